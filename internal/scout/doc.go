@@ -1,0 +1,3 @@
+// Package scout holds the nouns that every other package shares: candidates, jobs,
+// keyword expressions, runs and slots. It does no I/O.
+package scout

@@ -1,0 +1,18 @@
+package scout
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold returns the form in which labels and keywords compare: without regard to case, width or outer spaces.
+func Fold(label string) string {
+	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(label)))
+}
+
+// Address returns the form in which mail addresses compare. Mailboxes that differ only by case
+// are taken for one, since mailing a person twice is worse than merging two.
+func Address(email string) string {
+	return strings.ToLower(strings.TrimSpace(email))
+}

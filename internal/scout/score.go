@@ -1,0 +1,28 @@
+package scout
+
+import "fmt"
+
+// Score is a pair's fit from 0 to 100, in ten-thousandths. Integers rank and add up the same everywhere.
+type Score int32
+
+// MaxScore is 100.
+const MaxScore Score = 100 * scoreUnit
+
+const scoreUnit = 10_000
+
+func (s Score) String() string { return fmt.Sprintf("%d.%04d", s/scoreUnit, s%scoreUnit) }
+
+// Float returns the score on its scale of 0 to 100.
+func (s Score) Float() float64 { return float64(s) / scoreUnit }
+
+// ScoredJob is an entry of a candidate's shortlist.
+type ScoredJob struct {
+	Job   JobNum
+	Score Score
+}
+
+// ScoredCandidate is a member of a job's audience.
+type ScoredCandidate struct {
+	Candidate CandidateNum
+	Score     Score
+}
