@@ -14,6 +14,7 @@ const (
 
 // OptOut is one request or report that stops mail.
 type OptOut struct {
+	Subject
 	Reason OptOutReason
 	At     time.Time
 }
@@ -21,4 +22,20 @@ type OptOut struct {
 // Bars reports whether the opt-out stands against consent given at consentedAt.
 func (o OptOut) Bars(consentedAt time.Time) bool {
 	return o.Reason != Unsubscribe || !consentedAt.After(o.At)
+}
+
+// Subject names whom an opt-out or exclusion is about: a candidate, an address, or both. It covers
+// everyone who shares an address with either.
+type Subject struct {
+	CandidateID string
+	// Address is in the form that the function Address returns.
+	Address string
+}
+
+// Exclusion keeps one job, or all of a company's, from its subject.
+type Exclusion struct {
+	Subject
+	JobID     string
+	CompanyID string
+	Reason    string
 }

@@ -1,0 +1,75 @@
+// Package config parses the settings once. Each is declared as a flag, and takes its other names
+// from that: --quiet-hours is SCOUTMAIL_QUIET_HOURS, and quiet_hours in scoutmail.toml.
+package config
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+	_ "time/tzdata" // Dates follow the configured zone on hosts with no zone database too.
+
+	"github.com/spf13/pflag"
+)
+
+// Settings holds every setting.
+type Settings struct {
+	Home string
+	File string
+	Zone *time.Location
+	// Local reports that no connection setting was given, so the local stack's are in use.
+	Local bool
+
+	Services Services
+	Match    Match
+
+	flags *pflag.FlagSet
+}
+
+// section is a group of settings with a file of its own.
+type section interface {
+	// declare registers the settings with their defaults.
+	declare(*pflag.FlagSet)
+	// validate checks them once every source has been read.
+	validate() error
+}
+
+func (s *Settings) sections() []section {
+	return []section{
+		&s.Services,
+		&s.Match,
+	}
+}
+
+// New returns the defaults.
+func New() *Settings {
+	s := &Settings{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	s.flags.SortFlags = false
+	s.flags.StringVar(&s.Home, "home", defaultHome(), "folder of the local stack")
+	s.flags.StringVar(&s.File, "config", "", "settings file (default: scoutmail.toml in the current folder, or else in the home)")
+	Var(s.flags, &s.Zone, "time-zone", "Asia/Tokyo", "zone of every date, slot and time written without one", time.LoadLocation)
+	for _, section := range s.sections() {
+		section.declare(s.flags)
+	}
+	return s
+}
+
+// Flags returns the settings as command-line flags.
+func (s *Settings) Flags() *pflag.FlagSet { return s.flags }
+
+// Validate checks the settings against each other and their limits.
+func (s *Settings) Validate() error {
+	var errs []error
+	for _, section := range s.sections() {
+		errs = append(errs, section.validate())
+	}
+	return errors.Join(errs...)
+}
+
+func defaultHome() string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ".scoutmail"
+	}
+	return filepath.Join(home, ".scoutmail")
+}

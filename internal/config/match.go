@@ -1,0 +1,65 @@
+package config
+
+import (
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"scoutmail/internal/scout"
+)
+
+// Match holds the settings of matching.
+type Match struct {
+	ShortlistSize int
+	Cooldowns     scout.Cooldowns
+	Weights       scout.Weights
+	ChunkJobs     int
+}
+
+type weightSetting struct {
+	part     string
+	target   *float64
+	fallback float64
+}
+
+func (m *Match) weights() []weightSetting {
+	w := &m.Weights
+	return []weightSetting{
+		{"title", &w.Title, 25}, {"skills", &w.Skills, 25}, {"resume", &w.Resume, 20}, {"experience", &w.Experience, 8},
+		{"salary", &w.Salary, 10}, {"location", &w.Location, 5}, {"activity", &w.Activity, 7},
+	}
+}
+
+func (m *Match) declare(flags *pflag.FlagSet) {
+	flags.IntVar(&m.ShortlistSize, "shortlist-size", 20, "jobs kept for each candidate")
+	flags.IntVar(&m.Cooldowns.PairDays, "pair-cooldown-days", 90, "days before a candidate may be sent the same job again")
+	flags.IntVar(&m.Cooldowns.EmployerDays, "employer-cooldown-days", 7, "days before the same employer may reach a candidate again")
+	for _, w := range m.weights() {
+		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
+	}
+	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 4000, "most jobs in one chunk of a match; results do not depend on it")
+}
+
+func (m *Match) validate() error {
+	errs := []error{
+		within("shortlist_size", m.ShortlistSize, 1, scout.MaxShortlistSize),
+		within("pair_cooldown_days", m.Cooldowns.PairDays, 1, 3650),
+		within("employer_cooldown_days", m.Cooldowns.EmployerDays, 0, 3650),
+		within("chunk_jobs", m.ChunkJobs, 1, 20_000),
+	}
+	for _, w := range m.weights() {
+		errs = append(errs, within("weight_"+w.part, *w.target, 0, 1000))
+	}
+	if m.Weights == (scout.Weights{}) {
+		errs = append(errs, errors.New("every weight is 0, so nothing could be scored"))
+	}
+	return errors.Join(errs...)
+}
+
+// MatchSettings returns what a run started now would freeze.
+func (s *Settings) MatchSettings() scout.MatchSettings {
+	m := &s.Match
+	return scout.MatchSettings{
+		Zone: s.Zone.String(), ShortlistSize: m.ShortlistSize, Cooldowns: m.Cooldowns, Weights: m.Weights, ChunkJobs: m.ChunkJobs,
+	}
+}

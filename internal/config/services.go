@@ -1,0 +1,81 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// Services says where MySQL, Solr, Temporal and the relay are.
+type Services struct {
+	MySQLDSN          string
+	SolrURLs          []string
+	SolrCollection    string
+	SolrShards        int
+	SolrReplicas      int
+	SMTPURL           string
+	TemporalAddress   string
+	TemporalNamespace string
+	TemporalUI        string
+}
+
+var (
+	// temporalSettings keep the variable names that Temporal's own tools use.
+	temporalSettings = []string{"temporal-address", "temporal-namespace"}
+	// connectionSettings are those of which any one turns the local stack off.
+	connectionSettings = append([]string{"mysql-dsn", "solr-urls", "smtp-url"}, temporalSettings...)
+	// temporalCredentials start the variables that only Temporal's SDK reads.
+	temporalCredentials = []string{"TEMPORAL_TLS", "TEMPORAL_API_KEY"}
+)
+
+func (s *Services) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&s.MySQLDSN, "mysql-dsn", "", "MySQL, as user:password@tcp(host:port)/database")
+	Var(flags, &s.SolrURLs, "solr-urls", "", "Solr nodes, comma-separated, each ending in /solr", splitList)
+	flags.StringVar(&s.SolrCollection, "solr-collection", "candidates", "Solr collection")
+	flags.IntVar(&s.SolrShards, "solr-shards", 1, "shards of a newly created collection")
+	flags.IntVar(&s.SolrReplicas, "solr-replicas", 1, "replicas of a newly created collection")
+	flags.StringVar(&s.SMTPURL, "smtp-url", "", "relay, as smtp://user:password@host:587 or smtps://")
+	flags.StringVar(&s.TemporalAddress, "temporal-address", "", "Temporal, as host:port")
+	flags.StringVar(&s.TemporalNamespace, "temporal-namespace", "default", "Temporal namespace; one to an installation")
+	flags.StringVar(&s.TemporalUI, "temporal-ui", "", "address of Temporal's web UI, for links")
+}
+
+func (s *Services) validate() error {
+	return errors.Join(within("solr_shards", s.SolrShards, 1, 256), within("solr_replicas", s.SolrReplicas, 1, 16))
+}
+
+func (s *Settings) hasConnection(environ []string) bool {
+	return slices.ContainsFunc(connectionSettings, s.flags.Changed) || slices.ContainsFunc(environ, func(entry string) bool {
+		return IsConnectionVariable(entry) && !strings.HasSuffix(entry, "=")
+	})
+}
+
+// IsConnectionVariable reports whether an entry of the environment says how to reach a service.
+func IsConnectionVariable(entry string) bool {
+	return slices.ContainsFunc(connectionSettings, func(name string) bool { return strings.HasPrefix(entry, Value{Name: name}.Env()+"=") }) ||
+		slices.ContainsFunc(temporalCredentials, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+}
+
+// Require returns an error if the named connection setting is empty.
+func (s *Settings) Require(name string) error {
+	if s.flags.Lookup(name).Value.String() != "" {
+		return nil
+	}
+	if s.Local {
+		return fmt.Errorf("there is no local stack in %s: run `scoutmail up`, or set %s", s.Home, Value{Name: name}.Env())
+	}
+	return fmt.Errorf("%s is not set: once any connection setting is given, none falls back to the local stack", Value{Name: name}.Env())
+}
+
+// UseLocal makes the local stack's connection settings replace any that were given, and its other
+// values fill what is unset.
+func (s *Settings) UseLocal(values []Value) error {
+	for _, name := range connectionSettings {
+		s.flags.Lookup(name).Changed = false
+	}
+	s.Local = true
+	return s.Supply(values...)
+}

@@ -1,0 +1,82 @@
+package scout
+
+import "time"
+
+// RunID numbers the runs of an installation.
+type RunID int64
+
+// RunState is where a run stands.
+type RunState string
+
+// A run is running until it ends in one of the other states.
+const (
+	RunRunning   RunState = "running"
+	RunPublished RunState = "published"
+	RunFailed    RunState = "failed"
+	RunCancelled RunState = "cancelled"
+)
+
+// Run is one match of every job against every candidate, over input frozen at Revision.
+type Run struct {
+	ID            RunID         `json:"id"`
+	WorkflowRunID string        `json:"workflow_run_id"`
+	Date          Date          `json:"date"`
+	FrozenAt      time.Time     `json:"frozen_at"`
+	Revision      int64         `json:"revision"`
+	Settings      MatchSettings `json:"settings"`
+	State         RunState      `json:"state"`
+	Failure       string        `json:"failure,omitempty"`
+	EndedAt       time.Time     `json:"ended_at,omitzero"`
+
+	Candidates int `json:"candidates"`
+	// Jobs counts the open ones.
+	Jobs   int   `json:"jobs"`
+	Chunks int   `json:"chunks"`
+	Ranges int   `json:"ranges"`
+	Pairs  int64 `json:"eligible_pairs"`
+
+	// TextRevision, TextSum and Analysis identify the Solr index that answers the run's keywords.
+	TextRevision int64  `json:"-"`
+	TextSum      int64  `json:"-"`
+	Analysis     string `json:"-"`
+}
+
+// MatchSettings are the settings that are frozen with a run.
+type MatchSettings struct {
+	Zone          string    `json:"zone"`
+	ShortlistSize int       `json:"shortlist_size"`
+	Cooldowns     Cooldowns `json:"cooldowns"`
+	Weights       Weights   `json:"weights"`
+	// ChunkJobs caps the jobs of a chunk. It has no bearing on the result.
+	ChunkJobs int `json:"chunk_jobs"`
+}
+
+// Weights say how much each part counts toward a score, relative to the others.
+type Weights struct {
+	Title      float64 `json:"title"`
+	Skills     float64 `json:"skills"`
+	Resume     float64 `json:"resume"`
+	Experience float64 `json:"experience"`
+	Salary     float64 `json:"salary"`
+	Location   float64 `json:"location"`
+	Activity   float64 `json:"activity"`
+}
+
+// The packed rows have room for this many entries.
+const (
+	MaxShortlistSize = 100
+	BestPerJob       = 100
+)
+
+// Shortlist is a candidate's best jobs, best first.
+type Shortlist struct {
+	Candidate CandidateNum
+	Jobs      []ScoredJob
+}
+
+// Audience is how many candidates are eligible for a job, and the best of those outside their cooldowns.
+type Audience struct {
+	Job     JobNum
+	Matched int
+	Best    []ScoredCandidate
+}

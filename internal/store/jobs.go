@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// jobFields are the columns of job_versions, in the order of jobValues and scanJob.
+const jobFields = `company_id, company_name, title, description, url, closed, closes_at, locations, salary_min,
+	salary_max, skills, daily_quota, scout_occupations, scout_industries, scout_skills, scout_min_years,
+	scout_max_years, scout_active_days, scout_keywords`
+
+// selectJobs continues with a join or condition on j and v, and is read by scanJob.
+const selectJobs = `SELECT j.num, j.id, v.revision, ` + jobFields + ` FROM jobs j JOIN job_versions v ON v.num = j.num `
+
+func jobValues(j *scout.Job) []any {
+	s := &j.Scout
+	return []any{j.CompanyID, j.CompanyName, j.Title, j.Description, j.URL, j.Closed, timeValue(j.ClosesAt), listValue(j.Locations),
+		optValue(j.SalaryMin), optValue(j.SalaryMax), listValue(j.Skills), optValue(j.DailyQuota), listValue(s.Occupations),
+		listValue(s.Industries), listValue(s.Skills), optValue(s.MinYears), optValue(s.MaxYears), optValue(s.ActiveDays), s.Keywords}
+}
+
+func scanJob(rows *sqlx.Rows) (*scout.JobVersion, error) {
+	var j scout.JobVersion
+	s := &j.Scout
+	return &j, rows.Scan(&j.Num, &j.ID, &j.Revision, &j.CompanyID, &j.CompanyName, &j.Title, &j.Description, &j.URL, &j.Closed,
+		(*timeColumn)(&j.ClosesAt), (*listColumn)(&j.Locations), optColumn(&j.SalaryMin), optColumn(&j.SalaryMax),
+		(*listColumn)(&j.Skills), optColumn(&j.DailyQuota), (*listColumn)(&s.Occupations), (*listColumn)(&s.Industries),
+		(*listColumn)(&s.Skills), optColumn(&s.MinYears), optColumn(&s.MaxYears), optColumn(&s.ActiveDays), &s.Keywords)
+}
+
+// queryJobs reads the versions that a condition on j and v selects.
+func queryJobs(ctx context.Context, db sqlx.QueryerContext, where string, args ...any) ([]*scout.JobVersion, error) {
+	var found []*scout.JobVersion
+	err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		j, err := scanJob(rows)
+		found = append(found, j)
+		return err
+	}, selectJobs+where, args...)
+	return found, err
+}
+
+// JobsAfter returns a page of jobs as of a revision, in order of number. An empty page is the last.
+func (s *Store) JobsAfter(ctx context.Context, revision int64, after scout.JobNum) ([]*scout.JobVersion, error) {
+	return queryJobs(ctx, s.db, `WHERE v.num > ? AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num LIMIT 4096`,
+		after, revision, revision)
+}
+
+// JobsAt returns those of the numbered jobs that exist as of a revision, in order of number.
+func (s *Store) JobsAt(ctx context.Context, revision int64, nums []scout.JobNum) ([]*scout.JobVersion, error) {
+	return queryJobs(ctx, s.db, `WHERE v.num IN (?) AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
+		nums, revision, revision)
+}
+
+// Job returns one job as of a revision.
+func (s *Store) Job(ctx context.Context, revision int64, id string) (*scout.JobVersion, error) {
+	found, err := queryJobs(ctx, s.db, `WHERE j.id = ? AND v.revision <= ? AND v.until_revision > ?`, id, revision, revision)
+	return only(found, err, fmt.Sprintf("job %q", id))
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// ErrSchema reports a database whose schema is not the one that this binary was built for.
+var ErrSchema = errors.New("wrong MySQL schema")
+
+func (s *Store) migrations() (*goose.Provider, error) {
+	files, err := fs.Sub(migrationFiles, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(goose.DialectMySQL, s.db.DB, files)
+}
+
+// Migrate creates or upgrades the schema. MySQL commits each DDL statement by itself, so every
+// migration is written to be run again after an interruption.
+func (s *Store) Migrate(ctx context.Context) error {
+	provider, err := s.migrations()
+	if err != nil {
+		return err
+	}
+	unlock, err := s.lockMigrations(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("migrating MySQL: %w", err)
+	}
+	return s.CheckSchema(ctx)
+}
+
+// lockMigrations makes concurrent deploys take turns.
+func (s *Store) lockMigrations(ctx context.Context) (unlock func(), err error) {
+	conn, err := s.db.Connx(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to MySQL: %w", err)
+	}
+	const name = `CONCAT('scoutmail.', MD5(DATABASE()))`
+	unlock = func() {
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `DO RELEASE_LOCK(`+name+`)`)
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SET wait_timeout = ?`, int(idleLimit.Seconds()))
+		_ = conn.Close()
+	}
+	var locked bool
+	if _, err = conn.ExecContext(ctx, `SET wait_timeout = 3600`); err == nil {
+		err = conn.GetContext(ctx, &locked, `SELECT GET_LOCK(`+name+`, 100)`)
+	}
+	if err == nil && !locked {
+		err = errors.New("another migration of this database is still running")
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// CheckSchema returns ErrSchema unless the database is at exactly this binary's schema version.
+func (s *Store) CheckSchema(ctx context.Context) error {
+	provider, err := s.migrations()
+	if err != nil {
+		return err
+	}
+	sources := provider.ListSources()
+	want := sources[len(sources)-1].Version
+	var have int64
+	err = s.db.GetContext(ctx, &have, `SELECT COALESCE(MAX(version_id), 0) FROM `+goose.DefaultTablename)
+	switch {
+	case err != nil && !isMySQLError(err, errNoSuchTable):
+		return fmt.Errorf("reaching MySQL: %w", err)
+	case have < want:
+		return fmt.Errorf("%w: it is at version %d and this scoutmail needs %d; run `scoutmail migrate`", ErrSchema, have, want)
+	case have > want:
+		return fmt.Errorf("%w: it is at version %d and this scoutmail knows only %d; use a newer release", ErrSchema, have, want)
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+func queryRuns(ctx context.Context, db sqlx.QueryerContext, where string, args ...any) ([]*scout.Run, error) {
+	var runs []*scout.Run
+	err := eachRow(ctx, db, func(rows *sqlx.Rows) error {
+		var (
+			run      scout.Run
+			settings []byte
+		)
+		if err := rows.Scan(&run.ID, &run.WorkflowRunID, (*dateColumn)(&run.Date), &run.FrozenAt, &run.Revision, &settings,
+			&run.State, &run.Failure, (*timeColumn)(&run.EndedAt), &run.Candidates, &run.Jobs, &run.Chunks, &run.Ranges, &run.Pairs,
+			&run.TextRevision, &run.TextSum, &run.Analysis); err != nil {
+			return err
+		}
+		runs = append(runs, &run)
+		return json.Unmarshal(settings, &run.Settings)
+	}, `SELECT id, workflow_run_id, date, frozen_at, revision, settings, state, COALESCE(failure, ''), ended_at, candidates,
+		jobs, COALESCE(chunks, 0), COALESCE(ranges, 0), pairs, text_revision, text_sum, analysis FROM runs `+where, args...)
+	return runs, err
+}
+
+// Run returns one run.
+func (s *Store) Run(ctx context.Context, id scout.RunID) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE id = ?`, id)
+	return only(runs, err, fmt.Sprintf("run %d", id))
+}
+
+// CurrentRun returns the run that exports and views read.
+func (s *Store) CurrentRun(ctx context.Context) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE id = (SELECT run_id FROM publication WHERE id = 1)`)
+	return only(runs, err, "published run")
+}
+
+// PublishedRun returns the latest published run of a date.
+func (s *Store) PublishedRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND date = ? ORDER BY id DESC LIMIT 1`, date.String())
+	return only(runs, err, fmt.Sprintf("published run of %s", date))
+}
+
+// RecentRuns returns up to limit runs, newest first.
+func (s *Store) RecentRuns(ctx context.Context, limit int) ([]*scout.Run, error) {
+	return queryRuns(ctx, s.db, `ORDER BY id DESC LIMIT ?`, limit)
+}
