@@ -1,0 +1,144 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/emersion/go-smtp"
+
+	"scoutmail/internal/scout"
+)
+
+const quitTimeout = time.Second
+
+var errTooLate = errors.New("the time allowed for this mail has passed")
+
+// Conn is one logged-in connection. It sends one mail at a time, for as long as it is Usable.
+type Conn struct {
+	wire   *wire
+	client *smtp.Client
+	opts   Options
+	closed atomic.Bool
+}
+
+// Send hands one complete message to the relay. Cancelling ctx closes the connection at once, which
+// leaves the mail Unknown if the final dot is out: to drain, pass a context that outlives the stop.
+func (c *Conn) Send(ctx context.Context, from, to string, message []byte) Result {
+	return c.SendBefore(ctx, time.Time{}, from, to, message)
+}
+
+// SendBefore is Send, but never writes the final dot after notAfter: the mail is Deferred instead.
+// This keeps a worker that was frozen in mid-send from delivering when it wakes. A zero time is no limit.
+func (c *Conn) SendBefore(ctx context.Context, notAfter time.Time, from, to string, message []byte) Result {
+	if err := scout.CheckEmail(from); err != nil {
+		return Result{Outcome: SenderFault, Reason: "sender: " + err.Error()}
+	}
+	if err := scout.CheckEmail(to); err != nil {
+		return Result{Outcome: Rejected, Reason: "recipient: " + err.Error()}
+	}
+	if err := ctx.Err(); err != nil {
+		return classify(ctx, stepMail, err, to)
+	}
+	if passed(notAfter) {
+		return classify(ctx, stepMail, errTooLate, to)
+	}
+	defer context.AfterFunc(ctx, c.abort)()
+
+	at, err := c.transact(notAfter, from, to, message)
+	if err == nil {
+		return Result{Outcome: Accepted, Code: 250}
+	}
+	result := classify(ctx, at, err, to)
+	switch {
+	case result.Code < 400 || result.Code == codeClosing:
+		c.abort()
+	case at == stepRcpt || at == stepData:
+		if c.client.Reset() != nil {
+			c.abort()
+		}
+	}
+	return result
+}
+
+// transact returns the step that it reached.
+func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, error) {
+	if err := c.client.Mail(scout.QuoteEmail(from), nil); err != nil {
+		return stepMail, err
+	}
+	if err := c.client.Rcpt(scout.QuoteEmail(to), nil); err != nil {
+		return stepRcpt, err
+	}
+	body, err := c.client.Data()
+	if err != nil {
+		return stepData, err
+	}
+	// go-smtp sets no deadline on the body.
+	if err := c.wire.SetDeadline(time.Now().Add(c.opts.CommandTimeout)); err != nil {
+		return stepData, err
+	}
+	c.wire.notAfter = notAfter
+	defer func() { c.wire.notAfter = time.Time{} }()
+	if _, err := body.Write(message); err != nil {
+		return stepData, err
+	}
+	before := c.wire.written
+	err = body.Close()
+	if c.wire.written == before {
+		return stepData, err
+	}
+	return stepDot, err
+}
+
+// Usable reports whether the connection is still open, as far as is known without asking the relay.
+func (c *Conn) Usable() bool { return !c.closed.Load() }
+
+// Alive asks the relay with NOOP whether a connection that sat idle still works, and closes it if not.
+func (c *Conn) Alive(ctx context.Context) bool {
+	stop := context.AfterFunc(ctx, c.abort)
+	if err := c.client.Noop(); !stop() || err != nil {
+		c.abort()
+	}
+	return c.Usable()
+}
+
+// Close says QUIT, waits a second at most, and closes the connection. It may be repeated.
+func (c *Conn) Close() {
+	c.client.CommandTimeout = quitTimeout
+	_ = c.client.Quit() // every mail already has its result
+	c.abort()
+}
+
+func (c *Conn) abort() {
+	c.closed.Store(true)
+	_ = c.wire.Close()
+}
+
+// wire is the socket under TLS and all buffers: the last place to hold back a late mail,
+// and the only one that knows whether any of the final dot left.
+type wire struct {
+	net.Conn
+	notAfter time.Time
+	written  int64
+}
+
+func (w *wire) Write(p []byte) (int, error) {
+	if passed(w.notAfter) {
+		return 0, errTooLate
+	}
+	if !w.notAfter.IsZero() {
+		// A write that blocks must not complete late either.
+		defer time.AfterFunc(time.Until(w.notAfter), func() { _ = w.SetWriteDeadline(time.Now()) }).Stop()
+	}
+	n, err := w.Conn.Write(p)
+	w.written += int64(n)
+	return n, err
+}
+
+// passed asks both clocks: the monotonic one stands still while a machine is suspended.
+func passed(limit time.Time) bool {
+	now := time.Now()
+	return !limit.IsZero() && (now.After(limit) || now.Round(0).After(limit))
+}
