@@ -1,0 +1,84 @@
+package sample
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"scoutmail/internal/scout"
+)
+
+const meanIdleDays = 25
+
+// Candidate returns candidate i, counted from 0.
+func (m *Market) Candidate(i int) scout.Candidate {
+	id := fmt.Sprintf("cand-%04d", i+1)
+	r := dice(id)
+	t, nth := m.place(i)
+	locale := scout.Japanese
+	if oneIn(r, englishOneIn) {
+		locale = scout.English
+	}
+	common, text := m.corpus.in(locale), t.in(locale)
+	years, idle := 2+r.IntN(7)+r.IntN(3)*r.IntN(7), int(r.ExpFloat64()*meanIdleDays)
+	title := text.titleAfter(years - r.IntN(3))
+	resume := writeResume(r, common, text, title, years)
+	c := scout.Candidate{
+		ID:           id,
+		Email:        id + "@example.com",
+		Name:         strings.NewReplacer("{family}", one(r, common.Families), "{given}", one(r, common.Givens)).Replace(common.Name),
+		Locale:       locale,
+		ConsentedAt:  m.day(-idle - 1 - r.IntN(400)),
+		LastActiveAt: m.day(-idle),
+		Title:        title,
+		Resume:       resume,
+		Occupations:  []string{t.Occupation},
+		Industries:   some(r, t.Industries, 1+r.IntN(2)),
+		Skills:       text.skillsFor(r, resume, 2),
+		Years:        scout.Some(float64(years)),
+	}
+	// Each trade's first candidate rules nothing out, so the smallest market has matches.
+	if nth > 0 {
+		m.restrict(r, &c, t, years)
+	}
+	return c
+}
+
+// restrict adds what keeps a candidate from some jobs, or from all.
+func (m *Market) restrict(r *rand.Rand, c *scout.Candidate, t *trade, years int) {
+	if !oneIn(r, 8) {
+		c.Locations = some(r, m.corpus.Places, 2+r.IntN(2))
+	}
+	if !oneIn(r, 5) {
+		c.MinSalary = scout.Some(t.pay(years, 85+r.Int64N(20)))
+	}
+	if oneIn(r, 2) {
+		c.CompanyID = t.employerID(r.IntN(m.employers))
+	}
+	if oneIn(r, 6) {
+		c.BlockedCompanies = []string{t.employerID(r.IntN(m.employers))}
+	}
+	if oneIn(r, 25) {
+		c.ConsentedAt = time.Time{}
+	}
+}
+
+func (t *tradeText) titleAfter(years int) string {
+	title := t.Titles[0]
+	for level, from := range levels {
+		if years >= from {
+			title = t.Titles[level]
+		}
+	}
+	return title
+}
+
+func writeResume(r *rand.Rand, common *commonText, text *tradeText, title string, years int) string {
+	opening := strings.NewReplacer("{title}", title, "{field}", text.Field, "{years}", strconv.Itoa(years)).
+		Replace(one(r, common.Openings))
+	achievements := some(r, text.Achievements, 2+min(years/5, 1+r.IntN(2)))
+	return strings.Join(slices.Concat([]string{opening}, achievements, some(r, common.Wishes, 1)), common.Space)
+}
