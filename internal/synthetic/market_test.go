@@ -59,3 +59,10 @@ func TestWordsAreExactlyTheKeywordsInTheText(t *testing.T) {
 		check(changed.SearchText(), m.ChangedWords(i))
 	}
 }
+
+func BenchmarkCandidate(b *testing.B) {
+	m := market(1)
+	for i := 0; b.Loop(); i++ {
+		m.Candidate(i)
+	}
+}

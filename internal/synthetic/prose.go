@@ -11,10 +11,10 @@ type frame []string
 
 var (
 	japaneseFrames = frames(
-		"入社してからは、_を中心に幅広い案件を受け持ってきました。",
-		"_の仕組みを整えたうえで、_にも範囲を広げています。",
+		"入社後は_を中心に幅広い案件を受け持ってきました。",
+		"_の仕組みを整えてから、_にも範囲を広げています。",
 		"直近の3年間は_と_の取りまとめを任されています。",
-		"後輩を育てるかたわら、_や_で着実に成果を上げました。",
+		"後輩を育てるかたわら、_や_で成果を上げました。",
 		"得意な分野は_で、_や_についても実務の経験があります。",
 	)
 	englishFrames = frames(
@@ -32,7 +32,7 @@ func frames(sentences ...string) []frame {
 	return cut
 }
 
-const bytesPerWord = 56
+const bytesPerWord = 64
 
 // write returns text that holds each of the words once, and no other keyword.
 func write(r *rand.Rand, frames []frame, words []string) string {

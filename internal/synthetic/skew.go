@@ -35,6 +35,8 @@ func (s skew) rank(r *rand.Rand) int {
 	return min(int(math.Exp(x)-firstRank), s.n-1)
 }
 
+const longestRanking = compoundsPerTrade + jargonPerTrade
+
 // ranking is a list of labels, the commonest first.
 type ranking struct {
 	skew
@@ -47,9 +49,15 @@ func newRanking(labels []string, exponent float64) ranking {
 
 // draw adds the results of n draws to a set. Repeats are dropped, so it may add fewer.
 func (k ranking) draw(r *rand.Rand, set []string, n int) []string {
+	// Comparing ranks is cheaper than comparing strings, so only earlier members need the latter.
+	earlier, drawn := set, [longestRanking]bool{}
 	set = slices.Grow(set, n)
 	for range n {
-		set = include(set, k.labels[k.rank(r)])
+		rank := k.rank(r)
+		if !drawn[rank] && !slices.Contains(earlier, k.labels[rank]) {
+			set = append(set, k.labels[rank])
+		}
+		drawn[rank] = true
 	}
 	return set
 }
