@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schema name="scoutmail" version="1.6">
+  <uniqueKey>id</uniqueKey>
+
+  <field name="id" type="string" indexed="true" stored="true" required="true"/>
+  <field name="_version_" type="long" indexed="false" stored="false" docValues="true"/>
+  <field name="num" type="long" indexed="false" stored="false" docValues="true" required="true"/>
+  <field name="revision" type="long" indexed="true" stored="false" docValues="true" required="true"/>
+  <field name="digest" type="long" indexed="false" stored="false" docValues="true" required="true"/>
+  <!-- This document's share of the index's fingerprint. -->
+  <field name="check" type="long" indexed="false" stored="false" docValues="true" required="true"/>
+  <!-- Named after the analysis version on upload, so that a worker with other rules is refused. -->
+  <field name="TEXT_FIELD" type="text" indexed="true" stored="false" multiValued="true" omitNorms="true"/>
+
+  <fieldType name="string" class="solr.StrField"/>
+  <fieldType name="long" class="solr.LongPointField"/>
+
+  <!-- Text arrives folded, with all but Japanese already cut into words: see analysis.go. -->
+  <fieldType name="text" class="solr.TextField" positionIncrementGap="1">
+    <analyzer>
+      <tokenizer name="japanese" mode="search" discardCompoundToken="true"/>
+      <!-- Puts a word's forms at one position. -->
+      <filter name="patternCaptureGroup" pattern="([^X]+)" preserve_original="false"/>
+      <!-- サーバー is サーバ. -->
+      <filter name="japaneseKatakanaStem" minimumLength="4"/>
+      <!-- In longer loanwords, long vowels do not count: インターフェイス is インタフェース. -->
+      <filter name="patternReplace" replacement=""
+              pattern="(?:ー|(?&lt;=[ェエケセテネメレゲデベペ])イ)(?:(?&lt;=.{5})|(?&lt;=.{4})(?=.)|(?&lt;=.{3})(?=.{2})|(?=.{3}))"/>
+    </analyzer>
+  </fieldType>
+</schema>
