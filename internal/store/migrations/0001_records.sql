@@ -15,6 +15,8 @@ CREATE TABLE IF NOT EXISTS candidates (
     id       VARCHAR(255) NOT NULL,
     revision BIGINT       NULL,
     address  VARCHAR(254) NOT NULL DEFAULT '',
+    -- The candidate's latest row was rejected. It may have carried a block, so they get no mail.
+    held     BOOL         NOT NULL DEFAULT FALSE,
     UNIQUE KEY by_id (id),
     KEY by_address (address)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
@@ -108,6 +110,15 @@ CREATE TABLE IF NOT EXISTS exclusions (
     until_revision BIGINT       NOT NULL DEFAULT 9223372036854775807,
     UNIQUE KEY by_candidate (candidate_id, job_id, company_id),
     KEY by_address (address)
+) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
+
+-- A block on a company covers every company below it.
+CREATE TABLE IF NOT EXISTS company_parents (
+    company_id     VARCHAR(255) NOT NULL,
+    revision       BIGINT       NOT NULL,
+    until_revision BIGINT       NOT NULL DEFAULT 9223372036854775807,
+    parent_id      VARCHAR(255) NOT NULL,
+    PRIMARY KEY (company_id, revision)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- Who was mailed which job on a day, packed by job. slot_id is NULL for imported history.

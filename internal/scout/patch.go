@@ -1,0 +1,27 @@
+package scout
+
+// Patch is one row's change to the record with an id.
+type Patch[R any] struct {
+	ID string
+	// Apply changes the stored record, or a zero one if the id is new. It must replace lists, not edit
+	// them, and may be called again. An error rejects the row.
+	Apply func(record *R) error
+}
+
+// Change says what a row did to what is stored.
+type Change uint8
+
+// What a row can do.
+const (
+	Unchanged Change = iota
+	Added
+	Updated
+	Rejected
+)
+
+// Outcome is the result of one Patch.
+type Outcome struct {
+	Change Change
+	// Err is what Apply returned.
+	Err error
+}

@@ -1,0 +1,207 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// patchRows is how many records share a transaction, and so the revision lock.
+const patchRows = 1000
+
+// Mode says whether an import's changes are kept.
+type Mode bool
+
+// A dry run reports the same outcomes and writes nothing.
+const (
+	Write  Mode = false
+	DryRun Mode = true
+)
+
+// reviseIn is revise, except that a dry run reads without the lock and its writes go nowhere.
+func (s *Store) reviseIn(ctx context.Context, mode Mode, change func(db sqlx.ExtContext, next int64) (bool, error)) error {
+	if mode == DryRun {
+		_, err := change(readOnly{s.db}, stillCurrent-1)
+		return err
+	}
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return change(tx, next) })
+}
+
+type readOnly struct{ *sqlx.DB }
+
+func (readOnly) ExecContext(context.Context, string, ...any) (sql.Result, error) {
+	return driver.ResultNoRows, nil
+}
+
+// execIn runs a statement in which a slice argument stands for the list of an IN (?).
+func execIn(ctx context.Context, db sqlx.ExecerContext, query string, args ...any) error {
+	query, args, err := sqlx.In(query, args...)
+	if err == nil {
+		_, err = db.ExecContext(ctx, query, args...)
+	}
+	return err
+}
+
+// entry is what one transaction knows of an id.
+type entry[R any] struct {
+	id  string
+	num uint32 // 0 until the id has one
+	// live reports that the id has a current version; before is that, or else the last one it had.
+	live, held    bool
+	before, after *R
+	// textRevision and textDigest are those of before, for a candidate.
+	textRevision int64
+	textDigest   uint64
+	// accepted reports that a row was applied, and changed that it needs a new version.
+	accepted, changed bool
+}
+
+// recordTable is what differs between storing candidates and jobs.
+type recordTable[R any] struct {
+	ids, versions string
+	// held is the column of that name, or FALSE.
+	held   string
+	values func(*R) []any
+	// load fills in before, for the entries whose versions a condition on v selects.
+	load func(ctx context.Context, db sqlx.QueryerContext, byNum map[uint32]*entry[R], where string, args ...any) error
+	// insert writes the entries' new versions and makes them current.
+	insert func(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[R]) error
+}
+
+func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode Mode, patches []scout.Patch[R]) ([]scout.Outcome, error) {
+	outcomes := make([]scout.Outcome, len(patches))
+	for first := 0; first < len(patches); first += patchRows {
+		batch := patches[first:min(first+patchRows, len(patches))]
+		err := s.reviseIn(ctx, mode, func(db sqlx.ExtContext, next int64) (bool, error) {
+			entries, err := t.read(ctx, db, batch)
+			if err != nil {
+				return false, err
+			}
+			for i, patch := range batch {
+				outcomes[first+i] = t.apply(entries[i], patch)
+			}
+			return t.write(ctx, db, next, entries)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+// read returns each patch's entry. Patches with one id share theirs.
+func (t *recordTable[R]) read(ctx context.Context, db sqlx.QueryerContext, patches []scout.Patch[R]) ([]*entry[R], error) {
+	entries, ids := make([]*entry[R], len(patches)), make([]string, len(patches))
+	byID, byNum := make(map[string]*entry[R], len(patches)), map[uint32]*entry[R]{}
+	for i, patch := range patches {
+		if byID[patch.ID] == nil {
+			byID[patch.ID] = &entry[R]{id: patch.ID}
+		}
+		entries[i], ids[i] = byID[patch.ID], patch.ID
+	}
+	var live, retired []uint32
+	err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		var found entry[R]
+		if err := rows.Scan(&found.id, &found.num, &found.live, &found.held); err != nil {
+			return err
+		}
+		*byID[found.id], byNum[found.num] = found, byID[found.id]
+		if found.live {
+			live = append(live, found.num)
+		} else {
+			retired = append(retired, found.num)
+		}
+		return nil
+	}, `SELECT id, num, revision IS NOT NULL, `+t.held+` FROM `+t.ids+` WHERE id IN (?)`, ids)
+	if err == nil && len(live) > 0 {
+		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) AND v.until_revision = ?`, live, stillCurrent)
+	}
+	// A retired record comes back with its last values, so that a partial row cannot drop its blocks.
+	if err == nil && len(retired) > 0 {
+		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) ORDER BY v.num, v.revision`, retired)
+	}
+	return entries, err
+}
+
+func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome {
+	record := new(R)
+	if base := cmp.Or(e.after, e.before); base != nil {
+		*record = *base
+	}
+	if err := patch.Apply(record); err != nil {
+		return scout.Outcome{Change: scout.Rejected, Err: err}
+	}
+	e.after, e.accepted = record, true
+	e.changed = !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
+	switch {
+	case !e.live:
+		return scout.Outcome{Change: scout.Added}
+	case e.changed:
+		return scout.Outcome{Change: scout.Updated}
+	default:
+		return scout.Outcome{Change: scout.Unchanged}
+	}
+}
+
+// sameValue compares as MySQL stores, which is to the nearest microsecond.
+func sameValue(a, b any) bool {
+	if at, ok := a.(sql.NullTime); ok {
+		bt, _ := b.(sql.NullTime)
+		return at.Time.Round(time.Microsecond).Equal(bt.Time.Round(time.Microsecond))
+	}
+	return a == b
+}
+
+func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision int64, entries []*entry[R]) (bool, error) {
+	last, err := lastNum(ctx, db, t.ids)
+	if err != nil {
+		return false, err
+	}
+	var (
+		changed            []*entry[R]
+		replaced, released []uint32
+	)
+	for _, e := range entries {
+		if e.accepted && e.held {
+			released = append(released, e.num)
+		}
+		if !e.changed {
+			continue
+		}
+		if e.live {
+			replaced = append(replaced, e.num)
+		} else if e.num == 0 {
+			last++
+			e.num = last
+		}
+		changed = append(changed, e)
+	}
+	slices.SortFunc(changed, func(a, b *entry[R]) int { return cmp.Compare(a.num, b.num) })
+	if len(released) > 0 {
+		err = execIn(ctx, db, `UPDATE `+t.ids+` SET held = FALSE WHERE num IN (?)`, released)
+	}
+	if err == nil && len(replaced) > 0 {
+		err = t.endVersions(ctx, db, revision, replaced)
+	}
+	if err != nil {
+		return false, err
+	}
+	return len(changed) > 0, t.insert(ctx, db, revision, slices.Compact(changed))
+}
+
+func (t *recordTable[R]) endVersions(ctx context.Context, db sqlx.ExecerContext, revision int64, nums []uint32) error {
+	return execIn(ctx, db, `UPDATE `+t.versions+` SET until_revision = ? WHERE num IN (?) AND until_revision = ?`,
+		revision, nums, stillCurrent)
+}
+
+func lastNum(ctx context.Context, db sqlx.QueryerContext, table string) (last uint32, err error) {
+	err = sqlx.GetContext(ctx, db, &last, `SELECT COALESCE(MAX(num), 0) FROM `+table)
+	return last, err
+}
