@@ -1,0 +1,87 @@
+package localstack
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+//go:embed solr-log4j2.xml
+var solrLogging []byte
+
+// solrNode is the SolrCloud node on a port. The first also runs the cluster's ZooKeeper.
+type solrNode port
+
+// prepare runs Java directly: bin/solr would open a stop port, put ZooKeeper outside the home's ports, and refuse root.
+func (n solrNode) prepare(_ context.Context, at site) (command, error) {
+	install := filepath.Join(at.programs, "libexec", "apache-solr")
+	server := filepath.Join(install, "server")
+	logging := filepath.Join(at.dir, "log4j2.xml")
+	if err := os.WriteFile(logging, solrLogging, 0o600); err != nil {
+		return command{}, err
+	}
+	zooKeeper := "-DzkHost=" + at.addr(zooKeeperPort)
+	if port(n) == solrPort {
+		zooKeeper = "-DzkRun"
+		config := fmt.Sprintf("tickTime=2000\nadmin.enableServer=false\nautopurge.purgeInterval=1\n"+
+			"4lw.commands.whitelist=mntr,conf,ruok\nclientPort=%s\n", at.port(zooKeeperPort))
+		if err := os.WriteFile(filepath.Join(at.dir, "zoo.cfg"), []byte(config), 0o600); err != nil {
+			return command{}, err
+		}
+	}
+	cmd := at.command("java",
+		"-Xms512m", "-Xmx1536m", "-XX:+UseParallelGC", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
+		"-XX:ErrorFile="+filepath.Join(at.dir, "crash.log"),
+		// Solr's own start script does the same, against a crash of the JIT compiler.
+		"-XX:CompileCommand=quiet",
+		"-XX:CompileCommand=exclude,com.github.benmanes.caffeine.cache.BoundedLocalCache::put",
+		"-Duser.timezone=UTC",
+		"-Djava.io.tmpdir="+at.tmp(),
+		"-Dlog4j.configurationFile="+logging,
+		"-Dsolr.log.dir="+at.dir,
+		"-Dsolr.solr.home="+at.dir,
+		"-Dsolr.install.dir="+install,
+		"-Dsolr.default.confdir="+filepath.Join(server, "solr", "configsets", "_default", "conf"),
+		"-Djetty.home="+server,
+		"-Djetty.port="+at.port(port(n)),
+		"-Dsolr.jetty.host="+loopback,
+		"-Dhost="+loopback,
+		"-Dsolr.zk.embedded.host="+loopback,
+		zooKeeper,
+		"-DwaitForZk=120",
+		"-DzkClientTimeout=15000", // a killed node cannot rejoin until its old session has timed out
+		"-jar", "start.jar", "--module=http",
+	)
+	cmd.dir = server
+	return cmd, nil
+}
+
+// ready waits until the node is live in ZooKeeper and its replicas serve.
+func (n solrNode) ready(ctx context.Context, at site) error {
+	admin := at.url(port(n)) + "/solr/admin"
+	if _, err := fetch(ctx, http.MethodGet, admin+"/info/health", ""); err != nil {
+		return err
+	}
+	reply, err := fetch(ctx, http.MethodGet, admin+"/cores?action=STATUS&indexInfo=false", "")
+	if err != nil {
+		return err
+	}
+	var cores struct {
+		Status map[string]struct{ IsLoading string }
+	}
+	if err := json.Unmarshal(reply, &cores); err != nil {
+		return err
+	}
+	for _, core := range cores.Status {
+		if core.IsLoading == "true" {
+			return errors.New("its cores are still loading")
+		}
+	}
+	_, err = fetch(ctx, http.MethodGet, admin+"/info/health?requireHealthyCores=true", "")
+	return err
+}

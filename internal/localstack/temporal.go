@@ -1,0 +1,42 @@
+package localstack
+
+import (
+	"context"
+	"net/http"
+)
+
+var temporalSettings = []string{
+	"frontend.enableServerVersionCheck=false",
+	// Partitions spread load over hosts. On one host they only make tasks wait where nobody polls.
+	"matching.numTaskqueueReadPartitions=1",
+	"matching.numTaskqueueWritePartitions=1",
+	`system.namespaceCacheRefreshInterval="1s"`,
+}
+
+func prepareTemporal(_ context.Context, at site) (command, error) {
+	args := []string{
+		"server", "start-dev",
+		"--db-filename=temporal.db",
+		"--sqlite-pragma=journal_mode=WAL",
+		"--ip=" + loopback,
+		"--port=" + at.port(temporalPort),
+		"--ui-port=" + at.port(temporalUIPort),
+		"--http-port=" + at.port(temporalHTTPPort),
+		"--metrics-port=" + at.port(temporalMetricsPort),
+	}
+	for _, setting := range temporalSettings {
+		args = append(args, "--dynamic-config-value="+setting)
+	}
+	return at.command("temporal", args...), nil
+}
+
+// temporalReady proves that the server can write by setting the default namespace's retention to 30 days. start-dev
+// has no flag for that, and would forget a run after one day.
+func temporalReady(ctx context.Context, at site) error {
+	if _, err := fetch(ctx, http.MethodGet, at.url(temporalUIPort), ""); err != nil {
+		return err
+	}
+	_, err := fetch(ctx, http.MethodPost, at.url(temporalHTTPPort)+"/api/v1/namespaces/default/update",
+		`{"config": {"workflowExecutionRetentionTtl": "2592000s"}}`)
+	return err
+}

@@ -1,0 +1,110 @@
+// Package testbed gives tests real MySQL, Solr, Temporal and Mailpit.
+//
+// A package that uses it needs
+//
+//	func TestMain(m *testing.M) { testbed.Main(m) }
+//
+// Each service starts when a test first asks for it, and dies with the test binary. If TESTBED_HOME names the home of
+// a running local stack, tests use that one instead and leave it running.
+package testbed
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"scoutmail/internal/localstack"
+)
+
+// shared is the stack of all tests in this binary.
+var shared struct {
+	sync.Mutex
+	stack    *localstack.Stack
+	borrowed bool
+	started  map[localstack.Service]error
+}
+
+// Main runs the tests, removes the services that they started, and exits.
+func Main(m *testing.M) {
+	code, err := run(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "testbed:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func run(m *testing.M) (int, error) {
+	home := os.Getenv("TESTBED_HOME")
+	shared.borrowed = home != ""
+	if !shared.borrowed {
+		home = tempHome()
+	}
+	stack, err := localstack.Open(home)
+	if err != nil {
+		return 0, err
+	}
+	shared.stack, shared.started = stack, map[localstack.Service]error{}
+	code := m.Run()
+	if shared.borrowed {
+		return code, nil
+	}
+	return code, discard(stack)
+}
+
+// Private starts a stack for one test, which may kill its services. None named means the default four.
+// Restart a service with Up and Options.Attached.
+func Private(t testing.TB, services ...localstack.Service) *localstack.Stack {
+	t.Helper()
+	stack, err := localstack.Open(tempHome())
+	must(t, err)
+	t.Cleanup(func() { must(t, discard(stack)) })
+	must(t, stack.Up(t.Context(), localstack.Options{Services: services, Attached: true}))
+	return stack
+}
+
+// tempHome is only a name until a service starts, so a binary that needs none leaves nothing even if it is killed.
+func tempHome() string { return filepath.Join(os.TempDir(), "scoutmail-"+uniqueName()) }
+
+// discard kills the stack outright, since nobody will read its data again.
+func discard(stack *localstack.Stack) error {
+	now, cancel := context.WithCancel(context.Background())
+	cancel()
+	return errors.Join(stack.Down(now), os.RemoveAll(stack.Home()))
+}
+
+func need(t testing.TB, service localstack.Service) localstack.Endpoints {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.stack == nil {
+		t.Fatal("testbed: this package needs func TestMain(m *testing.M) { testbed.Main(m) }")
+	}
+	if _, tried := shared.started[service]; !tried && !shared.borrowed {
+		shared.started[service] = shared.stack.Up(context.Background(),
+			localstack.Options{Services: []localstack.Service{service}, Progress: t.Output(), Attached: true})
+	}
+	must(t, shared.started[service])
+	if !shared.stack.Running(service) {
+		t.Fatalf("testbed: %s is not running in %s", service, shared.stack.Home())
+	}
+	endpoints, err := shared.stack.Endpoints()
+	must(t, err)
+	return endpoints
+}
+
+// uniqueName is valid for a database, a collection and a namespace. All have one length, so none starts with another.
+func uniqueName() string { return "test_" + strings.ToLower(rand.Text()[:12]) }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("testbed: %v", err)
+	}
+}
