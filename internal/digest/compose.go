@@ -1,0 +1,99 @@
+package digest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/mail"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-message"
+
+	"scoutmail/internal/scout"
+)
+
+const (
+	// maxHeaderWord leaves room for a header's name in a line of 998 bytes.
+	maxHeaderWord = 900
+	maxNameRunes  = 100
+	// boundary cannot occur in base64 or quoted-printable text.
+	boundary = "=_scoutmail"
+)
+
+var messageID = regexp.MustCompile(`^[\w!#$%&'*+/=?^{|}~.-]+@[\w.-]+$`)
+
+func (r *Renderer) compose(m *Mail, content Content) ([]byte, error) {
+	header, err := r.header(m, content.Subject)
+	if err != nil {
+		return nil, err
+	}
+	// Base64 is the shorter for Japanese, but spam filters distrust it on English.
+	encoding := "base64"
+	if m.Candidate.Locale == scout.English {
+		encoding = "quoted-printable"
+	}
+	var out bytes.Buffer
+	out.Grow(2048 + (len(content.Text)+len(content.HTML))*3/2)
+	w, err := message.CreateWriter(&out, header)
+	if err != nil {
+		return nil, fmt.Errorf("write the mail's header: %w", err)
+	}
+	err = errors.Join(
+		writePart(w, "text/plain", encoding, content.Text),
+		writePart(w, "text/html", encoding, content.HTML),
+		w.Close(),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("write the mail's body: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error) {
+	id := strings.Trim(m.MessageID, "<>")
+	if len(id) > maxHeaderWord || !messageID.MatchString(id) {
+		return h, errors.New("the Message-ID must have the form left@right")
+	}
+	if m.Time.IsZero() {
+		return h, errors.New("the mail has no time")
+	}
+	if err := scout.CheckEmail(m.Candidate.Email); err != nil {
+		return h, fmt.Errorf("recipient: %w", err)
+	}
+	// go-message writes fields last to first.
+	h.Set("Content-Type", `multipart/alternative; boundary="`+boundary+`"`)
+	h.Set("Auto-Submitted", "auto-generated")
+	h.Set("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
+	h.Set("List-Unsubscribe", "<"+webURL(m.OptOutURL)+">")
+	h.Set("Message-ID", "<"+id+">")
+	h.Set("Date", m.Time.Format(time.RFC1123Z))
+	h.Set("Subject", mime.BEncoding.Encode("UTF-8", subject))
+	h.Set("To", mailbox(m.Candidate.Name, m.Candidate.Email))
+	h.Set("From", mailbox(r.sender.Name, r.sender.Email))
+	return h, nil
+}
+
+func mailbox(name, email string) string {
+	return (&mail.Address{Name: headerText(name, maxNameRunes), Address: email}).String()
+}
+
+// headerText also breaks up "=?", which a mail reader would take for the start of an encoded word.
+func headerText(text string, maxRunes int) string {
+	return strings.ReplaceAll(clip(oneLine(text), maxRunes), "=?", "= ?")
+}
+
+func writePart(w *message.Writer, mediaType, encoding, body string) error {
+	var header message.Header
+	header.Set("Content-Transfer-Encoding", encoding)
+	header.Set("Content-Type", mediaType+"; charset=utf-8")
+	part, err := w.CreatePart(header)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(part, strings.ReplaceAll(body, "\n", "\r\n"))
+	return errors.Join(err, part.Close())
+}

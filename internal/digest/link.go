@@ -1,0 +1,85 @@
+package digest
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"text/template"
+
+	"scoutmail/internal/scout"
+)
+
+// linker builds the link of each job.
+type linker struct {
+	pattern *template.Template
+	// extends is set where the pattern gives only parameters, to add to the job's own URL.
+	extends  bool
+	needsURL bool
+}
+
+type linkFields struct{ JobID, URL, ScoutID string }
+
+func newLinker(pattern string) (l linker, err error) {
+	if pattern == "" || pattern == "{{.URL}}" {
+		return l, nil
+	}
+	l.needsURL = strings.Contains(pattern, ".URL")
+	pattern, l.extends = strings.CutPrefix(pattern, "{{.URL}}?")
+	if l.pattern, err = template.New("link").Parse(pattern); err != nil {
+		return l, err
+	}
+	link, err := l.link(&Offer{Job: scout.Job{ID: "1", URL: "https://example.com/1"}, ScoutID: "1"})
+	if err == nil && link == "" {
+		err = errors.New("it must start with http://, https:// or {{.URL}}? and give a well-formed URL")
+	}
+	return l, err
+}
+
+// link returns "" where there is nothing safe to link to.
+func (l linker) link(offer *Offer) (string, error) {
+	own := webURL(offer.Job.URL)
+	if l.pattern == nil || l.needsURL && own == "" {
+		return own, nil
+	}
+	var built strings.Builder
+	if err := l.pattern.Execute(&built, linkFields{escape(offer.Job.ID), escape(own), escape(offer.ScoutID)}); err != nil {
+		return "", err
+	}
+	if !l.extends {
+		return webURL(built.String()), nil
+	}
+	page, fragment, hasFragment := strings.Cut(own, "#")
+	if strings.Contains(page, "?") {
+		page += "&" + built.String()
+	} else {
+		page += "?" + built.String()
+	}
+	if hasFragment {
+		page += "#" + fragment
+	}
+	return webURL(page), nil
+}
+
+// escape is right in both a path and a query.
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// webURL returns an absolute http or https URL in printable ASCII, and "" for anything else.
+// A user name is refused because it can pass one host off as another.
+func webURL(raw string) string {
+	raw = strings.TrimSpace(raw)
+	u, err := url.Parse(raw)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
+		return ""
+	}
+	var safe strings.Builder
+	safe.Grow(len(raw))
+	for _, b := range []byte(raw) {
+		if b <= ' ' || b > '~' || strings.IndexByte("\"<>\\^`{|}", b) >= 0 {
+			fmt.Fprintf(&safe, "%%%02X", b)
+		} else {
+			safe.WriteByte(b)
+		}
+	}
+	return safe.String()
+}

@@ -1,0 +1,95 @@
+package digest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"scoutmail/internal/scout"
+)
+
+const maxSummaryRunes = 120
+
+// view is what templates see. All imported text in it is one clean line. docs/message.md lists its fields.
+type view struct {
+	Locale    scout.Locale
+	Subject   string
+	Name      string
+	Date      time.Time
+	Jobs      []jobView
+	Sender    Sender
+	OptOutURL string
+}
+
+// Others is the number of jobs after the first.
+func (v *view) Others() int { return len(v.Jobs) - 1 }
+
+// jobView has 0 for a pay bound that is not given.
+type jobView struct {
+	Employer, Title, Summary, Link string
+	Places                         []string
+	PayMin, PayMax                 int64
+	Reasons                        []reason
+}
+
+func (r *Renderer) view(m *Mail) (*view, error) {
+	v := &view{
+		Locale: scout.Japanese, Name: oneLine(m.Candidate.Name), Date: m.Date.Start(time.UTC),
+		Sender: r.sender, OptOutURL: m.OptOutURL,
+	}
+	if m.Candidate.Locale == scout.English {
+		v.Locale = scout.English
+	}
+	for i := range m.Offers {
+		job := &m.Offers[i].Job
+		link, err := r.links.link(&m.Offers[i])
+		if err != nil {
+			return nil, fmt.Errorf("job link: %w", err)
+		}
+		v.Jobs = append(v.Jobs, jobView{
+			Employer: oneLine(job.CompanyName),
+			Title:    oneLine(job.Title),
+			Summary:  clip(oneLine(clip(job.Description, 4*maxSummaryRunes)), maxSummaryRunes),
+			Link:     link,
+			Places:   lines(job.Locations),
+			PayMin:   job.SalaryMin.Or(0),
+			PayMax:   job.SalaryMax.Or(0),
+			Reasons:  reasons(&m.Candidate, job),
+		})
+	}
+	return v, nil
+}
+
+// oneLine turns line breaks and control characters into spaces, and drops the marks that reverse text.
+func oneLine(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsControl(r), r == '\u2028', r == '\u2029':
+			return ' '
+		case unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' }), " "))
+}
+
+func lines(labels []string) []string {
+	clean := make([]string, len(labels))
+	for i, label := range labels {
+		clean[i] = oneLine(label)
+	}
+	return slices.DeleteFunc(clean, func(label string) bool { return label == "" })
+}
+
+func clip(text string, maxRunes int) string {
+	for i := range text {
+		if maxRunes == 0 {
+			return text[:i] + "…"
+		}
+		maxRunes--
+	}
+	return text
+}
