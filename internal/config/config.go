@@ -22,6 +22,7 @@ type Settings struct {
 
 	Services Services
 	Match    Match
+	Mail     Mail
 
 	flags *pflag.FlagSet
 }
@@ -38,6 +39,7 @@ func (s *Settings) sections() []section {
 	return []section{
 		&s.Services,
 		&s.Match,
+		&s.Mail,
 	}
 }
 
