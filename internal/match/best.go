@@ -1,0 +1,47 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+// key orders entries by score and then by id, so that the greater key is the better entry and no two
+// are equal. 0 is below every entry.
+type key uint64
+
+func keyOf(score scout.Score, idOrder uint32) key { return key(score)<<32 | key(^idOrder) }
+
+func (k key) score() scout.Score { return scout.Score(k >> 32) }
+func (k key) idOrder() uint32    { return ^uint32(k) }
+
+// best keeps the greatest keys offered to it, as a heap with the least first. It starts as zeros.
+type best []key
+
+// floor is what a key must exceed to get in.
+func (b best) floor() key { return b[0] }
+
+// replaceFloor takes in a key above the floor.
+func (b best) replaceFloor(k key) {
+	i := 0
+	for child := 1; child < len(b); child = 2*i + 1 {
+		if child+1 < len(b) {
+			child += bit(b[child+1] < b[child])
+		}
+		if b[child] >= k {
+			break
+		}
+		b[i], i = b[child], child
+	}
+	b[i] = k
+}
+
+// sorted returns the keys, best first. b is no longer a heap afterwards.
+func (b best) sorted() []key {
+	slices.SortFunc(b, func(x, y key) int { return cmp.Compare(y, x) })
+	if empty := slices.Index(b, 0); empty >= 0 {
+		return b[:empty]
+	}
+	return b
+}

@@ -1,0 +1,193 @@
+package match
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"scoutmail/internal/scout"
+)
+
+// Builder compiles a run's input. Its Add methods are safe for concurrent use; add every candidate
+// before any job or restriction.
+type Builder struct {
+	zone     *time.Location
+	counters sync.Pool
+
+	mu       sync.Mutex
+	pool     *Pool
+	people   []person
+	byID     map[string]scout.CandidateNum
+	titles   dictionary
+	resumes  *resumeBuilder
+	listings []listing
+	// byAddress lists who has each address.
+	byAddress map[string][]scout.CandidateNum
+}
+
+// person is what the builder needs of a candidate until the end, and the pool must not keep.
+type person struct {
+	id, address string
+	consentedAt time.Time
+	optedOut    bool
+}
+
+// NewBuilder starts the pool of a run whose candidates are numbered below end.
+func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyTree) (*Builder, error) {
+	zone, err := time.LoadLocation(run.Settings.Zone)
+	if err != nil {
+		return nil, err
+	}
+	at := run.FrozenAt
+	if start := run.Date.Start(zone); start.After(at) {
+		at = start
+	}
+	size := int(end)
+	return &Builder{
+		zone: zone, counters: sync.Pool{New: func() any { return newTermCounter() }},
+		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
+		titles: dictionary{}, resumes: newResumeBuilder(size),
+		pool: &Pool{
+			Date: run.Date, At: at, Settings: run.Settings, Companies: companies,
+			Present: &set{}, Reachable: &set{}, Anywhere: &set{},
+			Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
+			AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
+			Limits: make([]limits, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
+			SkillModel: newSkillModel(size),
+		},
+	}, nil
+}
+
+// folder remembers folded labels, which repeat a great deal.
+type folder map[string]string
+
+func (f folder) all(labels []string, fold func(string) string) []string {
+	folded := make([]string, len(labels))
+	for i, label := range labels {
+		known, ok := f[label]
+		if !ok {
+			known = fold(label)
+			f[label] = known
+		}
+		folded[i] = known
+	}
+	return folded
+}
+
+// analysed is the slow part of adding a candidate, done outside the lock.
+type analysed struct {
+	terms                                          []termCount
+	title, occupations, industries, skills, places []string
+}
+
+// AddCandidates takes in a page of candidates.
+func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
+	counter := b.counters.Get().(*termCounter)
+	defer b.counters.Put(counter)
+	var scratch []termCount
+	all, labels, places := make([]analysed, len(page)), folder{}, folder{}
+	for i, c := range page {
+		all[i] = analysed{
+			title: labels.all([]string{c.Title}, scout.Fold), occupations: labels.all(c.Occupations, scout.Fold),
+			industries: labels.all(c.Industries, scout.Fold), skills: labels.all(c.Skills, scout.Fold), places: places.all(c.Locations, scout.Place),
+		}
+		if c.Resume != "" {
+			scratch = counter.count(scratch[:0], c.SearchText())
+			all[i].terms = slices.Clone(scratch)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i, c := range page {
+		b.addPerson(c)
+		b.addLabels(c.Num, &all[i])
+		b.addFeatures(c, &all[i])
+	}
+}
+
+func (b *Builder) addPerson(c *scout.CandidateVersion) {
+	address := scout.Address(c.Email)
+	b.people[c.Num] = person{id: c.ID, address: address, consentedAt: c.ConsentedAt}
+	b.byID[c.ID], b.byAddress[address] = c.Num, append(b.byAddress[address], c.Num)
+	b.pool.Present.Members = append(b.pool.Present.Members, c.Num)
+	b.pool.TextRevisions[c.Num] = c.TextRevision
+	for _, company := range c.Avoids() {
+		b.pool.AvoidCompany.add(company, c.Num)
+	}
+}
+
+func (b *Builder) addLabels(num scout.CandidateNum, a *analysed) {
+	add := func(sets labelSets, labels []string) {
+		for _, label := range labels {
+			sets.add(label, num)
+		}
+	}
+	p := b.pool
+	add(p.Occupations, a.occupations)
+	add(p.Industries, a.industries)
+	add(p.Skills, a.skills)
+	add(p.Places, a.places)
+	if len(a.places) == 0 {
+		p.Anywhere.Members = append(p.Anywhere.Members, num)
+	}
+}
+
+func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
+	l := limits{MinSalary: c.MinSalary.V, Years: float32(c.Years.Or(-1)), ActiveDay: neverActive}
+	if !c.LastActiveAt.IsZero() {
+		l.ActiveDay = int32(scout.DateOf(c.LastActiveAt, b.zone))
+	}
+	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(activityFit(l.ActiveDay, b.pool.Date))}
+	if title := a.title[0]; title != "" {
+		p.Title = b.titles.id(title)
+	}
+	if len(a.places) > 0 {
+		p.FirstPlace = b.pool.PlaceIDs.id(a.places[0])
+	}
+	if l.MinSalary > 0 {
+		p.PerYen = float32(whole) / float32(l.MinSalary)
+	}
+	b.pool.Limits[c.Num], b.pool.Profiles[c.Num] = l, p
+	b.pool.SkillModel.add(c.Num, a.skills)
+	b.resumes.addResume(c.Num, a.terms)
+}
+
+// AddJobs takes in a page of jobs, and lists the open ones.
+func (b *Builder) AddJobs(page []*scout.JobVersion) {
+	counter := b.counters.Get().(*termCounter)
+	defer b.counters.Put(counter)
+	var (
+		terms    []termCount
+		listings []listing
+	)
+	for _, job := range page {
+		if job.OpenAt(b.pool.At) {
+			terms, listings = counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.resumes.addJobTerms(terms)
+	b.listings = append(b.listings, listings...)
+}
+
+// Build returns the pool and the chunks of open jobs. The builder is spent afterwards.
+func (b *Builder) Build() (*Pool, []*Chunk) {
+	p := b.pool
+	b.restrict()
+	p.CandidatesByID = slices.SortedFunc(slices.Values(p.Present.Members), func(x, y scout.CandidateNum) int {
+		return strings.Compare(b.people[x].id, b.people[y].id)
+	})
+	for order, num := range p.CandidatesByID {
+		p.Profiles[num].IDOrder = uint32(order)
+	}
+	slices.SortFunc(b.listings, func(x, y listing) int { return strings.Compare(x.id, y.id) })
+	for order := range b.listings {
+		b.listings[order].IDOrder = uint32(order)
+		p.JobsByID = append(p.JobsByID, b.listings[order].Num)
+	}
+	p.TitleModel, p.ResumeModel = buildTitleModel(b.titles), b.resumes.build()
+	p.index()
+	return p, planChunks(b.listings, p.Settings.ChunkJobs, p.Present.len())
+}

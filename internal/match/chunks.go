@@ -1,0 +1,134 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+const (
+	// A chunk is closed at about this many pairs a candidate, or minChunkPairs in a small pool. That is a
+	// second's work at full size: far more than a child workflow costs, and little to lose to a crash.
+	chunkPairsPerCandidate = 40
+	minChunkPairs          = 1_000_000
+	// keywordCost is what asking Solr about a keyword costs, in pairs.
+	keywordCost = 200
+	// keywordShare is a guess at how many satisfy a keyword condition. Only Solr knows.
+	keywordShare = 0.2
+	// An employer's jobs beyond this share of the run's work go last, so that a flood delays nobody else.
+	employerShare = 0.1
+)
+
+// Chunk is the jobs that one child workflow matches.
+type Chunk struct {
+	Jobs []ChunkJob
+	// Terms are the distinct keywords of the jobs, sorted.
+	Terms []string
+	// Excess marks the jobs of employers who are over their share.
+	Excess bool
+}
+
+// ChunkJob is a job and its place in the order of ids.
+type ChunkJob struct {
+	Num     scout.JobNum
+	IDOrder uint32
+}
+
+// Encode returns the chunk as DecodeChunk reads it.
+func (c *Chunk) Encode() ([]byte, error) { return encode(c) }
+
+// DecodeChunk reads an encoded chunk.
+func DecodeChunk(data []byte) (*Chunk, error) { return decode[Chunk](data) }
+
+// listing is what chunking needs to know of a job.
+type listing struct {
+	ChunkJob
+	id, company string
+	// kind sorts alike jobs together: they share keywords and candidates, so a chunk asks Solr less and
+	// leaves fewer partial shortlists.
+	kind   string
+	terms  []string
+	cost   float64
+	excess bool
+}
+
+func (p *Pool) list(job *scout.JobVersion) listing {
+	// A job whose keywords do not parse fails when it is scored.
+	keywords, _ := scout.ParseKeywords(job.Scout.Keywords)
+	l := listing{ChunkJob: ChunkJob{Num: job.Num}, id: job.ID, company: job.CompanyID, terms: keywords.Terms()}
+	// Jobs open to every occupation come late, when the floors that they must beat are highest.
+	l.kind = "1" + job.Title
+	if occupations := job.Scout.Occupations; len(occupations) > 0 {
+		l.kind = "0" + scout.Fold(occupations[0]) + "\x00" + job.Title
+	}
+	l.cost = p.expectedAudience(&job.Job) + float64(keywordCost*len(l.terms))
+	return l
+}
+
+// expectedAudience treats the job's conditions as independent.
+func (p *Pool) expectedAudience(job *scout.Job) float64 {
+	everyone := float64(max(p.Present.len(), 1))
+	expected := everyone
+	narrow := func(sets ...*set) {
+		members := 0
+		for _, s := range sets {
+			members += s.len()
+		}
+		if len(sets) > 0 {
+			expected *= min(float64(members)/everyone, 1)
+		}
+	}
+	narrow(p.Occupations.of(job.Scout.Occupations, scout.Fold)...)
+	narrow(p.Industries.of(job.Scout.Industries, scout.Fold)...)
+	for _, skill := range p.Skills.of(job.Scout.Skills, scout.Fold) {
+		narrow(skill)
+	}
+	if len(job.Locations) > 0 {
+		narrow(append(p.Places.of(job.Locations, scout.Place), p.Anywhere)...)
+	}
+	if job.Scout.Keywords != "" {
+		expected *= keywordShare
+	}
+	return expected
+}
+
+// planChunks groups listings, which are in order of id.
+func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
+	budget := float64(max(candidates*chunkPairsPerCandidate, minChunkPairs))
+	markExcess(listings, budget)
+	slices.SortFunc(listings, func(x, y listing) int {
+		return cmp.Or(bit(x.excess)-bit(y.excess), cmp.Compare(x.kind, y.kind), cmp.Compare(x.IDOrder, y.IDOrder))
+	})
+	var (
+		chunks []*Chunk
+		last   *Chunk
+		cost   float64
+	)
+	for _, l := range listings {
+		if last == nil || len(last.Jobs) == maxJobs || cost >= budget || l.excess != last.Excess {
+			last, cost = &Chunk{Excess: l.excess}, 0
+			chunks = append(chunks, last)
+		}
+		last.Jobs, last.Terms, cost = append(last.Jobs, l.ChunkJob), append(last.Terms, l.terms...), cost+l.cost
+	}
+	for _, chunk := range chunks {
+		slices.Sort(chunk.Terms)
+		chunk.Terms = slices.Compact(chunk.Terms)
+	}
+	return chunks
+}
+
+// markExcess lets every employer have its share of the work, and at least a chunk's worth.
+func markExcess(listings []listing, budget float64) {
+	var total float64
+	for _, l := range listings {
+		total += l.cost
+	}
+	allowance, spent := max(total*employerShare, budget), map[string]float64{}
+	for i := range listings {
+		l := &listings[i]
+		l.excess = spent[l.company] >= allowance
+		spent[l.company] += l.cost
+	}
+}

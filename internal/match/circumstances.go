@@ -1,0 +1,92 @@
+package match
+
+import (
+	"math"
+
+	"scoutmail/internal/scout"
+)
+
+// The parts that compare no text: experience, salary, location and activity.
+
+const (
+	noYears = math.MaxUint8
+	// activityHalfLife is the idle days that halve the activity part.
+	activityHalfLife = 30
+)
+
+func halfYears(years scout.Opt[float64]) uint8 {
+	if !years.Valid {
+		return noYears
+	}
+	return uint8(min(2*years.V, noYears-1))
+}
+
+// experienceFit is best from 3 to 10 years past what the job asks for, and lower for those who only
+// just qualify or have long outgrown it.
+func experienceFit(beyond float64) fraction {
+	return fractionOf(min(0.6+beyond*0.4/3, 1, max(1-(beyond-10)*0.04, 0.4)))
+}
+
+func activityFit(activeDay int32, today scout.Date) fraction {
+	if activeDay == neverActive {
+		return unknownLikeness
+	}
+	return fractionOf(math.Exp2(-float64(max(int32(today)-activeDay, 0)) / activityHalfLife))
+}
+
+// circumstances is what one job asks for in years, and offers in pay and place.
+type circumstances struct {
+	minYears   scout.Opt[float64]
+	experience [noYears + 1]fraction
+	pay        float32
+	places     []uint32
+	offered    []bool
+}
+
+func newCircumstances(pool *Pool) circumstances {
+	c := circumstances{offered: make([]bool, len(pool.PlaceIDs)+1)}
+	c.tabulateExperience()
+	return c
+}
+
+func (c *circumstances) aim(pool *Pool, job *scout.Job) {
+	if c.minYears != job.Scout.MinYears {
+		c.minYears = job.Scout.MinYears
+		c.tabulateExperience()
+	}
+	c.pay = float32(job.SalaryMin.Or(job.SalaryMax.V)+job.SalaryMax.Or(job.SalaryMin.V)) / 2
+	for _, place := range c.places {
+		c.offered[place] = false
+	}
+	c.places = c.places[:0]
+	for _, place := range job.Locations {
+		id := pool.PlaceIDs[scout.Place(place)]
+		c.places, c.offered[id] = append(c.places, id), true
+	}
+}
+
+func (c *circumstances) tabulateExperience() {
+	for half := range c.experience {
+		c.experience[half] = unknownFit
+		if c.minYears.Valid && half != noYears {
+			c.experience[half] = experienceFit(float64(half)/2 - c.minYears.V)
+		}
+	}
+}
+
+// salaryFit holds the middle of the job's range against the least that the candidate would take: a
+// half where they are equal, all at half as much again, and nothing at half of it.
+func (c *circumstances) salaryFit(p *profile) fraction {
+	if c.pay == 0 || p.PerYen == 0 {
+		return unknownFit
+	}
+	return fraction(min(max(int64(c.pay*p.PerYen)-int64(whole/2), 0), int64(whole)))
+}
+
+// locationFit favours the place that the candidate listed first. An eligible pair that lists places shares one.
+func (c *circumstances) locationFit(p *profile) fraction {
+	if len(c.places) == 0 || p.FirstPlace == 0 {
+		return unknownFit
+	}
+	return whole*3/4 + whole/4*fraction(bit(c.offered[p.FirstPlace]))
+}

@@ -1,0 +1,103 @@
+package match
+
+import (
+	"scoutmail/internal/scout"
+)
+
+// History says who is within a cooldown for each job and employer. A nil History has nobody.
+type History struct {
+	pool *Pool
+	// Each job's candidates of every day stay packed, one day after another, from offsets[job] to
+	// offsets[job+1]. A hundred million pairs take about 250 MB so.
+	offsets   []int
+	packed    []byte
+	employers labelSets
+	twins     []scout.CandidateNum
+}
+
+// NewHistory regroups blocks by job. employers names each job's company by job number, and is long
+// enough for every job in the blocks.
+func NewHistory(pool *Pool, blocks []scout.HistoryBlock, employers []string) *History {
+	h := &History{pool: pool, offsets: make([]int, len(employers)+2), employers: labelSets{}}
+	cooldowns := pool.Settings.Cooldowns
+	var cooling []scout.PackedPairs
+	for _, block := range blocks {
+		if block.Day >= cooldowns.PairsSince(pool.Date) {
+			cooling = append(cooling, block.Pairs)
+		}
+		if cooldowns.EmployerDays > 0 && block.Day >= cooldowns.EmployersSince(pool.Date) {
+			h.addEmployers(block.Pairs, employers)
+		}
+	}
+	h.regroup(cooling)
+	for _, s := range h.employers {
+		s.index(pool.size())
+	}
+	for num := range pool.Twins {
+		h.twins = append(h.twins, num)
+	}
+	return h
+}
+
+func (h *History) addEmployers(pairs scout.PackedPairs, employers []string) {
+	var nums []scout.CandidateNum
+	for job, candidates := range pairs.Jobs() {
+		nums = nums[:0]
+		for num := range candidates.All() {
+			nums = append(nums, num)
+		}
+		h.employers.add(employers[job], nums...)
+	}
+}
+
+// regroup is a counting sort. A zero byte, which is no distance between two candidates, ends each day.
+func (h *History) regroup(blocks []scout.PackedPairs) {
+	for _, block := range blocks {
+		for job, candidates := range block.Jobs() {
+			h.offsets[job+2] += len(candidates) + 1
+		}
+	}
+	for i := 1; i < len(h.offsets); i++ {
+		h.offsets[i] += h.offsets[i-1]
+	}
+	h.packed = make([]byte, h.offsets[len(h.offsets)-1])
+	for _, block := range blocks {
+		for job, candidates := range block.Jobs() {
+			h.offsets[job+1] += copy(h.packed[h.offsets[job+1]:], candidates) + 1
+		}
+	}
+}
+
+// markCooling adds to b everyone whom the job may not reach yet, and reports whether there is anyone.
+func (h *History) markCooling(b bitset, job *scout.JobVersion) bool {
+	if h == nil {
+		return false
+	}
+	packed, employer := h.packed[h.offsets[job.Num]:h.offsets[job.Num+1]], h.employers[job.CompanyID]
+	if len(packed) == 0 && employer == nil {
+		return false
+	}
+	employer.addTo(b)
+	// The varints are read in line: this loop sees every byte of the history.
+	var num, shift uint32
+	for _, c := range packed {
+		num += uint32(c&0x7F) << shift
+		switch {
+		case c >= 0x80:
+			shift += 7
+		case c == 0:
+			num = 0
+		default:
+			b.add(num)
+			shift = 0
+		}
+	}
+	for _, num := range h.twins {
+		if b.has(num) {
+			for _, twin := range h.pool.Twins[num] {
+				b.add(twin)
+			}
+		}
+	}
+	return true
+}

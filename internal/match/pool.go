@@ -1,0 +1,117 @@
+// Package match decides who is eligible for a job, scores the pairs and ranks them. It does no I/O.
+//
+// A Builder compiles a run's input into a Pool and a list of Chunks. A Scorer matches a chunk's jobs
+// against the pool, and Rank merges the chunks' partial shortlists. Nothing here depends on the order
+// of the input or on how it is chunked.
+package match
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/scout"
+)
+
+// Pool is a run's candidates, laid out for matching. Slices are indexed by candidate number. It is
+// immutable once built, and its fields are exported only to be encoded.
+type Pool struct {
+	Date scout.Date
+	// At is when jobs must be open.
+	At       time.Time
+	Settings scout.MatchSettings
+
+	// Present holds everyone in the run, and Reachable those who consented and have not opted out.
+	Present, Reachable                      *set
+	Occupations, Industries, Skills, Places labelSets
+	Anywhere                                *set
+	AvoidCompany, AvoidJob                  labelSets
+	Companies                               scout.CompanyTree
+	Limits                                  []limits
+	// Twins lists, for anyone who shares an address, all who have it.
+	Twins map[scout.CandidateNum][]scout.CandidateNum
+
+	Profiles    []profile
+	TitleModel  titleModel
+	SkillModel  skillModel
+	ResumeModel resumeModel
+	PlaceIDs    dictionary
+
+	// CandidatesByID and JobsByID order the numbers by the bytes of their ids, which breaks ties.
+	CandidatesByID []scout.CandidateNum
+	JobsByID       []scout.JobNum
+	TextRevisions  []int64
+}
+
+// limits are the numbers that eligibility compares, apart from the rest so that many fit in cache.
+type limits struct {
+	MinSalary int64   // 0 if missing
+	Years     float32 // negative if missing
+	ActiveDay int32   // neverActive if missing
+}
+
+// profile is what scoring reads of one candidate, besides the lists in the models.
+type profile struct {
+	IDOrder    uint32
+	Title      uint32 // 0 if missing
+	FirstPlace uint32 // 0 if missing
+	PerYen     float32
+	Activity   uint16
+	HalfYears  uint8 // noYears if missing
+}
+
+// size is one more than the highest candidate number.
+func (p *Pool) size() int { return len(p.Limits) }
+
+// ChangedAfter returns the candidates whose searchable text is newer than a revision.
+func (p *Pool) ChangedAfter(revision int64) *roaring.Bitmap {
+	changed := roaring.New()
+	for num, textRevision := range p.TextRevisions {
+		if textRevision > revision {
+			changed.Add(uint32(num))
+		}
+	}
+	return changed
+}
+
+// Encode returns the pool as DecodePool reads it.
+func (p *Pool) Encode() ([]byte, error) { return encode(p) }
+
+// DecodePool reads an encoded pool.
+func DecodePool(data []byte) (*Pool, error) {
+	pool, err := decode[Pool](data)
+	if err == nil {
+		pool.index()
+	}
+	return pool, err
+}
+
+// index derives what is quicker to work out than to store.
+func (p *Pool) index() {
+	for _, s := range []*set{p.Present, p.Reachable, p.Anywhere} {
+		s.index(p.size())
+	}
+	for _, sets := range []labelSets{p.Occupations, p.Industries, p.Skills, p.Places, p.AvoidCompany, p.AvoidJob} {
+		for _, s := range sets {
+			s.index(p.size())
+		}
+	}
+	p.ResumeModel.index()
+}
+
+func encode[T Pool | Chunk](value *T) ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(value)
+	return data.Bytes(), err
+}
+
+func decode[T Pool | Chunk](data []byte) (*T, error) {
+	var value T
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&value); err != nil {
+		return nil, fmt.Errorf("decoding a %T: %w", value, err)
+	}
+	return &value, nil
+}

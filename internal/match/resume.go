@@ -1,0 +1,218 @@
+package match
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+// The resume part is the cosine between a resume's terms and a job description's, each weighted by rarity.
+
+const (
+	// resumeTerms is how many of its most telling terms stand for a resume: two cache lines.
+	resumeTerms = 64
+	resumeBytes = 2 * resumeTerms
+	// vocabularySize is what two bytes can name. Word 0 pads short resumes.
+	vocabularySize = 1 << 16
+	// fullCosine earns the whole part. Two people's prose about one thing seldom comes closer.
+	fullCosine = 0.5
+	// termScale turns a term's share of the cosine, which is below 32, into two bytes.
+	termScale = 1 << 11
+)
+
+// resumeModel holds the vocabulary, which is the commonest terms that both a resume and a job use, and
+// every resume in its words.
+type resumeModel struct {
+	Terms  []term
+	Rarity []float64
+	// Words has resumeBytes for each candidate.
+	Words []byte
+	// Scales turns a candidate's sum of word weights into a fraction. It is negative without a resume.
+	Scales []float32
+
+	words map[term]uint16
+}
+
+func (m *resumeModel) index() {
+	m.words = make(map[term]uint16, len(m.Terms))
+	for word := 1; word < len(m.Terms); word++ {
+		m.words[m.Terms[word]] = uint16(word)
+	}
+}
+
+// rarity is the inverse document frequency of something that some of all have.
+func rarity(some, all int) float64 { return math.Log(1 + float64(all+1)/float64(some+1)) }
+
+// termCount packs a term above the times that it occurs.
+type termCount uint32
+
+func (c termCount) term() term { return term(c >> 8) }
+func (c termCount) times() int { return int(c & 0xFF) }
+
+// termCounter reduces documents to their distinct terms. It serves one goroutine.
+type termCounter struct {
+	reader *termReader
+	terms  []term
+	times  *[1 << termBits]uint8
+}
+
+func newTermCounter() *termCounter {
+	return &termCounter{reader: newTermReader(), times: new([1 << termBits]uint8)}
+}
+
+// count appends the distinct terms of the texts, in order of first appearance.
+func (c *termCounter) count(counts []termCount, texts []string) []termCount {
+	c.terms = c.terms[:0]
+	for _, text := range texts {
+		c.terms = c.reader.read(c.terms, text)
+	}
+	first := len(counts)
+	for _, t := range c.terms {
+		if c.times[t] == 0 {
+			counts = append(counts, termCount(t<<8))
+		}
+		c.times[t] += uint8(bit(c.times[t] < math.MaxUint8))
+	}
+	for i := first; i < len(counts); i++ {
+		t := counts[i].term()
+		counts[i] |= termCount(c.times[t])
+		c.times[t] = 0
+	}
+	return counts
+}
+
+func jobText(job *scout.Job) []string {
+	return slices.Concat([]string{job.Title, job.Description}, job.Skills, job.Scout.Skills)
+}
+
+// resumeBuilder gathers the terms of every resume and job.
+type resumeBuilder struct {
+	resumes  [][]termCount
+	inResume []uint32
+	inJob    []bool
+	total    int
+}
+
+func newResumeBuilder(size int) *resumeBuilder {
+	return &resumeBuilder{resumes: make([][]termCount, size), inResume: make([]uint32, 1<<termBits), inJob: make([]bool, 1<<termBits)}
+}
+
+func (b *resumeBuilder) addResume(num scout.CandidateNum, counts []termCount) {
+	b.resumes[num] = counts
+	b.total += bit(len(counts) > 0)
+	for _, count := range counts {
+		b.inResume[count.term()]++
+	}
+}
+
+func (b *resumeBuilder) addJobTerms(counts []termCount) {
+	for _, count := range counts {
+		b.inJob[count.term()] = true
+	}
+}
+
+func (b *resumeBuilder) build() resumeModel {
+	var shared []term
+	for t, used := range b.inJob {
+		if used && b.inResume[t] > 0 {
+			shared = append(shared, term(t))
+		}
+	}
+	slices.SortFunc(shared, func(x, y term) int { return cmp.Or(cmp.Compare(b.inResume[y], b.inResume[x]), cmp.Compare(x, y)) })
+	m := resumeModel{
+		Terms:  append([]term{0}, shared[:min(len(shared), vocabularySize-1)]...),
+		Words:  make([]byte, len(b.resumes)*resumeBytes),
+		Scales: make([]float32, len(b.resumes)),
+	}
+	m.Rarity = make([]float64, len(m.Terms))
+	words := make([]uint16, 1<<termBits)
+	for word := 1; word < len(m.Terms); word++ {
+		m.Rarity[word], words[m.Terms[word]] = rarity(int(b.inResume[m.Terms[word]]), b.total), uint16(word)
+	}
+	inParallel(len(b.resumes), func(first, end int) {
+		var ranked []uint32
+		for num := first; num < end; num++ {
+			ranked = ranked[:0]
+			for _, count := range b.resumes[num] {
+				if word := words[count.term()]; word != 0 {
+					ranked = append(ranked, uint32(m.Rarity[word]*repetition[min(count.times(), len(repetition)-1)])<<16|uint32(word))
+				}
+			}
+			m.setResume(num, ranked, len(b.resumes[num]) > 0)
+		}
+	})
+	return m
+}
+
+// repetition is how much more telling a term is for occurring so many times.
+var repetition = [...]float64{0, 1000, 1300, 1500, 1600}
+
+// setResume keeps the best of ranked, each a word below its worth.
+func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
+	slices.Sort(ranked)
+	// Starting above 0 keeps a resume of a word or two from matching perfectly.
+	squares := 4 * m.Rarity[len(m.Rarity)-1]
+	for i, entry := range ranked[max(len(ranked)-resumeTerms, 0):] {
+		word := uint16(entry)
+		binary.LittleEndian.PutUint16(m.Words[num*resumeBytes+2*i:], word)
+		squares += float64(m.Rarity[word] * m.Rarity[word])
+	}
+	switch {
+	case !present:
+		m.Scales[num] = -1
+	case len(ranked) > 0:
+		m.Scales[num] = float32(float64(whole) / termScale / fullCosine / math.Sqrt(squares))
+	}
+}
+
+// resumeTarget is one job's description, as a weight for each word of the vocabulary.
+type resumeTarget struct {
+	model   *resumeModel
+	reader  *termReader
+	weights *[vocabularySize]uint16
+	terms   []term
+	words   []uint16
+	missing bool
+}
+
+func newResumeTarget(model *resumeModel) resumeTarget {
+	return resumeTarget{model: model, reader: newTermReader(), weights: new([vocabularySize]uint16)}
+}
+
+func (t *resumeTarget) aim(job *scout.Job) {
+	for _, word := range t.words {
+		t.weights[word] = 0
+	}
+	t.words, t.terms, t.missing = t.words[:0], t.terms[:0], job.Description == ""
+	for _, text := range jobText(job) {
+		t.terms = t.reader.read(t.terms, text)
+	}
+	var squares float64
+	for _, term := range t.terms {
+		if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
+			t.weights[word], t.words = 1, append(t.words, word)
+			squares += float64(t.model.Rarity[word] * t.model.Rarity[word])
+		}
+	}
+	for _, word := range t.words {
+		t.weights[word] = uint16(t.model.Rarity[word] * t.model.Rarity[word] / math.Sqrt(squares) * termScale)
+	}
+}
+
+func (t *resumeTarget) fit(num scout.CandidateNum) fraction {
+	scale := t.model.Scales[num]
+	if t.missing || scale < 0 {
+		return unknownLikeness
+	}
+	words, weights := (*[resumeBytes]byte)(t.model.Words[int(num)*resumeBytes:]), t.weights
+	var sum uint32
+	for i := 0; i <= resumeBytes-16; i += 16 {
+		a, b := binary.LittleEndian.Uint64(words[i:]), binary.LittleEndian.Uint64(words[i+8:])
+		sum += uint32(weights[uint16(a)]) + uint32(weights[uint16(a>>16)]) + uint32(weights[uint16(a>>32)]) + uint32(weights[a>>48]) +
+			uint32(weights[uint16(b)]) + uint32(weights[uint16(b>>16)]) + uint32(weights[uint16(b>>32)]) + uint32(weights[b>>48])
+	}
+	return min(fraction(float32(sum)*scale), whole)
+}

@@ -1,0 +1,162 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"scoutmail/internal/scout"
+)
+
+// Floors remembers, between the chunks that one worker scores for one run, a key that each candidate's
+// shortlist is known to reach. Entries below it are dropped early. That only saves work: whatever a
+// worker remembers or forgets, the shortlists are the same.
+type Floors struct {
+	mu   sync.Mutex
+	keys []key
+}
+
+// NewFloors returns floors that know nothing yet.
+func NewFloors(pool *Pool) *Floors { return &Floors{keys: make([]key, pool.size())} }
+
+// exchange raises both the floors and keys to the greater of the two.
+func (f *Floors) exchange(keys []key) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for num, k := range keys {
+		keys[num] = max(k, f.keys[num])
+		f.keys[num] = keys[num]
+	}
+}
+
+// Scorer matches the jobs of one chunk. It serves one goroutine.
+type Scorer struct {
+	pool    *Pool
+	filter  *filter
+	target  *target
+	history *History
+	cooling bitset
+
+	shared *Floors
+	floors []key
+	// lists holds, at each candidate's slot, their best jobs of this chunk. Slot 0 is nobody's.
+	slots []uint32
+	lists []key
+	top   best
+}
+
+// NewScorer takes the sets of all the chunk's keywords.
+func NewScorer(pool *Pool, keywords KeywordSets, history *History, floors *Floors) *Scorer {
+	s := &Scorer{
+		pool: pool, filter: newFilter(pool, keywords), target: newTarget(pool), history: history, cooling: newBitset(pool.size()),
+		shared: floors, floors: make([]key, pool.size()), slots: make([]uint32, pool.size()),
+		lists: make([]key, pool.Settings.ShortlistSize), top: make(best, scout.BestPerJob),
+	}
+	floors.exchange(s.floors)
+	return s
+}
+
+// eligible returns a job's audience, and aims the target at the job.
+func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
+	if !job.OpenAt(s.pool.At) {
+		return nil, nil
+	}
+	keywords, err := scout.ParseKeywords(job.Scout.Keywords)
+	if err != nil {
+		return nil, fmt.Errorf("scout_keywords: %w", err)
+	}
+	for _, term := range keywords.Terms() {
+		if s.filter.keywords[term] == nil {
+			return nil, fmt.Errorf("scout_keywords: there is no answer for %q", term)
+		}
+	}
+	audience := s.filter.audience(job, keywords)
+	if len(audience) > 0 {
+		s.target.aim(job)
+	}
+	return audience, nil
+}
+
+// Add scores a job's audience into the chunk's shortlists. idOrder is from the job's ChunkJob. An error
+// is the job's own fault, and leaves the scorer as it was.
+func (s *Scorer) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, error) {
+	audience, err := s.eligible(&job.Job)
+	result := scout.Audience{Job: job.Num, Matched: len(audience)}
+	if len(audience) == 0 {
+		return result, err
+	}
+	if s.history.markCooling(s.cooling, job) {
+		audience = s.cooling.without(audience)
+		clear(s.cooling)
+	}
+	clear(s.top)
+	for _, num := range audience {
+		score := s.target.scoreFrom(num, min(s.floors[num], s.top.floor()).score())
+		if k := keyOf(score, idOrder); k >= s.floors[num] {
+			s.shortlist(num, k)
+		}
+		if k := keyOf(score, s.pool.Profiles[num].IDOrder); k > s.top.floor() {
+			s.top.replaceFloor(k)
+		}
+	}
+	result.Best = make([]scout.ScoredCandidate, 0, min(len(audience), len(s.top)))
+	for _, k := range s.top.sorted() {
+		result.Best = append(result.Best, scout.ScoredCandidate{Candidate: s.pool.CandidatesByID[k.idOrder()], Score: k.score()})
+	}
+	return result, nil
+}
+
+func (s *Scorer) list(num scout.CandidateNum) best {
+	size := s.pool.Settings.ShortlistSize
+	return s.lists[int(s.slots[num])*size:][:size]
+}
+
+func (s *Scorer) shortlist(num scout.CandidateNum, k key) {
+	if size := s.pool.Settings.ShortlistSize; s.slots[num] == 0 {
+		s.slots[num] = uint32(len(s.lists) / size)
+		if len(s.lists) == cap(s.lists) {
+			s.lists = slices.Grow(s.lists, min(3*len(s.lists), s.pool.size()*size-len(s.lists)))
+		}
+		s.lists = append(s.lists, make([]key, size)...)
+	}
+	list := s.list(num)
+	list.replaceFloor(k)
+	s.floors[num] = max(s.floors[num], list.floor())
+}
+
+// Partials ends the chunk, and returns for each range of candidates their best jobs of it, packed for Rank.
+func (s *Scorer) Partials() [][]byte {
+	s.shared.exchange(s.floors)
+	partials := make([][]byte, s.pool.Ranges())
+	for num, slot := range s.slots {
+		if slot != 0 {
+			partials[num/rangeSize] = appendPartial(partials[num/rangeSize], num%rangeSize, s.list(uint32(num)), s.floors[num])
+		}
+	}
+	return partials
+}
+
+// Match is a member of an audience, with the parts of their score.
+type Match struct {
+	Candidate scout.CandidateNum
+	Parts     Parts
+}
+
+// Matches returns a job's whole audience, best first, whatever their cooldowns.
+func (s *Scorer) Matches(job *scout.Job) ([]Match, error) {
+	audience, err := s.eligible(job)
+	matches := make([]Match, len(audience))
+	for i, num := range audience {
+		matches[i] = Match{num, s.target.parts(num)}
+	}
+	rank := func(m Match) key { return keyOf(m.Parts.Total(), s.pool.Profiles[m.Candidate].IDOrder) }
+	slices.SortFunc(matches, func(x, y Match) int { return cmp.Compare(rank(y), rank(x)) })
+	return matches, err
+}
+
+// Parts scores one pair, eligible or not.
+func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Parts {
+	s.target.aim(job)
+	return s.target.parts(num)
+}

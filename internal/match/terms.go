@@ -1,0 +1,148 @@
+package match
+
+import (
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kljensen/snowball/english"
+
+	"scoutmail/internal/scout"
+)
+
+// Scores compare prose by its terms: stemmed words, katakana words, and pairs of kanji. Unlike a keyword
+// condition a score need not be exact, so this takes no dictionary, and reads a pool in a second or two.
+
+// termBits is the width of a term's hash.
+const termBits = 22
+
+// term is the hash of a word or of a pair of kanji.
+type term uint32
+
+type script uint8
+
+const (
+	separator script = iota // hiragana too, which is mostly grammar
+	letter
+	digit
+	suffix // + and #, which belong to a word they follow
+	katakana
+	kanji
+	unfolded // folds only together with its neighbours
+)
+
+type character struct {
+	folded uint16
+	script script
+}
+
+// characters folds and classifies the Basic Multilingual Plane.
+var characters = sync.OnceValue(func() *[1 << 16]character {
+	var table [1 << 16]character
+	for r := range rune(len(table)) {
+		folded, size := utf8.DecodeRuneInString(scout.Fold(string(r)))
+		switch {
+		case size == 0:
+		case size < len(scout.Fold(string(r))) || folded > 0xFFFF || unicode.Is(unicode.Mn, folded):
+			table[r].script = unfolded
+		default:
+			table[r] = character{uint16(folded), scriptOf(folded)}
+		}
+	}
+	return &table
+})
+
+func scriptOf(r rune) script {
+	switch {
+	case r == '+' || r == '#':
+		return suffix
+	case r == 'ー' || unicode.Is(unicode.Katakana, r):
+		return katakana
+	case unicode.Is(unicode.Han, r):
+		return kanji
+	case unicode.IsDigit(r):
+		return digit
+	case unicode.IsLetter(r) && !unicode.Is(unicode.Hiragana, r):
+		return letter
+	}
+	return separator
+}
+
+// termReader splits prose into terms. It serves one goroutine.
+type termReader struct {
+	// stems remembers each word's term, since stemming is slow and words repeat.
+	stems map[uint64]term
+	run   []uint16
+}
+
+func newTermReader() *termReader { return &termReader{stems: map[uint64]term{}} }
+
+// read appends the terms of text.
+func (t *termReader) read(terms []term, text string) []term { return t.split(terms, text, false) }
+
+func (t *termReader) split(terms []term, text string, folded bool) []term {
+	table, start, current := characters(), len(terms), separator
+	t.run = t.run[:0]
+	for _, r := range text {
+		var c character
+		if r <= 0xFFFF {
+			c = table[r]
+		}
+		if c.script != current {
+			if c.script == unfolded && !folded {
+				return t.split(terms[:start], scout.Fold(text), true)
+			}
+			if current != letter || c.script != suffix {
+				terms, current = t.endRun(terms, current), c.script
+			}
+		}
+		t.run = append(t.run, c.folded)
+	}
+	return t.endRun(terms, current)
+}
+
+// endRun appends the terms of the characters gathered, which are of one script.
+func (t *termReader) endRun(terms []term, s script) []term {
+	run := t.run
+	t.run = t.run[:0]
+	switch s {
+	case letter:
+		return append(terms, t.stem(run))
+	case katakana:
+		// A final long vowel is optional: サーバー is サーバ.
+		for len(run) > 1 && run[len(run)-1] == 'ー' {
+			run = run[:len(run)-1]
+		}
+		return append(terms, termOf(hashRun(run)))
+	case kanji:
+		for i := range max(len(run)-1, 1) {
+			terms = append(terms, termOf(hashRun(run[i:min(i+2, len(run))])))
+		}
+	}
+	return terms
+}
+
+func (t *termReader) stem(word []uint16) term {
+	hash := hashRun(word)
+	stemmed, ok := t.stems[hash]
+	if !ok {
+		runes := make([]rune, len(word))
+		for i, c := range word {
+			runes[i] = rune(c)
+		}
+		stemmed = termOf(hashRun([]rune(english.Stem(string(runes), false))))
+		t.stems[hash] = stemmed
+	}
+	return stemmed
+}
+
+// hashRun is FNV-1a over characters.
+func hashRun[C uint16 | rune](run []C) uint64 {
+	hash := uint64(14695981039346656037)
+	for _, c := range run {
+		hash = (hash ^ uint64(c)) * 1099511628211
+	}
+	return hash
+}
+
+func termOf(hash uint64) term { return term(hash * 0x9E3779B97F4A7C15 >> (64 - termBits)) }
