@@ -64,16 +64,20 @@ func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error)
 	if err := scout.CheckEmail(m.Candidate.Email); err != nil {
 		return h, fmt.Errorf("recipient: %w", err)
 	}
+	// go-message would fold only at 998 bytes; each encoded word belongs on a line of its own.
+	set := func(name, value string) {
+		h.AddRaw([]byte(name + ": " + strings.ReplaceAll(value, "?= =?", "?=\r\n =?") + "\r\n"))
+	}
 	// go-message writes fields last to first.
-	h.Set("Content-Type", `multipart/alternative; boundary="`+boundary+`"`)
-	h.Set("Auto-Submitted", "auto-generated")
-	h.Set("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
-	h.Set("List-Unsubscribe", "<"+webURL(m.OptOutURL)+">")
-	h.Set("Message-ID", "<"+id+">")
-	h.Set("Date", m.Time.Format(time.RFC1123Z))
-	h.Set("Subject", mime.BEncoding.Encode("UTF-8", subject))
-	h.Set("To", mailbox(m.Candidate.Name, m.Candidate.Email))
-	h.Set("From", mailbox(r.sender.Name, r.sender.Email))
+	set("Content-Type", `multipart/alternative; boundary="`+boundary+`"`)
+	set("Auto-Submitted", "auto-generated")
+	set("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
+	set("List-Unsubscribe", "<"+webURL(m.OptOutURL)+">")
+	set("Message-ID", "<"+id+">")
+	set("Date", m.Time.Format(time.RFC1123Z))
+	set("Subject", mime.BEncoding.Encode("UTF-8", subject))
+	set("To", mailbox(m.Candidate.Name, m.Candidate.Email))
+	set("From", mailbox(r.sender.Name, r.sender.Email))
 	return h, nil
 }
 

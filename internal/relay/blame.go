@@ -22,13 +22,15 @@ var (
 	policyWords = regexp.MustCompile(`(?i)\b(spam|policy|blocked|(block|black) ?list|reputation|authenticat|not verified|sending (quota|limit))`)
 	fullWords   = regexp.MustCompile(`(?i)\b(mailbox (is )?full|over ?quota|quota exceeded)`)
 	deadWords   = regexp.MustCompile(`(?i)\b(user (is )?unknown|unknown (user|recipient|mailbox)|no such (user|mailbox|recipient)|` +
-		`(user|mailbox|account|recipient) (does ?n[o']t exist|not found)|(mailbox|account)\b.{0,40}\b(disabled|inactive))`)
+		`(user|mailbox|recipient) (does ?n[o']t exist|not found))`)
+	// These count only with 5.2.1, since the account may otherwise be ours. 5.2.1 alone is also used for rate limits.
+	closedWords = regexp.MustCompile(`(?i)\b(disabled|inactive)`)
 )
 
 // blame reads an RFC 3463 status, which may be empty, and the words beside it.
 // Suppression is for good, so a mailbox is dead only when nothing points elsewhere.
 func blame(status, text string) culprit {
-	text = anyAddress.ReplaceAllString(text, "")
+	text = strings.Join(strings.Fields(anyAddress.ReplaceAllString(text, "")), " ")
 	under := func(subject string) bool { return strings.HasPrefix(status, subject) }
 	switch {
 	case under("5.7."), status == "5.1.7", status == "5.1.8", status == "5.4.5", senderWords.MatchString(text):
@@ -40,7 +42,8 @@ func blame(status, text string) culprit {
 			return blameRecipient
 		}
 		return blameSender
-	case status == "5.1.1", status == "5.1.2", status == "5.1.6", status == "5.1.10", deadWords.MatchString(text):
+	case status == "5.1.1", status == "5.1.2", status == "5.1.6", status == "5.1.10",
+		status == "5.2.1" && closedWords.MatchString(text), deadWords.MatchString(text):
 		return blameDeadMailbox
 	case under("5.1."), under("5.2."), under("5.4."):
 		return blameRecipient

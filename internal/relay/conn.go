@@ -53,6 +53,7 @@ func (c *Conn) SendBefore(ctx context.Context, notAfter time.Time, from, to stri
 	}
 	result := classify(ctx, at, err, to)
 	switch {
+	case result.Outcome == Accepted:
 	case result.Code < 400 || result.Code == codeClosing:
 		c.abort()
 	case at == stepRcpt || at == stepData:

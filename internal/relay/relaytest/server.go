@@ -35,6 +35,8 @@ type Action struct {
 	Drop bool
 	// Hang never replies, and holds the connection until the client gives up.
 	Hang bool
+	// Deaf replies, then reads nothing more until the server closes, so that the client's writes block.
+	Deaf bool
 	// Take, at EndOfData, records the mail first, whatever else the action says: with Drop,
 	// Hang or Wait, the relay has the mail and the client does not know.
 	Take bool

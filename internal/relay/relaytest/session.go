@@ -195,6 +195,9 @@ func (s *session) answer(action Action, usual string) {
 	case !action.Drop && !s.over:
 		s.reply(cmp.Or(action.Reply, usual))
 	}
+	if action.Deaf {
+		<-s.server.done
+	}
 	if action.Hang || action.Drop || strings.HasPrefix(action.Reply, "421") {
 		s.over = true
 	}

@@ -1,0 +1,94 @@
+package relay
+
+import (
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const original = "To: Taro <\"ta..ro\"@docomo.ne.jp>\nMessage-ID: <m1@example.com>\nList-Unsubscribe:\n <https://example.com/u/t1>\n"
+
+func returned(mediaType, fields string) string {
+	return "From: postmaster@example.net\nContent-Type: multipart/report;\n boundary=b\n\n" +
+		"--b\nContent-Type: text/plain; charset=iso-2022-jp\n\nSome words.\n" +
+		"--b\nContent-Type: " + mediaType + "\n\n" + fields + "\n" +
+		"--b\nContent-Type: text/rfc822-headers\n\n" + original + "--b--\n"
+}
+
+func dsn(recipients ...string) string {
+	return returned("message/delivery-status", "Reporting-MTA: dns; example.net\n\n"+strings.Join(recipients, "\n\n"))
+}
+
+func arf(fields string) string { return returned("message/feedback-report", "Version: 1\n"+fields) }
+
+func about(kind ReportKind, address, status string) Report {
+	return Report{kind, address, status, "m1@example.com", "https://example.com/u/t1"}
+}
+
+func TestReports(t *testing.T) {
+	const (
+		a      = "a@example.net"
+		final  = "Final-Recipient: rfc822; " + a + "\n"
+		failed = final + "Action: failed\nStatus: "
+	)
+	none := []Report{{Kind: NotAReport}}
+	for name, c := range map[string]struct {
+		message string
+		want    []Report
+	}{
+		"dead":        {dsn(failed + "5.1.1 (bad mailbox)"), []Report{about(HardBounce, a, "5.1.1")}},
+		"piped":       {"From MAILER-DAEMON Wed Apr  1 08:00:00 2026\n" + dsn(failed+"5.1.1"), []Report{about(HardBounce, a, "5.1.1")}},
+		"vague":       {dsn(failed + "5.0.0"), []Report{about(SoftBounce, a, "5.0.0")}},
+		"diagnosed":   {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550\n Unknown user"), []Report{about(HardBounce, a, "5.0.0")}},
+		"policy":      {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550 5.7.1 User unknown"), []Report{about(SoftBounce, a, "5.7.1")}},
+		"full":        {dsn(failed + "5.2.2"), []Report{about(SoftBounce, a, "5.2.2")}},
+		"gave up":     {dsn(failed + "4.1.1\nDiagnostic-Code: smtp; 450 User unknown"), []Report{about(SoftBounce, a, "4.1.1")}},
+		"delivered":   {dsn(final + "Action: delivered\nStatus: 2.0.0"), []Report{about(NotAReport, a, "2.0.0")}},
+		"complaint":   {arf("Feedback-Type: Abuse\nOriginal-Rcpt-To: <" + a + ">"), []Report{about(Complaint, a, "abuse")}},
+		"no rcpt":     {arf("Feedback-Type: abuse"), []Report{about(Complaint, "ta..ro@docomo.ne.jp", "abuse")}},
+		"withheld":    {arf("Feedback-Type: abuse\nOriginal-Rcpt-To: redacted"), []Report{about(Complaint, "", "abuse")}},
+		"not spam":    {arf("Feedback-Type: not-spam\nOriginal-Rcpt-To: " + a), []Report{about(NotAReport, a, "not-spam")}},
+		"DMARC":       {arf("Feedback-Type: auth-failure\nOriginal-Rcpt-To: " + a), []Report{about(NotAReport, a, "auth-failure")}},
+		"auto-reply":  {"Auto-Submitted: auto-replied\nSubject: Undeliverable\n\n" + failed + "5.1.1\n", none},
+		"read notice": {returned("message/disposition-notification", final), none},
+		"forwarded":   {"Content-Type: multipart/mixed; boundary=f\n\n--f\nContent-Type: message/rfc822\n\n" + dsn(failed+"5.1.1") + "--f--\n", none},
+		"two recipients": {
+			dsn("Original-Recipient: RFC822;<\"b.\"@ezweb.ne.jp>\n"+failed+"5.1.1", final+"Action: Delayed\nStatus: 4.4.1"),
+			[]Report{about(HardBounce, "b.@ezweb.ne.jp", "5.1.1"), about(SoftBounce, a, "4.4.1")},
+		},
+		"encoded": {
+			returned("message/global-delivery-status\nContent-Transfer-Encoding: base64", base64.StdEncoding.EncodeToString([]byte(failed+"5.1.1"))),
+			[]Report{about(HardBounce, a, "5.1.1")},
+		},
+	} {
+		for _, newline := range []string{"\n", "\r\n"} {
+			got, err := ParseReport(strings.NewReader(strings.ReplaceAll(c.message, "\n", newline)))
+			if err != nil || !slices.Equal(got, c.want) {
+				t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
+			}
+		}
+	}
+}
+
+func TestBadReportsAreRefusedByCause(t *testing.T) {
+	var nested strings.Builder
+	for _, boundary := range "abcdef" {
+		nested.WriteString("Content-Type: multipart/mixed; boundary=" + string(boundary) + "\n\n--" + string(boundary) + "\n")
+	}
+	for message, cause := range map[string]string{
+		"":                   "not a mail message",
+		"taro@example.net\n": "not a mail message",
+		dsn("taro, no more"): "malformed",
+		nested.String():      "nested",
+	} {
+		_, err := ParseReport(strings.NewReader(message))
+		if err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "taro") {
+			t.Errorf("got %v, want %q", err, cause)
+		}
+	}
+	if _, err := ParseReport(strings.NewReader(strings.Repeat("x", MaxReportBytes+1))); !errors.Is(err, ErrReportTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
