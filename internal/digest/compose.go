@@ -82,7 +82,12 @@ func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error)
 }
 
 func mailbox(name, email string) string {
-	return (&mail.Address{Name: headerText(name, maxNameRunes), Address: email}).String()
+	name = headerText(name, maxNameRunes)
+	// net/mail would pick the Q encoding and leave a backslash in it, which breaks the header.
+	if encoded := mime.BEncoding.Encode("UTF-8", name); encoded != name {
+		return encoded + " <" + scout.QuoteEmail(email) + ">"
+	}
+	return (&mail.Address{Name: name, Address: email}).String()
 }
 
 // headerText also breaks up "=?", which a mail reader would take for the start of an encoded word.

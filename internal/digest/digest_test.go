@@ -115,6 +115,14 @@ func TestLongJapaneseSubjectRoundTrips(t *testing.T) {
 	}
 }
 
+func TestAwkwardNamesRoundTrip(t *testing.T) {
+	for _, name := range []string{`太郎\`, `Sample, "Al" <b@example.com>`, "見本 (太郎)", ""} {
+		if got := must(mail.ParseAddress(mailbox(name, "a.@example.com"))); got.Name != name || got.Address != "a.@example.com" {
+			t.Errorf("%q came back as %v", name, got)
+		}
+	}
+}
+
 func TestImportedTextStaysText(t *testing.T) {
 	r := newRenderer(t, Options{})
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
@@ -230,7 +238,7 @@ func TestBadOptionsAreRefusedByCause(t *testing.T) {
 		"holds none":                                    func(o *Options) { o.Templates = fstest.MapFS{} },
 		"not UTF-8":                                     func(o *Options) { o.Templates = files("ja.tmpl", "\x8b\x81") },
 		"mail.html must show {{.Sender.Name}}":          func(o *Options) { o.Templates = files("mail.html", "<p>") },
-		"field Nmae":                                    func(o *Options) { o.Templates = files("en.tmpl", `{{define "intro"}}{{.Nmae}}{{end}}`) },
+		"field Age":                                     func(o *Options) { o.Templates = files("en.tmpl", `{{define "intro"}}{{.Age}}{{end}}`) },
 	} {
 		opts := Options{Sender: sampleSender}
 		spoil(&opts)
