@@ -94,7 +94,7 @@ func (s *Stack) Up(ctx context.Context, opts Options) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, name := range wanted {
 		group.Go(func() error {
-			at := site{state: st, programs: programs, dir: filepath.Join(s.home, "data", string(name))}
+			at := site{state: st, programs: programs, dir: s.dataDir(name)}
 			if !slices.Contains(down, name) {
 				return s.awaitReady(groupCtx, name, at)
 			}
@@ -234,6 +234,8 @@ func (s *Stack) createHome() error {
 }
 
 func (s *Stack) runDir() string { return filepath.Join(s.home, "run") }
+
+func (s *Stack) dataDir(name Service) string { return filepath.Join(s.home, "data", string(name)) }
 
 func (s *Stack) lock(ctx context.Context) (unlock func(), err error) {
 	return lockFile(ctx, filepath.Join(s.runDir(), "lock"), func() {})

@@ -129,6 +129,10 @@ func (s *Stack) readState() (state, error) {
 func (s *Stack) settleState(starting []Service, report reporter) (state, error) {
 	st, err := s.readState()
 	if errors.Is(err, ErrNotStarted) {
+		if exists(s.dataDir(MySQL)) {
+			return st, fmt.Errorf("%s is missing, and with it the password of the MySQL data in %s: restore the file, "+
+				"or use another home", s.stateFile(), s.dataDir(MySQL))
+		}
 		return s.saveOnFreePorts(state{MySQLPassword: rand.Text(), Secret: rand.Text() + rand.Text()})
 	}
 	if err != nil {
