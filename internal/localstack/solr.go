@@ -4,8 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -61,27 +61,63 @@ func (n solrNode) prepare(_ context.Context, at site) (command, error) {
 	return cmd, nil
 }
 
-// ready waits until the node is live in ZooKeeper and its replicas serve.
+// ready waits until the node is live and every core on its disk serves. The health check alone passes before cores
+// have loaded, and knows nothing of those last seen on another port.
 func (n solrNode) ready(ctx context.Context, at site) error {
 	admin := at.url(port(n)) + "/solr/admin"
 	if _, err := fetch(ctx, http.MethodGet, admin+"/info/health", ""); err != nil {
 		return err
 	}
-	reply, err := fetch(ctx, http.MethodGet, admin+"/cores?action=STATUS&indexInfo=false", "")
+	var view solrView
+	for _, path := range []string{"/cores?action=STATUS&indexInfo=false", "/collections?action=CLUSTERSTATUS"} {
+		reply, err := fetch(ctx, http.MethodGet, admin+path, "")
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(reply, &view); err != nil {
+			return err
+		}
+	}
+	onDisk, err := fs.Glob(os.DirFS(at.dir), "*/core.properties")
 	if err != nil {
 		return err
 	}
-	var cores struct {
-		Status map[string]struct{ IsLoading string }
-	}
-	if err := json.Unmarshal(reply, &cores); err != nil {
-		return err
-	}
-	for _, core := range cores.Status {
-		if core.IsLoading == "true" {
-			return errors.New("its cores are still loading")
+	for _, file := range onDisk {
+		core := filepath.Dir(file)
+		// Waiting would not mend a core that failed to load, and mending it needs a running node.
+		if _, failed := view.InitFailures[core]; !failed && !view.serves(core, at.addr(port(n))+"_solr") {
+			return fmt.Errorf("core %s is not active", core)
 		}
 	}
-	_, err = fetch(ctx, http.MethodGet, admin+"/info/health?requireHealthyCores=true", "")
-	return err
+	return nil
+}
+
+// solrView is what a node says of its cores, and what the cluster says of them.
+type solrView struct {
+	Status       map[string]struct{ LastPublished string }
+	InitFailures map[string]string
+	Cluster      struct {
+		Collections map[string]struct {
+			Shards map[string]struct{ Replicas map[string]solrReplica }
+		}
+	}
+}
+
+type solrReplica struct {
+	Core  string
+	State string
+	Node  string `json:"node_name"`
+}
+
+func (v solrView) serves(core, node string) bool {
+	for _, collection := range v.Cluster.Collections {
+		for _, shard := range collection.Shards {
+			for _, replica := range shard.Replicas {
+				if replica == (solrReplica{Core: core, State: "active", Node: node}) {
+					return v.Status[core].LastPublished == "active"
+				}
+			}
+		}
+	}
+	return false
 }

@@ -10,7 +10,8 @@ var temporalSettings = []string{
 	// Partitions spread load over hosts. On one host they only make tasks wait where nobody polls.
 	"matching.numTaskqueueReadPartitions=1",
 	"matching.numTaskqueueWritePartitions=1",
-	`system.namespaceCacheRefreshInterval="1s"`,
+	// The server has a single history shard, whose 20 reads a second would delay each step of every workflow.
+	"history.transferProcessorMaxPollRPS=200",
 }
 
 func prepareTemporal(_ context.Context, at site) (command, error) {
