@@ -108,8 +108,7 @@ func (c command) run(ctx context.Context, logFile string) error {
 		if err := p.signal(syscall.SIGKILL); err != nil {
 			return err
 		}
-		<-ended
-		return ctx.Err()
+		return errors.Join(ctx.Err(), <-ended)
 	}
 }
 
