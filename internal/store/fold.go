@@ -1,9 +1,82 @@
 package store
 
-import "context"
+import (
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
 
 // FoldLedger brings history_blocks up to date with the ledger, so that the next revision knows of
 // every mail claimed so far.
 func (s *Store) FoldLedger(ctx context.Context) error {
-	return ctx.Err()
+	slots, err := querySlots(ctx, s.db, `WHERE changes <> folded_changes ORDER BY id`)
+	if err != nil {
+		return err
+	}
+	for _, slot := range slots {
+		if err := s.foldSlot(ctx, slot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) foldSlot(ctx context.Context, slot *scout.Slot) error {
+	// Read before the pairs: a claim made in between leaves the slot to be folded again.
+	var changes int64
+	if err := s.db.GetContext(ctx, &changes, `SELECT changes FROM slots WHERE id = ?`, slot.ID); err != nil {
+		return err
+	}
+	pairs, err := s.countedPairs(ctx, slot)
+	if err != nil {
+		return err
+	}
+	var digest uint64
+	if len(pairs) > 0 {
+		digest = xxhash.Sum64(scout.PackPairs(pairs))
+	}
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+		var (
+			folded int64
+			before uint64
+		)
+		err := tx.QueryRowContext(ctx, `SELECT folded_changes, folded_digest FROM slots WHERE id = ?`, slot.ID).Scan(&folded, &before)
+		switch {
+		case err != nil || folded >= changes:
+			return false, err
+		case before == digest:
+			return false, updateSlot(ctx, tx, slot, `folded_changes = ?`, changes)
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE history_blocks SET until_revision = ? WHERE slot_id = ? AND until_revision = ?`,
+			next, slot.ID, stillCurrent); err != nil {
+			return false, err
+		}
+		if err := insertHistory(ctx, tx, next, slot.Date, sql.Null[int64]{V: slot.ID, Valid: true}, pairs); err != nil {
+			return false, err
+		}
+		return true, updateSlot(ctx, tx, slot, `folded_changes = ?, folded_revision = ?, folded_digest = ?`, changes, next, digest)
+	})
+}
+
+// countedPairs returns the pairs that a slot has mailed or may have, sorted and distinct.
+func (s *Store) countedPairs(ctx context.Context, slot *scout.Slot) ([]scout.Pair, error) {
+	var pairs []scout.Pair
+	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			candidate scout.CandidateNum
+			jobs      jobsColumn
+		)
+		err := rows.Scan(&candidate, &jobs)
+		for _, job := range jobs {
+			pairs = append(pairs, scout.Pair{Job: job.Job, Candidate: candidate})
+		}
+		return err
+	}, `SELECT candidate, `+countedJobs+` FROM deliveries WHERE slot_id = ?`, slot.ID)
+	slices.SortFunc(pairs, scout.Pair.Compare)
+	return slices.Compact(pairs), err
 }

@@ -1,0 +1,140 @@
+package scout
+
+import (
+	"fmt"
+	"time"
+)
+
+// SlotKey names one day's slot.
+type SlotKey struct {
+	Date Date   `json:"date"`
+	Name string `json:"name"`
+}
+
+func (k SlotKey) String() string { return k.Date.String() + " " + k.Name }
+
+// SlotState is where a slot stands.
+type SlotState string
+
+// A slot waits for its match and plan, then sends. One that is abandoned was never planned, and may be started again.
+const (
+	SlotWaiting   SlotState = "waiting"
+	SlotSending   SlotState = "sending"
+	SlotFinished  SlotState = "finished"
+	SlotCancelled SlotState = "cancelled"
+	SlotAbandoned SlotState = "abandoned"
+)
+
+// Brake is what stops a slot from sending until an operator lifts it. Empty is nothing.
+type Brake string
+
+// A pause is lifted by resuming the slot, and a hold by releasing it.
+const (
+	Paused Brake = "paused"
+	Held   Brake = "held"
+	// HeldFirst is the hold on the first slot ever to go through a relay that reaches real people.
+	HeldFirst Brake = "held-first"
+)
+
+// Slot is one day's sending under one name.
+type Slot struct {
+	ID int64 `json:"-"`
+	SlotKey
+	State     SlotState `json:"state"`
+	Brake     Brake     `json:"brake,omitempty"`
+	Reason    string    `json:"reason,omitempty"`
+	OpenedAt  time.Time `json:"opened_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	// EndedAt is set once no mail is pending.
+	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Tag is random text that makes the slot's Message-IDs unique in the world.
+	Tag string `json:"-"`
+
+	// Run is 0 until the slot is planned. The plan left out all the mail history of Revision.
+	Run         RunID     `json:"run,omitempty"`
+	Revision    int64     `json:"-"`
+	JobsPerMail int       `json:"-"`
+	Cooldowns   Cooldowns `json:"-"`
+}
+
+// Ended reports whether the slot has nothing left to do.
+func (s *Slot) Ended() bool { return !s.EndedAt.IsZero() }
+
+// Status is the state in one word, brakes included.
+func (s *Slot) Status() string {
+	switch s.Brake {
+	case Paused:
+		return "paused"
+	case Held, HeldFirst:
+		return "held"
+	}
+	return string(s.State)
+}
+
+// Remedy returns the command that lifts the slot's brake.
+func (s *Slot) Remedy() string {
+	verb := "release"
+	if s.Brake == Paused {
+		verb = "resume"
+	}
+	return fmt.Sprintf("scoutmail slot %s --slot %s --date %s", verb, s.Name, s.Date)
+}
+
+// MessageID returns the Message-ID of a candidate's mail, which every attempt and redrive shares.
+func (s *Slot) MessageID(candidate CandidateNum, domain string) string {
+	return fmt.Sprintf("%d-%d.%s@%s", s.ID, candidate, s.Tag, domain)
+}
+
+// ScoutID returns the stable id of one job in a candidate's mail.
+func (s *Slot) ScoutID(candidate CandidateNum, job JobNum) string {
+	return fmt.Sprintf("%d-%d-%d", s.ID, candidate, job)
+}
+
+// DeliveryState is where a planned mail stands.
+type DeliveryState string
+
+// A mail is pending until it ends in one of the other states.
+const (
+	Pending    DeliveryState = "pending"
+	Sent       DeliveryState = "sent"
+	Suppressed DeliveryState = "suppressed"
+	Failed     DeliveryState = "failed"
+	Expired    DeliveryState = "expired"
+	// Unknown means that the relay may have taken the mail.
+	Unknown DeliveryState = "unknown"
+)
+
+// Tally counts a slot's mails by state. Planned is the sum of the rest.
+type Tally struct {
+	Planned    int `json:"planned"`
+	Pending    int `json:"pending"`
+	Sent       int `json:"sent"`
+	Suppressed int `json:"suppressed"`
+	Failed     int `json:"failed"`
+	Expired    int `json:"expired"`
+	Unknown    int `json:"unknown"`
+}
+
+// Add counts n mails in a state.
+func (t *Tally) Add(state DeliveryState, n int) {
+	t.Planned += n
+	*map[DeliveryState]*int{
+		Pending: &t.Pending, Sent: &t.Sent, Suppressed: &t.Suppressed, Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown,
+	}[state] += n
+}
+
+func (t Tally) String() string {
+	return fmt.Sprintf("%d planned: %d pending, %d sent, %d suppressed, %d failed, %d expired, %d unknown",
+		t.Planned, t.Pending, t.Sent, t.Suppressed, t.Failed, t.Expired, t.Unknown)
+}
+
+// PlannedMail is one address's mail in a slot.
+type PlannedMail struct {
+	Candidate   CandidateNum
+	CandidateID string
+	Address     string
+	// Jobs and Spares are best first. Spares take the place of jobs that must be dropped later.
+	Jobs, Spares []ScoredJob
+	// Barred says why the mail is suppressed from the start, or is empty.
+	Barred string
+}

@@ -1,0 +1,221 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// rateBurst is how much of an idle spell the send rate makes up for.
+const rateBurst = 100 * time.Millisecond
+
+// Desk is one sender's access to a slot's ledger. It is not safe for concurrent use.
+type Desk struct {
+	store *Store
+	key   scout.SlotKey
+	// claim marks the mails that this sender holds.
+	claim string
+	// interval is the least time between two mails of the whole installation.
+	interval time.Duration
+
+	imported          *imported
+	companies         scout.CompanyTree
+	companiesRevision int64
+}
+
+// NewDesk returns a desk whose claims bear a name that no other sender has. A rate of 0 is no limit.
+func (s *Store) NewDesk(key scout.SlotKey, claim string, mailsPerSecond float64) *Desk {
+	desk := &Desk{store: s, key: key, claim: claim}
+	if mailsPerSecond > 0 {
+		desk.interval = time.Duration(float64(time.Second) / mailsPerSecond)
+	}
+	return desk
+}
+
+// Settlement is what became of a claimed mail.
+type Settlement struct {
+	Candidate scout.CandidateNum
+	State     scout.DeliveryState
+	Reason    string
+	// RetryIn is how long a mail that is pending again must wait. With none, it was never tried.
+	RetryIn time.Duration
+}
+
+// Claim is a mail that its sender alone may now hand to the relay.
+type Claim struct {
+	Candidate *scout.CandidateVersion
+	Jobs      []*scout.JobVersion
+	// Attempt counts from 1. LastReason is why the attempt before did not succeed.
+	Attempt    int
+	LastReason string
+}
+
+// Exchanged is the answer to an exchange.
+type Exchanged struct {
+	// Decided counts the wanted mails, from the first, that were claimed, suppressed or found to be taken.
+	// The others may be asked for again after Wait.
+	Decided int
+	Wait    time.Duration
+	Claims  map[scout.CandidateNum]*Claim
+	// Taken counts the mails that another sender got to first.
+	Taken int
+	// Closed reports that the slot is paused, held or over.
+	Closed bool
+}
+
+// Exchange records results and claims the next mails in one transaction, which is what makes a durable claim
+// cheap. After an error, the wanted mails may be claimed or not: settle them as pending and untried, which
+// does nothing if they were not. Repeating a settlement does nothing either.
+func (d *Desk) Exchange(ctx context.Context, settled []Settlement, wanted []scout.CandidateNum) (result Exchanged, err error) {
+	if d.imported == nil && len(wanted) > 0 {
+		slot, err := d.store.Slot(ctx, d.key)
+		if err == nil {
+			d.imported, err = d.store.loadImported(ctx, slot)
+		}
+		if err != nil {
+			return result, err
+		}
+	}
+	err = d.store.inSlot(ctx, d.key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		x := &exchange{Desk: d, ctx: ctx, tx: tx, slot: slot, deltas: map[scout.JobNum]int{}}
+		err := x.run(settled, wanted)
+		result = x.result
+		return err
+	})
+	return result, err
+}
+
+// exchange is one transaction of a desk.
+type exchange struct {
+	*Desk
+	ctx  context.Context
+	tx   *sqlx.Tx
+	slot *scout.Slot
+
+	// now is MySQL's time, on which all workers agree.
+	now, rateSpentTo time.Time
+	revision         int64
+	mails            map[scout.CandidateNum]*mailRow
+	// deltas holds the changes to job_mails that are not written yet.
+	deltas map[scout.JobNum]int
+	result Exchanged
+}
+
+func (x *exchange) run(settled []Settlement, wanted []scout.CandidateNum) (err error) {
+	if wanted, err = x.admit(wanted); err != nil {
+		return err
+	}
+	candidates := slices.Clone(wanted)
+	for _, settlement := range settled {
+		candidates = append(candidates, settlement.Candidate)
+	}
+	if x.mails, err = loadMails(x.ctx, x.tx, x.slot.ID, candidates); err != nil {
+		return err
+	}
+	for _, settlement := range settled {
+		if mail := x.mails[settlement.Candidate]; mail != nil && mail.claim == x.claim {
+			x.change(mail, func() { x.settle(mail, settlement) })
+		}
+	}
+	if err := x.claimAll(wanted); err != nil {
+		return err
+	}
+	return x.save()
+}
+
+// admit returns as many of the wanted mails as the slot's state and the send rate allow.
+func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, error) {
+	seen, stale := stillCurrent, false
+	if x.imported != nil {
+		seen = x.imported.revision
+	}
+	if err := x.tx.QueryRowContext(x.ctx, `SELECT NOW(6), l.rate_spent_to, r.current, `+importedAfter+`
+		FROM ledger l, revisions r WHERE l.id = 1 AND r.id = 1`, seen).Scan(&x.now, (*timeColumn)(&x.rateSpentTo), &x.revision, &stale); err != nil {
+		return nil, err
+	}
+	x.result.Closed = x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
+	if stale {
+		x.imported = nil
+	}
+	if x.result.Closed || x.imported == nil {
+		return nil, nil
+	}
+	if x.interval > 0 {
+		if earliest := x.now.Add(-rateBurst); x.rateSpentTo.Before(earliest) {
+			x.rateSpentTo = earliest
+		}
+		allowed := 0
+		if credit := x.now.Sub(x.rateSpentTo); credit >= 0 {
+			allowed = int(credit/x.interval) + 1
+		}
+		if allowed < len(wanted) {
+			wanted, x.result.Wait = wanted[:allowed], x.rateSpentTo.Add(time.Duration(allowed)*x.interval).Sub(x.now)
+		}
+	}
+	x.result.Decided = len(wanted)
+	return wanted, nil
+}
+
+// change applies an edit to a mail, and keeps the day's count of each job in step.
+func (x *exchange) change(mail *mailRow, edit func()) {
+	before := mail.counted()
+	edit()
+	after := mail.counted()
+	for _, job := range before {
+		if !hasJob(after, job.Job) {
+			x.deltas[job.Job]--
+		}
+	}
+	for _, job := range after {
+		if !hasJob(before, job.Job) {
+			x.deltas[job.Job]++
+		}
+	}
+	mail.changed = true
+}
+
+func (x *exchange) settle(mail *mailRow, s Settlement) {
+	mail.state, mail.claim = s.State, ""
+	switch {
+	case s.State == scout.Pending && x.slot.Ended():
+		mail.state, mail.reason = scout.Expired, "the slot ended while a frozen worker held the mail"
+	case s.State == scout.Pending && s.RetryIn == 0:
+		mail.attempts--
+		mail.reason = s.Reason
+	case s.State == scout.Pending:
+		mail.reason, mail.nextAttempt = s.Reason, x.now.Add(s.RetryIn)
+	case s.State == scout.Sent:
+		mail.reason, mail.nextAttempt, mail.spares = "", time.Time{}, nil
+	default:
+		mail.reason, mail.nextAttempt = s.Reason, time.Time{}
+	}
+}
+
+func (x *exchange) save() error {
+	if err := saveMails(x.ctx, x.tx, x.slot.ID, x.mails); err != nil {
+		return err
+	}
+	if claims := len(x.result.Claims); claims > 0 && x.interval > 0 {
+		if _, err := x.tx.ExecContext(x.ctx, `UPDATE ledger SET rate_spent_to = ? WHERE id = 1`,
+			x.rateSpentTo.Add(time.Duration(claims)*x.interval)); err != nil {
+			return err
+		}
+	}
+	if len(x.deltas) == 0 {
+		return nil
+	}
+	count := newBulk(x.ctx, x.tx, `INSERT INTO job_mails (day, job, mails)`, `AS new ON DUPLICATE KEY UPDATE mails = job_mails.mails + new.mails`)
+	day := x.slot.Date.String()
+	for _, job := range slices.Sorted(maps.Keys(x.deltas)) {
+		count.add(day, job, x.deltas[job])
+	}
+	if err := count.flush(); err != nil {
+		return err
+	}
+	return updateSlot(x.ctx, x.tx, x.slot, `changes = changes + 1`)
+}

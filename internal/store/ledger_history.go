@@ -1,0 +1,172 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// cooling says what a mail of some day keeps out of a mail on date. A later day counts as within every cooldown.
+type cooling struct {
+	date      scout.Date
+	cooldowns scout.Cooldowns
+}
+
+func (c cooling) since() scout.Date {
+	return min(c.cooldowns.PairsSince(c.date), c.cooldowns.EmployersSince(c.date))
+}
+
+func (c cooling) coversPair(day scout.Date) bool { return day >= c.cooldowns.PairsSince(c.date) }
+
+func (c cooling) coversEmployer(day scout.Date) bool {
+	return c.cooldowns.EmployerDays > 0 && day >= c.cooldowns.EmployersSince(c.date)
+}
+
+// offers lists, by candidate, the mails that the candidate's history bears on: those to their address.
+type offers map[scout.CandidateNum][]*scout.PlannedMail
+
+// eachBlock reads blocks one at a time, since a cooldown's worth runs to hundreds of megabytes.
+func (s *Store) eachBlock(ctx context.Context, visit func(scout.HistoryBlock), where string, args ...any) error {
+	var ids []int64
+	if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM history_blocks `+where, args...); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		blocks, err := queryHistory(ctx, s.db, `WHERE id = ?`, id)
+		if err != nil {
+			return err
+		}
+		for _, block := range blocks {
+			visit(block)
+		}
+	}
+	return nil
+}
+
+// markCooled adds to cooled the offered jobs that the blocks selected by a further condition put in cooldown.
+func (s *Store) markCooled(ctx context.Context, cooled map[scout.Pair]bool, c cooling, offered offers, jobs map[scout.JobNum]*scout.Job,
+	and string, args ...any) error {
+	if len(offered) == 0 {
+		return nil
+	}
+	return s.eachBlock(ctx, func(block scout.HistoryBlock) {
+		pairs, employers := c.coversPair(block.Day), c.coversEmployer(block.Day)
+		for mailed, candidates := range block.Pairs.Jobs() {
+			past := jobs[mailed]
+			for candidate := range candidates.All() {
+				for _, mail := range offered[candidate] {
+					for _, offer := range mail.Jobs {
+						if pairs && offer.Job == mailed || employers && sameEmployer(past, jobs[offer.Job]) {
+							cooled[scout.Pair{Job: offer.Job, Candidate: mail.Candidate}] = true
+						}
+					}
+				}
+			}
+		}
+	}, `WHERE day >= ? `+and, append([]any{c.since().String()}, args...)...)
+}
+
+func sameEmployer(a, b *scout.Job) bool { return a != nil && b != nil && a.CompanyID == b.CompanyID }
+
+// importedMails counts each job's mails on a day in imported history, as of a revision.
+func (s *Store) importedMails(ctx context.Context, day scout.Date, revision int64) (map[scout.JobNum]int, error) {
+	var pairs []scout.Pair
+	err := s.eachBlock(ctx, func(block scout.HistoryBlock) {
+		for job, candidates := range block.Pairs.Jobs() {
+			for candidate := range candidates.All() {
+				pairs = append(pairs, scout.Pair{Job: job, Candidate: candidate})
+			}
+		}
+	}, `WHERE day = ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`, day.String(), revision, revision)
+	slices.SortFunc(pairs, scout.Pair.Compare)
+	counts := map[scout.JobNum]int{}
+	for _, pair := range slices.Compact(pairs) {
+		counts[pair.Job]++
+	}
+	return counts, err
+}
+
+// imported is what imported history, up to a revision, means for a planned slot.
+type imported struct {
+	revision int64
+	// mails counts toward the day's quotas.
+	mails map[scout.JobNum]int
+	// cooled holds planned jobs and spares that history imported after the plan has put in cooldown.
+	cooled map[scout.Pair]bool
+}
+
+const importedAfter = `EXISTS (SELECT 1 FROM history_blocks FORCE INDEX (by_revision) WHERE revision > ? AND slot_id IS NULL)`
+
+// loadImported may take seconds, so it runs outside any transaction.
+func (s *Store) loadImported(ctx context.Context, slot *scout.Slot) (*imported, error) {
+	found, late := &imported{cooled: map[scout.Pair]bool{}}, false
+	err := s.db.QueryRowContext(ctx, `SELECT current, `+importedAfter+` FROM revisions WHERE id = 1`, slot.Revision).Scan(&found.revision, &late)
+	if err != nil {
+		return nil, err
+	}
+	if found.mails, err = s.importedMails(ctx, slot.Date, found.revision); err != nil || !late {
+		return found, err
+	}
+	jobs, err := jobTerms(ctx, s.db, ``)
+	if err != nil {
+		return nil, err
+	}
+	offered := offers{}
+	if err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			member scout.CandidateNum
+			mail   scout.PlannedMail
+		)
+		err := rows.Scan(&member, &mail.Candidate, (*jobsColumn)(&mail.Jobs))
+		offered[member] = append(offered[member], &mail)
+		return err
+	}, `SELECT c.num, d.candidate, CONCAT(d.jobs, d.spares) FROM deliveries d JOIN candidates c ON c.address = d.address
+		WHERE d.slot_id = ? AND d.state <> 'sent'`, slot.ID); err != nil {
+		return nil, err
+	}
+	return found, s.markCooled(ctx, found.cooled, cooling{slot.Date, slot.Cooldowns}, offered, jobs,
+		`AND slot_id IS NULL AND revision > ? AND revision <= ? AND until_revision > ?`, slot.Revision, found.revision, found.revision)
+}
+
+// pastMail is a job that another slot has mailed, or may have.
+type pastMail struct {
+	day scout.Date
+	job scout.JobNum
+}
+
+// unseenMails returns, by candidate, what other slots have mailed that the slot's plan may not have known of.
+// Usually no slot has, and so the ledger's length does not matter.
+func unseenMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, candidates []scout.CandidateNum) (map[scout.CandidateNum][]pastMail, error) {
+	days := map[int64]scout.Date{}
+	var slots []int64
+	err := eachRow(ctx, tx, func(rows *sqlx.Rows) error {
+		var (
+			id  int64
+			day scout.Date
+		)
+		err := rows.Scan(&id, (*dateColumn)(&day))
+		days[id], slots = day, append(slots, id)
+		return err
+	}, `SELECT id, date FROM slots WHERE date >= ? AND id <> ? AND (changes <> folded_changes OR folded_revision > ?)`,
+		cooling{slot.Date, slot.Cooldowns}.since().String(), slot.ID, slot.Revision)
+	if err != nil || len(slots) == 0 || len(candidates) == 0 {
+		return nil, err
+	}
+	past := map[scout.CandidateNum][]pastMail{}
+	err = eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
+		var (
+			id        int64
+			candidate scout.CandidateNum
+			jobs      jobsColumn
+		)
+		err := rows.Scan(&id, &candidate, &jobs)
+		for _, job := range jobs {
+			past[candidate] = append(past[candidate], pastMail{days[id], job.Job})
+		}
+		return err
+	}, `SELECT slot_id, candidate, `+countedJobs+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id IN (?) AND candidate IN (?)`, slots, candidates)
+	return past, err
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+func visible(state scout.DeliveryState) scout.DeliveryState {
+	if state == claimed {
+		return scout.Pending
+	}
+	return state
+}
+
+// Tally counts a slot's mails. A slot whose plan is not complete has none.
+func (s *Store) Tally(ctx context.Context, slot *scout.Slot) (tally scout.Tally, err error) {
+	if slot.Run == 0 {
+		return tally, nil
+	}
+	err = eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			state scout.DeliveryState
+			mails int
+		)
+		if err := rows.Scan(&state, &mails); err != nil {
+			return err
+		}
+		tally.Add(visible(state), mails)
+		return nil
+	}, `SELECT state, COUNT(*) FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? GROUP BY state`, slot.ID)
+	return tally, err
+}
+
+// ReasonCount is how many of a slot's mails are in one state for one reason.
+type ReasonCount struct {
+	State  scout.DeliveryState `json:"state"`
+	Reason string              `json:"reason"`
+	Mails  int                 `json:"mails"`
+}
+
+// Reasons returns the commonest reasons, up to limit, why a slot's mails have not been sent.
+func (s *Store) Reasons(ctx context.Context, slot *scout.Slot, limit int) (reasons []ReasonCount, err error) {
+	if slot.Run == 0 {
+		return nil, nil
+	}
+	err = s.db.SelectContext(ctx, &reasons, `SELECT state, reason, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
+		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown') AND reason <> ''
+		GROUP BY state, reason ORDER BY mails DESC, state, reason LIMIT ?`, slot.ID, limit)
+	return reasons, err
+}
+
+// Delivery is a planned mail, as operators see it.
+type Delivery struct {
+	Candidate   scout.CandidateNum
+	CandidateID string
+	State       scout.DeliveryState
+	Reason      string
+	Attempts    int
+	ChangedAt   time.Time
+	// Jobs are best first, and JobIDs are theirs.
+	Jobs   []scout.ScoredJob
+	JobIDs []string
+}
+
+// PlannedSlots returns every slot that has a plan, by date and then in the order in which they were opened.
+func (s *Store) PlannedSlots(ctx context.Context) ([]*scout.Slot, error) {
+	return querySlots(ctx, s.db, `WHERE run_id IS NOT NULL ORDER BY date, id`)
+}
+
+// Deliveries returns a slot's mails in order of candidate id.
+func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, error) {
+	if slot.Run == 0 {
+		return nil, nil
+	}
+	var mails []Delivery
+	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var d Delivery
+		err := rows.Scan(&d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*jobsColumn)(&d.Jobs))
+		d.State = visible(d.State)
+		mails = append(mails, d)
+		return err
+	}, `SELECT d.candidate, c.id, d.state, d.reason, d.attempts, d.changed_at, d.jobs
+		FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate WHERE d.slot_id = ? ORDER BY c.id`, slot.ID)
+	if err != nil {
+		return nil, err
+	}
+	ids := map[scout.JobNum]string{}
+	err = eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			num scout.JobNum
+			id  string
+		)
+		err := rows.Scan(&num, &id)
+		ids[num] = id
+		return err
+	}, `SELECT num, id FROM jobs`)
+	for i := range mails {
+		for _, job := range mails[i].Jobs {
+			mails[i].JobIDs = append(mails[i].JobIDs, ids[job.Job])
+		}
+	}
+	return mails, err
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// claimed is the state of a pending mail that a connection is sending. Only the store sees it.
+const claimed scout.DeliveryState = "claimed"
+
+const maxMailReason = 255
+
+// mailRow is a row of deliveries.
+type mailRow struct {
+	candidate             scout.CandidateNum
+	address               string
+	state                 scout.DeliveryState
+	reason, claim         string
+	jobs, spares, doubted []scout.ScoredJob
+	attempts              int
+	nextAttempt           time.Time
+	candidateRevision     int64
+	revision              int64
+	changed               bool
+}
+
+// countedJobs is counted in SQL, though it may repeat a job.
+const countedJobs = `CONCAT(doubted, IF(state IN ('claimed', 'sent', 'unknown'), jobs, ''))`
+
+// counted returns the jobs that have reached the address, or may have.
+func (m *mailRow) counted() []scout.ScoredJob {
+	jobs := slices.Clone(m.doubted)
+	if m.state == claimed || m.state == scout.Sent || m.state == scout.Unknown {
+		for _, job := range m.jobs {
+			if !hasJob(jobs, job.Job) {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return jobs
+}
+
+func hasJob(jobs []scout.ScoredJob, num scout.JobNum) bool {
+	return slices.ContainsFunc(jobs, func(job scout.ScoredJob) bool { return job.Job == num })
+}
+
+// jobsColumn reads packed jobs.
+type jobsColumn []scout.ScoredJob
+
+func (j *jobsColumn) Scan(src any) error {
+	packed, _ := src.([]byte)
+	*j = unpackShortlist(packed)
+	return nil
+}
+
+const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at, candidate_revision, revision`
+
+func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.CandidateNum) (map[scout.CandidateNum]*mailRow, error) {
+	mails := make(map[scout.CandidateNum]*mailRow, len(candidates))
+	if len(candidates) == 0 {
+		return mails, nil
+	}
+	err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
+		var m mailRow
+		err := rows.Scan(&m.candidate, &m.address, (*string)(&m.state), &m.reason, &m.claim, (*jobsColumn)(&m.jobs), (*jobsColumn)(&m.spares),
+			(*jobsColumn)(&m.doubted), &m.attempts, (*timeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision)
+		mails[m.candidate] = &m
+		return err
+	}, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot, candidates)
+	return mails, err
+}
+
+// saveMails writes the changed ones of rows that loadMails locked.
+func saveMails(ctx context.Context, tx *sqlx.Tx, slot int64, mails map[scout.CandidateNum]*mailRow) error {
+	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
+		reason = new.reason, claim = new.claim, jobs = new.jobs, spares = new.spares, doubted = new.doubted, attempts = new.attempts,
+		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision`)
+	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
+		if m := mails[candidate]; m.changed {
+			save.add(slot, m.candidate, m.address, string(m.state), clip(m.reason, maxMailReason), m.claim, packShortlist(m.jobs),
+				packShortlist(m.spares), packShortlist(m.doubted), m.attempts, timeValue(m.nextAttempt), m.candidateRevision, m.revision)
+		}
+	}
+	return save.flush()
+}
+
+// DueMail is a pending mail that may be tried now.
+type DueMail struct {
+	Candidate scout.CandidateNum
+	Domain    string
+	// Retry reports that it was deferred before.
+	Retry bool
+}
+
+// EachDueMail visits a slot's due mails in order of candidate.
+func (s *Store) EachDueMail(ctx context.Context, slot *scout.Slot, visit func(DueMail)) error {
+	return eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var due DueMail
+		err := rows.Scan(&due.Candidate, &due.Domain, &due.Retry)
+		visit(due)
+		return err
+	}, `SELECT candidate, SUBSTRING_INDEX(address, '@', -1), next_attempt_at IS NOT NULL FROM deliveries
+		WHERE slot_id = ? AND state = 'pending' AND (next_attempt_at IS NULL OR next_attempt_at <= NOW(6)) ORDER BY candidate`, slot.ID)
+}

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// ledgerPage bounds the mails that one transaction changes, and so how long other slots' claims wait.
+const ledgerPage = 2000
+
+// Survey is how a slot stands.
+type Survey struct {
+	Slot  *scout.Slot
+	Tally scout.Tally
+	// NextDue is how long until a waiting mail may be tried: 0 for now. It is missing if none waits.
+	NextDue scout.Opt[time.Duration]
+}
+
+// SurveySlot does a slot's bookkeeping. Claims of senders that are not in live become unknown, mail past
+// its time expires, and a slot with nothing pending ends.
+func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string) (survey Survey, err error) {
+	err = s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		// The claim stays, so that a sender that was only frozen can still record the truth.
+		return execIn(ctx, tx, `UPDATE deliveries FORCE INDEX (by_state)
+			SET state = 'unknown', reason = 'the worker stopped or froze before it recorded a result'
+			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`, slot.ID, append([]string{""}, live...))
+	})
+	if err != nil {
+		return survey, err
+	}
+	if survey.Slot, err = s.settleSlot(ctx, key); err != nil {
+		return survey, err
+	}
+	if survey.Tally, err = s.Tally(ctx, survey.Slot); err != nil {
+		return survey, err
+	}
+	var micros sql.Null[int64]
+	err = s.db.GetContext(ctx, &micros, `SELECT MIN(COALESCE(TIMESTAMPDIFF(MICROSECOND, NOW(6), next_attempt_at), 0))
+		FROM deliveries WHERE slot_id = ? AND state = 'pending'`, survey.Slot.ID)
+	if micros.Valid {
+		survey.NextDue = scout.Some(time.Duration(max(micros.V, 0)) * time.Microsecond)
+	}
+	return survey, err
+}
+
+// settleSlot expires what can no longer be sent, and ends the slot if nothing is left.
+func (s *Store) settleSlot(ctx context.Context, key scout.SlotKey) (*scout.Slot, error) {
+	for more := true; more; {
+		if err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) (err error) {
+			more, err = settlePage(ctx, tx, slot)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return s.Slot(ctx, key)
+}
+
+func settlePage(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) (more bool, err error) {
+	if slot.Ended() || slot.State == scout.SlotWaiting {
+		return false, nil
+	}
+	var late, open bool
+	if err := tx.QueryRowContext(ctx, `SELECT ? <= NOW(6), EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
+		WHERE slot_id = ? AND state IN ('pending', 'claimed'))`, slot.ExpiresAt, slot.ID).Scan(&late, &open); err != nil {
+		return false, err
+	}
+	over := late || slot.State == scout.SlotCancelled
+	switch {
+	case !open && (over || slot.Brake != scout.Held), slot.Run == 0:
+		return false, updateSlot(ctx, tx, slot, `state = IF(state = 'sending', 'finished', state), reason = IF(?, reason, ''),
+			brake = '', ended_at = NOW(6)`, late)
+	case !over:
+		return false, nil
+	}
+	result, err := tx.ExecContext(ctx, `UPDATE deliveries FORCE INDEX (by_state)
+		SET state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?)
+		WHERE slot_id = ? AND state = 'pending' LIMIT ?`, whyOver(slot), maxMailReason, slot.ID, ledgerPage)
+	if err != nil {
+		return false, err
+	}
+	expired, err := result.RowsAffected()
+	return expired > 0, err
+}
+
+func whyOver(slot *scout.Slot) string {
+	switch {
+	case slot.State == scout.SlotCancelled:
+		return "the slot was cancelled"
+	case slot.Brake != "":
+		return "the slot's time ran out while it was " + slot.Status()
+	}
+	return "the slot's time ran out"
+}
+
+// Redrive makes a slot's mails in one state pending again, all or only one candidate's, and reopens the slot
+// until expires. It returns how many.
+func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, state scout.DeliveryState, candidateID string, expires time.Time) (total int, err error) {
+	first, last := scout.CandidateNum(0), ^scout.CandidateNum(0)
+	if candidateID != "" {
+		if err := s.db.GetContext(ctx, &first, `SELECT num FROM candidates WHERE id = ?`, candidateID); err != nil {
+			return 0, notFound(err, fmt.Sprintf("candidate %q", candidateID))
+		}
+		last = first
+	}
+	// Pages go up by number, so a mail that fails again meanwhile is not redriven twice.
+	for {
+		var page []scout.CandidateNum
+		err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+			if slot.Run == 0 || slot.State == scout.SlotCancelled && !slot.Ended() {
+				return wrongState(slot)
+			}
+			page = nil
+			if err := tx.SelectContext(ctx, &page, `SELECT candidate FROM deliveries WHERE slot_id = ? AND state = ?
+				AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`, slot.ID, state, first, last, ledgerPage); err != nil || len(page) == 0 {
+				return err
+			}
+			if err := reopenMails(ctx, tx, slot, page); err != nil {
+				return err
+			}
+			return updateSlot(ctx, tx, slot, `state = 'sending', reason = IF(brake = '', '', reason), ended_at = NULL,
+				expires_at = GREATEST(expires_at, ?)`, expires)
+		})
+		if err != nil || len(page) == 0 {
+			return total, err
+		}
+		total, first = total+len(page), page[len(page)-1]+1
+	}
+}
+
+func reopenMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, candidates []scout.CandidateNum) error {
+	mails, err := loadMails(ctx, tx, slot.ID, candidates)
+	if err != nil {
+		return err
+	}
+	for _, mail := range mails {
+		mail.doubted = mail.counted()
+		mail.state, mail.reason, mail.claim, mail.nextAttempt = scout.Pending, "", "", time.Time{}
+		mail.changed = true
+	}
+	return saveMails(ctx, tx, slot.ID, mails)
+}

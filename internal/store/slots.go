@@ -1,0 +1,203 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// ErrSlotState reports an order that makes no sense for a slot as it stands.
+var ErrSlotState = errors.New("not possible now")
+
+const maxSlotReason = 1000
+
+func querySlots(ctx context.Context, db sqlx.QueryerContext, where string, args ...any) ([]*scout.Slot, error) {
+	var slots []*scout.Slot
+	err := eachRow(ctx, db, func(rows *sqlx.Rows) error {
+		var s scout.Slot
+		slots = append(slots, &s)
+		return rows.Scan(&s.ID, (*dateColumn)(&s.Date), &s.Name, &s.Tag, &s.State, &s.Brake, &s.Reason, &s.OpenedAt, &s.ExpiresAt,
+			(*timeColumn)(&s.EndedAt), &s.Run, &s.Revision, &s.JobsPerMail, &s.Cooldowns.PairDays, &s.Cooldowns.EmployerDays)
+	}, `SELECT id, date, name, tag, state, brake, reason, opened_at, expires_at, ended_at, COALESCE(run_id, 0), revision,
+		jobs_per_mail, pair_days, employer_days FROM slots `+where, args...)
+	return slots, err
+}
+
+func slotByKey(ctx context.Context, db sqlx.QueryerContext, key scout.SlotKey) (*scout.Slot, error) {
+	slots, err := querySlots(ctx, db, `WHERE date = ? AND name = ?`, key.Date.String(), key.Name)
+	return only(slots, err, fmt.Sprintf("slot %s", key))
+}
+
+// Slot returns one slot.
+func (s *Store) Slot(ctx context.Context, key scout.SlotKey) (*scout.Slot, error) {
+	return slotByKey(ctx, s.db, key)
+}
+
+// UnfinishedSlot returns the latest slot of a name that has not ended and is still valid.
+func (s *Store) UnfinishedSlot(ctx context.Context, name string) (*scout.Slot, error) {
+	slots, err := querySlots(ctx, s.db, `WHERE name = ? AND ended_at IS NULL AND expires_at > NOW(6) ORDER BY id DESC LIMIT 1`, name)
+	return only(slots, err, "unfinished slot "+name)
+}
+
+// RecentSlots returns up to limit slots, newest first.
+func (s *Store) RecentSlots(ctx context.Context, limit int) ([]*scout.Slot, error) {
+	return querySlots(ctx, s.db, `ORDER BY id DESC LIMIT ?`, limit)
+}
+
+// inLedger runs work under the lock that orders every change to slots and their mails.
+func (s *Store) inLedger(ctx context.Context, work func(*sqlx.Tx) error) error {
+	return s.inTx(ctx, func(tx *sqlx.Tx) error {
+		var id int
+		if err := tx.GetContext(ctx, &id, `SELECT id FROM ledger WHERE id = 1 FOR UPDATE`); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
+
+// inSlot is inLedger for work on one slot, which it reads under the lock.
+func (s *Store) inSlot(ctx context.Context, key scout.SlotKey, work func(*sqlx.Tx, *scout.Slot) error) error {
+	return s.inLedger(ctx, func(tx *sqlx.Tx) error {
+		slot, err := slotByKey(ctx, tx, key)
+		if err != nil {
+			return err
+		}
+		return work(tx, slot)
+	})
+}
+
+func updateSlot(ctx context.Context, db sqlx.ExecerContext, slot *scout.Slot, set string, args ...any) error {
+	_, err := db.ExecContext(ctx, `UPDATE slots SET `+set+` WHERE id = ?`, append(args, slot.ID)...)
+	return err
+}
+
+// clip cuts text to fit a column.
+func clip(text string, limit int) string { return strings.ToValidUTF8(text[:min(len(text), limit)], "") }
+
+// OpenSlot creates a slot that is valid until expires, or starts again one that was never planned and has
+// been given up. Any other slot is returned as it is.
+func (s *Store) OpenSlot(ctx context.Context, key scout.SlotKey, expires time.Time) (slot *scout.Slot, err error) {
+	err = s.inLedger(ctx, func(tx *sqlx.Tx) error {
+		slot, err = slotByKey(ctx, tx, key)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			_, err = tx.ExecContext(ctx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, ?, 'waiting', NOW(6), ?)`,
+				key.Date.String(), key.Name, strings.ToLower(rand.Text()[:12]), expires)
+		case err != nil:
+		case slot.State == scout.SlotAbandoned:
+			err = updateSlot(ctx, tx, slot, `state = 'waiting', reason = '', opened_at = NOW(6), expires_at = ?, ended_at = NULL`, expires)
+		case slot.State == scout.SlotWaiting:
+			err = updateSlot(ctx, tx, slot, `expires_at = IF(expires_at > NOW(6), expires_at, ?)`, expires)
+		}
+		if err == nil {
+			slot, err = slotByKey(ctx, tx, key)
+		}
+		return err
+	})
+	return slot, err
+}
+
+// AbandonSlot gives up a slot that has no plan, and leaves any other alone.
+func (s *Store) AbandonSlot(ctx context.Context, key scout.SlotKey, reason string) error {
+	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		if slot.State != scout.SlotWaiting {
+			return nil
+		}
+		return updateSlot(ctx, tx, slot, `state = 'abandoned', brake = '', reason = ?, ended_at = NOW(6)`, clip(reason, maxSlotReason))
+	})
+}
+
+func wrongState(slot *scout.Slot) error {
+	return fmt.Errorf("%w: slot %s is %s", ErrSlotState, slot.SlotKey, slot.Status())
+}
+
+// PauseSlot stops a slot from claiming more mail. A slot that is paused already keeps its first reason.
+func (s *Store) PauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
+	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		switch {
+		case slot.Brake == scout.Paused:
+			return nil
+		case slot.Brake != "", slot.Ended(), slot.State == scout.SlotCancelled:
+			return wrongState(slot)
+		}
+		return updateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.Paused, clip(reason, maxSlotReason))
+	})
+}
+
+// ResumeSlot lifts a pause.
+func (s *Store) ResumeSlot(ctx context.Context, key scout.SlotKey) error {
+	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		switch {
+		case slot.Brake == scout.Paused:
+			return updateSlot(ctx, tx, slot, `brake = '', reason = ''`)
+		case slot.Brake != "":
+			return fmt.Errorf("%w; `%s` lets it go", wrongState(slot), slot.Remedy())
+		case slot.Ended():
+			return wrongState(slot)
+		}
+		return nil
+	})
+}
+
+// ReleaseSlot lifts a hold.
+func (s *Store) ReleaseSlot(ctx context.Context, key scout.SlotKey) error {
+	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		switch {
+		case slot.Brake == scout.Paused:
+			return fmt.Errorf("%w; `%s` lets it go on", wrongState(slot), slot.Remedy())
+		case slot.Brake == "":
+			return fmt.Errorf("%w, not held", wrongState(slot))
+		}
+		return updateSlot(ctx, tx, slot, `brake = '', reason = '', confirmed = confirmed OR ?`, slot.Brake == scout.HeldFirst)
+	})
+}
+
+// ConfirmSlot lets a slot be the first to go through a relay that reaches real people. It lifts no other brake.
+func (s *Store) ConfirmSlot(ctx context.Context, key scout.SlotKey) error {
+	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		if slot.Brake == scout.HeldFirst {
+			return updateSlot(ctx, tx, slot, `confirmed = TRUE, brake = '', reason = ''`)
+		}
+		return updateSlot(ctx, tx, slot, `confirmed = TRUE`)
+	})
+}
+
+// HoldIfFirst is called before a slot goes through a relay that reaches real people. Unless an operator
+// has confirmed this slot or an earlier one, it holds the slot for the given reason.
+func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, reason string) (held bool, err error) {
+	err = s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE ledger l, slots s SET l.relay_confirmed = TRUE WHERE s.id = ? AND s.confirmed`, slot.ID); err != nil {
+			return err
+		}
+		err := tx.GetContext(ctx, &held, `SELECT NOT relay_confirmed FROM ledger WHERE id = 1`)
+		if err != nil || !held || slot.State != scout.SlotSending || slot.Brake != "" {
+			return err
+		}
+		return updateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.HeldFirst, clip(reason, maxSlotReason))
+	})
+	return held, err
+}
+
+// CancelSlot ends a slot for good. Mail in flight finishes, and the rest expires.
+func (s *Store) CancelSlot(ctx context.Context, key scout.SlotKey) error {
+	err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
+		switch {
+		case slot.State == scout.SlotCancelled:
+			return nil
+		case slot.Ended():
+			return wrongState(slot)
+		}
+		return updateSlot(ctx, tx, slot, `state = 'cancelled', brake = '', reason = ''`)
+	})
+	if err == nil {
+		_, err = s.settleSlot(ctx, key)
+	}
+	return err
+}
