@@ -138,7 +138,9 @@ func (c *claimer) claimOne(mail *mailRow) error {
 }
 
 func (c *claimer) suppress(mail *mailRow, reason string) {
-	c.change(mail, func() { mail.state, mail.reason, mail.spares, mail.revision = scout.Suppressed, reason, nil, c.revision })
+	c.change(mail, func() {
+		mail.state, mail.reason, mail.spares, mail.revision = scout.Suppressed, reason, nil, c.revision
+	})
 }
 
 // choose adds offers to chosen while the mail has room, and returns why the first that it dropped could not go.

@@ -65,7 +65,8 @@ type Exchanged struct {
 	// Taken counts the mails that another sender got to first.
 	Taken int
 	// Closed reports that the slot is paused, held or over.
-	Closed bool
+	Closed    bool
+	ExpiresAt time.Time
 }
 
 // Exchange records results and claims the next mails in one transaction, which is what makes a durable claim
@@ -139,7 +140,7 @@ func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, err
 		return nil, err
 	}
 	x.result.Closed = x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
-	if stale {
+	if x.result.ExpiresAt = x.slot.ExpiresAt; stale {
 		x.imported = nil
 	}
 	if x.result.Closed || x.imported == nil {

@@ -79,7 +79,9 @@ func updateSlot(ctx context.Context, db sqlx.ExecerContext, slot *scout.Slot, se
 }
 
 // clip cuts text to fit a column.
-func clip(text string, limit int) string { return strings.ToValidUTF8(text[:min(len(text), limit)], "") }
+func clip(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}
 
 // OpenSlot creates a slot that is valid until expires, or starts again one that was never planned and has
 // been given up. Any other slot is returned as it is.
@@ -199,5 +201,11 @@ func (s *Store) CancelSlot(ctx context.Context, key scout.SlotKey) error {
 	if err == nil {
 		_, err = s.settleSlot(ctx, key)
 	}
+	return err
+}
+
+// NoteSlot says what a slot with no brake is waiting for, or with "" that it is not.
+func (s *Store) NoteSlot(ctx context.Context, slot *scout.Slot, note string) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE slots SET reason = ? WHERE id = ? AND state = 'sending' AND brake = ''`, clip(note, maxSlotReason), slot.ID)
 	return err
 }

@@ -1,0 +1,35 @@
+package delivery
+
+import (
+	"time"
+
+	"scoutmail/internal/digest"
+	"scoutmail/internal/scout"
+)
+
+// Links makes the opt-out link of a mail.
+type Links interface {
+	OptOutURL(candidate *scout.CandidateVersion, slot *scout.Slot) string
+}
+
+// Composer turns a candidate and their jobs into a mail.
+type Composer struct {
+	Renderer *digest.Renderer
+	Links    Links
+	Zone     *time.Location
+}
+
+// Compose returns a candidate's mail in a slot, ready to render.
+func (c *Composer) Compose(slot *scout.Slot, candidate *scout.CandidateVersion, jobs []*scout.JobVersion) digest.Mail {
+	mail := digest.Mail{
+		Candidate: candidate.Candidate,
+		Date:      slot.Date,
+		Time:      time.Now().In(c.Zone),
+		MessageID: slot.MessageID(candidate.Num, scout.Domain(c.Renderer.Sender().Email)),
+		OptOutURL: c.Links.OptOutURL(candidate, slot),
+	}
+	for _, job := range jobs {
+		mail.Offers = append(mail.Offers, digest.Offer{Job: job.Job, ScoutID: slot.ScoutID(candidate.Num, job.Num)})
+	}
+	return mail
+}

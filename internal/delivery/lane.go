@@ -1,0 +1,56 @@
+package delivery
+
+import (
+	"context"
+	"time"
+
+	"scoutmail/internal/relay"
+	"scoutmail/internal/store"
+)
+
+// lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
+type lane struct {
+	ticket
+	conn *relay.Conn
+	// claim is nil until the ticket's mail is claimed, which happens only once the connection is open.
+	claim  *store.Claim
+	result relay.Result
+
+	busy              bool
+	usedAt, restUntil time.Time
+}
+
+func (l *lane) connected() bool { return l.conn != nil && l.conn.Usable() }
+
+// release gives up the lane's ticket. A mail that is still pending comes back with the next load of the queue.
+func (l *lane) release() {
+	l.domain.held--
+	l.ticket, l.claim, l.usedAt = ticket{}, nil, time.Now()
+}
+
+// start runs a lane's work in the background.
+func (p *pass) start(l *lane, work func()) {
+	l.busy = true
+	p.busy++
+	go func() {
+		work()
+		p.returned <- l
+	}()
+}
+
+func (p *pass) dial(ctx context.Context, l *lane) {
+	var err error
+	if l.conn, err = p.opts.Relay.Dial(ctx); err != nil {
+		l.result = relay.DialResult(err)
+	}
+}
+
+func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
+	composer := p.opts.Composer
+	message, err := composer.Renderer.Render(composer.Compose(p.slot, l.claim.Candidate, l.claim.Jobs))
+	if err != nil {
+		l.result = relay.Result{Outcome: relay.Rejected, Reason: "rendering: " + err.Error()}
+		return
+	}
+	l.result = l.conn.SendBefore(ctx, notAfter, composer.Renderer.Sender().Email, l.claim.Candidate.Email, message)
+}

@@ -1,0 +1,294 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// claimLife is how long a claim's checks hold good. A worker that wakes later than this does not send.
+	claimLife = time.Minute
+	// linger is how long results wait for others to share their commit.
+	linger = 10 * time.Millisecond
+	// tick is how often a pass with nothing to do looks again.
+	tick = 50 * time.Millisecond
+	// idleLimit is how long a connection stays open unused.
+	idleLimit = 5 * time.Second
+	// turnLength is how long a pass may keep another slot waiting.
+	turnLength = 30 * time.Second
+	// recordPatience is how long a pass that has been told to end still tries to record its results.
+	recordPatience = 2 * time.Minute
+)
+
+// pass is one run of a sender over a slot. One goroutine owns it, and talks to MySQL for all lanes at once.
+type pass struct {
+	*Sender
+	slot  *scout.Slot
+	order Order
+	desk  *store.Desk
+
+	lanes    []*lane
+	returned chan *lane
+	busy     int
+	// first is the lane that chooses first. It rotates, so that a send rate starves no domain.
+	first int
+
+	queue *queue
+	// The queue is loaded again at reloadAt or when it is empty, but not before loadPause ends.
+	reloadAt, loadPause time.Time
+	// taken counts the queue's mails that other workers got to first.
+	taken int
+
+	// What is not yet recorded.
+	settled []store.Settlement
+	dead    []string
+	fault   string
+
+	streaks streaks
+	// proven reports that the relay has accepted some of the slot's mail.
+	proven bool
+	// skipped reports that a lane was freed without sending, so there is no need to wait.
+	skipped   bool
+	ratePause time.Time
+	over      bool
+	report    Report
+}
+
+func newPass(s *Sender, slot *scout.Slot, order Order, proven bool) *pass {
+	p := &pass{
+		Sender: s, slot: slot, order: order, proven: proven,
+		desk:     s.store.NewDesk(slot.SlotKey, order.Claim, s.opts.SendRate),
+		returned: make(chan *lane, s.opts.Connections),
+		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
+	}
+	for range s.opts.Connections {
+		p.lanes = append(p.lanes, new(lane))
+	}
+	return p
+}
+
+func (p *pass) run(ctx context.Context) (Report, error) {
+	sending, stopSending := outlive(ctx, p.order.Stop, replyGrace)
+	defer stopSending()
+	recording, stopRecording := outlive(ctx, p.order.Stop, DrainLimit)
+	defer stopRecording()
+	preparing, stopPreparing := context.WithCancel(ctx)
+	defer p.hangUp(stopPreparing, stopSending)
+
+	for started, recorded := time.Now(), time.Now(); ; {
+		if p.over = p.over || p.mustEnd(ctx, started); p.over {
+			stopPreparing()
+		}
+		err := p.assign(preparing, recording)
+		if err == nil {
+			err = p.exchange(recording, sending)
+		}
+		switch {
+		case err == nil && p.over && p.busy == 0:
+			return p.report, nil
+		case err == nil:
+			recorded = time.Now()
+		case recording.Err() != nil, p.over && time.Since(recorded) > recordPatience:
+			return p.report, err
+		default:
+			// Results wait in memory, which is what keeps an outage of MySQL from making mail unknown.
+			slog.WarnContext(ctx, "cannot reach the ledger; trying again", "slot", p.slot.SlotKey, "error", err)
+			time.Sleep(5 * tick)
+		}
+		p.gather()
+	}
+}
+
+func (p *pass) mustEnd(ctx context.Context, started time.Time) bool {
+	select {
+	case <-ctx.Done():
+		return true
+	case <-p.order.Stop:
+		return true
+	default:
+		return p.opts.Calendar.Bars(time.Now()) != "" || p.queued.Load() > 0 && time.Since(started) > turnLength
+	}
+}
+
+// assign gives each free lane a mail, and a connection if it has none.
+func (p *pass) assign(dialing, ctx context.Context) error {
+	if p.over {
+		return nil
+	}
+	if err := p.refill(ctx); err != nil {
+		return err
+	}
+	now := time.Now()
+	p.first++
+	// Lanes that are connected choose first, so that little mail opens few connections.
+	for _, connected := range []bool{true, false} {
+		for i := range p.lanes {
+			n := (p.first + i) % len(p.lanes)
+			l := p.lanes[n]
+			if l.busy || l.connected() != connected || now.Before(l.restUntil) {
+				continue
+			}
+			if l.domain == nil {
+				l.ticket = p.queue.next(n)
+			}
+			switch {
+			case l.domain != nil && !connected:
+				p.start(l, func() { p.dial(dialing, l) })
+			case l.domain == nil && connected && now.Sub(l.usedAt) > idleLimit:
+				p.start(l, l.conn.Close)
+			}
+		}
+	}
+	return nil
+}
+
+// refill loads the queue when it is stale, and ends the pass when nothing is due.
+func (p *pass) refill(ctx context.Context) error {
+	holding := map[scout.CandidateNum]bool{}
+	for _, l := range p.lanes {
+		if l.domain != nil {
+			holding[l.candidate] = true
+		}
+	}
+	start, empty := time.Now(), p.queue.size == 0
+	idle := empty && len(holding) == 0
+	stale := start.After(p.loadPause) && (empty || start.After(p.reloadAt) || p.taken > len(p.lanes))
+	if !stale && !idle || idle && len(p.settled) > 0 {
+		return nil
+	}
+	p.queue.clear()
+	err := p.store.EachDueMail(ctx, p.slot, func(due store.DueMail) {
+		if !holding[due.Candidate] {
+			p.queue.add(due)
+		}
+	})
+	p.queue.arrange()
+	// Loading stops all claims, so it gets at most a thirtieth of the time.
+	p.taken, p.reloadAt, p.loadPause = 0, start.Add(time.Minute), time.Now().Add(max(10*tick, 30*time.Since(start)))
+	p.over = err == nil && idle && p.queue.size == 0
+	return err
+}
+
+// exchange records what has happened, claims the mail of every lane that is ready, and starts sending it.
+func (p *pass) exchange(ctx, sending context.Context) error {
+	if err := p.recordFaults(ctx); err != nil {
+		return err
+	}
+	var (
+		ready  []*lane
+		wanted []scout.CandidateNum
+		now    = time.Now()
+	)
+	for i := range p.lanes {
+		if l := p.lanes[(p.first+i)%len(p.lanes)]; !p.over && now.After(p.ratePause) && !l.busy && l.domain != nil && l.connected() {
+			ready, wanted = append(ready, l), append(wanted, l.candidate)
+		}
+	}
+	if len(wanted)+len(p.settled) == 0 {
+		return nil
+	}
+	result, err := p.desk.Exchange(ctx, p.settled, wanted)
+	if err != nil {
+		for _, candidate := range wanted {
+			if undo := (store.Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {
+				p.settled = append(p.settled, undo)
+			}
+		}
+		return err
+	}
+	p.settled, p.over, p.taken = nil, p.over || result.Closed, p.taken+result.Taken
+	if result.Wait > 0 {
+		p.ratePause = time.Now().Add(result.Wait)
+	}
+	notAfter := p.opts.Calendar.NextClosed(now, now.Add(min(claimLife, result.ExpiresAt.Sub(now))))
+	for _, l := range ready[:result.Decided] {
+		if l.claim = result.Claims[l.candidate]; l.claim == nil {
+			l.release()
+			p.skipped = true
+		} else {
+			p.start(l, func() { p.send(sending, l, notAfter) })
+		}
+	}
+	if p.order.Progress != nil {
+		p.order.Progress(p.report.Sent)
+	}
+	return nil
+}
+
+func (p *pass) recordFaults(ctx context.Context) error {
+	if len(p.dead) > 0 {
+		if err := p.store.SuppressDead(ctx, p.dead); err != nil {
+			return err
+		}
+		p.dead = nil
+	}
+	if p.fault != "" {
+		if err := p.store.PauseSlot(ctx, p.slot.SlotKey, p.fault); err != nil && !errors.Is(err, store.ErrSlotState) {
+			return err
+		}
+		p.fault = ""
+	}
+	return nil
+}
+
+// gather waits for a lane to come back, and then briefly for half of them, since a commit costs the same for one.
+func (p *pass) gather() {
+	wait := tick
+	if pause := time.Until(p.ratePause); pause > 0 {
+		wait = min(wait, pause)
+	}
+	if p.skipped {
+		wait, p.skipped = 0, false
+	}
+	timer := time.NewTimer(wait)
+	defer timer.Stop()
+	for back := 0; back == 0 || back < p.busy || len(p.returned) > 0; back++ {
+		select {
+		case l := <-p.returned:
+			if p.welcome(l); back == 0 {
+				timer.Reset(linger)
+			}
+		case <-timer.C:
+			return
+		}
+	}
+}
+
+// welcome takes back a lane that has dialled, sent or hung up.
+func (p *pass) welcome(l *lane) {
+	l.busy = false
+	p.busy--
+	switch {
+	case l.claim != nil:
+		p.settled = append(p.settled, p.judge(l))
+		l.release()
+	case l.domain != nil && l.conn == nil:
+		p.queue.giveBack(l.ticket)
+		l.release()
+		p.judgeDial(l)
+	}
+}
+
+// hangUp closes every connection.
+func (p *pass) hangUp(interrupts ...context.CancelFunc) {
+	for _, interrupt := range interrupts {
+		interrupt()
+	}
+	for range p.busy {
+		<-p.returned
+	}
+	var closing sync.WaitGroup
+	for _, l := range p.lanes {
+		if l.connected() {
+			closing.Go(l.conn.Close)
+		}
+	}
+	closing.Wait()
+}

@@ -1,0 +1,131 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"scoutmail/internal/allocation"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// recentRuns is how many runs set the expectation for the next.
+	recentRuns = 7
+	// noisyPairs is the count below which a market is too small for a change to mean anything.
+	noisyPairs = 100
+)
+
+// Planner chooses a slot's mails.
+type Planner struct {
+	Store       *store.Store
+	JobsPerMail int
+	// HoldFactor is how far a run may depart from recent ones before its slot is held. 0 is any distance.
+	HoldFactor float64
+}
+
+// Plan returns what a slot of the run's date would send now. It saves no plan.
+func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error) {
+	plan, err := p.planBetween(ctx, run, 0, math.MaxUint32)
+	if err != nil {
+		return nil, err
+	}
+	// An operator who let one slot of this run go has judged the run.
+	judged, err := p.Store.RunWasMailed(ctx, run)
+	if err != nil || judged || p.HoldFactor == 0 {
+		return plan, err
+	}
+	recent, err := p.Store.RunsBefore(ctx, run.ID, recentRuns)
+	plan.Hold = departure(run, recent, p.HoldFactor)
+	return plan, err
+}
+
+// PlanOne returns the mail that a candidate would get if nobody competed for quotas, or nil if they have nothing new.
+func (p *Planner) PlanOne(ctx context.Context, run *scout.Run, candidate scout.CandidateNum) (*scout.PlannedMail, error) {
+	plan, err := p.planBetween(ctx, run, candidate, candidate+1)
+	if err != nil || len(plan.Mails) == 0 {
+		return nil, err
+	}
+	return plan.Mails[0], nil
+}
+
+func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum) (*store.Plan, error) {
+	prospects, err := p.Store.Prospects(ctx, run, first, end)
+	if err != nil {
+		return nil, err
+	}
+	return &store.Plan{Run: run, Revision: prospects.Revision, JobsPerMail: p.JobsPerMail, Mails: allocate(prospects, p.JobsPerMail)}, nil
+}
+
+func allocate(prospects *store.Prospects, jobsPerMail int) []*scout.PlannedMail {
+	in := allocation.Input{Jobs: make(map[scout.JobNum]allocation.Job, len(prospects.Jobs)), JobsPerMail: jobsPerMail}
+	for num, job := range prospects.Jobs {
+		left := job.DailyQuota
+		left.V -= prospects.Mailed[num]
+		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: left}
+	}
+	var open, barred []*scout.PlannedMail
+	for _, mail := range onePerAddress(prospects.Mails) {
+		if mail.Barred == "" {
+			open = append(open, mail)
+		} else {
+			barred = append(barred, mail)
+		}
+	}
+	// Barred mail is planned apart, so that the ledger shows what was withheld and it takes nobody's quota.
+	for _, mails := range [][]*scout.PlannedMail{open, barred} {
+		in.Offers = make([][]scout.ScoredJob, len(mails))
+		for i, mail := range mails {
+			in.Offers[i] = mail.Jobs
+		}
+		for i, share := range allocation.Plan(in) {
+			mails[i].Jobs, mails[i].Spares = share.Jobs, share.Spares
+		}
+	}
+	mails := slices.DeleteFunc(append(open, barred...), func(mail *scout.PlannedMail) bool { return len(mail.Jobs) == 0 })
+	slices.SortFunc(mails, func(a, b *scout.PlannedMail) int { return cmp.Compare(a.Candidate, b.Candidate) })
+	return mails
+}
+
+// onePerAddress keeps, of the candidates who share an address, the one who may be mailed and has the best job.
+// It returns them in order of id, by which ties are broken.
+func onePerAddress(mails []*scout.PlannedMail) []*scout.PlannedMail {
+	slices.SortFunc(mails, func(a, b *scout.PlannedMail) int { return cmp.Compare(a.CandidateID, b.CandidateID) })
+	merit := func(mail *scout.PlannedMail) scout.Score {
+		if mail.Barred != "" {
+			return -1
+		}
+		return mail.Jobs[0].Score
+	}
+	best := make(map[string]*scout.PlannedMail, len(mails))
+	for _, mail := range mails {
+		if rival := best[mail.Address]; rival == nil || merit(mail) > merit(rival) {
+			best[mail.Address] = mail
+		}
+	}
+	return slices.DeleteFunc(mails, func(mail *scout.PlannedMail) bool { return best[mail.Address] != mail })
+}
+
+// departure describes how a run's share of eligible pairs departs from the median of recent runs, or returns "".
+func departure(run *scout.Run, recent []*scout.Run, factor float64) string {
+	size := func(r *scout.Run) float64 { return float64(r.Jobs) * float64(r.Candidates) }
+	var shares []float64
+	for _, r := range recent {
+		if r.Pairs >= noisyPairs {
+			shares = append(shares, float64(r.Pairs)/size(r))
+		}
+	}
+	if len(shares) == 0 {
+		return ""
+	}
+	slices.Sort(shares)
+	expected, actual := shares[len(shares)/2]*size(run), float64(run.Pairs)
+	if low, high := min(expected, actual), max(expected, actual); high < noisyPairs || high <= low*factor {
+		return ""
+	}
+	return fmt.Sprintf("run %d found %d eligible pairs among %d jobs and %d candidates, where recent runs suggest about %.0f; "+
+		"check the feeds and the index", run.ID, run.Pairs, run.Jobs, run.Candidates, expected)
+}

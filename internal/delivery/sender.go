@@ -1,0 +1,133 @@
+// Package delivery plans a slot, and claims, sends and records its mail.
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"scoutmail/internal/relay"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// After a worker is told to stop, the relay has replyGrace to answer and MySQL the rest of DrainLimit.
+	replyGrace = 6000 * time.Millisecond
+	// DrainLimit is the longest that Send goes on after its worker is told to stop.
+	DrainLimit = 8 * time.Second
+)
+
+// Options configure a Sender.
+type Options struct {
+	Relay *relay.Relay
+	// TestRelay reports that the relay reaches no real people.
+	TestRelay bool
+	Composer  *Composer
+	Calendar  scout.Calendar
+
+	Connections int
+	// DomainConnections caps one recipient domain's share of Connections. The default is half.
+	DomainConnections int
+	// SendRate is the most mails a second from all workers together, or 0 for no limit.
+	SendRate float64
+	// RetryDelay is the wait after a mail's first deferral.
+	RetryDelay time.Duration
+}
+
+// Sender sends a worker's mail. It works on one slot at a time, with all of the worker's connections.
+type Sender struct {
+	store *store.Store
+	opts  Options
+	// turn is held by the pass that is running, and queued counts those that wait for it.
+	turn   chan struct{}
+	queued atomic.Int32
+	slots  sync.Map
+}
+
+// NewSender returns a sender that has opened no connection yet.
+func NewSender(s *store.Store, opts Options) *Sender {
+	if opts.SendRate > 0 {
+		// Enough for a relay that takes two seconds a mail. More would only sit idle.
+		opts.Connections = min(opts.Connections, max(4, int(2*opts.SendRate)))
+	}
+	opts.DomainConnections = min(opts.Connections, cmp.Or(opts.DomainConnections, (opts.Connections+1)/2))
+	return &Sender{store: s, opts: opts, turn: make(chan struct{}, 1)}
+}
+
+// Order asks for one pass over a slot's due mail.
+type Order struct {
+	Slot scout.SlotKey
+	// Claim names the pass in the ledger. No other pass may ever have the same.
+	Claim string
+	// Stop is closed when the worker is about to exit.
+	Stop <-chan struct{}
+	// Progress, if not nil, is told how many mails the relay has accepted so far.
+	Progress func(sent int)
+}
+
+// Report says how a pass ended.
+type Report struct {
+	Sent int `json:"sent"`
+	// Busy reports that this worker was sending the slot already, so the pass did nothing.
+	Busy bool `json:"busy,omitempty"`
+	// Throttled is why the relay as a whole should be left alone for a while, or empty.
+	Throttled string `json:"throttled,omitempty"`
+}
+
+// Send sends a slot's due mail until none is left or something says to stop. When ctx ends it claims no more,
+// but still finishes and records the mail in flight.
+func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
+	if _, busy := s.slots.LoadOrStore(order.Slot, true); busy {
+		return Report{Busy: true}, nil
+	}
+	defer s.slots.Delete(order.Slot)
+	if !s.awaitTurn(ctx, order.Stop) {
+		return Report{}, nil
+	}
+	defer func() { <-s.turn }()
+
+	slot, err := s.store.Slot(ctx, order.Slot)
+	if err != nil {
+		return Report{}, err
+	}
+	tally, err := s.store.Tally(ctx, slot)
+	if err != nil {
+		return Report{}, err
+	}
+	if !s.opts.TestRelay {
+		reason := fmt.Sprintf("it is the first ever, and would send %d mails to real people through %s", tally.Pending, s.opts.Relay)
+		if held, err := s.store.HoldIfFirst(ctx, order.Slot, reason); held || err != nil {
+			return Report{}, err
+		}
+	}
+	return newPass(s, slot, order, tally.Sent > 0).run(ctx)
+}
+
+func (s *Sender) awaitTurn(ctx context.Context, stop <-chan struct{}) bool {
+	s.queued.Add(1)
+	defer s.queued.Add(-1)
+	select {
+	case s.turn <- struct{}{}:
+		return true
+	case <-ctx.Done():
+	case <-stop:
+	}
+	return false
+}
+
+// outlive returns a context that ignores the end of ctx, and ends only some grace after stop is closed.
+func outlive(ctx context.Context, stop <-chan struct{}, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		select {
+		case <-stop:
+			time.AfterFunc(grace, cancel)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}

@@ -1,0 +1,114 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scoutmail/internal/relay"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	maxRetryDelay = 10 * time.Minute
+	// laneRest is how long a lane stands down when the relay is busy.
+	laneRest = time.Second
+
+	// So many results in a row, with no mail accepted in between, are about the relay and not their recipients.
+	throttlesInARow = 10
+	refusalsInARow  = 10
+	unknownsInARow  = 100
+
+	// refused starts the reason of a permanent refusal that may be about one mail or about the sender.
+	refused = "refused: "
+)
+
+// streaks count results since the relay last accepted a mail.
+type streaks struct {
+	throttles, refusals, unknowns int
+}
+
+// judge decides what a send's result means for the mail, its domain and the slot.
+func (p *pass) judge(l *lane) store.Settlement {
+	result, domain := l.result, l.domain
+	s := store.Settlement{Candidate: l.candidate, State: scout.Pending, Reason: result.Reason}
+	switch result.Outcome {
+	case relay.Accepted:
+		s.State, domain.misses, p.streaks, p.proven = scout.Sent, 0, streaks{}, true
+		p.report.Sent++
+		return s
+	case relay.Rejected:
+		if s.State = scout.Failed; result.MailboxDead {
+			p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+		}
+		return s
+	case relay.Unknown:
+		s.State = scout.Unknown
+		if p.streaks.unknowns++; p.streaks.unknowns >= unknownsInARow {
+			p.pause(fmt.Sprintf("the relay left %d mails in a row unanswered: %s", unknownsInARow, result.Reason))
+		}
+	case relay.Deferred:
+		if s.RetryIn = p.backOff(l.claim.Attempt); result.Throttled && p.telling(domain) {
+			p.throttle(l)
+		}
+	case relay.SenderFault:
+		p.judgeFault(l, &s)
+	}
+	domain.misses++
+	return s
+}
+
+// telling reports whether trouble with a domain says anything about the relay. One that is known to be in trouble
+// must not stop the others.
+func (p *pass) telling(d *domain) bool { return !d.aside() || p.queue.onlyAside() }
+
+func (p *pass) throttle(l *lane) {
+	l.restUntil = time.Now().Add(min(laneRest, p.opts.RetryDelay))
+	if p.streaks.throttles++; p.streaks.throttles >= throttlesInARow {
+		p.report.Throttled, p.over = l.result.Reason, true
+	}
+}
+
+// judgeFault never suppresses. An unclear refusal fails its mail only if it repeats while other mail gets through.
+func (p *pass) judgeFault(l *lane, s *store.Settlement) {
+	again := strings.HasPrefix(l.claim.LastReason, refused)
+	switch {
+	case !l.result.Ambiguous:
+	case again && p.proven:
+		s.State, s.Reason = scout.Failed, refused+s.Reason
+		return
+	case !again:
+		s.Reason, s.RetryIn = refused+s.Reason, p.backOff(l.claim.Attempt)
+		if p.telling(l.domain) {
+			p.streaks.refusals++
+		}
+		if p.streaks.refusals < refusalsInARow {
+			return
+		}
+	}
+	p.pause("the relay refuses our mail: " + l.result.Reason)
+}
+
+// judgeDial handles a connection that could not be opened. A relay may allow fewer than we would like.
+func (p *pass) judgeDial(l *lane) {
+	l.restUntil = time.Now().Add(5 * laneRest)
+	switch {
+	case l.result.Outcome == relay.SenderFault:
+		p.pause("the relay refuses our connection: " + l.result.Reason)
+	case !p.over && !slices.ContainsFunc(p.lanes, func(other *lane) bool { return other.busy || other.connected() }):
+		p.report.Throttled, p.over = l.result.Reason, true
+	}
+}
+
+func (p *pass) pause(reason string) { p.fault, p.over = cmp.Or(p.fault, reason), true }
+
+func (p *pass) backOff(attempt int) time.Duration {
+	delay := min(p.opts.RetryDelay<<min(attempt-1, 16), max(maxRetryDelay, p.opts.RetryDelay))
+	if due := time.Now().Add(delay); due.Before(p.reloadAt) {
+		p.reloadAt = due
+	}
+	return delay
+}
