@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/pflag"
 )
 
 const (
@@ -61,6 +62,22 @@ func (s *Settings) Supply(values ...Value) error {
 		flag.Changed = true
 	}
 	return nil
+}
+
+// Get returns the value in force for a setting.
+func (s *Settings) Get(name string) Value { return Value{name, s.flags.Lookup(name).Value.String()} }
+
+// Environ returns environ with these settings in place of any that it has, for a child process.
+func (s *Settings) Environ(environ []string) []string {
+	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		return strings.HasPrefix(entry, envPrefix) || isConnectionVariable(entry)
+	})
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if value := s.Get(flag.Name); flag.Changed {
+			environ = append(environ, value.Env()+"="+value.Text)
+		}
+	})
+	return environ
 }
 
 func flagName(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "-")) }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"runtime"
 
 	"github.com/spf13/pflag"
 
@@ -14,6 +15,8 @@ type Match struct {
 	Cooldowns     scout.Cooldowns
 	Weights       scout.Weights
 	ChunkJobs     int
+	ChunkWindow   int
+	Slots         int
 }
 
 type weightSetting struct {
@@ -38,6 +41,8 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
 	}
 	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 4000, "most jobs in one chunk of a match; results do not depend on it")
+	flags.IntVar(&m.ChunkWindow, "chunk-window", 8, "most chunks under way at once; give all workers' match slots together or more")
+	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8), "steps of a match that one worker runs at once")
 }
 
 func (m *Match) validate() error {
@@ -46,6 +51,8 @@ func (m *Match) validate() error {
 		within("pair_cooldown_days", m.Cooldowns.PairDays, 1, 3650),
 		within("employer_cooldown_days", m.Cooldowns.EmployerDays, 0, 3650),
 		within("chunk_jobs", m.ChunkJobs, 1, 20_000),
+		within("chunk_window", m.ChunkWindow, 1, 200),
+		within("match_slots", m.Slots, 1, 12),
 	}
 	for _, w := range m.weights() {
 		errs = append(errs, within("weight_"+w.part, *w.target, 0, 1000))

@@ -49,19 +49,19 @@ func (s *Services) validate() error {
 
 func (s *Settings) hasConnection(environ []string) bool {
 	return slices.ContainsFunc(connectionSettings, s.flags.Changed) || slices.ContainsFunc(environ, func(entry string) bool {
-		return IsConnectionVariable(entry) && !strings.HasSuffix(entry, "=")
+		return isConnectionVariable(entry) && !strings.HasSuffix(entry, "=")
 	})
 }
 
-// IsConnectionVariable reports whether an entry of the environment says how to reach a service.
-func IsConnectionVariable(entry string) bool {
+// isConnectionVariable reports whether an entry of the environment says how to reach a service.
+func isConnectionVariable(entry string) bool {
 	return slices.ContainsFunc(connectionSettings, func(name string) bool { return strings.HasPrefix(entry, Value{Name: name}.Env()+"=") }) ||
 		slices.ContainsFunc(temporalCredentials, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 }
 
 // Require returns an error if the named connection setting is empty.
 func (s *Settings) Require(name string) error {
-	if s.flags.Lookup(name).Value.String() != "" {
+	if s.Get(name).Text != "" {
 		return nil
 	}
 	if s.Local {

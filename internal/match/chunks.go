@@ -53,10 +53,15 @@ type listing struct {
 	excess bool
 }
 
-func (p *Pool) list(job *scout.JobVersion) listing {
+// Terms returns the keywords whose sets it takes to match a job.
+func (p *Pool) Terms(job *scout.Job) []string {
 	// A job whose keywords do not parse fails when it is scored.
 	keywords, _ := scout.ParseKeywords(job.Scout.Keywords)
-	l := listing{ChunkJob: ChunkJob{Num: job.Num}, id: job.ID, company: job.CompanyID, terms: keywords.Terms()}
+	return keywords.Terms()
+}
+
+func (p *Pool) list(job *scout.JobVersion) listing {
+	l := listing{ChunkJob: ChunkJob{Num: job.Num}, id: job.ID, company: job.CompanyID, terms: p.Terms(&job.Job)}
 	// Jobs open to every occupation come late, when the floors that they must beat are highest.
 	l.kind = "1" + job.Title
 	if occupations := job.Scout.Occupations; len(occupations) > 0 {

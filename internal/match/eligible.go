@@ -10,7 +10,7 @@ import (
 
 const neverActive = math.MinInt32
 
-// KeywordSets says who has each keyword, by the keyword's folded text.
+// KeywordSets says who has each keyword, by the keyword's folded text. A nil set is a keyword that Solr refused.
 type KeywordSets map[string]*roaring.Bitmap
 
 // filter finds audiences. It reuses its memory from job to job, so it serves one goroutine.
@@ -25,6 +25,9 @@ type filter struct {
 func newFilter(pool *Pool, keywords KeywordSets) *filter {
 	f := &filter{pool: pool, keywords: make(labelSets, len(keywords)), in: newBitset(pool.size())}
 	for term, members := range keywords {
+		if members == nil {
+			continue
+		}
 		// A set shared with a later run may name candidates that this one does not have.
 		nums := members.ToArray()[:members.Rank(uint32(pool.size()-1))]
 		f.keywords[term] = newSet(nums, pool.size())

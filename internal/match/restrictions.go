@@ -31,11 +31,10 @@ func (b *Builder) AddExclusion(exclusion scout.Exclusion) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	nums := b.covered(exclusion.Subject)
-	switch {
-	case len(nums) == 0:
-	case exclusion.JobID != "":
+	if len(nums) > 0 && exclusion.JobID != "" {
 		b.pool.AvoidJob.add(exclusion.JobID, nums...)
-	default:
+	}
+	if len(nums) > 0 && exclusion.CompanyID != "" {
 		b.pool.AvoidCompany.add(exclusion.CompanyID, nums...)
 	}
 }

@@ -68,7 +68,7 @@ func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 	}
 	for _, term := range keywords.Terms() {
 		if s.filter.keywords[term] == nil {
-			return nil, fmt.Errorf("scout_keywords: there is no answer for %q", term)
+			return nil, fmt.Errorf("scout_keywords: Solr cannot search for %q", term)
 		}
 	}
 	audience := s.filter.audience(job, keywords)

@@ -34,6 +34,8 @@ type Run struct {
 	Chunks int   `json:"chunks"`
 	Ranges int   `json:"ranges"`
 	Pairs  int64 `json:"eligible_pairs"`
+	// DeadJobs counts those that failed for their own reasons and were left out.
+	DeadJobs int `json:"dead_jobs"`
 
 	// TextRevision, TextSum and Analysis identify the Solr index that answers the run's keywords.
 	TextRevision int64  `json:"-"`
@@ -79,4 +81,10 @@ type Audience struct {
 	Job     JobNum
 	Matched int
 	Best    []ScoredCandidate
+}
+
+// DeadJob is a job that was left out of a run.
+type DeadJob struct {
+	Job   JobNum
+	Cause string
 }

@@ -44,10 +44,10 @@ func queryJobs(ctx context.Context, db sqlx.QueryerContext, where string, args .
 	return found, err
 }
 
-// JobsAfter returns a page of jobs as of a revision, in order of number. An empty page is the last.
-func (s *Store) JobsAfter(ctx context.Context, revision int64, after scout.JobNum) ([]*scout.JobVersion, error) {
-	return queryJobs(ctx, s.db, `WHERE v.num > ? AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num LIMIT 4096`,
-		after, revision, revision)
+// JobsBetween returns the jobs numbered from first up to but not including end, as of a revision.
+func (s *Store) JobsBetween(ctx context.Context, revision int64, first, end scout.JobNum) ([]*scout.JobVersion, error) {
+	return queryJobs(ctx, s.db, `WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
+		first, end, revision, revision)
 }
 
 // JobsAt returns those of the numbered jobs that exist as of a revision, in order of number.
@@ -60,4 +60,29 @@ func (s *Store) JobsAt(ctx context.Context, revision int64, nums []scout.JobNum)
 func (s *Store) Job(ctx context.Context, revision int64, id string) (*scout.JobVersion, error) {
 	found, err := queryJobs(ctx, s.db, `WHERE j.id = ? AND v.revision <= ? AND v.until_revision > ?`, id, revision, revision)
 	return only(found, err, fmt.Sprintf("job %q", id))
+}
+
+// JobEnd returns a number above that of every job.
+func (s *Store) JobEnd(ctx context.Context) (end scout.JobNum, err error) {
+	err = s.db.GetContext(ctx, &end, `SELECT COALESCE(MAX(num), 0) + 1 FROM jobs`)
+	return end, err
+}
+
+// Employers returns, by job number, the company that each job last had as of a revision. Retired jobs
+// count, since their mail still keeps their employer in its cooldown.
+func (s *Store) Employers(ctx context.Context, revision int64) ([]string, error) {
+	end, err := s.JobEnd(ctx)
+	if err != nil {
+		return nil, err
+	}
+	employers := make([]string, end)
+	return employers, eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			num     scout.JobNum
+			company string
+		)
+		err := rows.Scan(&num, &company)
+		employers[num] = company
+		return err
+	}, `SELECT num, company_id FROM job_versions WHERE num < ? AND revision <= ? ORDER BY num, revision`, end, revision)
 }

@@ -19,13 +19,13 @@ func queryRuns(ctx context.Context, db sqlx.QueryerContext, where string, args .
 		)
 		if err := rows.Scan(&run.ID, &run.WorkflowRunID, (*dateColumn)(&run.Date), &run.FrozenAt, &run.Revision, &settings,
 			&run.State, &run.Failure, (*timeColumn)(&run.EndedAt), &run.Candidates, &run.Jobs, &run.Chunks, &run.Ranges, &run.Pairs,
-			&run.TextRevision, &run.TextSum, &run.Analysis); err != nil {
+			&run.DeadJobs, &run.TextRevision, &run.TextSum, &run.Analysis); err != nil {
 			return err
 		}
 		runs = append(runs, &run)
 		return json.Unmarshal(settings, &run.Settings)
 	}, `SELECT id, workflow_run_id, date, frozen_at, revision, settings, state, COALESCE(failure, ''), ended_at, candidates,
-		jobs, COALESCE(chunks, 0), COALESCE(ranges, 0), pairs, text_revision, text_sum, analysis FROM runs `+where, args...)
+		jobs, COALESCE(chunks, 0), COALESCE(ranges, 0), pairs, dead_jobs, text_revision, text_sum, analysis FROM runs `+where, args...)
 	return runs, err
 }
 
@@ -33,6 +33,12 @@ func queryRuns(ctx context.Context, db sqlx.QueryerContext, where string, args .
 func (s *Store) Run(ctx context.Context, id scout.RunID) (*scout.Run, error) {
 	runs, err := queryRuns(ctx, s.db, `WHERE id = ?`, id)
 	return only(runs, err, fmt.Sprintf("run %d", id))
+}
+
+// RunOfWorkflow returns the run that a Temporal execution froze.
+func (s *Store) RunOfWorkflow(ctx context.Context, workflowRunID string) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE workflow_run_id = ?`, workflowRunID)
+	return only(runs, err, "run of workflow "+workflowRunID)
 }
 
 // CurrentRun returns the run that exports and views read.
@@ -45,6 +51,12 @@ func (s *Store) CurrentRun(ctx context.Context) (*scout.Run, error) {
 func (s *Store) PublishedRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
 	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND date = ? ORDER BY id DESC LIMIT 1`, date.String())
 	return only(runs, err, fmt.Sprintf("published run of %s", date))
+}
+
+// LatestRun returns the latest run of a date, whatever its state.
+func (s *Store) LatestRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE date = ? ORDER BY id DESC LIMIT 1`, date.String())
+	return only(runs, err, fmt.Sprintf("run of %s", date))
 }
 
 // RecentRuns returns up to limit runs, newest first.

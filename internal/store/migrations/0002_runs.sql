@@ -16,12 +16,14 @@ CREATE TABLE IF NOT EXISTS runs (
     chunks          INT          NULL,
     ranges          INT          NULL,
     pairs           BIGINT       NOT NULL DEFAULT 0,
+    dead_jobs       INT          NOT NULL DEFAULT 0,
     -- What Solr must hold for its answers to count, and how it analysed the text.
     text_revision   BIGINT       NOT NULL DEFAULT 0,
     text_sum        BIGINT       NOT NULL DEFAULT 0,
     analysis        VARCHAR(32)  NOT NULL,
     UNIQUE KEY by_workflow (workflow_run_id),
-    KEY by_state (state, date)
+    KEY by_state (state),
+    KEY by_date (date)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- The one run that readers see. Publishing is the update of this row.
@@ -55,11 +57,12 @@ CREATE TABLE IF NOT EXISTS run_steps (
     PRIMARY KEY (run_id, stage, n)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
--- Who has a keyword, as of a text revision. term is a hash of the keyword and the analysis.
+-- Who has a keyword, as of a text revision. term is a hash of the keyword and the analysis. members
+-- is a Roaring bitmap, or NULL where Solr refused the keyword.
 CREATE TABLE IF NOT EXISTS keyword_sets (
     text_revision BIGINT     NOT NULL,
     term          BINARY(16) NOT NULL,
-    members       MEDIUMBLOB NOT NULL,
+    members       MEDIUMBLOB NULL,
     PRIMARY KEY (text_revision, term)
 );
 
@@ -82,6 +85,14 @@ CREATE TABLE IF NOT EXISTS audiences (
     PRIMARY KEY (run_id, chunk_n, job),
     UNIQUE KEY by_job (run_id, job)
 );
+
+-- Jobs that failed for their own reasons, and were left out of a run.
+CREATE TABLE IF NOT EXISTS dead_jobs (
+    run_id BIGINT       NOT NULL,
+    job    INT UNSIGNED NOT NULL,
+    cause  TEXT         NOT NULL,
+    PRIMARY KEY (run_id, job)
+) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 CREATE TABLE IF NOT EXISTS shortlists (
     run_id    BIGINT         NOT NULL,

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/localstack"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+	"scoutmail/starter"
+)
+
+// app is what commands share: the settings, the streams, and the connections that they have opened.
+type app struct {
+	settings       *config.Settings
+	environ        []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// log is silent but for long-running commands.
+	log     *slog.Logger
+	closers []func()
+}
+
+func (a *app) close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+	a.closers = nil
+}
+
+func (a *app) readSettings() error {
+	if err := a.settings.Load(a.environ); err != nil {
+		return err
+	}
+	return a.settings.Validate()
+}
+
+// loadSettings reads the settings and, where they name no service, adds the local stack's.
+func (a *app) loadSettings() error {
+	if err := a.readSettings(); err != nil || !a.settings.Local {
+		return err
+	}
+	if _, err := a.useLocalStack(); err != nil && !errors.Is(err, localstack.ErrNotStarted) {
+		return exitError{exitFailed, err}
+	}
+	return nil
+}
+
+func (a *app) today() scout.Date { return scout.DateOf(time.Now(), a.settings.Zone) }
+
+// unreachable adds what to do about a local service that is down.
+func (a *app) unreachable(err error) error {
+	if a.settings.Local && !errors.Is(err, store.ErrSchema) {
+		return fmt.Errorf("%w\nIf the local stack is down, start it with `scoutmail up`", err)
+	}
+	return err
+}
+
+// dialStore opens MySQL whatever its schema.
+func (a *app) dialStore() (*store.Store, error) {
+	if err := a.settings.Require("mysql-dsn"); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(a.settings.Services.MySQLDSN)
+	if err == nil {
+		a.closers = append(a.closers, func() { _ = db.Close() })
+	}
+	return db, err
+}
+
+// openStore opens MySQL and checks that its schema is this binary's.
+func (a *app) openStore(ctx context.Context) (*store.Store, error) {
+	db, err := a.dialStore()
+	if err != nil {
+		return nil, err
+	}
+	if err := db.CheckSchema(ctx); err != nil {
+		return nil, a.unreachable(err)
+	}
+	return db, nil
+}
+
+func (a *app) openSolr() (*solr.Client, error) {
+	if err := a.settings.Require("solr-urls"); err != nil {
+		return nil, err
+	}
+	s := &a.settings.Services
+	index, err := solr.New(solr.Config{URLs: s.SolrURLs, Collection: s.SolrCollection, Shards: s.SolrShards, Replicas: s.SolrReplicas})
+	if err == nil {
+		a.closers = append(a.closers, index.Close)
+	}
+	return index, err
+}
+
+func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
+	if err := a.settings.Require("temporal-address"); err != nil {
+		return nil, err
+	}
+	var (
+		options client.Options
+		err     error
+	)
+	if !a.settings.Local {
+		if options, err = envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true}); err != nil {
+			return nil, fmt.Errorf("reading Temporal's variables: %w", err)
+		}
+	}
+	options.HostPort, options.Namespace = a.settings.Services.TemporalAddress, a.settings.Services.TemporalNamespace
+	options.Logger = log.NewStructuredLogger(a.log)
+	temporal, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, a.unreachable(fmt.Errorf("reaching Temporal at %s: %w", options.HostPort, err))
+	}
+	a.closers = append(a.closers, temporal.Close)
+	return temporal, nil
+}
+
+func (a *app) openStarter(ctx context.Context) (*starter.Starter, error) {
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	temporal, err := a.openTemporal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
+}

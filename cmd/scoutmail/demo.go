@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/localstack"
+	"scoutmail/internal/sample"
+	"scoutmail/internal/store"
+)
+
+// demoLimit keeps a slip of the finger from filling the disk.
+const demoLimit = 2_000_000
+
+func (a *app) demoCommand() *cobra.Command {
+	var jobs, candidates int
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Match and mail a sample market, on a stack of its own",
+		Long: "Starts a throwaway local stack, loads sample data, matches it and mails into Mailpit. On a terminal it then\n" +
+			"stays up until Ctrl-C. It ignores all settings, and nothing leaves this machine.",
+		Example:          "  scoutmail demo\n  scoutmail demo --jobs 2000 --candidates 5000",
+		Args:             cobra.NoArgs,
+		PersistentPreRun: func(*cobra.Command, []string) { a.settings = config.New() },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if min(jobs, candidates) < 1 || max(jobs, candidates) > demoLimit {
+				return usageError("--jobs and --candidates must be from 1 to %s", commas(demoLimit))
+			}
+			return a.demo(cmd.Context(), sample.New(jobs, candidates, time.Now().In(a.settings.Zone)))
+		},
+	}
+	command.Flags().IntVar(&jobs, "jobs", 300, "sample jobs")
+	command.Flags().IntVar(&candidates, "candidates", 1000, "sample candidates")
+	return command
+}
+
+func (a *app) demo(ctx context.Context, market *sample.Market) (err error) {
+	if a.settings.Home, err = os.MkdirTemp("", "scoutmail-demo-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(a.settings.Home)
+	stack, err := localstack.Open(a.settings.Home)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		a.close()
+		// The data is thrown away, so there is no need to let the services finish.
+		now, cancel := context.WithCancel(context.Background())
+		cancel()
+		err = errors.Join(err, stack.Down(now))
+	}()
+	endpoints, err := a.startStack(ctx, stack, true)
+	if err != nil {
+		return err
+	}
+	work, err := a.newWorker(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return work(ctx) })
+	group.Go(func() error {
+		defer stop()
+		err := a.demonstrate(ctx, market, endpoints)
+		if err != nil && ctx.Err() != nil {
+			return errors.New("the demo was interrupted")
+		}
+		return err
+	})
+	return group.Wait()
+}
+
+func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints localstack.Endpoints) error {
+	s, err := a.openStarter(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "loading %s sample jobs and %s sample candidates\n", commas(market.Jobs), commas(market.Candidates))
+	if err := loadSample(ctx, s.Store, market); err != nil {
+		return err
+	}
+	if err := a.match(ctx, s); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stdout, "\nPages to open:")
+	a.printPages(endpoints)
+	if !isTerminal(a.stdout) {
+		fmt.Fprintln(a.stdout, "This is not a terminal, so the demo and its pages stop now.")
+		return nil
+	}
+	fmt.Fprintf(a.stdout, "\nTo try other commands on it: export SCOUTMAIL_HOME=%s\nCtrl-C stops the demo and deletes its data.\n", a.settings.Home)
+	<-ctx.Done()
+	return nil
+}
+
+func loadSample(ctx context.Context, db *store.Store, market *sample.Market) error {
+	if err := load(ctx, market.Jobs, market.Job, db.PutJobs); err != nil {
+		return err
+	}
+	return load(ctx, market.Candidates, market.Candidate, db.PutCandidates)
+}
+
+func load[R any](ctx context.Context, count int, record func(int) R, put func(context.Context, []R) error) error {
+	batch := make([]R, 0, 5000)
+	for i := range count {
+		if batch = append(batch, record(i)); len(batch) == cap(batch) || i == count-1 {
+			if err := put(ctx, batch); err != nil {
+				return err
+			}
+			batch = batch[:0]
+		}
+	}
+	return nil
+}

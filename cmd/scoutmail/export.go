@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/pipeline"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "export",
+		Short:   "Write results as CSV to standard output",
+		Example: "  scoutmail export shortlists > shortlists.csv\n  scoutmail export matches --job j1",
+	}
+	command.AddCommand(
+		a.runExport("audiences", "How many candidates are eligible for each job", exportAudiences),
+		a.runExport("shortlists", "Each candidate's best jobs", exportShortlists),
+		a.exportMatchesCommand(),
+	)
+	return command
+}
+
+// csvExport returns a subcommand of export.
+func (a *app) csvExport(name, short string, write func(context.Context, *store.Store, *sheet) error) *cobra.Command {
+	out := &sheet{csv: csv.NewWriter(a.stdout)}
+	command := &cobra.Command{
+		Use: name, Short: short, Example: "  scoutmail export " + name + " > " + name + ".csv", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			db, err := a.openStore(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if err := write(cmd.Context(), db, out); err != nil {
+				return err
+			}
+			return out.flush()
+		},
+	}
+	command.Flags().BoolVar(&out.raw, "raw", false, "put no ' before a cell that a spreadsheet would take for a formula")
+	return command
+}
+
+// runExport returns a subcommand of export that reads the latest published run.
+func (a *app) runExport(name, short string, write func(context.Context, *store.Store, *scout.Run, *sheet) error) *cobra.Command {
+	return a.csvExport(name, short, func(ctx context.Context, db *store.Store, out *sheet) error {
+		run, err := currentRun(ctx, db)
+		if err != nil {
+			return err
+		}
+		return write(ctx, db, run, out)
+	})
+}
+
+func currentRun(ctx context.Context, db *store.Store) (*scout.Run, error) {
+	run, err := db.CurrentRun(ctx)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, errors.New("no run has been published yet: run `scoutmail match`")
+	}
+	return run, err
+}
+
+func exportAudiences(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
+	sizes, err := db.AudienceSizes(ctx, run)
+	if err != nil {
+		return err
+	}
+	if err := out.row("job_id", "matched"); err != nil {
+		return err
+	}
+	for _, size := range sizes {
+		if err := out.row(size.JobID, strconv.Itoa(size.Matched)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exportShortlists(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
+	if err := out.row("candidate_id", "rank", "job_id", "score"); err != nil {
+		return err
+	}
+	return pipeline.New(db, nil).EachShortlisted(ctx, run, func(e pipeline.Entry) error {
+		return out.row(e.CandidateID, strconv.Itoa(e.Rank), e.JobID, e.Score.String())
+	})
+}
+
+func (a *app) exportMatchesCommand() *cobra.Command {
+	var jobID string
+	command := a.runExport("matches", "Whole audiences, best first", func(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
+		if err := out.row("job_id", "candidate_id", "score"); err != nil {
+			return err
+		}
+		return pipeline.New(db, nil).EachMatch(ctx, run, jobID, func(e pipeline.Entry) error {
+			return out.row(e.JobID, e.CandidateID, e.Score.String())
+		})
+	})
+	command.Flags().StringVar(&jobID, "job", "", "only this job's audience")
+	return command
+}

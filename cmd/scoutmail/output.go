@@ -1,0 +1,45 @@
+package main
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// commas writes 1234567 as 1,234,567.
+func commas[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }
+
+func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }
+
+func writeJSON[T any](out io.Writer, value T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// sheet writes CSV in which, unless it is raw, no cell acts as a formula in a spreadsheet.
+type sheet struct {
+	csv *csv.Writer
+	raw bool
+}
+
+func (s *sheet) row(cells ...string) error {
+	for i, cell := range cells {
+		if first, _ := utf8.DecodeRuneInString(cell); !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
+			cells[i] = "'" + cell
+		}
+	}
+	return s.csv.Write(cells)
+}
+
+func (s *sheet) flush() error {
+	s.csv.Flush()
+	return s.csv.Error()
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"scoutmail/internal/config"
+)
+
+// rootCommand returns every command, and a flag that is set once one has accepted its arguments.
+func (a *app) rootCommand() (root *cobra.Command, began *bool) {
+	root = &cobra.Command{
+		Use:   "scoutmail",
+		Short: "Match jobs with candidates, and mail each candidate their best new jobs",
+		Example: `  scoutmail demo
+  scoutmail up
+  scoutmail import jobs jobs.csv
+  scoutmail import candidates candidates.csv
+  scoutmail run --slot morning`,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.loadSettings() },
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	addGroup(root, "Try it on this machine:",
+		a.demoCommand(),
+		a.upCommand(),
+		a.downCommand(),
+		a.envCommand(),
+	)
+	addGroup(root, "Get data in:",
+		a.indexCommand(),
+	)
+	addGroup(root, "Match and mail:",
+		a.matchCommand(),
+	)
+	addGroup(root, "See what happened:",
+		a.statusCommand(),
+		a.exportCommand(),
+	)
+	addGroup(root, "Run the service:",
+		a.migrateCommand(),
+		a.workerCommand(),
+	)
+	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})
+
+	// Every command takes every setting as a flag, but they would drown its own flags in its help.
+	a.settings.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "home" && flag.Name != "config" })
+	root.PersistentFlags().AddFlagSet(a.settings.Flags())
+	began = new(bool)
+	noteBeginning(root, began)
+	return root, began
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// noteBeginning lets main tell wrong usage from failure. It also makes a missing or unknown
+// subcommand wrong usage, where cobra would print help and succeed.
+func noteBeginning(command *cobra.Command, began *bool) {
+	var names []string
+	for _, child := range command.Commands() {
+		noteBeginning(child, began)
+		names = append(names, child.Name())
+	}
+	if work := command.RunE; work != nil {
+		command.RunE = func(cmd *cobra.Command, args []string) error {
+			*began = true
+			return work(cmd, args)
+		}
+	} else if command.HasParent() && len(names) > 0 {
+		command.RunE = func(*cobra.Command, []string) error {
+			return usageError("%s takes one of: %s", command.Name(), strings.Join(names, ", "))
+		}
+	}
+}
+
+func settingsHelp(flags *pflag.FlagSet) string {
+	var help strings.Builder
+	help.WriteString("Every setting is a flag, a variable and a key of scoutmail.toml, and they override in that order:\n" +
+		"--quiet-hours, SCOUTMAIL_QUIET_HOURS, quiet_hours.\n")
+	flags.VisitAll(func(flag *pflag.Flag) {
+		fmt.Fprintf(&help, "\n  %s", config.Value{Name: flag.Name}.Env())
+		if flag.DefValue != "" {
+			fmt.Fprintf(&help, "=%s", flag.DefValue)
+		}
+		fmt.Fprintf(&help, "\n      %s", flag.Usage)
+	})
+	return help.String()
+}

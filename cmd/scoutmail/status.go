@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/starter"
+)
+
+// status is what the status command shows, newest first.
+type status struct {
+	Runs []runStatus `json:"runs"`
+}
+
+type runStatus struct {
+	*scout.Run
+	ChunksDone int `json:"chunks_done"`
+	RangesDone int `json:"ranges_done"`
+	// Spent adds up the steps, which overlap, so it may exceed the run's duration.
+	Spent    scout.Spent `json:"spent"`
+	progress starter.Progress
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	var (
+		asJSON bool
+		limit  uint
+	)
+	command := &cobra.Command{
+		Use:     "status",
+		Short:   "Show runs and slots, with progress and counts",
+		Example: "  scoutmail status\n  scoutmail status --json --limit 1",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			db, err := a.openStore(cmd.Context())
+			if err != nil {
+				return err
+			}
+			var s status
+			if s.Runs, err = runStatuses(cmd.Context(), db, int(limit)); err != nil {
+				return err
+			}
+			if asJSON {
+				return writeJSON(a.stdout, s)
+			}
+			return a.printRuns(s.Runs)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	command.Flags().UintVar(&limit, "limit", 10, "how many runs and slots to show")
+	return command
+}
+
+func runStatuses(ctx context.Context, db *store.Store, limit int) ([]runStatus, error) {
+	runs, err := db.RecentRuns(ctx, limit)
+	if err != nil {
+		return nil, err
+	}
+	statuses := make([]runStatus, len(runs))
+	for i, run := range runs {
+		steps, err := db.Steps(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		s := runStatus{Run: run, progress: starter.ProgressOf(run, steps)}
+		for _, step := range steps {
+			s.Spent = scout.Spent{Solr: s.Spent.Solr + step.Solr, Compute: s.Spent.Compute + step.Compute, MySQL: s.Spent.MySQL + step.MySQL}
+			switch step.Stage {
+			case scout.StageScore:
+				s.ChunksDone++
+			case scout.StageRank:
+				s.RangesDone++
+			}
+		}
+		statuses[i] = s
+	}
+	return statuses, nil
+}
+
+func (a *app) printRuns(runs []runStatus) error {
+	if len(runs) == 0 {
+		fmt.Fprintln(a.stdout, "No match has run yet.")
+		return nil
+	}
+	table := newTable(a.stdout)
+	fmt.Fprintln(table, "RUN\tDATE\tSTATE\tJOBS\tCANDIDATES\tPAIRS\t")
+	for _, run := range runs {
+		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n",
+			run.ID, run.Date, run.State, commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note())
+	}
+	return table.Flush()
+}
+
+func (r runStatus) note() string {
+	switch {
+	case r.State == scout.RunPublished:
+		return "took " + duration(r.Run).String()
+	case r.State != scout.RunRunning:
+		return r.Failure
+	case r.progress.Total > 0:
+		return fmt.Sprintf("%s, %d of %d", r.progress.Stage, r.progress.Done, r.progress.Total)
+	}
+	return r.progress.Stage
+}

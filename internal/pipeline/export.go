@@ -1,0 +1,116 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Exports fetch a page at a time, so that a slow reader holds no query open.
+const exportPage = 1000
+
+// Entry is a scored pair, by the user's own ids. Rank counts from 1.
+type Entry struct {
+	CandidateID, JobID string
+	Rank               int
+	Score              scout.Score
+}
+
+// EachShortlisted calls emit with every entry of a run's shortlists, by candidate id and then rank.
+func (p *Pipeline) EachShortlisted(ctx context.Context, run *scout.Run, emit func(Entry) error) error {
+	candidateIDs, err := p.store.CandidateIDs(ctx)
+	if err != nil {
+		return err
+	}
+	jobIDs, err := p.store.JobIDs(ctx)
+	if err != nil {
+		return err
+	}
+	nums := make([]scout.CandidateNum, len(candidateIDs))
+	for num := range nums {
+		nums[num] = uint32(num)
+	}
+	slices.SortFunc(nums, func(x, y scout.CandidateNum) int { return strings.Compare(candidateIDs[x], candidateIDs[y]) })
+	for page := range slices.Chunk(nums, exportPage) {
+		shortlists, err := p.store.Shortlists(ctx, run.ID, page)
+		if err != nil {
+			return err
+		}
+		for _, num := range page {
+			for i, job := range shortlists[num] {
+				if err := emit(Entry{candidateIDs[num], jobIDs[job.Job], i + 1, job.Score}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// EachMatch calls emit with the whole audience of every job, or of the one named: by job id, and then
+// best first. Pairs are not stored, so they are worked out again from the run's frozen input.
+func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, emit func(Entry) error) error {
+	sizes, err := p.store.AudienceSizes(ctx, run)
+	if err != nil {
+		return err
+	}
+	if jobID != "" {
+		if _, err := p.store.Job(ctx, run.Revision, jobID); err != nil {
+			return err
+		}
+	}
+	sizes = slices.DeleteFunc(sizes, func(s store.AudienceSize) bool { return s.Matched == 0 || jobID != "" && s.JobID != jobID })
+	candidateIDs, err := p.store.CandidateIDs(ctx)
+	if err != nil {
+		return err
+	}
+	for page := range slices.Chunk(sizes, exportPage) {
+		nums := make([]scout.JobNum, len(page))
+		for i, size := range page {
+			nums[i] = size.Job
+		}
+		jobs, err := p.store.JobsAt(ctx, run.Revision, nums)
+		if err != nil {
+			return err
+		}
+		scorer, err := p.scorerFor(ctx, run, jobs...)
+		if err != nil {
+			return err
+		}
+		slices.SortFunc(jobs, func(x, y *scout.JobVersion) int { return strings.Compare(x.ID, y.ID) })
+		for _, job := range jobs {
+			matches, err := scorer.Matches(&job.Job)
+			if err != nil {
+				return err
+			}
+			for i, m := range matches {
+				if err := emit(Entry{candidateIDs[m.Candidate], job.ID, i + 1, m.Parts.Total()}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// scorerFor returns a scorer that can match some of a run's open jobs again.
+func (p *Pipeline) scorerFor(ctx context.Context, run *scout.Run, jobs ...*scout.JobVersion) (*match.Scorer, error) {
+	pool, err := p.pool(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	var terms []string
+	for _, job := range jobs {
+		terms = append(terms, pool.Terms(&job.Job)...)
+	}
+	slices.Sort(terms)
+	sets, err := p.keywordSets(ctx, run, slices.Compact(terms))
+	if err != nil {
+		return nil, err
+	}
+	return match.NewScorer(pool, sets, nil, match.NewFloors(pool)), nil
+}

@@ -1,0 +1,133 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+)
+
+const (
+	documentsPerRequest = 500
+	indexRequests       = 4
+)
+
+// Progress is told how many of how many are done. It may be called from several goroutines.
+type Progress func(done, total int)
+
+// Index brings Solr up to date outside a run, and returns how many documents that took.
+func (p *Pipeline) Index(ctx context.Context, progress Progress) (int64, error) {
+	revision, err := p.store.Revision(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var t timer
+	_, err = p.sync(ctx, revision, &t, progress)
+	return t.Items, err
+}
+
+// IndexRun makes Solr hold exactly a run's candidates.
+func (p *Pipeline) IndexRun(ctx context.Context, id scout.RunID, progress Progress) (scout.Step, error) {
+	return p.step(ctx, id, scout.StageIndex, 0, func(run *scout.Run, t *timer) error {
+		indexed, err := p.sync(ctx, run.Revision, t, progress)
+		if err != nil {
+			return err
+		}
+		return p.store.FinishIndex(ctx, id, t.Step, indexed)
+	})
+}
+
+// sync compares what Solr holds with what it should, and sends the difference. It keeps no note of
+// how far it got, so nothing is wrong after a crash, a restore or an emptied index.
+func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress Progress) (store.Indexed, error) {
+	p.syncing.Lock()
+	defer p.syncing.Unlock()
+	texts, err := p.store.Texts(ctx, revision)
+	if err != nil {
+		return store.Indexed{}, err
+	}
+	var (
+		want    solr.Fingerprint
+		indexed store.Indexed
+	)
+	for _, text := range texts {
+		want.Add(text.Digest)
+		indexed.TextRevision = max(indexed.TextRevision, text.Revision)
+	}
+	indexed.Candidates, indexed.TextSum = want.Count, want.Sum
+	t.charge(&t.MySQL)
+	defer t.charge(&t.Solr)
+
+	if err := p.solr.Ping(ctx); err != nil {
+		return indexed, err
+	}
+	if have, err := p.solr.Fingerprint(ctx); err != nil || have == want {
+		return indexed, err
+	}
+	changed, err := p.sendDifference(ctx, revision, texts, progress)
+	if err != nil {
+		return indexed, err
+	}
+	t.Items += int64(changed)
+	have, err := p.solr.Fingerprint(ctx)
+	if err == nil && have != want {
+		err = fmt.Errorf("after a commit Solr holds %d documents, for %d candidates: %w", have.Count, want.Count, solr.ErrStale)
+	}
+	return indexed, err
+}
+
+func (p *Pipeline) sendDifference(ctx context.Context, revision int64, texts []store.Text, progress Progress) (int, error) {
+	// What an interrupted attempt sent need not be sent again.
+	if err := p.solr.Commit(ctx); err != nil {
+		return 0, err
+	}
+	held, err := p.solr.Digests(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var missing []scout.CandidateNum
+	for _, text := range texts {
+		if digest, ok := held[text.Candidate]; !ok || digest != text.Digest {
+			missing = append(missing, text.Candidate)
+		}
+		delete(held, text.Candidate)
+	}
+	if err := p.solr.Delete(ctx, slices.Sorted(maps.Keys(held))); err != nil {
+		return 0, err
+	}
+	var sent atomic.Int64
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(indexRequests)
+	for nums := range slices.Chunk(missing, documentsPerRequest) {
+		group.Go(func() error {
+			if err := p.send(groupCtx, revision, nums); err != nil {
+				return err
+			}
+			progress(int(sent.Add(int64(len(nums)))), len(missing))
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return 0, err
+	}
+	return len(missing) + len(held), p.solr.Commit(ctx)
+}
+
+func (p *Pipeline) send(ctx context.Context, revision int64, nums []scout.CandidateNum) error {
+	candidates, err := p.store.CandidatesAt(ctx, revision, nums)
+	if err != nil {
+		return err
+	}
+	documents := make([]solr.Document, len(candidates))
+	for i, c := range candidates {
+		documents[i] = solr.Document{Num: c.Num, Revision: c.TextRevision, Digest: c.TextDigest, Text: c.SearchText()}
+	}
+	return p.solr.Add(ctx, documents)
+}

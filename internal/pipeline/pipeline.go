@@ -1,0 +1,85 @@
+// Package pipeline carries out the steps of a run, between MySQL, Solr and package match, and reads
+// a published run back. Any step may be repeated, or run beside itself, without changing the result.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+)
+
+// Pipeline is safe for concurrent use. All that it holds is a cache of something immutable.
+type Pipeline struct {
+	store *store.Store
+	solr  *solr.Client
+
+	pools     cache[*match.Pool]
+	histories cache[*match.History]
+	floors    cache[*match.Floors]
+	// syncing keeps chunks that find the index stale from all repairing it at once.
+	syncing sync.Mutex
+}
+
+// New returns a pipeline. Reading a published run needs no index, which may then be nil.
+func New(db *store.Store, index *solr.Client) *Pipeline { return &Pipeline{store: db, solr: index} }
+
+// Freeze starts the run of a workflow, or returns the one that it already has.
+func (p *Pipeline) Freeze(ctx context.Context, workflowRunID string, date scout.Date, settings scout.MatchSettings) (*scout.Run, error) {
+	return p.store.Freeze(ctx, workflowRunID, date, settings, solr.AnalysisVersion())
+}
+
+// step runs work unless the step is already done, and returns its record.
+func (p *Pipeline) step(ctx context.Context, id scout.RunID, stage scout.Stage, n int, work func(*scout.Run, *timer) error) (scout.Step, error) {
+	if step, err := p.store.Step(ctx, id, stage, n); !errors.Is(err, store.ErrNotFound) {
+		return step, err
+	}
+	now := time.Now()
+	t := &timer{Step: scout.Step{Stage: stage, N: n, StartedAt: now}, last: now}
+	run, err := p.store.Run(ctx, id)
+	if err != nil {
+		return scout.Step{}, err
+	}
+	if run.State != scout.RunRunning {
+		return scout.Step{}, store.ErrRunEnded
+	}
+	if err := work(run, t); err != nil {
+		return scout.Step{}, err
+	}
+	return p.store.Step(ctx, id, stage, n)
+}
+
+// timer is a step under way.
+type timer struct {
+	scout.Step
+	last time.Time
+}
+
+// charge adds the time since the last charge to one of the step's accounts.
+func (t *timer) charge(account *time.Duration) {
+	now := time.Now()
+	*account, t.last = *account+now.Sub(t.last), now
+}
+
+func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, error) {
+	return p.pools.get(run, func() (*match.Pool, error) {
+		data, err := p.store.Pool(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		return match.DecodePool(data)
+	})
+}
+
+func (p *Pipeline) chunk(ctx context.Context, run scout.RunID, n int) (*match.Chunk, error) {
+	data, err := p.store.Chunk(ctx, run, n)
+	if err != nil {
+		return nil, err
+	}
+	return match.DecodeChunk(data)
+}

@@ -1,0 +1,108 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Score matches a chunk that has been searched, and stores its audiences and partial shortlists.
+func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Progress) (scout.Step, error) {
+	return p.step(ctx, id, scout.StageScore, n, func(run *scout.Run, t *timer) error {
+		chunk, err := p.chunk(ctx, id, n)
+		if err != nil {
+			return err
+		}
+		jobs, err := p.jobsOf(ctx, run, chunk)
+		if err != nil {
+			return err
+		}
+		scorer, err := p.chunkScorer(ctx, run, chunk)
+		if err != nil {
+			return err
+		}
+		t.charge(&t.MySQL)
+		var scored store.Scored
+		for i, listed := range chunk.Jobs {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			progress(i, len(chunk.Jobs))
+			audience, err := scorer.Add(jobs[listed.Num], listed.IDOrder)
+			if err != nil {
+				scored.Dead = append(scored.Dead, scout.DeadJob{Job: listed.Num, Cause: err.Error()})
+				continue
+			}
+			scored.Audiences, t.Items = append(scored.Audiences, audience), t.Items+int64(audience.Matched)
+		}
+		slices.SortFunc(scored.Audiences, func(x, y scout.Audience) int { return int(x.Job) - int(y.Job) })
+		scored.Partials = scorer.Partials()
+		t.charge(&t.Compute)
+		return p.store.FinishScore(ctx, id, t.Step, scored)
+	})
+}
+
+func (p *Pipeline) jobsOf(ctx context.Context, run *scout.Run, chunk *match.Chunk) (map[scout.JobNum]*scout.JobVersion, error) {
+	nums := make([]scout.JobNum, len(chunk.Jobs))
+	for i, job := range chunk.Jobs {
+		nums[i] = job.Num
+	}
+	found, err := p.store.JobsAt(ctx, run.Revision, nums)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) != len(nums) {
+		return nil, fmt.Errorf("%d of a chunk's jobs: %w", len(nums)-len(found), store.ErrNotFound)
+	}
+	jobs := make(map[scout.JobNum]*scout.JobVersion, len(found))
+	for _, job := range found {
+		jobs[job.Num] = job
+	}
+	return jobs, nil
+}
+
+func (p *Pipeline) chunkScorer(ctx context.Context, run *scout.Run, chunk *match.Chunk) (*match.Scorer, error) {
+	pool, err := p.pool(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	sets, err := p.keywordSets(ctx, run, chunk.Terms)
+	if err != nil {
+		return nil, err
+	}
+	history, err := p.histories.get(run.ID, func() (*match.History, error) { return p.history(ctx, run, pool) })
+	if err != nil {
+		return nil, err
+	}
+	floors, err := p.floors.get(run.ID, func() (*match.Floors, error) { return match.NewFloors(pool), nil })
+	if err != nil {
+		return nil, err
+	}
+	return match.NewScorer(pool, sets, history, floors), nil
+}
+
+// keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".
+func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []string) (match.KeywordSets, error) {
+	sets, err := p.store.KeywordSets(ctx, run.Analysis, run.TextRevision, terms)
+	if err == nil && len(sets) != len(terms) {
+		err = fmt.Errorf("%d keyword sets of run %d: %w", len(terms)-len(sets), run.ID, store.ErrNotFound)
+	}
+	return match.KeywordSets(sets), err
+}
+
+func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
+	cooldowns := run.Settings.Cooldowns
+	blocks, err := p.store.History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
+	if err != nil || len(blocks) == 0 {
+		return nil, err
+	}
+	employers, err := p.store.Employers(ctx, run.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return match.NewHistory(pool, blocks, employers), nil
+}

@@ -1,0 +1,120 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+)
+
+const termsPerRequest = 500
+
+// ErrAnalysisChanged reports a run that was frozen by a release that analyses text differently.
+var ErrAnalysisChanged = errors.New("keyword analysis changed during the run; run `scoutmail match` again")
+
+// Search makes sure that every keyword of a chunk has an answer in MySQL. It asks Solr only about
+// keywords that have none yet and, where an earlier run has one, only about candidates changed since.
+func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Step, error) {
+	return p.step(ctx, id, scout.StageSearch, n, func(run *scout.Run, t *timer) error {
+		if run.Analysis != solr.AnalysisVersion() {
+			return ErrAnalysisChanged
+		}
+		chunk, err := p.chunk(ctx, id, n)
+		if err != nil {
+			return err
+		}
+		known, err := p.store.KeywordSets(ctx, run.Analysis, run.TextRevision, chunk.Terms)
+		if err != nil {
+			return err
+		}
+		terms := slices.DeleteFunc(chunk.Terms, func(term string) bool { _, ok := known[term]; return ok })
+		sets, err := p.update(ctx, run, t, terms)
+		if err != nil {
+			return err
+		}
+		t.Items = int64(len(terms))
+		terms = slices.DeleteFunc(terms, func(term string) bool { _, ok := sets[term]; return ok })
+		if err := p.ask(ctx, run, t, terms, 0, sets); err != nil {
+			return err
+		}
+		return p.store.FinishSearch(ctx, run, t.Step, sets)
+	})
+}
+
+// update answers those of the terms that an earlier run answered.
+func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms []string) (store.KeywordSets, error) {
+	sets := store.KeywordSets{}
+	earlier, err := p.store.EarlierTextRevision(ctx, run.TextRevision)
+	if err != nil || earlier == 0 || len(terms) == 0 {
+		return sets, err
+	}
+	before, err := p.store.KeywordSets(ctx, run.Analysis, earlier, terms)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := p.pool(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return before[term] == nil })
+	if err := p.ask(ctx, run, t, terms, earlier, sets); err != nil {
+		return nil, err
+	}
+	changed := pool.ChangedAfter(earlier)
+	for term, set := range sets {
+		if set != nil {
+			set.Or(roaring.AndNot(before[term], changed))
+		}
+	}
+	t.charge(&t.Compute)
+	return sets, nil
+}
+
+// ask adds to sets Solr's answers among the candidates whose text changed after a revision.
+func (p *Pipeline) ask(ctx context.Context, run *scout.Run, t *timer, terms []string, changedAfter int64, sets store.KeywordSets) error {
+	t.charge(&t.MySQL)
+	defer t.charge(&t.Solr)
+	expect := solr.Fingerprint{Count: int64(run.Candidates), Sum: run.TextSum}
+	for batch := range slices.Chunk(terms, termsPerRequest) {
+		for repaired := false; len(batch) > 0; {
+			answers, err := p.solr.Search(ctx, batch, changedAfter, expect)
+			refused, isRefusal := errors.AsType[*solr.TermError](err)
+			switch {
+			case isRefusal:
+				sets[batch[refused.Index]] = nil
+				batch = slices.Concat(batch[:refused.Index], batch[refused.Index+1:])
+			case errors.Is(err, solr.ErrStale) && !repaired:
+				if repaired, err = true, p.repair(ctx, run.ID); err != nil {
+					return fmt.Errorf("repairing the index: %w", err)
+				}
+			case err != nil:
+				return err
+			default:
+				for i, term := range batch {
+					sets[term] = answers[i]
+				}
+				batch = nil
+			}
+		}
+	}
+	return nil
+}
+
+// repair puts a run's candidates back into an index that lost them, unless a later run may be using it.
+func (p *Pipeline) repair(ctx context.Context, id scout.RunID) error {
+	run, err := p.store.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	if run.State != scout.RunRunning {
+		return store.ErrRunEnded
+	}
+	_, err = p.sync(ctx, run.Revision, &timer{}, func(int, int) {})
+	return err
+}

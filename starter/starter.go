@@ -1,0 +1,102 @@
+// Package starter starts, joins and cancels workflows.
+package starter
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/store"
+	"scoutmail/workflows"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+// Starter is how commands, and activities that wait for a match, reach the workflows.
+type Starter struct {
+	Temporal client.Client
+	Store    *store.Store
+	Settings *config.Settings
+}
+
+// Progress is how far something that is being waited for has come.
+type Progress struct {
+	// Stage says what is happening, such as "matching".
+	Stage string
+	// Total is 0 where there is nothing to count.
+	Done, Total int
+	// Trouble says why nothing moves, if that is known.
+	Trouble string
+}
+
+// Watcher is told of progress several times a second. A nil Watcher is not.
+type Watcher func(Progress)
+
+// execution is a chain of workflow runs, linked by continue-as-new.
+type execution struct {
+	id, firstRunID, kind string
+}
+
+// running returns the execution that has the id now, or nil.
+func (s *Starter) running(ctx context.Context, id string) (*execution, error) {
+	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	info := described.GetWorkflowExecutionInfo()
+	if status := info.GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
+		return nil, nil
+	}
+	return &execution{id: id, firstRunID: info.GetFirstRunId(), kind: info.GetType().GetName()}, nil
+}
+
+// alone are the options of a workflow that must be the only one running under its id.
+func alone(id, summary string) client.StartWorkflowOptions {
+	return client.StartWorkflowOptions{ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, WorkflowExecutionErrorWhenAlreadyStarted: true}
+}
+
+// endedBadly reports whether err is how a workflow ended, as opposed to trouble in asking.
+func endedBadly(err error) bool {
+	_, ended := errors.AsType[*temporal.WorkflowExecutionError](err)
+	return ended
+}
+
+// await waits for an execution's result, through any outage of Temporal, and calls tick meanwhile.
+func await[R any](ctx context.Context, s *Starter, e *execution, tick func()) (R, error) {
+	var result R
+	ended := make(chan error, 1)
+	go func() {
+		for {
+			err := s.Temporal.GetWorkflow(ctx, e.id, e.firstRunID).Get(ctx, &result)
+			if _, gone := errors.AsType[*serviceerror.NotFound](err); err == nil || gone || endedBadly(err) {
+				ended <- err
+				return
+			}
+			select {
+			case <-ctx.Done():
+				ended <- ctx.Err()
+				return
+			case <-time.After(time.Second):
+			}
+		}
+	}()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-ended:
+			return result, err
+		case <-ticker.C:
+			tick()
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package starter
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflow/v1"
+	"go.temporal.io/sdk/converter"
+
+	"scoutmail/activities"
+	"scoutmail/internal/scout"
+	"scoutmail/workflows"
+)
+
+const (
+	// inspectEvery is how often Temporal is asked what the activities are doing.
+	inspectEvery = 2 * time.Second
+	// pollerPatience is how recently a worker must have polled. A poll lasts up to a minute.
+	pollerPatience = 75 * time.Second
+)
+
+// watchMatch returns what to call now and then to keep watch told. Counts come from MySQL, so they show
+// with no worker running too.
+func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) func() {
+	if watch == nil {
+		return func() {}
+	}
+	var (
+		indexing  activities.Progress
+		trouble   string
+		inspected = time.Now()
+	)
+	return func() {
+		ctx, cancel := context.WithTimeout(ctx, inspectEvery)
+		defer cancel()
+		if time.Since(inspected) >= inspectEvery {
+			indexing, trouble = s.inspect(ctx, e.id)
+			inspected = time.Now()
+		}
+		progress := Progress{Stage: "indexing", Done: indexing.Done, Total: indexing.Total}
+		if indexing.Total == 0 && e.kind == matchKind {
+			var err error
+			if progress, err = s.runProgress(ctx, e); err != nil && trouble == "" {
+				return
+			}
+		}
+		progress.Trouble = trouble
+		watch(progress)
+	}
+}
+
+func (s *Starter) runProgress(ctx context.Context, e *execution) (Progress, error) {
+	run, err := s.Store.RunOfWorkflow(ctx, e.firstRunID)
+	if err != nil {
+		return Progress{Stage: "waiting"}, err
+	}
+	steps, err := s.Store.Steps(ctx, run.ID)
+	if err != nil {
+		return Progress{Stage: "waiting"}, err
+	}
+	return ProgressOf(run, steps), nil
+}
+
+// ProgressOf says how far a run is, from its finished steps.
+func ProgressOf(run *scout.Run, steps []scout.Step) Progress {
+	done := map[scout.Stage]int{}
+	for _, step := range steps {
+		done[step.Stage]++
+	}
+	switch {
+	case done[scout.StageIndex] == 0 || run.Ranges == 0:
+		return Progress{Stage: "preparing"}
+	case done[scout.StageScore] < run.Chunks:
+		return Progress{Stage: "matching", Done: done[scout.StageScore], Total: run.Chunks}
+	}
+	return Progress{Stage: "ranking", Done: done[scout.StageRank], Total: run.Ranges}
+}
+
+// inspect returns how far indexing is, if it is under way, and why a workflow is stuck, if it is.
+func (s *Starter) inspect(ctx context.Context, id string) (indexing activities.Progress, trouble string) {
+	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	if err != nil {
+		return indexing, "Temporal does not answer; still waiting"
+	}
+	pending := described.GetPendingActivities()
+	if children := described.GetPendingChildren(); len(children) > 0 {
+		if child, err := s.Temporal.DescribeWorkflowExecution(ctx, children[0].GetWorkflowId(), ""); err == nil {
+			pending = append(pending, child.GetPendingActivities()...)
+		}
+	}
+	for _, a := range pending {
+		if name := a.GetActivityType().GetName(); name == "IndexRun" || name == "SyncIndex" {
+			_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &indexing)
+		}
+		if a.GetLastFailure() != nil {
+			trouble = retrying(a)
+		}
+	}
+	if workers, err := s.Workers(ctx); err == nil && workers == 0 {
+		trouble = "no worker is running; start one with `scoutmail worker` or `scoutmail up`"
+	}
+	return indexing, trouble
+}
+
+func retrying(a *workflow.PendingActivityInfo) string {
+	return "retrying " + a.GetActivityType().GetName() + " after: " + a.GetLastFailure().GetMessage()
+}
+
+// Workers counts the workers that have polled lately.
+func (s *Starter) Workers(ctx context.Context) (int, error) {
+	queue, err := s.Temporal.DescribeTaskQueue(ctx, workflows.ControlQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+	workers := 0
+	for _, poller := range queue.GetPollers() {
+		if time.Since(poller.GetLastAccessTime().AsTime()) < pollerPatience {
+			workers++
+		}
+	}
+	return workers, err
+}
