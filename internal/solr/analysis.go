@@ -59,9 +59,7 @@ func analyze(line string, allForms bool) string {
 			out = append(out, separator(text[gap-1], text[gap:at], text[at])...)
 		}
 		if end > at {
-			for _, r := range text[at:end] {
-				out = utf8.AppendRune(out, r)
-			}
+			out = append(out, cutLoanwords(string(text[at:end]))...)
 		} else {
 			end = wordEnd(text, at)
 			out = appendSpelling(out, text[at:end])

@@ -19,23 +19,6 @@ type Document struct {
 	Text     []string // no phrase spans two items
 }
 
-// Fingerprint sums up a set of documents, in any order.
-type Fingerprint struct {
-	Count int64
-	Sum   int64
-}
-
-// Add counts in one document.
-func (f *Fingerprint) Add(digest uint64) {
-	f.Count++
-	f.Sum += checkValue(digest)
-}
-
-// checkValue keeps 26 bits because Solr sums in a double, which is then exact for 134 million documents.
-func checkValue(digest uint64) int64 {
-	return int64(digest & (1<<26 - 1))
-}
-
 const documentsPerRequest = 1000
 
 // Add adds or replaces documents. Searches see them after Commit.
@@ -48,7 +31,7 @@ func (c *Client) Add(ctx context.Context, documents []Document) error {
 				"num":      d.Num,
 				"revision": d.Revision,
 				"digest":   int64(d.Digest),
-				"check":    checkValue(d.Digest),
+				"bit":      setBits(d.Digest),
 				textField:  analyzeText(d.Text),
 			}
 		}

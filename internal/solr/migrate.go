@@ -20,20 +20,22 @@ var (
 	//go:embed configset/solrconfig.xml
 	solrconfigXML string
 
-	analysisVersion = fmt.Sprintf("%.6x", sha256.Sum256([]byte(analysisRules+schemaXML+solrconfigXML)))
+	analysisVersion = fmt.Sprintf("%.6x", sha256.Sum256([]byte(analysisRules+schemaXML+solrconfigXML+loanwords)))
 	textField       = "text_" + analysisVersion
 )
-
-// configPrefix marks the config sets, and so the collections, that are ours to replace.
-const configPrefix = "scoutmail."
 
 // AnalysisVersion identifies the rules by which terms match text. Answers under different versions may differ.
 func AnalysisVersion() string {
 	return analysisVersion
 }
 
+// configPrefix marks the config sets, and so the collections, that are ours to replace.
+func (c *Client) configPrefix() string {
+	return c.collection + ".scoutmail."
+}
+
 func (c *Client) configName() string {
-	return configPrefix + c.collection + "." + analysisVersion
+	return c.configPrefix() + analysisVersion
 }
 
 // Migrate creates the collection. One made with other analysis is made again, empty, for the next sync to fill.
@@ -46,11 +48,14 @@ func (c *Client) Migrate(ctx context.Context) error {
 		return fmt.Errorf("uploading the config set: %w", err)
 	}
 	if found != "" {
-		if err := c.collections(ctx, url.Values{"action": {"DELETE"}, "name": {c.collection}}); err != nil {
+		if err := c.admin(ctx, "collections", url.Values{"action": {"DELETE"}, "name": {c.collection}}); err != nil {
 			return fmt.Errorf("deleting the outdated collection: %w", err)
 		}
+		if err := c.admin(ctx, "configs", url.Values{"action": {"DELETE"}, "name": {found}}); err != nil {
+			return fmt.Errorf("deleting the outdated config set: %w", err)
+		}
 	}
-	err = c.collections(ctx, url.Values{
+	err = c.admin(ctx, "collections", url.Values{
 		"action":                {"CREATE"},
 		"name":                  {c.collection},
 		"collection.configName": {c.configName()},
@@ -103,7 +108,7 @@ func (c *Client) currentConfig(ctx context.Context) (string, error) {
 		return "", errors.New("solr did not describe its cluster")
 	}
 	collection, exists := reply.Cluster.Collections[c.collection]
-	if exists && !strings.HasPrefix(collection.ConfigName, configPrefix) {
+	if exists && !strings.HasPrefix(collection.ConfigName, c.configPrefix()) {
 		return "", fmt.Errorf("solr collection %q was not made by scoutmail (its config set is %q): choose another name",
 			c.collection, collection.ConfigName)
 	}
@@ -138,6 +143,6 @@ func (c *Client) uploadConfig(ctx context.Context) error {
 	})
 }
 
-func (c *Client) collections(ctx context.Context, params url.Values) error {
-	return c.do(ctx, request{path: "/admin/collections", params: params, timeout: bulkTimeout, read: acknowledged})
+func (c *Client) admin(ctx context.Context, api string, params url.Values) error {
+	return c.do(ctx, request{path: "/admin/" + api, params: params, timeout: bulkTimeout, read: acknowledged})
 }

@@ -7,8 +7,8 @@
   <field name="num" type="long" indexed="false" stored="false" docValues="true" required="true"/>
   <field name="revision" type="long" indexed="true" stored="false" docValues="true" required="true"/>
   <field name="digest" type="long" indexed="false" stored="false" docValues="true" required="true"/>
-  <!-- This document's share of the index's fingerprint. -->
-  <field name="check" type="long" indexed="false" stored="false" docValues="true" required="true"/>
+  <!-- Which of the digest's low bits are set. Counting each gives the index's fingerprint. -->
+  <field name="bit" type="string" indexed="true" stored="false" multiValued="true"/>
   <!-- Named after the analysis version on upload, so that a worker with other rules is refused. -->
   <field name="TEXT_FIELD" type="text" indexed="true" stored="false" multiValued="true" omitNorms="true"/>
 
@@ -23,7 +23,8 @@
       <filter name="patternCaptureGroup" pattern="([^X]+)" preserve_original="false"/>
       <!-- サーバー is サーバ. -->
       <filter name="japaneseKatakanaStem" minimumLength="4"/>
-      <!-- In longer loanwords, long vowels do not count: インターフェイス is インタフェース. -->
+      <!-- In longer loanwords, long vowels do not count: インターフェイス is インタフェース.
+           The lookarounds ask for five letters, to keep ビール from ビル. -->
       <filter name="patternReplace" replacement=""
               pattern="(?:ー|(?&lt;=[ェエケセテネメレゲデベペ])イ)(?:(?&lt;=.{5})|(?&lt;=.{4})(?=.)|(?&lt;=.{3})(?=.{2})|(?=.{3}))"/>
     </analyzer>

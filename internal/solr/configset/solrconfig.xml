@@ -12,8 +12,10 @@
     </autoCommit>
   </updateHandler>
 
-  <!-- No caches: each term is asked once, and the workers keep the answer. -->
-  <query/>
+  <query>
+    <!-- For the fingerprint alone. A term is asked once, and the workers keep the answer. -->
+    <filterCache size="64" autowarmCount="0"/>
+  </query>
 
   <requestDispatcher>
     <httpCaching never304="true"/>
