@@ -1,15 +1,19 @@
 package scout
 
-import "slices"
-
 // CompanyTree maps a company's id to its parent's.
 type CompanyTree map[string]string
 
 // Lineage returns the company and its ancestors, nearest first. A block on any of them covers the company.
 func (t CompanyTree) Lineage(company string) []string {
 	lineage := []string{company}
-	for parent := t[company]; parent != "" && !slices.Contains(lineage, parent); parent = t[parent] {
+	for parent := t[company]; parent != "" && len(lineage) <= len(t); parent = t[parent] {
 		lineage = append(lineage, parent)
 	}
 	return lineage
+}
+
+// Affiliation puts a company under a parent, or under none.
+type Affiliation struct {
+	CompanyID string
+	ParentID  string
 }

@@ -25,3 +25,10 @@ type Outcome struct {
 	// Err is what Apply returned.
 	Err error
 }
+
+// Sent is one job mailed to one candidate by other means than scoutmail.
+type Sent struct {
+	CandidateID string
+	JobID       string
+	Day         Date
+}

@@ -188,7 +188,7 @@ func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision
 		err = execIn(ctx, db, `UPDATE `+t.ids+` SET held = FALSE WHERE num IN (?)`, released)
 	}
 	if err == nil && len(replaced) > 0 {
-		err = t.endVersions(ctx, db, revision, replaced)
+		err = endVersions(ctx, db, t.versions, revision, replaced)
 	}
 	if err != nil {
 		return false, err
@@ -196,8 +196,8 @@ func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision
 	return len(changed) > 0, t.insert(ctx, db, revision, slices.Compact(changed))
 }
 
-func (t *recordTable[R]) endVersions(ctx context.Context, db sqlx.ExecerContext, revision int64, nums []uint32) error {
-	return execIn(ctx, db, `UPDATE `+t.versions+` SET until_revision = ? WHERE num IN (?) AND until_revision = ?`,
+func endVersions(ctx context.Context, db sqlx.ExecerContext, table string, revision int64, nums []uint32) error {
+	return execIn(ctx, db, `UPDATE `+table+` SET until_revision = ? WHERE num IN (?) AND until_revision = ?`,
 		revision, nums, stillCurrent)
 }
 

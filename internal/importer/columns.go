@@ -1,0 +1,217 @@
+package importer
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"scoutmail/internal/importer/table"
+	"scoutmail/internal/importer/value"
+	"scoutmail/internal/scout"
+)
+
+// What a column stands for, when that is no field.
+const (
+	unknown = -1
+	ignored = -2
+)
+
+const (
+	maxNameBytes = 200
+	// maxLayouts bounds what is remembered of JSON rows' key orders.
+	maxLayouts = 1024
+)
+
+var (
+	// remark is what follows a name in 年収(万円) or "Email (required)".
+	remark = regexp.MustCompile(`[(\[【※].*$`)
+	// unnamed is what pandas calls a column with no name.
+	unnamed = regexp.MustCompile(`^(unnamed\d+)?$`)
+	// protected columns are left out without a question: the law bars them as conditions.
+	protected = regexp.MustCompile(`^(scout)?(min|max)?(age|sex|gender)(min|max)?$|年齢|性別`)
+)
+
+// nameKey is the form in which column names compare: letters and digits only, folded.
+func nameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, scout.Fold(name[:min(len(name), maxNameBytes)]))
+}
+
+// columns works out which field each name stands for.
+type columns[R any] struct {
+	schema *schema[R]
+	byKey  map[string]int
+	// mapped holds the user's own names, which come first.
+	mapped  map[string]int
+	layouts map[string]*layout
+	last    *layout
+	unused  []string
+}
+
+// layout is what one sequence of names means.
+type layout struct {
+	names   []string
+	columns []column
+	given   uint32
+	err     error
+}
+
+type column struct {
+	field int
+	// unit is what a bare amount of pay counts.
+	unit float64
+}
+
+func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
+	c := &columns[R]{
+		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored},
+		mapped: map[string]int{}, layouts: map[string]*layout{},
+	}
+	for i, f := range schema.fields {
+		for _, name := range append(strings.Fields(f.aliases), f.name) {
+			c.byKey[nameKey(name)] = i
+		}
+	}
+	for name, target := range mapping {
+		field, found := c.byKey[nameKey(target)]
+		if target == Ignore || target == "" {
+			field = ignored
+		} else if !found {
+			return nil, fmt.Errorf("--map %s=%s: there is no such field; the fields are %s", name, target, strings.Join(c.names(), ", "))
+		}
+		c.mapped[nameKey(name)] = field
+	}
+	return c, nil
+}
+
+func (c *columns[R]) names() []string {
+	names := make([]string, len(c.schema.fields))
+	for i, f := range c.schema.fields {
+		names[i] = f.name
+	}
+	return names
+}
+
+func (c *columns[R]) known(name string) bool { return c.fieldOf(name) >= 0 }
+
+func (c *columns[R]) fieldOf(name string) int {
+	if len(name) > maxNameBytes {
+		return unknown
+	}
+	key := nameKey(name)
+	if field, found := c.mapped[key]; found {
+		return field
+	}
+	for _, key := range []string{key, nameKey(remark.ReplaceAllString(scout.Fold(name), ""))} {
+		if field, found := c.byKey[key]; found {
+			return field
+		}
+	}
+	return unknown
+}
+
+func (c *columns[R]) layoutOf(names []string) *layout {
+	if c.last != nil && slices.Equal(c.last.names, names) {
+		return c.last
+	}
+	key := strings.Join(names, "\x00")
+	if c.last = c.layouts[key]; c.last != nil && slices.Equal(c.last.names, names) {
+		return c.last
+	}
+	if len(c.layouts) == maxLayouts {
+		clear(c.layouts)
+	}
+	if c.last = c.newLayout(names); len(key) < 16<<10 {
+		c.layouts[key] = c.last
+	}
+	return c.last
+}
+
+func (c *columns[R]) newLayout(names []string) *layout {
+	l := &layout{names: names, columns: make([]column, len(names))}
+	for i, name := range names {
+		var err error
+		switch field := c.fieldOf(name); {
+		case field == unknown:
+			l.columns[i].field, err = field, c.leaveOut(name)
+		case field == ignored:
+			l.columns[i].field = field
+		case l.given&(1<<field) != 0:
+			first := slices.IndexFunc(l.columns, func(c column) bool { return c.field == field })
+			l.columns[i].field = field
+			err = fmt.Errorf("columns %q and %q both stand for %s; remove one, or leave it out with --map 'NAME=-'", names[first], name, c.schema.fields[field].name)
+		default:
+			l.columns[i].field, l.given = field, l.given|1<<field
+			if c.schema.fields[field].shape == money {
+				if l.columns[i].unit, err = value.PayUnit(name); err != nil {
+					err = fmt.Errorf("column %q: %w", name, err)
+				}
+			}
+		}
+		if l.err == nil {
+			l.err = err
+		}
+	}
+	return l
+}
+
+// leaveOut notes an unknown column, unless ignoring it might drop a block or a condition.
+func (c *columns[R]) leaveOut(name string) error {
+	name = strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+	key := nameKey(name)
+	if unnamed.MatchString(key) || slices.Contains(c.unused, name) {
+		return nil
+	}
+	if !protected.MatchString(key) {
+		if near := c.nearest(key); near != "" {
+			return fmt.Errorf("column %q is unknown, but close to %s; rename it, or use --map '%s=%s' or, to leave it out, --map '%s=-'", name, near, name, near, name)
+		}
+		if c.schema.suspect != nil && c.schema.suspect(key) {
+			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; use --map '%s=FIELD' with one of %s or, to leave it out, --map '%s=-'",
+				name, name, strings.Join(c.names(), ", "), name)
+		}
+	}
+	if len(c.unused) < table.MaxColumns {
+		c.unused = append(c.unused, name)
+	}
+	return nil
+}
+
+// nearest returns the field whose name differs from key by a slip of the hand, a plural or a missing scout_.
+func (c *columns[R]) nearest(key string) string {
+	best, bestDistance := "", 3
+	for _, f := range c.schema.fields {
+		name := nameKey(f.name)
+		distance := levenshtein.ComputeDistance(singular(key), singular(name))
+		if singular("scout"+key) == singular(name) || len(name) > 3 && sameLetters(key, name) {
+			distance = min(distance, 1)
+		}
+		if distance < bestDistance && distance <= min(len(name)/4, 2) {
+			best, bestDistance = f.name, distance
+		}
+	}
+	return best
+}
+
+func singular(key string) string {
+	if stem, found := strings.CutSuffix(key, "ies"); found {
+		return stem + "y"
+	}
+	if strings.HasSuffix(key, "us") {
+		return key
+	}
+	return strings.TrimSuffix(key, "s")
+}
+
+// sameLetters catches swapped letters and swapped words.
+func sameLetters(a, b string) bool {
+	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+}

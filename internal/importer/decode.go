@@ -1,0 +1,138 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scoutmail/internal/importer/table"
+)
+
+// schema describes one kind of row.
+type schema[R any] struct {
+	fields []field[R]
+	// keys are groups of fields. Every row needs a value in one field of each.
+	keys [][]string
+	// suspect matches the keys of unknown columns that are too likely to matter to be ignored.
+	suspect func(key string) bool
+}
+
+// row is a row as far as it could be understood.
+type row[R any] struct {
+	table.Row
+	values R
+	// given has a bit for each field that the row sets or clears, and filled for each that it sets.
+	given, filled uint32
+	// fault is why the row is not stored. If repeated, that is only because it already was.
+	fault    error
+	repeated bool
+	// ids holds the row's id. A broken row may show several, or none.
+	ids []string
+	// doubtful reports that ids may have come from the wrong cell.
+	doubtful bool
+}
+
+// decoder is the reading side of one import.
+type decoder[R any] struct {
+	*schema[R]
+	zone    *time.Location
+	columns *columns[R]
+	keyBits []uint32
+}
+
+func newDecoder[R any](schema *schema[R], options Options) (*decoder[R], error) {
+	columns, err := newColumns(schema, options.Map)
+	d := &decoder[R]{schema: schema, zone: options.Zone, columns: columns, keyBits: make([]uint32, len(schema.keys))}
+	for i, group := range schema.keys {
+		for j, f := range schema.fields {
+			if slices.Contains(group, f.name) {
+				d.keyBits[i] |= 1 << j
+			}
+		}
+	}
+	return d, err
+}
+
+// checkHeader refuses a table none of whose rows could be right.
+func (d *decoder[R]) checkHeader(header []string) error {
+	if header == nil {
+		return nil
+	}
+	layout := d.columns.layoutOf(header)
+	if layout.err != nil {
+		return layout.err
+	}
+	if missing := d.missingKey(layout.given); missing != "" {
+		return fmt.Errorf("there is no %s column; name it with --map", missing)
+	}
+	return nil
+}
+
+func (d *decoder[R]) missingKey(fields uint32) string {
+	for i, bits := range d.keyBits {
+		if fields&bits == 0 {
+			return strings.Join(d.keys[i], " or ")
+		}
+	}
+	return ""
+}
+
+func (d *decoder[R]) decode(source table.Row) *row[R] {
+	r := &row[R]{Row: source, fault: source.Broken}
+	if r.fault != nil {
+		d.salvage(r)
+		return r
+	}
+	layout := d.columns.layoutOf(source.Names)
+	r.given, r.fault = layout.given, layout.err
+	for i, column := range layout.columns {
+		if column.field < 0 {
+			continue
+		}
+		f := &d.fields[column.field]
+		in := input{Cell: source.Cells[i], zone: d.zone, unit: column.unit}
+		err := in.tidy(f.shape)
+		if err == nil && !in.empty() {
+			r.filled |= 1 << column.field
+			err = f.read(&r.values, in)
+		}
+		if err != nil {
+			r.addFault(fmt.Errorf("%s: %w", f.name, err))
+		} else if f.shape == identity && !in.empty() {
+			r.ids = append(r.ids, in.Text)
+		}
+	}
+	if missing := d.missingKey(r.filled); missing != "" && r.fault == nil {
+		r.fault = errors.New(missing + ": a value is required")
+	}
+	return r
+}
+
+func (r *row[R]) addFault(err error) {
+	if r.fault != nil {
+		err = fmt.Errorf("%w; %w", r.fault, err)
+	}
+	r.fault = err
+}
+
+// salvage looks for the id of a broken row. In a table, cells after the first may have slipped.
+func (d *decoder[R]) salvage(r *row[R]) {
+	for i, cell := range r.Cells[:min(len(r.Cells), len(r.Names))] {
+		field := d.columns.fieldOf(r.Names[i])
+		if id := strings.Trim(cell.Text, "\" \n\u3000"); field >= 0 && d.fields[field].shape == identity && checkID(id) == nil && id != "" {
+			r.ids = append(r.ids, id)
+			r.doubtful = r.doubtful || i > 0 && cell.Form == table.Typed
+		}
+	}
+}
+
+// apply copies the fields that the row gives.
+func (s *schema[R]) apply(r *row[R], record *R) {
+	for i := range s.fields {
+		if r.given&(1<<i) != 0 {
+			s.fields[i].copy(record, &r.values)
+		}
+	}
+}

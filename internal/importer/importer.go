@@ -1,0 +1,150 @@
+// Package importer turns files and queries into stored records. A bad row is reported and costs only itself.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"scoutmail/internal/importer/table"
+	"scoutmail/internal/store"
+)
+
+// Kind is what an input holds.
+type Kind string
+
+// The kinds of input.
+const (
+	Jobs       Kind = "jobs"
+	Candidates Kind = "candidates"
+	OptOuts    Kind = "optouts"
+	Exclusions Kind = "exclusions"
+	History    Kind = "history"
+	Companies  Kind = "companies"
+)
+
+// Kinds lists every kind.
+var Kinds = []Kind{Jobs, Candidates, OptOuts, Exclusions, History, Companies}
+
+// ErrRefused reports that an input was loaded but not trusted to be complete, so nothing was retired.
+var ErrRefused = errors.New("nothing was retired")
+
+// Source is where rows come from.
+type Source struct {
+	// Name stands for the source in messages.
+	Name string
+	open func(context.Context, table.Options, *time.Location) (table.Reader, error)
+}
+
+// Stream reads a file in any of the formats.
+func Stream(name string, file io.Reader) Source {
+	return Source{name, func(_ context.Context, options table.Options, _ *time.Location) (table.Reader, error) {
+		return table.Open(file, options)
+	}}
+}
+
+// Query reads the result of a query on a MySQL server.
+func Query(name, dsn, query string) Source {
+	return Source{name, func(ctx context.Context, _ table.Options, zone *time.Location) (table.Reader, error) {
+		return table.Query(ctx, dsn, query, zone)
+	}}
+}
+
+// Options say how to import. Only Zone is required.
+type Options struct {
+	// Zone is that of times written without one.
+	Zone     *time.Location
+	Encoding string
+	Sheet    string
+	// Map gives the field of each column whose name does not tell, or Ignore.
+	Map map[string]string
+
+	DryRun bool
+	// Replace takes the input as complete, and retires the jobs or candidates that it lacks.
+	Replace bool
+	// Force retires them even if the input looks cut short.
+	Force bool
+
+	// Rejects receives the rejected rows, in a form that can be fixed and imported.
+	Rejects io.Writer
+	// Report is called for each problem, and Progress after each batch, on the goroutine that called Run.
+	Report   func(Problem)
+	Progress func(Summary)
+}
+
+// Ignore, in Options.Map, leaves a column out.
+const Ignore = "-"
+
+// Problem is what is wrong with a row. It repeats no name, address or resume.
+type Problem struct {
+	Source string
+	Line   int
+	// Cause starts with the field, where the fault lies in one.
+	Cause error
+}
+
+func (p Problem) String() string { return fmt.Sprintf("%s:%d: %v", p.Source, p.Line, p.Cause) }
+
+// Summary counts what an import did, or in a dry run would do.
+type Summary struct {
+	// Rows is the sum of the next five, once the import is done.
+	Rows      int `json:"rows"`
+	Added     int `json:"added"`
+	Updated   int `json:"updated"`
+	Unchanged int `json:"unchanged"`
+	// Repeated rows are exact copies of an earlier row with their id.
+	Repeated int `json:"repeated"`
+	Rejected int `json:"rejected"`
+
+	Retired int `json:"retired"`
+	// Held counts the known candidates who get no mail because their row was rejected.
+	Held int `json:"held"`
+	// Unidentified counts the rejected rows of jobs or candidates whose id could not be read.
+	Unidentified int `json:"unidentified"`
+	// Unused names the columns that were left out.
+	Unused []string `json:"unused,omitempty"`
+}
+
+// Check reports a kind that is unknown, or options that do not suit it.
+func (o Options) Check(kind Kind) error {
+	switch {
+	case !slices.Contains(Kinds, kind):
+		return fmt.Errorf("cannot import %q; the kinds are %v", kind, Kinds)
+	case o.Replace && kind != Jobs && kind != Candidates:
+		return fmt.Errorf("--replace is for jobs and candidates; an import never removes %s", kind)
+	case o.Force && !o.Replace:
+		return errors.New("--force only applies to --replace")
+	}
+	return nil
+}
+
+// Run imports a source. Rejected rows are no error. After an error the summary tells what had been
+// done, and running again is safe.
+func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options Options) (Summary, error) {
+	if err := options.Check(kind); err != nil {
+		return Summary{}, err
+	}
+	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, Options: options}
+	var err error
+	switch kind {
+	case Jobs:
+		err = importJobs(ctx, s)
+	case Candidates:
+		err = importCandidates(ctx, s)
+	case OptOuts:
+		err = importOptOuts(ctx, s)
+	case Exclusions:
+		err = importExclusions(ctx, s)
+	case History:
+		err = importHistory(ctx, s)
+	case Companies:
+		err = importCompanies(ctx, s)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", source.Name, err)
+	}
+	return s.summary, err
+}

@@ -1,0 +1,223 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// HistoryBuffer is a good number of pairs for a HistoryLoader to gather: 64 MB of them.
+const HistoryBuffer = 8_000_000
+
+// HistoryLoader imports mail history of any length and order in bounded memory.
+type HistoryLoader struct {
+	store            *Store
+	mode             Mode
+	candidates, jobs numbering
+	days             map[scout.Date][]scout.Pair
+	buffered, limit  int
+}
+
+// LoadHistory returns a loader that writes whenever it has gathered buffer pairs.
+func (s *Store) LoadHistory(mode Mode, buffer int) *HistoryLoader {
+	return &HistoryLoader{
+		store: s, mode: mode, limit: buffer, days: map[scout.Date][]scout.Pair{},
+		candidates: numbering{table: candidateTable.ids}, jobs: numbering{table: jobTable.ids},
+	}
+}
+
+// Add takes a batch of mails. If that fills the buffer, it returns what Flush does.
+func (l *HistoryLoader) Add(ctx context.Context, sent []scout.Sent) (added, known int, err error) {
+	candidateIDs, jobIDs := make([]string, len(sent)), make([]string, len(sent))
+	for i, s := range sent {
+		candidateIDs[i], jobIDs[i] = s.CandidateID, s.JobID
+	}
+	candidates, err := l.candidates.numbers(ctx, l.store, l.mode, candidateIDs)
+	if err != nil {
+		return 0, 0, err
+	}
+	jobs, err := l.jobs.numbers(ctx, l.store, l.mode, jobIDs)
+	if err != nil {
+		return 0, 0, err
+	}
+	for i, s := range sent {
+		l.days[s.Day] = append(l.days[s.Day], scout.Pair{Job: jobs[i], Candidate: candidates[i]})
+	}
+	if l.buffered += len(sent); l.buffered < l.limit {
+		return 0, 0, nil
+	}
+	return l.Flush(ctx)
+}
+
+// Flush writes what has been gathered, and counts the mails that were new and that were known.
+func (l *HistoryLoader) Flush(ctx context.Context) (added, known int, err error) {
+	for _, day := range slices.Sorted(maps.Keys(l.days)) {
+		pairs := l.days[day]
+		slices.SortFunc(pairs, scout.Pair.Compare)
+		fresh, err := l.store.withoutImported(ctx, day, slices.Compact(pairs))
+		if err != nil {
+			return added, known, err
+		}
+		if l.mode == Write {
+			for block := range slices.Chunk(fresh, blockPairs) {
+				if err := l.store.appendImported(ctx, day, block); err != nil {
+					return added, known, err
+				}
+			}
+		}
+		added, known, l.buffered = added+len(fresh), known+len(pairs)-len(fresh), l.buffered-len(pairs)
+		delete(l.days, day)
+	}
+	return added, known, nil
+}
+
+const importedOnDay = ` FROM history_blocks FORCE INDEX (by_day) WHERE day = ? AND slot_id IS NULL AND until_revision = ?`
+
+// withoutImported removes from sorted pairs those that the day's imported blocks hold, a block at a time.
+func (s *Store) withoutImported(ctx context.Context, day scout.Date, pairs []scout.Pair) ([]scout.Pair, error) {
+	known := make([]bool, len(pairs))
+	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var block sql.RawBytes
+		if err := rows.Scan(&block); err != nil {
+			return err
+		}
+		i := 0
+		for pair := range unpackPairs(scout.PackedPairs(block)) {
+			for i < len(pairs) && pairs[i].Compare(pair) < 0 {
+				i++
+			}
+			if i < len(pairs) && pairs[i] == pair {
+				known[i] = true
+			}
+		}
+		return nil
+	}, `SELECT pairs`+importedOnDay, day.String(), stillCurrent)
+	fresh := pairs[:0]
+	for i, pair := range pairs {
+		if !known[i] {
+			fresh = append(fresh, pair)
+		}
+	}
+	return fresh, err
+}
+
+func unpackPairs(block scout.PackedPairs) iter.Seq[scout.Pair] {
+	return func(yield func(scout.Pair) bool) {
+		for job, candidates := range block.Jobs() {
+			for candidate := range candidates.All() {
+				if !yield(scout.Pair{Job: job, Candidate: candidate}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// appendImported adds pairs to a day. They take in the day's one small block, if it has one, so that
+// blocks stay few however often a little is added. Runs pin blocks, so that one is ended, not edited.
+func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scout.Pair) error {
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+		var (
+			id    int64
+			small []byte
+		)
+		// A pair takes at least a byte, so a full block is never small.
+		err := tx.QueryRowContext(ctx, `SELECT id, pairs`+importedOnDay+` AND LENGTH(pairs) < ? LIMIT 1`,
+			day.String(), stillCurrent, blockPairs).Scan(&id, &small)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE history_blocks SET until_revision = ? WHERE id = ?`, next, id)
+		}
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return false, err
+		}
+		return true, insertHistory(ctx, tx, next, day, sql.Null[int64]{}, slices.AppendSeq(slices.Clone(pairs), unpackPairs(small)))
+	})
+}
+
+// maxNumbersKept bounds a numbering's cache.
+const maxNumbersKept = 2_000_000
+
+// numbering gives ids their numbers, registering those that have none.
+type numbering struct {
+	table string
+	cache map[string]uint32
+	// pretended counts the numbers that a dry run has made up, from the top down.
+	pretended uint32
+}
+
+func (n *numbering) numbers(ctx context.Context, s *Store, mode Mode, ids []string) ([]uint32, error) {
+	if n.cache == nil || len(n.cache) > maxNumbersKept {
+		n.cache = map[string]uint32{}
+	}
+	nums := make([]uint32, len(ids))
+	var unknown []string
+	for i, id := range ids {
+		if nums[i] = n.cache[id]; nums[i] == 0 {
+			unknown = append(unknown, id)
+		}
+	}
+	if len(unknown) == 0 {
+		return nums, nil
+	}
+	slices.Sort(unknown)
+	for batch := range slices.Chunk(slices.Compact(unknown), patchRows) {
+		if err := n.register(ctx, s, mode, batch); err != nil {
+			return nil, err
+		}
+	}
+	for i, id := range ids {
+		nums[i] = n.cache[id]
+	}
+	return nums, nil
+}
+
+// register needs the revision lock to keep numbers dense, but an id with no version changes no revision.
+func (n *numbering) register(ctx context.Context, s *Store, mode Mode, ids []string) error {
+	found := make(map[string]uint32, len(ids))
+	err := s.reviseIn(ctx, mode, func(db sqlx.ExtContext, _ int64) (bool, error) {
+		clear(found)
+		err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+			var (
+				id  string
+				num uint32
+			)
+			err := rows.Scan(&id, &num)
+			found[id] = num
+			return err
+		}, `SELECT id, num FROM `+n.table+` WHERE id IN (?)`, ids)
+		if err != nil {
+			return false, err
+		}
+		last, err := lastNum(ctx, db, n.table)
+		if err != nil {
+			return false, err
+		}
+		insert := newBulk(ctx, db, `INSERT INTO `+n.table+` (num, id)`, ``)
+		for _, id := range ids {
+			if found[id] != 0 {
+				continue
+			}
+			if last++; mode == DryRun {
+				n.pretended++
+				last = math.MaxUint32 - n.pretended
+			}
+			// An id may be a slice of its whole row, which the cache must not keep alive.
+			found[strings.Clone(id)] = last
+			insert.add(last, id)
+		}
+		return false, insert.flush()
+	})
+	if err == nil {
+		maps.Copy(n.cache, found)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// Roster is the ids of one kind of record.
+type Roster struct {
+	store         *Store
+	ids, versions string
+}
+
+// CandidateRoster returns the roster of candidates.
+func (s *Store) CandidateRoster() Roster {
+	return Roster{s, candidateTable.ids, candidateTable.versions}
+}
+
+// JobRoster returns the roster of jobs.
+func (s *Store) JobRoster() Roster { return Roster{s, jobTable.ids, jobTable.versions} }
+
+// Census is which records a complete input leaves out.
+type Census struct {
+	// Live counts all records that are not retired.
+	Live    int
+	Missing []uint32
+	since   int64
+}
+
+// Census finds the records that are not listed. One written after the revision since is not missing:
+// another import has spoken of it more recently.
+func (r Roster) Census(ctx context.Context, since int64, listed func(id string) bool) (Census, error) {
+	census := Census{since: since}
+	err := eachRow(ctx, r.store.db, func(rows *sqlx.Rows) error {
+		var (
+			num      uint32
+			id       string
+			revision int64
+		)
+		err := rows.Scan(&num, &id, &revision)
+		if census.Live++; revision <= since && !listed(id) {
+			census.Missing = append(census.Missing, num)
+		}
+		return err
+	}, `SELECT num, id, revision FROM `+r.ids+` WHERE revision IS NOT NULL ORDER BY num`)
+	return census, err
+}
+
+// Retire ends the current versions of the missing records. Their ids keep their numbers.
+func (r Roster) Retire(ctx context.Context, census Census) error {
+	for batch := range slices.Chunk(census.Missing, patchRows) {
+		err := r.store.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+			var nums []uint32
+			err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
+				nums = append(nums, 0)
+				return rows.Scan(&nums[len(nums)-1])
+			}, `SELECT num FROM `+r.ids+` WHERE num IN (?) AND revision <= ?`, batch, census.since)
+			if err != nil || len(nums) == 0 {
+				return false, err
+			}
+			if err := endVersions(ctx, tx, r.versions, next, nums); err != nil {
+				return false, err
+			}
+			return true, execIn(ctx, tx, `UPDATE `+r.ids+` SET revision = NULL WHERE num IN (?)`, nums)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// HoldCandidates stops mail to the known candidates with any of the ids or addresses, until each has
+// a row accepted. It returns their ids.
+func (s *Store) HoldCandidates(ctx context.Context, mode Mode, ids, addresses []string) ([]string, error) {
+	var held []string
+	for _, by := range []struct {
+		column string
+		values []string
+	}{{"id", ids}, {"address", addresses}} {
+		for batch := range slices.Chunk(by.values, patchRows) {
+			where := ` WHERE ` + by.column + ` IN (?) AND revision IS NOT NULL`
+			err := s.reviseIn(ctx, mode, func(db sqlx.ExtContext, _ int64) (bool, error) {
+				err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+					held = append(held, "")
+					return rows.Scan(&held[len(held)-1])
+				}, `SELECT id FROM candidates`+where, batch)
+				if err != nil {
+					return false, err
+				}
+				return false, execIn(ctx, db, `UPDATE candidates SET held = TRUE`+where, batch)
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return held, nil
+}
