@@ -61,12 +61,12 @@ func importExclusions(ctx context.Context, s *session) error {
 	})
 }
 
-var historySchema = schema[scout.Sent]{
+var historySchema = schema[scout.PastMail]{
 	keys: [][]string{{"candidate_id"}, {"job_id"}, {"sent_at"}},
-	fields: []field[scout.Sent]{
-		{"candidate_id", candidateIDAliases, into(reference, func(s *scout.Sent) *string { return &s.CandidateID }, parseID)},
-		{"job_id", jobIDAliases, into(reference, func(s *scout.Sent) *string { return &s.JobID }, parseID)},
-		{"sent_at", "送信日 送信日時 配信日 配信日時", into(quantity, func(s *scout.Sent) *scout.Date { return &s.Day }, parseDay)},
+	fields: []field[scout.PastMail]{
+		{"candidate_id", candidateIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.CandidateID }, parseID)},
+		{"job_id", jobIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.JobID }, parseID)},
+		{"sent_at", "送信日 送信日時 配信日 配信日時", into(quantity, func(s *scout.PastMail) *scout.Date { return &s.Day }, parseDay)},
 	},
 }
 
@@ -77,7 +77,7 @@ func parseDay(in input) (scout.Date, error) {
 
 func importHistory(ctx context.Context, s *session) error {
 	loader := s.db.LoadHistory(s.mode, store.HistoryBuffer)
-	err := loadFacts(ctx, s, &historySchema, func(sent []scout.Sent) (int, int, error) { return loader.Add(ctx, sent) })
+	err := loadFacts(ctx, s, &historySchema, func(sent []scout.PastMail) (int, int, error) { return loader.Add(ctx, sent) })
 	// Rows read before a fault in the input are kept, as for every other kind.
 	added, known, flushErr := loader.Flush(ctx)
 	s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known

@@ -26,8 +26,8 @@ type Outcome struct {
 	Err error
 }
 
-// Sent is one job mailed to one candidate by other means than scoutmail.
-type Sent struct {
+// PastMail is one job mailed to one candidate by other means than scoutmail.
+type PastMail struct {
 	CandidateID string
 	JobID       string
 	Day         Date

@@ -36,7 +36,7 @@ func (s *Store) LoadHistory(mode Mode, buffer int) *HistoryLoader {
 }
 
 // Add takes a batch of mails. If that fills the buffer, it returns what Flush does.
-func (l *HistoryLoader) Add(ctx context.Context, sent []scout.Sent) (added, known int, err error) {
+func (l *HistoryLoader) Add(ctx context.Context, sent []scout.PastMail) (added, known int, err error) {
 	candidateIDs, jobIDs := make([]string, len(sent)), make([]string, len(sent))
 	for i, s := range sent {
 		candidateIDs[i], jobIDs[i] = s.CandidateID, s.JobID

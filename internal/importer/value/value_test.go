@@ -1,0 +1,106 @@
+package value_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/importer/value"
+)
+
+var tokyo = time.FixedZone("JST", 9*3600)
+
+// A range is written low-high, with an open end left out.
+var pays = map[string]string{
+	"5000000": "5000000-5000000", "5,000,000": "5000000-5000000", "５００万円": "5000000-5000000", "1,000万": "10000000-10000000",
+	"¥5,000,000": "5000000-5000000", "5.000.000": "5000000-5000000", "5 000 000": "5000000-5000000", "5.5E+06": "5500000-5500000",
+	"年収 512.3万円": "5123000-5123000", "1億2,000万円": "120000000-120000000", "5,000千円": "5000000-5000000", "1千万": "10000000-10000000",
+	"300万円～1500万円": "3000000-15000000", "300〜500万": "3000000-5000000", "3,000,000 - 500万": "3000000-5000000",
+	"500万円以上": "5000000-", "300万～": "3000000-", "~800万": "-8000000", "800万円以下": "-8000000", "300万以上500万以下": "3000000-5000000",
+	"月給30万円": "", "時給1,500円": "", "300,000/month": "", "1500/h": "", "日給1万": "", "$90,000": "", "-5": "", "500.000": "",
+	"500万～300万": "", "~": "", "万": "", "5,00,0": "", "1e99": "", "inf": "",
+}
+
+func TestParsePay(t *testing.T) {
+	for text, want := range pays {
+		pay, err := value.ParsePay(text, 1)
+		if want == "" {
+			require.Error(t, err, text)
+			continue
+		}
+		require.NoError(t, err, text)
+		got := "-"
+		if pay.Low.Valid {
+			got = fmt.Sprint(pay.Low.V) + got
+		}
+		if pay.High.Valid {
+			got += fmt.Sprint(pay.High.V)
+		}
+		require.Equal(t, want, got, text)
+	}
+}
+
+// A whole day is written without a time, and all in Tokyo's zone.
+var times = map[string]string{
+	"2026-04-01": "2026-04-01", "2026/4/1": "2026-04-01", "2026.4.1": "2026-04-01", "２０２６年４月１日(水)": "2026-04-01",
+	"20260401": "2026-04-01", "令和8年4月1日": "2026-04-01", "Apr 1, 2026": "2026-04-01", "01-Apr-2026": "2026-04-01",
+	"2026/4/1 9:05": "2026-04-01 09:05:00", "2026-04-01T09:05:07": "2026-04-01 09:05:07", "2026-04-01 00:00:00": "2026-04-01 00:00:00",
+	"2026-04-01T00:05:07.25Z": "2026-04-01 09:05:07", "2026-04-01 00:00:00 UTC": "2026-04-01 09:00:00", "2026-03-31 19:00-0500": "2026-04-01 09:00:00",
+	"2026年4月1日 午後3時5分": "2026-04-01 15:05:00", "2026/4/1 12:30 AM": "2026-04-01 00:30:00", "2026/3/31 24:00": "2026-04-01 00:00:00",
+	"01/02/2026": "", "26/4/1": "", "2026-02-30": "", "2026/4/1 25:00": "", "2026-04": "", "46113": "", "0001-01-01": "", "2026/4/1 9:00 EST": "", "2026-04-011": "",
+}
+
+func TestParseTime(t *testing.T) {
+	for text, want := range times {
+		m, err := value.ParseTime(text, tokyo)
+		if want == "" {
+			require.Error(t, err, text)
+			continue
+		}
+		require.NoError(t, err, text)
+		layout := time.DateTime
+		if m.WholeDay {
+			layout = time.DateOnly
+		}
+		require.Equal(t, want, m.Start.In(tokyo).Format(layout), text)
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	for text, want := range map[string]float64{"5": 5, "５年": 5, "2.5": 2.5, "2,5": 2.5, "2.333": 2.333} {
+		got, err := value.Number(text, 100, "年")
+		require.NoError(t, err, text)
+		require.InDelta(t, want, got, 0, text)
+	}
+	for _, text := range []string{"1.000", "1.5", "-1", "nan", "0x10", "10001"} {
+		_, err := value.Count(text, 10000)
+		require.Error(t, err, text)
+	}
+}
+
+func FuzzParsePay(f *testing.F) {
+	for text := range pays {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if pay, err := value.ParsePay(text, 1); err == nil {
+			require.True(t, pay.Low.Valid || pay.High.Valid)
+			require.True(t, 0 <= pay.Low.V && pay.Low.V <= pay.High.Or(1e12))
+			require.NotContains(t, text, "月")
+		}
+	})
+}
+
+func FuzzParseTime(f *testing.F) {
+	for text := range times {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if m, err := value.ParseTime(text, tokyo); err == nil {
+			require.False(t, m.End().Before(m.Start))
+			require.LessOrEqual(t, m.End().UTC().Year(), 9999)
+		}
+	})
+}
