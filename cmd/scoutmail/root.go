@@ -33,6 +33,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.envCommand(),
 	)
 	addGroup(root, "Get data in:",
+		a.importCommand(),
 		a.indexCommand(),
 	)
 	addGroup(root, "Match and mail:",

@@ -24,6 +24,7 @@ var (
 	eraStarts = map[string]int{"令和": 2018, "平成": 1988}
 	named     = regexp.MustCompile(`^(?:[a-z]{3,9}, )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?),?[ -](\d{4})\b,?(.*)$`)
 	weekday   = regexp.MustCompile(`^ ?\([^\d()]{1,9}\)`)
+	oneDigit  = regexp.MustCompile(`\b(\d[分秒])`)
 	clock     = regexp.MustCompile(`^t?(午前|午後)?(\d{1,2})(?:時|[:時]?(\d\d)(?:分|[:分]?(\d\d)秒?(?:[.,](\d{1,9}))?)?) ?(am|pm)?` +
 		` ?(?:(z|utc|gmt|jst)|(?:utc|gmt)?([+-])(\d\d):?(\d\d)?)?$`)
 )
@@ -118,7 +119,7 @@ func toYearFirst(text string) string {
 }
 
 func atClock(year int, month time.Month, day int, text string, zone *time.Location) (time.Time, error) {
-	parts := clock.FindStringSubmatch(text)
+	parts := clock.FindStringSubmatch(oneDigit.ReplaceAllString(text, "0$1"))
 	if parts == nil {
 		return time.Time{}, errNotTime
 	}

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/importer"
+	"scoutmail/starter"
+)
+
+// problemsShown keeps a wholly wrong file from flooding the terminal.
+const problemsShown = 1000
+
+type importFlags struct {
+	importer.Options
+	mappings            []string
+	rejects, dsn, query string
+	json                bool
+}
+
+func (a *app) importCommand() *cobra.Command {
+	var f importFlags
+	cmd := &cobra.Command{
+		Use:   "import KIND FILE",
+		Short: "Add or update jobs, candidates, optouts, exclusions, history or companies",
+		Long: "Add or update jobs, candidates, optouts, exclusions, history or companies.\n\n" +
+			"FILE is CSV, JSON Lines, a JSON array or .xlsx, gzipped or not; - is standard input. A column that is absent\n" +
+			"keeps the stored value, and an empty one clears it. Bad rows are reported and the rest load, with exit status 3.",
+		Example: `  scoutmail import jobs jobs.csv
+  scoutmail import candidates members.csv --encoding shift_jis --map 会員No=id --rejects fix.csv
+  scoutmail import jobs --replace --from-mysql 'reader:secret@tcp(db:3306)/site' --query 'SELECT * FROM open_jobs'`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.complete(args); err != nil {
+				return exitError{exitUsage, err}
+			}
+			return a.runImport(cmd.Context(), importer.Kind(args[0]), args[1:], &f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Encoding, "encoding", "", "encoding of a file that is not UTF-8 and has no byte-order mark, such as shift_jis")
+	flags.StringVar(&f.Sheet, "sheet", "", "sheet of a workbook in which several fit")
+	flags.StringArrayVar(&f.mappings, "map", nil, "COLUMN=FIELD names a column's field, and COLUMN=- leaves it out (repeatable)")
+	flags.StringVar(&f.dsn, "from-mysql", "", "read from the MySQL server at this `DSN`, not from a file")
+	flags.StringVar(&f.query, "query", "", "the `SELECT` to run there")
+	flags.BoolVar(&f.DryRun, "dry-run", false, "report what would change, and change nothing")
+	flags.BoolVar(&f.Replace, "replace", false, "take the input as complete, and retire the jobs or candidates that it lacks")
+	flags.BoolVar(&f.Force, "force", false, "with --replace, retire even if the input looks cut short")
+	flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `FILE`, to fix and import")
+	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
+	return cmd
+}
+
+// complete checks the arguments against the flags, and reads --map.
+func (f *importFlags) complete(args []string) error {
+	switch {
+	case (f.dsn == "") != (f.query == ""):
+		return errors.New("--from-mysql and --query go together")
+	case f.dsn != "" && len(args) != 1:
+		return errors.New("with --from-mysql, import takes a kind and no file")
+	case f.dsn == "" && len(args) != 2:
+		return fmt.Errorf("import takes a kind, one of %v, and a file", importer.Kinds)
+	}
+	f.Map = map[string]string{}
+	for _, mappings := range f.mappings {
+		pairs := []string{mappings}
+		if strings.Count(mappings, "=") > 1 {
+			pairs = strings.Split(mappings, ",")
+		}
+		for _, pair := range pairs {
+			column, field, found := strings.Cut(pair, "=")
+			if !found {
+				return fmt.Errorf("--map %s is not of the form COLUMN=FIELD", pair)
+			}
+			f.Map[column] = strings.TrimSpace(field)
+		}
+	}
+	return f.Check(importer.Kind(args[0]))
+}
+
+func (a *app) runImport(ctx context.Context, kind importer.Kind, paths []string, f *importFlags) (err error) {
+	source, input := importer.Query("query", f.dsn, f.query), io.Reader(nil)
+	if f.dsn == "" {
+		name := paths[0]
+		if name == "-" {
+			name, input = "stdin", a.stdin
+		} else {
+			file, err := os.Open(name)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			input = file
+		}
+		source = importer.Stream(name, input)
+	}
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	if f.rejects != "" {
+		rejects, createErr := createRejects(f.rejects, input)
+		if createErr != nil {
+			return createErr
+		}
+		defer func() { err = cmp.Or(rejects.Close(), err) }()
+		f.Rejects = rejects
+	}
+
+	meter, problems := a.newMeter(), 0
+	f.Zone = a.settings.Zone
+	f.Progress = func(s importer.Summary) {
+		if s.Rows > 0 {
+			meter.show(starter.Progress{Stage: "Rows read", Done: s.Rows})
+		}
+	}
+	f.Report = func(p importer.Problem) {
+		if problems++; problems <= problemsShown {
+			meter.clear()
+			fmt.Fprintln(a.stderr, p)
+		}
+	}
+	summary, err := importer.Run(ctx, db, kind, source, f.Options)
+	meter.clear()
+	if problems > problemsShown {
+		fmt.Fprintf(a.stderr, "%s more problems are not shown; --rejects FILE keeps every rejected row.\n", commas(problems-problemsShown))
+	}
+	if err == nil || summary.Rows > 0 {
+		err = cmp.Or(err, a.printImport(kind, summary, f))
+	}
+	if err == nil && summary.Rejected > 0 {
+		return exitError{exitRejected, fmt.Errorf("rejected %s of %s rows", commas(summary.Rejected), commas(summary.Rows))}
+	}
+	return err
+}
+
+// createRejects opens a file that only its owner can read, since the rows are personal data.
+func createRejects(path string, input io.Reader) (*os.File, error) {
+	if existing, err := os.Stat(path); err == nil && existing.Mode().IsRegular() {
+		if file, isFile := input.(*os.File); isFile {
+			if read, err := file.Stat(); err == nil && os.SameFile(read, existing) {
+				return nil, usageError("--rejects would overwrite the file being imported; give another name")
+			}
+		}
+		if err := os.Chmod(path, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+}
+
+func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags) error {
+	if len(s.Unused) > 0 {
+		fmt.Fprintf(a.stderr, "Unused columns: %q\n", s.Unused)
+	}
+	if s.Held > 0 && !f.DryRun {
+		fmt.Fprintf(a.stderr, "Known candidates who get no mail until a good row of theirs is imported: %s\n", commas(s.Held))
+	}
+	if s.Unidentified > 0 && kind == importer.Candidates {
+		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n", commas(s.Unidentified))
+	}
+	if f.json {
+		return writeJSON(a.stdout, s)
+	}
+	line := fmt.Sprintf("%s: %s added, %s updated, %s unchanged, %s rejected", kind, commas(s.Added), commas(s.Updated), commas(s.Unchanged), commas(s.Rejected))
+	if s.Repeated > 0 {
+		line += fmt.Sprintf(", %s duplicates skipped", commas(s.Repeated))
+	}
+	if f.Replace {
+		line += fmt.Sprintf(", %s retired", commas(s.Retired))
+	}
+	if f.DryRun {
+		line += " (dry run: nothing was changed)"
+	}
+	_, err := fmt.Fprintln(a.stdout, line)
+	return err
+}
