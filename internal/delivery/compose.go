@@ -9,7 +9,7 @@ import (
 
 // Links makes the opt-out link of a mail.
 type Links interface {
-	OptOutURL(candidate *scout.CandidateVersion, slot *scout.Slot) string
+	OptOutURL(candidate *scout.CandidateVersion, jobs []*scout.JobVersion) string
 }
 
 // Composer turns a candidate and their jobs into a mail.
@@ -26,7 +26,7 @@ func (c *Composer) Compose(slot *scout.Slot, candidate *scout.CandidateVersion, 
 		Date:      slot.Date,
 		Time:      time.Now().In(c.Zone),
 		MessageID: slot.MessageID(candidate.Num, scout.Domain(c.Renderer.Sender().Email)),
-		OptOutURL: c.Links.OptOutURL(candidate, slot),
+		OptOutURL: c.Links.OptOutURL(candidate, jobs),
 	}
 	for _, job := range jobs {
 		mail.Offers = append(mail.Offers, digest.Offer{Job: job.Job, ScoutID: slot.ScoutID(candidate.Num, job.Num)})
