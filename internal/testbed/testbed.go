@@ -28,6 +28,7 @@ var shared struct {
 	stack    *localstack.Stack
 	borrowed bool
 	started  map[localstack.Service]error
+	dir      string
 }
 
 // Main runs the tests, removes the services that they started, and exits.
@@ -51,12 +52,17 @@ func run(m *testing.M) (int, error) {
 		return 0, err
 	}
 	shared.stack, shared.started = stack, map[localstack.Service]error{}
+	shared.dir = tempHome()
+	defer os.RemoveAll(shared.dir)
 	code := m.Run()
 	if shared.borrowed {
 		return code, nil
 	}
 	return code, discard(stack)
 }
+
+// Dir returns a folder that all tests of this binary share, and that is removed after them.
+func Dir() (string, error) { return shared.dir, os.MkdirAll(shared.dir, 0o700) }
 
 // Private starts a stack for one test, which may kill its services. None named means the default four.
 // Restart a service with Up and Options.Attached.

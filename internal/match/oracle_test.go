@@ -1,0 +1,197 @@
+package match_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/scout"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newRun returns a run under the default settings, and its time in its zone.
+func newRun() (*scout.Run, time.Time) {
+	settings := config.New()
+	now := time.Date(2026, time.April, 1, 3, 0, 0, 0, settings.Zone)
+	return &scout.Run{Date: scout.DateOf(now, settings.Zone), FrozenAt: now, Settings: settings.MatchSettings()}, now
+}
+
+func keywordSets(m *matchtest.Market, terms []string) match.KeywordSets {
+	sets := match.KeywordSets{}
+	for _, term := range terms {
+		sets[term] = roaring.New()
+		for i := range m.Candidates {
+			if matchtest.HasWord(&m.Candidates[i], term) {
+				sets[term].Add(uint32(i + 1))
+			}
+		}
+	}
+	return sets
+}
+
+func history(m *matchtest.Market, pool *match.Pool) *match.History {
+	byDay, employers := map[scout.Date][]scout.Pair{}, []string{""}
+	for _, job := range m.Jobs {
+		employers = append(employers, job.CompanyID)
+	}
+	for _, mailed := range m.History {
+		byDay[mailed.Day] = append(byDay[mailed.Day], scout.Pair{
+			Job:       uint32(1 + slices.IndexFunc(m.Jobs, func(j scout.Job) bool { return j.ID == mailed.JobID })),
+			Candidate: uint32(1 + slices.IndexFunc(m.Candidates, func(c scout.Candidate) bool { return c.ID == mailed.CandidateID })),
+		})
+	}
+	var blocks []scout.HistoryBlock
+	for day, pairs := range byDay {
+		slices.SortFunc(pairs, scout.Pair.Compare)
+		blocks = append(blocks, scout.HistoryBlock{Day: day, Pairs: scout.PackPairs(slices.Compact(pairs))})
+	}
+	return match.NewHistory(pool, blocks, employers)
+}
+
+// matchAll does what a run does, on two workers that take chunks in any order and repeat some.
+func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run) (map[scout.JobNum]scout.Audience, map[scout.CandidateNum][]scout.ScoredJob) {
+	built, chunks, err := m.Build(run)
+	must(t, err)
+	encoded, err := built.Encode()
+	must(t, err)
+	decoded, err := match.DecodePool(encoded)
+	must(t, err)
+	pools, floors := []*match.Pool{built, decoded}, []*match.Floors{match.NewFloors(built), match.NewFloors(decoded)}
+	jobs, _ := m.Versions()
+	cooling := history(m, decoded)
+
+	audiences, partials := map[scout.JobNum]scout.Audience{}, make([][][]byte, len(chunks))
+	order := g.Perm(len(chunks))
+	for _, n := range slices.Concat(order[:len(order)/3+1], order) {
+		worker := g.IntN(2)
+		scorer := match.NewScorer(pools[worker], keywordSets(m, chunks[n].Terms), cooling, floors[worker])
+		for _, job := range chunks[n].Jobs {
+			audiences[job.Num], err = scorer.Add(jobs[job.Num-1], job.IDOrder)
+			must(t, err)
+		}
+		partials[n] = scorer.Partials()
+	}
+	shortlists := map[scout.CandidateNum][]scout.ScoredJob{}
+	for n := range decoded.Ranges() {
+		ranker := match.NewRanker(decoded, n)
+		for _, chunk := range partials {
+			ranker.Add(chunk[n])
+		}
+		for _, shortlist := range ranker.Shortlists() {
+			shortlists[shortlist.Candidate] = shortlist.Jobs
+		}
+	}
+	return audiences, shortlists
+}
+
+func TestResultsEqualTheOraclesAtAnyChunkSize(t *testing.T) {
+	cases := []struct{ jobs, candidates, chunkJobs, shortlist int }{
+		{1, 1, 1, 20}, {60, 300, 1, 3}, {60, 300, 7, 1}, {120, 300, 25, 20}, {120, 400, 1000, 5}, {200, 64, 16, 100},
+	}
+	for seed := range uint64(12) {
+		c := cases[seed%uint64(len(cases))]
+		t.Run(fmt.Sprintf("seed %d %+v", seed, c), func(t *testing.T) {
+			run, now := newRun()
+			run.Settings.ChunkJobs, run.Settings.ShortlistSize = c.chunkJobs, c.shortlist
+			g := matchtest.NewGenerator(seed, now)
+			m := g.Market(c.jobs, c.candidates)
+			m.Jobs[0].Closed, m.Jobs[0].ClosesAt = false, time.Time{}
+			if pairs := holdAgainstOracle(t, g, m, run); pairs < c.jobs*c.candidates/20 {
+				t.Errorf("only %d pairs are eligible, which proves little", pairs)
+			}
+		})
+	}
+}
+
+func TestResultsEqualTheOraclesAcrossRanges(t *testing.T) {
+	run, now := newRun()
+	run.Settings.ChunkJobs, run.Settings.ShortlistSize = 2, 2
+	g := matchtest.NewGenerator(99, now)
+	m := g.Market(6, 17_000)
+	m.OptOuts, m.Exclusions, m.History = m.OptOuts[:20], m.Exclusions[:20], m.History[:500]
+	for i := range m.Candidates {
+		m.Candidates[i].Email = fmt.Sprintf("u%d@mail.example", i)
+	}
+	if pairs := holdAgainstOracle(t, g, m, run); pairs < 5000 {
+		t.Errorf("only %d pairs are eligible, which proves little", pairs)
+	}
+}
+
+func holdAgainstOracle(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run) (pairs int) {
+	audiences, shortlists := matchAll(t, g, m, run)
+	// The oracle numbers the records the other way round, which must make no difference.
+	reversed := *m
+	reversed.Jobs, reversed.Candidates = slices.Clone(m.Jobs), slices.Clone(m.Candidates)
+	slices.Reverse(reversed.Jobs)
+	slices.Reverse(reversed.Candidates)
+	oracle, err := matchtest.NewOracle(&reversed, run)
+	must(t, err)
+
+	byID := map[string]*scout.Candidate{}
+	for i := range m.Candidates {
+		c := &m.Candidates[i]
+		byID[c.ID] = c
+		var got []matchtest.Row
+		for _, entry := range shortlists[uint32(i+1)] {
+			got = append(got, matchtest.Row{CandidateID: c.ID, JobID: m.Jobs[entry.Job-1].ID, Score: entry.Score})
+		}
+		if want := oracle.Shortlist(c); !slices.Equal(got, want) {
+			t.Fatalf("shortlist of %+v:\n got %v\nwant %v", c, got, want)
+		}
+	}
+	for i := range m.Jobs {
+		job, audience := &m.Jobs[i], audiences[uint32(i+1)]
+		want := oracle.Audience(job)
+		if pairs += len(want); audience.Matched != len(want) {
+			t.Fatalf("audience of %+v is %d, want %d", job, audience.Matched, len(want))
+		}
+		var got []matchtest.Row
+		for _, entry := range audience.Best {
+			got = append(got, matchtest.Row{CandidateID: m.Candidates[entry.Candidate-1].ID, JobID: job.ID, Score: entry.Score})
+		}
+		want = slices.DeleteFunc(want, func(row matchtest.Row) bool { return oracle.Cooling(job, byID[row.CandidateID]) })
+		if want = want[:min(len(want), scout.BestPerJob)]; !slices.Equal(got, want) {
+			t.Fatalf("best of %+v:\n got %v\nwant %v", job, got, want)
+		}
+	}
+	return pairs
+}
+
+func TestAFloodingEmployersExcessRunsLast(t *testing.T) {
+	run, now := newRun()
+	m := matchtest.NewGenerator(1, now).Market(1, 2000)
+	m.Jobs = nil
+	for n := range 3000 {
+		job := scout.Job{ID: fmt.Sprint("flood", n), CompanyID: "flood", Title: "a"}
+		if n%30 == 0 {
+			job = scout.Job{ID: fmt.Sprint("other", n), CompanyID: fmt.Sprint("other", n), Title: "z"}
+		}
+		m.Jobs = append(m.Jobs, job)
+	}
+	_, chunks, err := m.Build(run)
+	must(t, err)
+	var ahead, listed int
+	for _, chunk := range chunks {
+		for _, job := range chunk.Jobs {
+			if listed++; m.Jobs[job.Num-1].CompanyID != "flood" {
+				ahead = listed
+			}
+		}
+	}
+	// The flood keeps a chunk's worth of its jobs, which is 500, among the other employers' 100.
+	if listed != 3000 || ahead != 600 {
+		t.Errorf("%d jobs are listed and the last of another employer is number %d, want 3000 and 600", listed, ahead)
+	}
+}
