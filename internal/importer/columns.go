@@ -141,6 +141,10 @@ func (c *columns[R]) newLayout(names []string) *layout {
 		var err error
 		switch field := c.fieldOf(name); {
 		case field == unknown:
+			// A leading column with no name is an index or a margin. Any other is worth a mention.
+			if l.given != 0 && unnamed.MatchString(nameKey(name)) {
+				name = fmt.Sprintf("(column %d)", i+1)
+			}
 			l.columns[i].field, err = field, c.leaveOut(name)
 		case field == ignored:
 			l.columns[i].field = field

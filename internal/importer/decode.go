@@ -64,6 +64,12 @@ func (d *decoder[R]) checkHeader(header []string) error {
 	if layout.err != nil {
 		return layout.err
 	}
+	// A slip in --map would otherwise leave the real column unread.
+	for key, field := range d.columns.mapped {
+		if field >= 0 && !slices.ContainsFunc(header, func(name string) bool { return nameKey(name) == key }) {
+			return fmt.Errorf("the column that --map gives for %s is not in the header", d.fields[field].name)
+		}
+	}
 	if missing := d.missingKey(layout.given); missing != "" {
 		return fmt.Errorf("there is no %s column; name it with --map", missing)
 	}
@@ -121,7 +127,7 @@ func (r *row[R]) addFault(err error) {
 func (d *decoder[R]) salvage(r *row[R]) {
 	for i, cell := range r.Cells[:min(len(r.Cells), len(r.Names))] {
 		field := d.columns.fieldOf(r.Names[i])
-		if id := strings.Trim(cell.Text, "\" \n\u3000"); field >= 0 && d.fields[field].shape == identity && checkID(id) == nil && id != "" {
+		if id := trim(strings.Trim(cell.Text, `"`)); field >= 0 && d.fields[field].shape == identity && checkID(id) == nil && id != "" {
 			r.ids = append(r.ids, id)
 			r.doubtful = r.doubtful || i > 0 && cell.Form == table.Typed
 		}

@@ -64,6 +64,12 @@ type input struct {
 
 func (in *input) empty() bool { return in.Text == "" && len(in.Items) == 0 }
 
+// trim also drops the padding and invisible marks that exports and pasting leave, with which a blocked
+// company's id would match nothing.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\u200B' || r == '\uFEFF' })
+}
+
 // tidy trims the cell, and empties one that only says that it has no value.
 func (in *input) tidy(shape shape) error {
 	switch {
@@ -72,10 +78,9 @@ func (in *input) tidy(shape shape) error {
 	case in.Form == table.Nested || in.Form == table.List && shape != list:
 		return errors.New("expected one string or number, not a list, an object, true or false")
 	}
-	in.Text = strings.TrimSpace(in.Text)
-	null := in.Form == table.Typed && shape != identity && shape != reference && (in.Text == "null" || in.Text == "NULL") ||
-		in.Form == table.Typed && in.Text == `\N`
-	if null || (shape == quantity || shape == money) && value.None(in.Text) {
+	in.Text = trim(in.Text)
+	null := in.Text == `\N` || (in.Text == "null" || in.Text == "NULL") && shape != identity && shape != reference
+	if null && in.Form == table.Typed || (shape == quantity || shape == money) && value.None(in.Text) {
 		in.Text = ""
 	}
 	return nil
@@ -156,7 +161,7 @@ func parseList(in input, parseItem func(input) (string, error)) ([]string, error
 	}
 	items := make([]string, 0, len(texts))
 	for i, text := range texts {
-		if in.Text = strings.TrimSpace(text); in.Text == "" {
+		if in.Text = trim(text); in.Text == "" {
 			continue
 		}
 		item, err := parseItem(in)

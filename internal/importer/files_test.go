@@ -71,24 +71,25 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}, w.job("007").Job)
 
 	for name, file := range map[string]string{
-		"semicolons":    strings.ReplaceAll(cleanFile, ",", ";"),
-		"tabs":          strings.ReplaceAll(cleanFile, ",", "\t"),
-		"spaces":        strings.ReplaceAll(cleanFile, ",", ", "),
-		"BOM":           "\uFEFF" + cleanFile,
-		"UTF-16":        encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), cleanFile),
-		"Shift_JIS":     encoded(t, japanese.ShiftJIS, cleanFile),
-		"CRLF":          strings.ReplaceAll(cleanFile, "\n", "\r\n"),
-		"CR":            strings.ReplaceAll(cleanFile, "\n", "\r"),
-		"title, blanks": "Title,Jobs for April\n\n" + cleanHeader + "\n,,,\n" + cleanRow + "\n\n",
-		"index column":  "," + cleanHeader + "0," + cleanRow,
-		"joined files":  cleanFile + "\uFEFF" + cleanHeader,
-		"gzip":          gzipped(t, cleanFile),
-		"JSON Lines":    strings.ReplaceAll(cleanObject, "\n", " "),
-		"JSON array":    "[\n" + cleanObject + "\n]",
-		"indented JSON": "{\n" + cleanObject[1:],
-		"workbook":      workbook(t),
-		"other headers": "ID,Company Id,TITLE, description ,closesAt,Locations,Min-Salary,salary_max (yen)\n" + cleanRow,
-		"Japanese":      "年収,求人ID,企業ＩＤ,求人名,仕事内容,締切日,勤務地\n300万円～1500万円,007,c1,髙橋①,\"a\nb\",2026年4月1日,Tokyo;東京;Remote\n",
+		"semicolons":      strings.ReplaceAll(cleanFile, ",", ";"),
+		"tabs":            strings.ReplaceAll(cleanFile, ",", "\t"),
+		"spaces":          strings.ReplaceAll(cleanFile, ",", ", "),
+		"invisible marks": strings.NewReplacer("c1", "\u200Bc1", "①", "①\x00").Replace(cleanFile),
+		"BOM":             "\uFEFF" + cleanFile,
+		"UTF-16":          encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), cleanFile),
+		"Shift_JIS":       encoded(t, japanese.ShiftJIS, cleanFile),
+		"CRLF":            strings.ReplaceAll(cleanFile, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(cleanFile, "\n", "\r"),
+		"title, blanks":   "Title,Jobs for April\n\n" + cleanHeader + "\n,,,\n" + cleanRow + "\n\n",
+		"index column":    "," + cleanHeader + "0," + cleanRow,
+		"joined files":    cleanFile + "\uFEFF" + cleanHeader,
+		"gzip":            gzipped(t, cleanFile),
+		"JSON Lines":      strings.ReplaceAll(cleanObject, "\n", " "),
+		"JSON array":      "[\n" + cleanObject + "\n]",
+		"indented JSON":   "{\n" + cleanObject[1:],
+		"workbook":        workbook(t),
+		"other headers":   "ID,Company Id,TITLE, description ,closesAt,Locations,Min-Salary,salary_max (yen)\n" + cleanRow,
+		"Japanese":        "年収,求人ID,企業ＩＤ,求人名,仕事内容,締切日,勤務地\n300万円～1500万円,007,c1,髙橋①,\"a\nb\",2026年4月1日,Tokyo;東京;Remote\n",
 		"unit in header": "id,company_id,title,description,closes_at,locations,年収下限(万円),年収上限（万円）\n" +
 			"007,c1,髙橋①,\"a\nb\",2026/4/1,東京|Remote,300,\"1,500\"\n",
 		"range in salary_min": strings.Replace(cleanFile, "3000000,15000000", "300～1500万,", 1),
@@ -124,6 +125,8 @@ func TestFilesThatCannotBeTrusted(t *testing.T) {
 	}
 	r := w.try(importer.Candidates, "id,email,name\nc1,a@example.com,\x8d\n", importer.Options{Encoding: "shift_jis"})
 	require.Contains(t, r.problems[0], "not valid in its encoding")
+	r = w.try(importer.Candidates, "id,avoid\n", importer.Options{Map: map[string]string{"aviod": "blocked_companies"}})
+	require.ErrorContains(t, r.err, "not in the header")
 	require.Zero(t, w.revision())
 }
 

@@ -3,6 +3,7 @@ package value
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ var (
 	yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?: ?日|\b|(t.*))(.*)$`)
 	compact   = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(t.*)?( .*)?$`)
 
-	yearLast  = regexp.MustCompile(`^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
+	yearLast  = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b`)
 	era       = regexp.MustCompile(`^(令和|平成) ?(\d{1,2}|元)`)
 	eraStarts = map[string]int{"令和": 2018, "平成": 1988}
 	named     = regexp.MustCompile(`^(?:[a-z]{3,9}, )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?),?[ -](\d{4})\b,?(.*)$`)
@@ -86,6 +87,8 @@ func parseTime(text string, zone *time.Location) (Moment, error) {
 	switch {
 	case parts == nil && yearLast.MatchString(text):
 		return Moment{}, errors.New("the order of day, month and year is ambiguous; write the year first, as in 2026-04-01")
+	case parts == nil && plainNumber.MatchString(text):
+		return Moment{}, errors.New("this is a bare number, perhaps a spreadsheet's day count or a Unix time; format it as a date such as 2026-04-01")
 	case parts == nil:
 		return Moment{}, errNotTime
 	}
@@ -102,8 +105,14 @@ func parseTime(text string, zone *time.Location) (Moment, error) {
 	return Moment{Start: t}, err
 }
 
-// toYearFirst rewrites a Japanese era or an English month name as numbers.
+// toYearFirst rewrites a Japanese era, an English month name, or a day and month that can be read only one way.
 func toYearFirst(text string) string {
+	if parts := yearLast.FindStringSubmatch(text); parts != nil && len(parts[3]) == 4 {
+		month, day := min(digits(parts[1]), digits(parts[2])), max(digits(parts[1]), digits(parts[2]))
+		if day > 12 || day == month {
+			return fmt.Sprintf("%s-%d-%d%s", parts[3], month, day, text[len(parts[0]):])
+		}
+	}
 	if parts := era.FindStringSubmatch(text); parts != nil {
 		return strconv.Itoa(eraStarts[parts[1]]+max(digits(parts[2]), 1)) + text[len(parts[0]):]
 	}
