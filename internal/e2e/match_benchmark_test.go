@@ -1,0 +1,201 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/synthetic"
+)
+
+var (
+	benchJobs       = flag.Int("jobs", 70_000, "jobs in the match benchmarks")
+	benchCandidates = flag.Int("candidates", 200_000, "candidates in the match benchmarks")
+	baselineSample  = flag.Int("baseline-jobs", 1400, "jobs that the baseline is timed on")
+)
+
+const (
+	// changedEvery is the share of records that change from one day to the next: one in twenty.
+	changedEvery = 20
+	historyDays  = 90
+	// mailedPerDay is the jobs that a candidate gets in a day, a little under two full mails.
+	mailedPerDay = 5.6
+)
+
+// BenchmarkMatch times a first run, a next day, and a next day with 90 days of history, beside the baseline.
+func BenchmarkMatch(b *testing.B) {
+	s := newSite(b)
+	market := s.loadSynthetic()
+	space := s.spaceUsed()
+	cold := s.timeMatch("first run")
+	space = s.spaceUsed() - space
+	s.sampleAgreesWithOracle(market)
+	sizes, err := s.store.AudienceSizes(b.Context(), s.currentRun())
+	must(b, err)
+
+	s.change(market, 0)
+	nextDay := s.timeMatch("next day")
+	s.loadHistory(market)
+	s.change(market, 1)
+	withHistory := s.timeMatch("next day with history")
+	baseline := s.timeBaseline(market, sizes, *baselineSample)
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(baseline.Seconds(), "baseline-s")
+	b.ReportMetric(baseline.Seconds()/cold.took.Seconds(), "first-x-baseline")
+	b.ReportMetric(baseline.Seconds()/nextDay.took.Seconds(), "next-day-x-baseline")
+	b.ReportMetric(withHistory.took.Seconds()/nextDay.took.Seconds(), "history-x-next-day")
+	b.ReportMetric(max(cold.peakMiB, nextDay.peakMiB, withHistory.peakMiB), "worker-MiB")
+	b.ReportMetric(space/1e6, "run-MB")
+}
+
+// BenchmarkFirstRun times only a first run, to show how it grows with -jobs and -candidates.
+func BenchmarkFirstRun(b *testing.B) {
+	s := newSite(b)
+	s.loadSynthetic()
+	cold := s.timeMatch("first run")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(cold.took.Seconds(), "s")
+	b.ReportMetric(cold.peakMiB, "worker-MiB")
+}
+
+func records[R any](first, end, step int, record func(int) R) (all []R) {
+	for i := first; i < end; i += step {
+		all = append(all, record(i))
+	}
+	return all
+}
+
+// loadSynthetic stores and indexes the benchmark's market.
+func (s *site) loadSynthetic() *synthetic.Market {
+	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: *benchJobs, Candidates: *benchCandidates, Today: now()})
+	const page = 10_000
+	for i := 0; i < max(market.Jobs, market.Candidates); i += page {
+		s.put(records(i, min(i+page, market.Jobs), 1, market.Job), records(i, min(i+page, market.Candidates), 1, market.Candidate))
+	}
+	worker, began := s.worker(), time.Now()
+	s.ok("index")
+	s.t.Logf("first indexing: %v", time.Since(began).Round(time.Second))
+	worker.signal(syscall.SIGTERM)
+	worker.exits(0)
+	return market
+}
+
+func (s *site) change(market *synthetic.Market, day int) {
+	s.put(records(day, market.Jobs, changedEvery, market.ChangedJob), records(day, market.Candidates, changedEvery, market.ChangedCandidate))
+}
+
+// loadHistory stores pairs picked at random. Real ones would be eligible, and so spare the run their scoring.
+func (s *site) loadHistory(market *synthetic.Market) {
+	ctx, random := s.t.Context(), rand.New(rand.NewPCG(1, 1))
+	jobs := records(0, market.Jobs, 1, func(i int) string { return market.Job(i).ID })
+	candidates := records(0, market.Candidates, 1, func(i int) string { return market.Candidate(i).ID })
+	loader, today := s.store.LoadHistory(store.Write, store.HistoryBuffer), scout.DateOf(market.Today, market.Today.Location())
+	day := make([]scout.PastMail, int(mailedPerDay*float64(len(candidates))))
+	for ago := range scout.Date(historyDays) {
+		for i := range day {
+			day[i] = scout.PastMail{CandidateID: candidates[i%len(candidates)], JobID: jobs[random.IntN(len(jobs))], Day: today - ago}
+		}
+		_, _, err := loader.Add(ctx, day)
+		must(s.t, err)
+	}
+	_, _, err := loader.Flush(ctx)
+	must(s.t, err)
+	s.t.Logf("history: %d pairs", historyDays*len(day))
+}
+
+type timing struct {
+	took    time.Duration
+	peakMiB float64
+}
+
+// timeMatch times the match command, on a worker that has only just started.
+func (s *site) timeMatch(name string) timing {
+	s.settle()
+	worker := s.worker()
+	eventually(s.t, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
+	began := time.Now()
+	s.ok("match")
+	t := timing{took: time.Since(began), peakMiB: worker.peakMiB()}
+	worker.signal(syscall.SIGTERM)
+	worker.exits(0)
+
+	run := s.currentRun()
+	cpu := worker.cmd.ProcessState.UserTime() + worker.cmd.ProcessState.SystemTime()
+	s.t.Logf("%s: %.1f s, %.0f MiB and %.1f s of CPU in the worker, %d pairs\n%s", name, t.took.Seconds(), t.peakMiB, cpu.Seconds(), run.Pairs, s.stages(run))
+	return t
+}
+
+// settle lets MySQL finish writing what the set-up left it, which a nightly run would not meet.
+func (s *site) settle() {
+	runtime.GC()
+	db := s.sql()
+	eventually(s.t, "MySQL is idle", func() bool {
+		var (
+			name  string
+			dirty int
+		)
+		must(s.t, db.QueryRow(`SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'`).Scan(&name, &dirty))
+		return dirty < 1000
+	})
+}
+
+// stages says when each stage began and ended, and what its steps, which overlap, spent in all.
+func (s *site) stages(run *scout.Run) string {
+	steps, err := s.store.Steps(s.t.Context(), run.ID)
+	must(s.t, err)
+	var table strings.Builder
+	for _, stage := range []scout.Stage{scout.StageIndex, scout.StagePrepare, scout.StageSearch, scout.StageScore, scout.StageRank} {
+		own := slices.DeleteFunc(slices.Clone(steps), func(step scout.Step) bool { return step.Stage != stage })
+		sum := own[0]
+		for _, step := range own[1:] {
+			sum.StartedAt = slices.MinFunc([]time.Time{sum.StartedAt, step.StartedAt}, time.Time.Compare)
+			sum.EndedAt = slices.MaxFunc([]time.Time{sum.EndedAt, step.EndedAt}, time.Time.Compare)
+			sum.Solr, sum.Compute, sum.MySQL = sum.Solr+step.Solr, sum.Compute+step.Compute, sum.MySQL+step.MySQL
+		}
+		fmt.Fprintf(&table, "%-8s %3d steps from %5.1f to %5.1f s; in Solr %5.1f, computing %5.1f, in MySQL %5.1f\n", stage, len(own),
+			sum.StartedAt.Sub(run.FrozenAt).Seconds(), sum.EndedAt.Sub(run.FrozenAt).Seconds(), sum.Solr.Seconds(), sum.Compute.Seconds(), sum.MySQL.Seconds())
+	}
+	return table.String()
+}
+
+// spaceUsed returns the bytes of the database's files.
+func (s *site) spaceUsed() (size float64) {
+	must(s.t, s.sql().Get(&size, `SELECT SUM(file_size) FROM information_schema.innodb_tablespaces WHERE name LIKE CONCAT(DATABASE(), '/%')`))
+	return size
+}
+
+// sampleAgreesWithOracle holds some candidates' shortlists, order and scores too, against brute force.
+func (s *site) sampleAgreesWithOracle(market *synthetic.Market) {
+	const sampled = 200
+	run := s.currentRun()
+	m := &matchtest.Market{Jobs: records(0, market.Jobs, 1, market.Job), Candidates: records(0, market.Candidates, 1, market.Candidate)}
+	oracle, err := matchtest.NewOracle(m, run)
+	must(s.t, err)
+	rows := 0
+	for i := 0; i < market.Candidates; i += max(market.Candidates/sampled, 1) {
+		words := map[string]bool{}
+		for _, word := range market.Words(i) {
+			words[scout.Fold(word)] = true
+		}
+		oracle.Has = func(_ *scout.Candidate, term string) bool { return words[term] }
+		stored, err := s.store.Shortlists(s.t.Context(), run.ID, []scout.CandidateNum{uint32(i + 1)})
+		must(s.t, err)
+		var got []matchtest.Row
+		for _, entry := range stored[uint32(i+1)] {
+			got = append(got, matchtest.Row{CandidateID: m.Candidates[i].ID, JobID: m.Jobs[entry.Job-1].ID, Score: entry.Score})
+		}
+		sameRows(s.t, "a shortlist", shortlistRows(got), shortlistRows(oracle.Shortlist(&m.Candidates[i])))
+		rows += len(got)
+	}
+	s.t.Logf("%d sampled shortlist rows equal the oracle's", rows)
+}
