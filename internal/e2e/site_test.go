@@ -251,3 +251,15 @@ func eventually(t testing.TB, what string, holds func() bool) {
 		}
 	}
 }
+
+// peakMiB returns the most memory that the running process has held. It reads Linux's /proc, because
+// the figure that wait returns includes the parent's.
+func (p *process) peakMiB() float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	must(p.t, err)
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kib float64
+	_, err = fmt.Sscan(line, &kib)
+	must(p.t, err)
+	return kib / 1024
+}
