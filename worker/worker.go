@@ -19,12 +19,15 @@ const (
 	drainTimeout = 8 * time.Second
 	// controlSlots is generous, because control activities are brief or idle.
 	controlSlots = 64
+	// mailSlots bounds the slots that plan or wait their turn. The sender bounds the connections.
+	mailSlots = 8
 )
 
 // Options are the activities that a worker serves, and its limits.
 type Options struct {
 	Matching *activities.Matching
 	Awaiting *activities.Awaiting
+	Mailing  *activities.Mailing
 	// MatchSlots is how many steps of a match run at once.
 	MatchSlots int
 }
@@ -51,13 +54,19 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 	control.RegisterWorkflow(workflows.Match)
 	control.RegisterWorkflow(workflows.MatchChunk)
 	control.RegisterWorkflow(workflows.Index)
+	control.RegisterWorkflow(workflows.Slot)
+	control.RegisterWorkflow(workflows.Dispatch)
 	control.RegisterActivity(options.Matching)
 	control.RegisterActivity(options.Awaiting)
+	control.RegisterActivity(options.Mailing)
 
 	match := poll(workflows.MatchQueue, options.MatchSlots)
 	match.RegisterActivity(options.Matching)
 
-	return serve(ctx, fatal, control, match)
+	mail := poll(workflows.MailQueue, mailSlots)
+	mail.RegisterActivity(options.Mailing)
+
+	return serve(ctx, fatal, control, match, mail)
 }
 
 func serve(ctx context.Context, fatal <-chan error, workers ...worker.Worker) error {

@@ -48,3 +48,16 @@ func waitingStep(ctx workflow.Context, summary string) workflow.Context {
 func matchStep(ctx workflow.Context, summary string) workflow.Context {
 	return stepOn(ctx, MatchQueue, summary, outageLimit)
 }
+
+// mailStep is for work on a whole slot's ledger.
+func mailStep(ctx workflow.Context, summary string) workflow.Context {
+	return stepOn(ctx, MailQueue, summary, time.Hour)
+}
+
+// senderStep is tried once, because a sender's claims bear its name: the dispatch starts another instead.
+func senderStep(ctx workflow.Context, summary string) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue: MailQueue, Summary: summary, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
+		HeartbeatTimeout: heartbeatTimeout, StartToCloseTimeout: outageLimit, WaitForCancellation: true,
+	})
+}

@@ -23,6 +23,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.runExport("audiences", "How many candidates are eligible for each job", exportAudiences),
 		a.runExport("shortlists", "Each candidate's best jobs", exportShortlists),
 		a.exportMatchesCommand(),
+		a.exportDeliveriesCommand(),
 	)
 	return command
 }

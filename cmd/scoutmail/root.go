@@ -38,6 +38,10 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	)
 	addGroup(root, "Match and mail:",
 		a.matchCommand(),
+		a.mailCommand(),
+		a.runCommand(),
+		a.slotCommand(),
+		a.previewCommand(),
 	)
 	addGroup(root, "See what happened:",
 		a.statusCommand(),

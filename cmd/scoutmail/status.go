@@ -13,7 +13,8 @@ import (
 
 // status is what the status command shows, newest first.
 type status struct {
-	Runs []runStatus `json:"runs"`
+	Runs  []runStatus  `json:"runs"`
+	Slots []slotStatus `json:"slots"`
 }
 
 type runStatus struct {
@@ -44,10 +45,16 @@ func (a *app) statusCommand() *cobra.Command {
 			if s.Runs, err = runStatuses(cmd.Context(), db, int(limit)); err != nil {
 				return err
 			}
+			if s.Slots, err = slotStatuses(cmd.Context(), db, int(limit)); err != nil {
+				return err
+			}
 			if asJSON {
 				return writeJSON(a.stdout, s)
 			}
-			return a.printRuns(s.Runs)
+			if err := a.printRuns(s.Runs); err != nil {
+				return err
+			}
+			return a.printSlots(s.Slots)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")

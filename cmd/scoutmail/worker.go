@@ -46,6 +46,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	options := worker.Options{
 		Matching:   &activities.Matching{Store: s.Store, Pipeline: pipeline.New(s.Store, index)},
 		Awaiting:   &activities.Awaiting{Matcher: s},
+		Mailing:    a.mailing(s.Store),
 		MatchSlots: a.settings.Match.Slots,
 	}
 	return func(ctx context.Context) error { return worker.Run(ctx, s.Temporal, options) }, nil

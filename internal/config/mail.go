@@ -41,6 +41,7 @@ type Mail struct {
 	DKIMSelector        string
 	DKIMKeyFile         string
 	Templates           string
+	JobLink             string
 }
 
 func (m *Mail) declare(flags *pflag.FlagSet) {
@@ -72,6 +73,7 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.DKIMSelector, "dkim-selector", "", "selector of the DKIM key")
 	flags.StringVar(&m.DKIMKeyFile, "dkim-key-file", "", "PEM file of the DKIM private key (default: mail is not signed)")
 	flags.StringVar(&m.Templates, "templates", "", "folder of templates that replace the built-in ones")
+	flags.StringVar(&m.JobLink, "job-link", "", "template of each job's link, from {{.URL}}, {{.JobID}} and {{.ScoutID}} (default: the job's url)")
 }
 
 func (m *Mail) validate() error {

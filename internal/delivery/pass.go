@@ -30,9 +30,10 @@ const (
 // pass is one run of a sender over a slot. One goroutine owns it, and talks to MySQL for all lanes at once.
 type pass struct {
 	*Sender
-	slot  *scout.Slot
-	order Order
-	desk  *store.Desk
+	slot    *scout.Slot
+	order   Order
+	desk    *store.Desk
+	pending int
 
 	lanes    []*lane
 	returned chan *lane
@@ -61,9 +62,9 @@ type pass struct {
 	report    Report
 }
 
-func newPass(s *Sender, slot *scout.Slot, order Order, proven bool) *pass {
+func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {
 	p := &pass{
-		Sender: s, slot: slot, order: order, proven: proven,
+		Sender: s, slot: slot, order: order, pending: tally.Pending, proven: tally.Sent > 0,
 		desk:     s.store.NewDesk(slot.SlotKey, order.Claim, s.opts.SendRate),
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
@@ -217,7 +218,7 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		}
 	}
 	if p.order.Progress != nil {
-		p.order.Progress(p.report.Sent)
+		p.order.Progress(p.report.Sent, p.pending)
 	}
 	return nil
 }

@@ -65,8 +65,8 @@ type Order struct {
 	Claim string
 	// Stop is closed when the worker is about to exit.
 	Stop <-chan struct{}
-	// Progress, if not nil, is told how many mails the relay has accepted so far.
-	Progress func(sent int)
+	// Progress, if not nil, is told how many mails the relay has accepted, of those pending at the start.
+	Progress func(sent, pending int)
 }
 
 // Report says how a pass ended.
@@ -104,7 +104,7 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 			return Report{}, err
 		}
 	}
-	return newPass(s, slot, order, tally.Sent > 0).run(ctx)
+	return newPass(s, slot, order, tally).run(ctx)
 }
 
 func (s *Sender) awaitTurn(ctx context.Context, stop <-chan struct{}) bool {

@@ -60,10 +60,18 @@ type Calendar struct {
 	Blackouts []Date
 }
 
+// BarsDate returns why no mail may go out on a day, or "" if it may.
+func (c Calendar) BarsDate(date Date) string {
+	if slices.Contains(c.Blackouts, date) {
+		return fmt.Sprintf("%s is a blackout date", date)
+	}
+	return ""
+}
+
 // Bars returns why no mail may go out at t, or "" if it may.
 func (c Calendar) Bars(t time.Time) string {
-	if date := DateOf(t, c.Zone); slices.Contains(c.Blackouts, date) {
-		return fmt.Sprintf("%s is a blackout date", date)
+	if reason := c.BarsDate(DateOf(t, c.Zone)); reason != "" {
+		return reason
 	}
 	if hour, minute, _ := t.In(c.Zone).Clock(); c.Quiet.Covers(TimeOfDay{hour, minute}) {
 		return fmt.Sprintf("quiet hours are %s-%s in %s", c.Quiet.From, c.Quiet.Until, c.Zone)

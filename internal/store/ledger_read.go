@@ -88,20 +88,14 @@ func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, e
 	if err != nil {
 		return nil, err
 	}
-	ids := map[scout.JobNum]string{}
-	err = eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			num scout.JobNum
-			id  string
-		)
-		err := rows.Scan(&num, &id)
-		ids[num] = id
-		return err
-	}, `SELECT num, id FROM jobs`)
+	ids, err := s.JobIDs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for i := range mails {
 		for _, job := range mails[i].Jobs {
 			mails[i].JobIDs = append(mails[i].JobIDs, ids[job.Job])
 		}
 	}
-	return mails, err
+	return mails, nil
 }

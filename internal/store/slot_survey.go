@@ -41,8 +41,9 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 		return survey, err
 	}
 	var micros sql.Null[int64]
-	err = s.db.GetContext(ctx, &micros, `SELECT MIN(COALESCE(TIMESTAMPDIFF(MICROSECOND, NOW(6), next_attempt_at), 0))
-		FROM deliveries WHERE slot_id = ? AND state = 'pending'`, survey.Slot.ID)
+	const pending = ` FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? AND state = 'pending' `
+	err = s.db.GetContext(ctx, &micros, `SELECT IF(EXISTS (SELECT 1`+pending+`AND next_attempt_at IS NULL), 0,
+		(SELECT TIMESTAMPDIFF(MICROSECOND, NOW(6), MIN(next_attempt_at))`+pending+`))`, survey.Slot.ID, survey.Slot.ID)
 	if micros.Valid {
 		survey.NextDue = scout.Some(time.Duration(max(micros.V, 0)) * time.Microsecond)
 	}
@@ -99,9 +100,9 @@ func whyOver(slot *scout.Slot) string {
 	return "the slot's time ran out"
 }
 
-// Redrive makes a slot's mails in one state pending again, all or only one candidate's, and reopens the slot
+// Redrive makes a slot's mails in the given states pending again, all or only one candidate's, and reopens the slot
 // until expires. It returns how many.
-func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, state scout.DeliveryState, candidateID string, expires time.Time) (total int, err error) {
+func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, states []scout.DeliveryState, candidateID string, expires time.Time) (total int, err error) {
 	first, last := scout.CandidateNum(0), ^scout.CandidateNum(0)
 	if candidateID != "" {
 		if err := s.db.GetContext(ctx, &first, `SELECT num FROM candidates WHERE id = ?`, candidateID); err != nil {
@@ -117,8 +118,12 @@ func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, state scout.Deli
 				return wrongState(slot)
 			}
 			page = nil
-			if err := tx.SelectContext(ctx, &page, `SELECT candidate FROM deliveries WHERE slot_id = ? AND state = ?
-				AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`, slot.ID, state, first, last, ledgerPage); err != nil || len(page) == 0 {
+			query, args, err := sqlx.In(`SELECT candidate FROM deliveries WHERE slot_id = ? AND state IN (?)
+				AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`, slot.ID, states, first, last, ledgerPage)
+			if err != nil {
+				return err
+			}
+			if err := tx.SelectContext(ctx, &page, query, args...); err != nil || len(page) == 0 {
 				return err
 			}
 			if err := reopenMails(ctx, tx, slot, page); err != nil {

@@ -1,0 +1,131 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"scoutmail/internal/delivery"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Mailing is the steps of a slot.
+type Mailing struct {
+	Slots *delivery.Slots
+	// Sender is nil if this worker's settings allow no mail, and then Unfit says why. It can still match.
+	Sender *delivery.Sender
+	Unfit  error
+}
+
+// OpenSlotInput names a slot and when it was started.
+type OpenSlotInput struct {
+	Name string
+	// Date is missing for the day of Start in the configured zone.
+	Date      *scout.Date `json:",omitempty"`
+	Start     time.Time
+	Confirmed bool
+}
+
+// OpenedSlot is a slot as a trigger finds it.
+type OpenedSlot struct {
+	Key     scout.SlotKey
+	Planned bool
+	Ended   bool
+	Status  string
+	Reason  string `json:",omitempty"`
+}
+
+// OpenSlot creates the slot or finds it. It refuses to start one while no mail could be sent.
+func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, error) {
+	defer startHeartbeat(ctx).stop()
+	key := scout.SlotKey{Date: scout.DateOf(in.Start, m.Slots.Calendar.Zone), Name: in.Name}
+	if in.Date != nil {
+		key.Date = *in.Date
+	}
+	if err := errors.Join(scout.CheckSlotName(in.Name), m.Unfit); err != nil {
+		return OpenedSlot{}, finalIf(err, err)
+	}
+	slot, err := m.Slots.Open(ctx, key, in.Start)
+	if err != nil {
+		return OpenedSlot{}, err
+	}
+	if in.Confirmed {
+		err = m.Slots.Store.ConfirmSlot(ctx, key)
+	}
+	return OpenedSlot{Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason}, err
+}
+
+// AbandonSlotInput says why a slot got no plan.
+type AbandonSlotInput struct {
+	Slot   scout.SlotKey
+	Reason string
+}
+
+// AbandonSlot gives up a slot that has no plan.
+func (m *Mailing) AbandonSlot(ctx context.Context, in AbandonSlotInput) error {
+	defer startHeartbeat(ctx).stop()
+	return m.Slots.Store.AbandonSlot(ctx, in.Slot, in.Reason)
+}
+
+// PlanSlotInput names a slot and the run to plan it from.
+type PlanSlotInput struct {
+	Slot scout.SlotKey
+	Run  scout.RunID
+}
+
+// PlanSlot chooses each candidate's jobs and writes the ledger.
+func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
+	defer startHeartbeat(ctx).stop()
+	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run), store.ErrNotFound)
+}
+
+// SurveySlotInput is what the workflow knows and the ledger does not.
+type SurveySlotInput struct {
+	Slot scout.SlotKey
+	// Live names the senders that are running.
+	Live    []string `json:",omitempty"`
+	Trouble string   `json:",omitempty"`
+}
+
+// SurveySlot does the ledger's bookkeeping and says how the slot stands.
+func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.Standing, error) {
+	defer startHeartbeat(ctx).stop()
+	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Trouble)
+	return standing, finalIf(err, store.ErrNotFound)
+}
+
+// SendMailInput names a slot, and the sender in the ledger.
+type SendMailInput struct {
+	Slot  scout.SlotKey
+	Claim string
+}
+
+// SendMail sends the slot's due mail, beside any other worker that does the same.
+func (m *Mailing) SendMail(ctx context.Context, in SendMailInput) (delivery.Report, error) {
+	beat := startHeartbeat(ctx)
+	defer beat.stop()
+	if m.Unfit != nil {
+		return delivery.Report{}, m.Unfit
+	}
+	return m.Sender.Send(ctx, delivery.Order{
+		Slot: in.Slot, Claim: in.Claim, Stop: activity.GetWorkerStopChannel(ctx), Progress: beat.report,
+	})
+}
+
+// CancelSlot ends a slot whose workflow was cancelled.
+func (m *Mailing) CancelSlot(ctx context.Context, key scout.SlotKey) error {
+	defer startHeartbeat(ctx).stop()
+	if err := m.Slots.Store.CancelSlot(ctx, key); !errors.Is(err, store.ErrSlotState) {
+		return err
+	}
+	return nil
+}
+
+// FoldLedger adds what was mailed to the history that matching reads, so that the next match need not.
+func (m *Mailing) FoldLedger(ctx context.Context) error {
+	defer startHeartbeat(ctx).stop()
+	return m.Slots.Store.FoldLedger(ctx)
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"scoutmail/activities"
+	"scoutmail/internal/delivery"
+	"scoutmail/internal/digest"
+	"scoutmail/internal/optout"
+	"scoutmail/internal/relay"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// mailing returns a worker's mail activities. One whose settings allow no mail still matches.
+func (a *app) mailing(db *store.Store) *activities.Mailing {
+	m := &activities.Mailing{Slots: &delivery.Slots{Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity}}
+	var err error
+	if m.Sender, err = a.sender(db); err != nil {
+		m.Unfit = fmt.Errorf("the worker's settings allow no mail: %w", err)
+		a.log.Warn("this worker will refuse to send mail", "error", err)
+	}
+	return m
+}
+
+func (a *app) planner(db *store.Store) delivery.Planner {
+	return delivery.Planner{Store: db, JobsPerMail: a.settings.Mail.JobsPerMail, HoldFactor: a.settings.Mail.HoldFactor}
+}
+
+func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
+	m, url := &a.settings.Mail, a.settings.Services.SMTPURL
+	composer, err := a.composer()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.settings.Require("smtp-url"); err != nil {
+		return nil, err
+	}
+	options := relay.Options{HelloName: m.SMTPHelloName, DialTimeout: m.SMTPTimeout, CommandTimeout: m.SMTPTimeout, ReplyTimeout: 4 * m.SMTPTimeout}
+	if options.RootCAs, err = readIfSet(m.SMTPCAFile, "the relay's CA file"); err != nil {
+		return nil, err
+	}
+	smtp, err := relay.New(url, options)
+	if err != nil {
+		return nil, err
+	}
+	return delivery.NewSender(db, delivery.Options{
+		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(),
+		Connections: m.Connections, DomainConnections: m.DomainConnections, SendRate: m.SendRate, RetryDelay: m.RetryDelay,
+	}), nil
+}
+
+func (a *app) composer() (*delivery.Composer, error) {
+	m := &a.settings.Mail
+	if err := m.CheckSender(); err != nil {
+		return nil, err
+	}
+	options := digest.Options{
+		Sender:  digest.Sender{Name: m.SenderName, Email: m.SenderEmail, PostalAddress: m.SenderPostalAddress, Contact: m.SenderContact},
+		JobLink: m.JobLink,
+	}
+	if m.Templates != "" {
+		if _, err := os.ReadDir(m.Templates); err != nil {
+			return nil, fmt.Errorf("reading the templates: %w", err)
+		}
+		options.Templates = os.DirFS(m.Templates)
+	}
+	key, err := readIfSet(m.DKIMKeyFile, "the DKIM key")
+	if err != nil {
+		return nil, err
+	}
+	if m.DKIMKeyFile+m.DKIMSelector+m.DKIMDomain != "" {
+		options.DKIM = digest.DKIM{Domain: cmp.Or(m.DKIMDomain, scout.Domain(m.SenderEmail)), Selector: m.DKIMSelector, Key: key}
+	}
+	renderer, err := digest.New(options)
+	if err != nil {
+		return nil, err
+	}
+	links, err := optout.NewLinks(m.PublicURL, m.Secret)
+	if err != nil {
+		return nil, err
+	}
+	return &delivery.Composer{Renderer: renderer, Links: links, Zone: a.settings.Zone}, nil
+}
+
+func readIfSet(path, what string) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", what, err)
+	}
+	return data, nil
+}

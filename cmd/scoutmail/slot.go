@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+func (a *app) slotCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "slot",
+		Short:   "Pause, resume, release or cancel a slot; list or redrive its mail",
+		Example: "  scoutmail slot pause --slot morning\n  scoutmail slot mails --slot morning --state failed",
+	}
+	pause := func(db *store.Store, ctx context.Context, key scout.SlotKey) error {
+		return db.PauseSlot(ctx, key, "an operator paused it")
+	}
+	command.AddCommand(
+		a.slotOrder("pause", "Stop a slot once the mail in flight is done", "is paused", pause),
+		a.slotOrder("resume", "Let a paused slot go on", "goes on", (*store.Store).ResumeSlot),
+		a.slotOrder("release", "Let a held slot go out", "is released", (*store.Store).ReleaseSlot),
+		a.slotOrder("cancel", "End a slot; its pending mail expires, and the jobs stay available", "is cancelled", (*store.Store).CancelSlot),
+		a.slotMailsCommand(),
+		a.redriveCommand(),
+	)
+	return command
+}
+
+// slotOrder returns a command that changes a slot in MySQL, where it binds every sender at once.
+func (a *app) slotOrder(name, short, outcome string, order func(*store.Store, context.Context, scout.SlotKey) error) *cobra.Command {
+	var flags slotFlags
+	command := &cobra.Command{
+		Use: name + " --slot NAME", Short: short, Example: "  scoutmail slot " + name + " --slot morning", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, key, err := a.openSlot(cmd.Context(), flags)
+			if err != nil {
+				return err
+			}
+			if err := order(s.Store, cmd.Context(), key); err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stdout, "Slot %s %s.\n", key, outcome)
+			return s.Wake(cmd.Context(), key)
+		},
+	}
+	flags.declare(command)
+	return command
+}
+
+// parseStates reads a --state flag.
+func parseStates(names []string, allowed ...scout.DeliveryState) ([]scout.DeliveryState, error) {
+	states := make([]scout.DeliveryState, len(names))
+	for i, name := range names {
+		if states[i] = scout.DeliveryState(name); !slices.Contains(allowed, states[i]) {
+			return nil, usageError("--state is %q, and must be among %v", name, allowed)
+		}
+	}
+	return states, nil
+}
+
+func (a *app) slotMailsCommand() *cobra.Command {
+	var (
+		flags slotFlags
+		names []string
+	)
+	command := &cobra.Command{
+		Use:     "mails --slot NAME",
+		Short:   "List a slot's mail that was not sent, with the reasons, as CSV",
+		Example: "  scoutmail slot mails --slot morning\n  scoutmail slot mails --slot morning --state suppressed",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			states, err := parseStates(names, scout.Pending, scout.Sent, scout.Suppressed, scout.Failed, scout.Expired, scout.Unknown)
+			if err != nil {
+				return err
+			}
+			s, key, err := a.openSlot(cmd.Context(), flags)
+			if err != nil {
+				return err
+			}
+			return a.listMails(cmd.Context(), s.Store, key, states)
+		},
+	}
+	flags.declare(command)
+	command.Flags().StringSliceVar(&names, "state", []string{"failed", "unknown", "expired"}, "the states to list")
+	return command
+}
+
+func (a *app) listMails(ctx context.Context, db *store.Store, key scout.SlotKey, states []scout.DeliveryState) error {
+	slot, err := db.Slot(ctx, key)
+	if err != nil {
+		return err
+	}
+	mails, err := db.Deliveries(ctx, slot)
+	if err != nil {
+		return err
+	}
+	out := &sheet{csv: csv.NewWriter(a.stdout)}
+	if err := out.row("candidate_id", "state", "reason", "attempts", "changed_at", "job_ids", "message_id"); err != nil {
+		return err
+	}
+	for _, mail := range mails {
+		if !slices.Contains(states, mail.State) {
+			continue
+		}
+		if err := out.row(mail.CandidateID, string(mail.State), mail.Reason, strconv.Itoa(mail.Attempts),
+			mail.ChangedAt.In(a.settings.Zone).Format(time.RFC3339), strings.Join(mail.JobIDs, "|"),
+			slot.MessageID(mail.Candidate, scout.Domain(a.settings.Mail.SenderEmail))); err != nil {
+			return err
+		}
+	}
+	return out.flush()
+}
+
+func (a *app) redriveCommand() *cobra.Command {
+	var (
+		flags     slotFlags
+		names     []string
+		candidate string
+	)
+	command := &cobra.Command{
+		Use:   "redrive --slot NAME",
+		Short: "Try a slot's failed, expired or unknown mail again, and wait",
+		Long: "Makes the mail pending again, and gives the slot a new period of validity. Every rule is checked anew, so no\n" +
+			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.",
+		Example: "  scoutmail slot redrive --slot morning\n  scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown)
+			if err != nil {
+				return err
+			}
+			s, key, err := a.openSlot(ctx, flags)
+			if err != nil {
+				return err
+			}
+			mails, err := s.Store.Redrive(ctx, key, states, candidate, time.Now().Add(a.settings.Mail.SlotValidity))
+			if err != nil {
+				return err
+			}
+			if fmt.Fprintf(a.stdout, "Redriving %s %s mails of slot %s.\n", commas(mails), strings.Join(names, " or "), key); mails == 0 {
+				return nil
+			}
+			return a.mail(ctx, s, key, false)
+		},
+	}
+	flags.declare(command)
+	command.Flags().StringSliceVar(&names, "state", []string{"failed"}, "the states to redrive: failed, expired or unknown")
+	command.Flags().StringVar(&candidate, "candidate", "", "only this candidate's mail")
+	return command
+}

@@ -1,0 +1,420 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// attempts counts how often each recipient has been tried.
+type attempts struct {
+	mu    sync.Mutex
+	order []string
+	count map[string]int
+}
+
+func (a *attempts) add(recipient string) int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.count == nil {
+		a.count = map[string]int{}
+	}
+	a.order = append(a.order, recipient)
+	a.count[recipient]++
+	return a.count[recipient]
+}
+
+func TestTemporaryTroubleLosesNoMail(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		step   relaytest.Step
+		action relaytest.Action
+	}{
+		"greylisting":         {relaytest.Rcpt, relaytest.Action{Reply: "451 4.7.1 Try again later"}},
+		"throttling":          {relaytest.EndOfData, relaytest.Action{Reply: "454 Throttling failure"}},
+		"closing":             {relaytest.Rcpt, relaytest.Action{Reply: "421 4.3.2 Shutting down"}},
+		"dropped before DATA": {relaytest.Data, relaytest.Action{Drop: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var tried attempts
+			w := newWorld(t, 2, 30, at(test.step, func(recipient string) relaytest.Action {
+				if tried.add(recipient) <= 2 {
+					return test.action
+				}
+				return relaytest.Action{}
+			}))
+			w.wantEnd(w.morning(), allSent(30))
+		})
+	}
+}
+
+func TestARelayThatIsDownCostsNoAttempt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 20, at(relaytest.Connect, func(string) relaytest.Action { return relaytest.Action{Reply: "421 Busy"} }))
+	key := w.morning()
+	if report := w.pass(key); !strings.Contains(report.Throttled, "421") {
+		t.Fatalf("the pass reports %+v", report)
+	}
+	w.serve(relaytest.Options{})
+	w.wantEnd(key, allSent(20))
+	for _, mail := range w.deliveries(key) {
+		if mail.Attempts != 1 {
+			t.Fatalf("%s took %d attempts", mail.CandidateID, mail.Attempts)
+		}
+	}
+}
+
+func TestARelayThatThrottlesEverythingEndsThePass(t *testing.T) {
+	t.Parallel()
+	var tried atomic.Int32
+	w := newWorld(t, 2, 200, at(relaytest.EndOfData, func(string) relaytest.Action {
+		tried.Add(1)
+		return relaytest.Action{Reply: "454 Daily message quota exceeded"}
+	}))
+	if report := w.pass(w.morning()); report.Throttled == "" || tried.Load() > 30 {
+		t.Fatalf("after %d tries the pass reports %+v", tried.Load(), report)
+	}
+}
+
+func TestConnectionsAreBoundedAndReused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 300, nil)
+	for i := range w.candidates {
+		w.candidates[i].Email = fmt.Sprintf("c%d@d%d.example", i, i%20)
+	}
+	w.serve(relaytest.Options{Security: relaytest.StartTLS, User: "user", Password: "password"})
+	w.wantEnd(w.morning(), allSent(300))
+	if w.server.Peak() > w.opts.Connections || w.server.Dials() > 30 {
+		t.Fatalf("%d connections, %d at once", w.server.Dials(), w.server.Peak())
+	}
+}
+
+func TestARelayThatAllowsOneConnectionGetsAllMail(t *testing.T) {
+	t.Parallel()
+	var dials atomic.Int32
+	w := newWorld(t, 2, 50, at(relaytest.Connect, func(string) relaytest.Action {
+		if dials.Add(1) > 1 {
+			return relaytest.Action{Reply: "421 Too many connections"}
+		}
+		return relaytest.Action{}
+	}))
+	if report := w.pass(w.morning()); report.Sent != 50 {
+		t.Fatalf("the pass reports %+v", report)
+	}
+}
+
+func TestARecipientsFailureAffectsOnlyThem(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 4, 20, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+		return relaytest.Action{Reply: map[string]string{
+			address(1): "550 5.1.1 <" + recipient + ">: No such user", address(2): "552 5.2.2 Mailbox full", address(3): "554 5.7.1 Refused",
+		}[recipient]}
+	}))
+	run := w.match(w.today)
+	morning := w.plan(run, "morning")
+	w.wantEnd(morning, scout.Tally{Planned: 20, Sent: 17, Failed: 3})
+	if reason := w.deliveries(morning)[0].Reason; !strings.Contains(reason, "5.1.1") || strings.Contains(reason, "@") {
+		t.Fatalf("the reason is %q", reason)
+	}
+	w.serve(relaytest.Options{})
+	w.wantEnd(w.plan(run, "evening"), scout.Tally{Planned: 20, Sent: 19, Suppressed: 1})
+}
+
+func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
+	t.Parallel()
+	reply := func(step relaytest.Step, text string) func(*world) {
+		return func(w *world) {
+			w.serve(relaytest.Options{Script: at(step, func(string) relaytest.Action { return relaytest.Action{Reply: text} })})
+		}
+	}
+	for code, fault := range map[string]func(*world){
+		"535": func(w *world) {
+			w.serve(relaytest.Options{Security: relaytest.StartTLS, User: "user", Password: "right"})
+			w.connect("smtp://user:wrong@" + w.server.Addr())
+		},
+		"530": reply(relaytest.Mail, "530 5.7.0 Authentication required"),
+		"550": reply(relaytest.Rcpt, "550 5.7.1 Relaying denied"),
+		"554": reply(relaytest.EndOfData, "554 Message rejected: Email address is not verified"),
+	} {
+		for _, mails := range []int{1, 40} {
+			t.Run(fmt.Sprint(code, "/", mails), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t, 2, mails, nil)
+				fault(w)
+				key := w.morning()
+				if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason, code) || got.Tally.Pending != mails {
+					t.Fatalf("the slot is %+v", got)
+				}
+				w.serve(relaytest.Options{})
+				must(t, w.db.ResumeSlot(w.ctx, key))
+				w.wantEnd(key, allSent(mails))
+			})
+		}
+	}
+}
+
+func TestARelayThatNeverAnswersPausesTheSlot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 200, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Drop: true} }))
+	if got := w.dispatch(w.morning()); got.Status != "paused" || got.Tally.Unknown > unknownsInARow+w.opts.Connections {
+		t.Fatalf("the slot is %+v", got)
+	}
+}
+
+func TestFreshMailGoesBeforeRetries(t *testing.T) {
+	t.Parallel()
+	var tried attempts
+	w := newWorld(t, 2, 10, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+		tried.add(recipient)
+		return relaytest.Action{}
+	}))
+	w.opts.Connections = 1
+	key := w.morning()
+	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, []store.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
+	must(t, err)
+	w.wantEnd(key, allSent(10))
+	if tried.order[9] != address(5) {
+		t.Fatalf("the order was %v", tried.order)
+	}
+}
+
+func TestOneDomainsTroubleDoesNotSpread(t *testing.T) {
+	t.Parallel()
+	for name, action := range map[string]relaytest.Action{
+		"stalling": {}, "deferring": {Reply: "451 4.7.0 Later"}, "closing": {Reply: "421 4.7.0 Later"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var (
+				stalled   atomic.Int32
+				recovered = make(chan struct{})
+			)
+			w := newWorld(t, 2, 300, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+				select {
+				case <-recovered:
+					return relaytest.Action{}
+				default:
+				}
+				switch {
+				case scout.Domain(recipient) != "mail.example":
+					return relaytest.Action{}
+				case action.Reply == "":
+					stalled.Add(1)
+					return relaytest.Action{Wait: recovered}
+				}
+				return action
+			}))
+			for i := range 100 {
+				w.candidates[i*3].Email = fmt.Sprintf("c%d@d%d.example", i, i%7)
+			}
+			key := w.morning()
+			wait := w.start(w.ctx, Order{Slot: key, Claim: "first"})
+			w.eventually("the other domains have their mail", func() bool { return w.server.Total() == 100 })
+			if held := int(stalled.Load()); held > w.opts.Connections/2 {
+				t.Errorf("one domain holds %d connections", held)
+			}
+			close(recovered)
+			wait()
+			w.wantEnd(key, allSent(300))
+		})
+	}
+}
+
+func TestTheSendRateHoldsAcrossWorkers(t *testing.T) {
+	t.Parallel()
+	const mails, rate = 60, 40
+	w := newWorld(t, 2, mails, nil)
+	w.opts.SendRate = rate
+	key := w.morning()
+	began := time.Now()
+	for _, wait := range []func() Report{w.start(w.ctx, Order{Slot: key, Claim: "a"}), w.start(w.ctx, Order{Slot: key, Claim: "b"})} {
+		wait()
+	}
+	w.wantEnd(key, allSent(mails))
+	// A loaded machine can only make this slower.
+	if took, least := time.Since(began), (mails-5)*time.Second/rate; took < least {
+		t.Fatalf("%d mails took %s, under %s", mails, took, least)
+	}
+}
+
+// stalling returns a world whose relay withholds the final reply until goOn is closed, and a pass that has reached it.
+func stalling(t *testing.T, ctx context.Context, stop <-chan struct{}) (w *world, key scout.SlotKey, goOn chan struct{}, wait func() Report) {
+	goOn = make(chan struct{})
+	w = newWorld(t, 2, 20, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Take: true, Wait: goOn} }))
+	key = w.morning()
+	wait = w.start(ctx, Order{Slot: key, Claim: "stalled", Stop: stop})
+	w.eventually("every connection is stalled", func() bool { return w.server.Total() == 4 })
+	return w, key, goOn, wait
+}
+
+func TestStoppingLeavesNothingUnknown(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	w, key, goOn, wait := stalling(t, ctx, nil)
+	cancel()
+	close(goOn)
+	wait()
+	if got := w.survey(key).Tally; got != (scout.Tally{Planned: 20, Pending: 16, Sent: 4}) {
+		t.Fatal(got)
+	}
+	w.wantEnd(key, allSent(20))
+}
+
+func TestAReplyWithheldPastTheDrainIsUnknown(t *testing.T) {
+	t.Parallel()
+	stop := make(chan struct{})
+	w, key, goOn, wait := stalling(t, t.Context(), stop)
+	close(stop)
+	wait()
+	close(goOn)
+	w.wantEnd(key, scout.Tally{Planned: 20, Sent: 16, Unknown: 4})
+}
+
+func TestAFrozenWorkerWakesAndRecordsTheTruth(t *testing.T) {
+	t.Parallel()
+	w, key, goOn, wait := stalling(t, t.Context(), nil)
+	if got := w.survey(key, "stalled").Tally; got.Pending != 20 {
+		t.Fatalf("with the sender alive: %s", got)
+	}
+	w.serve(relaytest.Options{})
+	if got := w.dispatch(key); got.Tally != (scout.Tally{Planned: 20, Sent: 16, Unknown: 4}) || w.server.Total() != 16 {
+		t.Fatalf("with the sender taken for dead: %+v", got)
+	}
+	close(goOn)
+	if report, got := wait(), w.survey(key); report.Sent != 4 || got.Tally != allSent(20) {
+		t.Fatalf("the sender woke to report %+v and leave %+v", report, got)
+	}
+}
+
+func TestPauseResumeAndCancel(t *testing.T) {
+	t.Parallel()
+	w, key, goOn, wait := stalling(t, t.Context(), nil)
+	must(t, w.db.PauseSlot(w.ctx, key, "a look"))
+	close(goOn)
+	wait()
+	if w.pass(key); w.server.Total() != 4 || w.survey(key).Due {
+		t.Fatalf("a paused slot has sent %d mails", w.server.Total())
+	}
+	must(t, w.db.ResumeSlot(w.ctx, key))
+	w.wantEnd(key, allSent(20))
+
+	w, key, goOn, wait = stalling(t, t.Context(), nil)
+	must(t, w.db.CancelSlot(w.ctx, key))
+	close(goOn)
+	wait()
+	w.wantEnd(key, scout.Tally{Planned: 20, Sent: 4, Expired: 16})
+}
+
+func TestMailThatOutlivesItsSlotExpires(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 3, at(relaytest.Rcpt, func(string) relaytest.Action { return relaytest.Action{Reply: "451 4.3.0 Later"} }))
+	key := w.morning()
+	w.opts.RetryDelay = time.Hour
+	w.pass(key)
+	if got := w.survey(key); got.Due || got.Wait < time.Minute {
+		t.Fatalf("deferred mail is not left to wait: %+v", got)
+	}
+	w.exec(`UPDATE deliveries SET next_attempt_at = NOW(6)`)
+	w.exec(`UPDATE slots SET expires_at = NOW(6)`)
+	w.serve(relaytest.Options{})
+	w.pass(key)
+	w.wantEnd(key, scout.Tally{Planned: 3, Expired: 3})
+	if reason := w.deliveries(key)[0].Reason; !strings.Contains(reason, "ran out") || !strings.Contains(reason, "451") {
+		t.Fatalf("the reason is %q", reason)
+	}
+}
+
+func TestTheCalendarBindsEverySend(t *testing.T) {
+	t.Parallel()
+	hour := time.Now().UTC().Hour()
+	today := scout.DateOf(time.Now(), time.UTC)
+	for mention, calendar := range map[string]scout.Calendar{
+		"quiet hours": {Zone: time.UTC, Quiet: scout.QuietHours{From: scout.TimeOfDay{Hour: hour}, Until: scout.TimeOfDay{Hour: (hour + 3) % 24}}},
+		"blackout":    {Zone: time.UTC, Blackouts: []scout.Date{today, today + 1}},
+	} {
+		w := newWorld(t, 2, 3, nil)
+		key, open := w.morning(), w.slots.Calendar
+		w.slots.Calendar, w.opts.Calendar = calendar, calendar
+		if w.pass(key); w.server.Dials() != 0 {
+			t.Fatalf("mail went out in spite of %s", mention)
+		}
+		if got := w.survey(key); got.Due || !strings.Contains(got.Reason, mention) {
+			t.Fatalf("the slot is %+v", got)
+		}
+		evening := scout.SlotKey{Date: today, Name: "evening"}
+		if slot, err := w.slots.Open(w.ctx, evening, time.Now()); err != nil || !slot.Ended() || !strings.Contains(slot.Reason, mention) {
+			t.Fatalf("a slot with no time to send is %+v, %v", slot, err)
+		}
+		w.slots.Calendar, w.opts.Calendar = open, open
+		w.wantEnd(key, allSent(3))
+	}
+}
+
+func TestAStaleTriggerSendsNothingAndUndoesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 3, nil)
+	key := scout.SlotKey{Date: w.today, Name: "morning"}
+	open := func(age time.Duration, want scout.SlotState) {
+		t.Helper()
+		if slot, err := w.slots.Open(w.ctx, key, time.Now().Add(-age)); err != nil || slot.State != want {
+			t.Fatalf("a trigger %s old leaves %+v, %v", age, slot, err)
+		}
+	}
+	open(2*time.Hour, scout.SlotAbandoned)
+	open(0, scout.SlotWaiting)
+	open(2*time.Hour, scout.SlotWaiting)
+	w.wantEnd(w.morning(), allSent(3))
+	open(0, scout.SlotFinished)
+}
+
+func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 6, 3, nil)
+	run := w.match(w.today)
+	trial := w.plan(run, "trial")
+	must(t, w.db.ConfirmSlot(w.ctx, trial))
+	w.dispatch(trial)
+
+	w.serve(relaytest.Options{})
+	w.opts.TestRelay = false
+	key := w.plan(run, "morning")
+	got := w.dispatch(key)
+	if got.Status != "held" || !strings.Contains(got.Reason, "3 mails") || !strings.Contains(got.Reason, w.server.Addr()) || w.server.Dials() != 0 {
+		t.Fatalf("the slot is %+v", got)
+	}
+	if w.db.ResumeSlot(w.ctx, key) == nil {
+		t.Fatal("resuming lifted a hold")
+	}
+	must(t, w.db.ReleaseSlot(w.ctx, key))
+	w.wantEnd(key, allSent(3))
+	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
+		t.Fatalf("the next slot is %+v", got)
+	}
+}
+
+func TestASlotOfAnOddRunIsHeld(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 4, 3, nil)
+	w.match(w.today - 1)
+	run := w.match(w.today)
+	w.exec(`UPDATE runs SET state = 'published', jobs = 100, candidates = 1000, pairs = IF(id = ?, 10, 5000)`, run.ID)
+	key := w.plan(run, "morning")
+	must(t, w.db.ConfirmSlot(w.ctx, key))
+	if w.pass(key); w.server.Total() != 0 || w.survey(key).Status != "held" {
+		t.Fatalf("the slot is %+v", w.survey(key))
+	}
+	must(t, w.db.ReleaseSlot(w.ctx, key))
+	w.wantEnd(key, allSent(3))
+	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
+		t.Fatalf("the run's next slot is %+v", got)
+	}
+}

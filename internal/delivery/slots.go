@@ -1,0 +1,111 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Slots takes a slot from its opening to its end, all but the sending.
+type Slots struct {
+	Planner
+	Calendar scout.Calendar
+	Validity time.Duration
+}
+
+// Open returns the slot, which it creates if need be as of start. One that could send nothing in its
+// time comes back abandoned, with the reason.
+func (s *Slots) Open(ctx context.Context, key scout.SlotKey, start time.Time) (*scout.Slot, error) {
+	now, expires := time.Now(), start.Add(s.Validity)
+	refusal := s.refusal(key, now, expires)
+	slot, err := s.Store.Slot(ctx, key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+	case err != nil:
+		return nil, err
+	case refusal != "" && slot.State == scout.SlotWaiting && slot.ExpiresAt.After(expires):
+		// A stale trigger must not undo a later one.
+		return slot, nil
+	}
+	if slot, err = s.Store.OpenSlot(ctx, key, expires); err != nil || refusal == "" {
+		return slot, err
+	}
+	if err := s.Store.AbandonSlot(ctx, key, refusal); err != nil {
+		return nil, err
+	}
+	return s.Store.Slot(ctx, key)
+}
+
+func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) string {
+	until := expires.In(s.Calendar.Zone).Format("2006-01-02 15:04")
+	switch {
+	case !now.Before(expires):
+		return "it was valid only until " + until
+	case s.Calendar.NextOpen(now, expires).Equal(expires):
+		return fmt.Sprintf("%s, and the slot is valid only until %s", s.Calendar.Bars(now), until)
+	}
+	return s.Calendar.BarsDate(key.Date)
+}
+
+// Write plans a waiting slot from a run and writes its ledger. It leaves any other slot alone.
+func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID) error {
+	slot, err := s.Store.Slot(ctx, key)
+	if err != nil || slot.State != scout.SlotWaiting {
+		return err
+	}
+	if !time.Now().Before(slot.ExpiresAt) {
+		return s.Store.AbandonSlot(ctx, key, "its time ran out before the match was published")
+	}
+	run, err := s.Store.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	plan, err := s.Plan(ctx, run)
+	if err != nil {
+		return err
+	}
+	return s.Store.SavePlan(ctx, key, plan)
+}
+
+// Standing is how a slot stands, and what to do next.
+type Standing struct {
+	Status string      `json:"status"`
+	Reason string      `json:"reason,omitempty"`
+	Tally  scout.Tally `json:"tally"`
+	Ended  bool        `json:"ended,omitempty"`
+	// Due reports that mail may go now. If not, nothing changes by itself for Wait.
+	Due  bool          `json:"due,omitempty"`
+	Wait time.Duration `json:"wait,omitempty"`
+}
+
+// Survey settles what dead senders and the clock have left, and says what the slot waits for. live names the
+// passes that are running, and trouble is why the latest could not send.
+func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, trouble string) (Standing, error) {
+	survey, err := s.Store.SurveySlot(ctx, key, live)
+	if err != nil {
+		return Standing{}, err
+	}
+	slot, now := survey.Slot, time.Now()
+	standing := Standing{Status: slot.Status(), Reason: slot.Reason, Tally: survey.Tally, Ended: slot.Ended()}
+	standing.Wait = slot.ExpiresAt.Sub(now)
+	if slot.State != scout.SlotSending || slot.Brake != "" || standing.Wait <= 0 {
+		return standing, nil
+	}
+	barred := s.Calendar.Bars(now)
+	if survey.NextDue.Valid {
+		standing.Wait = s.Calendar.NextOpen(now.Add(survey.NextDue.V), slot.ExpiresAt).Sub(now)
+		standing.Due = standing.Wait == 0
+	}
+	if standing.Reason = cmp.Or(barred, trouble); standing.Reason == "" && survey.NextDue.V > 0 {
+		standing.Reason = "waiting to retry mail that the relay deferred"
+	}
+	if standing.Reason != slot.Reason {
+		err = s.Store.NoteSlot(ctx, slot, standing.Reason)
+	}
+	return standing, err
+}

@@ -1,0 +1,269 @@
+package delivery
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"scoutmail/internal/digest"
+	"scoutmail/internal/relay"
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/testbed"
+)
+
+const patience = 2 * time.Minute
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+// world is a database, a scripted relay and a market. Job i is "j<i>" of company "co<i>", candidate i is "c<i>",
+// and both are numbered i, from 1.
+type world struct {
+	t          testing.TB
+	ctx        context.Context
+	dsn        string
+	db         *store.Store
+	server     *relaytest.Server
+	slots      *Slots
+	opts       Options
+	today      scout.Date
+	jobs       []scout.Job
+	candidates []scout.Candidate
+}
+
+type testLinks struct{}
+
+func (testLinks) OptOutURL(c *scout.CandidateVersion, _ []*scout.JobVersion) string {
+	return "https://jobs.example/out/" + c.ID
+}
+
+type script = func(step relaytest.Step, recipient string) relaytest.Action
+
+// at is a script that acts at one step only.
+func at(step relaytest.Step, act func(recipient string) relaytest.Action) script {
+	return func(now relaytest.Step, recipient string) relaytest.Action {
+		if now != step {
+			return relaytest.Action{}
+		}
+		return act(recipient)
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func address(i int) string { return fmt.Sprintf("c%d@mail.example", i) }
+
+func newWorld(t testing.TB, jobs, candidates int, act script) *world {
+	w := &world{t: t, ctx: t.Context(), dsn: testbed.MySQL(t), today: scout.DateOf(time.Now(), time.UTC)}
+	w.db = w.open(w.dsn)
+	must(t, w.db.Migrate(w.ctx))
+	renderer, err := digest.New(digest.Options{Sender: digest.Sender{
+		Name: "Sample Jobs", Email: "scout@jobs.example", PostalAddress: "1 Sample St", Contact: "help@jobs.example",
+	}})
+	must(t, err)
+	calendar := scout.Calendar{Zone: time.UTC}
+	w.slots = &Slots{Planner: Planner{Store: w.db, JobsPerMail: 2, HoldFactor: 2}, Calendar: calendar, Validity: time.Hour}
+	w.opts = Options{
+		TestRelay: true, Composer: &Composer{Renderer: renderer, Links: testLinks{}, Zone: time.UTC}, Calendar: calendar,
+		Connections: 8, RetryDelay: 20 * time.Millisecond,
+	}
+	w.serve(relaytest.Options{Script: act})
+	for i := 1; i <= jobs; i++ {
+		w.jobs = append(w.jobs, scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i), Title: fmt.Sprintf("Role %d.", i)})
+	}
+	for i := 1; i <= candidates; i++ {
+		w.candidates = append(w.candidates, scout.Candidate{ID: fmt.Sprint("c", i), Email: address(i), Locale: scout.English, ConsentedAt: time.Unix(1e9, 0)})
+	}
+	return w
+}
+
+func (w *world) open(dsn string) *store.Store {
+	db, err := store.Open(dsn)
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func (w *world) serve(opts relaytest.Options) {
+	w.server = relaytest.Start(w.t, opts)
+	w.connect(w.server.URL())
+}
+
+func (w *world) connect(url string) {
+	var err error
+	w.opts.Relay, err = relay.New(url, relay.Options{RootCAs: w.server.CA()})
+	must(w.t, err)
+}
+
+// put stores the market as the test has edited it.
+func (w *world) put() {
+	w.t.Helper()
+	must(w.t, w.db.PutJobs(w.ctx, w.jobs))
+	must(w.t, w.db.PutCandidates(w.ctx, w.candidates))
+}
+
+// match stores the market and a run in which everyone's shortlist is every job in order, and later candidates score higher.
+func (w *world) match(date scout.Date) *scout.Run {
+	return w.matchWith(date, func(candidate scout.CandidateNum) (jobs []scout.ScoredJob) {
+		for i := range w.jobs {
+			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: scout.Score(900_000 - 10_000*i + int(candidate))})
+		}
+		return jobs
+	})
+}
+
+func (w *world) matchWith(date scout.Date, shortlist func(scout.CandidateNum) []scout.ScoredJob) *scout.Run {
+	w.t.Helper()
+	w.put()
+	run, err := w.db.Freeze(w.ctx, rand.Text(), date, scout.MatchSettings{Cooldowns: scout.Cooldowns{PairDays: 90, EmployerDays: 7}}, "")
+	must(w.t, err)
+	shortlists := make([]scout.Shortlist, len(w.candidates))
+	for i := range shortlists {
+		num := scout.CandidateNum(i + 1)
+		shortlists[i] = scout.Shortlist{Candidate: num, Jobs: shortlist(num)}
+	}
+	now := time.Now()
+	must(w.t, w.db.FinishRank(w.ctx, run.ID, scout.Step{Stage: scout.StageRank, StartedAt: now, EndedAt: now}, shortlists))
+	return run
+}
+
+func (w *world) plan(run *scout.Run, name string) scout.SlotKey {
+	w.t.Helper()
+	key := scout.SlotKey{Date: run.Date, Name: name}
+	_, err := w.slots.Open(w.ctx, key, time.Now())
+	must(w.t, err)
+	must(w.t, w.slots.Write(w.ctx, key, run.ID))
+	return key
+}
+
+// morning matches and plans today's first slot.
+func (w *world) morning() scout.SlotKey { return w.plan(w.match(w.today), "morning") }
+
+func (w *world) survey(key scout.SlotKey, live ...string) Standing {
+	w.t.Helper()
+	standing, err := w.slots.Survey(w.ctx, key, live, "")
+	must(w.t, err)
+	return standing
+}
+
+// start runs a pass in the background, as a worker of its own, and returns what waits for it.
+func (w *world) start(ctx context.Context, order Order) (wait func() Report) {
+	var (
+		report Report
+		err    error
+	)
+	done, sender := make(chan struct{}), NewSender(w.db, w.opts)
+	go func() {
+		defer close(done)
+		report, err = sender.Send(ctx, order)
+	}()
+	return func() Report {
+		w.t.Helper()
+		select {
+		case <-done:
+		case <-time.After(patience):
+			w.t.Fatal("the pass did not end")
+		}
+		must(w.t, err)
+		return report
+	}
+}
+
+func (w *world) pass(key scout.SlotKey) Report {
+	w.t.Helper()
+	return w.start(w.ctx, Order{Slot: key, Claim: rand.Text()})()
+}
+
+// dispatch does what the workflow does, until the slot has ended or needs an operator.
+func (w *world) dispatch(key scout.SlotKey) (standing Standing) {
+	w.t.Helper()
+	w.eventually("the slot ends", func() bool {
+		if standing = w.survey(key); standing.Due {
+			w.pass(key)
+		}
+		return standing.Ended || standing.Status != string(scout.SlotSending)
+	})
+	return standing
+}
+
+func (w *world) eventually(what string, holds func() bool) {
+	w.t.Helper()
+	for limit := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(limit) {
+			w.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func (w *world) deliveries(key scout.SlotKey) []store.Delivery {
+	w.t.Helper()
+	slot, err := w.db.Slot(w.ctx, key)
+	must(w.t, err)
+	mails, err := w.db.Deliveries(w.ctx, slot)
+	must(w.t, err)
+	return mails
+}
+
+// wantLedger checks a slot's mails, each written as "c1 sent j1 j2".
+func (w *world) wantLedger(key scout.SlotKey, want ...string) {
+	w.t.Helper()
+	var got []string
+	for _, mail := range w.deliveries(key) {
+		got = append(got, fmt.Sprint(mail.CandidateID, " ", mail.State, " ", strings.Join(mail.JobIDs, " ")))
+		if mail.State != scout.Sent && mail.State != scout.Pending && mail.Reason == "" {
+			w.t.Errorf("%s is %s for no reason", mail.CandidateID, mail.State)
+		}
+	}
+	if !slices.Equal(got, want) {
+		w.t.Fatalf("the ledger of %s is\n%q, want\n%q", key, got, want)
+	}
+}
+
+// wantEnd runs a slot to its end and checks its counts, and that nobody has had two mails.
+func (w *world) wantEnd(key scout.SlotKey, want scout.Tally) {
+	w.t.Helper()
+	if got := w.dispatch(key); !got.Ended || got.Tally != want {
+		w.t.Fatalf("the slot is %s (%s) with %s; want %s", got.Status, got.Reason, got.Tally, want)
+	}
+	for recipient, mails := range w.server.Counts() {
+		if mails > 1 {
+			w.t.Fatalf("%s has %d mails", recipient, mails)
+		}
+	}
+	if taken := w.server.Total(); taken < want.Sent || taken > want.Sent+want.Unknown {
+		w.t.Fatalf("the relay has %d mails, and the ledger says %s", taken, want)
+	}
+}
+
+func allSent(n int) scout.Tally { return scout.Tally{Planned: n, Sent: n} }
+
+func (w *world) redrive(key scout.SlotKey, state scout.DeliveryState) {
+	w.t.Helper()
+	_, err := w.db.Redrive(w.ctx, key, []scout.DeliveryState{state}, "", time.Now().Add(time.Hour))
+	must(w.t, err)
+}
+
+// claim takes mails as a worker would, and says nothing more of them.
+func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *store.Desk {
+	w.t.Helper()
+	desk := w.db.NewDesk(key, name, 0)
+	_, err := desk.Exchange(w.ctx, nil, candidates)
+	must(w.t, err)
+	return desk
+}
+
+func (w *world) importHistory(candidate, job string, day scout.Date) {
+	w.t.Helper()
+	_, _, err := w.db.LoadHistory(store.Write, 1).Add(w.ctx, []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}})
+	must(w.t, err)
+}

@@ -1,0 +1,191 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/workflows"
+)
+
+// tallyEvery is how often a waiting command counts the ledger.
+const tallyEvery = 2 * time.Second
+
+// SlotToJoin returns the unfinished slot of a name, or else today's.
+func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, error) {
+	slot, err := s.Store.UnfinishedSlot(ctx, name)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return scout.SlotKey{Date: scout.DateOf(time.Now(), s.Settings.Zone), Name: name}, nil
+	case err != nil:
+		return scout.SlotKey{}, err
+	}
+	return slot.SlotKey, nil
+}
+
+// Mail starts or joins a slot, and waits until it has ended or needs an operator. It returns the slot as it then is.
+// confirmed lets it be the first ever to reach real people.
+func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
+	slot, err := s.Store.Slot(ctx, key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+	case err != nil:
+		return nil, err
+	case slot.Ended() && slot.State != scout.SlotAbandoned:
+		return slot, nil
+	case confirmed:
+		if err := s.Store.ConfirmSlot(ctx, key); err != nil {
+			return nil, err
+		}
+	}
+	// The workflow that this joins may be just ending, as after a redrive, so only the ledger says when to stop.
+	for {
+		if slot, err = s.joinSlot(ctx, key, confirmed, watch); err != nil || slot.Ended() || slot.Brake != "" {
+			return slot, err
+		}
+	}
+}
+
+// Wake has a slot's workflow look at the ledger now, and starts one if none is running.
+func (s *Starter) Wake(ctx context.Context, key scout.SlotKey) error {
+	if woken, err := s.signal(ctx, key); woken || err != nil {
+		return err
+	}
+	slot, err := s.Store.Slot(ctx, key)
+	if err == nil && !slot.Ended() {
+		_, err = s.startSlot(ctx, key, false)
+	}
+	return err
+}
+
+func (s *Starter) signal(ctx context.Context, key scout.SlotKey) (woken bool, err error) {
+	err = s.Temporal.SignalWorkflow(ctx, workflows.DispatchID(key), "", workflows.WakeSignal, nil)
+	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Starter) startSlot(ctx context.Context, key scout.SlotKey, confirmed bool) (*execution, error) {
+	started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: workflows.SlotID(key), TaskQueue: workflows.ControlQueue, StaticSummary: "Mail of " + key.String(),
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}, workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed})
+	if err != nil {
+		return nil, fmt.Errorf("starting the slot: %w", err)
+	}
+	return &execution{id: started.GetID(), firstRunID: started.GetRunID()}, nil
+}
+
+func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
+	if _, err := s.signal(ctx, key); err != nil {
+		return nil, err
+	}
+	e, err := s.startSlot(ctx, key, confirmed)
+	if err != nil {
+		return nil, err
+	}
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	w := &slotWatch{Starter: s, key: key, confirmed: confirmed, watch: watch, inspected: time.Now(), stop: stop}
+	_, err = await[struct{}](waiting, s, e, func() { w.look(waiting) })
+	switch {
+	case w.outcome != nil || w.failure != nil:
+		return w.outcome, w.failure
+	case endedBadly(err):
+		return nil, errors.New(workflows.Cause(err))
+	case err != nil:
+		return nil, err
+	}
+	slot, err := s.Store.Slot(ctx, key)
+	for err != nil && !errors.Is(err, store.ErrNotFound) && ctx.Err() == nil {
+		time.Sleep(pollInterval)
+		slot, err = s.Store.Slot(ctx, key)
+	}
+	return slot, err
+}
+
+// slotWatch follows a slot in MySQL, and stops the wait when there is nothing more to wait for.
+type slotWatch struct {
+	*Starter
+	key       scout.SlotKey
+	confirmed bool
+	watch     Watcher
+	stop      context.CancelFunc
+
+	tally              scout.Tally
+	trouble            string
+	tallied, inspected time.Time
+
+	outcome *scout.Slot
+	failure error
+}
+
+func (w *slotWatch) look(ctx context.Context) {
+	slot, err := w.Store.Slot(ctx, w.key)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		slot = &scout.Slot{State: scout.SlotWaiting}
+	case err != nil:
+		return
+	case slot.Brake == scout.HeldFirst && w.confirmed:
+		if w.Store.ConfirmSlot(ctx, w.key) == nil {
+			_, _ = w.signal(ctx, w.key) // without it, the dispatch notices within a minute
+		}
+		return
+	case slot.Brake != "", slot.Ended() && slot.State != scout.SlotAbandoned:
+		w.outcome = slot
+		w.stop()
+		return
+	}
+	if time.Since(w.inspected) >= inspectEvery {
+		w.diagnose(ctx, slot)
+	}
+	if w.watch != nil {
+		w.watch(w.progress(ctx, slot))
+	}
+}
+
+func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
+	id := workflows.SlotID(w.key)
+	if e, _ := w.running(ctx, workflows.MatchID); e != nil && slot.Run == 0 {
+		id = e.id
+	}
+	_, w.trouble = w.inspect(ctx, id)
+	w.inspected = time.Now()
+	// The worker's settings are the ones that count, but with none running, ours are the best guess.
+	if unfit := w.Settings.Mail.CheckSender(); unfit != nil && slot.ID == 0 {
+		if workers, err := w.Workers(ctx); err == nil && workers == 0 {
+			w.failure = errors.Join(unfit, w.Temporal.TerminateWorkflow(ctx, workflows.SlotID(w.key), "", "no worker, and no sender in the settings"))
+			w.stop()
+		}
+	}
+}
+
+func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
+	if slot.Run == 0 {
+		progress := Progress{Stage: "planning"}
+		if e, _ := w.running(ctx, workflows.MatchID); e != nil {
+			progress, _ = w.runProgress(ctx, e)
+		}
+		progress.Trouble = w.trouble
+		return progress
+	}
+	if time.Since(w.tallied) >= tallyEvery {
+		if tally, err := w.Store.Tally(ctx, slot); err == nil {
+			w.tally, w.tallied = tally, time.Now()
+		}
+	}
+	progress := Progress{Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned, Trouble: slot.Reason}
+	if w.trouble != "" {
+		progress.Trouble = w.trouble
+	}
+	return progress
+}
