@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/config"
 	"scoutmail/internal/localstack"
 	"scoutmail/internal/sample"
+	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
 
@@ -89,6 +90,9 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 		return err
 	}
 	if err := a.match(ctx, s); err != nil {
+		return err
+	}
+	if err := a.mail(ctx, s, scout.SlotKey{Date: a.today(), Name: "morning"}, false); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "\nPages to open:")
