@@ -1,0 +1,52 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/config"
+)
+
+func TestExitStatusesAndMessagesWithNoServices(t *testing.T) {
+	for _, c := range []struct {
+		args, variable string
+		status         int
+		mention        string
+	}{
+		{"--help", "", exitDone, "Match and mail"},
+		{"help settings", "", exitDone, "SCOUTMAIL_QUIET_HOURS=22:00-07:00"},
+		{"down", "", exitDone, "is down"},
+		{"nonsense", "", exitUsage, "unknown command"},
+		{"match --nonsense", "", exitUsage, "unknown flag"},
+		{"match extra", "", exitUsage, "extra"},
+		{"export", "", exitUsage, "shortlists"},
+		{"export nonsense", "", exitUsage, "shortlists"},
+		{"demo --jobs 0", "", exitUsage, "--jobs"},
+		{"status", "SCOUTMAIL_SHORTLIST=3", exitUsage, "no such setting"},
+		{"status", "", exitFailed, "scoutmail up"},
+		{"env", "", exitFailed, "scoutmail up"},
+		{"status", "TEMPORAL_NAMESPACE=ours", exitFailed, "SCOUTMAIL_MYSQL_DSN is not set"},
+	} {
+		var said strings.Builder
+		status := run(t.Context(), strings.Fields(c.args), []string{"SCOUTMAIL_HOME=" + t.TempDir(), c.variable}, strings.NewReader(""), &said, &said)
+		if status != c.status || !strings.Contains(said.String(), c.mention) {
+			t.Errorf("%s %s exits with %d, want %d and %q:\n%s", c.variable, c.args, status, c.status, c.mention, &said)
+		}
+	}
+}
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	var check func(*cobra.Command)
+	check = func(command *cobra.Command) {
+		if command.Runnable() && command.Example == "" {
+			t.Errorf("%s has no example", command.CommandPath())
+		}
+		for _, child := range command.Commands() {
+			check(child)
+		}
+	}
+	root, _ := (&app{settings: config.New()}).rootCommand()
+	check(root)
+}

@@ -1,0 +1,260 @@
+package pipeline
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+	"scoutmail/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func unwatched(int, int) {}
+
+// world is a market in MySQL, and Solr behind a proxy that can spoil its replies.
+type world struct {
+	*Pipeline
+	t        *testing.T
+	dsn      string
+	g        matchtest.Generator
+	market   *matchtest.Market
+	settings scout.MatchSettings
+	spoil    atomic.Pointer[func(reply []byte) []byte]
+}
+
+func newWorld(t *testing.T, seed uint64, jobs, candidates int) *world {
+	settings := config.New()
+	w := &world{t: t, dsn: testbed.MySQL(t), g: matchtest.NewGenerator(seed, time.Now().In(settings.Zone)), settings: settings.MatchSettings()}
+	db, err := store.Open(w.dsn)
+	must(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	must(t, db.Migrate(t.Context()))
+
+	solrURL, collection := testbed.Solr(t)
+	target, err := url.Parse(strings.TrimSuffix(solrURL, "/solr"))
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		spoil := w.spoil.Load()
+		if spoil == nil {
+			return nil
+		}
+		reply, err := io.ReadAll(response.Body)
+		response.Header.Del("Content-Length")
+		response.Body = io.NopCloser(bytes.NewReader((*spoil)(reply)))
+		return err
+	}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	index, err := solr.New(solr.Config{URLs: []string{server.URL + "/solr"}, Collection: collection})
+	must(t, err)
+	must(t, index.Migrate(t.Context()))
+
+	w.Pipeline, w.settings.ChunkJobs = New(db, index), max(jobs/3, 1)
+	whole := w.g.Market(jobs, candidates)
+	w.market = &matchtest.Market{Jobs: whole.Jobs, Candidates: whole.Candidates}
+	w.put()
+	return w
+}
+
+func (w *world) put() {
+	must(w.t, w.store.PutJobs(w.t.Context(), w.market.Jobs))
+	must(w.t, w.store.PutCandidates(w.t.Context(), w.market.Candidates))
+}
+
+// begin freezes, indexes and prepares a run.
+func (w *world) begin() *scout.Run {
+	ctx := w.t.Context()
+	run, err := w.Freeze(ctx, rand.Text(), scout.DateOf(w.g.Now, w.g.Now.Location()), w.settings)
+	must(w.t, err)
+	_, err = w.IndexRun(ctx, run.ID, unwatched)
+	must(w.t, err)
+	_, err = w.Prepare(ctx, run.ID)
+	must(w.t, err)
+	run, err = w.store.Run(ctx, run.ID)
+	must(w.t, err)
+	return run
+}
+
+// finish does every step that follows begin, whether or not it has been done.
+func (w *world) finish(p *Pipeline, run *scout.Run) error {
+	ctx := w.t.Context()
+	for n := range run.Chunks {
+		if _, err := p.Search(ctx, run.ID, n); err != nil {
+			return err
+		}
+		if _, err := p.Score(ctx, run.ID, n, unwatched); err != nil {
+			return err
+		}
+	}
+	for n := range run.Ranges {
+		if _, err := p.Rank(ctx, run.ID, n); err != nil {
+			return err
+		}
+	}
+	return p.store.Publish(ctx, run.ID)
+}
+
+func (w *world) agreesWithOracle() {
+	w.t.Helper()
+	run, err := w.store.CurrentRun(w.t.Context())
+	must(w.t, err)
+	oracle, err := matchtest.NewOracle(w.market, run)
+	must(w.t, err)
+	var got, want []matchtest.Row
+	must(w.t, w.EachShortlisted(w.t.Context(), run, func(e Entry) error {
+		got = append(got, matchtest.Row{CandidateID: e.CandidateID, JobID: e.JobID, Score: e.Score})
+		return nil
+	}))
+	for _, c := range slices.SortedFunc(slices.Values(w.market.Candidates), func(x, y scout.Candidate) int { return strings.Compare(x.ID, y.ID) }) {
+		want = append(want, oracle.Shortlist(&c)...)
+	}
+	if len(want) == 0 || !slices.Equal(got, want) {
+		w.t.Fatalf("run %d has %d shortlist rows, which differ from the oracle's %d", run.ID, len(got), len(want))
+	}
+}
+
+func (w *world) items(run *scout.Run, stage scout.Stage) (items int64) {
+	steps, err := w.store.Steps(w.t.Context(), run.ID)
+	must(w.t, err)
+	for _, step := range steps {
+		if step.Stage == stage {
+			items += step.Items
+		}
+	}
+	return items
+}
+
+func TestStepsMayRunBesideThemselves(t *testing.T) {
+	w := newWorld(t, 1, 60, 200)
+	run := w.begin()
+	again, err := w.Freeze(t.Context(), run.WorkflowRunID, run.Date, w.settings)
+	if err != nil || again.ID != run.ID {
+		t.Fatalf("freezing again gives %+v, %v", again, err)
+	}
+	if err := w.store.Publish(t.Context(), run.ID); !errors.Is(err, store.ErrUnpublishable) {
+		t.Fatalf("publishing an unfinished run gives %v", err)
+	}
+	var workers errgroup.Group
+	for range 4 {
+		workers.Go(func() error { return w.finish(New(w.store, w.solr), run) })
+	}
+	must(t, workers.Wait())
+	w.agreesWithOracle()
+}
+
+func TestAnIncrementalRunEqualsAColdOne(t *testing.T) {
+	w := newWorld(t, 2, 40, 120)
+	w.settings.ShortlistSize = 40
+	changedTexts := int64(120)
+	for round := range 12 {
+		run := w.begin()
+		if indexed := w.items(run, scout.StageIndex); indexed != changedTexts {
+			t.Errorf("round %d indexed %d documents for %d changed texts", round, indexed, changedTexts)
+		}
+		if round%4 == 2 {
+			// A run that dies early leaves only some of its keyword sets to the next.
+			_, err := w.Search(t.Context(), run.ID, 0)
+			must(t, err)
+		} else {
+			must(t, w.finish(w.Pipeline, run))
+			w.agreesWithOracle()
+		}
+		changedTexts = 0
+		for _, i := range w.g.Perm(len(w.market.Candidates))[:w.g.IntN(3)*8] {
+			c, before := &w.market.Candidates[i], w.market.Candidates[i]
+			if *c = w.g.Candidate(c.ID); i%3 == 0 {
+				c.Title, c.Resume, c.Skills = before.Title, before.Resume, before.Skills
+			}
+			if !slices.Equal(c.SearchText(), before.SearchText()) {
+				changedTexts++
+			}
+		}
+		job := &w.market.Jobs[w.g.IntN(len(w.market.Jobs))]
+		*job = w.g.Job(job.ID)
+		w.put()
+	}
+}
+
+func TestASolrFaultIsNeverTakenForNoMatches(t *testing.T) {
+	w := newWorld(t, 3, 30, 100)
+	run := w.begin()
+	for name, spoil := range map[string]func([]byte) []byte{
+		"an error":        func([]byte) []byte { return []byte(`{"responseHeader":{"status":500},"error":{"msg":"no"}}`) },
+		"a partial reply": func(b []byte) []byte { return bytes.Replace(b, []byte(`"status"`), []byte(`"partialResults":true,"status"`), 1) },
+		"a cut reply":     func(b []byte) []byte { return b[:len(b)*9/10] },
+		"an empty reply":  func([]byte) []byte { return nil },
+	} {
+		w.spoil.Store(&spoil)
+		if err := w.finish(w.Pipeline, run); err == nil || w.items(run, scout.StageSearch) > 0 {
+			t.Fatalf("%s passed: %v", name, err)
+		}
+	}
+	w.spoil.Store(nil)
+
+	// An index that has been emptied answers well, with nothing.
+	held, err := w.solr.Digests(t.Context())
+	must(t, err)
+	for num := range held {
+		must(t, w.solr.Delete(t.Context(), []uint32{num}))
+	}
+	must(t, w.solr.Commit(t.Context()))
+	must(t, w.finish(w.Pipeline, run))
+	w.agreesWithOracle()
+}
+
+func TestABadJobIsLeftOutUnlessThereAreTooMany(t *testing.T) {
+	w := newWorld(t, 4, 150, 50)
+	spoil := func(n int) *scout.Run {
+		// The importer refuses these, but a later release may be stricter than the one that stored them.
+		w.market.Jobs = append(w.market.Jobs, scout.Job{ID: fmt.Sprint("bad", n), CompanyID: "x", Title: "t", Scout: scout.Conditions{Keywords: "(unclosed"}})
+		w.put()
+		return w.begin()
+	}
+	must(t, w.finish(w.Pipeline, spoil(1)))
+	w.agreesWithOracle()
+	if err := w.finish(w.Pipeline, spoil(2)); !errors.Is(err, store.ErrUnpublishable) {
+		t.Errorf("with over 1%% of jobs dead, the run gives %v", err)
+	}
+	if current, err := w.store.CurrentRun(t.Context()); err != nil || current.ID != 1 || current.DeadJobs != 1 {
+		t.Errorf("the current run is %+v, %v", current, err)
+	}
+}
+
+func TestAnAbandonedRunTakesNoMoreResults(t *testing.T) {
+	w := newWorld(t, 5, 9, 20)
+	run := w.begin()
+	must(t, w.store.Abandon(t.Context(), run.WorkflowRunID, scout.RunCancelled, ""))
+	late := w.store.FinishScore(t.Context(), run.ID, scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), Items: 1}, store.Scored{})
+	for _, err := range []error{late, w.finish(w.Pipeline, run), w.store.Publish(t.Context(), run.ID)} {
+		if !errors.Is(err, store.ErrRunEnded) || w.items(run, scout.StageScore) > 0 {
+			t.Errorf("got %v, want that the run has ended", err)
+		}
+	}
+}
