@@ -76,15 +76,16 @@ func (q question) query(changedAfter int64) string {
 	var clauses string
 	if changedAfter != 0 {
 		// First, so that Lucene skips the segments without a changed document before it looks up the term.
-		clauses = fmt.Sprintf(" must='revision:{%d TO *]'", changedAfter)
+		clauses = fmt.Sprintf("+revision:{%d TO *] ", changedAfter)
 	}
 	if !q.hits.IsEmpty() {
-		clauses += fmt.Sprintf(" must='num:{%d TO *]'", q.hits.Maximum())
+		clauses += fmt.Sprintf("+num:{%d TO *] ", q.hits.Maximum())
 	}
 	if clauses == "" {
 		return "{!field cache=false f=" + textField + "}" + q.text
 	}
-	return "{!bool cache=false" + clauses + " must='{!field f=" + textField + "}" + q.text + "'}"
+	// Unlike {!bool}, this parser keeps the clauses in order.
+	return "{!lucene cache=false}" + clauses + "+" + textField + `:"` + q.text + `"`
 }
 
 // facetReply is a reply after extractBuckets.
