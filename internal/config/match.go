@@ -11,12 +11,15 @@ import (
 
 // Match holds the settings of matching.
 type Match struct {
-	ShortlistSize int
-	Cooldowns     scout.Cooldowns
-	Weights       scout.Weights
-	ChunkJobs     int
-	ChunkWindow   int
-	Slots         int
+	ShortlistSize  int
+	Cooldowns      scout.Cooldowns
+	Weights        scout.Weights
+	AliasesFile    string
+	Aliases        scout.AliasGroups
+	BuiltinAliases bool
+	ChunkJobs      int
+	ChunkWindow    int
+	Slots          int
 }
 
 type weightSetting struct {
@@ -40,6 +43,8 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 	for _, w := range m.weights() {
 		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
 	}
+	flags.StringVar(&m.AliasesFile, "aliases-file", "", "file with, on each line, names that mean the same, between commas")
+	flags.BoolVar(&m.BuiltinAliases, "builtin-aliases", true, "also use the built-in aliases, such as k8s for Kubernetes")
 	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 4000, "most jobs in one chunk of a match; results do not depend on it")
 	flags.IntVar(&m.ChunkWindow, "chunk-window", 8, "most chunks under way at once; give all workers' match slots together or more")
 	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8), "steps of a match that one worker runs at once")
@@ -47,6 +52,7 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 
 func (m *Match) validate() error {
 	errs := []error{
+		m.readAliases(),
 		within("shortlist_size", m.ShortlistSize, 1, scout.MaxShortlistSize),
 		within("pair_cooldown_days", m.Cooldowns.PairDays, 1, 3650),
 		within("employer_cooldown_days", m.Cooldowns.EmployerDays, 0, 3650),
@@ -68,5 +74,6 @@ func (s *Settings) MatchSettings() scout.MatchSettings {
 	m := &s.Match
 	return scout.MatchSettings{
 		Zone: s.Zone.String(), ShortlistSize: m.ShortlistSize, Cooldowns: m.Cooldowns, Weights: m.Weights, ChunkJobs: m.ChunkJobs,
+		Aliases: m.Aliases, BuiltinAliases: m.BuiltinAliases,
 	}
 }

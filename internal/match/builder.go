@@ -43,13 +43,17 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 	if start := run.Date.Start(zone); start.After(at) {
 		at = start
 	}
+	aliases, err := newAliases(&run.Settings)
+	if err != nil {
+		return nil, err
+	}
 	size := int(end)
 	return &Builder{
 		zone: zone, counters: sync.Pool{New: func() any { return newTermCounter() }},
 		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
 		titles: dictionary{}, resumes: newResumeBuilder(size),
 		pool: &Pool{
-			Date: run.Date, At: at, Settings: run.Settings, Companies: companies,
+			Date: run.Date, At: at, Settings: run.Settings, Aliases: aliases, Companies: companies,
 			Present: &set{}, Reachable: &set{}, Anywhere: &set{},
 			Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
 			AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
@@ -86,11 +90,11 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	counter := b.counters.Get().(*termCounter)
 	defer b.counters.Put(counter)
 	var scratch []termCount
-	all, labels, places := make([]analysed, len(page)), folder{}, folder{}
+	all, titles, labels, places := make([]analysed, len(page)), folder{}, folder{}, folder{}
 	for i, c := range page {
 		all[i] = analysed{
-			title: labels.all([]string{c.Title}, scout.Fold), occupations: labels.all(c.Occupations, scout.Fold),
-			industries: labels.all(c.Industries, scout.Fold), skills: labels.all(c.Skills, scout.Fold), places: places.all(c.Locations, scout.Place),
+			title: titles.all([]string{c.Title}, scout.Fold), occupations: labels.all(c.Occupations, b.pool.Label),
+			industries: labels.all(c.Industries, b.pool.Label), skills: labels.all(c.Skills, b.pool.Label), places: places.all(c.Locations, b.pool.Place),
 		}
 		if c.Resume != "" {
 			scratch = counter.count(scratch[:0], c.SearchText())

@@ -56,7 +56,7 @@ type listing struct {
 // Terms returns the keywords whose sets it takes to match a job.
 func (p *Pool) Terms(job *scout.Job) []string {
 	// A job whose keywords do not parse fails when it is scored.
-	keywords, _ := scout.ParseKeywords(job.Scout.Keywords)
+	keywords, _ := p.Keywords(job)
 	return keywords.Terms()
 }
 
@@ -84,13 +84,13 @@ func (p *Pool) expectedAudience(job *scout.Job) float64 {
 			expected *= min(float64(members)/everyone, 1)
 		}
 	}
-	narrow(p.Occupations.of(job.Scout.Occupations, scout.Fold)...)
-	narrow(p.Industries.of(job.Scout.Industries, scout.Fold)...)
-	for _, skill := range p.Skills.of(job.Scout.Skills, scout.Fold) {
+	narrow(p.Occupations.of(job.Scout.Occupations, p.Label)...)
+	narrow(p.Industries.of(job.Scout.Industries, p.Label)...)
+	for _, skill := range p.Skills.of(job.Scout.Skills, p.Label) {
 		narrow(skill)
 	}
 	if len(job.Locations) > 0 {
-		narrow(append(p.Places.of(job.Locations, scout.Place), p.Anywhere)...)
+		narrow(append(p.Places.of(job.Locations, p.Place), p.Anywhere)...)
 	}
 	if job.Scout.Keywords != "" {
 		expected *= keywordShare

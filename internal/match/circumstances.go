@@ -24,7 +24,7 @@ func halfYears(years scout.Opt[float64]) uint8 {
 // experienceFit is best from 3 to 10 years past what the job asks for, and lower for those who only
 // just qualify or have long outgrown it.
 func experienceFit(beyond float64) fraction {
-	return fractionOf(min(0.6+beyond*0.4/3, 1, max(1-(beyond-10)*0.04, 0.4)))
+	return fractionOf(min(0.6+beyond*0.4/3, 1, max(1-float64((beyond-10)*0.04), 0.4)))
 }
 
 func activityFit(activeDay int32, today scout.Date) fraction {
@@ -60,7 +60,7 @@ func (c *circumstances) aim(pool *Pool, job *scout.Job) {
 	}
 	c.places = c.places[:0]
 	for _, place := range job.Locations {
-		id := pool.PlaceIDs[scout.Place(place)]
+		id := pool.PlaceIDs[pool.Place(place)]
 		c.places, c.offered[id] = append(c.places, id), true
 	}
 }

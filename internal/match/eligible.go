@@ -84,18 +84,18 @@ func (f *filter) dropAvoiders(job *scout.Job) {
 
 func (f *filter) keepPlaces(places []string) {
 	if len(places) > 0 {
-		f.keep(f.in, append(f.pool.Places.of(places, scout.Place), f.pool.Anywhere)...)
+		f.keep(f.in, append(f.pool.Places.of(places, f.pool.Place), f.pool.Anywhere)...)
 	}
 }
 
 func (f *filter) keepAny(sets labelSets, labels []string) {
 	if len(labels) > 0 {
-		f.keep(f.in, sets.of(labels, scout.Fold)...)
+		f.keep(f.in, sets.of(labels, f.pool.Label)...)
 	}
 }
 
 func (f *filter) keepSkills(skills []string) {
-	for _, s := range f.pool.Skills.of(skills, scout.Fold) {
+	for _, s := range f.pool.Skills.of(skills, f.pool.Label) {
 		f.keep(f.in, s)
 	}
 }

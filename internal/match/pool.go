@@ -23,6 +23,7 @@ type Pool struct {
 	// At is when jobs must be open.
 	At       time.Time
 	Settings scout.MatchSettings
+	Aliases  aliases
 
 	// Present holds everyone in the run, and Reachable those who consented and have not opted out.
 	Present, Reachable                      *set

@@ -62,7 +62,7 @@ func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 	if !job.OpenAt(s.pool.At) {
 		return nil, nil
 	}
-	keywords, err := scout.ParseKeywords(job.Scout.Keywords)
+	keywords, err := s.pool.Keywords(job)
 	if err != nil {
 		return nil, fmt.Errorf("scout_keywords: %w", err)
 	}

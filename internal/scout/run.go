@@ -49,6 +49,9 @@ type MatchSettings struct {
 	ShortlistSize int       `json:"shortlist_size"`
 	Cooldowns     Cooldowns `json:"cooldowns"`
 	Weights       Weights   `json:"weights"`
+	// Aliases are the user's own.
+	Aliases        AliasGroups `json:"aliases,omitempty"`
+	BuiltinAliases bool        `json:"builtin_aliases"`
 	// ChunkJobs caps the jobs of a chunk. It has no bearing on the result.
 	ChunkJobs int `json:"chunk_jobs"`
 }

@@ -1,0 +1,125 @@
+package match
+
+import (
+	_ "embed"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+var (
+	//go:embed aliases.txt
+	builtinAliases string
+	//go:embed aliases_labels.txt
+	builtinLabelAliases string
+)
+
+// aliases are the names that a run takes for one another.
+type aliases struct {
+	// Groups hold in running text.
+	Groups scout.AliasGroups
+	// GroupOf places a keyword in Groups.
+	GroupOf map[string]int
+	// Labels and Places give each name the first of its group.
+	Labels, Places map[string]string
+}
+
+func newAliases(settings *scout.MatchSettings) (aliases, error) {
+	inText, inLabels := settings.Aliases, scout.AliasGroups(nil)
+	if settings.BuiltinAliases {
+		builtin, err := scout.ParseAliases(builtinAliases)
+		if err != nil {
+			return aliases{}, err
+		}
+		if inLabels, err = scout.ParseAliases(builtinLabelAliases); err != nil {
+			return aliases{}, err
+		}
+		inText = slices.Concat(inText, builtin)
+	}
+	a := aliases{
+		Groups: inText.Merged(scout.Fold), GroupOf: map[string]int{},
+		Labels: firstNames(slices.Concat(inText, inLabels).Merged(scout.Fold)), Places: firstNames(settings.Aliases.Merged(scout.Place)),
+	}
+	for n, group := range a.Groups {
+		for _, name := range group {
+			a.GroupOf[name] = n
+		}
+	}
+	return a, nil
+}
+
+func firstNames(groups scout.AliasGroups) map[string]string {
+	first := map[string]string{}
+	for _, group := range groups {
+		for _, name := range group {
+			first[name] = group[0]
+		}
+	}
+	return first
+}
+
+func firstName(first map[string]string, name string) string {
+	if known, ok := first[name]; ok {
+		return known
+	}
+	return name
+}
+
+// Label returns the form in which the run compares an occupation, industry or skill.
+func (p *Pool) Label(label string) string { return firstName(p.Aliases.Labels, scout.Fold(label)) }
+
+// Place returns the form in which the run compares a location.
+func (p *Pool) Place(place string) string { return firstName(p.Aliases.Places, scout.Place(place)) }
+
+// Keywords parses a job's keywords, and lets any alias of a term stand for it.
+func (p *Pool) Keywords(job *scout.Job) (*scout.Keywords, error) {
+	keywords, err := scout.ParseKeywords(job.Scout.Keywords)
+	if keywords != nil {
+		p.Aliases.widen(keywords)
+	}
+	return keywords, err
+}
+
+func (a *aliases) widen(k *scout.Keywords) {
+	for _, operand := range k.Operands {
+		a.widen(operand)
+	}
+	if n, ok := a.GroupOf[k.Term]; ok {
+		*k = scout.Keywords{Op: scout.KeywordOr}
+		for _, name := range a.Groups[n] {
+			k.Operands = append(k.Operands, &scout.Keywords{Op: scout.KeywordTerm, Term: name})
+		}
+	}
+}
+
+// rewrites replaces the aliases in a row of words or terms. Each is listed under its first, the longest first.
+type rewrites[T comparable] map[T][]rewrite[T]
+
+type rewrite[T comparable] struct{ from, to []T }
+
+// newRewrites takes a way to split a name, and to say what a group's first name is replaced by.
+func newRewrites[T comparable](groups scout.AliasGroups, split, replacement func(string) []T) rewrites[T] {
+	r := rewrites[T]{}
+	for _, group := range groups {
+		to := replacement(group[0])
+		for _, name := range group {
+			if from := split(name); len(from) > 0 && len(to) > 0 {
+				r[from[0]] = append(r[from[0]], rewrite[T]{from, to})
+			}
+		}
+	}
+	for _, list := range r {
+		slices.SortStableFunc(list, func(x, y rewrite[T]) int { return len(y.from) - len(x.from) })
+	}
+	return r
+}
+
+// next returns what the start of a row becomes, and how much of the row that uses.
+func (r rewrites[T]) next(row []T) (to []T, used int) {
+	for _, w := range r[row[0]] {
+		if len(w.from) <= len(row) && slices.Equal(w.from, row[:len(w.from)]) {
+			return w.to, len(w.from)
+		}
+	}
+	return row[:1], 1
+}
