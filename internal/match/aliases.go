@@ -38,7 +38,7 @@ func newAliases(settings *scout.MatchSettings) (aliases, error) {
 	}
 	a := aliases{
 		Groups: inText.Merged(scout.Fold), GroupOf: map[string]int{},
-		Labels: firstNames(slices.Concat(inText, inLabels).Merged(scout.Fold)), Places: firstNames(settings.Aliases.Merged(scout.Place)),
+		Labels: firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)), Places: firstNames(settings.Aliases.Merged(scout.Place)),
 	}
 	for n, group := range a.Groups {
 		for _, name := range group {
@@ -97,11 +97,11 @@ type rewrites[T comparable] map[T][]rewrite[T]
 
 type rewrite[T comparable] struct{ from, to []T }
 
-// newRewrites takes a way to split a name, and to say what a group's first name is replaced by.
-func newRewrites[T comparable](groups scout.AliasGroups, split, replacement func(string) []T) rewrites[T] {
+// newRewrites turns every name of a group into the first.
+func newRewrites[T comparable](groups scout.AliasGroups, split func(string) []T) rewrites[T] {
 	r := rewrites[T]{}
 	for _, group := range groups {
-		to := replacement(group[0])
+		to := split(group[0])
 		for _, name := range group {
 			if from := split(name); len(from) > 0 && len(to) > 0 {
 				r[from[0]] = append(r[from[0]], rewrite[T]{from, to})

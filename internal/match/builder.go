@@ -19,7 +19,7 @@ type Builder struct {
 	pool     *Pool
 	people   []person
 	byID     map[string]scout.CandidateNum
-	titles   dictionary
+	learner  *learner
 	resumes  *resumeBuilder
 	listings []listing
 	// byAddress lists who has each address.
@@ -49,16 +49,15 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 	}
 	size := int(end)
 	return &Builder{
-		zone: zone, counters: sync.Pool{New: func() any { return newTermCounter() }},
+		zone: zone, counters: sync.Pool{New: func() any { return newTermCounter(aliases.Groups) }},
 		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
-		titles: dictionary{}, resumes: newResumeBuilder(size),
+		learner: newLearner(size), resumes: newResumeBuilder(size),
 		pool: &Pool{
 			Date: run.Date, At: at, Settings: run.Settings, Aliases: aliases, Companies: companies,
 			Present: &set{}, Reachable: &set{}, Anywhere: &set{},
 			Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
 			AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
 			Limits: make([]limits, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
-			SkillModel: newSkillModel(size),
 		},
 	}, nil
 }
@@ -79,7 +78,7 @@ func (f folder) all(labels []string, fold func(string) string) []string {
 	return folded
 }
 
-// analysed is the slow part of adding a candidate, done outside the lock.
+// analysed is the slow part of adding a record, done outside the lock.
 type analysed struct {
 	terms                                          []termCount
 	title, occupations, industries, skills, places []string
@@ -143,9 +142,6 @@ func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
 		l.ActiveDay = int32(scout.DateOf(c.LastActiveAt, b.zone))
 	}
 	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(activityFit(l.ActiveDay, b.pool.Date))}
-	if title := a.title[0]; title != "" {
-		p.Title = b.titles.id(title)
-	}
 	if len(a.places) > 0 {
 		p.FirstPlace = b.pool.PlaceIDs.id(a.places[0])
 	}
@@ -153,7 +149,8 @@ func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
 		p.PerYen = float32(whole) / float32(l.MinSalary)
 	}
 	b.pool.Limits[c.Num], b.pool.Profiles[c.Num] = l, p
-	b.pool.SkillModel.add(c.Num, a.skills)
+	b.learner.candidates[c.Num] = b.learner.record(a.title[0], a.skills, a.occupations)
+	b.learner.candidates[c.Num].num = c.Num
 	b.resumes.addResume(c.Num, a.terms)
 }
 
@@ -164,16 +161,33 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 	var (
 		terms    []termCount
 		listings []listing
+		all      []analysed
 	)
+	titles, labels := folder{}, folder{}
 	for _, job := range page {
-		if job.OpenAt(b.pool.At) {
-			terms, listings = counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
+		if !job.OpenAt(b.pool.At) {
+			continue
 		}
+		first := len(terms)
+		terms, listings = counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
+		a := analysed{
+			title: titles.all([]string{job.Title}, scout.Fold), occupations: labels.all(job.Scout.Occupations, b.pool.Label),
+			skills: labels.all(slices.Concat(job.Scout.Skills, job.Skills), b.pool.Label),
+		}
+		if job.Description != "" {
+			a.terms = slices.Clone(sample(terms[first:], recordTerms))
+		}
+		all = append(all, a)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.resumes.addJobTerms(terms)
 	b.listings = append(b.listings, listings...)
+	for i, a := range all {
+		r := b.learner.record(a.title[0], a.skills, a.occupations)
+		r.id, r.terms = listings[i].id, a.terms
+		b.learner.jobs = append(b.learner.jobs, r)
+	}
 }
 
 // Build returns the pool and the chunks of open jobs. The builder is spent afterwards.
@@ -191,7 +205,8 @@ func (b *Builder) Build() (*Pool, []*Chunk) {
 		b.listings[order].IDOrder = uint32(order)
 		p.JobsByID = append(p.JobsByID, b.listings[order].Num)
 	}
-	p.TitleModel, p.ResumeModel = buildTitleModel(b.titles), b.resumes.build()
+	p.ResumeModel = b.resumes.build()
+	b.learner.learn(p)
 	p.index()
 	return p, planChunks(b.listings, p.Settings.ChunkJobs, p.Present.len())
 }

@@ -43,9 +43,6 @@ func (m *resumeModel) index() {
 	}
 }
 
-// rarity is the inverse document frequency of something that some of all have.
-func rarity(some, all int) float64 { return math.Log(1 + float64(all+1)/float64(some+1)) }
-
 // termCount packs a term above the times that it occurs.
 type termCount uint32
 
@@ -59,8 +56,8 @@ type termCounter struct {
 	times  *[1 << termBits]uint8
 }
 
-func newTermCounter() *termCounter {
-	return &termCounter{reader: newTermReader(), times: new([1 << termBits]uint8)}
+func newTermCounter(aliases scout.AliasGroups) *termCounter {
+	return &termCounter{reader: newTermReader(aliases), times: new([1 << termBits]uint8)}
 }
 
 // count appends the distinct terms of the texts, in order of first appearance.
@@ -144,6 +141,7 @@ func (b *resumeBuilder) build() resumeModel {
 			m.setResume(num, ranked, len(b.resumes[num]) > 0)
 		}
 	})
+	m.index()
 	return m
 }
 
@@ -178,8 +176,8 @@ type resumeTarget struct {
 	missing bool
 }
 
-func newResumeTarget(model *resumeModel) resumeTarget {
-	return resumeTarget{model: model, reader: newTermReader(), weights: new([vocabularySize]uint16)}
+func newResumeTarget(pool *Pool) resumeTarget {
+	return resumeTarget{model: &pool.ResumeModel, reader: newTermReader(pool.Aliases.Groups), weights: new([vocabularySize]uint16)}
 }
 
 func (t *resumeTarget) aim(job *scout.Job) {

@@ -51,8 +51,8 @@ type target struct {
 func newTarget(pool *Pool) *target {
 	return &target{
 		pool: pool, most: MaxParts(pool.Settings.Weights),
-		title: newTitleTarget(&pool.TitleModel), skills: newSkillTarget(&pool.SkillModel),
-		resume: newResumeTarget(&pool.ResumeModel), circumstances: newCircumstances(pool),
+		title: newTitleTarget(pool), skills: newSkillTarget(pool),
+		resume: newResumeTarget(pool), circumstances: newCircumstances(pool),
 	}
 }
 

@@ -28,6 +28,7 @@ const (
 	suffix // + and #, which belong to a word they follow
 	katakana
 	kanji
+	hiragana // only in titles and skills
 	unfolded // folds only together with its neighbours
 )
 
@@ -73,12 +74,34 @@ type termReader struct {
 	// stems remembers each word's term, since stemming is slow and words repeat.
 	stems map[uint64]term
 	run   []uint16
+	row   []term
+	// Few terms begin an alias, and mayBegin rules out most others quickly.
+	aliases  rewrites[term]
+	mayBegin [1 << 13]bool
 }
 
-func newTermReader() *termReader { return &termReader{stems: map[uint64]term{}} }
+func newTermReader(aliases scout.AliasGroups) *termReader {
+	t := &termReader{stems: map[uint64]term{}}
+	t.aliases = newRewrites(aliases, func(name string) []term { return t.split(nil, name, false) })
+	for first := range t.aliases {
+		t.mayBegin[int(first)%len(t.mayBegin)] = true
+	}
+	return t
+}
 
 // read appends the terms of text.
-func (t *termReader) read(terms []term, text string) []term { return t.split(terms, text, false) }
+func (t *termReader) read(terms []term, text string) []term {
+	t.row = t.split(t.row[:0], text, false)
+	row, copied := t.row, 0
+	for at := 0; at < len(row); at++ {
+		if t.mayBegin[int(row[at])%len(t.mayBegin)] {
+			to, used := t.aliases.next(row[at:])
+			terms = append(append(terms, row[copied:at]...), to...)
+			copied, at = at+used, at+used-1
+		}
+	}
+	return append(terms, row[copied:]...)
+}
 
 func (t *termReader) split(terms []term, text string, folded bool) []term {
 	table, start, current := characters(), len(terms), separator
@@ -92,7 +115,8 @@ func (t *termReader) split(terms []term, text string, folded bool) []term {
 			if c.script == unfolded && !folded {
 				return t.split(terms[:start], scout.Fold(text), true)
 			}
-			if current != letter || c.script != suffix {
+			// After a letter or two, a digit is part of a name (S3, k8s). After more it is a version.
+			if current != letter || c.script != suffix && (c.script != digit || len(t.run) > 2) {
 				terms, current = t.endRun(terms, current), c.script
 			}
 		}

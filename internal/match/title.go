@@ -1,84 +1,49 @@
 package match
 
-import (
-	"math"
-	"slices"
-	"strings"
-	"unicode"
+import "scoutmail/internal/scout"
 
-	"scoutmail/internal/scout"
+// The title part compares two titles' words, each weighted by rarity. The job's words also reach those that
+// are spelt like them, those that the platform's data relates to them, and those of the nearest titles.
+
+const (
+	// relatedWorth and feedbackWorth are what related words and the nearest titles count, beside the title's own words.
+	relatedWorth  = 0.5
+	feedbackWorth = 0.5
+	// The nearest titles are sought among the feedbackReach titles of each of the feedbackWords strongest words.
+	feedbackTitles = 20
+	feedbackWords  = 8
+	feedbackReach  = 48
+	// spreadWords is how many of the strongest words reach further.
+	spreadWords = 24
 )
 
-// The title part is the cosine between two titles' character n-grams, each weighted by rarity.
-
 type titleModel struct {
-	GramIDs dictionary
-	Rarity  []float64
-	// Spans has, for each distinct title, where its grams lie, and Scales one over their length as a vector.
-	Spans  []span
-	Grams  []uint32
-	Scales []float32
+	Lexicon lexicon
+	WordIDs vocabulary
+	Rarity  []float32
+	// Unseen is the rarity of a word that no title has.
+	Unseen float32
+	// Titles has the words of each of the candidates' titles, and TitlesOf some titles of each word.
+	Titles, TitlesOf vectors
+	// Alike and Related have each word's neighbours in spelling and in use.
+	Alike, Related vectors
 }
 
-// titleGrams returns the distinct grams of a folded title, sorted.
-func titleGrams(title string) []string {
-	var grams []string
-	for _, word := range strings.FieldsFunc(title, func(r rune) bool { return scriptOf(r) == separator && !unicode.IsLetter(r) }) {
-		runes, shortest, longest := []rune(word), 1, 3
-		if len(runes) == len(word) {
-			runes, shortest, longest = []rune(" "+word+" "), 3, 5
-		}
-		for n := shortest; n <= longest; n++ {
-			for i := 0; i+n <= len(runes); i++ {
-				grams = append(grams, string(runes[i:i+n]))
-			}
-		}
-	}
-	slices.Sort(grams)
-	return slices.Compact(grams)
-}
-
-func buildTitleModel(titles dictionary) titleModel {
-	m := titleModel{GramIDs: dictionary{}, Spans: make([]span, len(titles)+1), Scales: make([]float32, len(titles)+1)}
-	for title, id := range titles {
-		first := len(m.Grams)
-		for _, gram := range titleGrams(title) {
-			m.Grams = append(m.Grams, m.GramIDs.id(gram))
-		}
-		m.Spans[id] = span{uint32(first), uint32(len(m.Grams))}
-	}
-	users := make([]int, len(m.GramIDs)+1)
-	for _, gram := range m.Grams {
-		users[gram]++
-	}
-	for _, n := range users {
-		m.Rarity = append(m.Rarity, rarity(n, len(titles)))
-	}
-	for id, own := range m.Spans {
-		if length := m.length(m.Grams[own.First:own.End]); length > 0 {
-			m.Scales[id] = float32(1 / length)
-		}
-	}
-	return m
-}
-
-func (m *titleModel) length(grams []uint32) float64 {
-	var squares float64
-	for _, gram := range grams {
-		squares += float64(m.Rarity[gram] * m.Rarity[gram])
-	}
-	return math.Sqrt(squares)
-}
-
-// titleTarget is one job's title, as a weight for each gram.
+// titleTarget is one job's title, as a weight for each word.
 type titleTarget struct {
-	model   *titleModel
-	title   string
-	grams   []uint32
-	weights []uint32
+	model  *titleModel
+	reader *wordReader
+	title  string
+
+	weights tally
+	// scale makes the job's own title earn the whole part. It is 0 if that has no words.
+	scale float32
 	// known remembers the fit of each title met, since many candidates share one.
 	known []knownFit
 	epoch uint32
+
+	own            []item
+	words, nearest tally
 }
 
 type knownFit struct {
@@ -86,26 +51,85 @@ type knownFit struct {
 	fit   fraction
 }
 
-func newTitleTarget(model *titleModel) titleTarget {
-	return titleTarget{model: model, weights: make([]uint32, len(model.Rarity)), known: make([]knownFit, len(model.Spans))}
+func newTitleTarget(pool *Pool) titleTarget {
+	m := &pool.TitleModel
+	return titleTarget{
+		model: m, reader: newWordReader(m.Lexicon, pool.Aliases.Groups), known: make([]knownFit, len(m.Titles.Starts)),
+		weights: newTally(len(m.Rarity)), words: newTally(len(m.Rarity)), nearest: newTally(len(m.Titles.Starts)),
+	}
 }
 
 func (t *titleTarget) aim(job *scout.Job) {
 	if job.Title == t.title && t.epoch > 0 {
 		return
 	}
-	for _, gram := range t.grams {
-		t.weights[gram] = 0
+	t.title, t.epoch = job.Title, t.epoch+1
+	unseen := t.read(job.Title)
+	t.weights.reset()
+	t.addAlike(t.own, 1)
+	var strongest [spreadWords]item
+	words := t.weights.heaviest(strongest[:0])
+	for _, word := range words {
+		t.weights.addAll(t.model.Related.at(word.ID), word.Weight*relatedWorth)
 	}
-	t.title, t.grams, t.epoch = job.Title, t.grams[:0], t.epoch+1
-	for _, gram := range titleGrams(scout.Fold(job.Title)) {
-		t.grams = append(t.grams, t.model.GramIDs[gram])
+	t.addFeedback(words[:min(len(words), feedbackWords)])
+	t.scale = 0
+	if best := t.weights.dot(t.own) + unseen; best > 0 {
+		t.scale = float32(whole+1) / best
 	}
-	length := t.model.length(t.grams)
-	for _, gram := range t.grams {
-		t.weights[gram] = uint32(t.model.Rarity[gram] * t.model.Rarity[gram] / length * float64(whole))
+}
+
+// read sets own, and returns the share of the title that lies in unseen words. Only a job that is not open has any.
+func (t *titleTarget) read(title string) float32 {
+	var unseen float32
+	m := t.model
+	t.own = t.own[:0]
+	for _, word := range t.reader.read(runsOf(scout.Fold(title))) {
+		if id, ok := m.WordIDs[word]; ok {
+			t.own = append(t.own, item{id, m.Rarity[id]})
+		} else {
+			unseen += times(m.Unseen, m.Unseen)
+		}
 	}
-	t.known[0] = knownFit{t.epoch, unknownLikeness}
+	t.own = normalise(distinct(t.own), unseen)
+	if unseen == 0 {
+		return 0
+	}
+	share := float32(1)
+	for _, word := range t.own {
+		share -= times(word.Weight, word.Weight)
+	}
+	return share
+}
+
+func (t *titleTarget) addAlike(words []item, scale float32) {
+	t.weights.addAll(words, scale)
+	for _, word := range words {
+		t.weights.addAll(t.model.Alike.at(word.ID), word.Weight*scale)
+	}
+}
+
+// addFeedback adds the words of the titles that fit best so far. Cubing their fits lets the closest decide.
+func (t *titleTarget) addFeedback(words []item) {
+	m := t.model
+	for _, word := range words {
+		for _, title := range m.TitlesOf.at(word.ID) {
+			if t.nearest.weights[title.ID] == 0 {
+				t.nearest.add(title.ID, t.weights.dot(m.Titles.at(title.ID)))
+			}
+		}
+	}
+	var titles [feedbackTitles]item
+	var closest float32
+	for _, title := range t.nearest.heaviest(titles[:0]) {
+		closest = max(closest, title.Weight)
+		t.words.addAll(m.Titles.at(title.ID), title.Weight*title.Weight*title.Weight)
+	}
+	// Where even the nearest title is far off, it has as little to add.
+	var strongest [spreadWords]item
+	t.addAlike(normalise(t.words.heaviest(strongest[:0]), 0), feedbackWorth*min(closest, 1))
+	t.nearest.reset()
+	t.words.reset()
 }
 
 func (t *titleTarget) fit(title uint32) fraction {
@@ -116,10 +140,9 @@ func (t *titleTarget) fit(title uint32) fraction {
 }
 
 func (t *titleTarget) compare(title uint32) {
-	var sum uint32
-	own := t.model.Spans[title]
-	for _, gram := range t.model.Grams[own.First:own.End] {
-		sum += t.weights[gram]
+	fit := unknownLikeness
+	if words := t.model.Titles.at(title); len(words) > 0 && t.scale > 0 {
+		fit = min(fraction(t.weights.dot(words)*t.scale), whole)
 	}
-	t.known[title] = knownFit{t.epoch, min(fraction(float32(sum)*t.model.Scales[title]), whole)}
+	t.known[title] = knownFit{t.epoch, fit}
 }

@@ -1,0 +1,271 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"scoutmail/internal/scout"
+)
+
+// A run learns which titles and skills are related from its own candidates and open jobs.
+
+const (
+	// Two words, or two skills, are neighbours from this cosine on.
+	leastCosine = 0.2
+	// A word's use is read from so many of the records whose titles have it: from so many labels of each, and
+	// so many terms of its prose. The usageTraits that stand out most are kept.
+	usageSample  = 48
+	recordLabels = 24
+	recordTerms  = 24
+	usageTraits  = 24
+	// usageSlack shortens the vector of a word for which nothing stands out much.
+	usageSlack = 0.25
+	// Which skills go together is read from so many candidates. Two skills must meet leastMeetings times, and
+	// leastLift times as often as chance would have it.
+	companionSample = 30_000
+	leastMeetings   = 3
+	leastLift       = 1.5
+)
+
+// record is what is learnt from of a candidate or a job. Its title and labels are numbered by the learner.
+type record struct {
+	title               uint32
+	skills, occupations []uint32
+	// num is a candidate's. id and terms are a job's.
+	num   scout.CandidateNum
+	id    string
+	terms []termCount
+}
+
+// learner gathers records, and builds the title and skill models.
+type learner struct {
+	titles, skills, occupations dictionary
+	candidates, jobs            []record
+}
+
+func newLearner(size int) *learner {
+	return &learner{titles: dictionary{}, skills: dictionary{}, occupations: dictionary{}, candidates: make([]record, size)}
+}
+
+// record takes folded text.
+func (l *learner) record(title string, skills, occupations []string) record {
+	ids := make([]uint32, 0, len(skills)+len(occupations))
+	for _, skill := range skills {
+		ids = append(ids, l.skills.id(skill))
+	}
+	for _, occupation := range occupations {
+		ids = append(ids, l.occupations.id(occupation))
+	}
+	return record{title: l.titles.id(title), skills: ids[:len(skills)], occupations: ids[len(skills):]}
+}
+
+// ordered returns a dictionary's texts in order, and each one's place among them by its number.
+func (d dictionary) ordered(key func(string) string) (keys vocabulary, places []uint32) {
+	texts := make([]string, len(d))
+	for text, id := range d {
+		texts[id-1] = key(text)
+	}
+	keys, places = newVocabulary(texts), make([]uint32, len(d)+1)
+	for n, text := range texts {
+		places[n+1] = keys[text]
+	}
+	return keys, places
+}
+
+func asWritten(text string) string { return text }
+
+// renumber replaces labels by their places, and drops repeats. seen is all false, before and after.
+func renumber(labels, places []uint32, seen []bool) []uint32 {
+	kept := labels[:0]
+	for _, label := range labels {
+		if place := places[label]; !seen[place] {
+			seen[place], kept = true, append(kept, place)
+		}
+	}
+	for _, place := range kept {
+		seen[place] = false
+	}
+	return kept
+}
+
+func allRuns(texts []string) [][]string {
+	runs := make([][]string, len(texts))
+	inParallel(len(texts), func(first, end int) {
+		for n := first; n < end; n++ {
+			runs[n] = runsOf(texts[n])
+		}
+	})
+	return runs
+}
+
+// learn fills in the models of a pool that has its resume model and its order of candidates.
+func (l *learner) learn(p *Pool) {
+	titles, titlePlaces := l.titles.ordered(asWritten)
+	skills, skillPlaces := l.skills.ordered(skillKey)
+	occupations, occupationPlaces := l.occupations.ordered(asWritten)
+
+	// From here on, nothing bears the order of the input.
+	records := make([]record, 0, len(p.CandidatesByID)+len(l.jobs))
+	for _, num := range p.CandidatesByID {
+		records = append(records, l.candidates[num])
+	}
+	slices.SortFunc(l.jobs, func(x, y record) int { return strings.Compare(x.id, y.id) })
+	records = append(records, l.jobs...)
+	seen := make([]bool, max(len(skills), len(occupations)))
+	for i := range records {
+		r := &records[i]
+		r.title, r.skills, r.occupations = titlePlaces[r.title], renumber(r.skills, skillPlaces, seen), renumber(r.occupations, occupationPlaces, seen)
+	}
+	candidates := records[:len(p.CandidatesByID)]
+
+	// A skill is named by the first of its spellings.
+	names := make([]string, len(skills))
+	for name, id := range l.skills {
+		if first := &names[skillPlaces[id]]; *first == "" || name < *first {
+			*first = name
+		}
+	}
+	titleRuns, skillRuns := allRuns(titles.texts()), allRuns(names)
+	reader := newWordReader(learnLexicon(titleRuns, skillRuns, allRuns(slices.Concat(p.Aliases.Groups...))), p.Aliases.Groups)
+	p.SkillModel = learnSkills(skills, candidates, p.size())
+	p.SkillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
+	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}
+	learnTitles(p, reader, titleRuns, records, &traits)
+}
+
+func (r *wordReader) readAll(runs [][]string) [][]string {
+	words := make([][]string, len(runs))
+	for n := range runs {
+		words[n] = r.read(runs[n])
+	}
+	return words
+}
+
+// sample returns at most n of the items, evenly spread.
+func sample[T any](items []T, n int) []T {
+	if len(items) <= n {
+		return items
+	}
+	picked := make([]T, n)
+	for i := range picked {
+		picked[i] = items[i*len(items)/n]
+	}
+	return picked
+}
+
+func learnSkills(ids vocabulary, candidates []record, size int) skillModel {
+	m := skillModel{IDs: ids, Spans: make([]span, size)}
+	holders, listing := make([]int, len(ids)), []uint32(nil)
+	var end uint32
+	for n, c := range candidates {
+		if len(c.skills) > 0 {
+			listing = append(listing, uint32(n))
+		}
+		m.Spans[c.num].End = uint32(len(c.skills))
+	}
+	// Scoring goes through candidates by number, so their skills lie in that order.
+	for num, s := range m.Spans {
+		m.Spans[num], end = span{end, end + s.End}, end+s.End
+	}
+	m.Skills = make([]uint32, end)
+	for _, c := range candidates {
+		copy(m.Skills[m.Spans[c.num].First:], c.skills)
+	}
+	for _, skill := range m.Skills {
+		holders[skill]++
+	}
+	for _, count := range holders {
+		m.Rarity = append(m.Rarity, float32(rarity(count, len(listing))))
+	}
+	m.Unseen = float32(rarity(0, len(listing)))
+	var lists [][]item
+	for _, n := range sample(listing, companionSample) {
+		skills := candidates[n].skills
+		list := make([]item, min(len(skills), recordLabels))
+		for i := range list {
+			list[i] = item{skills[i], 1}
+		}
+		lists = append(lists, list)
+	}
+	m.Companions = pack(companions(lists, len(ids)))
+	return m
+}
+
+// together returns the rows of each item of the rows, and its neighbours by the rows that they share.
+func together(rows [][]item, width int, least float32) (users, nearest [][]item) {
+	users = transpose(rows, width, len(rows))
+	for _, vector := range users {
+		normalise(vector, 0)
+	}
+	return users, neighbours(users, len(rows), least)
+}
+
+// companions finds the skills that are often listed together.
+func companions(lists [][]item, skills int) [][]item {
+	holders, nearest := together(lists, skills, leastCosine)
+	for skill, others := range nearest {
+		nearest[skill] = slices.DeleteFunc(others, func(other item) bool {
+			product := float32(len(holders[skill]) * len(holders[other.ID]))
+			meetings := times(other.Weight, root(product))
+			return meetings < leastMeetings-0.5 || meetings*float32(len(lists)) < leastLift*product
+		})
+	}
+	return nearest
+}
+
+// compounds finds the skills of which one has all the words of the other.
+func compounds(names [][]string) [][]item {
+	words, _, rows := byRarity(names)
+	nearest := neighbours(rows, len(words), leastCosine)
+	within := func(part, name []string) bool {
+		return !slices.ContainsFunc(part, func(word string) bool { return !slices.Contains(name, word) })
+	}
+	for skill, others := range nearest {
+		nearest[skill] = slices.DeleteFunc(others, func(other item) bool {
+			return !within(names[skill], names[other.ID]) && !within(names[other.ID], names[skill])
+		})
+	}
+	return nearest
+}
+
+func learnTitles(p *Pool, reader *wordReader, runs [][]string, records []record, traits *traitReader) {
+	ids, rarities, titles := byRarity(reader.readAll(runs))
+	grams := make([][]string, len(ids))
+	for word, id := range ids {
+		grams[id] = gramsOf(word)
+	}
+	gramIDs, _, spellings := byRarity(grams)
+
+	// Only the candidates' titles are kept, in the order of their text. Title 0 is nobody's.
+	numbers, held := make([]uint32, len(titles)), [][]item{nil}
+	candidates := records[:len(p.CandidatesByID)]
+	for _, c := range candidates {
+		numbers[c.title] = 1
+	}
+	for title, isHeld := range numbers {
+		if isHeld != 0 {
+			numbers[title], held = uint32(len(held)), append(held, titles[title])
+		}
+	}
+	for _, c := range candidates {
+		p.Profiles[c.num].Title = numbers[c.title]
+	}
+
+	// A word is as related as the better of two signs makes it: sharing titles, and sharing what their holders do.
+	_, related := together(titles, len(ids), 0)
+	for word, others := range neighbours(traits.usage(titles, len(ids), records), traits.width(), leastCosine) {
+		both := slices.Concat(related[word], others)
+		slices.SortFunc(both, heavierFirst)
+		related[word] = nil
+		for _, other := range both {
+			if !slices.ContainsFunc(related[word], func(it item) bool { return it.ID == other.ID }) {
+				related[word] = append(related[word], other)
+			}
+		}
+	}
+	p.TitleModel = titleModel{
+		Lexicon: reader.lexicon, WordIDs: ids, Rarity: rarities, Unseen: float32(rarity(0, len(titles))),
+		Titles: pack(held), TitlesOf: pack(transpose(held, len(ids), feedbackReach)),
+		Alike: pack(neighbours(spellings, len(gramIDs), leastCosine)), Related: pack(related),
+	}
+}
