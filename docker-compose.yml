@@ -134,7 +134,7 @@ services:
       migrate: { condition: service_completed_successfully }
     healthcheck:
       <<: *patience
-      test: [CMD, nc, -z, 127.0.0.1, "8081"]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8081/readyz"]
 
 volumes:
   mysql:

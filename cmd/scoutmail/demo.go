@@ -66,9 +66,14 @@ func (a *app) demo(ctx context.Context, market *sample.Market) (err error) {
 	if err != nil {
 		return err
 	}
+	serve, err := a.newServer(ctx)
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return work(ctx) })
+	group.Go(func() error { return serve(ctx) })
 	group.Go(func() error {
 		defer stop()
 		err := a.demonstrate(ctx, market, endpoints)

@@ -25,6 +25,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
 	)
+	command.AddCommand(a.optOutExports()...)
 	return command
 }
 

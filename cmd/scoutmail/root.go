@@ -35,6 +35,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	addGroup(root, "Get data in:",
 		a.importCommand(),
 		a.indexCommand(),
+		a.bounceCommand(),
 	)
 	addGroup(root, "Match and mail:",
 		a.matchCommand(),
@@ -50,6 +51,8 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	addGroup(root, "Run the service:",
 		a.migrateCommand(),
 		a.workerCommand(),
+		a.serveCommand(),
+		a.supportCommand(),
 	)
 	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})
 

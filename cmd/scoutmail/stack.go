@@ -30,6 +30,8 @@ func localSettings(e localstack.Endpoints) []config.Value {
 		{Name: "sender-postal-address", Text: "1-1 Sample, Chiyoda-ku, Tokyo"},
 		{Name: "sender-contact", Text: "support@jobs.example"},
 		{Name: "public-url", Text: "http://" + e.PublicAddr},
+		{Name: "public-addr", Text: e.PublicAddr},
+		{Name: "console-addr", Text: e.ConsoleAddr},
 		{Name: "secret", Text: e.Secret},
 	}
 }
@@ -90,7 +92,7 @@ func (a *app) up(ctx context.Context, withWorker bool) error {
 	if err != nil {
 		return err
 	}
-	var programs []string
+	programs := []string{"serve"}
 	if withWorker {
 		programs = append(programs, "worker")
 	}

@@ -23,6 +23,7 @@ type Settings struct {
 	Services Services
 	Match    Match
 	Mail     Mail
+	Serve    Serve
 
 	flags *pflag.FlagSet
 }
@@ -40,6 +41,7 @@ func (s *Settings) sections() []section {
 		&s.Services,
 		&s.Match,
 		&s.Mail,
+		&s.Serve,
 	}
 }
 

@@ -72,7 +72,7 @@ type column struct {
 
 func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
 	c := &columns[R]{
-		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored},
+		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
 		mapped: map[string]int{}, layouts: map[string]*layout{},
 	}
 	for i, f := range schema.fields {

@@ -1,6 +1,7 @@
 package scout
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"time"
 )
@@ -80,9 +81,11 @@ func (s *Slot) Remedy() string {
 	return fmt.Sprintf("scoutmail slot %s --slot %s --date %s", verb, s.Name, s.Date)
 }
 
-// MessageID returns the Message-ID of a candidate's mail, which every attempt and redrive shares.
+// MessageID returns the Message-ID of a candidate's mail, which every attempt and redrive shares. It ties
+// a bounce to its mail, so one recipient's must not give away another's.
 func (s *Slot) MessageID(candidate CandidateNum, domain string) string {
-	return fmt.Sprintf("%d-%d.%s@%s", s.ID, candidate, s.Tag, domain)
+	proof := sha256.Sum256(fmt.Appendf(nil, "%d-%d.%s", s.ID, candidate, s.Tag))
+	return fmt.Sprintf("%d-%d.%x@%s", s.ID, candidate, proof[:8], domain)
 }
 
 // ScoutID returns the stable id of one job in a candidate's mail.

@@ -11,6 +11,8 @@ type Mailbox struct {
 	// Held reports that a member's latest row was rejected, and may have carried a block.
 	Held    bool
 	OptOuts []OptOut
+	// OneADay reports that the address takes one mail a day, and Served that it has had that of the date in hand.
+	OneADay, Served bool
 	// BlockedCompanies and ExcludedJobs hold ids.
 	BlockedCompanies []string
 	ExcludedJobs     []string
@@ -40,6 +42,9 @@ func (m *Mailbox) Bars(num CandidateNum) string {
 	}
 	if m.Held {
 		return "the candidate's latest row was rejected by an import"
+	}
+	if m.Served {
+		return "the candidate takes one mail a day, and has had it"
 	}
 	return ""
 }

@@ -57,6 +57,9 @@ func (c *claimer) load(due []*mailRow) (err error) {
 	if c.boxes, err = loadMailboxes(c.ctx, c.tx, addresses); err != nil {
 		return err
 	}
+	if err := markServed(c.ctx, c.tx, c.boxes, c.slot.Date, c.slot.ID); err != nil {
+		return err
+	}
 	for _, box := range c.boxes {
 		members = append(members, box.Members...)
 	}

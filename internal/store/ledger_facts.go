@@ -44,6 +44,9 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 	}); err != nil {
 		return nil, err
 	}
+	if err := eachAbout("daily_limits", "TRUE", []any{new(bool)}, func(box *scout.Mailbox) { box.OneADay = true }); err != nil {
+		return nil, err
+	}
 	var job, company string
 	return byAddress, eachAbout("exclusions", "job_id, company_id", []any{&job, &company}, func(box *scout.Mailbox) {
 		if job != "" {

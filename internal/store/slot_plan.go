@@ -52,6 +52,9 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 		if len(page) == 0 {
 			return p, s.dropCooled(ctx, p, run, everyone, shared)
 		}
+		if err := markServed(ctx, s.db, boxes, run.Date, 0); err != nil {
+			return nil, err
+		}
 		for _, mail := range page {
 			box := boxes[mail.Address]
 			mail.Barred = box.Bars(mail.Candidate)

@@ -57,7 +57,8 @@ func openCSV(text *tape, head []byte, options Options) (Reader, error) {
 	case len(r.header) > MaxColumns || end == headBytes:
 		return nil, fmt.Errorf("the header has more than %d columns or %d KiB", MaxColumns, headBytes>>10)
 	}
-	if r.escaped = r.header[0] == CauseColumn; r.escaped {
+	r.escaped = r.header[0] == CauseColumn || r.header[len(r.header)-1] == SourceColumn
+	if r.header[0] == CauseColumn {
 		text.decoded = true
 	}
 	text.take(end)

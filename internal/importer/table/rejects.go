@@ -10,6 +10,9 @@ import (
 // CauseColumn leads a CSV file of rejected rows. Reading one undoes the escaping of its cells.
 const CauseColumn = "import_error"
 
+// SourceColumn ends an export that is meant to be read back, whose cells are escaped in the same way.
+const SourceColumn = "recorded_via"
+
 // formulaStarts make a spreadsheet evaluate a cell. The apostrophe is the escape itself.
 const formulaStarts = "=+-@＝＋－＠\t\r\n'"
 

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/optout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// serveDrain is how long requests in progress get to finish after a stop.
+	serveDrain = 8 * time.Second
+	readyLimit = 2 * time.Second
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the opt-out pages and the operators' pages, until stopped",
+		Long: "Listens twice: on public-addr for candidates and the bounce webhook, and on console-addr for operators.\n" +
+			"It keeps no state, so run as many as you like behind any load balancer.",
+		Example: "  scoutmail serve\n  scoutmail serve --public-addr :8081",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.log = slog.New(slog.NewJSONHandler(a.stderr, nil))
+			serve, err := a.newServer(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return serve(cmd.Context())
+		},
+	}
+}
+
+func (a *app) links() (*optout.Links, error) {
+	if err := a.settings.CheckLinks(); err != nil {
+		return nil, err
+	}
+	return optout.NewLinks(a.settings.Mail.PublicURL, a.settings.Mail.Secret, a.settings.Serve.OldSecrets...)
+}
+
+// newServer takes both ports, and returns what serves them until its context is done.
+func (a *app) newServer(ctx context.Context) (func(context.Context) error, error) {
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	links, err := a.links()
+	if err != nil {
+		return nil, err
+	}
+	publicPages, consolePages := newMux(db), newMux(db)
+	site := &optout.Site{
+		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
+		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact,
+	}
+	site.Register(publicPages)
+
+	public, err := a.listen(a.settings.Get("public-addr"))
+	if err != nil {
+		return nil, err
+	}
+	console, err := a.listen(a.settings.Get("console-addr"))
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
+		group.Go(func() error { return a.serveOn(ctx, console, consolePages) })
+		a.log.Info(readyMessage, "public", public.Addr().String(), "console", console.Addr().String())
+		return group.Wait()
+	}, nil
+}
+
+// newMux returns a listener's pages, which start as its liveness and its readiness.
+func newMux(db *store.Store) *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
+		defer cancel()
+		// Not the schema's version, or a deploy's migration would take every older server out at once.
+		if _, err := db.Revision(ctx); err != nil {
+			http.Error(w, "MySQL does not answer", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return mux
+}
+
+func (a *app) listen(addr config.Value) (net.Listener, error) {
+	listener, err := net.Listen("tcp", addr.Text)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another with --%s or %s", err, addr.Name, addr.Env())
+	}
+	a.closers = append(a.closers, func() { _ = listener.Close() })
+	return listener, nil
+}
+
+func (a *app) serveOn(ctx context.Context, listener net.Listener, pages http.Handler) error {
+	server := &http.Server{
+		Handler: pages, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 32 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), serveDrain)
+	defer cancel()
+	if err := server.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/user"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const maxIDLength = 255
+
+func (a *app) supportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "support",
+		Short:   "Act on a candidate's behalf; each action is recorded",
+		Long:    "Each action names a candidate or an address, and enters the audit log: see `scoutmail export audit`.",
+		Example: "  scoutmail support optout --email taro@example.com --note 'asked by phone'",
+	}
+	command.AddCommand(
+		a.supportAction("optout", "Unsubscribe someone", "--email taro@example.com --note 'asked by phone'", a.supportOptOut),
+		a.supportBlockCommand(),
+		a.supportAction("unsuppress", "Lift someone's bounces and complaints, though never an unsubscribe", "--email taro@example.com", a.supportUnsuppress),
+	)
+	return command
+}
+
+// supportAction returns a subcommand of support, which learns from its flags who acts and for whom.
+func (a *app) supportAction(name, short, example string, act func(context.Context, *store.Store, store.Staff, scout.Subject) error) *cobra.Command {
+	var (
+		by                 store.Staff
+		candidateID, email string
+	)
+	command := &cobra.Command{
+		Use: name, Short: short, Example: "  scoutmail support " + name + " " + example, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if by.Actor == "" {
+				login, err := user.Current()
+				if err != nil {
+					return usageError("say who you are with --by")
+				}
+				by.Actor = login.Username
+			}
+			who := scout.Subject{Address: scout.Address(email)}
+			if err := scout.CheckEmail(who.Address); err != nil && !cmd.Flags().Changed("candidate") {
+				return usageError("--email: %w", err)
+			}
+			db, err := a.openStore(cmd.Context())
+			if err == nil && cmd.Flags().Changed("candidate") {
+				who, err = db.SubjectOf(cmd.Context(), strings.TrimSpace(candidateID))
+			}
+			if err != nil {
+				return err
+			}
+			return act(cmd.Context(), db, by, who)
+		},
+	}
+	command.Flags().StringVar(&candidateID, "candidate", "", "the candidate's id")
+	command.Flags().StringVar(&email, "email", "", "the address")
+	command.Flags().StringVar(&by.Actor, "by", "", "who does this, for the audit log (default: your login)")
+	command.Flags().StringVar(&by.Note, "note", "", "why, for the audit log")
+	command.MarkFlagsOneRequired("candidate", "email")
+	command.MarkFlagsMutuallyExclusive("candidate", "email")
+	return command
+}
+
+func (a *app) supportOptOut(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
+	if err := db.SupportOptOut(ctx, by, who); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stdout, "Unsubscribed. Only later consent lifts this.")
+	box, err := db.MailboxOf(ctx, who)
+	if err == nil && len(box.Members) == 0 {
+		fmt.Fprintln(a.stderr, "No candidate has this address yet; check its spelling.")
+	}
+	return err
+}
+
+func (a *app) supportBlockCommand() *cobra.Command {
+	var company string
+	command := a.supportAction("block", "Keep an employer from someone for good", "--candidate c1 --company acme",
+		func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
+			if company = strings.TrimSpace(company); company == "" || utf8.RuneCountInString(company) > maxIDLength || strings.ContainsAny(company, "|;,、\n") {
+				return usageError("--company takes the id of one company")
+			}
+			if err := db.SupportBlock(ctx, by, who, company); err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stdout, "Blocked %s.\n", company)
+			known, err := db.KnowsCompany(ctx, company)
+			if err == nil && !known {
+				fmt.Fprintf(a.stderr, "No job has the company id %q yet; check its spelling.\n", company)
+			}
+			return err
+		})
+	command.Flags().StringVar(&company, "company", "", "the company's id")
+	return command
+}
+
+func (a *app) supportUnsuppress(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
+	if err := db.SupportUnsuppress(ctx, by, who); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stdout, "Lifted. Mail resumes after the next match, unless they have also unsubscribed.")
+	return nil
+}

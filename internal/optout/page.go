@@ -1,0 +1,92 @@
+package optout
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"net/http"
+	"slices"
+	"strings"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+var (
+	//go:embed templates/*.html
+	templateFiles embed.FS
+	//go:embed templates/style.css
+	style string
+
+	frame  = template.Must(template.ParseFS(templateFiles, "templates/frame.html"))
+	bodies = map[scout.Locale]*template.Template{scout.Japanese: parseBody(scout.Japanese), scout.English: parseBody(scout.English)}
+
+	styleDigest = sha256.Sum256([]byte(style))
+	policy      = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleDigest[:]) +
+		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+func parseBody(locale scout.Locale) *template.Template {
+	return template.Must(template.ParseFS(templateFiles, "templates/body.html", "templates/"+string(locale)+".html"))
+}
+
+// page is what a link's holder is shown. It has no name or address, since mail gets forwarded.
+type page struct {
+	// Problem names the text that stands in place of everything else.
+	Problem string
+	// Done is the change that has just been made, other than unsubscribing.
+	Done      action
+	Stopped   bool
+	OneADay   bool
+	Employers []employer
+
+	Locale  scout.Locale
+	Contact string
+}
+
+type employer struct {
+	store.Employer
+	Blocked bool
+}
+
+func describe(box *scout.Mailbox, employers []store.Employer) page {
+	p := page{OneADay: box.OneADay}
+	p.Stopped = slices.ContainsFunc(box.OptOuts, func(o scout.OptOut) bool {
+		// Staff may lift a suppression, so only an unsubscribe takes the button away.
+		return o.Reason == scout.Unsubscribe &&
+			!slices.ContainsFunc(box.Current, func(c *scout.CandidateVersion) bool { return !o.Bars(c.ConsentedAt) })
+	})
+	for _, e := range employers {
+		p.Employers = append(p.Employers, employer{e, slices.Contains(box.BlockedCompanies, e.ID)})
+	}
+	return p
+}
+
+// render writes the page once in each of the languages.
+func (s *Site) render(w http.ResponseWriter, status int, p page, locales ...scout.Locale) {
+	var body strings.Builder
+	for _, locale := range locales {
+		p.Locale, p.Contact = locale, s.Contact
+		if err := bodies[locale].Execute(&body, p); err != nil {
+			s.Log.Error("an opt-out page could not be rendered", "error", err)
+			http.Error(w, "internal error", http.StatusInternalServerError)
+			return
+		}
+	}
+	header := w.Header()
+	header.Set("Content-Type", "text/html; charset=utf-8")
+	header.Set("Content-Security-Policy", policy)
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Robots-Tag", "noindex, nofollow")
+	w.WriteHeader(status)
+	// An error here means that the reader has gone.
+	_ = frame.Execute(w, struct {
+		Locale   scout.Locale
+		Platform string
+		Style    template.CSS
+		Body     template.HTML
+	}{locales[0], s.Platform, template.CSS(style), template.HTML(body.String())})
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// Source says by which way an opt-out or block came in.
+type Source string
+
+// The sources, besides imports and the relay's own replies.
+const (
+	FromPage    Source = "page"
+	FromReport  Source = "report"
+	FromWebhook Source = "webhook"
+	fromSupport Source = "support"
+)
+
+// household is everyone whom a subject covers. Neither list is ever empty, so both can stand in an IN (?).
+type household struct {
+	ids, addresses []string
+}
+
+// covering selects, given a household's two lists, the rows of a table of subjects that bear on it.
+const covering = `(candidate_id IN (?) OR address IN (?))`
+
+func householdOf(ctx context.Context, db sqlx.QueryerContext, who scout.Subject) (household, error) {
+	// No id or address is a line feed.
+	h := household{ids: []string{"\n"}, addresses: []string{who.Address}}
+	current, err := currentAddresses(ctx, db, []string{who.CandidateID})
+	if err != nil {
+		return h, err
+	}
+	if address := current[who.CandidateID]; address != "" {
+		h.addresses = append(h.addresses, address)
+	}
+	if h.addresses = slices.DeleteFunc(h.addresses, func(address string) bool { return address == "" }); len(h.addresses) == 0 {
+		h.addresses = []string{"\n"}
+	}
+	if who.CandidateID != "" {
+		h.ids = append(h.ids, who.CandidateID)
+	}
+	err = eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		var id string
+		err := rows.Scan(&id)
+		h.ids = append(h.ids, id)
+		return err
+	}, `SELECT id FROM candidates WHERE address IN (?)`, h.addresses)
+	return h, err
+}
+
+// changes runs a statement in which slices stand for lists, and reports whether it changed any row.
+func changes(ctx context.Context, tx *sqlx.Tx, statement string, args ...any) (bool, error) {
+	statement, args, err := sqlx.In(statement, args...)
+	if err != nil {
+		return false, err
+	}
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// Unsubscribe stops all mail to the subject, until they consent again.
+func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Source) error {
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return unsubscribe(ctx, tx, next, who, source) })
+}
+
+func unsubscribe(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject, source Source) (bool, error) {
+	h, err := householdOf(ctx, tx, who)
+	if err != nil {
+		return false, err
+	}
+	var at, consented time.Time
+	if err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error { return rows.Scan(&at, (*timeColumn)(&consented)) },
+		`SELECT NOW(6), MAX(v.consented_at) FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num WHERE c.id IN (?)`, h.ids); err != nil {
+		return false, err
+	}
+	// Consent that is stored already came first, even if the platform's clock is ahead of MySQL's.
+	if consented.After(at) {
+		at = consented
+	}
+	// A repeat must count as the later request, since consent given in between may not be imported yet.
+	// Moving a row that no stored consent postdates changes no run's input, and repeats add no rows.
+	moved, err := changes(ctx, tx, `UPDATE optouts SET at = GREATEST(at, ?) WHERE candidate_id = ? AND address = ? AND reason = 'unsubscribe'
+		AND source = ? AND until_revision = ? AND at >= COALESCE(?, at) ORDER BY at DESC LIMIT 1`,
+		at, who.CandidateID, who.Address, source, stillCurrent, timeValue(consented))
+	if moved || err != nil {
+		return false, err
+	}
+	return changes(ctx, tx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision) VALUES (?, ?, 'unsubscribe', ?, ?, ?)
+		ON DUPLICATE KEY UPDATE seq = seq`, who.CandidateID, who.Address, at, source, next)
+}
+
+// Suppress stops all mail after a bounce or a complaint, until staff lift it. A bounce is about the
+// address alone, so that a candidate who gives a working one is mailed again.
+func (s *Store) Suppress(ctx context.Context, who scout.Subject, reason scout.OptOutReason, source Source) error {
+	if reason == scout.Bounce {
+		who.CandidateID = ""
+	}
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+		return changes(ctx, tx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision) SELECT ?, ?, ?, NOW(6), ?, ? FROM DUAL
+			WHERE NOT EXISTS (SELECT 1 FROM optouts WHERE candidate_id = ? AND address = ? AND reason = ? AND until_revision = ?)`,
+			who.CandidateID, who.Address, reason, source, next, who.CandidateID, who.Address, reason, stillCurrent)
+	})
+}
+
+// Block keeps a company, and every company below it, from the subject for good.
+func (s *Store) Block(ctx context.Context, who scout.Subject, companyID string, source Source) error {
+	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return block(ctx, tx, next, who, companyID, source) })
+}
+
+func block(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject, companyID string, source Source) (bool, error) {
+	// Exclusions are keyed by candidate, so a block for an address is one for each who has it.
+	candidates, key := `id = ?`, who.CandidateID
+	if key == "" {
+		candidates, key = `address = ?`, who.Address
+	}
+	var known bool
+	if err := tx.GetContext(ctx, &known, `SELECT EXISTS (SELECT 1 FROM candidates WHERE `+candidates+`)`, key); err != nil {
+		return false, err
+	}
+	if !known {
+		return false, fmt.Errorf("a candidate to block the company for: %w", ErrNotFound)
+	}
+	return changes(ctx, tx, `INSERT INTO exclusions (candidate_id, address, job_id, company_id, reason, at, source, revision)
+		SELECT id, ?, '', ?, 'blocked', NOW(6), ?, ? FROM candidates WHERE `+candidates+` ON DUPLICATE KEY UPDATE seq = seq`,
+		who.Address, companyID, source, next, key)
+}
