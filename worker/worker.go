@@ -54,6 +54,7 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 	control.RegisterWorkflow(workflows.Match)
 	control.RegisterWorkflow(workflows.MatchChunk)
 	control.RegisterWorkflow(workflows.Index)
+	control.RegisterWorkflow(workflows.DailyMatch)
 	control.RegisterWorkflow(workflows.Slot)
 	control.RegisterWorkflow(workflows.Dispatch)
 	control.RegisterActivity(options.Matching)

@@ -18,8 +18,6 @@ const joinInterval = time.Minute
 // mailing only names activities.
 var mailing *activities.Mailing
 
-var scheduledStart = temporal.NewSearchAttributeKeyTime("TemporalScheduledStartTime")
-
 // SlotID is the workflow id of a slot that is started by hand.
 func SlotID(key scout.SlotKey) string { return fmt.Sprintf("slot/%s/%s", key.Date, key.Name) }
 
@@ -34,13 +32,9 @@ type SlotInput struct {
 
 // Slot waits for the day's match and then has the slot's mail sent. Any number may run for one slot.
 func Slot(ctx workflow.Context, in SlotInput) error {
-	start, scheduled := workflow.GetTypedSearchAttributes(ctx).GetTime(scheduledStart)
-	if !scheduled {
-		start = workflow.GetInfo(ctx).WorkflowStartTime
-	}
 	var slot activities.OpenedSlot
 	if err := workflow.ExecuteActivity(controlStep(ctx, "Open the "+in.Name+" slot"), mailing.OpenSlot,
-		activities.OpenSlotInput{Name: in.Name, Date: in.Date, Start: start, Confirmed: in.Confirmed}).Get(ctx, &slot); err != nil {
+		activities.OpenSlotInput{Name: in.Name, Date: in.Date, Start: dueAt(ctx), Confirmed: in.Confirmed}).Get(ctx, &slot); err != nil {
 		return err
 	}
 	if slot.Ended {

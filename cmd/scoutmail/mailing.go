@@ -8,7 +8,6 @@ import (
 	"scoutmail/activities"
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/digest"
-	"scoutmail/internal/optout"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -78,7 +77,7 @@ func (a *app) composer() (*delivery.Composer, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := optout.NewLinks(m.PublicURL, m.Secret)
+	links, err := a.links()
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.migrateCommand(),
 		a.workerCommand(),
 		a.serveCommand(),
+		a.scheduleCommand(),
 		a.supportCommand(),
 	)
 	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/starter"
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "schedule",
+		Short:   "Manage the Temporal Schedules of the daily match and the slots",
+		Example: "  scoutmail schedule apply\n  scoutmail schedule pause evening",
+	}
+	var (
+		asJSON bool
+		note   string
+	)
+	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots and time-zone say", "--slots morning=07:30,evening=18:00", a.applySchedules)
+	list := a.scheduleAction("list", "Show the schedules and when each fires next", "--json",
+		func(ctx context.Context, s *starter.Starter, _ []string) error {
+			return a.listSchedules(ctx, s, asJSON)
+		})
+	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, a slot, or all", "evening --note 'relay maintenance'",
+		func(ctx context.Context, s *starter.Starter, names []string) error {
+			paused, err := s.PauseSchedules(ctx, names, note)
+			a.printEach(paused, "paused")
+			return err
+		})
+	resume := a.scheduleAction("resume [NAME...]", "Let paused schedules fire again", "evening",
+		func(ctx context.Context, s *starter.Starter, names []string) error {
+			resumed, err := s.ResumeSchedules(ctx, names)
+			a.printEach(resumed, "resumed")
+			return err
+		})
+	apply.Args, list.Args = cobra.NoArgs, cobra.NoArgs
+	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	pause.Flags().StringVar(&note, "note", "", "why, for the list to show")
+	command.AddCommand(apply, list, pause, resume)
+	return command
+}
+
+// scheduleAction returns a subcommand of schedule. It needs no MySQL, so that schedules can be paused while that is down.
+func (a *app) scheduleAction(use, short, example string, act func(context.Context, *starter.Starter, []string) error) *cobra.Command {
+	name, _, _ := strings.Cut(use, " ")
+	return &cobra.Command{
+		Use: use, Short: short, Example: fmt.Sprintf("  scoutmail schedule %s\n  scoutmail schedule %[1]s %s", name, example),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			temporal, err := a.openTemporal(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return act(cmd.Context(), &starter.Starter{Temporal: temporal, Settings: a.settings}, args)
+		},
+	}
+}
+
+func (a *app) printEach(names []string, outcome string) {
+	for _, name := range names {
+		fmt.Fprintf(a.stdout, "%s: %s\n", name, outcome)
+	}
+}
+
+func (a *app) applySchedules(ctx context.Context, s *starter.Starter, _ []string) error {
+	changes, err := s.ApplySchedules(ctx)
+	for _, change := range changes {
+		if change.Paused {
+			change.Outcome += ", and paused"
+		}
+		fmt.Fprintf(a.stdout, "%s: %s\n", change.Name, change.Outcome)
+	}
+	return err
+}
+
+func (a *app) listSchedules(ctx context.Context, s *starter.Starter, asJSON bool) error {
+	schedules, err := s.Schedules(ctx)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return writeJSON(a.stdout, schedules)
+	case len(schedules) == 0:
+		fmt.Fprintln(a.stdout, "There are no schedules. `scoutmail schedule apply` makes them.")
+		return nil
+	}
+	minute := func(t time.Time) string {
+		if t.IsZero() {
+			return "-"
+		}
+		return t.Format("2006-01-02 15:04")
+	}
+	table := newTable(a.stdout)
+	fmt.Fprintln(table, "SCHEDULE\tAT\tZONE\tLAST\tNEXT\tSTATE")
+	for _, schedule := range schedules {
+		state := "active"
+		if schedule.Paused {
+			state = strings.TrimSuffix("paused: "+schedule.Note, ": ")
+		}
+		if schedule.Outdated {
+			state += " (differs from the settings)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", schedule.Name, schedule.At, schedule.Zone, minute(schedule.Last), minute(schedule.Next), state)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,153 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+)
+
+// The ids of our schedules. Any other schedule in the namespace is left alone.
+const (
+	matchScheduleID    = "scoutmail-match"
+	slotSchedulePrefix = "scoutmail-slot-"
+	matchScheduleName  = "match"
+)
+
+// Schedule is one daily trigger as Temporal has it.
+type Schedule struct {
+	ID string `json:"id"`
+	// Name is "match", or a slot's.
+	Name string `json:"name"`
+	// At is empty where the schedule was edited by hand into something other than a daily time.
+	At     string    `json:"at"`
+	Zone   string    `json:"zone"`
+	Paused bool      `json:"paused"`
+	Note   string    `json:"note,omitempty"`
+	Next   time.Time `json:"next,omitzero"`
+	Last   time.Time `json:"last,omitzero"`
+	// Outdated reports that applying the settings would change or delete it.
+	Outdated bool `json:"outdated"`
+}
+
+// Schedules returns our schedules in the order of their times.
+func (s *Starter) Schedules(ctx context.Context) ([]Schedule, error) {
+	ids, err := s.listedSchedules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := s.triggers()
+	// Temporal's list lags, so it only adds to the ids that are asked for one by one.
+	for _, t := range wanted {
+		ids = append(ids, t.id)
+	}
+	slices.Sort(ids)
+	schedules := []Schedule{}
+	for _, id := range slices.Compact(ids) {
+		described, err := s.Temporal.ScheduleClient().GetHandle(ctx, id).Describe(ctx)
+		if isNotFound(err) {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the schedule %s: %w", id, err)
+		}
+		schedule := s.summarize(id, described)
+		schedule.Outdated = !slices.ContainsFunc(wanted, func(t trigger) bool { return t.isMetBy(schedule, described.Schedule.Policy) })
+		schedules = append(schedules, schedule)
+	}
+	slices.SortStableFunc(schedules, func(a, b Schedule) int { return cmp.Compare(a.At, b.At) })
+	return schedules, nil
+}
+
+func isNotFound(err error) bool {
+	_, absent := errors.AsType[*serviceerror.NotFound](err)
+	return absent
+}
+
+func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error) {
+	entries, err := s.Temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
+	for err == nil && entries.HasNext() {
+		var entry *client.ScheduleListEntry
+		if entry, err = entries.Next(); err == nil && (entry.ID == matchScheduleID || strings.HasPrefix(entry.ID, slotSchedulePrefix)) {
+			ids = append(ids, entry.ID)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("listing the schedules: %w", err)
+	}
+	return ids, nil
+}
+
+func scheduleName(id string) string {
+	if name, slot := strings.CutPrefix(id, slotSchedulePrefix); slot {
+		return name
+	}
+	return matchScheduleName
+}
+
+func (s *Starter) summarize(id string, described *client.ScheduleDescription) Schedule {
+	spec, state, info := described.Schedule.Spec, described.Schedule.State, described.Info
+	schedule := Schedule{ID: id, Name: scheduleName(id), Zone: spec.TimeZoneName, Paused: state.Paused}
+	if len(spec.Calendars) == 1 && len(spec.Intervals) == 0 && len(spec.Calendars[0].Hour) == 1 && len(spec.Calendars[0].Minute) == 1 {
+		schedule.At = fmt.Sprintf("%02d:%02d", spec.Calendars[0].Hour[0].Start, spec.Calendars[0].Minute[0].Start)
+	}
+	if state.Paused {
+		schedule.Note = state.Note
+	} else if len(info.NextActionTimes) > 0 {
+		schedule.Next = info.NextActionTimes[0].In(s.Settings.Zone)
+	}
+	if fired := len(info.RecentActions); fired > 0 {
+		schedule.Last = info.RecentActions[fired-1].ScheduleTime.In(s.Settings.Zone)
+	}
+	return schedule
+}
+
+// PauseSchedules stops the named schedules from firing, or all if none is named, and returns their names.
+// What they have started goes on.
+func (s *Starter) PauseSchedules(ctx context.Context, names []string, note string) ([]string, error) {
+	return s.eachSchedule(ctx, names, func(handle client.ScheduleHandle) error {
+		return handle.Pause(ctx, client.SchedulePauseOptions{Note: cmp.Or(note, "paused by an operator")})
+	})
+}
+
+// ResumeSchedules undoes PauseSchedules. What was due meanwhile is not made up for.
+func (s *Starter) ResumeSchedules(ctx context.Context, names []string) ([]string, error) {
+	return s.eachSchedule(ctx, names, func(handle client.ScheduleHandle) error {
+		return handle.Unpause(ctx, client.ScheduleUnpauseOptions{Note: "resumed by an operator"})
+	})
+}
+
+func (s *Starter) eachSchedule(ctx context.Context, names []string, change func(client.ScheduleHandle) error) (changed []string, err error) {
+	schedules, err := s.Schedules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(schedules) == 0 {
+		return nil, errors.New("there are no schedules: run `scoutmail schedule apply`")
+	}
+	var known []string
+	for _, schedule := range schedules {
+		known = append(known, schedule.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no schedule named %q; the schedules are %s", name, strings.Join(known, ", "))
+		}
+	}
+	for _, schedule := range schedules {
+		if len(names) > 0 && !slices.Contains(names, schedule.Name) {
+			continue
+		}
+		if err := change(s.Temporal.ScheduleClient().GetHandle(ctx, schedule.ID)); err != nil {
+			return changed, fmt.Errorf("the schedule %s: %w", schedule.Name, err)
+		}
+		changed = append(changed, schedule.Name)
+	}
+	return changed, nil
+}
