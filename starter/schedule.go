@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -84,11 +85,16 @@ func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error)
 	return ids, nil
 }
 
+// slotScheduleID escapes the name, because Temporal's client puts ids in a header that takes only ASCII.
+func slotScheduleID(name string) string { return slotSchedulePrefix + url.PathEscape(name) }
+
 func scheduleName(id string) string {
-	if name, slot := strings.CutPrefix(id, slotSchedulePrefix); slot {
-		return name
+	escaped, slot := strings.CutPrefix(id, slotSchedulePrefix)
+	if !slot {
+		return matchScheduleName
 	}
-	return matchScheduleName
+	name, _ := url.PathUnescape(escaped)
+	return cmp.Or(name, escaped)
 }
 
 func (s *Starter) summarize(id string, described *client.ScheduleDescription) Schedule {

@@ -39,7 +39,7 @@ func (s *Starter) triggers() []trigger {
 	}
 	triggers := []trigger{daily(matchScheduleID, s.Settings.Mail.MatchAt, "The daily match", workflows.DailyMatch, workflows.DailyMatchInput{Zone: zone})}
 	for _, slot := range s.Settings.Mail.Slots {
-		triggers = append(triggers, daily(slotSchedulePrefix+slot.Name, slot.At, "The "+slot.Name+" slot", workflows.Slot, workflows.SlotInput{Name: slot.Name}))
+		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, "The "+slot.Name+" slot", workflows.Slot, workflows.SlotInput{Name: slot.Name}))
 	}
 	return triggers
 }

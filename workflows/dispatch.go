@@ -25,7 +25,7 @@ const (
 )
 
 // DispatchID is the workflow id of a slot's dispatch, of which one runs at a time.
-func DispatchID(key scout.SlotKey) string { return fmt.Sprintf("dispatch/%s/%s", key.Date, key.Name) }
+func DispatchID(key scout.SlotKey) string { return "dispatch/" + keyInID(key) }
 
 // DispatchInput names a slot and the run to plan it from, which is 0 if it has its plan.
 type DispatchInput struct {

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"fmt"
+	"net/url"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -19,7 +20,10 @@ const joinInterval = time.Minute
 var mailing *activities.Mailing
 
 // SlotID is the workflow id of a slot that is started by hand.
-func SlotID(key scout.SlotKey) string { return fmt.Sprintf("slot/%s/%s", key.Date, key.Name) }
+func SlotID(key scout.SlotKey) string { return "slot/" + keyInID(key) }
+
+// keyInID escapes the name, because Temporal's client puts ids in a header that takes only ASCII.
+func keyInID(key scout.SlotKey) string { return key.Date.String() + "/" + url.PathEscape(key.Name) }
 
 // SlotInput asks for a slot to be sent. A schedule gives only the name.
 type SlotInput struct {

@@ -75,7 +75,7 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 		t.Fatal(logged)
 	}
 
-	if planned := s.ok("mail", "--slot", "evening", "--date", date, "--dry-run"); strings.Contains(planned, "\nc1,") || !strings.Contains(planned, "c5,") {
+	if planned := s.ok("mail", "--slot", "evening", "--date", date, "--dry-run"); strings.Contains(planned, ",c1,") || !strings.Contains(planned, "c5,") {
 		t.Fatal(planned)
 	}
 	s.ok("mail", "--slot", "evening", "--date", date)

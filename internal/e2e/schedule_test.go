@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -101,12 +102,12 @@ func TestSchedulesFireOnTime(t *testing.T) {
 	s, server, zone := noonSite(t)
 	s.worker()
 	due := time.Now().Add(80 * time.Second).Truncate(time.Minute).In(zone)
-	s.ok("schedule", "apply", "--match-at", due.Format("15:04"), "--slots", due.Format("noon=15:04"))
+	s.ok("schedule", "apply", "--match-at", due.Format("15:04"), "--slots", due.Format("昼=15:04"))
 	temporal := s.temporal()
-	for _, id := range []string{"scoutmail-match", "scoutmail-slot-noon"} {
+	for _, id := range []string{"scoutmail-match", "scoutmail-slot-" + url.PathEscape("昼")} {
 		must(t, awaitFirings(t, temporal, id, 1)[0].Get(t.Context(), nil))
 	}
-	key := scout.SlotKey{Date: scout.DateOf(due, zone), Name: "noon"}
+	key := scout.SlotKey{Date: scout.DateOf(due, zone), Name: "昼"}
 	slot, err := s.store.Slot(t.Context(), key)
 	must(t, err)
 	if !slot.ExpiresAt.Equal(due.Add(3*time.Hour)) || server.Total() != 5 {
