@@ -46,7 +46,7 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 		return nil, err
 	}
 	return delivery.NewSender(db, delivery.Options{
-		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(),
+		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(), Log: a.log,
 		Connections: m.Connections, DomainConnections: m.DomainConnections, SendRate: m.SendRate, RetryDelay: m.RetryDelay,
 	}), nil
 }

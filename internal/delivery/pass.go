@@ -3,7 +3,6 @@ package delivery
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -100,7 +99,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 			return p.report, err
 		default:
 			// Results wait in memory, which is what keeps an outage of MySQL from making mail unknown.
-			slog.WarnContext(ctx, "cannot reach the ledger; trying again", "slot", p.slot.SlotKey, "error", err)
+			p.opts.Log.Warn("cannot reach the ledger; trying again", "slot", p.slot.String(), "error", err)
 			time.Sleep(5 * tick)
 		}
 		p.gather()

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +29,7 @@ type Options struct {
 	TestRelay bool
 	Composer  *Composer
 	Calendar  scout.Calendar
+	Log       *slog.Logger
 
 	Connections int
 	// DomainConnections caps one recipient domain's share of Connections. The default is half.

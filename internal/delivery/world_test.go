@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func newWorld(t testing.TB, jobs, candidates int, act script) *world {
 	w.slots = &Slots{Planner: Planner{Store: w.db, JobsPerMail: 2, HoldFactor: 2}, Calendar: calendar, Validity: time.Hour}
 	w.opts = Options{
 		TestRelay: true, Composer: &Composer{Renderer: renderer, Links: testLinks{}, Zone: time.UTC}, Calendar: calendar,
-		Connections: 8, RetryDelay: 20 * time.Millisecond,
+		Log: slog.New(slog.DiscardHandler), Connections: 8, RetryDelay: 20 * time.Millisecond,
 	}
 	w.serve(relaytest.Options{Script: act})
 	for i := 1; i <= jobs; i++ {
