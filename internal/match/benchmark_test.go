@@ -1,0 +1,76 @@
+package match_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/synthetic"
+)
+
+// BenchmarkInMemory is a full-size run's computing alone, with no service: the floor of its time.
+func BenchmarkInMemory(b *testing.B) {
+	run, now := newRun()
+	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: 70_000, Candidates: 200_000, Today: now})
+	m, everyTerm := &matchtest.Market{}, match.KeywordSets{}
+	for i := range market.Jobs {
+		m.Jobs = append(m.Jobs, market.Job(i))
+	}
+	for i := range market.Candidates {
+		m.Candidates = append(m.Candidates, market.Candidate(i))
+		for _, word := range market.Words(i) {
+			if word = scout.Fold(word); everyTerm[word] == nil {
+				everyTerm[word] = roaring.New()
+			}
+			everyTerm[word].Add(uint32(i + 1))
+		}
+	}
+	jobs, _ := m.Versions()
+	for b.Loop() {
+		last := time.Now()
+		lap := func(unit string) {
+			b.ReportMetric(time.Since(last).Seconds(), unit)
+			last = time.Now()
+		}
+		pool, chunks, err := m.Build(run)
+		must(b, err)
+		encoded, err := pool.Encode()
+		must(b, err)
+		lap("prepare-s")
+
+		floors, partialBytes := match.NewFloors(pool), 0
+		var partials [][][]byte
+		for _, chunk := range chunks {
+			sets := match.KeywordSets{}
+			for _, term := range chunk.Terms {
+				if sets[term] = everyTerm[term]; sets[term] == nil {
+					sets[term] = roaring.New()
+				}
+			}
+			scorer := match.NewScorer(pool, sets, nil, floors)
+			for _, job := range chunk.Jobs {
+				_, err := scorer.Add(jobs[job.Num-1], job.IDOrder)
+				must(b, err)
+			}
+			partials = append(partials, scorer.Partials())
+		}
+		lap("score-s")
+
+		for n := range pool.Ranges() {
+			ranker := match.NewRanker(pool, n)
+			for _, chunk := range partials {
+				ranker.Add(chunk[n])
+				partialBytes += len(chunk[n])
+			}
+			ranker.Shortlists()
+		}
+		lap("rank-s")
+		b.ReportMetric(float64(len(chunks)), "chunks")
+		b.ReportMetric(float64(len(encoded))/1e6, "pool-MB")
+		b.ReportMetric(float64(partialBytes)/1e6, "partials-MB")
+	}
+}
