@@ -20,10 +20,11 @@ type filter struct {
 	in       bitset
 	spare    []bitset
 	nums     []scout.CandidateNum
+	inside   []uint8
 }
 
 func newFilter(pool *Pool, keywords KeywordSets) *filter {
-	f := &filter{pool: pool, keywords: make(labelSets, len(keywords)), in: newBitset(pool.size())}
+	f := &filter{pool: pool, keywords: make(labelSets, len(keywords)), in: newBitset(pool.size()), inside: make([]uint8, pool.size())}
 	for term, members := range keywords {
 		if members == nil {
 			continue
@@ -167,14 +168,19 @@ func boundsOf(job *scout.Job, today scout.Date) bounds {
 }
 
 // within lists the members of f.in who are inside the bounds. The outcome for one candidate is a coin
-// toss to the processor, so it is added up and not branched on.
+// toss to the processor, so it is added up and not branched on, and in a loop of its own, so that no
+// read waits for the one before.
 func (f *filter) within(b bounds) []scout.CandidateNum {
 	f.nums = f.in.appendTo(f.nums[:0])
-	nums, all, kept := f.nums, f.pool.Limits, 0
-	for _, num := range nums {
+	nums, all, inside := f.nums, f.pool.Limits, f.inside[:len(f.nums)]
+	for i, num := range nums {
 		l := &all[num]
+		inside[i] = uint8(bit(l.MinSalary <= b.salary) & bit(l.Years >= b.minYears) & bit(l.Years <= b.maxYears) & bit(l.ActiveDay >= b.activeSince))
+	}
+	kept := 0
+	for i, num := range nums {
 		nums[kept] = num
-		kept += bit(l.MinSalary <= b.salary) & bit(l.Years >= b.minYears) & bit(l.Years <= b.maxYears) & bit(l.ActiveDay >= b.activeSince)
+		kept += int(inside[i])
 	}
 	return nums[:kept]
 }

@@ -96,17 +96,3 @@ func (t *target) parts(num scout.CandidateNum) Parts {
 		Experience: t.experiencePart(p), Salary: t.salaryPart(p), Location: t.locationPart(p), Activity: t.activityPart(p),
 	}
 }
-
-// scoreFrom returns the total of parts, or gives up with some score below least once the costly parts
-// could no longer lift it that far.
-func (t *target) scoreFrom(num scout.CandidateNum, least scout.Score) scout.Score {
-	p := &t.pool.Profiles[num]
-	score := t.titlePart(p) + t.experiencePart(p) + t.salaryPart(p) + t.locationPart(p) + t.activityPart(p)
-	if score+t.most.Skills+t.most.Resume < least {
-		return score
-	}
-	if score += t.skillsPart(num); score+t.most.Resume < least {
-		return score
-	}
-	return score + t.resumePart(num)
-}

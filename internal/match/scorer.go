@@ -44,6 +44,7 @@ type Scorer struct {
 	slots []uint32
 	lists []key
 	top   best
+	batch [batchSize]contender
 }
 
 // NewScorer takes the sets of all the chunk's keywords.
@@ -91,13 +92,14 @@ func (s *Scorer) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, err
 		clear(s.cooling)
 	}
 	clear(s.top)
-	for _, num := range audience {
-		score := s.target.scoreFrom(num, min(s.floors[num], s.top.floor()).score())
-		if k := keyOf(score, idOrder); k >= s.floors[num] {
-			s.shortlist(num, k)
-		}
-		if k := keyOf(score, s.pool.Profiles[num].IDOrder); k > s.top.floor() {
-			s.top.replaceFloor(k)
+	for nums := range slices.Chunk(audience, batchSize) {
+		for _, c := range s.scoreBatch(nums) {
+			if k := keyOf(c.score, idOrder); k >= s.floors[c.num] {
+				s.shortlist(c.num, k)
+			}
+			if k := keyOf(c.score, s.pool.Profiles[c.num].IDOrder); k > s.top.floor() {
+				s.top.replaceFloor(k)
+			}
 		}
 	}
 	result.Best = make([]scout.ScoredCandidate, 0, min(len(audience), len(s.top)))
