@@ -22,6 +22,12 @@ type best []key
 // floor is what a key must exceed to get in.
 func (b best) floor() key { return b[0] }
 
+func (b best) offer(k key) {
+	if k > b.floor() {
+		b.replaceFloor(k)
+	}
+}
+
 // replaceFloor takes in a key above the floor.
 func (b best) replaceFloor(k key) {
 	i := 0

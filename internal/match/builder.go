@@ -57,7 +57,8 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 			Present: &set{}, Reachable: &set{}, Anywhere: &set{},
 			Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
 			AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
-			Limits: make([]limits, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
+			MinSalaries: make([]float64, size), Years: make([]float64, size), ActiveDays: make([]float64, size),
+			IDOrders: make([]uint32, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
 		},
 	}, nil
 }
@@ -137,18 +138,19 @@ func (b *Builder) addLabels(num scout.CandidateNum, a *analysed) {
 }
 
 func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
-	l := limits{MinSalary: c.MinSalary.V, Years: float32(c.Years.Or(-1)), ActiveDay: neverActive}
+	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(unknownLikeness)}
+	b.pool.MinSalaries[c.Num], b.pool.Years[c.Num], b.pool.ActiveDays[c.Num] = missing, c.Years.Or(missing), missing
 	if !c.LastActiveAt.IsZero() {
-		l.ActiveDay = int32(scout.DateOf(c.LastActiveAt, b.zone))
+		day := scout.DateOf(c.LastActiveAt, b.zone)
+		b.pool.ActiveDays[c.Num], p.Activity = float64(day), uint16(activityFit(day, b.pool.Date))
 	}
-	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(activityFit(l.ActiveDay, b.pool.Date))}
 	if len(a.places) > 0 {
 		p.FirstPlace = b.pool.PlaceIDs.id(a.places[0])
 	}
-	if l.MinSalary > 0 {
-		p.PerYen = float32(whole) / float32(l.MinSalary)
+	if salary := c.MinSalary.V; salary > 0 {
+		b.pool.MinSalaries[c.Num], p.PerYen = float64(salary), float32(whole)/float32(salary)
 	}
-	b.pool.Limits[c.Num], b.pool.Profiles[c.Num] = l, p
+	b.pool.Profiles[c.Num] = p
 	b.learner.candidates[c.Num] = b.learner.record(a.title[0], a.skills, a.occupations)
 	b.learner.candidates[c.Num].num = c.Num
 	b.resumes.addResume(c.Num, a.terms)
@@ -198,7 +200,7 @@ func (b *Builder) Build() (*Pool, []*Chunk) {
 		return strings.Compare(b.people[x].id, b.people[y].id)
 	})
 	for order, num := range p.CandidatesByID {
-		p.Profiles[num].IDOrder = uint32(order)
+		p.IDOrders[num] = uint32(order)
 	}
 	slices.SortFunc(b.listings, func(x, y listing) int { return strings.Compare(x.id, y.id) })
 	for order := range b.listings {

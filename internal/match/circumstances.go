@@ -27,11 +27,8 @@ func experienceFit(beyond float64) fraction {
 	return fractionOf(min(0.6+beyond*0.4/3, 1, max(1-float64((beyond-10)*0.04), 0.4)))
 }
 
-func activityFit(activeDay int32, today scout.Date) fraction {
-	if activeDay == neverActive {
-		return unknownLikeness
-	}
-	return fractionOf(math.Exp2(-float64(max(int32(today)-activeDay, 0)) / activityHalfLife))
+func activityFit(active, today scout.Date) fraction {
+	return fractionOf(math.Exp2(-float64(max(today-active, 0)) / activityHalfLife))
 }
 
 // circumstances is what one job asks for in years, and offers in pay and place.

@@ -1,14 +1,10 @@
 package match
 
 import (
-	"math"
-
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"scoutmail/internal/scout"
 )
-
-const neverActive = math.MinInt32
 
 // KeywordSets says who has each keyword, by the keyword's folded text. A nil set is a keyword that Solr refused.
 type KeywordSets map[string]*roaring.Bitmap
@@ -20,11 +16,10 @@ type filter struct {
 	in       bitset
 	spare    []bitset
 	nums     []scout.CandidateNum
-	inside   []uint8
 }
 
 func newFilter(pool *Pool, keywords KeywordSets) *filter {
-	f := &filter{pool: pool, keywords: make(labelSets, len(keywords)), in: newBitset(pool.size()), inside: make([]uint8, pool.size())}
+	f := &filter{pool: pool, keywords: make(labelSets, len(keywords)), in: newBitset(pool.size())}
 	for term, members := range keywords {
 		if members == nil {
 			continue
@@ -46,7 +41,11 @@ func (f *filter) audience(job *scout.Job, keywords *scout.Keywords) []scout.Cand
 	f.keepAny(f.pool.Industries, job.Scout.Industries)
 	f.keepSkills(job.Scout.Skills)
 	f.keepKeywords(f.in, keywords)
-	return f.within(boundsOf(job, f.pool.Date))
+	f.keepSalary(job)
+	f.keepYears(&job.Scout)
+	f.keepActive(job.Scout.ActiveDays)
+	f.nums = f.in.appendTo(f.nums[:0])
+	return f.nums
 }
 
 // borrow returns an empty bitset, to be given back.
@@ -146,43 +145,39 @@ func (f *filter) addKeywords(union, among bitset, k *scout.Keywords) {
 	union.or(part)
 }
 
-// bounds are a job's numeric conditions. One that is not set lets every value pass, a missing one too.
-type bounds struct {
-	salary             int64
-	minYears, maxYears float32
-	activeSince        int32
+func (f *filter) keepSalary(job *scout.Job) {
+	if job.SalaryMax.Valid {
+		f.keepAtMost(f.pool.salaries, float64(job.SalaryMax.V))
+	}
 }
 
-var noBounds = bounds{salary: math.MaxInt64, minYears: -1, maxYears: math.MaxFloat32, activeSince: neverActive}
-
-func boundsOf(job *scout.Job, today scout.Date) bounds {
-	b, conditions := noBounds, &job.Scout
-	b.salary = job.SalaryMax.Or(b.salary)
-	if conditions.MinYears.Valid || conditions.MaxYears.Valid {
-		b.minYears, b.maxYears = float32(conditions.MinYears.V), float32(conditions.MaxYears.Or(math.MaxFloat32))
+func (f *filter) keepYears(c *scout.Conditions) {
+	if c.MinYears.Valid || c.MaxYears.Valid {
+		f.keepAtLeast(f.pool.years, c.MinYears.V)
 	}
-	if days := conditions.ActiveDays; days.Valid {
-		b.activeSince = int32(max(int64(today)-int64(days.V), neverActive+1))
+	if c.MaxYears.Valid {
+		f.keepAtMost(f.pool.years, c.MaxYears.V)
 	}
-	return b
 }
 
-// within lists the members of f.in who are inside the bounds. The outcome for one candidate is a coin
-// toss to the processor, so it is added up and not branched on, and in a loop of its own, so that no
-// read waits for the one before.
-func (f *filter) within(b bounds) []scout.CandidateNum {
-	f.nums = f.in.appendTo(f.nums[:0])
-	nums, all, inside := f.nums, f.pool.Limits, f.inside[:len(f.nums)]
-	for i, num := range nums {
-		l := &all[num]
-		inside[i] = uint8(bit(l.MinSalary <= b.salary) & bit(l.Years >= b.minYears) & bit(l.Years <= b.maxYears) & bit(l.ActiveDay >= b.activeSince))
+func (f *filter) keepActive(days scout.Opt[int]) {
+	if days.Valid {
+		f.keepAtLeast(f.pool.activeDays, float64(f.pool.Date)-float64(days.V))
 	}
-	kept := 0
-	for i, num := range nums {
-		nums[kept] = num
-		kept += int(inside[i])
-	}
-	return nums[:kept]
+}
+
+func (f *filter) keepAtMost(l *ladder, most float64) {
+	low := f.borrow()
+	defer f.giveBack(low)
+	l.first(low, func(value float64) bool { return value <= most })
+	f.in.and(low)
+}
+
+func (f *filter) keepAtLeast(l *ladder, least float64) {
+	low := f.borrow()
+	defer f.giveBack(low)
+	l.first(low, func(value float64) bool { return value < least })
+	f.in.andNot(low)
 }
 
 func bit(b bool) int {

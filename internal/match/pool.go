@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -31,7 +32,9 @@ type Pool struct {
 	Anywhere                                *set
 	AvoidCompany, AvoidJob                  labelSets
 	Companies                               scout.CompanyTree
-	Limits                                  []limits
+	// A missing value is below every limit.
+	MinSalaries, Years, ActiveDays []float64
+	salaries, years, activeDays    *ladder
 	// Twins lists, for anyone who shares an address, all who have it.
 	Twins map[scout.CandidateNum][]scout.CandidateNum
 
@@ -44,19 +47,15 @@ type Pool struct {
 	// CandidatesByID and JobsByID order the numbers by the bytes of their ids, which breaks ties.
 	CandidatesByID []scout.CandidateNum
 	JobsByID       []scout.JobNum
-	TextRevisions  []int64
+	// IDOrders has each candidate's place in CandidatesByID.
+	IDOrders      []uint32
+	TextRevisions []int64
 }
 
-// limits are the numbers that eligibility compares, apart from the rest so that many fit in cache.
-type limits struct {
-	MinSalary int64   // 0 if missing
-	Years     float32 // negative if missing
-	ActiveDay int32   // neverActive if missing
-}
+const missing = -math.MaxFloat64
 
-// profile is what scoring reads of one candidate, besides the lists in the models.
+// profile is what scoring reads of one candidate, besides the lists in the models. Four fit a cache line.
 type profile struct {
-	IDOrder    uint32
 	Title      uint32 // 0 if missing
 	FirstPlace uint32 // 0 if missing
 	PerYen     float32
@@ -65,7 +64,7 @@ type profile struct {
 }
 
 // size is one more than the highest candidate number.
-func (p *Pool) size() int { return len(p.Limits) }
+func (p *Pool) size() int { return len(p.Profiles) }
 
 // ChangedAfter returns the candidates whose searchable text is newer than a revision.
 func (p *Pool) ChangedAfter(revision int64) *roaring.Bitmap {
@@ -100,6 +99,7 @@ func (p *Pool) index() {
 			s.index(p.size())
 		}
 	}
+	p.salaries, p.years, p.activeDays = newLadder(p.MinSalaries), newLadder(p.Years), newLadder(p.ActiveDays)
 	p.ResumeModel.index()
 }
 

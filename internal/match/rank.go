@@ -55,9 +55,7 @@ func (r *Ranker) Add(partial []byte) {
 			score, n := binary.Uvarint(partial)
 			idOrder, m := binary.Uvarint(partial[n:])
 			partial = partial[n+m:]
-			if k := keyOf(scout.Score(score), uint32(idOrder)); k > list.floor() {
-				list.replaceFloor(k)
-			}
+			list.offer(keyOf(scout.Score(score), uint32(idOrder)))
 		}
 	}
 }

@@ -4,31 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
 	"scoutmail/internal/scout"
 )
-
-// Floors remembers, between the chunks that one worker scores for one run, a key that each candidate's
-// shortlist is known to reach. Entries below it are dropped early. That only saves work: whatever a
-// worker remembers or forgets, the shortlists are the same.
-type Floors struct {
-	mu   sync.Mutex
-	keys []key
-}
-
-// NewFloors returns floors that know nothing yet.
-func NewFloors(pool *Pool) *Floors { return &Floors{keys: make([]key, pool.size())} }
-
-// exchange raises both the floors and keys to the greater of the two.
-func (f *Floors) exchange(keys []key) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for num, k := range keys {
-		keys[num] = max(k, f.keys[num])
-		f.keys[num] = keys[num]
-	}
-}
 
 // Scorer matches the jobs of one chunk. It serves one goroutine.
 type Scorer struct {
@@ -52,7 +30,7 @@ func NewScorer(pool *Pool, keywords KeywordSets, history *History, floors *Floor
 	s := &Scorer{
 		pool: pool, filter: newFilter(pool, keywords), target: newTarget(pool), history: history, cooling: newBitset(pool.size()),
 		shared: floors, floors: make([]key, pool.size()), slots: make([]uint32, pool.size()),
-		lists: make([]key, pool.Settings.ShortlistSize), top: make(best, scout.BestPerJob),
+		lists: append(floors.borrow(), make([]key, pool.Settings.ShortlistSize)...), top: make(best, scout.BestPerJob),
 	}
 	floors.exchange(s.floors)
 	return s
@@ -97,8 +75,8 @@ func (s *Scorer) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, err
 			if k := keyOf(c.score, idOrder); k >= s.floors[c.num] {
 				s.shortlist(c.num, k)
 			}
-			if k := keyOf(c.score, s.pool.Profiles[c.num].IDOrder); k > s.top.floor() {
-				s.top.replaceFloor(k)
+			if c.score >= s.top.floor().score() {
+				s.top.offer(keyOf(c.score, s.pool.IDOrders[c.num]))
 			}
 		}
 	}
@@ -117,9 +95,8 @@ func (s *Scorer) list(num scout.CandidateNum) best {
 func (s *Scorer) shortlist(num scout.CandidateNum, k key) {
 	if size := s.pool.Settings.ShortlistSize; s.slots[num] == 0 {
 		s.slots[num] = uint32(len(s.lists) / size)
-		if len(s.lists) == cap(s.lists) {
-			s.lists = slices.Grow(s.lists, min(3*len(s.lists), s.pool.size()*size-len(s.lists)))
-		}
+		// Room for everyone, once, so that the lists are never moved.
+		s.lists = slices.Grow(s.lists, s.pool.size()*size-len(s.lists))
 		s.lists = append(s.lists, make([]key, size)...)
 	}
 	list := s.list(num)
@@ -136,6 +113,7 @@ func (s *Scorer) Partials() [][]byte {
 			partials[num/rangeSize] = appendPartial(partials[num/rangeSize], num%rangeSize, s.list(uint32(num)), s.floors[num])
 		}
 	}
+	s.shared.giveBack(s.lists)
 	return partials
 }
 
@@ -152,7 +130,7 @@ func (s *Scorer) Matches(job *scout.Job) ([]Match, error) {
 	for i, num := range audience {
 		matches[i] = Match{num, s.target.parts(num)}
 	}
-	rank := func(m Match) key { return keyOf(m.Parts.Total(), s.pool.Profiles[m.Candidate].IDOrder) }
+	rank := func(m Match) key { return keyOf(m.Parts.Total(), s.pool.IDOrders[m.Candidate]) }
 	slices.SortFunc(matches, func(x, y Match) int { return cmp.Compare(rank(y), rank(x)) })
 	return matches, err
 }
