@@ -49,7 +49,11 @@ func Stream(name string, file io.Reader) Source {
 // Query reads the result of a query on a MySQL server.
 func Query(name, dsn, query string) Source {
 	return Source{name, func(ctx context.Context, _ table.Options, zone *time.Location) (table.Reader, error) {
-		return table.Query(ctx, dsn, query, zone)
+		feed, err := store.OpenFeed(ctx, dsn, query, zone)
+		if err != nil {
+			return nil, err
+		}
+		return table.FromResult(feed), nil
 	}}
 }
 
