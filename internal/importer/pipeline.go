@@ -14,8 +14,8 @@ import (
 
 // A batch is handed to the writer once it reaches either limit.
 const (
-	batchRows  = 1000
-	batchBytes = 4 << 20
+	batchRows  = 4000
+	batchBytes = 12 << 20
 )
 
 // session is the writing side of one import.
@@ -41,7 +41,7 @@ type batch[R any] struct {
 func load[R any](ctx context.Context, s *session, decoder *decoder[R], write func(rows []*row[R]) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	batches := make(chan batch[R], 2)
+	batches := make(chan batch[R], 1)
 	// Not waited for, since a read from a pipe cannot be interrupted.
 	go read(ctx, s.source, table.Options{Encoding: s.Encoding, Sheet: s.Sheet, Known: decoder.columns.known}, decoder, batches)
 	for {

@@ -117,10 +117,10 @@ func TestRejectedRowHoldsItsCandidate(t *testing.T) {
 
 func TestDuplicates(t *testing.T) {
 	w := newWorld(t)
-	r := w.try(importer.Candidates, people(1500)+"c1,c1@example.com\nc2,other@example.com\n", importer.Options{})
-	require.Equal(t, importer.Summary{Rows: 1502, Added: 1500, Repeated: 1, Rejected: 1, Held: 1}, r.Summary)
-	require.Contains(t, r.problems[0], "in:1502: id: duplicate of line 2")
-	require.Contains(t, r.problems[1], "in:1503: id: duplicate of line 3")
+	r := w.try(importer.Candidates, people(4500)+"c1,c1@example.com\nc2,other@example.com\n", importer.Options{})
+	require.Equal(t, importer.Summary{Rows: 4502, Added: 4500, Repeated: 1, Rejected: 1, Held: 1}, r.Summary)
+	require.Contains(t, r.problems[0], "in:4502: id: duplicate of line 2")
+	require.Contains(t, r.problems[1], "in:4503: id: duplicate of line 3")
 	require.Equal(t, "c2@example.com", w.candidate("c2").Email)
 }
 

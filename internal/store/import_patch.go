@@ -14,7 +14,7 @@ import (
 )
 
 // patchRows is how many records share a transaction, and so the revision lock.
-const patchRows = 1000
+const patchRows = 4000
 
 // Mode says whether an import's changes are kept.
 type Mode bool
