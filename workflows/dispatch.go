@@ -151,6 +151,8 @@ func (d *dispatch) wait(ctx workflow.Context) {
 		sleep = surveyInterval
 	}
 	wake := workflow.GetSignalChannel(ctx, WakeSignal)
+	ctx, stopTimer := workflow.WithCancel(ctx)
+	defer stopTimer()
 	// ctx is disconnected, so this cannot fail.
 	_, _ = workflow.AwaitWithTimeout(ctx, min(max(sleep, shortestRest), longestSleep), func() bool {
 		return d.news || wake.Len() > 0 || d.cancelled.Err() != nil && !d.told
