@@ -53,18 +53,13 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 func (m *Match) validate() error {
 	errs := []error{
 		m.readAliases(),
+		m.validateWeights(),
 		within("shortlist_size", m.ShortlistSize, 1, scout.MaxShortlistSize),
 		within("pair_cooldown_days", m.Cooldowns.PairDays, 1, 3650),
 		within("employer_cooldown_days", m.Cooldowns.EmployerDays, 0, 3650),
 		within("chunk_jobs", m.ChunkJobs, 1, 20_000),
 		within("chunk_window", m.ChunkWindow, 1, 200),
 		within("match_slots", m.Slots, 1, 12),
-	}
-	for _, w := range m.weights() {
-		errs = append(errs, within("weight_"+w.part, *w.target, 0, 1000))
-	}
-	if m.Weights == (scout.Weights{}) {
-		errs = append(errs, errors.New("every weight is 0, so nothing could be scored"))
 	}
 	return errors.Join(errs...)
 }

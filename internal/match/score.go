@@ -90,9 +90,6 @@ func (t *target) activityPart(p *profile) scout.Score {
 }
 
 func (t *target) parts(num scout.CandidateNum) Parts {
-	p := &t.pool.Profiles[num]
-	return Parts{
-		Title: t.titlePart(p), Skills: t.skillsPart(num), Resume: t.resumePart(num),
-		Experience: t.experiencePart(p), Salary: t.salaryPart(p), Location: t.locationPart(p), Activity: t.activityPart(p),
-	}
+	fits := t.fits(num)
+	return fits.Weighted(&t.most)
 }

@@ -206,10 +206,12 @@ func TestASolrFaultIsNeverTakenForNoMatches(t *testing.T) {
 	w := newWorld(t, 3, 30, 100)
 	run := w.begin()
 	for name, spoil := range map[string]func([]byte) []byte{
-		"an error":        func([]byte) []byte { return []byte(`{"responseHeader":{"status":500},"error":{"msg":"no"}}`) },
-		"a partial reply": func(b []byte) []byte { return bytes.Replace(b, []byte(`"status"`), []byte(`"partialResults":true,"status"`), 1) },
-		"a cut reply":     func(b []byte) []byte { return b[:len(b)*9/10] },
-		"an empty reply":  func([]byte) []byte { return nil },
+		"an error": func([]byte) []byte { return []byte(`{"responseHeader":{"status":500},"error":{"msg":"no"}}`) },
+		"a partial reply": func(b []byte) []byte {
+			return bytes.Replace(b, []byte(`"status"`), []byte(`"partialResults":true,"status"`), 1)
+		},
+		"a cut reply":    func(b []byte) []byte { return b[:len(b)*9/10] },
+		"an empty reply": func([]byte) []byte { return nil },
 	} {
 		w.spoil.Store(&spoil)
 		if err := w.finish(w.Pipeline, run); err == nil || w.items(run, scout.StageSearch) > 0 {
