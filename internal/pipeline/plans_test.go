@@ -1,0 +1,79 @@
+package pipeline
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/testbed"
+)
+
+// wholeReads are the statements whose job is to read a whole table, once a run.
+var wholeReads = []string{
+	"SELECT num, text_revision, text_digest FROM candidate_versions",
+	"SELECT num, company_id FROM job_versions",
+}
+
+// TestARunScansNoTableByAccident explains every statement that a run and an import really make.
+func TestARunScansNoTableByAccident(t *testing.T) {
+	// More than a page of candidates, so that reading one page is not reading the table.
+	w := newWorld(t, 6, 1500, 3*recordsPerPage)
+	w.settings.ChunkJobs = 150
+	for i := range w.market.Jobs {
+		w.market.Jobs[i].Scout.Keywords += " -word" + w.market.Jobs[i].ID
+	}
+	w.put()
+	must(t, w.finish(w.Pipeline, w.begin()))
+
+	var (
+		mu         sync.Mutex
+		statements []string
+	)
+	tapped, err := store.Open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if verb, _, _ := bytes.Cut(statement, []byte(" ")); slices.Contains([]string{"SELECT", "UPDATE", "DELETE"}, string(verb)) {
+			statements = append(statements, string(statement))
+		}
+		return true, false
+	}))
+	must(t, err)
+	defer tapped.Close()
+	w.Pipeline = New(tapped, w.solr)
+	changed := w.g.Candidate(w.market.Candidates[0].ID)
+	must(t, w.store.PutCandidates(t.Context(), []scout.Candidate{changed}))
+	must(t, w.finish(w.Pipeline, w.begin()))
+	_, err = w.store.Shortlists(t.Context(), 2, []scout.CandidateNum{1, 2})
+	must(t, err)
+
+	db := sqlx.MustOpen("mysql", w.dsn)
+	defer db.Close()
+	// Ranking has emptied this table.
+	db.MustExec(`INSERT INTO partial_shortlists SELECT 9, num, 0, '' FROM jobs`)
+	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, jobs, job_versions, keyword_sets, audiences, shortlists, partial_shortlists`)
+	if len(statements) < 100 {
+		t.Fatalf("only %d statements were seen", len(statements))
+	}
+	for _, statement := range statements {
+		if slices.ContainsFunc(wholeReads, func(start string) bool { return strings.HasPrefix(statement, start) }) {
+			continue
+		}
+		for _, access := range testbed.Explain(t, w.dsn, statement) {
+			// MySQL rightly scans a table of a few rows.
+			if access.Scan && access.Rows > 200 {
+				t.Errorf("%+v for %.400s", access, statement)
+			}
+		}
+	}
+	for _, access := range testbed.Explain(t, w.dsn, "SELECT * FROM current_shortlists WHERE candidate_id = '"+w.market.Candidates[1].ID+"'") {
+		if access.Rows > scout.MaxShortlistSize {
+			t.Errorf("a look-up in the view reads %+v", access)
+		}
+	}
+}
