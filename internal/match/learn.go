@@ -20,11 +20,8 @@ const (
 	usageTraits  = 24
 	// usageSlack shortens the vector of a word for which nothing stands out much.
 	usageSlack = 0.25
-	// Which skills go together is read from so many candidates. Two skills must meet leastMeetings times, and
-	// leastLift times as often as chance would have it.
-	companionSample = 30_000
-	leastMeetings   = 3
-	leastLift       = 1.5
+	// marketSample is how many records stand for the whole market.
+	marketSample = 30_000
 )
 
 // record is what is learnt from of a candidate or a job. Its title and labels are numbered by the learner.
@@ -153,119 +150,13 @@ func sample[T any](items []T, n int) []T {
 	return picked
 }
 
-func learnSkills(ids vocabulary, candidates []record, size int) skillModel {
-	m := skillModel{IDs: ids, Spans: make([]span, size)}
-	holders, listing := make([]int, len(ids)), []uint32(nil)
-	var end uint32
-	for n, c := range candidates {
-		if len(c.skills) > 0 {
-			listing = append(listing, uint32(n))
-		}
-		m.Spans[c.num].End = uint32(len(c.skills))
-	}
-	// Scoring goes through candidates by number, so their skills lie in that order.
-	for num, s := range m.Spans {
-		m.Spans[num], end = span{end, end + s.End}, end+s.End
-	}
-	m.Skills = make([]uint32, end)
-	for _, c := range candidates {
-		copy(m.Skills[m.Spans[c.num].First:], c.skills)
-	}
-	for _, skill := range m.Skills {
-		holders[skill]++
-	}
-	for _, count := range holders {
-		m.Rarity = append(m.Rarity, float32(rarity(count, len(listing))))
-	}
-	m.Unseen = float32(rarity(0, len(listing)))
-	var lists [][]item
-	for _, n := range sample(listing, companionSample) {
-		skills := candidates[n].skills
-		list := make([]item, min(len(skills), recordLabels))
-		for i := range list {
-			list[i] = item{skills[i], 1}
-		}
-		lists = append(lists, list)
-	}
-	m.Companions = pack(companions(lists, len(ids)))
-	return m
-}
-
 // together returns the rows of each item of the rows, and its neighbours by the rows that they share.
 func together(rows [][]item, width int, least float32) (users, nearest [][]item) {
 	users = transpose(rows, width, len(rows))
 	for _, vector := range users {
-		normalise(vector, 0)
+		for i := range vector {
+			vector[i].Weight = 1 / root(float32(len(vector)))
+		}
 	}
 	return users, neighbours(users, len(rows), least)
-}
-
-// companions finds the skills that are often listed together.
-func companions(lists [][]item, skills int) [][]item {
-	holders, nearest := together(lists, skills, leastCosine)
-	for skill, others := range nearest {
-		nearest[skill] = slices.DeleteFunc(others, func(other item) bool {
-			product := float32(len(holders[skill]) * len(holders[other.ID]))
-			meetings := times(other.Weight, root(product))
-			return meetings < leastMeetings-0.5 || meetings*float32(len(lists)) < leastLift*product
-		})
-	}
-	return nearest
-}
-
-// compounds finds the skills of which one has all the words of the other.
-func compounds(names [][]string) [][]item {
-	words, _, rows := byRarity(names)
-	nearest := neighbours(rows, len(words), leastCosine)
-	within := func(part, name []string) bool {
-		return !slices.ContainsFunc(part, func(word string) bool { return !slices.Contains(name, word) })
-	}
-	for skill, others := range nearest {
-		nearest[skill] = slices.DeleteFunc(others, func(other item) bool {
-			return !within(names[skill], names[other.ID]) && !within(names[other.ID], names[skill])
-		})
-	}
-	return nearest
-}
-
-func learnTitles(p *Pool, reader *wordReader, runs [][]string, records []record, traits *traitReader) {
-	ids, rarities, titles := byRarity(reader.readAll(runs))
-	grams := make([][]string, len(ids))
-	for word, id := range ids {
-		grams[id] = gramsOf(word)
-	}
-	gramIDs, _, spellings := byRarity(grams)
-
-	// Only the candidates' titles are kept, in the order of their text. Title 0 is nobody's.
-	numbers, held := make([]uint32, len(titles)), [][]item{nil}
-	candidates := records[:len(p.CandidatesByID)]
-	for _, c := range candidates {
-		numbers[c.title] = 1
-	}
-	for title, isHeld := range numbers {
-		if isHeld != 0 {
-			numbers[title], held = uint32(len(held)), append(held, titles[title])
-		}
-	}
-	for _, c := range candidates {
-		p.Profiles[c.num].Title = numbers[c.title]
-	}
-
-	// A word is as related as the better of two signs makes it: sharing titles, and sharing what their holders do.
-	_, related := together(titles, len(ids), 0)
-	for word, others := range neighbours(traits.usage(titles, len(ids), records), traits.width(), leastCosine) {
-		both := slices.Concat(related[word], others)
-		slices.SortFunc(both, heavierFirst)
-		related[word] = nil
-		for _, other := range both {
-			if !slices.ContainsFunc(related[word], func(it item) bool { return it.ID == other.ID }) {
-				related[word] = append(related[word], other)
-			}
-		}
-	}
-	p.TitleModel = titleModel{
-		Lexicon: reader.lexicon, WordIDs: ids, Rarity: rarities, Unseen: float32(rarity(0, len(titles))),
-		Titles: pack(held), TitlesOf: pack(transpose(held, len(ids), feedbackReach)),
-		Alike: pack(neighbours(spellings, len(gramIDs), leastCosine)), Related: pack(related),
-	}
 }

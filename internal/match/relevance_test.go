@@ -68,6 +68,7 @@ func TestTitlesMeetAcrossSpellingsInflectionsAndCompounds(t *testing.T) {
 		{"Kiln Operator", "Operating (kilns)", "Harbour Pilot", 1},
 		{"サーバーエンジニア", "ｻｰﾊﾞｴﾝｼﾞﾆｱ", "調理師", 1},
 		{"プロジェクトマネージャー", "プロジェクト・マネジャー", "調理師", 1},
+		{"データエンジニア", "データ エンジニア", "調理師", 1},
 		{"k8s administrator", "Kubernetes Administrator", "Harbour Pilot", 1},
 		{"機械学習エンジニア", "Machine Learning エンジニア", "調理師", 1},
 		{"法人営業", "営業", "調理師", 0.4},

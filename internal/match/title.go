@@ -10,7 +10,7 @@ const (
 	relatedWorth  = 0.5
 	feedbackWorth = 0.5
 	// The nearest titles are sought among the feedbackReach titles of each of the feedbackWords strongest words.
-	feedbackTitles = 20
+	feedbackTitles = 10
 	feedbackWords  = 8
 	feedbackReach  = 48
 	// spreadWords is how many of the strongest words reach further.

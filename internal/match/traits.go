@@ -40,7 +40,7 @@ func (t *traitReader) count(counts *tally, r *record) {
 // usage returns, for each word of the titles, the traits that its holders have more often than others do.
 // A word like "senior", whose holders do all kinds of work, and one with few holders get short vectors.
 func (t *traitReader) usage(titles [][]item, words int, records []record) [][]item {
-	everyone, surveyed := newTally(t.width()), sample(records, companionSample)
+	everyone, surveyed := newTally(t.width()), sample(records, marketSample)
 	for i := range surveyed {
 		t.count(&everyone, &surveyed[i])
 	}

@@ -23,14 +23,18 @@ const (
 var kanaSpellings = strings.NewReplacer("ヴァ", "バ", "ヴィ", "ビ", "ヴェ", "ベ", "ヴォ", "ボ", "ヴ", "ブ", "ェイ", "ェ", "ー", "")
 
 // settleKana gives the spellings of a loanword one form. In a short word a long vowel tells two words apart.
-func settleKana(run string) string {
-	if utf8.RuneCountInString(run) > 4 {
-		return kanaSpellings.Replace(run)
+func settleKana(word string) string {
+	if word = trimLongVowel(word); utf8.RuneCountInString(word) > 3 {
+		return kanaSpellings.Replace(word)
 	}
-	if utf8.RuneCountInString(run) == 4 {
-		return strings.TrimSuffix(run, "ー")
+	return word
+}
+
+func trimLongVowel(word string) string {
+	if short, ok := strings.CutSuffix(word, "ー"); ok && utf8.RuneCountInString(short) >= 3 {
+		return short
 	}
-	return run
+	return word
 }
 
 // wordScript keeps digits and marks inside words, and tells hiragana from punctuation.
@@ -63,7 +67,7 @@ func runsOf(text string) (runs []string) {
 		case current == letter || current == kanji, current == hiragana && (!attached || utf8.RuneCountInString(run) > 3):
 			runs = append(runs, run)
 		case current == katakana && strings.Trim(run, "ー") != "":
-			runs = append(runs, settleKana(run))
+			runs = append(runs, trimLongVowel(run))
 		}
 	}
 	for at, r := range text {
@@ -94,7 +98,7 @@ func stem(word string) string {
 // lexicon counts how often a run of kanji or katakana is seen alone, or beside a part that is seen alone.
 type lexicon map[string]uint32
 
-// eachCut calls visit with every way to cut a compound into two parts that are long enough to be words.
+// eachCut calls visit with every way to cut a compound into two parts that could be words.
 func eachCut(run string, visit func(left, right string)) {
 	shortest := 2
 	switch scriptOfRun(run) {
@@ -105,9 +109,9 @@ func eachCut(run string, visit func(left, right string)) {
 		return
 	}
 	length, n := utf8.RuneCountInString(run), 0
-	for at := range run {
-		if n >= shortest && length-n >= shortest {
-			visit(run[:at], run[at:])
+	for at, r := range run {
+		if n >= shortest && length-n >= shortest && !strings.ContainsRune("ーンッァィゥェォャュョ々", r) {
+			visit(trimLongVowel(run[:at]), run[at:])
 		}
 		n++
 	}
@@ -138,16 +142,16 @@ func learnLexicon(texts ...[][]string) lexicon {
 
 // split cuts a compound wherever its parts are commoner than it is, by their geometric mean.
 func (l lexicon) split(words []string, run string) []string {
-	best, cut := uint64(l[run])*uint64(l[run]), 0
+	best, head, tail := uint64(l[run])*uint64(l[run]), "", ""
 	eachCut(run, func(left, right string) {
 		if odds := uint64(l[left]) * uint64(l[right]); odds > best {
-			best, cut = odds, len(left)
+			best, head, tail = odds, left, right
 		}
 	})
-	if cut == 0 {
-		return append(words, run)
+	if head == "" {
+		return append(words, settleKana(run))
 	}
-	return l.split(l.split(words, run[:cut]), run[cut:])
+	return l.split(l.split(words, head), tail)
 }
 
 // wordReader turns runs into words. It serves one goroutine.
