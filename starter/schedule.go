@@ -118,7 +118,7 @@ func (s *Starter) summarize(id string, described *client.ScheduleDescription) Sc
 // What they have started goes on.
 func (s *Starter) PauseSchedules(ctx context.Context, names []string, note string) ([]string, error) {
 	return s.eachSchedule(ctx, names, func(handle client.ScheduleHandle) error {
-		return handle.Pause(ctx, client.SchedulePauseOptions{Note: cmp.Or(note, "paused by an operator")})
+		return handle.Pause(ctx, client.SchedulePauseOptions{Note: cmp.Or(note, "by an operator")})
 	})
 }
 

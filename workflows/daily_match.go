@@ -19,6 +19,8 @@ type DailyMatchInput struct {
 // DailyMatch runs a fresh match for the day on which it was due, unless that day is over: after an
 // outage, a match for an old date would only delay today's and be published in its place.
 func DailyMatch(ctx workflow.Context, in DailyMatchInput) error {
+	// This reads only the zone database, which gives every replay the same dates.
+	//workflowcheck:ignore
 	zone, err := time.LoadLocation(in.Zone)
 	if err != nil {
 		return err

@@ -42,10 +42,7 @@ func (readOnly) ExecContext(context.Context, string, ...any) (sql.Result, error)
 
 // execIn runs a statement in which a slice argument stands for the list of an IN (?).
 func execIn(ctx context.Context, db sqlx.ExecerContext, query string, args ...any) error {
-	query, args, err := sqlx.In(query, args...)
-	if err == nil {
-		_, err = db.ExecContext(ctx, query, args...)
-	}
+	_, err := changes(ctx, db, query, args...)
 	return err
 }
 

@@ -56,12 +56,12 @@ func householdOf(ctx context.Context, db sqlx.QueryerContext, who scout.Subject)
 }
 
 // changes runs a statement in which slices stand for lists, and reports whether it changed any row.
-func changes(ctx context.Context, tx *sqlx.Tx, statement string, args ...any) (bool, error) {
+func changes(ctx context.Context, db sqlx.ExecerContext, statement string, args ...any) (bool, error) {
 	statement, args, err := sqlx.In(statement, args...)
 	if err != nil {
 		return false, err
 	}
-	result, err := tx.ExecContext(ctx, statement, args...)
+	result, err := db.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return false, err
 	}
