@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/language"
@@ -42,4 +43,20 @@ func (s *sheet) row(cells ...string) error {
 func (s *sheet) flush() error {
 	s.csv.Flush()
 	return s.csv.Error()
+}
+
+// report writes a reading command's result, as JSON or through print.
+func report[T any](a *app, asJSON bool, result T, err error, print func(T) error) error {
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return writeJSON(a.stdout, result)
+	}
+	return print(result)
+}
+
+// oneLine keeps imported text from breaking a table or steering the terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }

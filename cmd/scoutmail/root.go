@@ -47,6 +47,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	addGroup(root, "See what happened:",
 		a.statusCommand(),
 		a.exportCommand(),
+		a.explainCommand(),
 		a.evaluateCommand(),
 	)
 	addGroup(root, "Run the service:",

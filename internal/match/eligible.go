@@ -1,6 +1,8 @@
 package match
 
 import (
+	"fmt"
+
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"scoutmail/internal/scout"
@@ -31,19 +33,27 @@ func newFilter(pool *Pool, keywords KeywordSets) *filter {
 	return f
 }
 
+// keywordsOf returns a job's keywords, if every one of them has a set.
+func (f *filter) keywordsOf(job *scout.Job) (*scout.Keywords, error) {
+	keywords, err := f.pool.Keywords(job)
+	if err != nil {
+		return nil, fmt.Errorf("scout_keywords: %w", err)
+	}
+	for _, term := range keywords.Terms() {
+		if f.keywords[term] == nil {
+			return nil, fmt.Errorf("scout_keywords: Solr cannot search for %q", term)
+		}
+	}
+	return keywords, nil
+}
+
 // audience returns everyone eligible for an open job, in order. The result is valid until the next call.
 func (f *filter) audience(job *scout.Job, keywords *scout.Keywords) []scout.CandidateNum {
 	clear(f.in)
 	f.pool.Reachable.addTo(f.in)
-	f.dropAvoiders(job)
-	f.keepPlaces(job.Locations)
-	f.keepAny(f.pool.Occupations, job.Scout.Occupations)
-	f.keepAny(f.pool.Industries, job.Scout.Industries)
-	f.keepSkills(job.Scout.Skills)
-	f.keepKeywords(f.in, keywords)
-	f.keepSalary(job)
-	f.keepYears(&job.Scout)
-	f.keepActive(job.Scout.ActiveDays)
+	for _, rule := range rules[1:] {
+		rule.keep(f, job, keywords)
+	}
 	f.nums = f.in.appendTo(f.nums[:0])
 	return f.nums
 }

@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -41,14 +40,9 @@ func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 	if !job.OpenAt(s.pool.At) {
 		return nil, nil
 	}
-	keywords, err := s.pool.Keywords(job)
+	keywords, err := s.filter.keywordsOf(job)
 	if err != nil {
-		return nil, fmt.Errorf("scout_keywords: %w", err)
-	}
-	for _, term := range keywords.Terms() {
-		if s.filter.keywords[term] == nil {
-			return nil, fmt.Errorf("scout_keywords: Solr cannot search for %q", term)
-		}
+		return nil, err
 	}
 	audience := s.filter.audience(job, keywords)
 	if len(audience) > 0 {

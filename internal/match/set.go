@@ -34,6 +34,13 @@ func (b bitset) andNot(other bitset) {
 	}
 }
 
+func (b bitset) count() (members int) {
+	for _, word := range b {
+		members += bits.OnesCount64(word)
+	}
+	return members
+}
+
 // appendTo appends the members in order.
 func (b bitset) appendTo(nums []scout.CandidateNum) []scout.CandidateNum {
 	for i, word := range b {

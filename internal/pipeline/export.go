@@ -77,7 +77,7 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 		if err != nil {
 			return err
 		}
-		scorer, err := p.scorerFor(ctx, run, jobs...)
+		scorer, err := p.ScorerFor(ctx, run, jobs...)
 		if err != nil {
 			return err
 		}
@@ -97,15 +97,17 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 	return nil
 }
 
-// scorerFor returns a scorer that can match some of a run's open jobs again.
-func (p *Pipeline) scorerFor(ctx context.Context, run *scout.Run, jobs ...*scout.JobVersion) (*match.Scorer, error) {
+// ScorerFor returns a scorer that can match some of a published run's jobs again.
+func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout.JobVersion) (*match.Scorer, error) {
 	pool, err := p.pool(ctx, run.ID)
 	if err != nil {
 		return nil, err
 	}
 	var terms []string
 	for _, job := range jobs {
-		terms = append(terms, pool.Terms(&job.Job)...)
+		if job.OpenAt(pool.At) {
+			terms = append(terms, pool.Terms(&job.Job)...)
+		}
 	}
 	slices.Sort(terms)
 	sets, err := p.keywordSets(ctx, run, slices.Compact(terms))

@@ -57,7 +57,7 @@ func (r *Replay) EachAudience(ctx context.Context, jobs []uint32, among []bool, 
 		if err != nil {
 			return err
 		}
-		scorer, err := r.pipeline.scorerFor(ctx, r.run, versions...)
+		scorer, err := r.pipeline.ScorerFor(ctx, r.run, versions...)
 		if err != nil {
 			return err
 		}

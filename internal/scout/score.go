@@ -1,6 +1,10 @@
 package scout
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
 
 // Score is a pair's fit from 0 to 100, in ten-thousandths. Integers rank and add up the same everywhere.
 type Score int32
@@ -11,6 +15,16 @@ const MaxScore Score = 100 * scoreUnit
 const scoreUnit = 10_000
 
 func (s Score) String() string { return fmt.Sprintf("%d.%04d", s/scoreUnit, s%scoreUnit) }
+
+// MarshalJSON writes the score on its scale of 0 to 100.
+func (s Score) MarshalJSON() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (s *Score) UnmarshalJSON(text []byte) error {
+	points, err := strconv.ParseFloat(string(text), 64)
+	*s = Score(math.Round(points * scoreUnit))
+	return err
+}
 
 // Float returns the score on its scale of 0 to 100.
 func (s Score) Float() float64 { return float64(s) / scoreUnit }

@@ -1,0 +1,186 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Outcome is what decided whether a pair was mailed: one of these, or the state of its delivery.
+type Outcome string
+
+// Why a pair is in no mail.
+const (
+	Ineligible Outcome = "ineligible"
+	OptedOut   Outcome = "opted_out"
+	Cooldown   Outcome = "cooldown"
+	Outranked  Outcome = "outranked"
+	Quota      Outcome = "quota"
+	LowScore   Outcome = "low_score"
+	// Withheld is a closing, a block or a rejected row that came after the match.
+	Withheld Outcome = "withheld"
+	// Waiting is a shortlisted pair whose day has had no slot yet.
+	Waiting Outcome = "waiting"
+)
+
+// Decision is an outcome, and the facts behind it in a sentence.
+type Decision struct {
+	Outcome Outcome `json:"outcome"`
+	Detail  string  `json:"detail"`
+}
+
+func decision(outcome Outcome, format string, args ...any) Decision {
+	return Decision{outcome, fmt.Sprintf(format, args...)}
+}
+
+// file is what the ledger and the records say now of a pair.
+type file struct {
+	*subject
+	pair *Pair
+	// mails went, or were to go, to the candidate's address. They are newest first.
+	mails []store.SlotMail
+	jobs  map[scout.JobNum]*scout.Job
+}
+
+func (e *Explainer) decide(ctx context.Context, s *subject, c *scout.CandidateVersion, p *Pair, shortlist []scout.ScoredJob) (d Decision, err error) {
+	f, nums := &file{subject: s, pair: p}, []scout.JobNum{s.job.Num}
+	if f.mails, err = e.store.MailsTo(ctx, c.Num, scout.Address(c.Email)); err != nil {
+		return d, err
+	}
+	for _, mail := range f.mails {
+		for _, job := range mail.Jobs {
+			nums = append(nums, job.Job)
+		}
+	}
+	if len(shortlist) > 0 {
+		nums = append(nums, shortlist[len(shortlist)-1].Job)
+	}
+	if f.jobs, err = e.store.JobTerms(ctx, nums); err != nil {
+		return d, err
+	}
+	for _, mail := range f.mails {
+		if mail.Slot.Date >= s.run.Date && indexOfJob(mail.Jobs, s.job.Num) >= 0 {
+			return f.delivery(mail), nil
+		}
+	}
+	switch {
+	case !p.Eligible:
+		return f.ineligible(c), nil
+	case p.Rank == 0:
+		return f.notShortlisted(shortlist), nil
+	}
+	return e.notChosen(ctx, f, c)
+}
+
+func (f *file) delivery(mail store.SlotMail) Decision {
+	d := decision(Outcome(mail.State), "in the mail of %s", mail.Slot.SlotKey)
+	if mail.Reason != "" {
+		d.Detail += ": " + mail.Reason
+	}
+	if f.pair.Rank == 0 && mail.Slot.Run == f.run.ID {
+		d.Detail += "; it is not on the shortlist, and was added because the job had reached few"
+	}
+	return d
+}
+
+func (f *file) ineligible(c *scout.CandidateVersion) Decision {
+	var failed []string
+	for _, verdict := range f.pair.Rules {
+		if !verdict.Passed {
+			failed = append(failed, string(verdict.Rule))
+		}
+	}
+	switch {
+	case slices.Contains(failed, string(match.RuleConsent)) && !c.ConsentedAt.IsZero():
+		return decision(OptedOut, "the candidate had opted out, or their address was suppressed")
+	case len(failed) == 0:
+		return decision(Ineligible, "the job was left out of the run: %s", f.Dead)
+	}
+	return decision(Ineligible, "fails %s", strings.Join(failed, ", "))
+}
+
+// notShortlisted is about an eligible pair. Shortlists are exact, so if it was good enough, it was in a cooldown.
+func (f *file) notShortlisted(shortlist []scout.ScoredJob) Decision {
+	if d, ok := f.cooldown(); ok {
+		return d
+	}
+	if len(shortlist) == f.run.Settings.ShortlistSize {
+		if last := shortlist[len(shortlist)-1]; last.Score > f.pair.Score || last.Score == f.pair.Score && f.jobs[last.Job].ID < f.job.ID {
+			return decision(Outranked, "the %d jobs on the shortlist rank higher; the last scores %s", len(shortlist), last.Score)
+		}
+	}
+	c := f.run.Settings.Cooldowns
+	return decision(Cooldown, "mail history has this job within %d days, or its employer within %d", c.PairDays, c.EmployerDays)
+}
+
+// cooldown looks in the ledger for a mail that keeps the job out of the run's day.
+func (f *file) cooldown() (Decision, bool) {
+	c := f.run.Settings.Cooldowns
+	var employer Decision
+	for _, mail := range f.mails {
+		if mail.State != scout.Sent && mail.State != scout.Unknown {
+			continue
+		}
+		for _, job := range mail.Jobs {
+			switch day := mail.Slot.Date; {
+			case job.Job == f.job.Num && day >= c.PairsSince(f.run.Date):
+				return decision(Cooldown, "mailed on %s, and not again before %s", day, day+scout.Date(c.PairDays)), true
+			case employer.Outcome == "" && f.jobs[job.Job].CompanyID == f.job.CompanyID && day >= c.EmployersSince(f.run.Date):
+				employer = decision(Cooldown, "the employer's job %s was mailed on %s, so it may not reach the candidate before %s",
+					f.jobs[job.Job].ID, day, day+scout.Date(c.EmployerDays))
+			}
+		}
+	}
+	return employer, employer.Outcome != ""
+}
+
+// notChosen is about a shortlisted pair that is in no mail.
+func (e *Explainer) notChosen(ctx context.Context, f *file, c *scout.CandidateVersion) (d Decision, err error) {
+	box, err := e.store.Mailbox(ctx, scout.Address(c.Email))
+	if err != nil {
+		return d, err
+	}
+	revision, err := e.store.Revision(ctx)
+	if err != nil {
+		return d, err
+	}
+	companies, err := e.store.CompanyParents(ctx, revision)
+	if err != nil {
+		return d, err
+	}
+	used, err := e.store.QuotaUsed(ctx, f.run.Date, f.job.Num)
+	if err != nil {
+		return d, err
+	}
+	job, barred := f.jobs[f.job.Num], box.Bars(c.Num)
+	cooldown, cooling := f.cooldown()
+	switch {
+	case barred != "" && slices.ContainsFunc(box.OptOuts, func(o scout.OptOut) bool { return o.Bars(c.ConsentedAt) }):
+		return decision(OptedOut, "since the match: %s", barred), nil
+	case barred != "":
+		return decision(Withheld, "%s", barred), nil
+	case !job.OpenAt(time.Now()):
+		return decision(Withheld, "the job has closed since the match"), nil
+	case box.Blocks(job, companies):
+		return decision(Withheld, "blocked or excluded since the match"), nil
+	case f.pair.Score < e.minScore:
+		return decision(LowScore, "it scores below min_score, which is %s", e.minScore), nil
+	case job.DailyQuota.Valid && used >= job.DailyQuota.V:
+		return decision(Quota, "the job's daily_quota of %d went to other candidates", job.DailyQuota.V), nil
+	case cooling:
+		return cooldown, nil
+	case len(f.mails) == 0 || f.mails[0].Slot.Date < f.run.Date:
+		return decision(Waiting, "number %d on the shortlist; no slot of %s has planned a mail for the candidate", f.pair.Rank, f.run.Date), nil
+	}
+	var chosen []string
+	for _, other := range f.mails[0].Jobs {
+		chosen = append(chosen, fmt.Sprintf("%s (%s)", f.jobs[other.Job].ID, other.Score))
+	}
+	return decision(Outranked, "the mail of %s has %s", f.mails[0].Slot.SlotKey, strings.Join(chosen, ", ")), nil
+}

@@ -1,0 +1,201 @@
+// Package explain says why a published run treated a pair, or a job, as it did. Verdicts and scores come
+// from the code that matches, run again on the run's frozen input.
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/pipeline"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Explainer is safe for concurrent use. It keeps the latest run's pool in memory for a while.
+type Explainer struct {
+	store    *store.Store
+	pipeline *pipeline.Pipeline
+	// minScore is the least that a mail may carry.
+	minScore scout.Score
+}
+
+// New returns an explainer.
+func New(db *store.Store, minScore scout.Score) *Explainer {
+	return &Explainer{store: db, pipeline: pipeline.New(db, nil), minScore: minScore}
+}
+
+// Heading names the run and the job that an explanation is about.
+type Heading struct {
+	Run   scout.RunID `json:"run"`
+	Date  scout.Date  `json:"date"`
+	JobID string      `json:"job_id"`
+	// Dead is why the job failed and was left out of the run, if it was.
+	Dead string `json:"dead,omitempty"`
+}
+
+// subject is a job as a run saw it.
+type subject struct {
+	Heading
+	run    *scout.Run
+	zone   *time.Location
+	job    *scout.JobVersion
+	scorer *match.Scorer
+	sieve  *match.Sieve
+}
+
+func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (s *subject, err error) {
+	s = &subject{Heading: Heading{Run: run.ID, Date: run.Date, JobID: jobID}, run: run}
+	if s.zone, err = time.LoadLocation(run.Settings.Zone); err != nil {
+		return nil, err
+	}
+	if s.job, err = e.store.Job(ctx, run.Revision, jobID); err != nil {
+		return nil, notIn(run, err)
+	}
+	if s.Dead, err = e.store.DeadCause(ctx, run.ID, s.job.Num); err != nil {
+		return nil, err
+	}
+	if s.scorer, err = e.pipeline.ScorerFor(ctx, run, s.job); err != nil {
+		return nil, err
+	}
+	s.sieve = s.scorer.Sieve(&s.job.Job)
+	return s, nil
+}
+
+func notIn(run *scout.Run, err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("%w in run %d; if it was imported since, run `scoutmail match`", err, run.ID)
+	}
+	return err
+}
+
+// Job says how many candidates each of a job's conditions removes.
+type Job struct {
+	Heading
+	Open       bool        `json:"open"`
+	Candidates int         `json:"candidates"`
+	Audience   int         `json:"audience"`
+	Conditions []Condition `json:"conditions"`
+	// Relax is the employer's condition without which the audience would grow most, if any would.
+	Relax match.Rule `json:"relax,omitempty"`
+}
+
+// Condition is what one rule does to a job's audience.
+type Condition struct {
+	Rule match.Rule `json:"rule"`
+	Asks string     `json:"asks"`
+	// Removes counts all who fail it, and RemovesAlone those who fail nothing else.
+	Removes      int `json:"removes"`
+	RemovesAlone int `json:"removes_alone"`
+	// Left counts those who pass it and every rule before it.
+	Left int `json:"left"`
+}
+
+// Job explains a job's audience.
+func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job, error) {
+	s, err := e.subject(ctx, run, jobID)
+	if err != nil {
+		return nil, err
+	}
+	job, gain := &Job{Heading: s.Heading, Open: s.sieve.Open, Candidates: run.Candidates}, 0
+	for _, r := range s.sieve.Rules {
+		asks := s.asks(r.Rule)
+		if asks == "" {
+			continue
+		}
+		job.Conditions = append(job.Conditions, Condition{r.Rule, asks, r.Fail, r.Alone, r.Left})
+		if r.Alone > gain && r.Rule != match.RuleConsent && r.Rule != match.RuleBlocks {
+			job.Relax, gain = r.Rule, r.Alone
+		}
+	}
+	if job.Open && job.Dead == "" {
+		job.Audience = job.Conditions[len(job.Conditions)-1].Left
+	}
+	return job, nil
+}
+
+// Pair says why a candidate and a job scored as they did, and why they were or were not mailed.
+type Pair struct {
+	Heading
+	CandidateID string    `json:"candidate_id"`
+	Eligible    bool      `json:"eligible"`
+	Rules       []Verdict `json:"rules"`
+	// Score is the sum of Parts. A pair that is not eligible shows what it would have scored.
+	Score scout.Score `json:"score"`
+	Parts []Part      `json:"parts"`
+	// Rank is the job's place on the candidate's shortlist, and AudienceRank the candidate's in the job's audience.
+	Rank         int      `json:"rank,omitempty"`
+	Shortlisted  int      `json:"shortlisted"`
+	AudienceRank int      `json:"audience_rank,omitempty"`
+	Audience     int      `json:"audience"`
+	Mail         Decision `json:"mail"`
+}
+
+// Verdict is one rule's outcome, with the values that it compared. Asks is empty if the job sets no such condition.
+type Verdict struct {
+	Rule   match.Rule `json:"rule"`
+	Passed bool       `json:"passed"`
+	Asks   string     `json:"job"`
+	Has    string     `json:"candidate"`
+}
+
+// RuleOpen is the one rule that is about the job alone.
+const RuleOpen match.Rule = "open"
+
+// Part is one part of a score.
+type Part struct {
+	Name  string      `json:"name"`
+	Score scout.Score `json:"score"`
+	Most  scout.Score `json:"most"`
+}
+
+func namedParts(got, most match.Parts) []Part {
+	return []Part{
+		{"title", got.Title, most.Title}, {"skills", got.Skills, most.Skills}, {"resume", got.Resume, most.Resume},
+		{"experience", got.Experience, most.Experience}, {"salary", got.Salary, most.Salary},
+		{"location", got.Location, most.Location}, {"activity", got.Activity, most.Activity},
+	}
+}
+
+// Pair explains a pair.
+func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID string) (*Pair, error) {
+	c, err := e.store.Candidate(ctx, run.Revision, candidateID)
+	if err != nil {
+		return nil, notIn(run, err)
+	}
+	s, err := e.subject(ctx, run, jobID)
+	if err != nil {
+		return nil, err
+	}
+	parts := s.scorer.Parts(&s.job.Job, c.Num)
+	p := &Pair{
+		Heading: s.Heading, CandidateID: c.ID, Score: parts.Total(), Parts: namedParts(parts, match.MaxParts(run.Settings.Weights)),
+		Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open, Asks: s.asks(RuleOpen)}},
+	}
+	for _, r := range s.sieve.Rules {
+		passed := r.Passes(c.Num)
+		p.Rules = append(p.Rules, Verdict{r.Rule, passed, s.asks(r.Rule), s.has(r.Rule, c, passed)})
+	}
+	if s.Dead == "" {
+		matches, err := s.scorer.Matches(&s.job.Job)
+		if err != nil {
+			return nil, err
+		}
+		p.Audience, p.AudienceRank = len(matches), 1+slices.IndexFunc(matches, func(m match.Match) bool { return m.Candidate == c.Num })
+	}
+	shortlists, err := e.store.Shortlists(ctx, run.ID, []scout.CandidateNum{c.Num})
+	if err != nil {
+		return nil, err
+	}
+	shortlist := shortlists[c.Num]
+	p.Eligible, p.Shortlisted, p.Rank = p.AudienceRank > 0, len(shortlist), 1+indexOfJob(shortlist, s.job.Num)
+	p.Mail, err = e.decide(ctx, s, c, p, shortlist)
+	return p, err
+}
+
+func indexOfJob(jobs []scout.ScoredJob, num scout.JobNum) int {
+	return slices.IndexFunc(jobs, func(job scout.ScoredJob) bool { return job.Job == num })
+}
