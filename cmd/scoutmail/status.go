@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"scoutmail/internal/outlook"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/starter"
@@ -22,7 +24,8 @@ type runStatus struct {
 	ChunksDone int `json:"chunks_done"`
 	RangesDone int `json:"ranges_done"`
 	// Spent adds up the steps, which overlap, so it may exceed the run's duration.
-	Spent    scout.Spent `json:"spent"`
+	Spent scout.Spent `json:"spent"`
+	outlook.Outlook
 	progress starter.Progress
 }
 
@@ -42,7 +45,7 @@ func (a *app) statusCommand() *cobra.Command {
 				return err
 			}
 			var s status
-			if s.Runs, err = runStatuses(cmd.Context(), db, int(limit)); err != nil {
+			if s.Runs, err = a.runStatuses(cmd.Context(), db, int(limit)); err != nil {
 				return err
 			}
 			if s.Slots, err = slotStatuses(cmd.Context(), db, int(limit)); err != nil {
@@ -62,7 +65,11 @@ func (a *app) statusCommand() *cobra.Command {
 	return command
 }
 
-func runStatuses(ctx context.Context, db *store.Store, limit int) ([]runStatus, error) {
+func (a *app) outlook(db *store.Store) outlook.Reader {
+	return outlook.Reader{Store: db, Slots: a.settings.Mail.Slots, Calendar: a.settings.Calendar()}
+}
+
+func (a *app) runStatuses(ctx context.Context, db *store.Store, limit int) ([]runStatus, error) {
 	runs, err := db.RecentRuns(ctx, limit)
 	if err != nil {
 		return nil, err
@@ -74,6 +81,9 @@ func runStatuses(ctx context.Context, db *store.Store, limit int) ([]runStatus, 
 			return nil, err
 		}
 		s := runStatus{Run: run, progress: starter.ProgressOf(run, steps)}
+		if s.Outlook, err = a.outlook(db).Of(ctx, run, steps, time.Now()); err != nil {
+			return nil, err
+		}
 		for _, step := range steps {
 			s.Spent = scout.Spent{Solr: s.Spent.Solr + step.Solr, Compute: s.Spent.Compute + step.Compute, MySQL: s.Spent.MySQL + step.MySQL}
 			switch step.Stage {
@@ -99,7 +109,22 @@ func (a *app) printRuns(runs []runStatus) error {
 		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n",
 			run.ID, run.Date, run.State, commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note())
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	latest := runs[0]
+	if f := latest.Forecast; f != nil && f.Misses {
+		fmt.Fprintf(a.stdout, "ALERT: run %d %s.\n", latest.ID, f)
+	} else if f != nil {
+		fmt.Fprintf(a.stdout, "Run %d %s.\n", latest.ID, f)
+	}
+	if latest.Bottleneck != nil {
+		fmt.Fprintf(a.stdout, "The bottleneck of run %d is %s.\n", latest.ID, latest.Bottleneck)
+	}
+	if latest.DeadJobs > 0 {
+		fmt.Fprintf(a.stdout, "Dead jobs in run %d: %s. See `scoutmail dead list`.\n", latest.ID, commas(latest.DeadJobs))
+	}
+	return nil
 }
 
 func (r runStatus) note() string {

@@ -1,0 +1,63 @@
+// Package outlook says, from MySQL alone, when a run will finish and what holds it up.
+package outlook
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// Reader works out outlooks against a day's slots.
+type Reader struct {
+	Store    *store.Store
+	Slots    []scout.SlotTime
+	Calendar scout.Calendar
+}
+
+// Outlook is how a run is doing.
+type Outlook struct {
+	// Forecast is nil once the run has ended.
+	Forecast *Forecast `json:"forecast,omitempty"`
+	// Bottleneck is nil until a step has finished.
+	Bottleneck *Bottleneck `json:"bottleneck,omitempty"`
+}
+
+// Of returns the outlook of a run that has finished the given steps.
+func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now time.Time) (Outlook, error) {
+	outlook := Outlook{Bottleneck: bottleneckOf(run, steps)}
+	if run.State != scout.RunRunning {
+		return outlook, nil
+	}
+	var usual []phase
+	last, err := r.Store.CurrentRun(ctx)
+	if err == nil {
+		var lastSteps []scout.Step
+		lastSteps, err = r.Store.Steps(ctx, last.ID)
+		usual = phasesOf(last, lastSteps)
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return Outlook{}, err
+	}
+	outlook.Forecast = r.forecast(run, steps, usual, now)
+	return outlook, nil
+}
+
+// Latest returns the newest run and its outlook, or store.ErrNotFound.
+func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Outlook, error) {
+	runs, err := r.Store.RecentRuns(ctx, 1)
+	if err != nil {
+		return nil, Outlook{}, err
+	}
+	if len(runs) == 0 {
+		return nil, Outlook{}, store.ErrNotFound
+	}
+	steps, err := r.Store.Steps(ctx, runs[0].ID)
+	if err != nil {
+		return nil, Outlook{}, err
+	}
+	outlook, err := r.Of(ctx, runs[0], steps, now)
+	return runs[0], outlook, err
+}
