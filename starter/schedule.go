@@ -66,6 +66,16 @@ func (s *Starter) Schedules(ctx context.Context) ([]Schedule, error) {
 	return schedules, nil
 }
 
+// MissingSchedules returns the ids that the settings call for, and that are not among the schedules.
+func (s *Starter) MissingSchedules(schedules []Schedule) (ids []string) {
+	for _, t := range s.triggers() {
+		if !slices.ContainsFunc(schedules, func(schedule Schedule) bool { return schedule.ID == t.id }) {
+			ids = append(ids, t.id)
+		}
+	}
+	return ids
+}
+
 func isNotFound(err error) bool {
 	_, absent := errors.AsType[*serviceerror.NotFound](err)
 	return absent

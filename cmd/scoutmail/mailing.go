@@ -34,14 +34,7 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.settings.Require("smtp-url"); err != nil {
-		return nil, err
-	}
-	options := relay.Options{HelloName: m.SMTPHelloName, DialTimeout: m.SMTPTimeout, CommandTimeout: m.SMTPTimeout, ReplyTimeout: 4 * m.SMTPTimeout}
-	if options.RootCAs, err = readIfSet(m.SMTPCAFile, "the relay's CA file"); err != nil {
-		return nil, err
-	}
-	smtp, err := relay.New(url, options)
+	smtp, err := a.relay()
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +42,18 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(), Log: a.log,
 		Connections: m.Connections, DomainConnections: m.DomainConnections, SendRate: m.SendRate, RetryDelay: m.RetryDelay,
 	}), nil
+}
+
+func (a *app) relay() (_ *relay.Relay, err error) {
+	m := &a.settings.Mail
+	if err := a.settings.Require("smtp-url"); err != nil {
+		return nil, err
+	}
+	options := relay.Options{HelloName: m.SMTPHelloName, DialTimeout: m.SMTPTimeout, CommandTimeout: m.SMTPTimeout, ReplyTimeout: 4 * m.SMTPTimeout}
+	if options.RootCAs, err = readIfSet(m.SMTPCAFile, "the relay's CA file"); err != nil {
+		return nil, err
+	}
+	return relay.New(a.settings.Services.SMTPURL, options)
 }
 
 func (a *app) composer() (*delivery.Composer, error) {

@@ -20,6 +20,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
   scoutmail import jobs jobs.csv
   scoutmail import candidates candidates.csv
   scoutmail run --slot morning`,
+		Version:      currentVersion().Version,
 		SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.loadSettings() },
 	}
@@ -52,11 +53,13 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	)
 	addGroup(root, "Run the service:",
 		a.migrateCommand(),
+		a.doctorCommand(),
 		a.workerCommand(),
 		a.serveCommand(),
 		a.scheduleCommand(),
 		a.supportCommand(),
 	)
+	root.AddCommand(a.versionCommand())
 	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})
 
 	// Every command takes every setting as a flag, but they would drown its own flags in its help.

@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/starter"
+)
+
+// checkTimeout keeps one silent service from holding up the other checks.
+const checkTimeout = 15 * time.Second
+
+// finding is the outcome of one of doctor's checks.
+type finding struct {
+	Check  string `json:"check"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// warning is what a check returns for something that works, but perhaps not as meant.
+type warning string
+
+func (w warning) Error() string { return string(w) }
+
+// doctor runs the checks in order. Later ones use the connection to Temporal that an earlier one made.
+type doctor struct {
+	*app
+	starter *starter.Starter
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check the settings and the services",
+		Long:    "Checks the settings, each service, the schema, the workers, the schedules and the sender. It sends no mail.",
+		Example: "  scoutmail doctor\n  scoutmail doctor --json",
+		Args:    cobra.NoArgs,
+		// Wrong settings are a finding here, not wrong usage.
+		PersistentPreRun: func(*cobra.Command, []string) {},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			findings, failed := (&doctor{app: a}).examine(cmd.Context())
+			if err := report(a, asJSON, findings, nil, a.printFindings); err != nil || failed == 0 {
+				return err
+			}
+			return fmt.Errorf("%d of the checks failed", failed)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return command
+}
+
+func (d *doctor) examine(ctx context.Context) (findings []finding, failed int) {
+	for i, check := range []struct {
+		name string
+		run  func(context.Context) (string, error)
+	}{
+		{"settings", d.checkSettings}, {"mysql", d.checkMySQL}, {"solr", d.checkSolr}, {"temporal", d.checkTemporal},
+		{"workers", d.checkWorkers}, {"schedules", d.checkSchedules}, {"relay", d.checkRelay}, {"sender", d.checkSender},
+	} {
+		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+		detail, err := check.run(ctx)
+		cancel()
+		f := finding{check.name, "ok", detail}
+		if _, mild := errors.AsType[warning](err); mild {
+			f.Status, f.Detail = "warning", err.Error()
+		} else if err != nil {
+			f.Status, f.Detail, failed = "failed", err.Error(), failed+1
+		}
+		// With wrong settings, the other checks might look at the wrong services.
+		if findings = append(findings, f); i == 0 && failed > 0 {
+			break
+		}
+	}
+	return findings, failed
+}
+
+func (a *app) printFindings(findings []finding) error {
+	table := newTable(a.stdout)
+	for _, f := range findings {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Check, f.Status, strings.ReplaceAll(f.Detail, "\n", "\n\t\t"))
+	}
+	return table.Flush()
+}
+
+func (d *doctor) checkSettings(context.Context) (string, error) {
+	err := d.loadSettings()
+	detail := cmp.Or(d.settings.File, "no settings file") + "; dates in " + d.settings.Zone.String()
+	if d.settings.Local {
+		detail += "; the local stack in " + d.settings.Home
+	}
+	return detail, err
+}
+
+func (d *doctor) checkMySQL(ctx context.Context) (string, error) {
+	_, err := d.openStore(ctx)
+	return "the schema is current", err
+}
+
+func (d *doctor) checkSolr(ctx context.Context) (string, error) {
+	index, err := d.openSolr()
+	if err != nil {
+		return "", err
+	}
+	if err := index.Ping(ctx); err != nil {
+		return "", err
+	}
+	held, err := index.Fingerprint(ctx)
+	return fmt.Sprintf("collection %s has %s documents", d.settings.Services.SolrCollection, commas(held.Count)), err
+}
+
+func (d *doctor) checkTemporal(ctx context.Context) (string, error) {
+	temporal, err := d.openTemporal(ctx)
+	if err != nil {
+		return "", err
+	}
+	s := &starter.Starter{Temporal: temporal, Settings: d.settings}
+	// Dialling succeeds whatever the namespace.
+	if _, err = s.Workers(ctx); err == nil {
+		d.starter = s
+	}
+	return "namespace " + d.settings.Services.TemporalNamespace, err
+}
+
+const noTemporal warning = "not checked, since Temporal was not reached"
+
+func (d *doctor) checkWorkers(ctx context.Context) (string, error) {
+	if d.starter == nil {
+		return "", noTemporal
+	}
+	workers, err := d.starter.Workers(ctx)
+	if err == nil && workers == 0 {
+		err = errors.New("none is polling: start one with `scoutmail worker`")
+	}
+	return fmt.Sprintf("%d polled in the last minute or so", workers), err
+}
+
+func (d *doctor) checkSchedules(ctx context.Context) (string, error) {
+	if d.starter == nil {
+		return "", noTemporal
+	}
+	schedules, err := d.starter.Schedules(ctx)
+	if err != nil {
+		return "", err
+	}
+	var times, paused []string
+	for _, s := range schedules {
+		if s.Outdated {
+			return "", warning(s.Name + " differs from the settings: run `scoutmail schedule apply`")
+		}
+		if times = append(times, s.Name+" "+s.At); s.Paused {
+			paused = append(paused, s.Name)
+		}
+	}
+	if missing := d.starter.MissingSchedules(schedules); len(missing) > 0 {
+		return "", warning(strings.Join(missing, ", ") + " missing: run `scoutmail schedule apply`")
+	}
+	if len(paused) > 0 {
+		return "", warning("paused: " + strings.Join(paused, ", "))
+	}
+	return strings.Join(times, ", "), nil
+}
+
+func (d *doctor) checkRelay(ctx context.Context) (string, error) {
+	smtp, err := d.relay()
+	if err != nil {
+		return "", err
+	}
+	conn, err := smtp.Dial(ctx)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", smtp, err)
+	}
+	conn.Close()
+	return smtp.String() + " takes our connection", nil
+}
+
+func (d *doctor) checkSender(context.Context) (string, error) {
+	if _, err := d.composer(); err != nil {
+		return "", err
+	}
+	m := &d.settings.Mail
+	if m.DKIMKeyFile == "" && m.TestRelay != d.settings.Services.SMTPURL {
+		return "", warning("mail from " + m.SenderEmail + " is not signed: set SCOUTMAIL_DKIM_KEY_FILE, unless the relay signs it")
+	}
+	return fmt.Sprintf("%s <%s>, with opt-out pages at %s", m.SenderName, m.SenderEmail, m.PublicURL), nil
+}
