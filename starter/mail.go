@@ -33,6 +33,15 @@ func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, e
 // Mail starts or joins a slot, and waits until it has ended or needs an operator. It returns the slot as it then is.
 // confirmed lets it be the first ever to reach real people.
 func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
+	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.mail(ctx, key, confirmed, watch) })
+}
+
+// Tally counts a slot's mail, through any outage.
+func (s *Starter) Tally(ctx context.Context, slot *scout.Slot) (scout.Tally, error) {
+	return outlast(ctx, nil, func() (scout.Tally, error) { return s.Store.Tally(ctx, slot) })
+}
+
+func (s *Starter) mail(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
 	slot, err := s.Store.Slot(ctx, key)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -104,12 +113,7 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, confirmed boo
 	case err != nil:
 		return nil, err
 	}
-	slot, err := s.Store.Slot(ctx, key)
-	for err != nil && !errors.Is(err, store.ErrNotFound) && ctx.Err() == nil {
-		time.Sleep(pollInterval)
-		slot, err = s.Store.Slot(ctx, key)
-	}
-	return slot, err
+	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Slot(ctx, key) })
 }
 
 // slotWatch follows a slot in MySQL, and stops the wait when there is nothing more to wait for.

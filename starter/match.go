@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"time"
 
 	"go.temporal.io/sdk/temporal"
 
@@ -20,6 +19,10 @@ const matchKind = "Match"
 // Match runs a match of the input as it is now, and waits. It joins one in progress that has the same
 // date, input and settings, and otherwise follows it.
 func (s *Starter) Match(ctx context.Context, date scout.Date, watch Watcher) (*scout.Run, error) {
+	return outlast(ctx, watch, func() (*scout.Run, error) { return s.match(ctx, date, watch) })
+}
+
+func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*scout.Run, error) {
 	if err := s.Store.FoldLedger(ctx); err != nil {
 		return nil, err
 	}
@@ -115,22 +118,19 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 	case ending != nil:
 		ending = fmt.Errorf("%w: %s", scout.ErrMatchFailed, workflows.Cause(ending))
 	}
-	for {
-		run, err := s.Store.RunOfWorkflow(ctx, e.firstRunID)
-		if err == nil || errors.Is(err, store.ErrNotFound) {
-			return run, ending
-		}
-		// The match has ended, and an outage of MySQL now should not make it look otherwise.
-		select {
-		case <-ctx.Done():
-			return nil, err
-		case <-time.After(time.Second):
-		}
+	run, err := outlast(ctx, watch, func() (*scout.Run, error) { return s.Store.RunOfWorkflow(ctx, e.firstRunID) })
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
 	}
+	return run, ending
 }
 
 // Index brings Solr up to date after any running match, and returns how many documents that took.
 func (s *Starter) Index(ctx context.Context, watch Watcher) (int64, error) {
+	return outlast(ctx, watch, func() (int64, error) { return s.index(ctx, watch) })
+}
+
+func (s *Starter) index(ctx context.Context, watch Watcher) (int64, error) {
 	for {
 		started, err := s.Temporal.ExecuteWorkflow(ctx, alone(workflows.MatchID, "Bring Solr up to date"), workflows.Index)
 		if err == nil {

@@ -125,7 +125,7 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, y
 	if slot.State == scout.SlotAbandoned {
 		return fmt.Errorf("slot %s sent nothing: %s", key, slot.Reason)
 	}
-	tally, err := s.Store.Tally(ctx, slot)
+	tally, err := s.Tally(ctx, slot)
 	switch {
 	case err != nil:
 		return err
