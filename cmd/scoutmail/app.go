@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -67,12 +69,32 @@ func (a *app) unreachable(err error) error {
 	return err
 }
 
+// roots reads a CA file. It returns nil if there is none, and for the local stack, which is on loopback.
+func (a *app) roots(path, what string) (*x509.CertPool, error) {
+	if path == "" || a.settings.Local {
+		return nil, nil
+	}
+	certificates, err := readIfSet(path, what)
+	if err != nil {
+		return nil, err
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("%s, %s, holds no PEM certificate", what, path)
+	}
+	return roots, nil
+}
+
 // dialStore opens MySQL whatever its schema.
 func (a *app) dialStore() (*store.Store, error) {
 	if err := a.settings.Require("mysql-dsn"); err != nil {
 		return nil, err
 	}
-	db, err := store.Open(a.settings.Services.MySQLDSN)
+	roots, err := a.roots(a.settings.Services.MySQLCAFile, "MySQL's CA file")
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.OpenTrusting(a.settings.Services.MySQLDSN, roots)
 	if err == nil {
 		a.closers = append(a.closers, func() { _ = db.Close() })
 	}
@@ -96,7 +118,13 @@ func (a *app) openSolr() (*solr.Client, error) {
 		return nil, err
 	}
 	s := &a.settings.Services
-	index, err := solr.New(solr.Config{URLs: s.SolrURLs, Collection: s.SolrCollection, Shards: s.SolrShards, Replicas: s.SolrReplicas})
+	roots, err := a.roots(s.SolrCAFile, "Solr's CA file")
+	if err != nil {
+		return nil, err
+	}
+	index, err := solr.New(solr.Config{
+		URLs: s.SolrURLs, Collection: s.SolrCollection, Shards: s.SolrShards, Replicas: s.SolrReplicas, TLS: &tls.Config{RootCAs: roots},
+	})
 	if err == nil {
 		a.closers = append(a.closers, index.Close)
 	}

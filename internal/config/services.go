@@ -12,6 +12,8 @@ import (
 // Services says where MySQL, Solr, Temporal and the relay are.
 type Services struct {
 	MySQLDSN          string
+	MySQLCAFile       string
+	SolrCAFile        string
 	SolrURLs          []string
 	SolrCollection    string
 	SolrShards        int
@@ -33,7 +35,9 @@ var (
 
 func (s *Services) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.MySQLDSN, "mysql-dsn", "", "MySQL, as user:password@tcp(host:port)/database")
+	flags.StringVar(&s.MySQLCAFile, "mysql-ca-file", "", "PEM certificates that alone may vouch for MySQL; turns TLS on")
 	Var(flags, &s.SolrURLs, "solr-urls", "", "Solr nodes, comma-separated, each ending in /solr", splitList)
+	flags.StringVar(&s.SolrCAFile, "solr-ca-file", "", "PEM certificates that alone may vouch for https:// Solr nodes (default: the system's)")
 	flags.StringVar(&s.SolrCollection, "solr-collection", "candidates", "Solr collection")
 	flags.IntVar(&s.SolrShards, "solr-shards", 1, "shards of a newly created collection")
 	flags.IntVar(&s.SolrReplicas, "solr-replicas", 1, "replicas of a newly created collection")

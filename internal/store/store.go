@@ -3,6 +3,8 @@
 package store
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -31,13 +33,19 @@ type Store struct {
 }
 
 // Open prepares a pool for dsn, in the driver's form. It does not connect.
-func Open(dsn string) (*Store, error) {
+func Open(dsn string) (*Store, error) { return OpenTrusting(dsn, nil) }
+
+// OpenTrusting is Open, but with roots it insists on TLS to a server that they vouch for, whatever dsn says.
+func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 	cfg, err := mysql.ParseDSN(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("the MySQL DSN is not of the form user:password@tcp(host:port)/database: %w", err)
 	}
 	if cfg.DBName == "" {
 		return nil, errors.New("the MySQL DSN names no database")
+	}
+	if roots != nil {
+		cfg.TLS, cfg.AllowFallbackToPlaintext = &tls.Config{RootCAs: roots}, false
 	}
 	cfg.ParseTime, cfg.Loc, cfg.InterpolateParams, cfg.ClientFoundRows = true, time.UTC, true, false
 	cfg.Logger = &mysql.NopLogger{}

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// certificate makes a certificate for 127.0.0.1 that is its own CA.
-func certificate() (config *tls.Config, caPEM []byte, err error) {
+// Certificate makes a certificate for 127.0.0.1 that is its own CA.
+func Certificate() (config *tls.Config, caPEM []byte, err error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, nil, err

@@ -103,7 +103,7 @@ func Start(tb testing.TB, opts Options) *Server {
 func Listen(opts Options) (s *Server, err error) {
 	s = &Server{opts: opts, done: make(chan struct{}), open: map[net.Conn]struct{}{}, counts: map[string]int{}}
 	if opts.Security != PlainText {
-		if s.tls, s.ca, err = certificate(); err != nil {
+		if s.tls, s.ca, err = Certificate(); err != nil {
 			return nil, err
 		}
 	}
