@@ -155,10 +155,13 @@ func (s *Starter) index(ctx context.Context, watch Watcher) (int64, error) {
 }
 
 // CancelMatch cancels the match or index in progress, and reports whether there was one.
-func (s *Starter) CancelMatch(ctx context.Context) (bool, error) {
+func (s *Starter) CancelMatch(ctx context.Context, by store.Staff) (bool, error) {
 	e, err := s.running(ctx, workflows.MatchID)
 	if e == nil {
 		return false, err
+	}
+	if err := s.Store.Record(ctx, by, "cancel-match", e.firstRunID); err != nil {
+		return true, err
 	}
 	return true, s.Temporal.CancelWorkflow(ctx, e.id, "")
 }

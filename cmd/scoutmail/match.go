@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
 	"scoutmail/starter"
 )
 
@@ -64,7 +65,7 @@ func detached(ctx context.Context, err error, what, rejoin, cancel string) error
 }
 
 func (a *app) cancelMatch(ctx context.Context, s *starter.Starter) error {
-	found, err := s.CancelMatch(ctx)
+	found, err := s.CancelMatch(ctx, store.Staff{Actor: loginName()})
 	if err != nil {
 		return err
 	}

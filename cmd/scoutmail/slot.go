@@ -21,23 +21,22 @@ func (a *app) slotCommand() *cobra.Command {
 		Short:   "Pause, resume, release or cancel a slot; list or redrive its mail",
 		Example: "  scoutmail slot pause --slot morning\n  scoutmail slot mails --slot morning --state failed",
 	}
-	pause := func(db *store.Store, ctx context.Context, key scout.SlotKey) error {
-		return db.PauseSlot(ctx, key, "an operator paused it")
-	}
 	command.AddCommand(
-		a.slotOrder("pause", "Stop a slot once the mail in flight is done", "is paused", pause),
-		a.slotOrder("resume", "Let a paused slot go on", "goes on", (*store.Store).ResumeSlot),
-		a.slotOrder("release", "Let a held slot go out", "is released", (*store.Store).ReleaseSlot),
-		a.slotOrder("cancel", "End a slot; its pending mail expires, and the jobs stay available", "is cancelled", (*store.Store).CancelSlot),
-		a.slotMailsCommand(),
-		a.redriveCommand(),
+		a.slotOrder(scout.Pause, "Stop a slot once the mail in flight is done", "is paused"),
+		a.slotOrder(scout.Resume, "Let a paused slot go on", "goes on"),
+		a.slotOrder(scout.Release, "Let a held slot go out", "is released"),
+		a.slotOrder(scout.Cancel, "End a slot; its pending mail expires, and the jobs stay available", "is cancelled"),
 	)
 	return command
 }
 
 // slotOrder returns a command that changes a slot in MySQL, where it binds every sender at once.
-func (a *app) slotOrder(name, short, outcome string, order func(*store.Store, context.Context, scout.SlotKey) error) *cobra.Command {
-	var flags slotFlags
+func (a *app) slotOrder(order scout.SlotOrder, short, outcome string) *cobra.Command {
+	var (
+		flags slotFlags
+		by    store.Staff
+	)
+	name := string(order)
 	command := &cobra.Command{
 		Use: name + " --slot NAME", Short: short, Example: "  scoutmail slot " + name + " --slot morning", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -45,13 +44,14 @@ func (a *app) slotOrder(name, short, outcome string, order func(*store.Store, co
 			if err != nil {
 				return err
 			}
-			if err := order(s.Store, cmd.Context(), key); err != nil {
+			if err := s.Order(cmd.Context(), by, order, key); err != nil {
 				return err
 			}
 			fmt.Fprintf(a.stdout, "Slot %s %s.\n", key, outcome)
-			return s.Wake(cmd.Context(), key)
+			return nil
 		},
 	}
+	declareStaff(command, &by)
 	flags.declare(command)
 	return command
 }
@@ -125,6 +125,7 @@ func (a *app) redriveCommand() *cobra.Command {
 		flags     slotFlags
 		names     []string
 		candidate string
+		by        store.Staff
 	)
 	command := &cobra.Command{
 		Use:   "redrive --slot NAME",
@@ -143,7 +144,7 @@ func (a *app) redriveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			mails, err := s.Store.Redrive(ctx, key, states, candidate, time.Now().Add(a.settings.Mail.SlotValidity))
+			mails, err := s.Redrive(ctx, by, key, states, candidate)
 			if err != nil {
 				return err
 			}
@@ -155,6 +156,7 @@ func (a *app) redriveCommand() *cobra.Command {
 	}
 	flags.declare(command)
 	command.Flags().StringSliceVar(&names, "state", []string{"failed"}, "the states to redrive: failed, expired or unknown")
+	declareStaff(command, &by)
 	command.Flags().StringVar(&candidate, "candidate", "", "only this candidate's mail")
 	return command
 }

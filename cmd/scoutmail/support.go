@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os/user"
 	"strings"
 	"unicode/utf8"
 
@@ -39,13 +38,6 @@ func (a *app) supportAction(name, short, example string, act func(context.Contex
 	command := &cobra.Command{
 		Use: name, Short: short, Example: "  scoutmail support " + name + " " + example, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if by.Actor == "" {
-				login, err := user.Current()
-				if err != nil {
-					return usageError("say who you are with --by")
-				}
-				by.Actor = login.Username
-			}
 			who := scout.Subject{Address: scout.Address(email)}
 			if err := scout.CheckEmail(who.Address); err != nil && !cmd.Flags().Changed("candidate") {
 				return usageError("--email: %w", err)
@@ -62,8 +54,7 @@ func (a *app) supportAction(name, short, example string, act func(context.Contex
 	}
 	command.Flags().StringVar(&candidateID, "candidate", "", "the candidate's id")
 	command.Flags().StringVar(&email, "email", "", "the address")
-	command.Flags().StringVar(&by.Actor, "by", "", "who does this, for the audit log (default: your login)")
-	command.Flags().StringVar(&by.Note, "note", "", "why, for the audit log")
+	declareStaff(command, &by)
 	command.MarkFlagsOneRequired("candidate", "email")
 	command.MarkFlagsMutuallyExclusive("candidate", "email")
 	return command

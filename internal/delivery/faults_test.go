@@ -155,7 +155,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 					t.Fatalf("the slot is %+v", got)
 				}
 				w.serve(relaytest.Options{})
-				must(t, w.db.ResumeSlot(w.ctx, key))
+				must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
 				w.wantEnd(key, allSent(mails))
 			})
 		}
@@ -304,7 +304,7 @@ func TestPauseResumeAndCancel(t *testing.T) {
 	if w.pass(key); w.server.Total() != 4 || w.survey(key).Due {
 		t.Fatalf("a paused slot has sent %d mails", w.server.Total())
 	}
-	must(t, w.db.ResumeSlot(w.ctx, key))
+	must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
 	w.wantEnd(key, allSent(20))
 
 	w, key, goOn, wait = stalling(t, t.Context(), nil)
@@ -391,10 +391,10 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 	if got.Status != "held" || !strings.Contains(got.Reason, "3 mails") || !strings.Contains(got.Reason, w.server.Addr()) || w.server.Dials() != 0 {
 		t.Fatalf("the slot is %+v", got)
 	}
-	if w.db.ResumeSlot(w.ctx, key) == nil {
+	if w.db.OrderSlot(w.ctx, operator, scout.Resume, key) == nil {
 		t.Fatal("resuming lifted a hold")
 	}
-	must(t, w.db.ReleaseSlot(w.ctx, key))
+	must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
 	w.wantEnd(key, allSent(3))
 	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
 		t.Fatalf("the next slot is %+v", got)
@@ -412,7 +412,7 @@ func TestASlotOfAnOddRunIsHeld(t *testing.T) {
 	if w.pass(key); w.server.Total() != 0 || w.survey(key).Status != "held" {
 		t.Fatalf("the slot is %+v", w.survey(key))
 	}
-	must(t, w.db.ReleaseSlot(w.ctx, key))
+	must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
 	w.wantEnd(key, allSent(3))
 	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
 		t.Fatalf("the run's next slot is %+v", got)

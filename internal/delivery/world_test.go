@@ -250,7 +250,7 @@ func allSent(n int) scout.Tally { return scout.Tally{Planned: n, Sent: n} }
 
 func (w *world) redrive(key scout.SlotKey, state scout.DeliveryState) {
 	w.t.Helper()
-	_, err := w.db.Redrive(w.ctx, key, []scout.DeliveryState{state}, "", time.Now().Add(time.Hour))
+	_, err := w.db.Redrive(w.ctx, operator, key, []scout.DeliveryState{state}, "", time.Now().Add(time.Hour))
 	must(w.t, err)
 }
 
@@ -268,3 +268,5 @@ func (w *world) importHistory(candidate, job string, day scout.Date) {
 	_, _, err := w.db.LoadHistory(store.Write, 1).Add(w.ctx, []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}})
 	must(w.t, err)
 }
+
+var operator = store.Staff{Actor: "operator"}

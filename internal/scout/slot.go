@@ -37,6 +37,17 @@ const (
 	HeldFirst Brake = "held-first"
 )
 
+// SlotOrder is something that an operator tells a slot to do.
+type SlotOrder string
+
+// The orders, as the command line and the audit log name them.
+const (
+	Pause   SlotOrder = "pause"
+	Resume  SlotOrder = "resume"
+	Release SlotOrder = "release"
+	Cancel  SlotOrder = "cancel"
+)
+
 // Slot is one day's sending under one name.
 type Slot struct {
 	ID int64 `json:"-"`

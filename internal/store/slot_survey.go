@@ -102,7 +102,8 @@ func whyOver(slot *scout.Slot) string {
 
 // Redrive makes a slot's mails in the given states pending again, all or only one candidate's, and reopens the slot
 // until expires. It returns how many.
-func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, states []scout.DeliveryState, candidateID string, expires time.Time) (total int, err error) {
+func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
+	expires time.Time) (total int, err error) {
 	first, last := scout.CandidateNum(0), ^scout.CandidateNum(0)
 	if candidateID != "" {
 		if err := s.db.GetContext(ctx, &first, `SELECT num FROM candidates WHERE id = ?`, candidateID); err != nil {
@@ -125,6 +126,11 @@ func (s *Store) Redrive(ctx context.Context, key scout.SlotKey, states []scout.D
 			}
 			if err := tx.SelectContext(ctx, &page, query, args...); err != nil || len(page) == 0 {
 				return err
+			}
+			if total == 0 {
+				if err := audit(ctx, tx, by, "redrive", scout.Subject{CandidateID: candidateID}, fmt.Sprint(key, " ", states)); err != nil {
+					return err
+				}
 			}
 			if err := reopenMails(ctx, tx, slot, page); err != nil {
 				return err

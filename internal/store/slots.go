@@ -120,47 +120,6 @@ func wrongState(slot *scout.Slot) error {
 	return fmt.Errorf("%w: slot %s is %s", ErrSlotState, slot.SlotKey, slot.Status())
 }
 
-// PauseSlot stops a slot from claiming more mail. A slot that is paused already keeps its first reason.
-func (s *Store) PauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
-	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-		switch {
-		case slot.Brake == scout.Paused:
-			return nil
-		case slot.Brake != "", slot.Ended(), slot.State == scout.SlotCancelled:
-			return wrongState(slot)
-		}
-		return updateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.Paused, clip(reason, maxSlotReason))
-	})
-}
-
-// ResumeSlot lifts a pause.
-func (s *Store) ResumeSlot(ctx context.Context, key scout.SlotKey) error {
-	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-		switch {
-		case slot.Brake == scout.Paused:
-			return updateSlot(ctx, tx, slot, `brake = '', reason = ''`)
-		case slot.Brake != "":
-			return fmt.Errorf("%w; `%s` lets it go", wrongState(slot), slot.Remedy())
-		case slot.Ended():
-			return wrongState(slot)
-		}
-		return nil
-	})
-}
-
-// ReleaseSlot lifts a hold.
-func (s *Store) ReleaseSlot(ctx context.Context, key scout.SlotKey) error {
-	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-		switch {
-		case slot.Brake == scout.Paused:
-			return fmt.Errorf("%w; `%s` lets it go on", wrongState(slot), slot.Remedy())
-		case slot.Brake == "":
-			return fmt.Errorf("%w, not held", wrongState(slot))
-		}
-		return updateSlot(ctx, tx, slot, `brake = '', reason = '', confirmed = confirmed OR ?`, slot.Brake == scout.HeldFirst)
-	})
-}
-
 // ConfirmSlot lets a slot be the first to go through a relay that reaches real people. It lifts no other brake.
 func (s *Store) ConfirmSlot(ctx context.Context, key scout.SlotKey) error {
 	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
@@ -185,23 +144,6 @@ func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, reason strin
 		return updateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.HeldFirst, clip(reason, maxSlotReason))
 	})
 	return held, err
-}
-
-// CancelSlot ends a slot for good. Mail in flight finishes, and the rest expires.
-func (s *Store) CancelSlot(ctx context.Context, key scout.SlotKey) error {
-	err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-		switch {
-		case slot.State == scout.SlotCancelled:
-			return nil
-		case slot.Ended():
-			return wrongState(slot)
-		}
-		return updateSlot(ctx, tx, slot, `state = 'cancelled', brake = '', reason = ''`)
-	})
-	if err == nil {
-		_, err = s.settleSlot(ctx, key)
-	}
-	return err
 }
 
 // NoteSlot says what a slot with no brake is waiting for, or with "" that it is not.

@@ -26,17 +26,23 @@ var ErrNotSuppressed = errors.New("no bounce or complaint suppresses this addres
 // audited makes a change and its entry in the audit log together.
 func (s *Store) audited(ctx context.Context, by Staff, action string, who scout.Subject, object string,
 	change func(tx *sqlx.Tx, next int64) (bool, error)) error {
-	if strings.TrimSpace(by.Actor) == "" {
-		return errors.New("the audit log needs the name of whoever does this")
-	}
 	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
 		changed, err := change(tx, next)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note) VALUES (NOW(6), ?, ?, ?, ?, ?, ?)`,
-				clip(by.Actor, maxActor), action, who.CandidateID, who.Address, object, clip(by.Note, maxNote))
+			err = audit(ctx, tx, by, action, who, object)
 		}
 		return changed, err
 	})
+}
+
+// audit adds an entry to the audit log.
+func audit(ctx context.Context, db sqlx.ExecerContext, by Staff, action string, who scout.Subject, object string) error {
+	if strings.TrimSpace(by.Actor) == "" {
+		return errors.New("the audit log needs the name of whoever does this")
+	}
+	_, err := db.ExecContext(ctx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note) VALUES (NOW(6), ?, ?, ?, ?, ?, ?)`,
+		clip(by.Actor, maxActor), action, who.CandidateID, who.Address, object, clip(by.Note, maxNote))
+	return err
 }
 
 // SupportOptOut unsubscribes someone on their behalf.

@@ -1,0 +1,47 @@
+package starter
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/workflows"
+)
+
+// wakeLimit is how long an order waits for Temporal.
+const wakeLimit = 10 * time.Second
+
+// Order pauses, resumes, releases or cancels a slot. It does so in MySQL, where it binds every sender at once.
+func (s *Starter) Order(ctx context.Context, by store.Staff, order scout.SlotOrder, key scout.SlotKey) error {
+	if err := s.Store.OrderSlot(ctx, by, order, key); err != nil {
+		return err
+	}
+	return s.wakeAfterOrder(ctx, key)
+}
+
+// Redrive sends a slot's mails in the given states again, all or only one candidate's, and returns how many.
+func (s *Starter) Redrive(ctx context.Context, by store.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error) {
+	if slot, err := s.Store.Slot(ctx, key); err == nil && slot.Ended() {
+		// A workflow that is just ending would take the wake-up with it. How it ended is of no account.
+		ending, cancel := context.WithTimeout(ctx, wakeLimit)
+		defer cancel()
+		_ = s.Temporal.GetWorkflow(ending, workflows.SlotID(key), "").Get(ending, nil)
+	}
+	mails, err := s.Store.Redrive(ctx, by, key, states, candidateID, time.Now().Add(s.Settings.Mail.SlotValidity))
+	if err != nil || mails == 0 {
+		return mails, err
+	}
+	return mails, s.wakeAfterOrder(ctx, key)
+}
+
+func (s *Starter) wakeAfterOrder(ctx context.Context, key scout.SlotKey) error {
+	ctx, cancel := context.WithTimeout(ctx, wakeLimit)
+	defer cancel()
+	if err := s.Wake(ctx, key); err != nil {
+		return fmt.Errorf("the order stands, but Temporal could not be told; if the slot does not move, run "+
+			"`scoutmail mail --slot %s --date %s`: %w", key.Name, key.Date, err)
+	}
+	return nil
+}
