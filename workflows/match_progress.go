@@ -39,7 +39,8 @@ func (m *matchRun) show(ctx workflow.Context) {
 	default:
 		now = "ranking"
 	}
+	// The UI cuts off a third paragraph.
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf(
-		"**Run %d: %s**\n\n%d open jobs, %d candidates\n\nChunks: %d of %d done, %d eligible pairs\n\nRanges: %d of %d done, %d shortlists",
-		p.Run, now, p.Jobs, p.Candidates, p.ChunksDone, p.Chunks, p.Pairs, p.RangesDone, p.Ranges, p.Shortlists))
+		"**Run %d: %s.** %d of %d chunks and %d of %d ranges are done.\n\n%d open jobs, %d candidates, %d eligible pairs, %d shortlists",
+		p.Run, now, p.ChunksDone, p.Chunks, p.RangesDone, p.Ranges, p.Jobs, p.Candidates, p.Pairs, p.Shortlists))
 }
