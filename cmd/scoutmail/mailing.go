@@ -25,7 +25,10 @@ func (a *app) mailing(db *store.Store) *activities.Mailing {
 }
 
 func (a *app) planner(db *store.Store) delivery.Planner {
-	return delivery.Planner{Store: db, JobsPerMail: a.settings.Mail.JobsPerMail, HoldFactor: a.settings.Mail.HoldFactor}
+	return delivery.Planner{
+		Store: db, JobsPerMail: a.settings.Mail.JobsPerMail, HoldFactor: a.settings.Mail.HoldFactor,
+		MinScore: a.settings.Allocation.MinScore(), SpreadExposure: a.settings.Allocation.SpreadExposure,
+	}
 }
 
 func (a *app) sender(db *store.Store) (*delivery.Sender, error) {

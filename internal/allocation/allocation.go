@@ -2,7 +2,7 @@
 package allocation
 
 import (
-	"container/heap"
+	"math"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -19,76 +19,154 @@ type Job struct {
 type Input struct {
 	// Offers holds, for each recipient, the jobs that they may be sent, best first. Of equal scores,
 	// the earlier recipient's wins.
-	Offers      [][]scout.ScoredJob
-	Jobs        map[scout.JobNum]Job
-	JobsPerMail int
+	Offers [][]scout.ScoredJob
+	// Jobs is indexed by job number.
+	Jobs []Job
+	// EmployerQuotas says, of the employers that have a limit, how many more mails may carry a job of theirs today.
+	EmployerQuotas map[string]int
+	JobsPerMail    int
+	MinScore       scout.Score
 }
 
-// Mail is one recipient's share. With no Jobs, they get no mail.
+// Mail is one recipient's share. With no Jobs, they get no mail. Each list is best first.
 type Mail struct {
 	Jobs []scout.ScoredJob
+	// Spread are those of Jobs that are there for the job's sake.
+	Spread []scout.ScoredJob
 	// Spares are their other offers, less those whose quota the plan uses up.
 	Spares []scout.ScoredJob
 }
 
-// Plan returns a Mail for each recipient, in order. It grants pairs from the best score down, across all
-// recipients, so a scarce quota goes to the job's best candidates and the others get their next jobs.
-func Plan(in Input) []Mail {
-	mails, used := make([]Mail, len(in.Offers)), map[scout.JobNum]int{}
-	spent := func(num scout.JobNum) bool {
-		quota := in.Jobs[num].Quota
-		return quota.Valid && used[num] >= quota.V
-	}
-	var waiting bids
-	for recipient, offers := range in.Offers {
-		if len(offers) > 0 {
-			waiting = append(waiting, bid{recipient, offers})
-		}
-	}
-	heap.Init(&waiting)
-	for len(waiting) > 0 {
-		best := &waiting[0]
-		offer, mail := best.offers[0], &mails[best.recipient]
-		sameEmployer := func(other scout.ScoredJob) bool { return in.Jobs[other.Job].Employer == in.Jobs[offer.Job].Employer }
-		if !spent(offer.Job) && !slices.ContainsFunc(mail.Jobs, sameEmployer) {
-			mail.Jobs = append(mail.Jobs, offer)
-			used[offer.Job]++
-		}
-		if best.offers = best.offers[1:]; len(best.offers) == 0 || len(mail.Jobs) == in.JobsPerMail {
-			heap.Pop(&waiting)
-		} else {
-			heap.Fix(&waiting, 0)
-		}
-	}
-	for recipient, offers := range in.Offers {
-		mail := &mails[recipient]
-		mail.Spares = slices.DeleteFunc(slices.Clone(offers), func(offer scout.ScoredJob) bool {
-			return slices.Contains(mail.Jobs, offer) || spent(offer.Job)
-		})
-	}
-	return mails
+// unlimited is the quota of a job or an employer that has none.
+const unlimited = math.MaxInt32
+
+// market is an Input with its employers numbered, and its offers cut at the minimum score.
+type market struct {
+	offers      [][]scout.ScoredJob
+	jobsPerMail int
+	minScore    scout.Score
+	// employer and jobQuota are by job, and employerQuota by employer.
+	employer, jobQuota, employerQuota []int32
 }
 
-// bid is a recipient whose mail has room, and the offers not yet considered.
-type bid struct {
-	recipient int
-	offers    []scout.ScoredJob
+func newMarket(in Input) *market {
+	m := &market{
+		offers: slices.Clone(in.Offers), jobsPerMail: in.JobsPerMail, minScore: in.MinScore,
+		employer: make([]int32, len(in.Jobs)), jobQuota: make([]int32, len(in.Jobs)),
+	}
+	for i, offers := range m.offers {
+		if poor := slices.IndexFunc(offers, func(offer scout.ScoredJob) bool { return offer.Score < in.MinScore }); poor >= 0 {
+			m.offers[i] = offers[:poor]
+		}
+	}
+	bounded := func(quota scout.Opt[int]) int32 { return int32(min(max(quota.Or(unlimited), 0), unlimited)) }
+	numbers := map[string]int32{}
+	for num, job := range in.Jobs {
+		if _, known := numbers[job.Employer]; !known {
+			quota, limited := in.EmployerQuotas[job.Employer]
+			numbers[job.Employer] = int32(len(m.employerQuota))
+			m.employerQuota = append(m.employerQuota, bounded(scout.Opt[int]{V: quota, Valid: limited}))
+		}
+		m.employer[num], m.jobQuota[num] = numbers[job.Employer], bounded(job.Quota)
+	}
+	return m
 }
 
-// bids is a heap with the best next offer on top.
-type bids []bid
-
-func (b bids) Len() int      { return len(b) }
-func (b bids) Swap(i, j int) { b[i], b[j] = b[j], b[i] }
-func (b *bids) Push(x any)   { *b = append(*b, x.(bid)) }
-
-func (b bids) Less(i, j int) bool {
-	x, y := b[i].offers[0].Score, b[j].offers[0].Score
-	return x > y || x == y && b[i].recipient < b[j].recipient
+// rival returns the index of the job's employer among jobs, or -1.
+func (m *market) rival(jobs []scout.ScoredJob, job scout.JobNum) int {
+	return slices.IndexFunc(jobs, func(other scout.ScoredJob) bool { return m.employer[other.Job] == m.employer[job] })
 }
 
-func (b *bids) Pop() any {
-	last := (*b)[len(*b)-1]
-	*b = (*b)[:len(*b)-1]
-	return last
+// Plan is the jobs of every mail of a slot.
+type Plan struct {
+	*market
+	// mails holds each recipient's jobs, best first.
+	mails                 [][]scout.ScoredJob
+	jobUsed, employerUsed []int32
+	total                 int64
+	spread                map[int][]scout.ScoredJob
+}
+
+func (m *market) emptyPlan() *Plan {
+	p := &Plan{
+		market: m, mails: make([][]scout.ScoredJob, len(m.offers)), spread: map[int][]scout.ScoredJob{},
+		jobUsed: make([]int32, len(m.jobQuota)), employerUsed: make([]int32, len(m.employerQuota)),
+	}
+	places := make([]scout.ScoredJob, len(m.offers)*m.jobsPerMail)
+	for i := range p.mails {
+		p.mails[i] = places[i*m.jobsPerMail:][:0:m.jobsPerMail]
+	}
+	return p
+}
+
+// leastShare is how much of the greatest possible total score a plan is sure to have.
+const leastShare = 0.97
+
+// New plans a slot. Pairs are granted from the best score down, so that a scarce quota goes to the job's best
+// candidates. Only if that may fall short of leastShare do some make way for those with less to fall back on.
+func New(in Input) *Plan {
+	m := newMarket(in)
+	plan := m.emptyPlan()
+	plan.fill()
+	if float64(plan.total) >= leastShare*float64(m.uncontested()) {
+		return plan
+	}
+	traded, ceiling := auctionOff(plan)
+	if float64(plan.total) >= leastShare*ceiling {
+		return plan
+	}
+	return traded
+}
+
+// uncontested returns the total score if every recipient had the quotas to themselves.
+func (m *market) uncontested() (total int64) {
+	var mail []scout.ScoredJob
+	for _, offers := range m.offers {
+		mail = mail[:0]
+		for _, offer := range offers {
+			if len(mail) < m.jobsPerMail && min(m.jobQuota[offer.Job], m.employerQuota[m.employer[offer.Job]]) > 0 && m.rival(mail, offer.Job) < 0 {
+				mail, total = append(mail, offer), total+int64(offer.Score)
+			}
+		}
+	}
+	return total
+}
+
+// spent reports whether the job's quota, or its employer's, is used up.
+func (p *Plan) spent(job scout.JobNum) bool {
+	employer := p.employer[job]
+	return p.jobUsed[job] >= p.jobQuota[job] || p.employerUsed[employer] >= p.employerQuota[employer]
+}
+
+func (p *Plan) grant(recipient int, offer scout.ScoredJob) {
+	p.mails[recipient] = insertByScore(p.mails[recipient], offer)
+	p.count(offer, 1)
+}
+
+func (p *Plan) revoke(recipient, place int) {
+	p.count(p.mails[recipient][place], -1)
+	p.mails[recipient] = slices.Delete(p.mails[recipient], place, place+1)
+}
+
+func (p *Plan) count(offer scout.ScoredJob, mails int32) {
+	p.jobUsed[offer.Job] += mails
+	p.employerUsed[p.employer[offer.Job]] += mails
+	p.total += int64(mails) * int64(offer.Score)
+}
+
+// insertByScore puts an offer after all that are as good.
+func insertByScore(jobs []scout.ScoredJob, offer scout.ScoredJob) []scout.ScoredJob {
+	place := len(jobs)
+	for place > 0 && jobs[place-1].Score < offer.Score {
+		place--
+	}
+	return slices.Insert(jobs, place, offer)
+}
+
+// Mail returns a recipient's share.
+func (p *Plan) Mail(recipient int) Mail {
+	jobs := p.mails[recipient]
+	return Mail{Jobs: jobs, Spread: p.spread[recipient], Spares: slices.DeleteFunc(slices.Clone(p.offers[recipient]), func(offer scout.ScoredJob) bool {
+		return slices.Contains(jobs, offer) || p.spent(offer.Job)
+	})}
 }

@@ -25,6 +25,8 @@ type Settings struct {
 	Mail     Mail
 	Serve    Serve
 
+	Allocation Allocation
+
 	flags *pflag.FlagSet
 }
 
@@ -41,6 +43,7 @@ func (s *Settings) sections() []section {
 		&s.Services,
 		&s.Match,
 		&s.Mail,
+		&s.Allocation,
 		&s.Serve,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"scoutmail/internal/allocation"
 	"scoutmail/internal/scout"
@@ -23,6 +24,9 @@ const (
 type Planner struct {
 	Store       *store.Store
 	JobsPerMail int
+	MinScore    scout.Score
+	// SpreadExposure finds a place for jobs that have reached nobody lately.
+	SpreadExposure bool
 	// HoldFactor is how far a run may depart from recent ones before its slot is held. 0 is any distance.
 	HoldFactor float64
 }
@@ -43,9 +47,11 @@ func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error)
 	return plan, err
 }
 
-// PlanOne returns the mail that a candidate would get if nobody competed for quotas, or nil if they have nothing new.
+// PlanOne returns the mail that a candidate would get if nobody competed for quotas or exposure, or nil if they have nothing new.
 func (p *Planner) PlanOne(ctx context.Context, run *scout.Run, candidate scout.CandidateNum) (*scout.PlannedMail, error) {
-	plan, err := p.planBetween(ctx, run, candidate, candidate+1)
+	alone := *p
+	alone.SpreadExposure = false
+	plan, err := alone.planBetween(ctx, run, candidate, candidate+1)
 	if err != nil || len(plan.Mails) == 0 {
 		return nil, err
 	}
@@ -57,16 +63,6 @@ func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end sc
 	if err != nil {
 		return nil, err
 	}
-	return &store.Plan{Run: run, Revision: prospects.Revision, JobsPerMail: p.JobsPerMail, Mails: allocate(prospects, p.JobsPerMail)}, nil
-}
-
-func allocate(prospects *store.Prospects, jobsPerMail int) []*scout.PlannedMail {
-	in := allocation.Input{Jobs: make(map[scout.JobNum]allocation.Job, len(prospects.Jobs)), JobsPerMail: jobsPerMail}
-	for num, job := range prospects.Jobs {
-		left := job.DailyQuota
-		left.V -= prospects.Mailed[num]
-		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: left}
-	}
 	var open, barred []*scout.PlannedMail
 	for _, mail := range onePerAddress(prospects.Mails) {
 		if mail.Barred == "" {
@@ -75,19 +71,75 @@ func allocate(prospects *store.Prospects, jobsPerMail int) []*scout.PlannedMail 
 			barred = append(barred, mail)
 		}
 	}
-	// Barred mail is planned apart, so that the ledger shows what was withheld and it takes nobody's quota.
-	for _, mails := range [][]*scout.PlannedMail{open, barred} {
-		in.Offers = make([][]scout.ScoredJob, len(mails))
-		for i, mail := range mails {
-			in.Offers[i] = mail.Jobs
-		}
-		for i, share := range allocation.Plan(in) {
-			mails[i].Jobs, mails[i].Spares = share.Jobs, share.Spares
+	plan := p.allocate(prospects, open)
+	if p.SpreadExposure {
+		if err := p.spread(ctx, run, prospects, open, plan); err != nil {
+			return nil, err
 		}
 	}
+	assign(open, plan)
+	// Barred mail is planned apart, so that the ledger shows what was withheld and it takes nobody's quota.
+	assign(barred, p.allocate(prospects, barred))
 	mails := slices.DeleteFunc(append(open, barred...), func(mail *scout.PlannedMail) bool { return len(mail.Jobs) == 0 })
 	slices.SortFunc(mails, func(a, b *scout.PlannedMail) int { return cmp.Compare(a.Candidate, b.Candidate) })
-	return mails
+	return &store.Plan{Run: run, Revision: prospects.Revision, JobsPerMail: p.JobsPerMail, Mails: mails}, nil
+}
+
+func (p *Planner) allocate(prospects *store.Prospects, mails []*scout.PlannedMail) *allocation.Plan {
+	var last scout.JobNum
+	for num := range prospects.Jobs {
+		last = max(last, num)
+	}
+	in := allocation.Input{
+		Offers: make([][]scout.ScoredJob, len(mails)), Jobs: make([]allocation.Job, last+1), JobsPerMail: p.JobsPerMail, MinScore: p.MinScore,
+	}
+	for num, job := range prospects.Jobs {
+		left := job.DailyQuota
+		left.V -= prospects.Mailed[num]
+		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: left}
+	}
+	for i, mail := range mails {
+		in.Offers[i] = mail.Jobs
+	}
+	return allocation.New(in)
+}
+
+func assign(mails []*scout.PlannedMail, plan *allocation.Plan) {
+	for i, mail := range mails {
+		share := plan.Mail(i)
+		mail.Jobs, mail.Spread, mail.Spares = share.Jobs, share.Spread, share.Spares
+	}
+}
+
+func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *store.Prospects, mails []*scout.PlannedMail, plan *allocation.Plan) error {
+	seen, err := p.Store.JobsMailedSince(ctx, run.Date-allocation.ExposureDays+1, prospects.Revision)
+	if err != nil {
+		return err
+	}
+	newestOverdue, err := p.Store.NewestJobBy(ctx, run.Date-allocation.PatienceDays)
+	if err != nil {
+		return err
+	}
+	var unseen []allocation.Unseen
+	now := time.Now()
+	for num, job := range prospects.Jobs {
+		if job.OpenAt(now) && !seen.Contains(num) {
+			unseen = append(unseen, allocation.Unseen{Job: num, Overdue: num <= newestOverdue})
+		}
+	}
+	slices.SortFunc(unseen, func(a, b allocation.Unseen) int {
+		return cmp.Compare(prospects.Jobs[a.Job].ID, prospects.Jobs[b.Job].ID)
+	})
+	leads, err := p.Store.Leads(ctx, run, prospects, plan.Neglected(unseen))
+	if err != nil {
+		return err
+	}
+	recipients := make(map[scout.CandidateNum]int, len(mails))
+	for i, mail := range mails {
+		recipients[mail.Candidate] = i
+	}
+	plan.Spread(unseen, leads, recipients)
+	return nil
 }
 
 // onePerAddress keeps, of the candidates who share an address, the one who may be mailed and has the best job.

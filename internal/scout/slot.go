@@ -149,6 +149,8 @@ type PlannedMail struct {
 	Address     string
 	// Jobs and Spares are best first. Spares take the place of jobs that must be dropped later.
 	Jobs, Spares []ScoredJob
+	// Spread are those of Jobs that were placed for their own exposure.
+	Spread []ScoredJob
 	// Barred says why the mail is suppressed from the start, or is empty.
 	Barred string
 }

@@ -21,7 +21,19 @@ type Prospects struct {
 	Jobs map[scout.JobNum]*scout.Job
 	// Mailed counts what each job has used of the day's quota.
 	Mailed map[scout.JobNum]int
+
+	companies scout.CompanyTree
+	blocks    map[scout.CandidateNum]blocks
+	gaps      []gap
 }
+
+// gap is the history between two revisions, which the run did not apply to some mails.
+type gap struct {
+	offered     offers
+	after, upTo int64
+}
+
+const inGap = `AND revision > ? AND revision <= ? AND until_revision > ?`
 
 // Prospects returns the run's shortlists of the candidates numbered from first up to but not including end,
 // less whatever has been closed, blocked or mailed since.
@@ -29,7 +41,7 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 	if err := s.FoldLedger(ctx); err != nil {
 		return nil, err
 	}
-	p = new(Prospects)
+	p = &Prospects{blocks: map[scout.CandidateNum]blocks{}}
 	if p.Revision, err = s.Revision(ctx); err != nil {
 		return nil, err
 	}
@@ -39,28 +51,29 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 	if p.Mailed, err = s.dayMails(ctx, run.Date, p.Revision); err != nil {
 		return nil, err
 	}
-	companies, err := companyParents(ctx, s.db, p.Revision)
-	if err != nil {
+	if p.companies, err = companyParents(ctx, s.db, p.Revision); err != nil {
 		return nil, err
 	}
 	everyone, shared, now := offers{}, offers{}, time.Now()
+	// A run knows each candidate's own history only, so shared addresses need the rest too.
+	p.gaps = []gap{{everyone, run.Revision, p.Revision}, {shared, 0, run.Revision}}
 	for {
 		page, boxes, err := s.shortlistPage(ctx, run.ID, first, end)
 		if err != nil {
 			return nil, err
 		}
 		if len(page) == 0 {
-			return p, s.dropCooled(ctx, p, run, everyone, shared)
+			return p, s.dropCooled(ctx, p, run)
 		}
 		if err := markServed(ctx, s.db, boxes, run.Date, 0); err != nil {
 			return nil, err
 		}
 		for _, mail := range page {
 			box := boxes[mail.Address]
-			mail.Barred = box.Bars(mail.Candidate)
+			mail.Barred, p.blocks[mail.Candidate] = box.Bars(mail.Candidate), blocks{box.BlockedCompanies, box.ExcludedJobs}
 			mail.Jobs = slices.DeleteFunc(mail.Jobs, func(offer scout.ScoredJob) bool {
 				job := p.Jobs[offer.Job]
-				return job == nil || !job.OpenAt(now) || box.Blocks(job, companies)
+				return job == nil || !job.OpenAt(now) || box.Blocks(job, p.companies)
 			})
 			for _, member := range box.Members {
 				if everyone[member] = append(everyone[member], mail); len(box.Members) > 1 {
@@ -100,16 +113,13 @@ func (s *Store) shortlistPage(ctx context.Context, run scout.RunID, first, end s
 	return page, boxes, err
 }
 
-// dropCooled applies the history that the run did not see. A run knows each candidate's own history only,
-// so for shared addresses it applies the rest too.
-func (s *Store) dropCooled(ctx context.Context, p *Prospects, run *scout.Run, everyone, shared offers) error {
+// dropCooled applies the history that the run did not see.
+func (s *Store) dropCooled(ctx context.Context, p *Prospects, run *scout.Run) error {
 	cooled, c := map[scout.Pair]bool{}, cooling{run.Date, run.Settings.Cooldowns}
-	const between = `AND revision > ? AND revision <= ? AND until_revision > ?`
-	if err := s.markCooled(ctx, cooled, c, everyone, p.Jobs, between, run.Revision, p.Revision, p.Revision); err != nil {
-		return err
-	}
-	if err := s.markCooled(ctx, cooled, c, shared, p.Jobs, between, 0, run.Revision, p.Revision); err != nil {
-		return err
+	for _, gap := range p.gaps {
+		if err := s.markCooled(ctx, cooled, c, gap.offered, p.Jobs, inGap, gap.after, gap.upTo, p.Revision); err != nil {
+			return err
+		}
 	}
 	p.Mails = slices.DeleteFunc(p.Mails, func(mail *scout.PlannedMail) bool {
 		mail.Jobs = slices.DeleteFunc(mail.Jobs, func(offer scout.ScoredJob) bool {
@@ -174,13 +184,14 @@ func (s *Store) SavePlan(ctx context.Context, key scout.SlotKey, plan *Plan) err
 }
 
 func insertMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, mails []*scout.PlannedMail) error {
-	insert := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, candidate, address, state, reason, jobs, spares)`, ``)
+	insert := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, candidate, address, state, reason, jobs, spares, spread)`, ``)
 	for _, mail := range mails {
 		state := scout.Pending
 		if mail.Barred != "" {
 			state = scout.Suppressed
 		}
-		insert.add(slot.ID, mail.Candidate, mail.Address, string(state), mail.Barred, packShortlist(mail.Jobs), packShortlist(mail.Spares))
+		insert.add(slot.ID, mail.Candidate, mail.Address, string(state), mail.Barred, packShortlist(mail.Jobs), packShortlist(mail.Spares),
+			packShortlist(mail.Spread))
 	}
 	return insert.flush()
 }

@@ -52,6 +52,8 @@ CREATE TABLE IF NOT EXISTS deliveries (
     jobs               VARBINARY(700)  NOT NULL,
     -- The next-best jobs, which take the place of any that a claim must drop.
     spares             VARBINARY(700)  NOT NULL,
+    -- The planned jobs that were placed for their own exposure.
+    spread             VARBINARY(700)  NOT NULL DEFAULT '',
     -- The jobs of attempts that ended unknown and were redriven. They count as mailed whatever follows.
     doubted            VARBINARY(2100) NOT NULL DEFAULT '',
     attempts           INT             NOT NULL DEFAULT 0,

@@ -1,0 +1,143 @@
+package allocation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+const (
+	// ExposureDays is for how many days, its own included, a mail counts as exposure of its jobs.
+	ExposureDays = 7
+	// PatienceDays is how long a new job is given to come up by itself.
+	PatienceDays = 3
+	// wideAudience is the size from which a job that is in line for nobody does not wait.
+	wideAudience = 10
+	// A mail keeps keptPercent of its mean score, and a job has fitPercent of the score of the one it replaces.
+	keptPercent = 90
+	fitPercent  = 70
+)
+
+// Unseen is an open job that has been in no mail for ExposureDays.
+type Unseen struct {
+	Job scout.JobNum
+	// Overdue reports that it has been there to be mailed for PatienceDays.
+	Overdue bool
+}
+
+// Neglected returns the jobs that Spread needs the audiences of: those that the plan leaves out, unless they
+// are new and in line for a later mail, as their employer's best among someone's offers.
+func (p *Plan) Neglected(unseen []Unseen) (jobs []scout.JobNum) {
+	inLine, lastSeenBy := make([]bool, len(p.employer)), make([]int, len(p.employerQuota))
+	for recipient, offers := range p.offers {
+		for _, offer := range offers {
+			if employer := p.employer[offer.Job]; lastSeenBy[employer] != recipient+1 {
+				inLine[offer.Job], lastSeenBy[employer] = true, recipient+1
+			}
+		}
+	}
+	for _, u := range unseen {
+		if p.jobUsed[u.Job] == 0 && p.jobQuota[u.Job] > 0 && (u.Overdue || !inLine[u.Job]) {
+			jobs = append(jobs, u.Job)
+		}
+	}
+	return jobs
+}
+
+// Spread puts each neglected job into the one mail that loses least by it, if any can take it. The audiences
+// hold only candidates who may be sent the job, and recipients gives the index of those who are in the plan.
+// Of jobs that are equally hard to place, the earlier in unseen goes first.
+func (p *Plan) Spread(unseen []Unseen, audiences map[scout.JobNum]scout.Audience, recipients map[scout.CandidateNum]int) {
+	s := &spreader{Plan: p, unseen: make([]bool, len(p.employer)), floors: make([]int64, len(p.mails))}
+	for recipient, mail := range p.mails {
+		s.floors[recipient] = sum(mail) * keptPercent / int64(max(len(mail), 1))
+	}
+	var due []scout.Audience
+	for _, u := range unseen {
+		s.unseen[u.Job] = true
+		if audience, read := audiences[u.Job]; read && p.jobUsed[u.Job] == 0 && (u.Overdue || audience.Matched >= wideAudience) {
+			due = append(due, audience)
+		}
+	}
+	slices.SortStableFunc(due, func(a, b scout.Audience) int { return cmp.Compare(len(a.Best), len(b.Best)) })
+	for _, audience := range due {
+		best := move{cost: math.MaxInt32}
+		for _, lead := range audience.Best {
+			if recipient, planned := recipients[lead.Candidate]; planned && lead.Score >= p.minScore {
+				if m, possible := s.consider(recipient, scout.ScoredJob{Job: audience.Job, Score: lead.Score}); possible && m.cost < best.cost {
+					best = m
+				}
+			}
+		}
+		if best.cost < math.MaxInt32 {
+			s.apply(best)
+		}
+	}
+}
+
+type spreader struct {
+	*Plan
+	// unseen is by job.
+	unseen []bool
+	// floors holds a hundred times the mean score that each mail must keep.
+	floors []int64
+}
+
+// move puts an offer at a place in a mail, which is past its end if it replaces nothing.
+type move struct {
+	recipient, place int
+	offer            scout.ScoredJob
+	cost             scout.Score
+}
+
+func (s *spreader) consider(recipient int, offer scout.ScoredJob) (_ move, possible bool) {
+	mail := s.mails[recipient]
+	place := s.rival(mail, offer.Job)
+	// In the place of its employer's other job, it takes no more of the employer's quota.
+	if s.jobQuota[offer.Job] == 0 || place < 0 && s.spent(offer.Job) {
+		return move{}, false
+	}
+	if place < 0 {
+		place = min(len(mail), s.jobsPerMail-1)
+		for place > 0 && place < len(mail) && s.onlyChance(mail[place].Job) {
+			place--
+		}
+	}
+	if place == 0 {
+		return move{}, false
+	}
+	m := move{recipient: recipient, place: place, offer: offer, cost: -offer.Score}
+	size, compared := len(mail)+1, mail[min(place, len(mail)-1)]
+	if place < len(mail) {
+		if s.onlyChance(compared.Job) {
+			return move{}, false
+		}
+		size, m.cost = len(mail), compared.Score-offer.Score
+	}
+	possible = offer.Score*100 >= compared.Score*fitPercent && (sum(mail)-int64(m.cost))*100 >= s.floors[recipient]*int64(size)
+	// Whoever won a scarce quota is the last to be asked.
+	if place < len(mail) && s.jobUsed[compared.Job] == s.jobQuota[compared.Job] {
+		m.cost += scout.MaxScore
+	}
+	return m, possible
+}
+
+// onlyChance reports whether a planned job would go unseen without the one mail that it is in.
+func (s *spreader) onlyChance(job scout.JobNum) bool { return s.unseen[job] && s.jobUsed[job] == 1 }
+
+func (s *spreader) apply(m move) {
+	if m.place < len(s.mails[m.recipient]) {
+		s.revoke(m.recipient, m.place)
+	}
+	s.grant(m.recipient, m.offer)
+	s.spread[m.recipient] = insertByScore(s.spread[m.recipient], m.offer)
+}
+
+func sum(jobs []scout.ScoredJob) (total int64) {
+	for _, job := range jobs {
+		total += int64(job.Score)
+	}
+	return total
+}

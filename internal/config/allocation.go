@@ -1,0 +1,27 @@
+package config
+
+import (
+	"math"
+
+	"github.com/spf13/pflag"
+
+	"scoutmail/internal/scout"
+)
+
+// Allocation holds the settings of a slot's plan.
+type Allocation struct {
+	minScore       float64
+	SpreadExposure bool
+}
+
+func (a *Allocation) declare(flags *pflag.FlagSet) {
+	flags.Float64Var(&a.minScore, "min-score", 0, "lowest score, from 0 to 100, at which a job is mailed")
+	flags.BoolVar(&a.SpreadExposure, "spread-exposure", true, "find a place in some mail for jobs that have reached nobody for a week")
+}
+
+func (a *Allocation) validate() error { return within("min_score", a.minScore, 0, 100) }
+
+// MinScore returns the lowest score at which a job is mailed.
+func (a *Allocation) MinScore() scout.Score {
+	return scout.Score(math.Round(a.minScore / 100 * float64(scout.MaxScore)))
+}
