@@ -17,11 +17,12 @@ const maxIDLength = 255
 func (a *app) supportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "support",
-		Short:   "Act on a candidate's behalf; each action is recorded",
+		Short:   "Look up what was sent, and act on a candidate's behalf",
 		Long:    "Each action names a candidate or an address, and enters the audit log: see `scoutmail export audit`.",
 		Example: "  scoutmail support optout --email taro@example.com --note 'asked by phone'",
 	}
 	command.AddCommand(
+		a.supportLookupCommand(),
 		a.supportAction("optout", "Unsubscribe someone", "--email taro@example.com --note 'asked by phone'", a.supportOptOut),
 		a.supportBlockCommand(),
 		a.supportAction("unsuppress", "Lift someone's bounces and complaints, though never an unsubscribe", "--email taro@example.com", a.supportUnsuppress),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -69,21 +68,11 @@ func (s *Store) KnowsCompany(ctx context.Context, id string) (known bool, err er
 
 // RecipientOf returns whom the mail with a Message-ID went to.
 func (s *Store) RecipientOf(ctx context.Context, messageID string) (scout.Subject, error) {
-	var (
-		slotID    int64
-		candidate scout.CandidateNum
-	)
-	if _, err := fmt.Sscanf(messageID, "%d-%d.", &slotID, &candidate); err != nil {
-		return scout.Subject{}, errNoSuchMail
-	}
-	slots, err := querySlots(ctx, s.db, `WHERE id = ?`, slotID)
+	slot, candidate, err := s.parseMessageID(ctx, messageID)
 	if err != nil {
 		return scout.Subject{}, err
 	}
-	if len(slots) == 0 || !strings.HasPrefix(messageID, slots[0].MessageID(candidate, "")) {
-		return scout.Subject{}, errNoSuchMail
-	}
-	return s.recipient(ctx, `d.slot_id = ? AND d.candidate = ?`, slotID, candidate)
+	return s.recipient(ctx, `d.slot_id = ? AND d.candidate = ?`, slot.ID, candidate)
 }
 
 // RecentRecipient returns whom a mail to the address was for, if one went out in the last days.
