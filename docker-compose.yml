@@ -18,6 +18,7 @@ x-scoutmail: &scoutmail
     SCOUTMAIL_PUBLIC_URL: http://127.0.0.1:8081
     SCOUTMAIL_CONSOLE_ADDR: 0.0.0.0:8080
     SCOUTMAIL_PUBLIC_ADDR: 0.0.0.0:8081
+    SCOUTMAIL_WORKER_ADDR: 0.0.0.0:8082
     SCOUTMAIL_QUIET_HOURS: none
 
 x-patience: &patience
@@ -124,6 +125,9 @@ services:
     depends_on:
       migrate: { condition: service_completed_successfully }
       mailpit: { condition: service_healthy }
+    healthcheck:
+      <<: *patience
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8082/readyz"]
 
   serve:
     <<: *scoutmail

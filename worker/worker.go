@@ -4,13 +4,17 @@ package worker
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 
 	"scoutmail/activities"
+	"scoutmail/internal/throttle"
 	"scoutmail/workflows"
 )
 
@@ -21,25 +25,44 @@ const (
 	controlSlots = 64
 	// mailSlots bounds the slots that plan or wait their turn. The sender bounds the connections.
 	mailSlots = 8
+	// workflowSlots bounds the workflow tasks in progress, each of which takes milliseconds.
+	workflowSlots = 32
+	// Each poller holds a slot, so there are far fewer of them than slots where there are many.
+	controlPollers, otherPollers = 4, 2
 )
 
 // Options are the activities that a worker serves, and its limits.
 type Options struct {
-	Matching *activities.Matching
-	Awaiting *activities.Awaiting
-	Mailing  *activities.Mailing
-	// MatchSlots is how many steps of a match run at once.
-	MatchSlots int
+	// Matching and Mailing serve their own queues, and the rest serve the control queue. Give the three
+	// queues separate pools, so that none can take another's connections.
+	Matching        *activities.Matching
+	Mailing         *activities.Mailing
+	ControlMatching *activities.Matching
+	ControlMailing  *activities.Mailing
+	Awaiting        *activities.Awaiting
+	// MatchGate says how many steps of a match run at once.
+	MatchGate *throttle.Gate
+	Log       *slog.Logger
+	Metrics   prometheus.Registerer
 }
 
 // Run serves until ctx is done, and then drains.
 func Run(ctx context.Context, temporal client.Client, options Options) error {
 	fatal := make(chan error, 1)
-	poll := func(queue string, slots int) worker.Worker {
+	tuner, err := worker.NewFixedSizeTuner(worker.FixedSizeTunerOptions{NumWorkflowSlots: workflowSlots})
+	if err != nil {
+		return err
+	}
+	observer := newObserver(options.Log, options.Metrics)
+	poll := func(queue string, gate *throttle.Gate, pollers int) worker.Worker {
+		observer.watch(queue, gate)
 		return worker.New(temporal, queue, worker.Options{
-			MaxConcurrentActivityExecutionSize: slots,
-			DisableWorkflowWorker:              queue != workflows.ControlQueue,
-			WorkerStopTimeout:                  drainTimeout,
+			Tuner:                            gated{tuner, gate},
+			MaxConcurrentActivityTaskPollers: pollers,
+			MaxConcurrentWorkflowTaskPollers: controlPollers,
+			Interceptors:                     []interceptor.WorkerInterceptor{observer},
+			DisableWorkflowWorker:            queue != workflows.ControlQueue,
+			WorkerStopTimeout:                drainTimeout,
 			// Heartbeats also bring cancellation and carry progress, so they must not be held back for long.
 			MaxHeartbeatThrottleInterval: 2 * time.Second,
 			OnFatalError: func(err error) {
@@ -50,21 +73,21 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 			},
 		})
 	}
-	control := poll(workflows.ControlQueue, controlSlots)
+	control := poll(workflows.ControlQueue, throttle.NewGate(controlSlots), controlPollers)
 	control.RegisterWorkflow(workflows.Match)
 	control.RegisterWorkflow(workflows.MatchChunk)
 	control.RegisterWorkflow(workflows.Index)
 	control.RegisterWorkflow(workflows.DailyMatch)
 	control.RegisterWorkflow(workflows.Slot)
 	control.RegisterWorkflow(workflows.Dispatch)
-	control.RegisterActivity(options.Matching)
+	control.RegisterActivity(options.ControlMatching)
 	control.RegisterActivity(options.Awaiting)
-	control.RegisterActivity(options.Mailing)
+	control.RegisterActivity(options.ControlMailing)
 
-	match := poll(workflows.MatchQueue, options.MatchSlots)
+	match := poll(workflows.MatchQueue, options.MatchGate, otherPollers)
 	match.RegisterActivity(options.Matching)
 
-	mail := poll(workflows.MailQueue, mailSlots)
+	mail := poll(workflows.MailQueue, throttle.NewGate(mailSlots), otherPollers)
 	mail.RegisterActivity(options.Mailing)
 
 	return serve(ctx, fatal, control, match, mail)

@@ -13,6 +13,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/contrib/opentelemetry"
 	"go.temporal.io/sdk/log"
 
 	"scoutmail/internal/config"
@@ -20,6 +21,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/tracing"
 	"scoutmail/starter"
 )
 
@@ -131,21 +133,30 @@ func (a *app) openSolr() (*solr.Client, error) {
 	return index, err
 }
 
-func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
-	if err := a.settings.Require("temporal-address"); err != nil {
-		return nil, err
-	}
-	var (
-		options client.Options
-		err     error
-	)
+func (a *app) temporalOptions() (options client.Options, err error) {
 	if !a.settings.Local {
 		if options, err = envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true}); err != nil {
-			return nil, fmt.Errorf("reading Temporal's variables: %w", err)
+			return options, fmt.Errorf("reading Temporal's variables: %w", err)
 		}
 	}
 	options.HostPort, options.Namespace = a.settings.Services.TemporalAddress, a.settings.Services.TemporalNamespace
 	options.Logger = log.NewStructuredLogger(a.log)
+	if !tracing.On() {
+		return options, nil
+	}
+	traced, err := opentelemetry.NewTracingInterceptor(opentelemetry.TracerOptions{DisableBaggage: true})
+	options.Interceptors = append(options.Interceptors, traced)
+	return options, err
+}
+
+func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
+	if err := a.settings.Require("temporal-address"); err != nil {
+		return nil, err
+	}
+	options, err := a.temporalOptions()
+	if err != nil {
+		return nil, err
+	}
 	temporal, err := client.DialContext(ctx, options)
 	if err != nil {
 		return nil, a.unreachable(fmt.Errorf("reaching Temporal at %s: %w", options.HostPort, err))

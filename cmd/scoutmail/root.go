@@ -43,6 +43,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.mailCommand(),
 		a.runCommand(),
 		a.slotCommand(),
+		a.deadCommand(),
 		a.previewCommand(),
 	)
 	addGroup(root, "See what happened:",

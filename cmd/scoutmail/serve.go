@@ -14,14 +14,10 @@ import (
 
 	"scoutmail/internal/config"
 	"scoutmail/internal/optout"
-	"scoutmail/internal/store"
 )
 
-const (
-	// serveDrain is how long requests in progress get to finish after a stop.
-	serveDrain = 8 * time.Second
-	readyLimit = 2 * time.Second
-)
+// serveDrain is how long requests in progress get to finish after a stop.
+const serveDrain = 8 * time.Second
 
 func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
@@ -59,7 +55,12 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	publicPages, consolePages := newMux(db), newMux(db)
+	publicPages, consolePages := healthMux(mysqlProbe(db)), healthMux(mysqlProbe(db))
+	installation, err := a.installation(db)
+	if err != nil {
+		return nil, err
+	}
+	serveMetrics(consolePages).MustRegister(installation)
 	site := &optout.Site{
 		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact,
@@ -78,26 +79,10 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
 		group.Go(func() error { return a.serveOn(ctx, console, consolePages) })
+		go installation.Outlook.Watch(ctx, a.log)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", console.Addr().String())
 		return group.Wait()
 	}, nil
-}
-
-// newMux returns a listener's pages, which start as its liveness and its readiness.
-func newMux(db *store.Store) *http.ServeMux {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
-		defer cancel()
-		// Not the schema's version, or a deploy's migration would take every older server out at once.
-		if _, err := db.Revision(ctx); err != nil {
-			http.Error(w, "MySQL does not answer", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	return mux
 }
 
 func (a *app) listen(addr config.Value) (net.Listener, error) {

@@ -3,16 +3,25 @@ package main
 import (
 	"context"
 	"log/slog"
+	"net"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"scoutmail/activities"
 	"scoutmail/internal/pipeline"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+	"scoutmail/internal/throttle"
+	"scoutmail/starter"
 	"scoutmail/worker"
 )
 
 // readyMessage is what a long-running command logs once it is at work. `up` waits for it.
 const readyMessage = "ready"
+
+// A worker holds these MySQL connections at most, besides store.MaxConnections for matching.
+const controlConnections, mailConnections = 8, 8
 
 func (a *app) workerCommand() *cobra.Command {
 	return &cobra.Command{
@@ -43,11 +52,60 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	options := worker.Options{
-		Matching:   &activities.Matching{Store: s.Store, Pipeline: pipeline.New(s.Store, index)},
-		Awaiting:   &activities.Awaiting{Matcher: s},
-		Mailing:    a.mailing(s.Store),
-		MatchSlots: a.settings.Match.Slots,
+	options, err := a.workerOptions(s, index)
+	if err != nil {
+		return nil, err
 	}
-	return func(ctx context.Context) error { return worker.Run(ctx, s.Temporal, options) }, nil
+	mysql, search := mysqlProbe(s.Store), throttle.Probe{Service: "Solr", Ask: index.Probe}
+	pages := healthMux(mysql, search, throttle.Probe{Service: "Temporal", Ask: func(ctx context.Context) error {
+		_, err := s.Temporal.CheckHealth(ctx, nil)
+		return err
+	}})
+	options.Metrics = serveMetrics(pages)
+	governor := &throttle.Throttle{
+		Gate: options.MatchGate, Probes: []throttle.Probe{mysql, search}, Slow: a.settings.Observe.SlowProbe, Log: a.log, Metrics: options.Metrics,
+	}
+	var listener net.Listener
+	if addr := a.settings.Get("worker-addr"); addr.Text != "" {
+		if listener, err = a.listen(addr); err != nil {
+			return nil, err
+		}
+		a.log.Info("serving health and metrics", "addr", listener.Addr().String())
+	}
+	return func(ctx context.Context) error {
+		group, ctx := errgroup.WithContext(ctx)
+		if listener != nil {
+			group.Go(func() error { return a.serveOn(ctx, listener, pages) })
+		}
+		go governor.Run(ctx)
+		go a.outlook(s.Store).Watch(ctx, a.log)
+		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
+		return group.Wait()
+	}, nil
+}
+
+// workerOptions leaves the starter's pool to control work, and opens one each for matching and mail.
+func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Options, error) {
+	matchDB, err := a.dialStore()
+	if err != nil {
+		return worker.Options{}, err
+	}
+	mailDB, err := a.dialStore()
+	if err != nil {
+		return worker.Options{}, err
+	}
+	s.Store.LimitConnections(controlConnections)
+	mailDB.LimitConnections(mailConnections)
+	matching := func(db *store.Store) *activities.Matching {
+		return &activities.Matching{Store: db, Pipeline: pipeline.New(db, index)}
+	}
+	mailing := a.mailing(mailDB)
+	controlMailing, controlSlots := *mailing, *mailing.Slots
+	controlMailing.Slots, controlSlots.Store = &controlSlots, s.Store
+	return worker.Options{
+		Matching: matching(matchDB), ControlMatching: matching(s.Store),
+		Mailing: mailing, ControlMailing: &controlMailing,
+		Awaiting:  &activities.Awaiting{Matcher: s},
+		MatchGate: throttle.NewGate(a.settings.Match.Slots), Log: a.log,
+	}, nil
 }

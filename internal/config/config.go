@@ -24,6 +24,7 @@ type Settings struct {
 	Match    Match
 	Mail     Mail
 	Serve    Serve
+	Observe  Observe
 
 	Allocation Allocation
 
@@ -45,6 +46,7 @@ func (s *Settings) sections() []section {
 		&s.Mail,
 		&s.Allocation,
 		&s.Serve,
+		&s.Observe,
 	}
 }
 

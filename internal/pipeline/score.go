@@ -21,26 +21,19 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 		if err != nil {
 			return err
 		}
-		scorer, err := p.chunkScorer(ctx, run, chunk)
+		newScorer, err := p.chunkScorers(ctx, run, chunk)
 		if err != nil {
 			return err
 		}
 		t.charge(&t.MySQL)
-		var scored store.Scored
-		for i, listed := range chunk.Jobs {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			progress(i, len(chunk.Jobs))
-			audience, err := scorer.Add(jobs[listed.Num], listed.IDOrder)
-			if err != nil {
-				scored.Dead = append(scored.Dead, scout.DeadJob{Job: listed.Num, Cause: err.Error()})
-				continue
-			}
-			scored.Audiences, t.Items = append(scored.Audiences, audience), t.Items+int64(audience.Matched)
+		scored, err := scoreJobs(ctx, chunk.Jobs, jobs, newScorer, progress)
+		if err != nil {
+			return err
+		}
+		for _, audience := range scored.Audiences {
+			t.Items += int64(audience.Matched)
 		}
 		slices.SortFunc(scored.Audiences, func(x, y scout.Audience) int { return int(x.Job) - int(y.Job) })
-		scored.Partials = scorer.Partials()
 		t.charge(&t.Compute)
 		return p.store.FinishScore(ctx, id, t.Step, scored)
 	})
@@ -65,7 +58,8 @@ func (p *Pipeline) jobsOf(ctx context.Context, run *scout.Run, chunk *match.Chun
 	return jobs, nil
 }
 
-func (p *Pipeline) chunkScorer(ctx context.Context, run *scout.Run, chunk *match.Chunk) (*match.Scorer, error) {
+// chunkScorers loads all that scoring a chunk needs, and returns what makes a scorer from it.
+func (p *Pipeline) chunkScorers(ctx context.Context, run *scout.Run, chunk *match.Chunk) (func() jobScorer, error) {
 	pool, err := p.pool(ctx, run.ID)
 	if err != nil {
 		return nil, err
@@ -82,7 +76,7 @@ func (p *Pipeline) chunkScorer(ctx context.Context, run *scout.Run, chunk *match
 	if err != nil {
 		return nil, err
 	}
-	return match.NewScorer(pool, sets, history, floors), nil
+	return func() jobScorer { return match.NewScorer(pool, sets, history, floors) }, nil
 }
 
 // keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".

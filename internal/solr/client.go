@@ -63,13 +63,13 @@ func New(config Config) (*Client, error) {
 		shards:     max(config.Shards, 1),
 		replicas:   max(config.Replicas, 1),
 		nodes:      nodes,
-		http: &http.Client{Transport: &http.Transport{
+		http: &http.Client{Transport: traced(&http.Transport{
 			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
 			TLSClientConfig:     config.TLS,
 			MaxIdleConnsPerHost: 16,
 			IdleConnTimeout:     30 * time.Second,
 			DisableCompression:  true, // gzip would cost Solr more than the search does
-		}},
+		})},
 	}, nil
 }
 

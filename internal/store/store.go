@@ -20,7 +20,7 @@ const (
 	// idleLimit is how long MySQL waits on a silent connection before closing it. That frees the
 	// locks of a frozen worker before its retry needs them, so never pause inside a transaction.
 	idleLimit = 10 * time.Second
-	// MaxConnections bounds what one process asks of MySQL.
+	// MaxConnections bounds what one Store asks of MySQL.
 	MaxConnections = 16
 )
 
@@ -72,12 +72,15 @@ func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("MySQL DSN: %w", err)
 	}
-	db := sqlx.NewDb(sql.OpenDB(connector), "mysql")
+	db := sqlx.NewDb(openDB(connector), "mysql")
 	db.SetMaxOpenConns(MaxConnections)
 	db.SetMaxIdleConns(MaxConnections)
 	db.SetConnMaxIdleTime(idleLimit / 2)
 	return &Store{db: db}, nil
 }
+
+// LimitConnections lowers the bound from MaxConnections.
+func (s *Store) LimitConnections(most int) { s.db.SetMaxOpenConns(most) }
 
 func setDefault(d *time.Duration, value time.Duration) {
 	if *d == 0 {

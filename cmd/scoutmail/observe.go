@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.temporal.io/sdk/client"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/telemetry"
+	"scoutmail/internal/throttle"
+	"scoutmail/internal/tracing"
+	"scoutmail/starter"
+)
+
+const (
+	readyLimit = 2 * time.Second
+	// scrapesAtOnce keeps scrapes from taking the connections that opt-outs need.
+	scrapesAtOnce = 4
+)
+
+// startTracing must come before any connection is opened.
+func (a *app) startTracing(ctx context.Context) error {
+	warn := func(err error) { a.log.Warn("cannot export traces", "error", err) }
+	stop, err := tracing.Start(ctx, warn)
+	if err != nil {
+		return fmt.Errorf("reading the OTEL_ variables: %w", err)
+	}
+	a.closers = append(a.closers, func() {
+		limit := 5 * time.Second
+		if ctx.Err() != nil {
+			limit = time.Second // Draining has had most of the time that a stop allows.
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+		defer cancel()
+		if err := stop(ctx); err != nil {
+			warn(err)
+		}
+	})
+	return nil
+}
+
+// mysqlProbe does not check the schema's version, or a deploy's migration would make every older process unready at once.
+func mysqlProbe(db *store.Store) throttle.Probe {
+	return throttle.Probe{Service: "MySQL", Ask: func(ctx context.Context) error {
+		_, err := db.Revision(ctx)
+		return err
+	}}
+}
+
+// healthMux serves liveness, which asks nothing of any service, and readiness, which needs every probe answered.
+func healthMux(probes ...throttle.Probe) *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
+		defer cancel()
+		for _, probe := range probes {
+			if probe.Ask(ctx) != nil {
+				http.Error(w, probe.Service+" does not answer", http.StatusServiceUnavailable)
+				return
+			}
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return mux
+}
+
+// serveMetrics adds /metrics to mux, and returns where to register what it shows.
+func serveMetrics(mux *http.ServeMux) prometheus.Registerer {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce}))
+	return registry
+}
+
+// installation does not wait for Temporal, because the opt-out pages must come up without it.
+func (a *app) installation(db *store.Store) (*telemetry.Installation, error) {
+	o := &a.settings.Observe
+	in := &telemetry.Installation{Outlook: a.outlook(db), Log: a.log, Demand: telemetry.Demand{
+		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead, Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
+	}}
+	for _, slot := range a.settings.Mail.Slots {
+		in.Demand.Times = append(in.Demand.Times, slot.At)
+	}
+	if a.settings.Services.TemporalAddress == "" {
+		return in, nil
+	}
+	options, err := a.temporalOptions()
+	if err != nil {
+		return nil, err
+	}
+	temporal, err := client.NewLazyClient(options)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, temporal.Close)
+	in.Temporal = &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}
+	return in, nil
+}

@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"bytes"
+	"net/http"
+	"net/mail"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	toxiproxy "github.com/Shopify/toxiproxy/v2"
+	"github.com/go-sql-driver/mysql"
+	"github.com/rs/zerolog"
+
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/scout"
+)
+
+const matchSlots = `worker_slots{queue="scoutmail-match"}`
+
+func toxiproxyTo(t testing.TB, addr string) *toxiproxy.Proxy {
+	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), addr, "127.0.0.1:0", addr)
+	must(t, proxy.Start())
+	t.Cleanup(proxy.Stop)
+	return proxy
+}
+
+func TestAWorkerBacksOffFromASlowServiceAndRecovers(t *testing.T) {
+	s := newSite(t)
+	dsn, err := mysql.ParseDSN(s.dsn)
+	must(t, err)
+	solr, err := url.Parse(s.solrURL)
+	must(t, err)
+	proxies := map[string]*toxiproxy.Proxy{"MySQL": toxiproxyTo(t, dsn.Addr), "Solr": toxiproxyTo(t, solr.Host)}
+	dsn.Addr, solr.Host = proxies["MySQL"].Listen, proxies["Solr"].Listen
+	worker, pages := s.watchedWorker("--mysql-dsn", dsn.FormatDSN(), "--solr-urls", solr.String(), "--match-slots", "2")
+	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/readyz")
+
+	for service, proxy := range proxies {
+		throttled := `worker_throttled{service="` + service + `"}`
+		_, err := proxy.Toxics.AddToxicJson(strings.NewReader(`{"name": "slow", "type": "latency", "attributes": {"latency": 400}}`))
+		must(t, err)
+		awaitMetric(t, pages, throttled, 1)
+		awaitMetric(t, pages, matchSlots, 1)
+		eventually(t, "the reason is logged", func() bool { return strings.Contains(worker.stderr.String(), service+" answers in ") })
+		must(t, proxy.Toxics.RemoveToxic(t.Context(), "slow"))
+		awaitMetric(t, pages, throttled, 0)
+		awaitMetric(t, pages, matchSlots, 2)
+	}
+	proxies["Solr"].Stop()
+	wantStatus(t, http.StatusServiceUnavailable, http.MethodGet, pages+"/readyz")
+	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/healthz")
+}
+
+func TestASaturatedMatchHoldsUpNothingElse(t *testing.T) {
+	var offered atomic.Int64
+	relayOpen := make(chan struct{})
+	s, relay := mailSite(t, 40, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
+		if step == relaytest.Rcpt && offered.Add(1) > 1 {
+			return relaytest.Action{Wait: relayOpen}
+		}
+		return relaytest.Action{}
+	}}, "SCOUTMAIL_SMTP_CONNECTIONS=2", "SCOUTMAIL_SMTP_TIMEOUT=3m")
+	_, pages := s.watchedWorker("--match-slots", "3", "--slow-probe", "1m")
+	_, public, console := s.serve()
+	sending := s.start("mail", "--slot", "morning")
+	eventually(t, "the first mail is out", func() bool { return relay.Total() == 1 })
+
+	// Every scoring step now hangs in MySQL, on its connection.
+	lock, err := s.sql().Conn(t.Context())
+	must(t, err)
+	defer lock.Close()
+	_, err = lock.ExecContext(t.Context(), `LOCK TABLES partial_shortlists WRITE`)
+	must(t, err)
+	match := s.start("match", "--chunk-jobs", "1")
+	awaitMetric(t, console, `queue_depth{queue="scoutmail-match",type="activity"}`, 2)
+	awaitMetric(t, pages, `worker_slots_used{queue="scoutmail-match"}`, 3)
+
+	message, err := mail.ReadMessage(bytes.NewReader(relay.Messages()[0].Data))
+	must(t, err)
+	link := strings.Trim(message.Header.Get("List-Unsubscribe"), "<>")
+	wantStatus(t, http.StatusOK, http.MethodPost, strings.Replace(link, "https://jobs.example", public, 1))
+	if optOuts := s.export("optouts"); len(optOuts) != 1 {
+		t.Fatal(optOuts)
+	}
+	s.ok("slot", "pause", "--slot", "morning")
+	awaitMetric(t, console, `slots{status="paused"}`, 1)
+	close(relayOpen)
+	awaitMetric(t, pages, `worker_slots_used{queue="scoutmail-mail"}`, 0)
+	if relay.Total() == 40 {
+		t.Fatal("the pause stopped nothing")
+	}
+	s.ok("slot", "resume", "--slot", "morning")
+	awaitMetric(t, console, `slots{status="finished"}`, 1)
+	sending.wait()
+	s.wantSlot("finished", scout.Tally{Planned: 40, Sent: 40})
+	if done := s.scored(2); done != 0 {
+		t.Fatalf("the match was not held up: %d chunks are done", done)
+	}
+	_, err = lock.ExecContext(t.Context(), `UNLOCK TABLES`)
+	must(t, err)
+	match.exits(0)
+}

@@ -1,0 +1,55 @@
+package pipeline
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// brittle panics on some jobs, after they have got into the shortlists.
+type brittle struct {
+	jobScorer
+	on []scout.JobNum
+}
+
+func (b brittle) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, error) {
+	audience, err := b.jobScorer.Add(job, idOrder)
+	if slices.Contains(b.on, job.Num) {
+		panic("a sample fault")
+	}
+	return audience, err
+}
+
+func TestAPanicCostsOnlyItsJob(t *testing.T) {
+	w, ctx := newWorld(t, 6, 120, 200), t.Context()
+	run := w.begin()
+	_, err := w.Search(ctx, run.ID, 0)
+	must(t, err)
+	chunk, err := w.chunk(ctx, run.ID, 0)
+	must(t, err)
+	jobs, err := w.jobsOf(ctx, run, chunk)
+	must(t, err)
+	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) store.Scored {
+		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, chunk)
+		must(t, err)
+		scored, err := scoreJobs(ctx, listed, jobs, func() jobScorer { return brittle{newScorer(), panicOn} }, unwatched)
+		must(t, err)
+		return scored
+	}
+	reaching := slices.DeleteFunc(score(chunk.Jobs).Audiences, func(a scout.Audience) bool { return a.Matched == 0 })
+	bad := []scout.JobNum{reaching[1].Job, reaching[len(reaching)-1].Job}
+
+	got := score(chunk.Jobs, bad...)
+	want := score(slices.DeleteFunc(slices.Clone(chunk.Jobs), func(job match.ChunkJob) bool { return slices.Contains(bad, job.Num) }))
+	if !reflect.DeepEqual(got.Partials, want.Partials) || !reflect.DeepEqual(got.Audiences, want.Audiences) {
+		t.Error("the results differ from those of a chunk without the two jobs")
+	}
+	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "brittle.Add") {
+		t.Errorf("dead are %v, want %v", got.Dead, bad)
+	}
+}
