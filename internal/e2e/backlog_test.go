@@ -15,6 +15,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
+	"scoutmail/workflows"
 )
 
 const matchSlots = `worker_slots{queue="scoutmail-match"}`
@@ -68,13 +69,19 @@ func TestASaturatedMatchHoldsUpNothingElse(t *testing.T) {
 	eventually(t, "the first mail is out", func() bool { return relay.Total() == 1 })
 
 	// Every scoring step now hangs in MySQL, on its connection.
-	lock, err := s.sql().Conn(t.Context())
+	db := s.sql()
+	lock, err := db.Conn(t.Context())
 	must(t, err)
 	defer lock.Close()
 	_, err = lock.ExecContext(t.Context(), `LOCK TABLES partial_shortlists WRITE`)
 	must(t, err)
 	match := s.start("match", "--chunk-jobs", "1")
-	awaitMetric(t, console, `queue_depth{queue="scoutmail-match",type="activity"}`, 2)
+	eventually(t, "every match slot is stuck", func() bool {
+		var blocked int
+		must(t, db.Get(&blocked, `SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'INSERT INTO partial%'`))
+		return blocked == 3
+	})
+	awaitBacklog(t, console, workflows.MatchQueue, "activity")
 	awaitMetric(t, pages, `worker_slots_used{queue="scoutmail-match"}`, 3)
 
 	message, err := mail.ReadMessage(bytes.NewReader(relay.Messages()[0].Data))

@@ -66,6 +66,15 @@ func awaitMetric(t *testing.T, url, series string, want float64) {
 	})
 }
 
+// awaitBacklog asks for no exact depth, since Temporal only estimates it.
+func awaitBacklog(t *testing.T, url, queue, kind string) {
+	t.Helper()
+	eventually(t, "tasks wait in "+queue, func() bool {
+		time.Sleep(100 * time.Millisecond)
+		return scrape(t, url)[fmt.Sprintf("queue_depth{queue=%q,type=%q}", queue, kind)] > 0
+	})
+}
+
 // spanSink stands in for an OpenTelemetry collector.
 type spanSink struct {
 	mu    sync.Mutex
@@ -150,7 +159,7 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 	awaitMetric(t, console, "desired_workers", 1)
 	wantStatus(t, http.StatusNotFound, http.MethodGet, public+"/metrics")
 	mail := s.start("mail", "--slot", "morning")
-	awaitMetric(t, console, `queue_depth{queue="scoutmail-control",type="workflow"}`, 1)
+	awaitBacklog(t, console, workflows.ControlQueue, "workflow")
 	awaitMetric(t, console, "workers", 0)
 
 	worker, workerURL := s.watchedWorker()
