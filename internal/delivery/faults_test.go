@@ -34,6 +34,7 @@ func (a *attempts) add(recipient string) int {
 
 func TestTemporaryTroubleLosesNoMail(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	for name, test := range map[string]struct {
 		step   relaytest.Step
 		action relaytest.Action
@@ -44,9 +45,8 @@ func TestTemporaryTroubleLosesNoMail(t *testing.T) {
 		"dropped before DATA": {relaytest.Data, relaytest.Action{Drop: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			var tried attempts
-			w := newWorld(t, 2, 30, at(test.step, func(recipient string) relaytest.Action {
+			w := db.world(t, 2, 30, at(test.step, func(recipient string) relaytest.Action {
 				if tried.add(recipient) <= 2 {
 					return test.action
 				}
@@ -131,6 +131,7 @@ func TestARecipientsFailureAffectsOnlyThem(t *testing.T) {
 
 func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	reply := func(step relaytest.Step, text string) func(*world) {
 		return func(w *world) {
 			w.serve(relaytest.Options{Script: at(step, func(string) relaytest.Action { return relaytest.Action{Reply: text} })})
@@ -147,8 +148,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 	} {
 		for _, mails := range []int{1, 40} {
 			t.Run(fmt.Sprint(code, "/", mails), func(t *testing.T) {
-				t.Parallel()
-				w := newWorld(t, 2, mails, nil)
+				w := db.world(t, 2, mails, nil)
 				fault(w)
 				key := w.morning()
 				if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason, code) || got.Tally.Pending != mails {
@@ -189,16 +189,16 @@ func TestFreshMailGoesBeforeRetries(t *testing.T) {
 
 func TestOneDomainsTroubleDoesNotSpread(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	for name, action := range map[string]relaytest.Action{
 		"stalling": {}, "deferring": {Reply: "451 4.7.0 Later"}, "closing": {Reply: "421 4.7.0 Later"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			var (
 				stalled   atomic.Int32
 				recovered = make(chan struct{})
 			)
-			w := newWorld(t, 2, 300, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+			w := db.world(t, 2, 300, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
 				select {
 				case <-recovered:
 					return relaytest.Action{}
@@ -335,13 +335,14 @@ func TestMailThatOutlivesItsSlotExpires(t *testing.T) {
 
 func TestTheCalendarBindsEverySend(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	hour := time.Now().UTC().Hour()
 	today := scout.DateOf(time.Now(), time.UTC)
 	for mention, calendar := range map[string]scout.Calendar{
 		"quiet hours": {Zone: time.UTC, Quiet: scout.QuietHours{From: scout.TimeOfDay{Hour: hour}, Until: scout.TimeOfDay{Hour: (hour + 3) % 24}}},
 		"blackout":    {Zone: time.UTC, Blackouts: []scout.Date{today, today + 1}},
 	} {
-		w := newWorld(t, 2, 3, nil)
+		w := db.world(t, 2, 3, nil)
 		key, open := w.morning(), w.slots.Calendar
 		w.slots.Calendar, w.opts.Calendar = calendar, calendar
 		if w.pass(key); w.server.Dials() != 0 {

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net"
 	"net/mail"
 	"slices"
 	"strings"
@@ -14,11 +12,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/go-sql-driver/mysql"
-
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/testbed"
 )
 
 func (w *world) sql() *sql.DB {
@@ -30,59 +27,10 @@ func (w *world) sql() *sql.DB {
 
 func (w *world) exec(query string, args ...any) {
 	w.t.Helper()
-	_, err := w.sql().ExecContext(w.ctx, query, args...)
+	db := w.sql()
+	defer db.Close()
+	_, err := db.ExecContext(w.ctx, query, args...)
 	must(w.t, err)
-}
-
-// tap opens the store through a proxy that shows see each statement. It says whether to pass the statement on,
-// and whether to cut the connection before the reply.
-func (w *world) tap(see func(statement []byte) (pass, cut bool)) *store.Store {
-	config, err := mysql.ParseDSN(w.dsn)
-	must(w.t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(w.t, err)
-	w.t.Cleanup(func() { _ = listener.Close() })
-	target := config.Addr
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go forward(client, target, see)
-		}
-	}()
-	config.Addr = listener.Addr().String()
-	return w.open(config.FormatDSN())
-}
-
-func forward(client net.Conn, target string, see func([]byte) (pass, cut bool)) {
-	defer client.Close()
-	server, err := net.Dial("tcp", target)
-	if err != nil {
-		return
-	}
-	defer server.Close()
-	go func() {
-		_, _ = io.Copy(client, server)
-		_ = client.Close()
-	}()
-	for {
-		packet := make([]byte, 4)
-		if _, err := io.ReadFull(client, packet); err != nil {
-			return
-		}
-		packet = append(packet, make([]byte, int(packet[0])|int(packet[1])<<8|int(packet[2])<<16)...)
-		if _, err := io.ReadFull(client, packet[4:]); err != nil {
-			return
-		}
-		pass, cut := true, false
-		if statement, isQuery := bytes.CutPrefix(packet[4:], []byte{3}); isQuery {
-			pass, cut = see(statement)
-		}
-		if cut {
-			_ = client.Close()
-		}
-		if pass {
-			_, _ = server.Write(packet)
-		}
-	}
 }
 
 func TestLostCommitsNeitherLoseNorDoubleMail(t *testing.T) {
@@ -98,7 +46,7 @@ func TestLostCommitsNeitherLoseNorDoubleMail(t *testing.T) {
 	key := w.morning()
 	var commits, cuts atomic.Int32
 	direct := w.db
-	w.db = w.tap(func(statement []byte) (pass, cut bool) {
+	w.db = w.open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
 		if string(statement) != "COMMIT" {
 			return true, false
 		}
@@ -108,7 +56,7 @@ func TestLostCommitsNeitherLoseNorDoubleMail(t *testing.T) {
 			cuts.Add(1)
 		}
 		return n != 2, n < 3
-	})
+	}))
 	w.wantEnd(key, allSent(60))
 	w.db = direct
 	for _, mail := range w.deliveries(key) {
@@ -143,12 +91,12 @@ func TestTwoPlannersLeaveOnePlan(t *testing.T) {
 // anything, while senders die and failures are redriven.
 func TestTheLedgersInvariants(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
 			random, moods := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
 			var mu sync.Mutex
-			w := newWorld(t, 30, 40, at(relaytest.EndOfData, func(string) relaytest.Action {
+			w := db.world(t, 30, 40, at(relaytest.EndOfData, func(string) relaytest.Action {
 				mu.Lock()
 				defer mu.Unlock()
 				return append([]relaytest.Action{{Reply: "451 Later"}, {Reply: "552 5.2.2 Full"}, {Drop: true}, {Drop: true, Take: true}},
@@ -268,14 +216,14 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 
 	var statements []string
 	var mu sync.Mutex
-	w.db = w.tap(func(statement []byte) (pass, cut bool) {
+	w.db = w.open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
 		mu.Lock()
 		defer mu.Unlock()
 		if bytes.HasPrefix(statement, []byte("SELECT")) || bytes.HasPrefix(statement, []byte("UPDATE")) {
 			statements = append(statements, string(statement))
 		}
 		return true, false
-	})
+	}))
 	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	perClaim := len(statements)
@@ -287,30 +235,13 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 		if i >= perClaim {
 			limit = 2 * size
 		}
-		if rows := w.explain(statement); rows > limit {
-			t.Errorf("%d rows for %s", rows, statement)
+		for _, access := range testbed.Explain(t, w.dsn, statement) {
+			if access.Rows > limit {
+				t.Errorf("%d rows of %s for %s", access.Rows, access.Table, statement)
+			}
 		}
 	}
 	if perClaim < 15 {
 		t.Fatalf("only %d statements were seen", perClaim)
 	}
-}
-
-// explain returns the most rows that MySQL expects to read from any one table.
-func (w *world) explain(statement string) (most int) {
-	db := w.sql()
-	defer db.Close()
-	rows, err := db.Query(`EXPLAIN FORMAT=TRADITIONAL ` + statement)
-	must(w.t, err)
-	defer rows.Close()
-	for rows.Next() {
-		var (
-			other sql.RawBytes
-			count sql.Null[int]
-		)
-		must(w.t, rows.Scan(&other, &other, &other, &other, &other, &other, &other, &other, &other, &count, &other, &other))
-		most = max(most, count.V)
-	}
-	must(w.t, rows.Err())
-	return most
 }

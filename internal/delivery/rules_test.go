@@ -49,9 +49,10 @@ func TestSlotsPlannedSideBySideShareNoPairOrEmployer(t *testing.T) {
 
 func TestCooldownsEndOnTheirDay(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	for days, want := range map[scout.Date][]string{-200: nil, 6: nil, 7: {"c1 sent j2"}, 89: {"c1 sent j2"}, 90: {"c1 sent j1"}} {
 		for _, plannedFirst := range []bool{false, true} {
-			w := newWorld(t, 2, 1, nil)
+			w := db.world(t, 2, 1, nil)
 			w.jobs[1].CompanyID = "co1"
 			other := w.match(w.today + days)
 			if plannedFirst {
@@ -69,6 +70,7 @@ func TestCooldownsEndOnTheirDay(t *testing.T) {
 
 func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 	t.Parallel()
+	db := newDatabase(t)
 	optOut := func(subject scout.Subject, reason scout.OptOutReason, at time.Time) func(*world) {
 		return func(w *world) {
 			_, err := w.db.ImportOptOuts(w.ctx, store.Write, []scout.OptOut{{Subject: subject, Reason: reason, At: at}})
@@ -118,8 +120,7 @@ func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 		}, replaced},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t, 3, 1, nil)
+			w := db.world(t, 3, 1, nil)
 			key := w.morning()
 			test.change(w)
 			w.put()

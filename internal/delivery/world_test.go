@@ -65,9 +65,22 @@ func must(t testing.TB, err error) {
 func address(i int) string { return fmt.Sprintf("c%d@mail.example", i) }
 
 func newWorld(t testing.TB, jobs, candidates int, act script) *world {
-	w := &world{t: t, ctx: t.Context(), dsn: testbed.MySQL(t), today: scout.DateOf(time.Now(), time.UTC)}
+	return newDatabase(t).world(t, jobs, candidates, act)
+}
+
+// database is a DSN. Migrating costs more than most cases do, so a test's cases take turns in one.
+type database string
+
+func newDatabase(t testing.TB) database { return database(testbed.MySQL(t)) }
+
+func (d database) world(t testing.TB, jobs, candidates int, act script) *world {
+	w := &world{t: t, ctx: t.Context(), dsn: string(d), today: scout.DateOf(time.Now(), time.UTC)}
 	w.db = w.open(w.dsn)
 	must(t, w.db.Migrate(w.ctx))
+	for table := range strings.FieldsSeq(`candidates candidate_versions jobs job_versions optouts exclusions history_blocks
+		slots deliveries job_mails`) {
+		w.exec(`DELETE FROM ` + table)
+	}
 	renderer, err := digest.New(digest.Options{Sender: digest.Sender{
 		Name: "Sample Jobs", Email: "scout@jobs.example", PostalAddress: "1 Sample St", Contact: "help@jobs.example",
 	}})

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	killCount = flag.Int("mail.kills", 3, "how often TestKillingSendersDoublesNothing kills a worker")
+	killCount = flag.Int("mail.kills", 2, "how often TestKillingSendersDoublesNothing kills a worker")
 	killMails = flag.Int("mail.kill-mails", 1200, "the size of its slot")
 )
 

@@ -197,3 +197,22 @@ func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
 	s.wantSlot("cancelled", scout.Tally{Planned: 400, Sent: server.Total(), Expired: 400 - server.Total()})
 	wantNoSecondCopy(t, server)
 }
+
+func TestAWorkerJoinsASlotThatIsSending(t *testing.T) {
+	bothSending := make(chan struct{})
+	s, server := mailSite(t, 200, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
+		if step == relaytest.EndOfData {
+			return relaytest.Action{Wait: bothSending}
+		}
+		return relaytest.Action{}
+	}}, "SCOUTMAIL_SMTP_CONNECTIONS=4", "SCOUTMAIL_SMTP_TIMEOUT=5m")
+	s.worker()
+	mail := s.start("mail", "--slot", "morning")
+	eventually(t, "one worker is sending", func() bool { return server.Open() == 4 })
+	s.worker()
+	eventually(t, "both are", func() bool { return server.Open() == 8 })
+	close(bothSending)
+	mail.exits(0)
+	s.wantSlot("finished", scout.Tally{Planned: 200, Sent: 200})
+	wantNoSecondCopy(t, server)
+}
