@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"scoutmail/internal/localstack"
+)
+
+// phase is a part of a round.
+type phase int
+
+const (
+	matching phase = iota
+	// closing is from the last chunk to the first mail: ranking, publishing and planning.
+	closing
+	sending
+)
+
+// moment says when a fault that waits for a statement strikes.
+type moment struct {
+	phase
+	// statement is one that a worker sends inside a transaction, while it holds a lock.
+	statement string
+}
+
+// fault is a kind of trouble. inject returns when it landed, or zero if it did not before ctx was done.
+type fault struct {
+	name   string
+	inject func(ctx context.Context, r *round, at moment) time.Time
+}
+
+func (f fault) String() string { return f.name }
+
+// volley is faults that are injected at once.
+type volley struct {
+	phase
+	faults []fault
+	// pick chooses among the phase's statements.
+	pick int
+}
+
+func (v volley) String() string {
+	return fmt.Sprintf("%s: %q", [...]string{"matching", "closing", "sending"}[v.phase], v.faults)
+}
+
+func (v volley) moment() moment {
+	statements := [...][]string{
+		matching: {"INSERT INTO audiences"},
+		closing:  {"UPDATE publication", "INSERT INTO shortlists", "INSERT INTO deliveries"},
+		sending:  {"UPDATE slots SET changes"},
+	}[v.phase]
+	return moment{v.phase, statements[v.pick%len(statements)]}
+}
+
+var (
+	workerKilled     = fault{"worker killed in a transaction", killInTransaction}
+	workerKilledIdly = fault{"worker killed at any moment", atAnyMoment(1, (*round).kill)}
+	workerFrozen     = fault{"worker frozen in a transaction", inTransaction((*round).freeze)}
+	workerFrozenIdly = fault{"worker frozen at any moment", atAnyMoment(1, (*round).freeze)}
+	workerStopped    = fault{"worker stopped", inTransaction((*round).stop)}
+	workersReplaced  = fault{"every worker replaced", atAnyMoment(everyone, (*round).stop)}
+
+	mysqlKilled    = fault{"MySQL killed", restart(localstack.MySQL)}
+	solrKilled     = fault{"Solr killed", restart(localstack.Solr)}
+	temporalKilled = fault{"Temporal killed", restart(localstack.Temporal)}
+	allKilled      = fault{"all three services killed", restart(localstack.MySQL, localstack.Solr, localstack.Temporal)}
+
+	mysqlCut     = fault{"MySQL's connections cut", cut(localstack.MySQL)}
+	solrCut      = fault{"Solr's connections cut", cut(localstack.Solr)}
+	temporalCut  = fault{"Temporal's connections cut", cut(localstack.Temporal)}
+	mysqlSlow    = fault{"MySQL's connections slowed", slow(localstack.MySQL)}
+	solrSlow     = fault{"Solr's connections slowed", slow(localstack.Solr)}
+	temporalSlow = fault{"Temporal's connections slowed", slow(localstack.Temporal)}
+
+	deadlocked = fault{"deadlock", deadlock}
+	commitLost = fault{"commit's reply lost", loseCommitReply}
+
+	solrErring    = fault{"Solr answers with an error", spoil("/select", withError)}
+	solrPartial   = fault{"Solr answers with partial results", spoil("/select", withPartialResults)}
+	solrTruncated = fault{"Solr's answer truncated", spoil("/select", truncated)}
+	solrEmptied   = fault{"Solr's index emptied", emptyIndex}
+	streamCut     = fault{"Solr's stream truncated", truncateStream}
+)
+
+// shortList is one round whose waits overlap. Solr restarts only once, because that is slow.
+func shortList() []volley {
+	return []volley{
+		{phase: matching, faults: []fault{solrErring, solrPartial, solrTruncated, solrEmptied, streamCut, solrSlow, commitLost, deadlocked}},
+		{phase: matching, faults: []fault{workerKilled, workerFrozen, workerFrozenIdly, temporalSlow, solrCut}},
+		{phase: matching, faults: []fault{allKilled}},
+		{phase: matching, faults: []fault{workersReplaced}},
+		{phase: closing, faults: []fault{commitLost}},
+		{phase: sending, faults: []fault{deadlocked, commitLost, workerStopped, mysqlSlow, temporalCut}},
+		{phase: sending, faults: []fault{mysqlCut, mysqlKilled}},
+	}
+}
+
+// deal returns so many faults in random volleys. They come off a deck that is shuffled anew when it runs out, so
+// all kinds come up, and the slow restarts seldom.
+func deal(random *rand.Rand, count int) (volleys []volley) {
+	type card struct {
+		phase
+		fault
+	}
+	var deck []card
+	add := func(copies int, p phase, faults ...fault) {
+		for range copies {
+			for _, f := range faults {
+				deck = append(deck, card{p, f})
+			}
+		}
+	}
+	add(1, matching, solrKilled, allKilled, mysqlKilled, temporalKilled, solrCut, solrSlow)
+	add(1, sending, allKilled, mysqlKilled, temporalKilled)
+	add(1, closing, workerKilled, workerFrozen, commitLost)
+	add(4, matching, solrErring, solrPartial, solrTruncated, solrEmptied, streamCut)
+	add(3, matching, workerKilled, commitLost, deadlocked)
+	for _, p := range []phase{matching, sending} {
+		add(2, p, workerKilled, workerKilledIdly, workerFrozen, workerFrozenIdly, workerStopped, workersReplaced,
+			mysqlCut, temporalCut, mysqlSlow, temporalSlow, deadlocked, commitLost)
+	}
+	open := map[phase]int{}
+	for i := range count {
+		if i%len(deck) == 0 {
+			random.Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
+		}
+		c := deck[i%len(deck)]
+		if n, exists := open[c.phase]; !exists || c.phase == closing || len(volleys[n].faults) > 2+random.IntN(5) {
+			open[c.phase], volleys = len(volleys), append(volleys, volley{phase: c.phase, pick: random.IntN(6)})
+		}
+		v := &volleys[open[c.phase]]
+		v.faults = append(v.faults, c.fault)
+	}
+	return volleys
+}
