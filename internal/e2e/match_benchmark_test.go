@@ -42,6 +42,8 @@ func BenchmarkMatch(b *testing.B) {
 	sizes, err := s.store.AudienceSizes(b.Context(), s.currentRun())
 	must(b, err)
 
+	s.compareWorkers(b)
+
 	s.change(market, 0)
 	nextDay := s.timeMatch("next day")
 	s.loadHistory(market)
