@@ -1,0 +1,84 @@
+package workflows
+
+import (
+	"compress/gzip"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+)
+
+//go:generate go test -tags record -count 1 -run TestRecordHistories ../internal/e2e
+
+// replayed is every workflow that a worker registers.
+var replayed = []any{Match, MatchChunk, Index, DailyMatch, Slot, Dispatch}
+
+func TestRecordedHistoriesReplay(t *testing.T) {
+	replayer := worker.NewWorkflowReplayer()
+	for _, workflow := range replayed {
+		replayer.RegisterWorkflow(workflow)
+	}
+	for _, path := range glob(t, "testdata/*.json.gz") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			file, err := os.Open(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer file.Close()
+			text, err := gzip.NewReader(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			history, err := client.HistoryFromJSON(text, client.HistoryJSONOptions{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := replayer.ReplayWorkflowHistory(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history); err != nil {
+				t.Fatalf("this would break a workflow that is running during the deploy; see docs/resilience.md: %v", err)
+			}
+		})
+	}
+}
+
+func TestEveryWorkflowHasAHistory(t *testing.T) {
+	listed := map[string]bool{}
+	for _, workflow := range replayed {
+		listed[strings.TrimPrefix(filepath.Ext(runtime.FuncForPC(reflect.ValueOf(workflow).Pointer()).Name()), ".")] = true
+	}
+	declaration, declared := regexp.MustCompile(`(?m)^func ([A-Z]\w*)\(\w+ workflow\.Context`), 0
+	for _, path := range glob(t, "*.go") {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, found := range declaration.FindAllStringSubmatch(string(source), -1) {
+			if declared++; !listed[found[1]] {
+				t.Errorf("%s is not in the list of replayed workflows", found[1])
+			}
+			glob(t, "testdata/"+found[1]+"-Completed*")
+		}
+	}
+	if declared != len(listed) {
+		t.Errorf("%d workflows are declared, and %d listed", declared, len(listed))
+	}
+	for _, ending := range []string{"Match-ContinuedAsNew", "Match-Canceled", "Dispatch-ContinuedAsNew", "Slot-Failed"} {
+		glob(t, "testdata/"+ending+"*")
+	}
+}
+
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Errorf("there is no %s: have TestRecordHistories run it, and `go generate ./workflows`", pattern)
+	}
+	return paths
+}
