@@ -108,28 +108,22 @@ func New(in Input) *Plan {
 	m := newMarket(in)
 	plan := m.emptyPlan()
 	plan.fill()
-	if float64(plan.total) >= leastShare*float64(m.uncontested()) {
+	suffices := func(p *Plan, ceiling int64) bool { return float64(p.total) >= leastShare*float64(ceiling) }
+	if suffices(plan, m.ceiling(m.openingPrices())) {
 		return plan
 	}
-	traded, ceiling := auctionOff(plan)
-	if float64(plan.total) >= leastShare*ceiling {
-		return plan
+	steps := fineSteps
+	if len(m.offers) > fewRecipients {
+		steps = coarseSteps
 	}
-	return traded
-}
-
-// uncontested returns the total score if every recipient had the quotas to themselves.
-func (m *market) uncontested() (total int64) {
-	var mail []scout.ScoredJob
-	for _, offers := range m.offers {
-		mail = mail[:0]
-		for _, offer := range offers {
-			if len(mail) < m.jobsPerMail && min(m.jobQuota[offer.Job], m.employerQuota[m.employer[offer.Job]]) > 0 && m.rival(mail, offer.Job) < 0 {
-				mail, total = append(mail, offer), total+int64(offer.Score)
-			}
+	for ; ; steps = min(2*steps, fineSteps) {
+		traded, prices := auctionOff(plan, scout.Score(steps))
+		if ceiling := m.ceiling(prices); suffices(plan, ceiling) {
+			return plan
+		} else if suffices(traded, ceiling) || steps == fineSteps {
+			return traded
 		}
 	}
-	return total
 }
 
 // spent reports whether the job's quota, or its employer's, is used up.

@@ -68,8 +68,9 @@ func TestEveryPlanIsNearTheOptimum(t *testing.T) {
 		total, _ := checkRules(t, seed, in, New(in))
 		best, bestFirst := optimum(in), newMarket(in).emptyPlan()
 		bestFirst.fill()
-		if _, ceiling := auctionOff(bestFirst); total > best || float64(total) < 0.97*float64(best) || total < bestFirst.total || ceiling < float64(best) {
-			t.Fatalf("seed %d: the total is %d, best-first %d, the ceiling %.0f and the optimum %d", seed, total, bestFirst.total, ceiling, best)
+		_, prices := auctionOff(bestFirst, []scout.Score{coarseSteps, fineSteps}[seed%2])
+		if ceiling := bestFirst.ceiling(prices); total > best || float64(total) < 0.97*float64(best) || total < bestFirst.total || ceiling < best {
+			t.Fatalf("seed %d: the total is %d, best-first %d, the ceiling %d and the optimum %d", seed, total, bestFirst.total, ceiling, best)
 		}
 		if best > 0 {
 			worst, worstBestFirst = min(worst, float64(total)/float64(best)), min(worstBestFirst, float64(bestFirst.total)/float64(best))
@@ -167,5 +168,17 @@ func BenchmarkContestedSlot(b *testing.B) {
 				New(in)
 			}
 		})
+	}
+}
+
+func TestALargeSlotTradesToo(t *testing.T) {
+	// Each pair of recipients shares a job of quota 1, and only the better of them has another.
+	in := Input{JobsPerMail: 1}
+	for job := scout.JobNum(0); job <= fewRecipients; job += 2 {
+		in.Jobs = append(in.Jobs, Job{"a", scout.Some(1)}, Job{Employer: "b"})
+		in.Offers = append(in.Offers, []scout.ScoredJob{{Job: job, Score: 900_000}, {Job: job + 1, Score: 890_000}}, []scout.ScoredJob{{Job: job, Score: 800_000}})
+	}
+	if got, want := New(in).total, int64(len(in.Offers)/2)*1_690_000; got != want {
+		t.Errorf("the total is %d, want %d", got, want)
 	}
 }

@@ -8,10 +8,13 @@ import (
 )
 
 const (
-	// A bid beats the price by at least 1/stepsPerScore of the pair's worth. That bounds both the number of
-	// bids and the distance from the optimum.
-	stepsPerScore = 160
-	// A pair of the best-first plan is worth 1/loyalty more. That is more than a step, so it moves only for a real gain.
+	// A bid beats the price by at least a step, a fraction of the pair's worth, which bounds both the number of
+	// bids and the distance from the optimum. Fine steps always suffice. Coarse ones usually do, and are quicker,
+	// so a slot of more than fewRecipients tries them first.
+	fineSteps     = 160
+	coarseSteps   = 10
+	fewRecipients = 10_000
+	// A pair of the best-first plan is worth 1/loyalty more. That is more than a fine step, so it moves only for a real gain.
 	loyalty = 128
 )
 
@@ -23,8 +26,8 @@ type auction struct {
 	// seats holds jobsPerMail for each recipient.
 	seats           []seat
 	jobs, employers []bidders
-	// Prices never fall. A job costs the greater of its own and its employer's.
-	jobPrice, employerPrice []scout.Score
+	prices          prices
+	steps           scout.Score
 }
 
 // seat is a place in a mail. It is empty while its bid is 0.
@@ -36,12 +39,13 @@ type seat struct {
 	index [2]int32
 }
 
-// auctionOff returns a plan that is near the optimum, and a total that no plan exceeds.
-func auctionOff(bestFirst *Plan) (_ *Plan, ceiling float64) {
+// auctionOff returns a plan that is near the optimum, and the prices that it ended at.
+func auctionOff(bestFirst *Plan, steps scout.Score) (*Plan, prices) {
 	m := bestFirst.market
-	a := &auction{market: m, bestFirst: bestFirst, seats: make([]seat, len(m.offers)*m.jobsPerMail)}
-	a.jobs, a.jobPrice = newBidders(m.jobQuota, 0)
-	a.employers, a.employerPrice = newBidders(m.employerQuota, 1)
+	a := &auction{
+		market: m, bestFirst: bestFirst, seats: make([]seat, len(m.offers)*m.jobsPerMail), steps: steps,
+		jobs: newBidders(m.jobQuota, 0), employers: newBidders(m.employerQuota, 1), prices: m.openingPrices(),
+	}
 	for i := range a.seats {
 		a.seats[i].recipient = int32(i / m.jobsPerMail)
 		for empty := &a.seats[i]; empty != nil && a.choose(empty); {
@@ -53,17 +57,13 @@ func auctionOff(bestFirst *Plan) (_ *Plan, ceiling float64) {
 		for _, offer := range offers {
 			if slices.ContainsFunc(a.seatsOf(int32(recipient)), func(s seat) bool { return s.bid > 0 && s.offer == offer }) {
 				plan.grant(recipient, offer)
-				worth := a.worth(int32(recipient), offer)
-				ceiling += float64(worth + step(worth))
 			}
 		}
 	}
 	// Nobody bids for a pair that scores 0.
 	plan.fill()
-	return plan, ceiling
+	return plan, a.prices
 }
-
-func step(worth scout.Score) scout.Score { return worth/stepsPerScore + 1 }
 
 func (a *auction) seatsOf(recipient int32) []seat {
 	return a.seats[int(recipient)*a.jobsPerMail:][:a.jobsPerMail]
@@ -76,10 +76,6 @@ func (a *auction) worth(recipient int32, offer scout.ScoredJob) scout.Score {
 	return offer.Score
 }
 
-func (a *auction) price(job scout.JobNum) scout.Score {
-	return max(a.jobPrice[job], a.employerPrice[a.employer[job]])
-}
-
 // choose gives an empty seat its best offer, at a bid that leaves it no better than the next best.
 // It reports whether any is worth its price.
 func (a *auction) choose(s *seat) bool {
@@ -90,7 +86,7 @@ func (a *auction) choose(s *seat) bool {
 		if utmost <= second {
 			break
 		}
-		price := a.price(offer.Job)
+		price := a.price(a.prices, offer.Job)
 		if utmost-price <= second ||
 			slices.ContainsFunc(mail, func(held seat) bool { return held.bid > 0 && a.employer[held.offer.Job] == a.employer[offer.Job] }) {
 			continue
@@ -104,7 +100,7 @@ func (a *auction) choose(s *seat) bool {
 		return false
 	}
 	worth := a.worth(s.recipient, s.offer)
-	s.bid = min(worth, max(worth-second, worth-best+step(worth)))
+	s.bid = min(worth, max(worth-second, worth-best+worth/a.steps+1))
 	return true
 }
 
@@ -122,8 +118,8 @@ func (a *auction) take(s *seat) (outbid *seat) {
 		employer.remove(outbid)
 		outbid.bid = 0
 	}
-	job.add(s, &a.jobPrice[num])
-	employer.add(s, &a.employerPrice[a.employer[num]])
+	job.add(s, &a.prices.job[num])
+	employer.add(s, &a.prices.employer[a.employer[num]])
 	return outbid
 }
 
@@ -135,14 +131,12 @@ type bidders struct {
 	kind int32
 }
 
-func newBidders(quotas []int32, kind int32) (all []bidders, prices []scout.Score) {
-	all, prices = make([]bidders, len(quotas)), make([]scout.Score, len(quotas))
+func newBidders(quotas []int32, kind int32) []bidders {
+	all := make([]bidders, len(quotas))
 	for i, quota := range quotas {
-		if all[i] = (bidders{quota: quota, kind: kind}); quota == 0 {
-			prices[i] = 2 * scout.MaxScore
-		}
+		all[i] = bidders{quota: quota, kind: kind}
 	}
-	return all, prices
+	return all
 }
 
 func (b *bidders) full() bool { return len(b.seats) == int(b.quota) }
