@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"time"
 
 	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 
@@ -13,10 +14,15 @@ import (
 
 // Probe asks the collection the cheapest question there is, of one replica.
 func (c *Client) Probe(ctx context.Context) error {
+	// Each node gets its share of the time, so that one that hangs is taken out and another answers.
+	timeout := queryTimeout
+	if deadline, limited := ctx.Deadline(); limited {
+		timeout = time.Until(deadline) / time.Duration(len(c.nodes.nodes))
+	}
 	return c.do(ctx, request{
 		path:    "/" + c.collection + "/select",
 		params:  url.Values{"q": {"*:*"}, "rows": {"0"}, "distrib": {"false"}},
-		timeout: queryTimeout,
+		timeout: timeout,
 		read:    acknowledged,
 	})
 }
