@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -21,6 +20,8 @@ import (
 const (
 	// drainTimeout is how long running activities get to finish after a stop. What is cut short is retried.
 	drainTimeout = 8 * time.Second
+	// stopLimit bounds the whole stop, since the SDK also waits to take leave of a Temporal that may be silent.
+	stopLimit = 9 * time.Second
 	// controlSlots is generous, because control activities are brief or idle.
 	controlSlots = 64
 	// mailSlots bounds the slots that plan or wait their turn. The sender bounds the connections.
@@ -95,13 +96,7 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 
 func serve(ctx context.Context, fatal <-chan error, workers ...worker.Worker) error {
 	var started []worker.Worker
-	defer func() {
-		var draining sync.WaitGroup
-		for _, w := range started {
-			draining.Go(w.Stop)
-		}
-		draining.Wait()
-	}()
+	defer func() { drain(started) }()
 	for _, w := range workers {
 		if err := w.Start(); err != nil {
 			return fmt.Errorf("starting to poll Temporal: %w", err)
@@ -113,5 +108,23 @@ func serve(ctx context.Context, fatal <-chan error, workers ...worker.Worker) er
 		return nil
 	case err := <-fatal:
 		return fmt.Errorf("polling Temporal: %w", err)
+	}
+}
+
+func drain(workers []worker.Worker) {
+	stopped := make(chan struct{}, len(workers))
+	for _, w := range workers {
+		go func() {
+			w.Stop()
+			stopped <- struct{}{}
+		}()
+	}
+	limit := time.After(stopLimit)
+	for range workers {
+		select {
+		case <-stopped:
+		case <-limit:
+			return
+		}
 	}
 }
