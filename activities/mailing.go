@@ -8,13 +8,21 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"scoutmail/internal/delivery"
+	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
 
+// Marker checks MySQL against a record kept outside it, and holds all mail if MySQL was restored.
+type Marker interface {
+	Mark(ctx context.Context) error
+}
+
 // Mailing is the steps of a slot.
 type Mailing struct {
-	Slots *delivery.Slots
+	Slots   *delivery.Slots
+	Sources *importer.Sources
+	Marker  Marker
 	// Sender is nil if this worker's settings allow no mail, and then Unfit says why. It can still match.
 	Sender *delivery.Sender
 	Unfit  error
@@ -50,7 +58,7 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	}
 	slot, err := m.Slots.Open(ctx, key, in.Start)
 	if err != nil {
-		return OpenedSlot{}, err
+		return OpenedSlot{}, finalIf(err, store.ErrSlotPruned)
 	}
 	if in.Confirmed {
 		err = m.Slots.Store.ConfirmSlot(ctx, key)
@@ -74,12 +82,20 @@ func (m *Mailing) AbandonSlot(ctx context.Context, in AbandonSlotInput) error {
 type PlanSlotInput struct {
 	Slot scout.SlotKey
 	Run  scout.RunID
+	// Unread reports that a configured source could not be pulled.
+	Unread bool `json:",omitempty"`
 }
 
 // PlanSlot chooses each candidate's jobs and writes the ledger.
-func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
+func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) (err error) {
 	defer startHeartbeat(ctx).stop()
-	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run), store.ErrNotFound)
+	var stale string
+	if in.Unread {
+		if stale, err = m.Sources.Staleness(ctx); err != nil {
+			return err
+		}
+	}
+	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run, stale), store.ErrNotFound)
 }
 
 // SurveySlotInput is what the workflow knows and the ledger does not.
@@ -93,6 +109,10 @@ type SurveySlotInput struct {
 // SurveySlot does the ledger's bookkeeping and says how the slot stands.
 func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.Standing, error) {
 	defer startHeartbeat(ctx).stop()
+	// A survey comes before every sender, so the marker knows of a slot before its first mail goes.
+	if err := m.Marker.Mark(ctx); err != nil {
+		return delivery.Standing{}, err
+	}
 	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Trouble)
 	return standing, finalIf(err, store.ErrNotFound)
 }
@@ -109,6 +129,10 @@ func (m *Mailing) SendMail(ctx context.Context, in SendMailInput) (delivery.Repo
 	defer beat.stop()
 	if m.Unfit != nil {
 		return delivery.Report{}, m.Unfit
+	}
+	// The task may have waited for a worker while MySQL was restored.
+	if err := m.Marker.Mark(ctx); err != nil {
+		return delivery.Report{}, err
 	}
 	return m.Sender.Send(ctx, delivery.Order{
 		Slot: in.Slot, Claim: in.Claim, Stop: activity.GetWorkerStopChannel(ctx), Progress: beat.report,

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
@@ -127,12 +128,17 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 
 // Index brings Solr up to date after any running match, and returns how many documents that took.
 func (s *Starter) Index(ctx context.Context, watch Watcher) (int64, error) {
+	return s.betweenMatches(ctx, "Bring Solr up to date", workflows.Index, watch)
+}
+
+// betweenMatches runs a workflow once no match is running, and returns the count that it gives.
+func (s *Starter) betweenMatches(ctx context.Context, summary string, work func(workflow.Context) (activities.StepResult, error), watch Watcher) (int64, error) {
 	return outlast(ctx, watch, func() (int64, error) { return s.index(ctx, watch) })
 }
 
 func (s *Starter) index(ctx context.Context, watch Watcher) (int64, error) {
 	for {
-		started, err := s.Temporal.ExecuteWorkflow(ctx, alone(workflows.MatchID, "Bring Solr up to date"), workflows.Index)
+		started, err := s.Temporal.ExecuteWorkflow(ctx, alone(workflows.MatchID, summary), work)
 		if err == nil {
 			e := &execution{id: workflows.MatchID, firstRunID: started.GetRunID()}
 			documents, err := await[activities.StepResult](ctx, s, e, s.watchMatch(ctx, e, watch))
@@ -142,7 +148,7 @@ func (s *Starter) index(ctx context.Context, watch Watcher) (int64, error) {
 			return documents.Items, err
 		}
 		if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-			return 0, fmt.Errorf("starting to index: %w", err)
+			return 0, fmt.Errorf("starting the workflow: %w", err)
 		}
 		e, err := s.running(ctx, workflows.MatchID)
 		if e != nil {

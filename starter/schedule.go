@@ -16,15 +16,16 @@ import (
 
 // The ids of our schedules. Any other schedule in the namespace is left alone.
 const (
-	matchScheduleID    = "scoutmail-match"
-	slotSchedulePrefix = "scoutmail-slot-"
-	matchScheduleName  = "match"
+	schedulePrefix     = "scoutmail-"
+	matchScheduleID    = schedulePrefix + "match"
+	pruneScheduleID    = schedulePrefix + "prune"
+	slotSchedulePrefix = schedulePrefix + "slot-"
 )
 
 // Schedule is one daily trigger as Temporal has it.
 type Schedule struct {
 	ID string `json:"id"`
-	// Name is "match", or a slot's.
+	// Name is "match", "prune", or a slot's.
 	Name string `json:"name"`
 	// At is empty where the schedule was edited by hand into something other than a daily time.
 	At     string    `json:"at"`
@@ -85,7 +86,7 @@ func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error)
 	entries, err := s.Temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && entries.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = entries.Next(); err == nil && (entry.ID == matchScheduleID || strings.HasPrefix(entry.ID, slotSchedulePrefix)) {
+		if entry, err = entries.Next(); err == nil && (entry.ID == matchScheduleID || entry.ID == pruneScheduleID || strings.HasPrefix(entry.ID, slotSchedulePrefix)) {
 			ids = append(ids, entry.ID)
 		}
 	}
@@ -101,7 +102,7 @@ func slotScheduleID(name string) string { return slotSchedulePrefix + url.PathEs
 func scheduleName(id string) string {
 	escaped, slot := strings.CutPrefix(id, slotSchedulePrefix)
 	if !slot {
-		return matchScheduleName
+		return strings.TrimPrefix(id, schedulePrefix)
 	}
 	name, _ := url.PathUnescape(escaped)
 	return cmp.Or(name, escaped)

@@ -32,16 +32,16 @@ type trigger struct {
 
 func (s *Starter) triggers() []trigger {
 	zone := s.Settings.Zone.String()
-	daily := func(id string, at scout.TimeOfDay, summary string, workflow, input any) trigger {
+	daily := func(id string, at scout.TimeOfDay, summary string, workflow any, input ...any) trigger {
 		return trigger{id, at, zone, &client.ScheduleWorkflowAction{
-			ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, Workflow: workflow, Args: []any{input},
+			ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, Workflow: workflow, Args: input,
 		}}
 	}
 	triggers := []trigger{daily(matchScheduleID, s.Settings.Mail.MatchAt, "The daily match", workflows.DailyMatch, workflows.DailyMatchInput{Zone: zone})}
 	for _, slot := range s.Settings.Mail.Slots {
 		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, "The "+slot.Name+" slot", workflows.Slot, workflows.SlotInput{Name: slot.Name}))
 	}
-	return triggers
+	return append(triggers, daily(pruneScheduleID, s.Settings.Keeping.PruneAt, "The daily prune", workflows.Prune))
 }
 
 func (t trigger) spec() client.ScheduleSpec {

@@ -41,6 +41,8 @@ type Options struct {
 	ControlMatching *activities.Matching
 	ControlMailing  *activities.Mailing
 	Awaiting        *activities.Awaiting
+	// Keeping erases and prunes on the match queue, and pulls sources on the mail queue.
+	Keeping *activities.Keeping
 	// MatchGate says how many steps of a match run at once.
 	MatchGate *throttle.Gate
 	Log       *slog.Logger
@@ -81,15 +83,19 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 	control.RegisterWorkflow(workflows.DailyMatch)
 	control.RegisterWorkflow(workflows.Slot)
 	control.RegisterWorkflow(workflows.Dispatch)
+	control.RegisterWorkflow(workflows.Forget)
+	control.RegisterWorkflow(workflows.Prune)
 	control.RegisterActivity(options.ControlMatching)
 	control.RegisterActivity(options.Awaiting)
 	control.RegisterActivity(options.ControlMailing)
 
 	match := poll(workflows.MatchQueue, options.MatchGate, otherPollers)
 	match.RegisterActivity(options.Matching)
+	match.RegisterActivity(options.Keeping)
 
 	mail := poll(workflows.MailQueue, throttle.NewGate(mailSlots), otherPollers)
 	mail.RegisterActivity(options.Mailing)
+	mail.RegisterActivity(options.Keeping)
 
 	return serve(ctx, fatal, control, match, mail)
 }

@@ -30,6 +30,8 @@ func DailyMatch(ctx workflow.Context, in DailyMatchInput) error {
 		workflow.SetCurrentDetails(ctx, fmt.Sprintf("Skipped: %s is over.", date))
 		return nil
 	}
+	// Old data still gives shortlists. Each slot pulls again, and decides whether it is too old to mail.
+	pullSources(ctx)
 	_, err = awaitMatch(ctx, date, true)
 	return err
 }

@@ -31,6 +31,8 @@ func DispatchID(key scout.SlotKey) string { return "dispatch/" + keyInID(key) }
 type DispatchInput struct {
 	Slot scout.SlotKey
 	Run  scout.RunID `json:",omitempty"`
+	// Unread reports that a configured source could not be pulled.
+	Unread bool `json:",omitempty"`
 }
 
 // Dispatch plans a slot and keeps senders running until no mail is pending. The ledger holds all progress.
@@ -43,7 +45,7 @@ func Dispatch(ctx workflow.Context, in DispatchInput) (scout.Tally, error) {
 	if in.Run != 0 {
 		workflow.SetCurrentDetails(ctx, fmt.Sprintf("Planning from run %d", in.Run))
 		if err := workflow.ExecuteActivity(mailStep(ctx, "Choose each candidate's jobs and write the ledger"), mailing.PlanSlot,
-			activities.PlanSlotInput{Slot: in.Slot, Run: in.Run}).Get(ctx, nil); err != nil {
+			activities.PlanSlotInput(in)).Get(ctx, nil); err != nil {
 			abandonSlot(ctx, in.Slot, err)
 			return scout.Tally{}, err
 		}

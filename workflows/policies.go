@@ -61,3 +61,11 @@ func senderStep(ctx workflow.Context, summary string) workflow.Context {
 		HeartbeatTimeout: heartbeatTimeout, StartToCloseTimeout: outageLimit, WaitForCancellation: true,
 	})
 }
+
+// pullStep gives up soon, since a platform's database that is down must not use up a slot's time.
+func pullStep(ctx workflow.Context, summary string) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue: MailQueue, Summary: summary, RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, BackoffCoefficient: 3, MaximumAttempts: 3},
+		HeartbeatTimeout: heartbeatTimeout, StartToCloseTimeout: time.Hour, ScheduleToCloseTimeout: time.Hour,
+	})
+}

@@ -16,6 +16,9 @@ import (
 // joinInterval is how often a slot's second trigger looks whether the first has ended.
 const joinInterval = time.Minute
 
+// pullLife is how long a slot may wait for its match before it pulls the sources again.
+const pullLife = 10 * time.Minute
+
 // mailing only names activities.
 var mailing *activities.Mailing
 
@@ -47,11 +50,16 @@ func Slot(ctx workflow.Context, in SlotInput) error {
 	}
 	order := DispatchInput{Slot: slot.Key}
 	if !slot.Planned {
+		order.Unread = !pullSources(ctx)
+		pulled := workflow.Now(ctx)
 		workflow.SetCurrentDetails(ctx, "Waiting for the match of "+slot.Key.Date.String())
 		var err error
 		if order.Run, err = awaitMatch(ctx, slot.Key.Date, false); err != nil {
 			abandonSlot(ctx, slot.Key, err)
 			return err
+		}
+		if workflow.Now(ctx).Sub(pulled) > pullLife {
+			order.Unread = !pullSources(ctx)
 		}
 	}
 	workflow.SetCurrentDetails(ctx, "Sending; see `"+DispatchID(slot.Key)+"` for progress")

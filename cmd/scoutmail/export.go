@@ -24,6 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.runExport("shortlists", "Each candidate's best jobs", exportShortlists),
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
+		a.exportCandidateCommand(),
 	)
 	command.AddCommand(a.optOutExports()...)
 	return command

@@ -172,6 +172,9 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 	if s.Repeated > 0 {
 		line += fmt.Sprintf(", %s duplicates skipped", commas(s.Repeated))
 	}
+	if s.Forgotten > 0 {
+		line += fmt.Sprintf(", %s skipped as forgotten", commas(s.Forgotten))
+	}
 	if f.Replace {
 		line += fmt.Sprintf(", %s retired", commas(s.Retired))
 	}

@@ -14,8 +14,9 @@ import (
 )
 
 // mailing returns a worker's mail activities. One whose settings allow no mail still matches.
-func (a *app) mailing(db *store.Store) *activities.Mailing {
+func (a *app) mailing(db *store.Store, marker activities.Marker) *activities.Mailing {
 	m := &activities.Mailing{Slots: &delivery.Slots{Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity}}
+	m.Sources, m.Marker = a.sources(db), marker
 	var err error
 	if m.Sender, err = a.sender(db); err != nil {
 		m.Unfit = fmt.Errorf("the worker's settings allow no mail: %w", err)

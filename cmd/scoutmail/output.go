@@ -33,7 +33,7 @@ type sheet struct {
 
 func (s *sheet) row(cells ...string) error {
 	for i, cell := range cells {
-		if first, _ := utf8.DecodeRuneInString(cell); !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
+		if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(cell, " ")); !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
 			cells[i] = "'" + cell
 		}
 	}

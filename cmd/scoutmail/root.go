@@ -35,6 +35,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	)
 	addGroup(root, "Get data in:",
 		a.importCommand(),
+		a.pullCommand(),
 		a.indexCommand(),
 		a.bounceCommand(),
 	)
@@ -59,6 +60,9 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.serveCommand(),
 		a.scheduleCommand(),
 		a.supportCommand(),
+		a.forgetCommand(),
+		a.pruneCommand(),
+		a.reconcileCommand(),
 	)
 	root.AddCommand(a.versionCommand())
 	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})

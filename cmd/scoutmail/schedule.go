@@ -14,19 +14,19 @@ import (
 func (a *app) scheduleCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "schedule",
-		Short:   "Manage the Temporal Schedules of the daily match and the slots",
+		Short:   "Manage the Temporal Schedules of the daily match, the slots and the prune",
 		Example: "  scoutmail schedule apply\n  scoutmail schedule pause evening",
 	}
 	var (
 		asJSON bool
 		note   string
 	)
-	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots and time-zone say", "--slots morning=07:30,evening=18:00", a.applySchedules)
+	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots, prune-at and time-zone say", "--slots morning=07:30,evening=18:00", a.applySchedules)
 	list := a.scheduleAction("list", "Show the schedules and when each fires next", "--json",
 		func(ctx context.Context, s *starter.Starter, _ []string) error {
 			return a.listSchedules(ctx, s, asJSON)
 		})
-	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, a slot, or all", "evening --note 'relay maintenance'",
+	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, prune, a slot, or all", "evening --note 'relay maintenance'",
 		func(ctx context.Context, s *starter.Starter, names []string) error {
 			paused, err := s.PauseSchedules(ctx, names, note)
 			a.printEach(paused, "paused")

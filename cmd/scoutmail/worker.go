@@ -78,6 +78,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 			group.Go(func() error { return a.serveOn(ctx, listener, pages) })
 		}
 		go governor.Run(ctx)
+		go s.KeepMarking(ctx, a.log)
 		go a.outlook(s.Store).Watch(ctx, a.log)
 		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
 		return group.Wait()
@@ -99,12 +100,13 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 	matching := func(db *store.Store) *activities.Matching {
 		return &activities.Matching{Store: db, Pipeline: pipeline.New(db, index)}
 	}
-	mailing := a.mailing(mailDB)
+	mailing := a.mailing(mailDB, s)
 	controlMailing, controlSlots := *mailing, *mailing.Slots
 	controlMailing.Slots, controlSlots.Store = &controlSlots, s.Store
 	return worker.Options{
 		Matching: matching(matchDB), ControlMatching: matching(s.Store),
 		Mailing: mailing, ControlMailing: &controlMailing,
+		Keeping:   a.keeping(matchDB, pipeline.New(matchDB, index)),
 		Awaiting:  &activities.Awaiting{Matcher: s},
 		MatchGate: throttle.NewGate(a.settings.Match.Slots), Log: a.log,
 	}, nil

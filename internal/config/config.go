@@ -24,6 +24,7 @@ type Settings struct {
 	Match    Match
 	Mail     Mail
 	Serve    Serve
+	Keeping  Keeping
 	Observe  Observe
 
 	Allocation Allocation
@@ -46,6 +47,7 @@ func (s *Settings) sections() []section {
 		&s.Mail,
 		&s.Allocation,
 		&s.Serve,
+		&s.Keeping,
 		&s.Observe,
 	}
 }

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// recentRuns is how many runs set the expectation for the next.
-	recentRuns = 7
 	// noisyPairs is the count below which a market is too small for a change to mean anything.
 	noisyPairs = 100
 )
@@ -42,7 +40,7 @@ func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error)
 	if err != nil || judged || p.HoldFactor == 0 {
 		return plan, err
 	}
-	recent, err := p.Store.RunsBefore(ctx, run.ID, recentRuns)
+	recent, err := p.Store.RunsBefore(ctx, run.ID, scout.RecentRuns)
 	plan.Hold = departure(run, recent, p.HoldFactor)
 	return plan, err
 }

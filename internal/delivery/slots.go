@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -53,7 +55,8 @@ func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) string {
 }
 
 // Write plans a waiting slot from a run and writes its ledger. It leaves any other slot alone.
-func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID) error {
+// Any of holds that is not empty is a reason for the slot to wait for an operator.
+func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, holds ...string) error {
 	slot, err := s.Store.Slot(ctx, key)
 	if err != nil || slot.State != scout.SlotWaiting {
 		return err
@@ -69,6 +72,7 @@ func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID) er
 	if err != nil {
 		return err
 	}
+	plan.Hold = strings.Join(slices.DeleteFunc(append(holds, plan.Hold), func(hold string) bool { return hold == "" }), "; also, ")
 	return s.Store.SavePlan(ctx, key, plan)
 }
 

@@ -43,20 +43,20 @@ func TestSchedulesFollowTheSettings(t *testing.T) {
 	}
 	s.fails(1, "schedule apply", "schedule", "pause")
 	s.fails(1, "named time_zone", "schedule", "apply", "--time-zone", "Local")
-	apply("match: created;morning: created;evening: created;")
-	apply("match: unchanged;morning: unchanged;evening: unchanged;")
+	apply("match: created;morning: created;evening: created;prune: created;")
+	apply("match: unchanged;morning: unchanged;evening: unchanged;prune: unchanged;")
 	s.fails(1, "match, morning, evening", "schedule", "pause", "noon")
 	s.ok("schedule", "pause", "morning")
-	s.wantSchedules("match 03:00 Asia/Tokyo false", "morning 08:00 Asia/Tokyo true", "evening 18:00 Asia/Tokyo false")
+	s.wantSchedules("prune 01:00 Asia/Tokyo false", "match 03:00 Asia/Tokyo false", "morning 08:00 Asia/Tokyo true", "evening 18:00 Asia/Tokyo false")
 
-	apply("match: unchanged;morning: updated, and paused;夜: created;evening: deleted;", "--slots", "morning=00:00,夜=20:30")
-	s.wantSchedules("morning 00:00 Asia/Tokyo true", "match 03:00 Asia/Tokyo false", "夜 20:30 Asia/Tokyo false")
+	apply("match: unchanged;morning: updated, and paused;夜: created;prune: unchanged;evening: deleted;", "--slots", "morning=00:00,夜=20:30")
+	s.wantSchedules("morning 00:00 Asia/Tokyo true", "prune 01:00 Asia/Tokyo false", "match 03:00 Asia/Tokyo false", "夜 20:30 Asia/Tokyo false")
 
 	s.ok("schedule", "pause")
-	apply("match: updated, and paused;noon: created, and paused;morning: deleted;夜: deleted;", "--slots", "noon=12:00", "--time-zone", "Europe/Paris")
-	s.wantSchedules("match 03:00 Europe/Paris true", "noon 12:00 Europe/Paris true")
+	apply("match: updated, and paused;noon: created, and paused;prune: updated, and paused;morning: deleted;夜: deleted;", "--slots", "noon=12:00", "--time-zone", "Europe/Paris")
+	s.wantSchedules("prune 01:00 Europe/Paris true", "match 03:00 Europe/Paris true", "noon 12:00 Europe/Paris true")
 	s.ok("schedule", "resume")
-	s.wantSchedules("match 03:00 Europe/Paris false", "noon 12:00 Europe/Paris false")
+	s.wantSchedules("prune 01:00 Europe/Paris false", "match 03:00 Europe/Paris false", "noon 12:00 Europe/Paris false")
 }
 
 // noonSite is a mail site in a zone where it is about noon, so that no test runs into midnight. The

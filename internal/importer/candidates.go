@@ -21,6 +21,9 @@ const (
 
 var candidateSchema = schema[candidate]{
 	keys: [][]string{{"id"}},
+	about: func(c *candidate) scout.Subject {
+		return scout.Subject{CandidateID: c.ID, Address: scout.Address(c.Email)}
+	},
 	suspect: regexp.MustCompile(`block|blacklist|denylist|exclud|^ng(compan|list)|^(current)?(company|employer)$|consent|opt(ed)?out|unsubscri|` +
 		`ブロック|除外|ng(企業|会社)|非公開(企業|先)|同意|配信(停止|拒否)`).MatchString,
 	fields: []field[candidate]{

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scoutmail/internal/importer/table"
+	"scoutmail/internal/scout"
 )
 
 // schema describes one kind of row.
@@ -17,6 +18,8 @@ type schema[R any] struct {
 	keys [][]string
 	// suspect matches the keys of unknown columns that are too likely to matter to be ignored.
 	suspect func(key string) bool
+	// about names the person in a row. It is nil for a kind that has none.
+	about func(*R) scout.Subject
 }
 
 // row is a row as far as it could be understood.

@@ -94,7 +94,7 @@ func (p Problem) String() string { return fmt.Sprintf("%s:%d: %v", p.Source, p.L
 
 // Summary counts what an import did, or in a dry run would do.
 type Summary struct {
-	// Rows is the sum of the next five, once the import is done.
+	// Rows is the sum of the next six, once the import is done.
 	Rows      int `json:"rows"`
 	Added     int `json:"added"`
 	Updated   int `json:"updated"`
@@ -102,6 +102,8 @@ type Summary struct {
 	// Repeated rows are exact copies of an earlier row with their id.
 	Repeated int `json:"repeated"`
 	Rejected int `json:"rejected"`
+	// Forgotten rows are skipped, being about someone who was forgotten.
+	Forgotten int `json:"forgotten"`
 
 	Retired int `json:"retired"`
 	// Held counts the known candidates who get no mail because their row was rejected.

@@ -13,7 +13,8 @@ import (
 // The rows here only ever add to what is known, so the same one may come any number of times.
 
 var optOutSchema = schema[scout.OptOut]{
-	keys: [][]string{{"candidate_id", "email"}, {"at"}},
+	about: func(o *scout.OptOut) scout.Subject { return o.Subject },
+	keys:  [][]string{{"candidate_id", "email"}, {"at"}},
 	fields: []field[scout.OptOut]{
 		{"candidate_id", candidateIDAliases, into(words, func(o *scout.OptOut) *string { return &o.CandidateID }, parseID)},
 		{"email", emailAliases, into(words, func(o *scout.OptOut) *string { return &o.Address }, parseAddress)},
@@ -44,6 +45,7 @@ func importOptOuts(ctx context.Context, s *session) error {
 }
 
 var exclusionSchema = schema[scout.Exclusion]{
+	about:   func(e *scout.Exclusion) scout.Subject { return e.Subject },
 	keys:    [][]string{{"candidate_id"}, {"job_id", "company_id"}},
 	suspect: regexp.MustCompile(`^(company|employer|job)$`).MatchString,
 	fields: []field[scout.Exclusion]{
@@ -62,7 +64,8 @@ func importExclusions(ctx context.Context, s *session) error {
 }
 
 var historySchema = schema[scout.PastMail]{
-	keys: [][]string{{"candidate_id"}, {"job_id"}, {"sent_at"}},
+	about: func(s *scout.PastMail) scout.Subject { return scout.Subject{CandidateID: s.CandidateID} },
+	keys:  [][]string{{"candidate_id"}, {"job_id"}, {"sent_at"}},
 	fields: []field[scout.PastMail]{
 		{"candidate_id", candidateIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.CandidateID }, parseID)},
 		{"job_id", jobIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.JobID }, parseID)},

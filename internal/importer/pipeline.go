@@ -52,6 +52,9 @@ func load[R any](ctx context.Context, s *session, decoder *decoder[R], write fun
 			return ctx.Err()
 		}
 		s.summary.Unused = b.unused
+		if err := skipForgotten(ctx, s, decoder.about, b.rows); err != nil {
+			return err
+		}
 		if err := write(b.rows); err != nil {
 			return err
 		}
@@ -113,6 +116,10 @@ func report[R any](s *session, b batch[R]) error {
 		if s.Report != nil {
 			s.Report(Problem{Source: s.source.Name, Line: r.Line, Cause: r.fault})
 		}
+		if errors.Is(r.fault, errForgotten) {
+			s.summary.Forgotten++
+			continue
+		}
 		if r.repeated {
 			s.summary.Repeated++
 			continue
@@ -160,6 +167,8 @@ func tally[R any](s *session, rows []*row[R], outcomes []scout.Outcome) {
 			s.summary.Updated++
 		case scout.Unchanged:
 			s.summary.Unchanged++
+		case scout.Skipped:
+			rows[i].fault = errForgotten
 		case scout.Rejected:
 			rows[i].fault = outcome.Err
 		}

@@ -33,12 +33,14 @@ func (c *cache[T]) get(run scout.RunID, load func() (T, error)) (T, error) {
 	if c.expiry != nil {
 		c.expiry.Stop()
 	}
-	c.expiry = time.AfterFunc(cacheIdle, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.empty()
-	})
+	c.expiry = time.AfterFunc(cacheIdle, c.drop)
 	return c.value, nil
+}
+
+func (c *cache[T]) drop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.empty()
 }
 
 func (c *cache[T]) empty() {

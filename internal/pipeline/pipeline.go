@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"scoutmail/internal/match"
@@ -22,6 +23,7 @@ type Pipeline struct {
 	pools     cache[*match.Pool]
 	histories cache[*match.History]
 	floors    cache[*match.Floors]
+	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
 	syncing sync.Mutex
 }
@@ -67,6 +69,14 @@ func (t *timer) charge(account *time.Duration) {
 }
 
 func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, error) {
+	// Forgetting someone is the one thing that changes a stored pool.
+	rewrites, err := p.store.PoolRewrites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.rewrites.Swap(rewrites) != rewrites {
+		p.pools.drop()
+	}
 	return p.pools.get(run, func() (*match.Pool, error) {
 		data, err := p.store.Pool(ctx, run)
 		if err != nil {

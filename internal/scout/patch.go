@@ -17,6 +17,8 @@ const (
 	Added
 	Updated
 	Rejected
+	// Skipped is a row about someone who was forgotten.
+	Skipped
 )
 
 // Outcome is the result of one Patch.

@@ -2,6 +2,9 @@ package scout
 
 import "time"
 
+// RecentRuns is how many runs set the expectation for the next.
+const RecentRuns = 7
+
 // RunID numbers the runs of an installation.
 type RunID int64
 

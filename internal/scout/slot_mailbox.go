@@ -8,6 +8,8 @@ type Mailbox struct {
 	Members []CandidateNum
 	// Current holds the members who are not retired, without their resumes.
 	Current []*CandidateVersion
+	// Forgotten reports that the address is that of someone who was forgotten.
+	Forgotten bool
 	// Held reports that a member's latest row was rejected, and may have carried a block.
 	Held    bool
 	OptOuts []OptOut
@@ -32,6 +34,8 @@ func (m *Mailbox) Bars(num CandidateNum) string {
 	switch {
 	case c == nil:
 		return "the candidate was removed, or has a new address"
+	case m.Forgotten:
+		return "someone with this address was forgotten"
 	case c.ConsentedAt.IsZero():
 		return "no consent"
 	}

@@ -13,7 +13,7 @@ const reached = `(d.state IN ('claimed', 'sent', 'unknown') OR d.doubted <> '')`
 
 // SetOneADay limits the subject to one mail a day, or lifts every such limit that covers them.
 func (s *Store) SetOneADay(ctx context.Context, who scout.Subject, limited bool) error {
-	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) {
 		if limited {
 			return changes(ctx, tx, `INSERT INTO daily_limits (candidate_id, address, revision, until_revision) VALUES (?, ?, ?, ?) AS new
 				ON DUPLICATE KEY UPDATE

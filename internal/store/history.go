@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
 	"slices"
 
 	"github.com/jmoiron/sqlx"
@@ -15,6 +16,11 @@ const blockPairs = 400_000
 
 // insertHistory records, under a revision, that pairs were mailed on day. It sorts pairs.
 func insertHistory(ctx context.Context, tx *sqlx.Tx, revision int64, day scout.Date, slot sql.Null[int64], pairs []scout.Pair) error {
+	forgotten, err := forgottenNums(ctx, tx, 0, math.MaxUint32)
+	if err != nil {
+		return err
+	}
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return forgotten[pair.Candidate] })
 	slices.SortFunc(pairs, scout.Pair.Compare)
 	insert := newBulk(ctx, tx, `INSERT INTO history_blocks (day, slot_id, revision, pairs)`, ``)
 	for block := range slices.Chunk(slices.Compact(pairs), blockPairs) {

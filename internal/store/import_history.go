@@ -197,6 +197,13 @@ func (n *numbering) register(ctx context.Context, s *Store, mode Mode, ids []str
 		if err != nil {
 			return false, err
 		}
+		if n.table == candidateTable.ids {
+			forgotten, err := numbersOfForgotten(ctx, db, ids)
+			if err != nil {
+				return false, err
+			}
+			maps.Copy(found, forgotten)
+		}
 		last, err := lastNum(ctx, db, n.table)
 		if err != nil {
 			return false, err

@@ -16,16 +16,20 @@ import (
 func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.OptOut) (added int, err error) {
 	optOuts = slices.Clone(optOuts)
 	slices.SortStableFunc(optOuts, func(a, b scout.OptOut) int { return strings.Compare(a.CandidateID, b.CandidateID) })
-	// No id is empty, so the first item matches nothing and keeps the lists from being empty.
-	ids, addresses := []string{"\n"}, []string{"\n"}
-	for _, o := range optOuts {
-		if o.CandidateID != "" {
-			ids = append(ids, o.CandidateID)
-		} else {
-			addresses = append(addresses, o.Address)
-		}
-	}
 	err = s.reviseIn(ctx, mode, func(db sqlx.ExtContext, next int64) (bool, error) {
+		optOuts, err := remembered(ctx, db, optOuts, func(o *scout.OptOut) *scout.Subject { return &o.Subject })
+		if err != nil {
+			return false, err
+		}
+		// No id is empty, so the first item matches nothing and keeps the lists from being empty.
+		ids, addresses := []string{"\n"}, []string{"\n"}
+		for _, o := range optOuts {
+			if o.CandidateID != "" {
+				ids = append(ids, o.CandidateID)
+			} else {
+				addresses = append(addresses, o.Address)
+			}
+		}
 		known, err := readKnownOptOuts(ctx, db, ids, addresses)
 		if err != nil {
 			return false, err
@@ -100,8 +104,12 @@ func (s *Store) ImportExclusions(ctx context.Context, mode Mode, exclusions []sc
 	}
 	type key struct{ candidate, job, company string }
 	err = s.reviseIn(ctx, mode, func(db sqlx.ExtContext, next int64) (bool, error) {
+		exclusions, err := remembered(ctx, db, exclusions, func(e *scout.Exclusion) *scout.Subject { return &e.Subject })
+		if err != nil {
+			return false, err
+		}
 		known := map[key]bool{}
-		err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		err = eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
 			var k key
 			err := rows.Scan(&k.candidate, &k.job, &k.company)
 			known[k] = true

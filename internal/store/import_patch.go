@@ -58,6 +58,8 @@ type entry[R any] struct {
 	textDigest   uint64
 	// accepted reports that a row was applied, and changed that it needs a new version.
 	accepted, changed bool
+	// skipped reports that the row was undone, being about someone forgotten.
+	skipped bool
 }
 
 // recordTable is what differs between storing candidates and jobs.
@@ -68,6 +70,8 @@ type recordTable[R any] struct {
 	values func(*R) []any
 	// load fills in before, for the entries whose versions a condition on v selects.
 	load func(ctx context.Context, db sqlx.QueryerContext, byNum map[uint32]*entry[R], where string, args ...any) error
+	// screen, if not nil, marks the entries that must be skipped.
+	screen func(ctx context.Context, db sqlx.QueryerContext, entries []*entry[R]) error
 	// insert writes the entries' new versions and makes them current.
 	insert func(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[R]) error
 }
@@ -83,6 +87,16 @@ func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode Mode, patches
 			}
 			for i, patch := range batch {
 				outcomes[first+i] = t.apply(entries[i], patch)
+			}
+			if t.screen != nil {
+				if err := t.screen(ctx, db, entries); err != nil {
+					return false, err
+				}
+			}
+			for i, e := range entries {
+				if e.skipped {
+					outcomes[first+i] = scout.Outcome{Change: scout.Skipped}
+				}
 			}
 			return t.write(ctx, db, next, entries)
 		})

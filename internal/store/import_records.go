@@ -11,7 +11,7 @@ import (
 
 var candidateTable = recordTable[scout.Candidate]{
 	ids: "candidates", versions: "candidate_versions", held: "held",
-	values: candidateValues, load: loadCandidateEntries, insert: insertCandidateEntries,
+	values: candidateValues, load: loadCandidateEntries, screen: skipForgottenCandidates, insert: insertCandidateEntries,
 }
 
 var jobTable = recordTable[scout.Job]{

@@ -12,8 +12,9 @@ func (s *Store) SuppressDead(ctx context.Context, addresses []string) error {
 		for _, address := range addresses {
 			result, err := tx.ExecContext(ctx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision)
 				SELECT '', ?, 'bounce', NOW(6), 'relay', ? FROM DUAL
-				WHERE NOT EXISTS (SELECT 1 FROM optouts WHERE address = ? AND reason = 'bounce' AND until_revision = ?)`,
-				address, next, address, stillCurrent)
+				WHERE NOT EXISTS (SELECT 1 FROM optouts WHERE address = ? AND reason = 'bounce' AND until_revision = ?)
+				AND NOT EXISTS (SELECT 1 FROM forgotten WHERE digest = ?)`,
+				address, next, address, stillCurrent, addressDigest(address))
 			if err != nil {
 				return false, err
 			}

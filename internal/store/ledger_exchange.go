@@ -23,6 +23,9 @@ type Desk struct {
 	// interval is the least time between two mails of the whole installation.
 	interval time.Duration
 
+	// changes is the slot's count as last seen. Only a restore makes it fall.
+	changes int64
+
 	imported          *imported
 	companies         scout.CompanyTree
 	companiesRevision int64
@@ -131,15 +134,17 @@ func (x *exchange) run(settled []Settlement, wanted []scout.CandidateNum) (err e
 
 // admit returns as many of the wanted mails as the slot's state and the send rate allow.
 func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, error) {
-	seen, stale := stillCurrent, false
+	seen, stale, restored, changes := stillCurrent, false, false, int64(0)
 	if x.imported != nil {
 		seen = x.imported.revision
 	}
-	if err := x.tx.QueryRowContext(x.ctx, `SELECT NOW(6), l.rate_spent_to, r.current, `+importedAfter+`
-		FROM ledger l, revisions r WHERE l.id = 1 AND r.id = 1`, seen).Scan(&x.now, (*timeColumn)(&x.rateSpentTo), &x.revision, &stale); err != nil {
+	if err := x.tx.QueryRowContext(x.ctx, `SELECT NOW(6), l.rate_spent_to, r.current, `+importedAfter+`, i.lost_marker IS NOT NULL, s.changes
+		FROM ledger l, revisions r, installation i, slots s WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND s.id = ?`, seen, x.slot.ID).
+		Scan(&x.now, (*timeColumn)(&x.rateSpentTo), &x.revision, &stale, &restored, &changes); err != nil {
 		return nil, err
 	}
-	x.result.Closed = x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
+	x.changes = max(x.changes, changes)
+	x.result.Closed = restored || changes < x.changes || x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
 	if x.result.ExpiresAt = x.slot.ExpiresAt; stale {
 		x.imported = nil
 	}

@@ -68,17 +68,20 @@ func loadMembers(ctx context.Context, db sqlx.QueryerContext, addresses []string
 			num         scout.CandidateNum
 			id, address string
 			live, held  bool
+			forgotten   bool
 		)
-		if err := rows.Scan(&num, &id, &address, &live, &held); err != nil {
+		if err := rows.Scan(&num, &id, &address, &live, &held, &forgotten); err != nil {
 			return err
 		}
 		box := byAddress[address]
+		box.Forgotten = forgotten
 		byID[id], box.Members, box.Held = box, append(box.Members, num), box.Held || live && held
 		if live {
 			current = append(current, num)
 		}
 		return nil
-	}, `SELECT num, id, address, revision IS NOT NULL, held FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`, addresses)
+	}, `SELECT num, id, address, revision IS NOT NULL, held, `+addressIsForgotten+`
+		FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`, addresses)
 	if err != nil || len(current) == 0 {
 		return err
 	}

@@ -71,7 +71,7 @@ func changes(ctx context.Context, db sqlx.ExecerContext, statement string, args 
 
 // Unsubscribe stops all mail to the subject, until they consent again.
 func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Source) error {
-	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return unsubscribe(ctx, tx, next, who, source) })
+	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) { return unsubscribe(ctx, tx, next, who, source) })
 }
 
 func unsubscribe(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject, source Source) (bool, error) {
@@ -106,7 +106,7 @@ func (s *Store) Suppress(ctx context.Context, who scout.Subject, reason scout.Op
 	if reason == scout.Bounce {
 		who.CandidateID = ""
 	}
-	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) {
 		return changes(ctx, tx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision) SELECT ?, ?, ?, NOW(6), ?, ? FROM DUAL
 			WHERE NOT EXISTS (SELECT 1 FROM optouts WHERE candidate_id = ? AND address = ? AND reason = ? AND until_revision = ?)`,
 			who.CandidateID, who.Address, reason, source, next, who.CandidateID, who.Address, reason, stillCurrent)
@@ -115,7 +115,7 @@ func (s *Store) Suppress(ctx context.Context, who scout.Subject, reason scout.Op
 
 // Block keeps a company, and every company below it, from the subject for good.
 func (s *Store) Block(ctx context.Context, who scout.Subject, companyID string, source Source) error {
-	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return block(ctx, tx, next, who, companyID, source) })
+	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) { return block(ctx, tx, next, who, companyID, source) })
 }
 
 func block(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject, companyID string, source Source) (bool, error) {

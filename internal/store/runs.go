@@ -49,7 +49,7 @@ func (s *Store) CurrentRun(ctx context.Context) (*scout.Run, error) {
 
 // PublishedRun returns the latest published run of a date.
 func (s *Store) PublishedRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
-	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND date = ? ORDER BY id DESC LIMIT 1`, date.String())
+	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND NOT pruned AND date = ? ORDER BY id DESC LIMIT 1`, date.String())
 	return only(runs, err, fmt.Sprintf("published run of %s", date))
 }
 

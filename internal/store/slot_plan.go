@@ -184,8 +184,15 @@ func (s *Store) SavePlan(ctx context.Context, key scout.SlotKey, plan *Plan) err
 }
 
 func insertMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, mails []*scout.PlannedMail) error {
+	forgotten, err := forgottenNums(ctx, tx, mails[0].Candidate, mails[len(mails)-1].Candidate)
+	if err != nil {
+		return err
+	}
 	insert := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, candidate, address, state, reason, jobs, spares, spread)`, ``)
 	for _, mail := range mails {
+		if forgotten[mail.Candidate] {
+			continue
+		}
 		state := scout.Pending
 		if mail.Barred != "" {
 			state = scout.Suppressed

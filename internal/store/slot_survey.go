@@ -118,6 +118,9 @@ func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states
 			if slot.Run == 0 || slot.State == scout.SlotCancelled && !slot.Ended() {
 				return wrongState(slot)
 			}
+			if err := checkSendable(ctx, tx, key); err != nil {
+				return err
+			}
 			page = nil
 			query, args, err := sqlx.In(`SELECT candidate FROM deliveries WHERE slot_id = ? AND state IN (?)
 				AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`, slot.ID, states, first, last, ledgerPage)

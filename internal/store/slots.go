@@ -88,6 +88,9 @@ func clip(text string, limit int) string {
 func (s *Store) OpenSlot(ctx context.Context, key scout.SlotKey, expires time.Time) (slot *scout.Slot, err error) {
 	err = s.inLedger(ctx, func(tx *sqlx.Tx) error {
 		slot, err = slotByKey(ctx, tx, key)
+		if refusal := checkSendable(ctx, tx, key); refusal != nil && (err != nil || slot.State != scout.SlotFinished) {
+			return refusal
+		}
 		switch {
 		case errors.Is(err, ErrNotFound):
 			_, err = tx.ExecContext(ctx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, ?, 'waiting', NOW(6), ?)`,

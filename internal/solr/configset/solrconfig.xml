@@ -3,6 +3,12 @@
   <luceneMatchVersion>9.12</luceneMatchVersion>
   <schemaFactory class="ClassicIndexSchemaFactory"/>
 
+  <indexConfig>
+    <!-- Makes expungeDeletes rewrite a segment for a single deleted document, as forgetting needs. -->
+    <mergePolicyFactory class="org.apache.solr.index.TieredMergePolicyFactory">
+      <double name="forceMergeDeletesPctAllowed">0</double>
+    </mergePolicyFactory>
+  </indexConfig>
   <updateHandler class="solr.DirectUpdateHandler2">
     <updateLog/>
     <!-- Keeps the update log short without making anything visible. -->

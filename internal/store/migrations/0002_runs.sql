@@ -21,6 +21,10 @@ CREATE TABLE IF NOT EXISTS runs (
     text_revision   BIGINT       NOT NULL DEFAULT 0,
     text_sum        BIGINT       NOT NULL DEFAULT 0,
     analysis        VARCHAR(32)  NOT NULL,
+    -- The run's results are deleted, or about to be. Its counts stay for longer.
+    pruned          BOOL         NOT NULL DEFAULT FALSE,
+    -- The forgotten candidate who was last taken out of its results.
+    last_erased     INT UNSIGNED NOT NULL DEFAULT 0,
     UNIQUE KEY by_workflow (workflow_run_id),
     KEY by_state (state),
     KEY by_date (date)

@@ -37,6 +37,8 @@ CREATE TABLE IF NOT EXISTS slots (
     folded_changes  BIGINT          NOT NULL DEFAULT 0,
     folded_revision BIGINT          NOT NULL DEFAULT 0,
     folded_digest   BIGINT UNSIGNED NOT NULL DEFAULT 0,
+    -- It went out after the backup that this database was restored from, and may never send again.
+    sealed          BOOL            NOT NULL DEFAULT FALSE,
     UNIQUE KEY by_date (date, name)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 

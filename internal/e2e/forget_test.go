@@ -1,0 +1,187 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// secret is in every text of the person to be forgotten, and in nobody else's.
+const secret = "qzxwv"
+
+func (s *site) everyStore(kinds ...string) map[string][]byte {
+	places, tables := s.solrFiles(), dumpOf(s.t, s.dsn)
+	for table := range tables {
+		places["MySQL "+table] = tables.bytes(table)
+	}
+	maps.Copy(places, s.histories(kinds...))
+	return places
+}
+
+func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
+	t.Parallel()
+	ctx, server := t.Context(), relaytest.Start(t, relaytest.Options{})
+	s := newSite(t, append(senderEnv(server.URL()), "SCOUTMAIL_HOLD_FACTOR=0", "SCOUTMAIL_JOBS_PER_MAIL=1")...)
+	market := matchtest.NewGenerator(7, time.Now()).Market(30, 80)
+	for i := range 4 {
+		market.Jobs = append(market.Jobs, scout.Job{ID: fmt.Sprint("=job", i), CompanyID: fmt.Sprint("open", i), Title: "機械学習エンジニア Engineer",
+			Skills: []string{"Go"}, Locations: []string{"東京都", "大阪府"}[:i%2*2], Scout: scout.Conditions{Keywords: "engineer"}})
+	}
+	const id = secret + "-id"
+	person := scout.Candidate{
+		ID: id, Email: secret + "@old.example", Name: secret, ConsentedAt: time.Unix(1e9, 0), Title: "Engineer a" + secret, Resume: "b" + secret,
+		Skills: []string{"Go", "c" + secret}, Occupations: []string{secret}, Industries: []string{secret}, Locations: []string{secret, "東京都"}, CompanyID: secret,
+	}
+	s.put(market.Jobs, append([]scout.Candidate{person}, market.Candidates...))
+	const num = 1
+	s.worker()
+	s.ok("run", "--slot", "morning")
+	s.ok("support", "optout", "--candidate", id, "--note", " =1+"+secret)
+	if audit := s.export("audit"); !slices.ContainsFunc(audit, func(row []string) bool { return row[6] == "' =1+"+secret }) {
+		t.Errorf("a note acts as a formula: %q", audit)
+	}
+	s.ok("support", "block", "--candidate", id, "--company", "open3")
+	who := scout.Subject{CandidateID: id, Address: person.Email}
+	must(t, s.store.SetOneADay(ctx, who, true))
+	person.Email, person.Resume, person.ConsentedAt = secret+"@new.example", "d"+secret, time.Now()
+	s.put(nil, []scout.Candidate{person})
+	s.ok("match")
+
+	var dossier struct{ Versions, Consents, OptOuts, Exclusions, Shortlists, Mails, History []json.RawMessage }
+	must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &dossier))
+	if got := fmt.Sprint(len(dossier.Versions), len(dossier.Consents), len(dossier.OptOuts), len(dossier.Exclusions), len(dossier.Shortlists),
+		len(dossier.Mails), len(dossier.History)); got != "2 2 1 1 2 1 1" {
+		t.Errorf("the dossier's parts have %s entries", got)
+	}
+	before := strings.Join(holding(s.everyStore(), secret), " ")
+	for _, place := range []string{"run_parts", "deliveries", "optouts", "audit_log", "tlog", "/index/"} {
+		if !strings.Contains(before, place) {
+			t.Fatalf("the search does not find the person in %s, only in %s", place, before)
+		}
+	}
+	others := func(export string) string {
+		return fmt.Sprint(slices.DeleteFunc(s.export(export), func(row []string) bool {
+			if slices.ContainsFunc(row, func(cell string) bool { return strings.HasPrefix(cell, "=") }) {
+				t.Errorf("%s has a formula: %q", export, row)
+			}
+			return slices.Contains(row, id)
+		}))
+	}
+	matches, shortlists, deliveries, tally := others("matches"), others("shortlists"), others("deliveries"), s.latestSlot().Tally
+	// A plan that was made before the request is saved after it.
+	run, err := s.store.CurrentRun(ctx)
+	must(t, err)
+	late := scout.SlotKey{Date: run.Date, Name: "late"}
+	plan := &store.Plan{Run: run, Mails: []*scout.PlannedMail{{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}}}
+
+	s.fails(1, "not found", "forget", "nobody")
+	s.ok("forget", id)
+	// As after a crash just before the end.
+	db := openSQL(t, s.dsn)
+	db.MustExec(`UPDATE erasures SET finished_at = NULL`)
+	s.ok("forget", id)
+	s.fails(1, "forgotten", "export", "candidate", id)
+	s.wantSlot("finished", tally)
+	if others("matches") != matches || others("shortlists") != shortlists || others("deliveries") != deliveries {
+		t.Error("the others' results have changed")
+	}
+	matched := 0
+	for _, row := range s.export("audiences") {
+		var n int
+		_, err := fmt.Sscan(row[1], &n)
+		must(t, err)
+		matched += n
+	}
+	if pairs := len(s.export("matches")); pairs != matched || pairs < 50 {
+		t.Errorf("audiences count %d pairs, and there are %d", matched, pairs)
+	}
+
+	for kind, rows := range map[string]string{
+		"candidates": "id,email\n" + id + ",\nfresh," + strings.ToUpper(person.Email),
+		"optouts":    "candidate_id,email,at\n" + id + ",,2026-01-01\n," + who.Address + ",2026-01-01",
+		"exclusions": "candidate_id,job_id\n" + id + ",j1\n" + id + ",j2",
+		"history":    "candidate_id,job_id,sent_at\n" + id + ",j1,2026-01-01\n" + id + ",j2,2026-01-01",
+	} {
+		if said := s.ok("import", kind, s.write("again.csv", rows)); !strings.Contains(said, "2 skipped as forgotten") {
+			t.Error(said)
+		}
+	}
+	// Writers that were under way, and links in old mail, bring nothing back either.
+	s.put(nil, []scout.Candidate{person})
+	_, _, err = s.store.LoadHistory(store.Write, 1).Add(ctx, []scout.PastMail{{CandidateID: id, JobID: "j1", Day: run.Date}})
+	must(t, err)
+	_, err = s.store.ImportOptOuts(ctx, store.Write, []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}})
+	must(t, err)
+	must(t, s.store.Unsubscribe(ctx, who, store.FromPage))
+	must(t, s.store.SuppressDead(ctx, []string{who.Address}))
+	_, err = s.store.OpenSlot(ctx, late, time.Now().Add(time.Hour))
+	must(t, err)
+	must(t, s.store.SavePlan(ctx, late, plan))
+
+	if found := holding(s.everyStore("Match", "Dispatch", "Forget"), secret); len(found) > 0 {
+		t.Errorf("the person is still in %q", found)
+	}
+	s.wantNumberGone(num)
+
+	// Whoever shares a forgotten address is not mailed there.
+	twin := func(id string) scout.Candidate {
+		return scout.Candidate{ID: id, Email: "shared@mail.example", Title: "Engineer", ConsentedAt: time.Unix(1e9, 0)}
+	}
+	s.put(nil, []scout.Candidate{twin("left"), twin("right")})
+	if said := s.start("forget", "left").exits(0).stderr.String(); !strings.Contains(said, `"right"`) {
+		t.Error(said)
+	}
+	sent := server.Total()
+	s.ok("run", "--slot", "evening")
+	if counts := server.Counts(); server.Total() == sent || counts["shared@mail.example"]+counts[person.Email] > 0 {
+		t.Errorf("the evening's mail went to %v", counts)
+	}
+}
+
+// wantNumberGone looks for a candidate wherever numbers are packed.
+func (s *site) wantNumberGone(num scout.CandidateNum) {
+	ctx, db := s.t.Context(), openSQL(s.t, s.dsn)
+	runs, err := s.store.KeptRuns(ctx)
+	must(s.t, err)
+	for _, run := range runs {
+		data, err := s.store.Pool(ctx, run.ID)
+		must(s.t, err)
+		pool, err := match.DecodePool(data)
+		must(s.t, err)
+		lists, err := s.store.Shortlists(ctx, run.ID, []scout.CandidateNum{num})
+		if must(s.t, err); pool.Has(num) || len(lists) > 0 {
+			s.t.Errorf("run %d has the candidate", run.ID)
+		}
+		for _, job := range pool.JobsByID {
+			audience, err := s.store.Audience(ctx, run.ID, job)
+			if must(s.t, err); slices.ContainsFunc(audience.Best, func(c scout.ScoredCandidate) bool { return c.Candidate == num }) {
+				s.t.Errorf("job %d has the candidate among its best", job)
+			}
+		}
+	}
+	for _, row := range rowsOf(s.t, db, `SELECT members FROM keyword_sets WHERE members IS NOT NULL`) {
+		set := roaring.New()
+		if must(s.t, set.UnmarshalBinary(row[0].([]byte))); set.Contains(num) {
+			s.t.Error("a keyword set has the candidate")
+		}
+	}
+	for _, row := range rowsOf(s.t, db, `SELECT pairs FROM history_blocks`) {
+		for _, candidates := range scout.PackedPairs(row[0].([]byte)).Jobs() {
+			if slices.Contains(slices.Collect(candidates.All()), num) {
+				s.t.Error("the history has the candidate")
+			}
+		}
+	}
+}

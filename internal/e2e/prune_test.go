@@ -1,0 +1,169 @@
+package e2e
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/delivery"
+	"scoutmail/internal/pipeline"
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+)
+
+// calendar lives through days without workflows or a relay.
+type calendar struct {
+	*site
+	steps    *pipeline.Pipeline
+	settings scout.MatchSettings
+}
+
+func (c *calendar) match(date scout.Date, publish bool) scout.RunID {
+	ctx, unwatched := c.t.Context(), func(int, int) {}
+	done := func(_ scout.Step, err error) { must(c.t, err) }
+	run, err := c.steps.Freeze(ctx, rand.Text(), date, c.settings)
+	must(c.t, err)
+	done(c.steps.IndexRun(ctx, run.ID, unwatched))
+	done(c.steps.Prepare(ctx, run.ID))
+	run, err = c.store.Run(ctx, run.ID)
+	must(c.t, err)
+	for n := range run.Chunks {
+		done(c.steps.Search(ctx, run.ID, n))
+		done(c.steps.Score(ctx, run.ID, n, unwatched))
+	}
+	if publish {
+		done(c.steps.Rank(ctx, run.ID, 0))
+		must(c.t, c.store.Publish(ctx, run.ID))
+	} else {
+		must(c.t, c.store.Abandon(ctx, run.WorkflowRunID, scout.RunFailed, "a sample failure"))
+	}
+	return run.ID
+}
+
+func (c *calendar) plan(key scout.SlotKey, run scout.RunID) *scout.Slot {
+	ctx, slots := c.t.Context(), delivery.Slots{Planner: delivery.Planner{Store: c.store, JobsPerMail: 1}}
+	slot, err := c.store.OpenSlot(ctx, key, time.Now().Add(time.Hour))
+	must(c.t, err)
+	must(c.t, slots.Write(ctx, key, run))
+	return slot
+}
+
+func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*store.Claim {
+	var (
+		due  []scout.CandidateNum
+		sent []store.Settlement
+	)
+	ctx, desk := c.t.Context(), c.store.NewDesk(slot.SlotKey, rand.Text(), 0)
+	must(c.t, c.store.EachDueMail(ctx, slot, func(mail store.DueMail) {
+		due, sent = append(due, mail.Candidate), append(sent, store.Settlement{Candidate: mail.Candidate, State: scout.Sent})
+	}))
+	claimed, err := desk.Exchange(ctx, nil, due)
+	must(c.t, err)
+	_, err = desk.Exchange(ctx, sent, nil)
+	must(c.t, err)
+	_, err = c.store.SurveySlot(ctx, slot.SlotKey, nil)
+	must(c.t, err)
+	return claimed.Claims
+}
+
+func TestStorageLevelsOffOver120Days(t *testing.T) {
+	t.Parallel()
+	const days = 120
+	ctx, s := t.Context(), newSite(t, senderEnv(relaytest.Start(t, relaytest.Options{}).URL())...)
+	index, err := solr.New(solr.Config{URLs: []string{s.solrURL}, Collection: s.collection})
+	must(t, err)
+	defaults := config.New()
+	c := &calendar{s, pipeline.New(s.store, index), defaults.MatchSettings()}
+	// The ledger is shorter than the cooldown, so only the history can uphold that.
+	keep := store.Retention{Runs: 2, MailDays: 3, Cooldowns: scout.Cooldowns{PairDays: 10, EmployerDays: 2}}
+	c.settings.Cooldowns = keep.Cooldowns
+	jobs, people := make([]scout.Job, 12), make([]scout.Candidate, 10)
+	first, mailed, mails := scout.DateOf(time.Now(), defaults.Zone)-days+1, map[[2]string]scout.Date{}, 0
+	var (
+		halfway dump
+		waiting *scout.Slot
+	)
+	for day := range days {
+		date := first + scout.Date(day)
+		for i := range jobs {
+			jobs[i] = scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i/2), Title: "Engineer", Description: fmt.Sprintf("Day %03d", day),
+				Scout: scout.Conditions{Keywords: "engineer"}}
+		}
+		for i := range people {
+			people[i] = scout.Candidate{ID: fmt.Sprint("c", i), Email: fmt.Sprintf("c%d@mail.example", i), ConsentedAt: time.Unix(1e9+int64(min(day, 1)), 0),
+				LastActiveAt: date.Start(time.UTC), Resume: fmt.Sprintf("Engineer %03d", day/10)}
+		}
+		s.put(jobs, people)
+		if day%10 == 0 {
+			c.match(date, false)
+		}
+		run := c.match(date, true)
+		claims := c.send(c.plan(scout.SlotKey{Date: date, Name: "morning"}, run))
+		for _, claim := range claims {
+			for name, gap := range map[string]int{claim.Jobs[0].ID: keep.Cooldowns.PairDays, claim.Jobs[0].CompanyID: keep.Cooldowns.EmployerDays} {
+				pair := [2]string{claim.Candidate.ID, name}
+				if last, again := mailed[pair]; again && int(date-last) < gap {
+					t.Fatalf("%v was mailed on %s and %s", pair, last, date)
+				}
+				mailed[pair] = date
+			}
+		}
+		mails += len(claims)
+		switch day {
+		case 20:
+			waiting = c.plan(scout.SlotKey{Date: date, Name: "evening"}, run)
+		case 30:
+			slot, err := s.store.Slot(ctx, waiting.SlotKey)
+			must(t, err)
+			_, err = s.store.Pool(ctx, slot.Run)
+			must(t, err)
+			if tally, err := s.store.Tally(ctx, slot); err != nil || tally.Pending != len(people) {
+				t.Fatalf("the live slot has %s: %v", tally, err)
+			}
+			must(t, s.store.CancelSlot(ctx, slot.SlotKey))
+		}
+		_, err := s.store.Prune(ctx, date, keep, func(int) {})
+		must(t, err)
+		if day == days/2-1 {
+			halfway = dumpOf(t, s.dsn)
+		}
+	}
+	if mails < days*len(people)*9/10 {
+		t.Fatalf("only %d mails were sent", mails)
+	}
+	end := dumpOf(t, s.dsn)
+	for table := range end {
+		if before, after := len(halfway.bytes(table)), len(end.bytes(table)); len(end[table]) > len(halfway[table]) || after > before+before/10+16 {
+			t.Errorf("%s grew from %d rows and %d bytes to %d and %d", table, len(halfway[table]), before, len(end[table]), after)
+		}
+	}
+	current, err := s.store.CurrentRun(ctx)
+	must(t, err)
+	if recent, err := s.store.RunsBefore(ctx, current.ID, scout.RecentRuns); err != nil || len(recent) != scout.RecentRuns {
+		t.Errorf("%d runs are left to compare with: %v", len(recent), err)
+	}
+	if dossier, err := s.store.Dossier(ctx, "c0"); err != nil || len(dossier.Consents) != 2 || len(dossier.Versions) > 5 {
+		t.Errorf("the dossier is %+v: %v", dossier, err)
+	}
+	if _, err := s.store.OpenSlot(ctx, waiting.SlotKey, time.Now().Add(time.Hour)); !errors.Is(err, store.ErrSlotPruned) {
+		t.Errorf("opening a pruned slot gives %v", err)
+	}
+
+	s.worker("--keep-runs", "1", "--keep-mail-days", "1")
+	// A forget whose command was killed at once.
+	_, err = s.store.BeginForgetting(ctx, "tester", "c9")
+	must(t, err)
+	if said := s.ok("prune"); !strings.Contains(said, "1 runs and 2 slots") {
+		t.Error(said)
+	}
+	s.fails(1, "could mail people twice", "mail", "--slot", "morning", "--date", (current.Date - 2).String())
+	if pairs := len(s.export("matches")); pairs != len(jobs)*(len(people)-1) {
+		t.Errorf("the current run has %d pairs", pairs)
+	}
+}

@@ -1,0 +1,57 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"scoutmail/internal/store"
+)
+
+// Feed is a configured source: a query on a platform's own database.
+type Feed struct {
+	Kind       Kind
+	DSN, Query string
+	Replace    bool
+}
+
+// Sources are the feeds that are pulled with no outside help.
+type Sources struct {
+	Store *store.Store
+	Feeds []Feed
+	Zone  *time.Location
+	// MaxAge is how old the data of a feed that cannot be read may be, for mail still to go out.
+	MaxAge time.Duration
+}
+
+// Pull imports a feed, and records that unless it fails. Of the options, it reads Force and the callbacks.
+func (s *Sources) Pull(ctx context.Context, feed Feed, options Options) (Summary, error) {
+	began := time.Now()
+	options.Zone, options.Replace, options.Force = s.Zone, feed.Replace, options.Force && feed.Replace
+	summary, err := Run(ctx, s.Store, feed.Kind, Query("source_"+string(feed.Kind), feed.DSN, feed.Query), options)
+	if err != nil {
+		return summary, err
+	}
+	return summary, s.Store.RecordPull(ctx, string(feed.Kind), began)
+}
+
+// Staleness says which feeds' data is too old to mail from, or returns "". It quotes no DSN, query or error.
+func (s *Sources) Staleness(ctx context.Context) (string, error) {
+	pulls, err := s.Store.Pulls(ctx)
+	if err != nil {
+		return "", err
+	}
+	var stale []string
+	for _, feed := range s.Feeds {
+		if at, pulled := pulls[string(feed.Kind)]; !pulled {
+			stale = append(stale, fmt.Sprintf("source_%s has never been read", feed.Kind))
+		} else if time.Since(at) > s.MaxAge {
+			stale = append(stale, fmt.Sprintf("source_%s was last read at %s", feed.Kind, at.In(s.Zone).Format("2006-01-02 15:04")))
+		}
+	}
+	if len(stale) == 0 {
+		return "", nil
+	}
+	return "a source cannot be read, and " + strings.Join(stale, ", and ") + "; `scoutmail pull` shows why", nil
+}

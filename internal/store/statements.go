@@ -1,0 +1,40 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// statement is SQL in which a slice argument stands for the list of an IN (?).
+type statement struct {
+	text string
+	args []any
+}
+
+func stmt(text string, args ...any) statement { return statement{text, args} }
+
+// execAll runs statements in order, up to the first that fails.
+func execAll(ctx context.Context, db sqlx.ExecerContext, statements ...statement) error {
+	for _, s := range statements {
+		if err := execIn(ctx, db, s.text, s.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// column reads a query of one column, in which a slice argument stands for the list of an IN (?).
+func column[T any](ctx context.Context, db sqlx.QueryerContext, query string, args ...any) (values []T, err error) {
+	err = selectIn(ctx, db, &values, query, args...)
+	return values, err
+}
+
+func selectIn[T any](ctx context.Context, db sqlx.QueryerContext, into *[]T, query string, args ...any) error {
+	query, args, err := sqlx.In(query, args...)
+	if err != nil {
+		return err
+	}
+	*into = []T{}
+	return sqlx.SelectContext(ctx, db, into, query, args...)
+}

@@ -1,0 +1,42 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"scoutmail/activities"
+	"scoutmail/workflows"
+)
+
+// Erase removes the data of all who have been forgotten, after any running match.
+func (s *Starter) Erase(ctx context.Context, watch Watcher) error {
+	for {
+		if unerased, err := s.Store.Unerased(ctx); err != nil || len(unerased) == 0 {
+			return err
+		}
+		if _, err := s.betweenMatches(ctx, "Erase the forgotten", workflows.Forget, watch); err != nil {
+			return err
+		}
+	}
+}
+
+// Prune starts or joins a prune, and waits.
+func (s *Starter) Prune(ctx context.Context, watch Watcher) (activities.PruneResult, error) {
+	started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: workflows.PruneID, TaskQueue: workflows.ControlQueue, StaticSummary: "Prune",
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}, workflows.Prune)
+	if err != nil {
+		return activities.PruneResult{}, fmt.Errorf("starting to prune: %w", err)
+	}
+	e := &execution{id: workflows.PruneID, firstRunID: started.GetRunID()}
+	result, err := await[activities.PruneResult](ctx, s, e, s.watchMatch(ctx, e, watch))
+	if endedBadly(err) {
+		err = errors.New(workflows.Cause(err))
+	}
+	return result, err
+}
