@@ -128,15 +128,11 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 
 // Index brings Solr up to date after any running match, and returns how many documents that took.
 func (s *Starter) Index(ctx context.Context, watch Watcher) (int64, error) {
-	return s.betweenMatches(ctx, "Bring Solr up to date", workflows.Index, watch)
+	return outlast(ctx, watch, func() (int64, error) { return s.betweenMatches(ctx, "Bring Solr up to date", workflows.Index, watch) })
 }
 
 // betweenMatches runs a workflow once no match is running, and returns the count that it gives.
 func (s *Starter) betweenMatches(ctx context.Context, summary string, work func(workflow.Context) (activities.StepResult, error), watch Watcher) (int64, error) {
-	return outlast(ctx, watch, func() (int64, error) { return s.index(ctx, watch) })
-}
-
-func (s *Starter) index(ctx context.Context, watch Watcher) (int64, error) {
 	for {
 		started, err := s.Temporal.ExecuteWorkflow(ctx, alone(workflows.MatchID, summary), work)
 		if err == nil {
