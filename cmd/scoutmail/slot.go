@@ -26,6 +26,8 @@ func (a *app) slotCommand() *cobra.Command {
 		a.slotOrder(scout.Resume, "Let a paused slot go on", "goes on"),
 		a.slotOrder(scout.Release, "Let a held slot go out", "is released"),
 		a.slotOrder(scout.Cancel, "End a slot; its pending mail expires, and the jobs stay available", "is cancelled"),
+		a.slotMailsCommand(),
+		a.redriveCommand(),
 	)
 	return command
 }
