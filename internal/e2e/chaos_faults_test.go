@@ -21,6 +21,8 @@ const (
 	// troubleLength is how long connections stay cut or slow.
 	troubleLength = 2 * time.Second
 	everyone      = math.MaxInt
+	// solrSearch tells a run's searches from a worker's probes, which are GETs.
+	solrSearch = "/select POST"
 )
 
 type injector = func(ctx context.Context, r *round, at moment) time.Time
@@ -245,11 +247,11 @@ func deadlock(ctx context.Context, r *round, at moment) time.Time {
 	return time.Time{}
 }
 
-// spoil changes the next sound answer that Solr gives at a path.
-func spoil(path string, change func(http.ResponseWriter, []byte)) injector {
+// spoil changes the next sound answer that Solr gives to a kind of request.
+func spoil(kind string, change func(http.ResponseWriter, []byte)) injector {
 	return func(ctx context.Context, r *round, _ moment) (landed time.Time) {
 		for landed.IsZero() && ctx.Err() == nil {
-			r.requests.add(path, nil, func(reply http.ResponseWriter, request *http.Request) {
+			r.requests.add(kind, nil, func(reply http.ResponseWriter, request *http.Request) {
 				answer := httptest.NewRecorder()
 				if r.solrProxy.ServeHTTP(answer, request); answer.Code != http.StatusOK {
 					reply.WriteHeader(answer.Code)
@@ -279,7 +281,7 @@ func truncated(reply http.ResponseWriter, answer []byte) { _, _ = reply.Write(an
 // emptyIndex deletes every document just before a search.
 func emptyIndex(ctx context.Context, r *round, _ moment) (landed time.Time) {
 	for landed.IsZero() && ctx.Err() == nil {
-		r.requests.add("/select", nil, func(reply http.ResponseWriter, request *http.Request) {
+		r.requests.add(solrSearch, nil, func(reply http.ResponseWriter, request *http.Request) {
 			deleted, err := http.Post(r.solrURL+"/"+r.collection+"/update?commit=true", "application/json", strings.NewReader(`{"delete":{"query":"*:*"}}`))
 			if err == nil && deleted.Body.Close() == nil && deleted.StatusCode == http.StatusOK {
 				landed = time.Now()

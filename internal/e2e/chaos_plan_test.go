@@ -78,9 +78,9 @@ var (
 	deadlocked = fault{"deadlock", deadlock}
 	commitLost = fault{"commit's reply lost", loseCommitReply}
 
-	solrErring    = fault{"Solr answers with an error", spoil("/select", withError)}
-	solrPartial   = fault{"Solr answers with partial results", spoil("/select", withPartialResults)}
-	solrTruncated = fault{"Solr's answer truncated", spoil("/select", truncated)}
+	solrErring    = fault{"Solr answers with an error", spoil(solrSearch, withError)}
+	solrPartial   = fault{"Solr answers with partial results", spoil(solrSearch, withPartialResults)}
+	solrTruncated = fault{"Solr's answer truncated", spoil(solrSearch, truncated)}
 	solrEmptied   = fault{"Solr's index emptied", emptyIndex}
 	streamCut     = fault{"Solr's stream truncated", truncateStream}
 )

@@ -57,7 +57,7 @@ func newWiring(s *site) *wiring {
 	}
 	w.solrProxy = proxyTo(s.t, "http://"+w.links[localstack.Solr].addr)
 	front := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		if !w.requests.spring(request.URL.Path, nil, func(handle http.HandlerFunc) { handle(reply, request) }) {
+		if !w.requests.spring(request.URL.Path+" "+request.Method, nil, func(handle http.HandlerFunc) { handle(reply, request) }) {
 			w.solrProxy.ServeHTTP(reply, request)
 		}
 	}))

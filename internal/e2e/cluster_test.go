@@ -24,7 +24,7 @@ func (l *lab) loseASolrNode(t *testing.T) {
 	for i, address := range []string{l.SolrURL, l.SecondSolrURL} {
 		node := proxyTo(t, address)
 		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasSuffix(r.URL.Path, "/select") && searches[i].Add(1) == 8 && i == 1 {
+			if strings.HasSuffix(r.URL.Path+" "+r.Method, solrSearch) && searches[i].Add(1) == 8 && i == 1 {
 				gate.Lock()
 				if err := l.stack.Kill(localstack.SecondSolr); err != nil {
 					t.Error(err)
