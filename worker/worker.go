@@ -21,7 +21,7 @@ const (
 	// drainTimeout is how long running activities get to finish after a stop. What is cut short is retried.
 	drainTimeout = 8 * time.Second
 	// stopLimit bounds the whole stop, since the SDK also waits to take leave of a Temporal that may be silent.
-	stopLimit = 9 * time.Second
+	stopLimit = 8500 * time.Millisecond
 	// controlSlots is generous, because control activities are brief or idle.
 	controlSlots = 64
 	// mailSlots bounds the slots that plan or wait their turn. The sender bounds the connections.
