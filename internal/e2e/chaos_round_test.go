@@ -113,11 +113,16 @@ func (r *round) tend() {
 // until tends the round until something holds, or the command has ended.
 func (r *round) until(what string, holds func() bool) {
 	r.t.Helper()
-	eventually(r.t, what, func() bool {
-		time.Sleep(150 * time.Millisecond)
-		r.tend()
-		return r.command.ended() || holds()
-	})
+	for since := time.Now(); ; time.Sleep(150 * time.Millisecond) {
+		switch r.tend(); {
+		case r.command.ended() || holds():
+			return
+		case r.outages.Load()%2 == 1:
+			since = time.Now() // a restart has a limit of its own
+		case time.Since(since) > patience:
+			r.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
 
 // progress counts what is done in a phase.
