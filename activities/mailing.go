@@ -44,6 +44,8 @@ type OpenedSlot struct {
 	Ended   bool
 	Status  string
 	Reason  string `json:",omitempty"`
+	// Trial numbers the shadow trial under way. If it is not 0, no real slot was opened.
+	Trial int64 `json:",omitempty"`
 }
 
 // OpenSlot creates the slot or finds it. It refuses to start one while no mail could be sent.
@@ -52,6 +54,9 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	key := scout.SlotKey{Date: scout.DateOf(in.Start, m.Slots.Calendar.Zone), Name: in.Name}
 	if in.Date != nil {
 		key.Date = *in.Date
+	}
+	if trial, err := m.Slots.Store.ShadowTrial(ctx); err != nil || trial != 0 && scout.CheckSlotName(in.Name) == nil {
+		return OpenedSlot{Key: key, Trial: trial}, err
 	}
 	if err := errors.Join(scout.CheckSlotName(in.Name), m.Unfit); err != nil {
 		return OpenedSlot{}, finalIf(err, err)

@@ -31,9 +31,9 @@ func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, e
 }
 
 // Mail starts or joins a slot, and waits until it has ended or needs an operator. It returns the slot as it then is.
-// confirmed lets it be the first ever to reach real people.
-func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
-	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.mail(ctx, key, confirmed, watch) })
+// confirmed lets it be the first ever to reach real people. from, unless it is 0, is the run to plan it from.
+func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
+	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.mail(ctx, key, from, confirmed, watch) })
 }
 
 // Tally counts a slot's mail, through any outage.
@@ -41,7 +41,7 @@ func (s *Starter) Tally(ctx context.Context, slot *scout.Slot) (scout.Tally, err
 	return outlast(ctx, nil, func() (scout.Tally, error) { return s.Store.Tally(ctx, slot) })
 }
 
-func (s *Starter) mail(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
+func (s *Starter) mail(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
 	slot, err := s.Store.Slot(ctx, key)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -56,7 +56,7 @@ func (s *Starter) mail(ctx context.Context, key scout.SlotKey, confirmed bool, w
 	}
 	// The workflow that this joins may be just ending, as after a redrive, so only the ledger says when to stop.
 	for {
-		if slot, err = s.joinSlot(ctx, key, confirmed, watch); err != nil || slot.Ended() || slot.Brake != "" {
+		if slot, err = s.joinSlot(ctx, key, from, confirmed, watch); err != nil || slot.Ended() || slot.Brake != "" {
 			return slot, err
 		}
 	}
@@ -69,7 +69,7 @@ func (s *Starter) Wake(ctx context.Context, key scout.SlotKey) error {
 	}
 	slot, err := s.Store.Slot(ctx, key)
 	if err == nil && !slot.Ended() {
-		_, err = s.startSlot(ctx, key, false)
+		_, err = s.startSlot(ctx, key, 0, false)
 	}
 	return err
 }
@@ -82,28 +82,28 @@ func (s *Starter) signal(ctx context.Context, key scout.SlotKey) (woken bool, er
 	return err == nil, err
 }
 
-func (s *Starter) startSlot(ctx context.Context, key scout.SlotKey, confirmed bool) (*execution, error) {
+func (s *Starter) startSlot(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool) (*execution, error) {
 	started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: workflows.SlotID(key), TaskQueue: workflows.ControlQueue, StaticSummary: "Mail of " + key.String(),
+		ID: fromRun(workflows.SlotID(key), from), TaskQueue: workflows.ControlQueue, StaticSummary: "Mail of " + key.String(),
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed})
+	}, workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed, Run: from})
 	if err != nil {
 		return nil, fmt.Errorf("starting the slot: %w", err)
 	}
 	return &execution{id: started.GetID(), firstRunID: started.GetRunID()}, nil
 }
 
-func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, confirmed bool, watch Watcher) (*scout.Slot, error) {
+func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
 	if _, err := s.signal(ctx, key); err != nil {
 		return nil, err
 	}
-	e, err := s.startSlot(ctx, key, confirmed)
+	e, err := s.startSlot(ctx, key, from, confirmed)
 	if err != nil {
 		return nil, err
 	}
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
-	w := &slotWatch{Starter: s, key: key, confirmed: confirmed, watch: watch, inspected: time.Now(), stop: stop}
+	w := &slotWatch{Starter: s, key: key, id: e.id, confirmed: confirmed, watch: watch, inspected: time.Now(), stop: stop}
 	_, err = await[struct{}](waiting, s, e, func() { w.look(waiting) })
 	switch {
 	case w.outcome != nil || w.failure != nil:
@@ -120,6 +120,7 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, confirmed boo
 type slotWatch struct {
 	*Starter
 	key       scout.SlotKey
+	id        string
 	confirmed bool
 	watch     Watcher
 	stop      context.CancelFunc
@@ -158,7 +159,7 @@ func (w *slotWatch) look(ctx context.Context) {
 }
 
 func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
-	id := workflows.SlotID(w.key)
+	id := w.id
 	if e, _ := w.running(ctx, workflows.MatchID); e != nil && slot.Run == 0 {
 		id = e.id
 	}
@@ -167,7 +168,7 @@ func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
 	// The worker's settings are the ones that count, but with none running, ours are the best guess.
 	if unfit := w.Settings.Mail.CheckSender(); unfit != nil && slot.ID == 0 {
 		if workers, err := w.Workers(ctx); err == nil && workers == 0 {
-			w.failure = errors.Join(unfit, w.Temporal.TerminateWorkflow(ctx, workflows.SlotID(w.key), "", "no worker, and no sender in the settings"))
+			w.failure = errors.Join(unfit, w.Temporal.TerminateWorkflow(ctx, w.id, "", "no worker, and no sender in the settings"))
 			w.stop()
 		}
 	}

@@ -72,6 +72,9 @@ func (s *Starter) CompleteMatch(ctx context.Context, need scout.MatchNeed) (*sco
 			continue
 		}
 		run, err := s.awaitMatch(ctx, e, nil)
+		if s.inOtherMode(ctx, run) {
+			continue
+		}
 		if ours || err != nil && !errors.Is(err, scout.ErrMatchFailed) || run != nil && run.Date == need.Date {
 			return run, err
 		}

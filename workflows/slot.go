@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
@@ -35,22 +36,37 @@ type SlotInput struct {
 	Date *scout.Date `json:",omitempty"`
 	// Confirmed lets this be the first slot ever to reach real people.
 	Confirmed bool `json:",omitempty"`
+	// Run is set only by an operator, to plan from it and wait for no match.
+	Run scout.RunID `json:",omitempty"`
+	// Trial, which needs Date, ties the workflow to a shadow trial: it sends nothing even if the trial is stopped.
+	Trial int64 `json:",omitempty"`
 }
 
 // Slot waits for the day's match and then has the slot's mail sent. Any number may run for one slot.
 func Slot(ctx workflow.Context, in SlotInput) error {
+	if in.Trial != 0 {
+		if in.Date == nil {
+			return errors.New("a slot of a named trial needs a date")
+		}
+		return shadow(ctx, activities.ShadowSlotInput{Trial: in.Trial, Slot: scout.SlotKey{Date: *in.Date, Name: in.Name}, Run: in.Run})
+	}
 	var slot activities.OpenedSlot
 	if err := workflow.ExecuteActivity(controlStep(ctx, "Open the "+in.Name+" slot"), mailing.OpenSlot,
 		activities.OpenSlotInput{Name: in.Name, Date: in.Date, Start: dueAt(ctx), Confirmed: in.Confirmed}).Get(ctx, &slot); err != nil {
 		return err
 	}
+	if slot.Trial != 0 {
+		return shadow(ctx, activities.ShadowSlotInput{Trial: slot.Trial, Slot: slot.Key, Run: in.Run})
+	}
 	if slot.Ended {
 		workflow.SetCurrentDetails(ctx, fmt.Sprintf("Nothing to send: slot %s is %s. %s", slot.Key, slot.Status, slot.Reason))
 		return nil
 	}
-	order := DispatchInput{Slot: slot.Key}
+	order := DispatchInput{Slot: slot.Key, Run: in.Run}
 	if !slot.Planned {
 		order.Unread = !pullSources(ctx)
+	}
+	if !slot.Planned && in.Run == 0 {
 		pulled := workflow.Now(ctx)
 		workflow.SetCurrentDetails(ctx, "Waiting for the match of "+slot.Key.Date.String())
 		var err error

@@ -97,7 +97,7 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 	if err := a.match(ctx, s); err != nil {
 		return err
 	}
-	if err := a.mail(ctx, s, scout.SlotKey{Date: a.today(), Name: "morning"}, false); err != nil {
+	if err := a.mail(ctx, s, scout.SlotKey{Date: a.today(), Name: "morning"}, 0, false); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "\nPages to open:")

@@ -25,6 +25,8 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
 		a.exportCandidateCommand(),
+		a.csvExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),
+		a.csvExport("shadow", "What the shadow trial's slots would have sent", exportShadow),
 	)
 	command.AddCommand(a.optOutExports()...)
 	return command

@@ -61,8 +61,9 @@ const yesHelp = "confirm the first slot ever to go through your own relay"
 
 func (a *app) mailCommand() *cobra.Command {
 	var (
-		flags       slotFlags
-		yes, dryRun bool
+		flags                    slotFlags
+		yes, dryRun, fromLastRun bool
+		by                       store.Staff
 	)
 	command := &cobra.Command{
 		Use:   "mail --slot NAME",
@@ -78,13 +79,18 @@ func (a *app) mailCommand() *cobra.Command {
 				return err
 			case dryRun:
 				return a.dryRun(cmd.Context(), s, key)
+			case fromLastRun:
+				return a.mailFromLastRun(cmd.Context(), s, by, key, yes)
 			}
-			return a.mail(cmd.Context(), s, key, yes)
+			return a.mail(cmd.Context(), s, key, 0, yes)
 		},
 	}
 	flags.declare(command)
 	command.Flags().BoolVar(&yes, "yes", false, yesHelp)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "write what would be sent as CSV, and send nothing")
+	command.Flags().BoolVar(&fromLastRun, "from-last-run", false, "wait for no match, and send from the last complete run")
+	command.MarkFlagsMutuallyExclusive("dry-run", "from-last-run")
+	declareStaff(command, &by)
 	return command
 }
 
@@ -106,7 +112,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err := a.match(cmd.Context(), s); err != nil {
 				return fmt.Errorf("%w\nThe slot has not been started", err)
 			}
-			return a.mail(cmd.Context(), s, key, yes)
+			return a.mail(cmd.Context(), s, key, 0, yes)
 		},
 	}
 	command.Flags().StringVar(&flags.name, "slot", "", "the slot's name, such as morning")
@@ -115,9 +121,16 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, yes bool) error {
+func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID, yes bool) error {
+	trial, err := s.ShadowTrial(ctx)
+	if err != nil {
+		return err
+	}
+	if trial != 0 {
+		return a.shadowSlot(ctx, s, trial, key, from)
+	}
 	began, meter := time.Now(), a.newMeter()
-	slot, err := s.Mail(ctx, key, yes, meter.show)
+	slot, err := s.Mail(ctx, key, from, yes, meter.show)
 	meter.clear()
 	if err != nil {
 		return detached(ctx, err, "slot", "scoutmail mail "+slotArguments(key), "scoutmail slot cancel "+slotArguments(key))

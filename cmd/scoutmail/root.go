@@ -53,6 +53,12 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.explainCommand(),
 		a.evaluateCommand(),
 	)
+	addGroup(root, "Choose who is mailed, and move from another batch:",
+		a.shadowCommand(),
+		a.compareCommand(),
+		a.rolloutCommand(),
+		a.employerCommand(),
+	)
 	addGroup(root, "Run the service:",
 		a.migrateCommand(),
 		a.doctorCommand(),

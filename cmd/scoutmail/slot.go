@@ -153,7 +153,7 @@ func (a *app) redriveCommand() *cobra.Command {
 			if fmt.Fprintf(a.stdout, "Redriving %s %s mails of slot %s.\n", commas(mails), strings.Join(names, " or "), key); mails == 0 {
 				return nil
 			}
-			return a.mail(ctx, s, key, false)
+			return a.mail(ctx, s, key, 0, false)
 		},
 	}
 	flags.declare(command)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,8 +16,9 @@ import (
 
 // status is what the status command shows, newest first.
 type status struct {
-	Runs  []runStatus  `json:"runs"`
-	Slots []slotStatus `json:"slots"`
+	Runs    []runStatus   `json:"runs"`
+	Slots   []slotStatus  `json:"slots"`
+	Rollout rolloutStatus `json:"rollout"`
 }
 
 type runStatus struct {
@@ -51,8 +53,14 @@ func (a *app) statusCommand() *cobra.Command {
 			if s.Slots, err = slotStatuses(cmd.Context(), db, int(limit)); err != nil {
 				return err
 			}
+			if s.Rollout, err = loadRolloutStatus(cmd.Context(), db, int(limit)); err != nil {
+				return err
+			}
 			if asJSON {
 				return writeJSON(a.stdout, s)
+			}
+			if lines := s.Rollout.lines(); len(lines) > 0 {
+				fmt.Fprint(a.stdout, strings.Join(lines, "\n"), "\n\n")
 			}
 			if err := a.printRuns(s.Runs); err != nil {
 				return err

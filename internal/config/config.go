@@ -28,6 +28,7 @@ type Settings struct {
 	Observe  Observe
 
 	Allocation Allocation
+	Fallback   Fallback
 
 	flags *pflag.FlagSet
 }
@@ -46,6 +47,7 @@ func (s *Settings) sections() []section {
 		&s.Match,
 		&s.Mail,
 		&s.Allocation,
+		&s.Fallback,
 		&s.Serve,
 		&s.Keeping,
 		&s.Observe,

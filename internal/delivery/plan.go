@@ -31,7 +31,7 @@ type Planner struct {
 
 // Plan returns what a slot of the run's date would send now. It saves no plan.
 func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error) {
-	plan, err := p.planBetween(ctx, run, 0, math.MaxUint32)
+	plan, err := p.planBetween(ctx, run, 0, math.MaxUint32, true)
 	if err != nil {
 		return nil, err
 	}
@@ -47,20 +47,20 @@ func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error)
 
 // PlanOne returns the mail that a candidate would get if nobody competed for quotas or exposure, or nil if they have nothing new.
 func (p *Planner) PlanOne(ctx context.Context, run *scout.Run, candidate scout.CandidateNum) (*scout.PlannedMail, error) {
-	alone := *p
-	alone.SpreadExposure = false
-	plan, err := alone.planBetween(ctx, run, candidate, candidate+1)
+	plan, err := p.planBetween(ctx, run, candidate, candidate+1, false)
 	if err != nil || len(plan.Mails) == 0 {
 		return nil, err
 	}
 	return plan.Mails[0], nil
 }
 
-func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum) (*store.Plan, error) {
-	prospects, err := p.Store.Prospects(ctx, run, first, end)
+// planBetween applies exposure, the cohort and the daily cap only to a whole slot.
+func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum, whole bool) (*store.Plan, error) {
+	prospects, err := p.Store.SeenBy(run).Prospects(ctx, run, first, end)
 	if err != nil {
 		return nil, err
 	}
+	prospects.Mails = slices.DeleteFunc(prospects.Mails, func(mail *scout.PlannedMail) bool { return whole && mail.Outside })
 	var open, barred []*scout.PlannedMail
 	for _, mail := range onePerAddress(prospects.Mails) {
 		if mail.Barred == "" {
@@ -70,12 +70,14 @@ func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end sc
 		}
 	}
 	plan := p.allocate(prospects, open)
-	if p.SpreadExposure {
+	if whole && p.SpreadExposure {
 		if err := p.spread(ctx, run, prospects, open, plan); err != nil {
 			return nil, err
 		}
 	}
-	assign(open, plan)
+	if assign(open, plan); whole {
+		open = capped(open, prospects.Allowance.Mails)
+	}
 	// Barred mail is planned apart, so that the ledger shows what was withheld and it takes nobody's quota.
 	assign(barred, p.allocate(prospects, barred))
 	mails := slices.DeleteFunc(append(open, barred...), func(mail *scout.PlannedMail) bool { return len(mail.Jobs) == 0 })
@@ -90,6 +92,7 @@ func (p *Planner) allocate(prospects *store.Prospects, mails []*scout.PlannedMai
 	}
 	in := allocation.Input{
 		Offers: make([][]scout.ScoredJob, len(mails)), Jobs: make([]allocation.Job, last+1), JobsPerMail: p.JobsPerMail, MinScore: p.MinScore,
+		EmployerQuotas: prospects.Employers,
 	}
 	for num, job := range prospects.Jobs {
 		left := job.DailyQuota
@@ -110,11 +113,11 @@ func assign(mails []*scout.PlannedMail, plan *allocation.Plan) {
 }
 
 func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *store.Prospects, mails []*scout.PlannedMail, plan *allocation.Plan) error {
-	seen, err := p.Store.JobsMailedSince(ctx, run.Date-allocation.ExposureDays+1, prospects.Revision)
+	seen, err := p.Store.SeenBy(run).JobsMailedSince(ctx, run.Date-allocation.ExposureDays+1, prospects.Revision)
 	if err != nil {
 		return err
 	}
-	newestOverdue, err := p.Store.NewestJobBy(ctx, run.Date-allocation.PatienceDays)
+	newestOverdue, err := p.Store.SeenBy(run).NewestJobBy(ctx, run.Date-allocation.PatienceDays)
 	if err != nil {
 		return err
 	}
@@ -128,7 +131,7 @@ func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *store.P
 	slices.SortFunc(unseen, func(a, b allocation.Unseen) int {
 		return cmp.Compare(prospects.Jobs[a.Job].ID, prospects.Jobs[b.Job].ID)
 	})
-	leads, err := p.Store.Leads(ctx, run, prospects, plan.Neglected(unseen))
+	leads, err := p.Store.SeenBy(run).Leads(ctx, run, prospects, plan.Neglected(unseen))
 	if err != nil {
 		return err
 	}

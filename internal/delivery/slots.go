@@ -64,9 +64,12 @@ func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, ho
 	if !time.Now().Before(slot.ExpiresAt) {
 		return s.Store.AbandonSlot(ctx, key, "its time ran out before the match was published")
 	}
-	run, err := s.Store.Run(ctx, id)
+	run, err := s.runFor(ctx, key, id)
 	if err != nil {
 		return err
+	}
+	if run.Shadow != 0 {
+		return s.Store.AbandonSlot(ctx, key, "its match was a shadow run")
 	}
 	plan, err := s.Plan(ctx, run)
 	if err != nil {

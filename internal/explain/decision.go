@@ -25,6 +25,14 @@ const (
 	LowScore   Outcome = "low_score"
 	// Withheld is a closing, a block or a rejected row that came after the match.
 	Withheld Outcome = "withheld"
+	// Held back by an operator: see scout.Rollout.
+	NotAllowed      Outcome = "allowlist"
+	OutsideCohort   Outcome = "cohort"
+	DailyCap        Outcome = "daily_cap"
+	EmployerStopped Outcome = "employer_stopped"
+	EmployerQuota   Outcome = "employer_quota"
+	// SharedAddress is a pair whose job went to another candidate at the same address.
+	SharedAddress Outcome = "shared_address"
 	// Waiting is a shortlisted pair whose day has had no slot yet.
 	Waiting Outcome = "waiting"
 )
@@ -50,7 +58,16 @@ type file struct {
 
 func (e *Explainer) decide(ctx context.Context, s *subject, c *scout.CandidateVersion, p *Pair, shortlist []scout.ScoredJob) (d Decision, err error) {
 	f, nums := &file{subject: s, pair: p}, []scout.JobNum{s.job.Num}
-	if f.mails, err = e.store.MailsTo(ctx, c.Num, scout.Address(c.Email)); err != nil {
+	revision, err := e.store.Revision(ctx)
+	if err != nil {
+		return d, err
+	}
+	address := scout.Address(c.Email)
+	now, err := e.present(ctx, s.run, revision, []string{address}, []scout.Pair{{Job: s.job.Num, Candidate: c.Num}})
+	if err != nil {
+		return d, err
+	}
+	if f.mails, err = e.mailsTo(ctx, s.run, c, now.boxes[address]); err != nil {
 		return d, err
 	}
 	for _, mail := range f.mails {
@@ -64,18 +81,28 @@ func (e *Explainer) decide(ctx context.Context, s *subject, c *scout.CandidateVe
 	if f.jobs, err = e.store.JobTerms(ctx, nums); err != nil {
 		return d, err
 	}
+	return f.decide(c, shortlist, now), nil
+}
+
+func (f *file) decide(c *scout.CandidateVersion, shortlist []scout.ScoredJob, now *present) Decision {
 	for _, mail := range f.mails {
-		if mail.Slot.Date >= s.run.Date && indexOfJob(mail.Jobs, s.job.Num) >= 0 {
-			return f.delivery(mail), nil
+		if mail.Slot.Date >= f.run.Date && indexOfJob(mail.Jobs, f.job.Num) >= 0 {
+			return f.delivery(mail)
 		}
 	}
-	switch {
-	case !p.Eligible:
-		return f.ineligible(c), nil
-	case p.Rank == 0:
-		return f.notShortlisted(shortlist), nil
+	switch box := now.boxes[scout.Address(c.Email)]; {
+	case !f.pair.Eligible:
+		return f.ineligible(c)
+	case box.Outside == scout.NotAllowed:
+		return decision(NotAllowed, "the address is %s", box.Outside)
+	case box.Outside != "":
+		return decision(OutsideCohort, "the address is %s", box.Outside)
+	case now.Rollout.Stops(f.jobs[f.job.Num].CompanyID, now.companies):
+		return decision(EmployerStopped, "an operator has stopped the employer, or a company above it")
+	case f.pair.Rank == 0:
+		return f.notShortlisted(shortlist)
 	}
-	return e.notChosen(ctx, f, c)
+	return f.notChosen(c, now)
 }
 
 func (f *file) delivery(mail store.SlotMail) Decision {
@@ -124,7 +151,7 @@ func (f *file) cooldown() (Decision, bool) {
 	c := f.run.Settings.Cooldowns
 	var employer Decision
 	for _, mail := range f.mails {
-		if mail.State != scout.Sent && mail.State != scout.Unknown {
+		if !reached(mail) {
 			continue
 		}
 		for _, job := range mail.Jobs {
@@ -141,46 +168,43 @@ func (f *file) cooldown() (Decision, bool) {
 }
 
 // notChosen is about a shortlisted pair that is in no mail.
-func (e *Explainer) notChosen(ctx context.Context, f *file, c *scout.CandidateVersion) (d Decision, err error) {
-	box, err := e.store.Mailbox(ctx, scout.Address(c.Email))
-	if err != nil {
-		return d, err
-	}
-	revision, err := e.store.Revision(ctx)
-	if err != nil {
-		return d, err
-	}
-	companies, err := e.store.CompanyParents(ctx, revision)
-	if err != nil {
-		return d, err
-	}
-	used, err := e.store.QuotaUsed(ctx, f.run.Date, f.job.Num)
-	if err != nil {
-		return d, err
-	}
+func (f *file) notChosen(c *scout.CandidateVersion, now *present) Decision {
+	box, used := now.boxes[scout.Address(c.Email)], now.Mailed[f.job.Num]
 	job, barred := f.jobs[f.job.Num], box.Bars(c.Num)
 	cooldown, cooling := f.cooldown()
+	left, limited := now.Employers[job.CompanyID]
+	unmailed := len(f.mails) == 0 || f.mails[0].Slot.Date < f.run.Date
 	switch {
 	case barred != "" && slices.ContainsFunc(box.OptOuts, func(o scout.OptOut) bool { return o.Bars(c.ConsentedAt) }):
-		return decision(OptedOut, "since the match: %s", barred), nil
+		return decision(OptedOut, "since the match: %s", barred)
 	case barred != "":
-		return decision(Withheld, "%s", barred), nil
+		return decision(Withheld, "%s", barred)
 	case !job.OpenAt(time.Now()):
-		return decision(Withheld, "the job has closed since the match"), nil
-	case box.Blocks(job, companies):
-		return decision(Withheld, "blocked or excluded since the match"), nil
-	case f.pair.Score < e.minScore:
-		return decision(LowScore, "it scores below min_score, which is %s", e.minScore), nil
+		return decision(Withheld, "the job has closed since the match")
+	case box.Blocks(job, now.companies):
+		return decision(Withheld, "blocked or excluded since the match")
+	case f.pair.Score < now.minScore:
+		return decision(LowScore, "it scores below min_score, which is %s", now.minScore)
+	case now.cooled[scout.Pair{Job: f.job.Num, Candidate: c.Num}]:
+		return decision(Cooldown, "history imported since the match has this job or its employer")
 	case job.DailyQuota.Valid && used >= job.DailyQuota.V:
-		return decision(Quota, "the job's daily_quota of %d went to other candidates", job.DailyQuota.V), nil
+		return decision(Quota, "the job's daily_quota of %d went to other candidates", job.DailyQuota.V)
+	case limited && left <= 0:
+		return decision(EmployerQuota, "the employer's daily quota of %d went to other candidates", now.Rollout.Employers[job.CompanyID].DailyQuota.V)
 	case cooling:
-		return cooldown, nil
-	case len(f.mails) == 0 || f.mails[0].Slot.Date < f.run.Date:
-		return decision(Waiting, "number %d on the shortlist; no slot of %s has planned a mail for the candidate", f.pair.Rank, f.run.Date), nil
+		return cooldown
+	case unmailed && now.Mails.Valid && now.Mails.V == 0:
+		return decision(DailyCap, "the daily cap of %d mails went to other candidates", now.Rollout.DailyCap.V)
+	case unmailed:
+		return decision(Waiting, "number %d on the shortlist; no slot of %s has planned a mail for the candidate", f.pair.Rank, f.run.Date)
 	}
 	var chosen []string
 	for _, other := range f.mails[0].Jobs {
-		chosen = append(chosen, fmt.Sprintf("%s (%s)", f.jobs[other.Job].ID, other.Score))
+		name := f.jobs[other.Job].ID
+		if f.mails[0].State != scout.Shadowed {
+			name += fmt.Sprintf(" (%s)", other.Score)
+		}
+		chosen = append(chosen, name)
 	}
-	return decision(Outranked, "the mail of %s has %s", f.mails[0].Slot.SlotKey, strings.Join(chosen, ", ")), nil
+	return decision(Outranked, "the mail of %s has %s", f.mails[0].Slot.SlotKey, strings.Join(chosen, ", "))
 }

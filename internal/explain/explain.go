@@ -47,22 +47,40 @@ type subject struct {
 	sieve  *match.Sieve
 }
 
-func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (s *subject, err error) {
-	s = &subject{Heading: Heading{Run: run.ID, Date: run.Date, JobID: jobID}, run: run}
-	if s.zone, err = time.LoadLocation(run.Settings.Zone); err != nil {
-		return nil, err
-	}
-	if s.job, err = e.store.Job(ctx, run.Revision, jobID); err != nil {
+func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (*subject, error) {
+	job, err := e.store.Job(ctx, run.Revision, jobID)
+	if err != nil {
 		return nil, notIn(run, err)
 	}
-	if s.Dead, err = e.store.DeadCause(ctx, run.ID, s.job.Num); err != nil {
+	subjects, err := e.subjects(ctx, run, []scout.JobNum{job.Num})
+	if err != nil {
 		return nil, err
 	}
-	if s.scorer, err = e.pipeline.ScorerFor(ctx, run, s.job); err != nil {
-		return nil, err
-	}
+	s := subjects[job.ID]
 	s.sieve = s.scorer.Sieve(&s.job.Job)
 	return s, nil
+}
+
+// subjects returns, by id, those of some jobs that a run knew. They share a scorer, and have no sieves yet.
+func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.JobNum) (map[string]*subject, error) {
+	zone, err := time.LoadLocation(run.Settings.Zone)
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := e.store.JobsAt(ctx, run.Revision, nums)
+	if err != nil {
+		return nil, err
+	}
+	dead, err := e.store.DeadCauses(ctx, run.ID, nums)
+	if err != nil {
+		return nil, err
+	}
+	scorer, err := e.pipeline.ScorerFor(ctx, run, jobs...)
+	subjects := make(map[string]*subject, len(jobs))
+	for _, job := range jobs {
+		subjects[job.ID] = &subject{Heading: Heading{run.ID, run.Date, job.ID, dead[job.Num]}, run: run, zone: zone, job: job, scorer: scorer}
+	}
+	return subjects, err
 }
 
 func notIn(run *scout.Run, err error) error {

@@ -91,6 +91,18 @@ func (s *Scorer) Sieve(job *scout.Job) *Sieve {
 	return sieve
 }
 
+// Audience returns those who pass every rule, in order.
+func (s *Sieve) Audience() (nums []scout.CandidateNum) {
+	if !s.Open {
+		return nil
+	}
+	in := slices.Clone(s.Rules[0].pass)
+	for _, sifting := range s.Rules {
+		in.and(sifting.pass)
+	}
+	return in.appendTo(nums)
+}
+
 // KeywordsHeld returns those of the job's keywords, and their aliases, that a candidate's text holds.
 func (s *Sieve) KeywordsHeld(num scout.CandidateNum) []string {
 	return slices.DeleteFunc(slices.Clone(s.terms), func(term string) bool { return !slices.Contains(s.filter.keywords[term].Members, num) })

@@ -90,7 +90,7 @@ func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []stri
 
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
 	cooldowns := run.Settings.Cooldowns
-	blocks, err := p.store.History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
+	blocks, err := p.store.SeenBy(run).History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
 	if err != nil || len(blocks) == 0 {
 		return nil, err
 	}

@@ -30,6 +30,8 @@ type Run struct {
 	State         RunState      `json:"state"`
 	Failure       string        `json:"failure,omitempty"`
 	EndedAt       time.Time     `json:"ended_at,omitzero"`
+	// Shadow numbers the shadow trial whose history the run used, and is 0 for a real run.
+	Shadow int64 `json:"shadow,omitempty"`
 
 	Candidates int `json:"candidates"`
 	// Jobs counts the open ones.

@@ -153,4 +153,6 @@ type PlannedMail struct {
 	Spread []ScoredJob
 	// Barred says why the mail is suppressed from the start, or is empty.
 	Barred string
+	// Outside reports that the address is not ours to mail, so that a slot's plan leaves it out.
+	Outside bool
 }

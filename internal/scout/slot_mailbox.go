@@ -15,6 +15,8 @@ type Mailbox struct {
 	OptOuts []OptOut
 	// OneADay reports that the address takes one mail a day, and Served that it has had that of the date in hand.
 	OneADay, Served bool
+	// Outside says why the allowlist or the cohort leaves the address out, or is empty.
+	Outside string
 	// BlockedCompanies and ExcludedJobs hold ids.
 	BlockedCompanies []string
 	ExcludedJobs     []string
@@ -50,7 +52,7 @@ func (m *Mailbox) Bars(num CandidateNum) string {
 	if m.Served {
 		return "the candidate takes one mail a day, and has had it"
 	}
-	return ""
+	return m.Outside
 }
 
 // Blocks reports whether a block or an exclusion keeps the job from this address.

@@ -136,7 +136,10 @@ func (s *Store) EraseRecords(ctx context.Context, num scout.CandidateNum) error 
 	}); err != nil {
 		return err
 	}
-	return s.eraseHistory(ctx, num)
+	if err := s.eraseHistory(ctx, "shadow_slots", num); err != nil {
+		return err
+	}
+	return s.eraseHistory(ctx, "history_blocks", num)
 }
 
 // eraseNames is one transaction, because the id is how the rest is found.
@@ -153,6 +156,7 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		statements := []statement{
 			stmt(`DELETE FROM candidate_versions WHERE num = ?`, num),
 			stmt(`DELETE FROM consents WHERE num = ?`, num),
+			stmt(`DELETE FROM cohort_members WHERE candidate_id = ?`, id),
 			stmt(`UPDATE audit_log SET candidate_id = '', address = '', object = '', note = '' WHERE `+theirs, id, p.addresses),
 			stmt(`UPDATE candidates SET id = ?, address = '', held = FALSE WHERE num = ?`, standIn(num), num),
 		}
@@ -164,20 +168,20 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 }
 
 // eraseHistory needs no lock: blocks are otherwise never edited, and new ones leave the forgotten out.
-func (s *Store) eraseHistory(ctx context.Context, num scout.CandidateNum) error {
-	ids, err := column[int64](ctx, s.db, `SELECT id FROM history_blocks`)
+func (s *Store) eraseHistory(ctx context.Context, table string, num scout.CandidateNum) error {
+	ids, err := column[int64](ctx, s.db, `SELECT id FROM `+table)
 	if err != nil {
 		return err
 	}
 	for _, id := range ids {
-		blocks, err := queryHistory(ctx, s.db, `WHERE id = ?`, id)
+		blocks, err := queryHistory(ctx, s.db, table, `WHERE id = ?`, id)
 		if err != nil {
 			return err
 		}
 		for _, block := range blocks {
 			pairs := slices.Collect(unpackPairs(block.Pairs))
 			if kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num }); len(kept) < len(pairs) {
-				if _, err := s.db.ExecContext(ctx, `UPDATE history_blocks SET pairs = ? WHERE id = ?`, append([]byte{}, scout.PackPairs(kept)...), id); err != nil {
+				if _, err := s.db.ExecContext(ctx, `UPDATE `+table+` SET pairs = ? WHERE id = ?`, append([]byte{}, scout.PackPairs(kept)...), id); err != nil {
 					return err
 				}
 			}

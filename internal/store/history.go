@@ -31,16 +31,24 @@ func insertHistory(ctx context.Context, tx *sqlx.Tx, revision int64, day scout.D
 
 // History returns what a revision knows to have been mailed from a day onward.
 func (s *Store) History(ctx context.Context, revision int64, from scout.Date) ([]scout.HistoryBlock, error) {
-	return queryHistory(ctx, s.db, `WHERE day >= ? AND revision <= ? AND until_revision > ?`, from.String(), revision, revision)
+	var all []scout.HistoryBlock
+	for _, table := range s.historyTables() {
+		blocks, err := queryHistory(ctx, s.db, table, `WHERE day >= ? AND revision <= ? AND until_revision > ?`, from.String(), revision, revision)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, blocks...)
+	}
+	return all, nil
 }
 
-func queryHistory(ctx context.Context, db sqlx.QueryerContext, where string, args ...any) ([]scout.HistoryBlock, error) {
+func queryHistory(ctx context.Context, db sqlx.QueryerContext, table, where string, args ...any) ([]scout.HistoryBlock, error) {
 	var blocks []scout.HistoryBlock
 	err := eachRow(ctx, db, func(rows *sqlx.Rows) error {
 		var block scout.HistoryBlock
 		err := rows.Scan((*dateColumn)(&block.Day), (*[]byte)(&block.Pairs))
 		blocks = append(blocks, block)
 		return err
-	}, `SELECT day, pairs FROM history_blocks `+where, args...)
+	}, `SELECT day, pairs FROM `+table+` `+where, args...)
 	return blocks, err
 }

@@ -18,6 +18,8 @@ type claimer struct {
 	// jobs holds nil for a retired one, and mailed only those with a quota.
 	jobs   map[scout.JobNum]*scout.JobVersion
 	mailed map[scout.JobNum]int
+	// employers holds only those with a quota.
+	employers map[string]*employerUse
 }
 
 // claimAll checks each wanted mail against things as they stand, and claims or suppresses it.
@@ -31,7 +33,7 @@ func (x *exchange) claimAll(wanted []scout.CandidateNum) error {
 	if x.result.Taken = len(wanted) - len(due); len(due) == 0 {
 		return nil
 	}
-	c := &claimer{exchange: x, jobs: map[scout.JobNum]*scout.JobVersion{}, mailed: map[scout.JobNum]int{}}
+	c := &claimer{exchange: x, jobs: map[scout.JobNum]*scout.JobVersion{}, mailed: map[scout.JobNum]int{}, employers: map[string]*employerUse{}}
 	if err := c.load(due); err != nil {
 		return err
 	}
@@ -55,6 +57,9 @@ func (c *claimer) load(due []*mailRow) (err error) {
 		addresses, planned = append(addresses, mail.address), append(planned, mail.jobs...)
 	}
 	if c.boxes, err = loadMailboxes(c.ctx, c.tx, addresses); err != nil {
+		return err
+	}
+	if err := markOutside(c.ctx, c.tx, c.rollout, c.boxes); err != nil {
 		return err
 	}
 	if err := markServed(c.ctx, c.tx, c.boxes, c.slot.Date, c.slot.ID); err != nil {
@@ -102,6 +107,9 @@ func (c *claimer) loadJobs(offers []scout.ScoredJob) error {
 			limited = append(limited, job.Num)
 		}
 	}
+	if err == nil {
+		err = c.loadEmployers(jobs)
+	}
 	if err != nil || len(limited) == 0 {
 		return err
 	}
@@ -114,6 +122,10 @@ func (c *claimer) claimOne(mail *mailRow) error {
 	box := c.boxes[mail.address]
 	if reason := box.Bars(mail.candidate); reason != "" {
 		c.suppress(mail, reason)
+		return nil
+	}
+	if c.capReached(mail) {
+		c.suppress(mail, scout.CapReached)
 		return nil
 	}
 	chosen, dropped := c.choose(mail, nil, mail.jobs)
@@ -169,10 +181,14 @@ func (c *claimer) obstacle(mail *mailRow, chosen []scout.ScoredJob, num scout.Jo
 		return "closed"
 	case box.Blocks(&job.Job, c.companies):
 		return "blocked or excluded"
+	case c.rollout.Stops(job.CompanyID, c.companies):
+		return scout.EmployerStopped
 	case c.imported.cooled[scout.Pair{Job: num, Candidate: mail.candidate}], c.cooled(box, job):
 		return "in cooldown"
 	case slices.ContainsFunc(chosen, func(other scout.ScoredJob) bool { return c.jobs[other.Job].CompanyID == job.CompanyID }):
 		return "same employer"
+	case c.employerSpent(mail, job):
+		return scout.EmployerSpent
 	}
 	used := c.mailed[num] + c.deltas[num] + c.imported.mails[num]
 	if hasJob(mail.doubted, num) {

@@ -27,13 +27,14 @@ type Desk struct {
 	changes int64
 
 	imported          *imported
+	rollout           *scout.Rollout
 	companies         scout.CompanyTree
 	companiesRevision int64
 }
 
 // NewDesk returns a desk whose claims bear a name that no other sender has. A rate of 0 is no limit.
 func (s *Store) NewDesk(key scout.SlotKey, claim string, mailsPerSecond float64) *Desk {
-	desk := &Desk{store: s, key: key, claim: claim}
+	desk := &Desk{store: s, key: key, claim: claim, rollout: &scout.Rollout{Share: scout.Everyone}}
 	if mailsPerSecond > 0 {
 		desk.interval = time.Duration(float64(time.Second) / mailsPerSecond)
 	}
@@ -107,7 +108,10 @@ type exchange struct {
 	mails            map[scout.CandidateNum]*mailRow
 	// deltas holds the changes to job_mails that are not written yet.
 	deltas map[scout.JobNum]int
-	result Exchanged
+	// reached is the like change to the slot's count of mails. reachedBefore is the date's, if there is a cap.
+	reached, reachedBefore int
+	lastChange             int64
+	result                 Exchanged
 }
 
 func (x *exchange) run(settled []Settlement, wanted []scout.CandidateNum) (err error) {
@@ -138,10 +142,20 @@ func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, err
 	if x.imported != nil {
 		seen = x.imported.revision
 	}
-	if err := x.tx.QueryRowContext(x.ctx, `SELECT NOW(6), l.rate_spent_to, r.current, `+importedAfter+`, i.lost_marker IS NOT NULL, s.changes
-		FROM ledger l, revisions r, installation i, slots s WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND s.id = ?`, seen, x.slot.ID).
-		Scan(&x.now, (*timeColumn)(&x.rateSpentTo), &x.revision, &stale, &restored, &changes); err != nil {
+	var version int64
+	if err := x.tx.QueryRowContext(x.ctx, `SELECT NOW(6), l.rate_spent_to, r.current, `+importedAfter+`, i.lost_marker IS NOT NULL, s.changes,
+		`+lastChange+`, o.version, IF(o.daily_cap IS NULL, 0, `+reachedOn+`)
+		FROM ledger l, revisions r, installation i, rollout o, slots s WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND o.id = 1 AND s.id = ?`,
+		seen, x.slot.Date.String(), x.slot.ID).
+		Scan(&x.now, (*timeColumn)(&x.rateSpentTo), &x.revision, &stale, &restored, &changes, &x.lastChange, &version, &x.reachedBefore); err != nil {
 		return nil, err
+	}
+	if version != x.rollout.Version {
+		rollout, err := loadRollout(x.ctx, x.tx)
+		if err != nil {
+			return nil, err
+		}
+		x.rollout = rollout
 	}
 	x.changes = max(x.changes, changes)
 	x.result.Closed = restored || changes < x.changes || x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
@@ -182,7 +196,11 @@ func (x *exchange) change(mail *mailRow, edit func()) {
 			x.deltas[job.Job]++
 		}
 	}
-	mail.changed = true
+	x.reached += min(len(after), 1) - min(len(before), 1)
+	if mail.changed, mail.changeID = true, (scout.Opt[int64]{}); mail.state != scout.Pending && mail.state != claimed {
+		x.lastChange++
+		mail.changeID = scout.Some(x.lastChange)
+	}
 }
 
 func (x *exchange) settle(mail *mailRow, s Settlement) {
@@ -223,5 +241,5 @@ func (x *exchange) save() error {
 	if err := count.flush(); err != nil {
 		return err
 	}
-	return updateSlot(x.ctx, x.tx, x.slot, `changes = changes + 1`)
+	return updateSlot(x.ctx, x.tx, x.slot, `changes = changes + 1, reached = reached + ?`, x.reached)
 }

@@ -30,17 +30,19 @@ type offers map[scout.CandidateNum][]*scout.PlannedMail
 
 // eachBlock reads blocks one at a time, since a cooldown's worth runs to hundreds of megabytes.
 func (s *Store) eachBlock(ctx context.Context, visit func(scout.HistoryBlock), where string, args ...any) error {
-	var ids []int64
-	if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM history_blocks `+where, args...); err != nil {
-		return err
-	}
-	for _, id := range ids {
-		blocks, err := queryHistory(ctx, s.db, `WHERE id = ?`, id)
-		if err != nil {
+	for _, table := range s.historyTables() {
+		var ids []int64
+		if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM `+table+` `+where, args...); err != nil {
 			return err
 		}
-		for _, block := range blocks {
-			visit(block)
+		for _, id := range ids {
+			blocks, err := queryHistory(ctx, s.db, table, `WHERE id = ?`, id)
+			if err != nil {
+				return err
+			}
+			for _, block := range blocks {
+				visit(block)
+			}
 		}
 	}
 	return nil

@@ -28,6 +28,8 @@ type mailRow struct {
 	candidateRevision     int64
 	revision              int64
 	changed               bool
+	// changeID is only written. A mail that is saved as pending has none.
+	changeID scout.Opt[int64]
 }
 
 // countedJobs is counted in SQL, though it may repeat a job.
@@ -78,13 +80,14 @@ func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.
 
 // saveMails writes the changed ones of rows that loadMails locked.
 func saveMails(ctx context.Context, tx *sqlx.Tx, slot int64, mails map[scout.CandidateNum]*mailRow) error {
-	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
+	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`, change_id)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
 		reason = new.reason, claim = new.claim, jobs = new.jobs, spares = new.spares, doubted = new.doubted, attempts = new.attempts,
-		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision`)
+		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision, change_id = new.change_id`)
 	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
 		if m := mails[candidate]; m.changed {
 			save.add(slot, m.candidate, m.address, string(m.state), clip(m.reason, maxMailReason), m.claim, packShortlist(m.jobs),
-				packShortlist(m.spares), packShortlist(m.doubted), m.attempts, timeValue(m.nextAttempt), m.candidateRevision, m.revision)
+				packShortlist(m.spares), packShortlist(m.doubted), m.attempts, timeValue(m.nextAttempt), m.candidateRevision, m.revision,
+				optValue(m.changeID))
 		}
 	}
 	return save.flush()

@@ -53,18 +53,39 @@ func (s *Store) JobTerms(ctx context.Context, nums []scout.JobNum) (map[scout.Jo
 	return jobTerms(ctx, s.db, `WHERE r.num IN (?)`, nums)
 }
 
-// QuotaUsed returns how many of a day's mails carry a job, imported ones included.
-func (s *Store) QuotaUsed(ctx context.Context, day scout.Date, job scout.JobNum) (int, error) {
-	imported, err := s.importedMails(ctx, day, stillCurrent-1)
-	if err != nil {
-		return 0, err
-	}
-	own, err := jobMails(ctx, s.db, day, `AND job = ?`, job)
-	return imported[job] + own[job], err
+// AllJobTerms is JobTerms for every job.
+func (s *Store) AllJobTerms(ctx context.Context) (map[scout.JobNum]*scout.Job, error) {
+	return jobTerms(ctx, s.db, ``)
 }
 
-// DeadCause returns why a job was left out of a run, or "" if it was not.
-func (s *Store) DeadCause(ctx context.Context, run scout.RunID, job scout.JobNum) (cause string, err error) {
-	err = s.db.GetContext(ctx, &cause, `SELECT COALESCE(MAX(cause), '') FROM dead_jobs WHERE run_id = ? AND job = ?`, run, job)
-	return cause, err
+// CooledByImports returns those of some pairs that history imported after a run, up to a revision, puts in cooldown.
+func (s *Store) CooledByImports(ctx context.Context, run *scout.Run, revision int64, pairs []scout.Pair) (map[scout.Pair]bool, error) {
+	var late bool
+	if err := s.db.GetContext(ctx, &late, `SELECT `+importedAfter, run.Revision); err != nil || !late {
+		return nil, err
+	}
+	jobs, err := s.AllJobTerms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cooled, offered := map[scout.Pair]bool{}, offers{}
+	for _, pair := range pairs {
+		offered[pair.Candidate] = append(offered[pair.Candidate], &scout.PlannedMail{Candidate: pair.Candidate, Jobs: []scout.ScoredJob{{Job: pair.Job}}})
+	}
+	return cooled, s.markCooled(ctx, cooled, cooling{run.Date, run.Settings.Cooldowns}, offered, jobs,
+		`AND slot_id IS NULL `+inGap, run.Revision, revision, revision)
+}
+
+// DeadCauses returns why those of some jobs that a run left out were so.
+func (s *Store) DeadCauses(ctx context.Context, run scout.RunID, jobs []scout.JobNum) (map[scout.JobNum]string, error) {
+	causes := map[scout.JobNum]string{}
+	return causes, eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			job   scout.JobNum
+			cause string
+		)
+		err := rows.Scan(&job, &cause)
+		causes[job] = cause
+		return err
+	}, `SELECT job, cause FROM dead_jobs WHERE run_id = ? AND job IN (?)`, run, jobs)
 }

@@ -191,7 +191,7 @@ func (s *Store) seal(ctx context.Context, key scout.SlotKey) error {
 			if err != nil {
 				return err
 			}
-			if more, err = changes(ctx, tx, `UPDATE deliveries FORCE INDEX (by_state) SET state = 'unknown', reason = ?, claim = ''
+			if more, err = endMails(ctx, tx, `, state = 'unknown', reason = ?, claim = ''
 				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, reason, slot.ID, ledgerPage); err != nil {
 				return err
 			}

@@ -79,12 +79,17 @@ func (p *pruner) mark(ctx context.Context, today scout.Date, keep Retention) (fi
 		if err != nil {
 			return err
 		}
+		// During a shadow trial, the views' run is not the latest.
+		var shown scout.RunID
+		if err := tx.GetContext(ctx, &shown, `SELECT COALESCE(run_id, 0) FROM publication WHERE id = 1`); err != nil {
+			return err
+		}
 		var unneeded []scout.RunID
 		published := 0
 		for _, run := range runs {
 			if run.State == scout.RunPublished {
 				needed := func(slot *scout.Slot) bool { return slot.Run == run.ID || slot.Run == 0 && slot.Date == run.Date }
-				if published++; published <= max(keep.Runs, 1) || slices.ContainsFunc(live, needed) {
+				if published++; published <= max(keep.Runs, 1) || run.ID == shown || slices.ContainsFunc(live, needed) {
 					continue
 				}
 			}

@@ -33,8 +33,8 @@ func (s *Store) Freeze(ctx context.Context, workflowRunID string, date scout.Dat
 	if err := s.FoldLedger(ctx); err != nil {
 		return nil, err
 	}
-	_, err = s.db.ExecContext(ctx, `INSERT INTO runs (workflow_run_id, date, frozen_at, revision, settings, state, analysis)
-		VALUES (?, ?, NOW(6), (SELECT current FROM revisions WHERE id = 1), ?, 'running', ?)`,
+	_, err = s.db.ExecContext(ctx, `INSERT INTO runs (workflow_run_id, date, frozen_at, revision, settings, state, analysis, shadow)
+		VALUES (?, ?, NOW(6), (SELECT current FROM revisions WHERE id = 1), ?, 'running', ?, (SELECT shadow FROM rollout WHERE id = 1))`,
 		workflowRunID, date.String(), string(encoded), analysis)
 	if err != nil && !isMySQLError(err, errDuplicateKey) {
 		return nil, err
@@ -42,7 +42,7 @@ func (s *Store) Freeze(ctx context.Context, workflowRunID string, date scout.Dat
 	return s.RunOfWorkflow(ctx, workflowRunID)
 }
 
-// Publish makes a run the current one, if every chunk and range is recorded as done.
+// Publish makes a run the current one, if every chunk and range is recorded as done. The views never show a shadow run.
 func (s *Store) Publish(ctx context.Context, id scout.RunID) error {
 	return s.inTx(ctx, func(tx *sqlx.Tx) error {
 		runs, err := queryRuns(ctx, tx, `WHERE id = ? FOR UPDATE`, id)
@@ -62,7 +62,7 @@ func (s *Store) Publish(ctx context.Context, id scout.RunID) error {
 		}
 		// One match runs at a time, so an older one that never ended was terminated from outside.
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = 'its workflow was terminated'
-			WHERE state = 'running' AND id < ?`, id); err != nil {
+			WHERE state = 'running' AND id < ?`, id); err != nil || run.Shadow != 0 {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `UPDATE publication SET run_id = ? WHERE id = 1`, id)

@@ -19,13 +19,13 @@ func queryRuns(ctx context.Context, db sqlx.QueryerContext, where string, args .
 		)
 		if err := rows.Scan(&run.ID, &run.WorkflowRunID, (*dateColumn)(&run.Date), &run.FrozenAt, &run.Revision, &settings,
 			&run.State, &run.Failure, (*timeColumn)(&run.EndedAt), &run.Candidates, &run.Jobs, &run.Chunks, &run.Ranges, &run.Pairs,
-			&run.DeadJobs, &run.TextRevision, &run.TextSum, &run.Analysis); err != nil {
+			&run.DeadJobs, &run.TextRevision, &run.TextSum, &run.Analysis, &run.Shadow); err != nil {
 			return err
 		}
 		runs = append(runs, &run)
 		return json.Unmarshal(settings, &run.Settings)
 	}, `SELECT id, workflow_run_id, date, frozen_at, revision, settings, state, COALESCE(failure, ''), ended_at, candidates,
-		jobs, COALESCE(chunks, 0), COALESCE(ranges, 0), pairs, dead_jobs, text_revision, text_sum, analysis FROM runs `+where, args...)
+		jobs, COALESCE(chunks, 0), COALESCE(ranges, 0), pairs, dead_jobs, text_revision, text_sum, analysis, shadow FROM runs `+where, args...)
 	return runs, err
 }
 
@@ -41,22 +41,29 @@ func (s *Store) RunOfWorkflow(ctx context.Context, workflowRunID string) (*scout
 	return only(runs, err, "run of workflow "+workflowRunID)
 }
 
-// CurrentRun returns the run that exports and views read.
+// CurrentRun returns the run that exports read: the shadow trial's latest if it has one, and otherwise that of the views.
 func (s *Store) CurrentRun(ctx context.Context) (*scout.Run, error) {
-	runs, err := queryRuns(ctx, s.db, `WHERE id = (SELECT run_id FROM publication WHERE id = 1)`)
+	runs, err := queryRuns(ctx, s.db, `WHERE id = COALESCE((SELECT MAX(id) FROM runs WHERE state = 'published' AND shadow <> 0 AND `+inMode+`),
+		(SELECT run_id FROM publication WHERE id = 1))`)
 	return only(runs, err, "published run")
 }
 
-// PublishedRun returns the latest published run of a date.
+// PublishedRun returns the latest published run of a date, in the mode in force: shadow or real.
 func (s *Store) PublishedRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
-	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND NOT pruned AND date = ? ORDER BY id DESC LIMIT 1`, date.String())
+	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND NOT pruned AND date = ? AND `+inMode+` ORDER BY id DESC LIMIT 1`, date.String())
 	return only(runs, err, fmt.Sprintf("published run of %s", date))
 }
 
 // LatestRun returns the latest run of a date, whatever its state.
 func (s *Store) LatestRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
-	runs, err := queryRuns(ctx, s.db, `WHERE date = ? ORDER BY id DESC LIMIT 1`, date.String())
+	runs, err := queryRuns(ctx, s.db, `WHERE date = ? AND `+inMode+` ORDER BY id DESC LIMIT 1`, date.String())
 	return only(runs, err, fmt.Sprintf("run of %s", date))
+}
+
+// LastRun returns the latest published run of a date or of one before it.
+func (s *Store) LastRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
+	runs, err := queryRuns(ctx, s.db, `WHERE state = 'published' AND NOT pruned AND date <= ? AND `+inMode+` ORDER BY date DESC, id DESC LIMIT 1`, date.String())
+	return only(runs, err, fmt.Sprintf("complete run up to %s", date))
 }
 
 // RecentRuns returns up to limit runs, newest first.

@@ -29,7 +29,9 @@ func (s *Store) JobsMailedSince(ctx context.Context, day scout.Date, revision in
 // so jobs up to it are at least that old.
 func (s *Store) NewestJobBy(ctx context.Context, day scout.Date) (num scout.JobNum, err error) {
 	err = s.db.GetContext(ctx, &num, `SELECT COALESCE((SELECT num FROM job_versions
-		WHERE revision <= (SELECT MAX(revision) FROM slots WHERE date <= ?) ORDER BY num DESC LIMIT 1), 0)`, day.String())
+		WHERE revision <= GREATEST((SELECT COALESCE(MAX(revision), 0) FROM slots WHERE date <= ?),
+			(SELECT COALESCE(MAX(revision), 0) FROM shadow_slots WHERE ? AND day <= ?))
+		ORDER BY num DESC LIMIT 1), 0)`, day.String(), s.shadow, day.String())
 	return num, err
 }
 

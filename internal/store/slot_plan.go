@@ -17,10 +17,9 @@ type Prospects struct {
 	Revision int64
 	// Mails has an entry for each candidate with something new, whose Jobs are all that they may be sent.
 	Mails []*scout.PlannedMail
-	// Jobs holds only ids, employers and quotas.
+	// Jobs holds only ids, employers and quotas. A stopped employer's are closed.
 	Jobs map[scout.JobNum]*scout.Job
-	// Mailed counts what each job has used of the day's quota.
-	Mailed map[scout.JobNum]int
+	Allowance
 
 	companies scout.CompanyTree
 	blocks    map[scout.CandidateNum]blocks
@@ -48,17 +47,24 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 	if p.Jobs, err = jobTerms(ctx, s.db, ``); err != nil {
 		return nil, err
 	}
-	if p.Mailed, err = s.dayMails(ctx, run.Date, p.Revision); err != nil {
+	if p.Allowance, err = s.Allowance(ctx, run.Date, p.Revision); err != nil {
+		return nil, err
+	}
+	served, err := s.shadowServed(ctx, run.Date)
+	if err != nil {
 		return nil, err
 	}
 	if p.companies, err = companyParents(ctx, s.db, p.Revision); err != nil {
 		return nil, err
 	}
+	for _, job := range p.Jobs {
+		job.Closed = job.Closed || p.Rollout.Stops(job.CompanyID, p.companies)
+	}
 	everyone, shared, now := offers{}, offers{}, time.Now()
 	// A run knows each candidate's own history only, so shared addresses need the rest too.
 	p.gaps = []gap{{everyone, run.Revision, p.Revision}, {shared, 0, run.Revision}}
 	for {
-		page, boxes, err := s.shortlistPage(ctx, run.ID, first, end)
+		page, boxes, err := s.shortlistPage(ctx, p.Rollout, run.ID, first, end)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +76,8 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 		}
 		for _, mail := range page {
 			box := boxes[mail.Address]
+			box.Served = box.Served || box.OneADay && slices.ContainsFunc(box.Members, func(num scout.CandidateNum) bool { return served[num] })
+			mail.Outside = box.Outside != ""
 			mail.Barred, p.blocks[mail.Candidate] = box.Bars(mail.Candidate), blocks{box.BlockedCompanies, box.ExcludedJobs}
 			mail.Jobs = slices.DeleteFunc(mail.Jobs, func(offer scout.ScoredJob) bool {
 				job := p.Jobs[offer.Job]
@@ -97,7 +105,7 @@ func (s *Store) dayMails(ctx context.Context, day scout.Date, revision int64) (m
 	return counts, err
 }
 
-func (s *Store) shortlistPage(ctx context.Context, run scout.RunID, first, end scout.CandidateNum) (
+func (s *Store) shortlistPage(ctx context.Context, r *scout.Rollout, run scout.RunID, first, end scout.CandidateNum) (
 	page []*scout.PlannedMail, boxes map[string]*scout.Mailbox, err error) {
 	var addresses []string
 	err = eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
@@ -108,7 +116,7 @@ func (s *Store) shortlistPage(ctx context.Context, run scout.RunID, first, end s
 	}, `SELECT c.num, c.id, c.address, s.entries FROM shortlists s STRAIGHT_JOIN candidates c ON c.num = s.candidate
 		WHERE s.run_id = ? AND s.candidate >= ? AND s.candidate < ? AND c.revision IS NOT NULL ORDER BY s.candidate LIMIT 1000`, run, first, end)
 	if err == nil {
-		boxes, err = loadMailboxes(ctx, s.db, addresses)
+		boxes, err = s.Mailboxes(ctx, r, addresses)
 	}
 	return page, boxes, err
 }
@@ -208,6 +216,9 @@ func startSending(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, plan *Plan
 	if plan.Hold != "" {
 		slot.Brake, slot.Reason = scout.Held, clip(plan.Hold, maxSlotReason)
 	}
+	if _, err := endMails(ctx, tx, ` WHERE slot_id = ? AND state = 'suppressed'`, slot.ID); err != nil {
+		return err
+	}
 	cooldowns := plan.Run.Settings.Cooldowns
 	return updateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, run_id = ?, revision = ?, jobs_per_mail = ?,
 		pair_days = ?, employer_days = ?`,
@@ -221,7 +232,6 @@ func (s *Store) RunsBefore(ctx context.Context, run scout.RunID, limit int) ([]*
 
 // RunWasMailed reports whether any slot has claimed mail from a run.
 func (s *Store) RunWasMailed(ctx context.Context, run *scout.Run) (mailed bool, err error) {
-	err = s.db.GetContext(ctx, &mailed, `SELECT EXISTS (SELECT 1 FROM slots WHERE date = ? AND run_id = ? AND changes > 0)`,
-		run.Date.String(), run.ID)
+	err = s.db.GetContext(ctx, &mailed, `SELECT EXISTS (SELECT 1 FROM slots WHERE run_id = ? AND changes > 0)`, run.ID)
 	return mailed, err
 }

@@ -27,9 +27,9 @@ type Survey struct {
 func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string) (survey Survey, err error) {
 	err = s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
 		// The claim stays, so that a sender that was only frozen can still record the truth.
-		return execIn(ctx, tx, `UPDATE deliveries FORCE INDEX (by_state)
-			SET state = 'unknown', reason = 'the worker stopped or froze before it recorded a result'
+		_, err := endMails(ctx, tx, `, state = 'unknown', reason = 'the worker stopped or froze before it recorded a result'
 			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`, slot.ID, append([]string{""}, live...))
+		return err
 	})
 	if err != nil {
 		return survey, err
@@ -80,14 +80,8 @@ func settlePage(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) (more bool, 
 	case !over:
 		return false, nil
 	}
-	result, err := tx.ExecContext(ctx, `UPDATE deliveries FORCE INDEX (by_state)
-		SET state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?)
+	return endMails(ctx, tx, `, state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?)
 		WHERE slot_id = ? AND state = 'pending' LIMIT ?`, whyOver(slot), maxMailReason, slot.ID, ledgerPage)
-	if err != nil {
-		return false, err
-	}
-	expired, err := result.RowsAffected()
-	return expired > 0, err
 }
 
 func whyOver(slot *scout.Slot) string {
@@ -117,6 +111,9 @@ func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states
 		err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
 			if slot.Run == 0 || slot.State == scout.SlotCancelled && !slot.Ended() {
 				return wrongState(slot)
+			}
+			if err := refuseInShadow(ctx, tx); err != nil {
+				return err
 			}
 			if err := checkSendable(ctx, tx, key); err != nil {
 				return err

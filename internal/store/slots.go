@@ -87,6 +87,9 @@ func clip(text string, limit int) string {
 // been given up. Any other slot is returned as it is.
 func (s *Store) OpenSlot(ctx context.Context, key scout.SlotKey, expires time.Time) (slot *scout.Slot, err error) {
 	err = s.inLedger(ctx, func(tx *sqlx.Tx) error {
+		if err := refuseInShadow(ctx, tx); err != nil {
+			return err
+		}
 		slot, err = slotByKey(ctx, tx, key)
 		if refusal := checkSendable(ctx, tx, key); refusal != nil && (err != nil || slot.State != scout.SlotFinished) {
 			return refusal

@@ -30,6 +30,8 @@ var ErrNotFound = errors.New("not found")
 // Store is a pool of connections to one database.
 type Store struct {
 	db *sqlx.DB
+	// shadow adds the shadow trial's ledger to the mail history that is read.
+	shadow bool
 }
 
 // Open prepares a pool for dsn, in the driver's form. It does not connect.

@@ -77,7 +77,8 @@ CREATE TABLE IF NOT EXISTS job_versions (
     scout_max_years   DOUBLE       NULL,
     scout_active_days INT          NULL,
     scout_keywords    TEXT         NOT NULL,
-    PRIMARY KEY (num, revision)
+    PRIMARY KEY (num, revision),
+    KEY by_company (company_id)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- An opt-out or exclusion names a candidate, an address or both ('' for the other). It covers that

@@ -8,6 +8,8 @@ CREATE TABLE IF NOT EXISTS runs (
     frozen_at       DATETIME(6)  NOT NULL,
     revision        BIGINT       NOT NULL,
     settings        MEDIUMTEXT   NOT NULL,
+    -- The shadow trial that the run belongs to, or 0 for a real one.
+    shadow          BIGINT       NOT NULL DEFAULT 0,
     state           ENUM ('running', 'published', 'failed', 'cancelled') NOT NULL,
     failure         TEXT         NULL,
     ended_at        DATETIME(6)  NULL,

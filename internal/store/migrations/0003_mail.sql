@@ -32,6 +32,8 @@ CREATE TABLE IF NOT EXISTS slots (
     jobs_per_mail   INT             NOT NULL DEFAULT 0,
     pair_days       INT             NOT NULL DEFAULT 0,
     employer_days   INT             NOT NULL DEFAULT 0,
+    -- How many of the slot's mails have gone out, or may have.
+    reached         INT             NOT NULL DEFAULT 0,
     -- history_blocks has the slot's pairs, from folded_revision on, when the two counts are equal.
     changes         BIGINT          NOT NULL DEFAULT 0,
     folded_changes  BIGINT          NOT NULL DEFAULT 0,
@@ -42,8 +44,8 @@ CREATE TABLE IF NOT EXISTS slots (
     UNIQUE KEY by_date (date, name)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
--- One row a mail. Every key starts with the slot, so a slot's writes touch only its own pages however
--- long the ledger is; look an address up with slot_id IN (...). Jobs are packed as in shortlists.
+-- One row a mail. Every key starts with the slot or only grows, so a slot's writes touch only its own pages
+-- however long the ledger is; look an address up with slot_id IN (...). Jobs are packed as in shortlists.
 CREATE TABLE IF NOT EXISTS deliveries (
     slot_id            BIGINT          NOT NULL,
     candidate          INT UNSIGNED    NOT NULL,
@@ -66,7 +68,10 @@ CREATE TABLE IF NOT EXISTS deliveries (
     candidate_revision BIGINT          NOT NULL DEFAULT 0,
     revision           BIGINT          NOT NULL DEFAULT 0,
     changed_at         DATETIME(6)     NOT NULL DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6),
+    -- The cursor of the view scout_deliveries. It is NULL while the mail is pending.
+    change_id          BIGINT          NULL,
     PRIMARY KEY (slot_id, candidate),
+    KEY by_change (change_id),
     UNIQUE KEY by_address (slot_id, address),
     KEY by_state (slot_id, state)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/importer"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// order returns a subcommand that changes who is mailed, for the audit log too, and then shows how things stand.
+func (a *app) order(parent, use, short, example string, args cobra.PositionalArgs,
+	act func(context.Context, *store.Store, store.Staff, []string) error,
+) *cobra.Command {
+	var by store.Staff
+	name, _, _ := strings.Cut(use, " ")
+	command := &cobra.Command{
+		Use: use, Short: short, Example: strings.TrimRight("  scoutmail "+parent+" "+name+" "+example, " "), Args: args,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			db, err := a.openStore(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if err := act(cmd.Context(), db, by, args); err != nil {
+				return err
+			}
+			r, err := loadRolloutStatus(cmd.Context(), db, 0)
+			return report(a, false, r, err, a.printRollout)
+		},
+	}
+	declareStaff(command, &by)
+	return command
+}
+
+func (a *app) rolloutCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "rollout",
+		Short:   "Limit mail to an allowlist, a cohort or a daily cap",
+		Long:    "Each limit is kept in MySQL, binds every worker at once, and enters the audit log. `status` shows those in force.",
+		Example: "  scoutmail rollout allowlist @example.com\n  scoutmail rollout cohort 10%\n  scoutmail rollout cap 5000",
+	}
+	command.AddCommand(
+		a.order("rollout", "allowlist ADDRESS|@DOMAIN... | off", "Mail only these addresses and domains", "@example.com hanako@example.org",
+			cobra.MinimumNArgs(1), setAllowlist),
+		a.order("rollout", "cohort PERCENT", "Mail only a stable share of addresses; 100% is everyone", "10%", cobra.ExactArgs(1),
+			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+				share, err := scout.ParseShare(args[0])
+				if err != nil {
+					return usageError("%w; for a file, use `scoutmail rollout cohort-list`", err)
+				}
+				return db.SetCohortShare(ctx, by, share)
+			}),
+		a.cohortListCommand(),
+		a.order("rollout", "cap MAILS|off", "Send at most so many mails a day", "5000", cobra.ExactArgs(1),
+			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+				limit, err := parseLimit(args[0])
+				if err != nil {
+					return err
+				}
+				return db.SetDailyCap(ctx, by, limit)
+			}),
+	)
+	return command
+}
+
+func isOff(text string) bool {
+	return strings.EqualFold(text, "off") || strings.EqualFold(text, "none")
+}
+
+func parseLimit(text string) (scout.Opt[int], error) {
+	if isOff(text) {
+		return scout.Opt[int]{}, nil
+	}
+	n, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		err = usageError("%q is neither a number of mails nor off", text)
+	}
+	return scout.Some(int(n)), err
+}
+
+func setAllowlist(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+	if len(args) == 1 && isOff(args[0]) {
+		return db.SetAllowlist(ctx, by, nil)
+	}
+	list, err := scout.ParseAllowlist(strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " ")))
+	if err != nil {
+		return usageError("%w", err)
+	}
+	return db.SetAllowlist(ctx, by, list)
+}
+
+func (a *app) cohortListCommand() *cobra.Command {
+	var flags listFlags
+	command := a.order("rollout", "cohort-list FILE", "Mail only the candidates in a file's candidate_id column", "cohort.csv", cobra.ExactArgs(1),
+		func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+			source, err := a.openList(args[0], &flags)
+			if err != nil {
+				return err
+			}
+			ids, err := importer.ReadCohort(ctx, source, flags.Options)
+			if err != nil {
+				return err
+			}
+			return db.SetCohortList(ctx, by, ids)
+		})
+	flags.declare(command)
+	return command
+}
+
+func exportCohort(ctx context.Context, db *store.Store, out *sheet) error {
+	cohort, err := db.Cohort(ctx)
+	if err == nil {
+		err = out.row("candidate_id", "email")
+	}
+	for i := 0; err == nil && i < len(cohort); i++ {
+		err = out.row(cohort[i].CandidateID, cohort[i].Address)
+	}
+	return err
+}
+
+func (a *app) employerCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "employer",
+		Short:   "Stop an employer at once, or give it a daily quota",
+		Long:    "Each order binds slots in progress too, and enters the audit log. `status` shows those in force.",
+		Example: "  scoutmail employer stop acme --note 'under review'\n  scoutmail employer quota acme 500",
+	}
+	stop := func(stopped bool) func(context.Context, *store.Store, store.Staff, []string) error {
+		return func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+			company, err := knownCompany(ctx, db, args[0])
+			if err != nil {
+				return err
+			}
+			return db.SetEmployerStopped(ctx, by, company, stopped)
+		}
+	}
+	command.AddCommand(
+		a.order("employer", "stop COMPANY", "Keep a company's jobs, and its subsidiaries', out of all mail", "acme", cobra.ExactArgs(1), stop(true)),
+		a.order("employer", "resume COMPANY", "Lift a company's stop", "acme", cobra.ExactArgs(1), stop(false)),
+		a.order("employer", "quota COMPANY MAILS|off", "Limit the mails a day that carry a company's jobs", "acme 500", cobra.ExactArgs(2),
+			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+				limit, err := parseLimit(args[1])
+				if err != nil {
+					return err
+				}
+				company, err := knownCompany(ctx, db, args[0])
+				if err != nil {
+					return err
+				}
+				return db.SetEmployerQuota(ctx, by, company, limit)
+			}),
+	)
+	return command
+}
+
+// knownCompany refuses a misspelt id, which would look like a stop and stop nothing.
+func knownCompany(ctx context.Context, db *store.Store, id string) (string, error) {
+	id = strings.TrimSpace(id)
+	r, err := db.Rollout(ctx)
+	if err != nil {
+		return "", err
+	}
+	known, err := db.KnowsCompany(ctx, id)
+	if _, limited := r.Employers[id]; err == nil && (id == "" || !known && !limited) {
+		err = fmt.Errorf("no job or company group has the company id %q", id)
+	}
+	return id, err
+}

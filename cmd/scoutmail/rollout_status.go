@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// rolloutStatus has only the limits that are in force.
+type rolloutStatus struct {
+	Shadow bool `json:"shadow"`
+	// ShadowSlots are newest first.
+	ShadowSlots []*scout.ShadowSlot `json:"shadow_slots,omitempty"`
+	Allowlist   []string            `json:"allowlist,omitempty"`
+	// Cohort is a percentage, or "a list".
+	Cohort         string         `json:"cohort,omitempty"`
+	DailyCap       *int           `json:"daily_cap,omitempty"`
+	Stopped        []string       `json:"stopped_employers,omitempty"`
+	EmployerQuotas map[string]int `json:"employer_quotas,omitempty"`
+}
+
+func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rolloutStatus, err error) {
+	r, err := db.Rollout(ctx)
+	if err != nil {
+		return s, err
+	}
+	s = rolloutStatus{Shadow: r.Shadow != 0, Allowlist: r.Allowlist, EmployerQuotas: map[string]int{}}
+	if r.Listed {
+		s.Cohort = "a list"
+	} else if r.Share < scout.Everyone {
+		s.Cohort = r.Share.String()
+	}
+	if r.DailyCap.Valid {
+		s.DailyCap = &r.DailyCap.V
+	}
+	for _, company := range slices.Sorted(maps.Keys(r.Employers)) {
+		if r.Employers[company].Stopped {
+			s.Stopped = append(s.Stopped, company)
+		}
+		if quota := r.Employers[company].DailyQuota; quota.Valid {
+			s.EmployerQuotas[company] = quota.V
+		}
+	}
+	s.ShadowSlots, err = db.ShadowSlots(ctx)
+	slices.Reverse(s.ShadowSlots)
+	s.ShadowSlots = s.ShadowSlots[:min(len(s.ShadowSlots), slots)]
+	return s, err
+}
+
+// lines has nothing while mail is real and unlimited.
+func (s rolloutStatus) lines() (lines []string) {
+	if s.Shadow {
+		lines = append(lines, "Shadow mode is on: no mail is sent.")
+	}
+	for _, slot := range s.ShadowSlots {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("  %s would have sent %s mails; %s", slot.SlotKey, commas(slot.Mails), slot.Note), "; "))
+	}
+	if len(s.Allowlist) > 0 {
+		lines = append(lines, "Allowlist: "+strings.Join(s.Allowlist, ", "))
+	}
+	if s.Cohort != "" {
+		lines = append(lines, "Cohort: "+s.Cohort)
+	}
+	if s.DailyCap != nil {
+		lines = append(lines, fmt.Sprintf("Daily cap: %s mails", commas(*s.DailyCap)))
+	}
+	if len(s.Stopped) > 0 {
+		lines = append(lines, "Stopped employers: "+oneLine(strings.Join(s.Stopped, ", ")))
+	}
+	for _, company := range slices.Sorted(maps.Keys(s.EmployerQuotas)) {
+		lines = append(lines, fmt.Sprintf("Daily quota of employer %s: %s mails", oneLine(company), commas(s.EmployerQuotas[company])))
+	}
+	return lines
+}
+
+func (a *app) printRollout(s rolloutStatus) error {
+	lines := s.lines()
+	switch {
+	case len(lines) == 0:
+		lines = []string{"Mail is real, and goes to everyone."}
+	case !s.Shadow:
+		lines = slices.Insert(lines, 0, "Mail is real, within these limits.")
+	}
+	_, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n"))
+	return err
+}

@@ -1,0 +1,258 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/scout"
+)
+
+// comparePage is how many jobs, or candidates, are fetched at a time.
+const comparePage = 1000
+
+// Side says which batch alone has a pair.
+type Side string
+
+// The batch that is being replaced, and this one.
+const (
+	OldBatch Side = "old"
+	NewBatch Side = "new"
+)
+
+// What a comparison says besides a pair's outcomes. For an ineligible pair it names the first rule that fails.
+const (
+	NotImported Outcome = "not_imported"
+	Eligible    Outcome = "eligible"
+	Chosen      Outcome = "chosen"
+	Size        Outcome = "size"
+)
+
+// Difference is a pair that only one batch has or, with no candidate, a job whose audience is larger in one.
+type Difference struct {
+	JobID, CandidateID string
+	OnlyIn             Side
+	Decision
+}
+
+// Comparison holds another batch's results, at a bit or two a pair, against a run.
+type Comparison struct {
+	explainer    *Explainer
+	run          *scout.Run
+	candidateIDs []string
+	numbers      map[string]scout.CandidateNum
+	old          map[string]*oldJob
+	// records caches candidates without their resumes, and has nil for one that the run lacks.
+	records map[scout.CandidateNum]*scout.CandidateVersion
+	// Same counts the pairs, or sizes, on which both agree.
+	Same int
+}
+
+type oldJob struct {
+	members *roaring.Bitmap
+	// strangers are ids that no candidate has.
+	strangers []string
+	size      scout.Opt[int]
+}
+
+// Compare starts a comparison with a published run.
+func (e *Explainer) Compare(ctx context.Context, run *scout.Run) (*Comparison, error) {
+	ids, err := e.store.CandidateIDs(ctx)
+	c := &Comparison{
+		explainer: e, run: run, candidateIDs: ids, numbers: make(map[string]scout.CandidateNum, len(ids)),
+		old: map[string]*oldJob{}, records: map[scout.CandidateNum]*scout.CandidateVersion{},
+	}
+	for num, id := range ids {
+		c.numbers[id] = scout.CandidateNum(num)
+	}
+	return c, err
+}
+
+func (c *Comparison) job(id string) *oldJob {
+	if c.old[id] == nil {
+		c.old[strings.Clone(id)] = &oldJob{members: roaring.New()}
+	}
+	return c.old[id]
+}
+
+// AddPair notes a pair of the old batch's.
+func (c *Comparison) AddPair(jobID, candidateID string) {
+	job := c.job(jobID)
+	if num, known := c.numbers[candidateID]; known {
+		job.members.Add(num)
+	} else {
+		job.strangers = append(job.strangers, strings.Clone(candidateID))
+	}
+}
+
+// AddSize notes how large the old batch found a job's audience.
+func (c *Comparison) AddSize(jobID string, matched int) error {
+	job := c.job(jobID)
+	if job.size.Valid && job.size.V != matched {
+		return errors.New("an earlier row gives this job another size")
+	}
+	job.size = scout.Some(matched)
+	return nil
+}
+
+// Jobs counts the jobs that are compared.
+func (c *Comparison) Jobs() int { return len(c.old) }
+
+// eachJob visits the jobs in order of id. The subject is nil for a job that the run lacks, and has no sieve yet.
+func (c *Comparison) eachJob(ctx context.Context, visit func(id string, s *subject) ([]Difference, error), emit func(Difference) error) error {
+	ids, err := c.explainer.store.JobIDs(ctx)
+	if err != nil {
+		return err
+	}
+	numbers := make(map[string]scout.JobNum, len(ids))
+	for num, id := range ids {
+		numbers[id] = scout.JobNum(num)
+	}
+	for page := range slices.Chunk(slices.Sorted(maps.Keys(c.old)), comparePage) {
+		nums := make([]scout.JobNum, len(page))
+		for i, id := range page {
+			nums[i] = numbers[id]
+		}
+		subjects, err := c.explainer.subjects(ctx, c.run, nums)
+		if err != nil {
+			return err
+		}
+		for _, id := range page {
+			found, err := visit(id, subjects[id])
+			if err != nil {
+				return err
+			}
+			slices.SortFunc(found, func(a, b Difference) int { return strings.Compare(a.CandidateID, b.CandidateID) })
+			for _, difference := range slices.Compact(found) {
+				if err := emit(difference); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Audiences lists the differences in the audiences of the jobs that the old batch names.
+func (c *Comparison) Audiences(ctx context.Context, emit func(Difference) error) error {
+	return c.eachJob(ctx, func(id string, s *subject) ([]Difference, error) {
+		old, ours := c.old[id], roaring.New()
+		if s != nil && s.Dead == "" {
+			s.sieve = s.scorer.Sieve(&s.job.Job)
+			ours.AddMany(s.sieve.Audience())
+		}
+		if old.members.IsEmpty() && len(old.strangers) == 0 {
+			return c.compareSize(id, s, old.size.V, int(ours.GetCardinality())), nil
+		}
+		return c.differences(ctx, id, s, ours,
+			func(scout.CandidateNum) Decision { return decision(Eligible, "passes every rule") },
+			func(f *file, record *scout.CandidateVersion) Decision { return f.firstFailure(record) })
+	}, emit)
+}
+
+func (c *Comparison) compareSize(id string, s *subject, old, ours int) []Difference {
+	if old == ours {
+		c.Same++
+		return nil
+	}
+	d := Difference{JobID: id, OnlyIn: OldBatch, Decision: decision(Size, "the old batch has %d, and the run %d", old, ours)}
+	switch {
+	case ours > old:
+		d.OnlyIn = NewBatch
+	case s == nil:
+		d.Decision = jobMissing
+	case s.Dead != "" || !s.sieve.Open:
+		d.Detail += "; the job was closed or dead"
+	default:
+		for _, r := range s.sieve.Rules {
+			if r.Alone > 0 {
+				d.Detail += fmt.Sprintf("; %s alone removes %d", r.Rule, r.Alone)
+			}
+		}
+	}
+	return []Difference{d}
+}
+
+var (
+	jobMissing       = decision(NotImported, "the run has no such job")
+	candidateMissing = decision(NotImported, "the run has no such candidate")
+)
+
+// differences explains one job's, with at most one sieve for all of them.
+func (c *Comparison) differences(ctx context.Context, id string, s *subject, ours *roaring.Bitmap,
+	whyOurs func(scout.CandidateNum) Decision, whyNot func(*file, *scout.CandidateVersion) Decision,
+) (found []Difference, err error) {
+	old := c.old[id]
+	c.Same += int(old.members.AndCardinality(ours))
+	for _, num := range roaring.AndNot(ours, old.members).ToArray() {
+		found = append(found, Difference{id, c.candidateIDs[num], NewBatch, whyOurs(num)})
+	}
+	for _, stranger := range old.strangers {
+		found = append(found, Difference{id, stranger, OldBatch, candidateMissing})
+	}
+	missed := roaring.AndNot(old.members, ours).ToArray()
+	if s != nil && len(missed) > 0 {
+		if s.sieve == nil {
+			s.sieve = s.scorer.Sieve(&s.job.Job)
+		}
+		if err := c.loadRecords(ctx, missed); err != nil {
+			return nil, err
+		}
+	}
+	for _, num := range missed {
+		d := Difference{id, c.candidateIDs[num], OldBatch, jobMissing}
+		if record := c.records[num]; s != nil && record == nil {
+			d.Decision = candidateMissing
+		} else if s != nil {
+			d.Decision = whyNot(s.fileOf(num), record)
+		}
+		found = append(found, d)
+	}
+	if s != nil {
+		s.sieve = nil // A page of sieves would be hundreds of megabytes.
+	}
+	return found, nil
+}
+
+func (c *Comparison) loadRecords(ctx context.Context, nums []scout.CandidateNum) error {
+	var missing []scout.CandidateNum
+	for _, num := range nums {
+		if _, loaded := c.records[num]; !loaded {
+			c.records[num], missing = nil, append(missing, num)
+		}
+	}
+	for page := range slices.Chunk(missing, comparePage) {
+		records, err := c.explainer.store.CandidatesAt(ctx, c.run.Revision, page)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			record.Resume, c.records[record.Num] = "", record
+		}
+	}
+	return nil
+}
+
+// fileOf has a candidate's verdicts, without the values that they compared.
+func (s *subject) fileOf(num scout.CandidateNum) *file {
+	p := &Pair{Eligible: s.sieve.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open}}}
+	for _, r := range s.sieve.Rules {
+		p.Rules, p.Eligible = append(p.Rules, Verdict{Rule: r.Rule, Passed: r.Passes(num)}), p.Eligible && r.Passes(num)
+	}
+	return &file{subject: s, pair: p}
+}
+
+// firstFailure is ineligible, named for the rule, so that differences can be counted by their cause.
+func (f *file) firstFailure(c *scout.CandidateVersion) Decision {
+	d := f.ineligible(c)
+	if i := slices.IndexFunc(f.pair.Rules, func(v Verdict) bool { return !v.Passed }); i >= 0 && d.Outcome == Ineligible {
+		rule := f.pair.Rules[i].Rule
+		d.Outcome, d.Detail = Outcome(rule), d.Detail+"; the job: "+f.asks(rule)
+	}
+	return d
+}

@@ -1,0 +1,57 @@
+package explain
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// present is what has come between some pairs and their mail since the match.
+type present struct {
+	store.Allowance
+	minScore  scout.Score
+	companies scout.CompanyTree
+	boxes     map[string]*scout.Mailbox
+	// cooled holds the pairs that history imported after the match has put in cooldown.
+	cooled map[scout.Pair]bool
+}
+
+// present counts imported history up to a revision.
+func (e *Explainer) present(ctx context.Context, run *scout.Run, revision int64, addresses []string, pairs []scout.Pair) (p *present, err error) {
+	p = &present{minScore: e.minScore, boxes: make(map[string]*scout.Mailbox, len(addresses))}
+	if p.Allowance, err = e.store.SeenBy(run).Allowance(ctx, run.Date, revision); err != nil {
+		return nil, err
+	}
+	if p.companies, err = e.store.CompanyParents(ctx, revision); err != nil {
+		return nil, err
+	}
+	for page := range slices.Chunk(addresses, comparePage) {
+		boxes, err := e.store.Mailboxes(ctx, p.Rollout, page)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(p.boxes, boxes)
+	}
+	p.cooled, err = e.store.CooledByImports(ctx, run, revision, pairs)
+	return p, err
+}
+
+// mailsTo returns the mails to a candidate's address, newest first. A shadow run's include the trial's.
+func (e *Explainer) mailsTo(ctx context.Context, run *scout.Run, c *scout.CandidateVersion, box *scout.Mailbox) ([]store.SlotMail, error) {
+	mails, err := e.store.MailsTo(ctx, c.Num, scout.Address(c.Email))
+	if err != nil || run.Shadow == 0 {
+		return mails, err
+	}
+	slots, err := e.store.ShadowSlots(ctx)
+	for _, slot := range slots {
+		if err == nil && slot.Date > run.Date-scout.Date(max(1, run.Settings.Cooldowns.PairDays, run.Settings.Cooldowns.EmployerDays)) {
+			var found []store.SlotMail
+			found, err = e.store.ShadowMails(ctx, slot, func(num scout.CandidateNum) bool { return num == c.Num || slices.Contains(box.Members, num) })
+			mails = append(found, mails...)
+		}
+	}
+	return mails, err
+}

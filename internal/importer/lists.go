@@ -1,0 +1,100 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"scoutmail/internal/importer/table"
+	"scoutmail/internal/scout"
+)
+
+// The files here are read whole for one command, and not stored row by row, so one bad row refuses the file.
+
+// Outcome is a row of what another batch found or sent: a pair, or a job and the size of its audience.
+type Outcome struct {
+	JobID, CandidateID string
+	Matched            scout.Opt[int]
+	// Day is that of sent_at.
+	Day scout.Opt[scout.Date]
+}
+
+var outcomeSchema = schema[Outcome]{
+	keys: [][]string{{"job_id"}, {"candidate_id", "matched"}},
+	fields: []field[Outcome]{
+		{"job_id", jobIDAliases, into(reference, func(o *Outcome) *string { return &o.JobID }, parseID)},
+		{"candidate_id", candidateIDAliases, into(reference, func(o *Outcome) *string { return &o.CandidateID }, parseID)},
+		{"matched", "対象者数 該当者数", into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, parseMatched)},
+		{"sent_at", "date 送信日 送信日時 配信日 配信日時", into(quantity, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day },
+			func(in input) (scout.Opt[scout.Date], error) {
+				day, err := parseDay(in)
+				return scout.Some(day), err
+			})},
+	},
+}
+
+func parseMatched(in input) (scout.Opt[int], error) {
+	n, err := strconv.ParseUint(strings.ReplaceAll(scout.Fold(in.Text), ",", ""), 10, 31)
+	if err != nil {
+		err = errors.New("it is not a whole number")
+	}
+	return scout.Some(int(n)), err
+}
+
+// EachOutcome visits the rows of another batch's audiences or sends.
+func EachOutcome(ctx context.Context, source Source, options Options, visit func(Outcome) error) error {
+	return readWhole(ctx, source, options, &outcomeSchema, visit)
+}
+
+var cohortSchema = schema[string]{
+	keys:   [][]string{{"candidate_id"}},
+	fields: []field[string]{{"candidate_id", "id " + candidateIDAliases, into(reference, func(id *string) *string { return id }, parseID)}},
+}
+
+// ReadCohort returns the candidate ids of a file, which must have some.
+func ReadCohort(ctx context.Context, source Source, options Options) (ids []string, err error) {
+	err = readWhole(ctx, source, options, &cohortSchema, func(id string) error {
+		ids = append(ids, id)
+		return nil
+	})
+	if err == nil && len(ids) == 0 {
+		err = fmt.Errorf("%s names no candidate", source.Name)
+	}
+	return ids, err
+}
+
+func readWhole[R any](ctx context.Context, source Source, options Options, schema *schema[R], visit func(R) error) error {
+	decoder, err := newDecoder(schema, options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	batches := make(chan batch[R], 1)
+	go read(ctx, source, table.Options{Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known}, decoder, batches)
+	for {
+		var b batch[R]
+		select {
+		case b = <-batches:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		for _, r := range b.rows {
+			if r.fault == nil {
+				r.fault = visit(r.values)
+			}
+			if r.fault != nil {
+				return errors.New(Problem{source.Name, r.Line, r.fault}.String())
+			}
+		}
+		switch {
+		case errors.Is(b.err, io.EOF):
+			return nil
+		case b.err != nil:
+			return fmt.Errorf("%s: %w", source.Name, b.err)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package scout
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Share is a part of all addresses, in ten-thousandths.
+type Share int
+
+// Everyone is the whole.
+const Everyone Share = 10_000
+
+// ParseShare reads a percentage such as 10 or 0.5%.
+func ParseShare(text string) (Share, error) {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(Fold(text), "%"), 64)
+	share := math.Round(percent * 100)
+	if err != nil || !(percent >= 0 && percent <= 100) || math.Abs(share-percent*100) > 1e-6 {
+		return 0, fmt.Errorf("%q is not a percentage from 0 to 100 with at most two decimals", text)
+	}
+	return Share(share), nil
+}
+
+// Holds reports whether an address is in the share. A smaller share lies inside every larger one. The hash
+// is CRC-32 because another system can compute that in SQL.
+func (s Share) Holds(address string) bool {
+	return Share(crc32.ChecksumIEEE([]byte(address))%uint32(Everyone)) < s
+}
+
+func (s Share) String() string { return strconv.FormatFloat(float64(s)/100, 'f', -1, 64) + "%" }
+
+// Allowlist holds the only addresses and @domains that may be mailed. An empty one allows all.
+type Allowlist []string
+
+// MaxAllowlist bounds its entries: it is for staff, and a cohort is for more.
+const MaxAllowlist = 200
+
+// ParseAllowlist reads addresses, and domains with or without their @.
+func ParseAllowlist(entries []string) (list Allowlist, err error) {
+	for i, entry := range entries {
+		if entry = strings.TrimPrefix(Address(strings.TrimSpace(entry)), "*"); !strings.Contains(entry, "@") {
+			entry = "@" + entry
+		}
+		if err := CheckEmail("x" + entry); err != nil {
+			return nil, fmt.Errorf("entry %d is neither an address nor a domain: %w", i+1, err)
+		}
+		list = append(list, entry)
+	}
+	slices.Sort(list)
+	switch list = slices.Compact(list); {
+	case len(list) == 0:
+		return nil, errors.New("an allowlist needs an address or a domain")
+	case len(list) > MaxAllowlist:
+		return nil, fmt.Errorf("an allowlist takes at most %d entries; use a cohort for more", MaxAllowlist)
+	}
+	return list, nil
+}
+
+// Allows reports whether the address may be mailed.
+func (l Allowlist) Allows(address string) bool {
+	return len(l) == 0 || slices.Contains(l, address) || slices.Contains(l, "@"+Domain(address))
+}
+
+// EmployerLimit is what an operator has set for one company.
+type EmployerLimit struct {
+	Stopped bool
+	// DailyQuota is the most mails of a day that may carry a job of the company's.
+	DailyQuota Opt[int]
+}
+
+// Rollout is what operators have set, beyond the records, about who is mailed.
+type Rollout struct {
+	// Version grows with every change.
+	Version int64
+	// Shadow numbers the shadow trial under way, and is 0 while mail is real.
+	Shadow    int64
+	Allowlist Allowlist
+	// The cohort is a list of candidates if Listed, and otherwise a Share.
+	Listed    bool
+	Share     Share
+	DailyCap  Opt[int]
+	Employers map[string]EmployerLimit
+}
+
+// Why the rollout keeps a mail or a job back.
+const (
+	NotAllowed      = "not on the allowlist"
+	OutsideCohort   = "outside the cohort"
+	CapReached      = "the daily cap is reached"
+	EmployerStopped = "the employer is stopped"
+	EmployerSpent   = "the employer's daily quota is used up"
+)
+
+// Excludes returns why an address gets no mail, or "". listed reports that a candidate who has it is on the cohort's list.
+func (r *Rollout) Excludes(address string, listed bool) string {
+	switch {
+	case !r.Allowlist.Allows(address):
+		return NotAllowed
+	case r.Listed && !listed, !r.Listed && r.Share < Everyone && !r.Share.Holds(address):
+		return OutsideCohort
+	}
+	return ""
+}
+
+// Stops reports whether a company, or one above it, is stopped.
+func (r *Rollout) Stops(company string, companies CompanyTree) bool {
+	return len(r.Employers) > 0 && slices.ContainsFunc(companies.Lineage(company), func(id string) bool { return r.Employers[id].Stopped })
+}
+
+// ShadowSlot is a slot of a shadow trial: planned in full, and sent to nobody.
+type ShadowSlot struct {
+	SlotKey
+	Run   RunID `json:"run"`
+	Mails int   `json:"mails"`
+	// Revision is that at which it entered the trial's history.
+	Revision int64 `json:"-"`
+	// Note says why a real slot would have been held, or sent nothing.
+	Note string `json:"note,omitempty"`
+}
+
+// Shadowed is the state, in exports and explanations, of a mail that a shadow slot would have sent.
+const Shadowed DeliveryState = "shadow"
