@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,11 +83,15 @@ func (s *Settings) Environ(environ []string) []string {
 
 func flagName(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "-")) }
 
+// aboutTheProgram matches what others put under our prefix: deploy scripts, and Kubernetes for any
+// service named after us. All else that is not a setting is taken for a misspelt one.
+var aboutTheProgram = regexp.MustCompile(`^(BIN|BINARY|IMAGE|TAG|VERSION)=|^(\w+_)?(SERVICE_HOST=|SERVICE_PORT|PORT_\d+_|PORT=tcp://)`)
+
 func (s *Settings) loadEnv(environ []string) error {
 	for _, entry := range environ {
 		key, text, _ := strings.Cut(entry, "=")
 		name, ours := strings.CutPrefix(key, envPrefix)
-		if text == "" || !ours && !slices.Contains(temporalSettings, flagName(key)) {
+		if text == "" || ours && aboutTheProgram.MatchString(name+"="+text) || !ours && !slices.Contains(temporalSettings, flagName(key)) {
 			continue
 		}
 		if err := s.Supply(Value{flagName(name), text}); err != nil {

@@ -37,6 +37,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ file, variable, want string }{
 		{"shortlist_sise = 5", "", "shortlist_sise: there is no such setting"},
 		{"", "SCOUTMAIL_MYSQL_DNS=x", "SCOUTMAIL_MYSQL_DNS: there is no such setting"},
+		{"", "SCOUTMAIL_SMTP_PORT=587", "SCOUTMAIL_SMTP_PORT: there is no such setting"},
 		{"\nslots = ", "", "scoutmail.toml:2"},
 		{"", "SCOUTMAIL_TIME_ZONE=Asia/Nowhere", "Asia/Nowhere"},
 		{"", "SCOUTMAIL_SHORTLIST_SIZE=101", "from 1 to 100"},
@@ -53,6 +54,7 @@ func TestAnyConnectionSettingTurnsTheLocalStackOff(t *testing.T) {
 		"SCOUTMAIL_MYSQL_DSN=x": false, "SCOUTMAIL_SOLR_URLS=x": false, "SCOUTMAIL_SMTP_URL=x": false, "TEMPORAL_ADDRESS=x": false,
 		"TEMPORAL_NAMESPACE=x": false, "TEMPORAL_API_KEY=x": false, "TEMPORAL_TLS_CLIENT_CERT_PATH=x": false,
 		"SCOUTMAIL_SMTP_URL=": true, "SCOUTMAIL_QUIET_HOURS=none": true, "TEMPORAL_DEBUG=1": true,
+		"SCOUTMAIL_VERSION=1": true, "SCOUTMAIL_SERVICE_HOST=h": true, "SCOUTMAIL_WEB_PORT=tcp://h:80": true, "SCOUTMAIL_PORT_80_TCP_PROTO=tcp": true,
 	} {
 		if s, err := load(t, "", []string{variable}); err != nil || s.Local != local {
 			t.Errorf("with %s, Local is %v (%v)", variable, s.Local, err)
