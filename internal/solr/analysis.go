@@ -15,7 +15,7 @@ import (
 // capitals, so they are free to stand for the rest. No query syntax survives this.
 
 // analysisRules is part of AnalysisVersion. Raise it with any change to what this file produces.
-const analysisRules = "1"
+const analysisRules = "2"
 
 const (
 	formSeparator = "X"   // between the forms of one word; the schema splits on it
@@ -43,7 +43,7 @@ func analyzeTerm(term string) string {
 }
 
 func analyze(line string, allForms bool) string {
-	text := []rune(strings.Map(unify, scout.Fold(line)))
+	text := []rune(strings.Map(unify, scout.Fold(strings.Map(blankOrnament, line))))
 	out := make([]byte, 0, len(line)*3/2)
 	gap := 0 // where the last word ended
 	for at := 0; at < len(text); {
@@ -192,6 +192,14 @@ func appendNumber(out []byte, n uint64) []byte {
 		out = append(out, 'A'+byte(n%16))
 	}
 	return out
+}
+
+// blankOrnament hides the signs that folding would turn into part of the word beside them: Java™, ①Python, SQL¹.
+func blankOrnament(r rune) rune {
+	if r == '™' || r == '℠' || r >= '²' && r < '々' && unicode.Is(unicode.No, r) {
+		return '*'
+	}
+	return r
 }
 
 // unify maps the look-alikes that folding leaves apart, and drops what is invisible.

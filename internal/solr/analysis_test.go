@@ -62,6 +62,11 @@ var analysisCases = []struct {
 	{"インフラ", []string{"インフラエンジニア", "クラウドインフラ"}, nil},
 	{"クラウド", []string{"クラウドサービス", "クラウドエンジニア", "クラウドインフラ"}, nil},
 	{"データ", []string{"データサイエンティスト", "ビッグデータ", "データ分析"}, nil},
+	{"アプリ", []string{"スマホアプリ", "ネイティブアプリの開発", "アプリエンジニア"}, []string{"アプリケーション"}},
+	{"リーダー", []string{"チームリーダー", "プロジェクトリーダ"}, []string{"リーダーシップ", "ブリーダー"}},
+	{"ゲーム", []string{"ソーシャルゲーム", "ゲームプランナー"}, nil},
+	{"ライター", []string{"コピーライター"}, []string{"タイプライター"}},
+	{"Scala", []string{"Scala™", "①Scala②Rust", "Scala¹"}, nil},
 	{"セールス", []string{"インサイドセールス", "リテールセールス"}, nil},
 	{"マーケティング", []string{"デジタルマーケティング", "Webマーケティング"}, nil},
 	{"プロダクトマネージャー", []string{"プロダクト・マネジャー", "プロダクト マネージャ", "シニアプロダクトマネージャー"}, []string{"プロダクト、マネージャー"}},
@@ -109,7 +114,7 @@ func TestAnalysisRulesAreVersioned(t *testing.T) {
 	for _, c := range analysisCases {
 		fmt.Fprintln(sum, analyzeTerm(c.term), analyzeText(c.finds), analyzeText(c.misses))
 	}
-	if got, want := fmt.Sprintf("%s:%.4x", analysisRules, sum.Sum(nil)), "1:7703d403"; got != want {
+	if got, want := fmt.Sprintf("%s:%.4x", analysisRules, sum.Sum(nil)), "2:4b6d06e5"; got != want {
 		t.Errorf("got %s, want %s: if the rules changed, and not just the cases, raise analysisRules; then update this value", got, want)
 	}
 }
