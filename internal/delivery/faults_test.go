@@ -129,6 +129,18 @@ func TestARecipientsFailureAffectsOnlyThem(t *testing.T) {
 	w.wantEnd(w.plan(run, "evening"), scout.Tally{Planned: 20, Sent: 19, Suppressed: 1})
 }
 
+func TestARefusedRecipientDoesNotPauseASlotThatHasOnlyThem(t *testing.T) {
+	t.Parallel()
+	refusing := at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+		return relaytest.Action{Reply: map[string]string{address(3): "554 5.7.1 Refused"}[recipient]}
+	})
+	w := newWorld(t, 1, 3, refusing)
+	run := w.match(w.today)
+	w.wantEnd(w.plan(run, "morning"), scout.Tally{Planned: 3, Sent: 2, Failed: 1})
+	w.serve(relaytest.Options{Script: refusing})
+	w.wantEnd(w.plan(run, "evening"), scout.Tally{Planned: 1, Failed: 1})
+}
+
 func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 	t.Parallel()
 	db := newDatabase(t)

@@ -54,6 +54,8 @@ type pass struct {
 	streaks streaks
 	// proven reports that the relay has accepted some of the slot's mail.
 	proven bool
+	// refusedBefore lists those whose mail a recent slot failed for an unclear refusal.
+	refusedBefore []scout.CandidateNum
 	// skipped reports that a lane was freed without sending, so there is no need to wait.
 	skipped   bool
 	ratePause time.Time

@@ -106,7 +106,11 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 			return Report{}, err
 		}
 	}
-	return newPass(s, slot, order, tally).run(ctx)
+	p := newPass(s, slot, order, tally)
+	if p.refusedBefore, err = s.store.RecentlyFailed(ctx, slot, refused); err != nil {
+		return Report{}, err
+	}
+	return p.run(ctx)
 }
 
 func (s *Sender) awaitTurn(ctx context.Context, stop <-chan struct{}) bool {

@@ -72,12 +72,13 @@ func (p *pass) throttle(l *lane) {
 	}
 }
 
-// judgeFault never suppresses. An unclear refusal fails its mail only if it repeats while other mail gets through.
+// judgeFault never suppresses. An unclear refusal fails its mail only if it repeats while other mail gets through,
+// or did so in a recent slot.
 func (p *pass) judgeFault(l *lane, s *store.Settlement) {
 	again := strings.HasPrefix(l.claim.LastReason, refused)
 	switch {
 	case !l.result.Ambiguous:
-	case again && p.proven:
+	case again && (p.proven || slices.Contains(p.refusedBefore, l.candidate)):
 		s.State, s.Reason = scout.Failed, refused+s.Reason
 		return
 	case !again:

@@ -35,6 +35,13 @@ func (s *Store) Tally(ctx context.Context, slot *scout.Slot) (tally scout.Tally,
 	return tally, err
 }
 
+// RecentlyFailed returns the candidates whose mail failed, in the week up to a slot, for a reason that starts so.
+func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, reason string) (candidates []scout.CandidateNum, err error) {
+	err = s.db.SelectContext(ctx, &candidates, `SELECT DISTINCT d.candidate FROM slots s STRAIGHT_JOIN deliveries d FORCE INDEX (by_state)
+		ON d.slot_id = s.id AND d.state = 'failed' WHERE s.date >= ? AND INSTR(d.reason, ?) = 1`, (slot.Date - 7).String(), reason)
+	return candidates, err
+}
+
 // ReasonCount is how many of a slot's mails are in one state for one reason.
 type ReasonCount struct {
 	State  scout.DeliveryState `json:"state"`
