@@ -71,9 +71,11 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 			}
 		}
 	}
-	for _, access := range testbed.Explain(t, w.dsn, "SELECT * FROM current_shortlists WHERE candidate_id = '"+w.market.Candidates[1].ID+"'") {
-		if access.Rows > scout.MaxShortlistSize {
-			t.Errorf("a look-up in the view reads %+v", access)
+	for _, candidate := range []string{"'" + w.market.Candidates[1].ID + "'", "(SELECT id FROM candidates WHERE num = 2)"} {
+		for _, access := range testbed.Explain(t, w.dsn, "SELECT * FROM current_shortlists WHERE candidate_id = "+candidate) {
+			if access.Scan || access.Rows > scout.MaxShortlistSize {
+				t.Errorf("a look-up of %s in the view reads %+v", candidate, access)
+			}
 		}
 	}
 }

@@ -115,14 +115,15 @@ REPLACE INTO ranks (n)
 WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 100)
 SELECT n FROM counted;
 
-CREATE OR REPLACE VIEW current_shortlists AS
+-- MERGE lets a look-up use the indexes, however the candidate is given.
+CREATE OR REPLACE ALGORITHM = MERGE VIEW current_shortlists AS
 SELECT c.id AS candidate_id,
        r.n  AS `rank`,
-       (SELECT j.id FROM jobs j
-        WHERE j.num = CAST(CONV(HEX(SUBSTRING(s.entries, r.n * 7 - 6, 4)), 16, 10) AS UNSIGNED)) AS job_id,
+       j.id AS job_id,
        CAST(CAST(CONV(HEX(SUBSTRING(s.entries, r.n * 7 - 2, 3)), 16, 10) AS UNSIGNED) / 10000 AS DECIMAL(7, 4)) AS score
 FROM publication p
 JOIN shortlists s ON s.run_id = p.run_id
 JOIN candidates c ON c.num = s.candidate
 JOIN ranks r ON r.n <= LENGTH(s.entries) DIV 7
+STRAIGHT_JOIN jobs j ON j.num = CAST(CONV(HEX(SUBSTRING(s.entries, r.n * 7 - 6, 4)), 16, 10) AS UNSIGNED)
 WHERE p.id = 1;
