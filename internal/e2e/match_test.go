@@ -25,12 +25,6 @@ func (s *site) load(m *matchtest.Market) {
 	s.t.Helper()
 	ctx := s.t.Context()
 	s.put(m.Jobs, m.Candidates)
-	// An opt-out by id also pins the address of the day, which the oracle does not model.
-	for i, optOut := range m.OptOuts {
-		if n := slices.IndexFunc(m.Candidates, func(c scout.Candidate) bool { return c.ID == optOut.CandidateID }); n >= 0 {
-			m.OptOuts[i].Address = scout.Address(m.Candidates[n].Email)
-		}
-	}
 	_, err := s.store.ImportOptOuts(ctx, store.Write, m.OptOuts)
 	must(s.t, err)
 	_, err = s.store.ImportExclusions(ctx, store.Write, m.Exclusions)
@@ -121,7 +115,7 @@ func TestRunsEqualTheOracleAsRecordsChange(t *testing.T) {
 		s.agreesWithOracle(m)
 		for range 25 {
 			c, job := &m.Candidates[g.IntN(len(m.Candidates))], &m.Jobs[g.IntN(len(m.Jobs))]
-			*c, *job = g.Candidate(c.ID), g.Job(job.ID)
+			*c, *job = g.Rewritten(c), g.Job(job.ID)
 		}
 		m.Candidates = append(m.Candidates, g.Candidate(fmt.Sprint("new", round)))
 		s.put(m.Jobs, m.Candidates)
@@ -195,7 +189,7 @@ func TestAnImportOrIndexDuringARunDoesNotAlterIt(t *testing.T) {
 		after.Jobs[i] = g.Job(job.ID)
 	}
 	for i, c := range after.Candidates {
-		after.Candidates[i] = g.Candidate(c.ID)
+		after.Candidates[i] = g.Rewritten(&c)
 	}
 	s.put(after.Jobs, after.Candidates)
 	index := s.start("index")

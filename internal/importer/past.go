@@ -35,7 +35,19 @@ func parseAddress(in input) (string, error) {
 }
 
 func importOptOuts(ctx context.Context, s *session) error {
-	return loadFacts(ctx, s, &optOutSchema, func(optOuts []scout.OptOut) (int, int, error) {
+	held := map[string]bool{}
+	return loadFacts(ctx, s, &optOutSchema, func(rows []*row[scout.OptOut]) (int, int, error) {
+		// Someone whose opt-out cannot be read must not be mailed while it is being fixed.
+		var unheard suspects
+		for _, r := range rows {
+			if r.fault != nil && !r.repeated {
+				unheard.add(r.Row, []string{r.values.CandidateID}, true)
+			}
+		}
+		if err := s.hold(ctx, unheard, held); err != nil {
+			return 0, 0, err
+		}
+		optOuts := soundValues(rows)
 		for i := range optOuts {
 			optOuts[i].Reason = cmp.Or(optOuts[i].Reason, scout.Unsubscribe)
 		}
@@ -57,7 +69,8 @@ var exclusionSchema = schema[scout.Exclusion]{
 }
 
 func importExclusions(ctx context.Context, s *session) error {
-	return loadFacts(ctx, s, &exclusionSchema, func(exclusions []scout.Exclusion) (int, int, error) {
+	return loadFacts(ctx, s, &exclusionSchema, func(rows []*row[scout.Exclusion]) (int, int, error) {
+		exclusions := soundValues(rows)
 		added, err := s.db.ImportExclusions(ctx, s.mode, exclusions)
 		return added, len(exclusions) - added, err
 	})
@@ -80,20 +93,20 @@ func parseDay(in input) (scout.Date, error) {
 
 func importHistory(ctx context.Context, s *session) error {
 	loader := s.db.LoadHistory(s.mode, store.HistoryBuffer)
-	err := loadFacts(ctx, s, &historySchema, func(sent []scout.PastMail) (int, int, error) { return loader.Add(ctx, sent) })
+	err := loadFacts(ctx, s, &historySchema, func(rows []*row[scout.PastMail]) (int, int, error) { return loader.Add(ctx, soundValues(rows)) })
 	// Rows read before a fault in the input are kept, as for every other kind.
 	added, known, flushErr := loader.Flush(ctx)
 	s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known
 	return cmp.Or(err, flushErr)
 }
 
-func loadFacts[R any](ctx context.Context, s *session, schema *schema[R], write func([]R) (added, known int, err error)) error {
+func loadFacts[R any](ctx context.Context, s *session, schema *schema[R], write func([]*row[R]) (added, known int, err error)) error {
 	decoder, err := newDecoder(schema, s.Options)
 	if err != nil {
 		return err
 	}
 	return load(ctx, s, decoder, func(rows []*row[R]) error {
-		added, known, err := write(soundValues(rows))
+		added, known, err := write(rows)
 		if err == nil {
 			s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known
 		}

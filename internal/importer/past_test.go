@@ -31,6 +31,29 @@ func TestOptOutsAreRepeatable(t *testing.T) {
 		w.try(importer.OptOuts, "candidate_id,at\n,2025-04-01\nc1,\n", importer.Options{}).problems)
 }
 
+func TestAnOptOutByAddressOutlastsTheAddress(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.OptOuts, "email,at,reason\nc1@example.com,2025-04-01,\nc2@example.com,2025-04-01,bounce\n")
+	w.load(importer.Candidates, people(3))
+	require.NoError(t, w.db.Block(t.Context(), scout.Subject{Address: "c3@example.com"}, "rival", "page"))
+	for _, domain := range []string{"new.example", "example.com", "new.example"} {
+		w.load(importer.Candidates, fmt.Sprintf("id,email\nc1,c1@%s\nc2,c2@%[1]s\nc3,c3@%[1]s\n", domain))
+	}
+	require.Equal(t, []string{"c1"}, w.column(`SELECT candidate_id FROM optouts WHERE candidate_id <> ''`))
+	require.Equal(t, []string{"c3"}, w.column(`SELECT candidate_id FROM exclusions WHERE candidate_id <> ''`))
+}
+
+func TestARejectedOptOutHoldsItsSubject(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Candidates, people(3))
+	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,spam\n,c2@example.com,soon,\n"
+	require.Len(t, w.try(importer.OptOuts, file, importer.Options{DryRun: true}).problems, 2)
+	require.Len(t, w.try(importer.Candidates, "id,years\nc3,many\n", importer.Options{DryRun: true}).problems, 1)
+	require.Empty(t, w.held())
+	require.Len(t, w.try(importer.OptOuts, file, importer.Options{}).problems, 2)
+	require.ElementsMatch(t, []string{"c1", "c2"}, w.held())
+}
+
 func TestExclusionsAreRepeatable(t *testing.T) {
 	w := newWorld(t)
 	const file = "candidate_id,job_id,company_id,reason\nc1,j1,,applied\nc1,,x,\nc2,j2,y,hired\n"

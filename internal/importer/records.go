@@ -106,6 +106,10 @@ func (k records[R]) hold(ctx context.Context, s *session, suspects suspects, hel
 	if !k.holds {
 		return nil
 	}
+	return s.hold(ctx, suspects, held)
+}
+
+func (s *session) hold(ctx context.Context, suspects suspects, held map[string]bool) error {
 	ids, err := s.db.HoldCandidates(ctx, s.mode, suspects.ids, suspects.addresses)
 	for _, id := range ids {
 		held[id] = true

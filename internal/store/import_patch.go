@@ -37,7 +37,7 @@ func (s *Store) reviseIn(ctx context.Context, mode Mode, change func(db sqlx.Ext
 type readOnly struct{ *sqlx.DB }
 
 func (readOnly) ExecContext(context.Context, string, ...any) (sql.Result, error) {
-	return driver.ResultNoRows, nil
+	return driver.RowsAffected(0), nil
 }
 
 // execIn runs a statement in which a slice argument stands for the list of an IN (?).

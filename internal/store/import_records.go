@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -84,6 +85,9 @@ func insertCandidateEntries(ctx context.Context, db sqlx.ExecerContext, revision
 	if err := ids.flush(); err != nil {
 		return err
 	}
+	if err := carryChoices(ctx, db, revision, entries); err != nil {
+		return err
+	}
 	versions := newBulk(ctx, db, `INSERT INTO candidate_versions (num, revision, text_revision, text_digest, `+candidateFields+`)`, ``)
 	for _, e := range entries {
 		c := scout.CandidateVersion{Candidate: *e.after, Num: e.num, Revision: revision, TextRevision: e.textRevision, TextDigest: e.textDigest}
@@ -93,6 +97,35 @@ func insertCandidateEntries(ctx context.Context, db sqlx.ExecerContext, revision
 		versions.add(append([]any{e.num, revision, c.TextRevision, c.TextDigest}, candidateValues(e.after)...)...)
 	}
 	return versions.flush()
+}
+
+// carryChoices keeps, for candidates who leave an address, the opt-outs and blocks that named only it. A
+// bounce is about the mailbox, and stays behind.
+func carryChoices(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Candidate]) error {
+	var (
+		moves  []string
+		values = []any{revision}
+	)
+	for _, e := range entries {
+		if e.before != nil && scout.Address(e.before.Email) != scout.Address(e.after.Email) {
+			moves, values = append(moves, "ROW(?, ?)"), append(values, e.id, scout.Address(e.before.Email))
+		}
+	}
+	if len(moves) == 0 {
+		return nil
+	}
+	for _, t := range []struct{ table, columns, carried string }{
+		{"optouts", "reason, at, source", "reason <> 'bounce'"},
+		{"exclusions", "job_id, company_id, reason, at, source", "TRUE"},
+	} {
+		if _, err := db.ExecContext(ctx, `INSERT INTO `+t.table+` (candidate_id, address, `+t.columns+`, revision)
+			SELECT moved.id, o.address, `+t.columns+`, ? FROM (VALUES `+strings.Join(moves, ", ")+`) AS moved (id, address)
+			STRAIGHT_JOIN `+t.table+` o ON o.address = moved.address WHERE o.until_revision = ? AND `+t.carried+`
+			ON DUPLICATE KEY UPDATE seq = `+t.table+`.seq`, append(values, stillCurrent)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func insertJobEntries(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Job]) error {

@@ -101,6 +101,13 @@ func (g Generator) Candidate(id string) scout.Candidate {
 	return c
 }
 
+// Rewritten returns a random candidate with the same id and address.
+func (g Generator) Rewritten(c *scout.Candidate) scout.Candidate {
+	rewritten := g.Candidate(c.ID)
+	rewritten.Email = c.Email
+	return rewritten
+}
+
 // Job returns a random job.
 func (g Generator) Job(id string) scout.Job {
 	return scout.Job{
