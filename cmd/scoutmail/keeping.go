@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/user"
 	"strings"
 	"time"
 
@@ -97,17 +96,10 @@ func (a *app) forgetCommand() *cobra.Command {
 		Example: "  scoutmail export candidate c7 > c7.json\n  scoutmail forget c7",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			if actor == "" {
-				login, err := user.Current()
-				if err != nil {
-					return usageError("say who you are with --by")
-				}
-				actor = login.Username
-			}
 			return a.forget(cmd.Context(), actor, ids)
 		},
 	}
-	command.Flags().StringVar(&actor, "by", "", "who does this, for the audit log (default: your login)")
+	command.Flags().StringVar(&actor, "by", loginName(), "who does this, for the audit log")
 	return command
 }
 
@@ -192,7 +184,10 @@ func (a *app) pruneCommand() *cobra.Command {
 }
 
 func (a *app) reconcileCommand() *cobra.Command {
-	var dryRun bool
+	var (
+		dryRun bool
+		by     store.Staff
+	)
 	command := &cobra.Command{
 		Use:   "reconcile",
 		Short: "Let mail go out again after MySQL was restored from a backup",
@@ -200,13 +195,14 @@ func (a *app) reconcileCommand() *cobra.Command {
 			"the opt-outs, blocks and history of that time, and forget again whoever was forgotten in it.",
 		Example: "  scoutmail reconcile --dry-run\n  scoutmail reconcile",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.reconcile(cmd.Context(), dryRun) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.reconcile(cmd.Context(), by, dryRun) },
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "say what was lost, and leave mail held")
+	declareStaff(command, &by)
 	return command
 }
 
-func (a *app) reconcile(ctx context.Context, dryRun bool) error {
+func (a *app) reconcile(ctx context.Context, by store.Staff, dryRun bool) error {
 	s, err := a.openStarter(ctx)
 	if err != nil {
 		return err
@@ -234,7 +230,7 @@ func (a *app) reconcile(ctx context.Context, dryRun bool) error {
 	if dryRun {
 		return nil
 	}
-	if err := s.Store.Reconcile(ctx, loss); err != nil {
+	if err := s.Store.Reconcile(ctx, by, loss); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, and `scoutmail slot release` sends one that is still held.")

@@ -140,11 +140,13 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 		return scout.Candidate{ID: id, Email: "shared@mail.example", Title: "Engineer", ConsentedAt: time.Unix(1e9, 0)}
 	}
 	s.put(nil, []scout.Candidate{twin("left"), twin("right")})
+	beside := s.start("match")
 	if said := s.start("forget", "left").exits(0).stderr.String(); !strings.Contains(said, `"right"`) {
 		t.Error(said)
 	}
+	beside.exits(0)
 	sent := server.Total()
-	s.ok("run", "--slot", "evening")
+	s.ok("mail", "--slot", "evening")
 	if counts := server.Counts(); server.Total() == sent || counts["shared@mail.example"]+counts[person.Email] > 0 {
 		t.Errorf("the evening's mail went to %v", counts)
 	}

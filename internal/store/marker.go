@@ -164,13 +164,16 @@ func (s *Store) Loss(ctx context.Context) (*Loss, error) {
 }
 
 // Reconcile ends a loss's slots for good, and then lets other mail go again.
-func (s *Store) Reconcile(ctx context.Context, loss *Loss) error {
+func (s *Store) Reconcile(ctx context.Context, by Staff, loss *Loss) error {
 	for _, key := range loss.Slots {
 		if err := s.seal(ctx, key); err != nil {
 			return err
 		}
 	}
 	return s.inLedger(ctx, func(tx *sqlx.Tx) error {
+		if err := audit(ctx, tx, by, "reconcile", scout.Subject{}, ""); err != nil {
+			return err
+		}
 		return execAll(ctx, tx,
 			closeDatesBefore(loss.marker.FirstDate),
 			stmt(`INSERT INTO marks (token, state, at) VALUES (?, 0, ?) ON DUPLICATE KEY UPDATE token = token`, loss.marker.Token, loss.marker.At),

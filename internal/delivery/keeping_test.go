@@ -1,0 +1,42 @@
+package delivery
+
+import (
+	"testing"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
+	w := newWorld(t, 2, 3, nil)
+	key := w.morning()
+	desk := w.claim(key, "sender", 1)
+	_, err := desk.Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	must(t, err)
+	db := sqlx.MustOpen("mysql", w.dsn)
+	defer db.Close()
+	db.MustExec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
+	if result, err := desk.Exchange(w.ctx, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
+		t.Fatalf("after a restore the sender got %+v: %v", result, err)
+	}
+}
+
+func TestForgettingInTheMiddleOfASlot(t *testing.T) {
+	w := newWorld(t, 2, 4, nil)
+	key := w.morning()
+	desk := w.claim(key, "sender", 1)
+	for _, id := range []string{"c1", "c2", "c3"} {
+		forgetting, err := w.db.BeginForgetting(w.ctx, "tester", id)
+		must(t, err)
+		if id != "c3" {
+			must(t, w.db.EraseRecords(w.ctx, forgetting.Candidate))
+		}
+	}
+	_, err := desk.Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	must(t, err)
+	if got := w.dispatch(key).Tally; got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
+		t.Fatalf("the slot ended with %s, and the relay has %v", got, w.server.Counts())
+	}
+}
