@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -74,6 +75,9 @@ func (a *app) mailCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
+			if err == nil && !dryRun {
+				err = a.maySend(cmd, s, key)
+			}
 			switch {
 			case err != nil:
 				return err
@@ -112,6 +116,9 @@ func (a *app) runCommand() *cobra.Command {
 			if err := a.match(cmd.Context(), s); err != nil {
 				return fmt.Errorf("%w\nThe slot has not been started", err)
 			}
+			if err := a.maySend(cmd, s, key); err != nil {
+				return err
+			}
 			return a.mail(cmd.Context(), s, key, 0, yes)
 		},
 	}
@@ -119,6 +126,31 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().BoolVar(&yes, "yes", false, yesHelp)
 	_ = command.MarkFlagRequired("slot")
 	return command
+}
+
+// workersSettings shape a slot, but only workers read them.
+var workersSettings = []string{"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity"}
+
+// maySend holds a send against the caller's own settings, of which the workers know nothing.
+func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(workersSettings, flag.Name) {
+			err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
+		}
+	})
+	calendar := a.settings.Calendar()
+	barred := cmp.Or(calendar.BarsDate(key.Date), calendar.Bars(time.Now()))
+	if err != nil || barred == "" {
+		return err
+	}
+	// Neither a shadow slot nor a finished one sends anything.
+	if trial, err := s.ShadowTrial(cmd.Context()); err != nil || trial != 0 {
+		return err
+	}
+	if slot, err := s.Store.Slot(cmd.Context(), key); err == nil && slot.State == scout.SlotFinished && cmd.Name() != "redrive" {
+		return nil
+	}
+	return fmt.Errorf("slot %s cannot send now: %s", key, barred)
 }
 
 func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID, yes bool) error {
@@ -157,83 +189,4 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 		fmt.Fprintf(a.stderr, "`scoutmail slot mails %s` lists the mail that was not sent, and why.\n", slotArguments(key))
 	}
 	return nil
-}
-
-func (a *app) dryRun(ctx context.Context, s *starter.Starter, key scout.SlotKey) error {
-	out := &sheet{csv: csv.NewWriter(a.stdout)}
-	if err := out.row("date", "slot", "candidate_id", "job_id", "score"); err != nil {
-		return err
-	}
-	slot, err := s.Store.Slot(ctx, key)
-	var mails int
-	switch {
-	case err != nil && !errors.Is(err, store.ErrNotFound):
-	case slot != nil && (slot.Run != 0 || slot.State == scout.SlotCancelled):
-		mails, err = pendingRows(ctx, s.Store, slot, out)
-	default:
-		mails, err = a.plannedRows(ctx, s, key, out)
-	}
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(a.stderr, "Slot %s would send %s mails. Nothing was sent.\n", key, commas(mails))
-	return out.flush()
-}
-
-// pendingRows writes what is left of a slot that has its plan.
-func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sheet) (mails int, err error) {
-	deliveries, err := db.Deliveries(ctx, slot)
-	if err != nil {
-		return 0, err
-	}
-	for _, mail := range deliveries {
-		if mail.State != scout.Pending {
-			continue
-		}
-		mails++
-		for i, job := range mail.Jobs {
-			if err := out.row(slot.Date.String(), slot.Name, mail.CandidateID, mail.JobIDs[i], job.Score.String()); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return mails, nil
-}
-
-// plannedRows plans a slot, after the day's match, and writes the plan without saving it.
-func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet) (mails int, err error) {
-	run, err := s.Store.PublishedRun(ctx, key.Date)
-	if errors.Is(err, store.ErrNotFound) {
-		meter := a.newMeter()
-		run, err = s.Match(ctx, key.Date, meter.show)
-		meter.clear()
-	}
-	if err != nil {
-		return 0, err
-	}
-	planner := a.planner(s.Store)
-	plan, err := planner.Plan(ctx, run)
-	if err != nil {
-		return 0, err
-	}
-	if plan.Hold != "" {
-		fmt.Fprintf(a.stderr, "The slot would be held: %s.\n", plan.Hold)
-	}
-	ids, err := s.Store.JobIDs(ctx)
-	if err != nil {
-		return 0, err
-	}
-	slices.SortFunc(plan.Mails, func(a, b *scout.PlannedMail) int { return strings.Compare(a.CandidateID, b.CandidateID) })
-	for _, mail := range plan.Mails {
-		if mail.Barred != "" {
-			continue
-		}
-		mails++
-		for _, job := range mail.Jobs {
-			if err := out.row(key.Date.String(), key.Name, mail.CandidateID, ids[job.Job], job.Score.String()); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return mails, nil
 }

@@ -146,6 +146,9 @@ func (a *app) redriveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := a.maySend(cmd, s, key); err != nil {
+				return err
+			}
 			mails, err := s.Redrive(ctx, by, key, states, candidate)
 			if err != nil {
 				return err

@@ -92,6 +92,9 @@ func TestADayOfMail(t *testing.T) {
 	if preview := s.ok("preview", "c1"); !strings.Contains(preview, "Engineer") || !strings.Contains(preview, "https://jobs.example") {
 		t.Fatal(preview)
 	}
+	s.fails(1, "has no run", "mail", "--dry-run", "--slot", "morning", "--date", "2099-01-01")
+	s.fails(1, "blackout date", with("mail", "--yes", "--blackout-dates", morning[3])...)
+	s.fails(2, "no effect", with("mail", "--yes", "--jobs-per-mail", "1")...)
 	s.fails(1, "20 mails to real people", with("mail")...)
 	if server.Dials() != 0 {
 		t.Fatal("the relay was reached before the first slot was confirmed")

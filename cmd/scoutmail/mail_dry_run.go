@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/starter"
+)
+
+func (a *app) dryRun(ctx context.Context, s *starter.Starter, key scout.SlotKey) error {
+	out := &sheet{csv: csv.NewWriter(a.stdout)}
+	if err := out.row("date", "slot", "candidate_id", "job_id", "score"); err != nil {
+		return err
+	}
+	slot, err := s.Store.Slot(ctx, key)
+	var mails int
+	switch {
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+	case slot != nil && (slot.Run != 0 || slot.State == scout.SlotCancelled):
+		mails, err = pendingRows(ctx, s.Store, slot, out)
+	default:
+		mails, err = a.plannedRows(ctx, s, key, out)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "Slot %s would send %s mails. Nothing was sent.\n", key, commas(mails))
+	return out.flush()
+}
+
+// pendingRows writes what is left of a slot that has its plan.
+func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sheet) (mails int, err error) {
+	deliveries, err := db.Deliveries(ctx, slot)
+	if err != nil {
+		return 0, err
+	}
+	for _, mail := range deliveries {
+		if mail.State != scout.Pending {
+			continue
+		}
+		mails++
+		for i, job := range mail.Jobs {
+			if err := out.row(slot.Date.String(), slot.Name, mail.CandidateID, mail.JobIDs[i], job.Score.String()); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return mails, nil
+}
+
+// plannedRows plans a slot, after the day's match, and writes the plan without saving it.
+func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet) (mails int, err error) {
+	run, err := s.Store.PublishedRun(ctx, key.Date)
+	if errors.Is(err, store.ErrNotFound) {
+		if key.Date != a.today() {
+			return 0, fmt.Errorf("%s has no run, and matching it would replace the current shortlists", key.Date)
+		}
+		meter := a.newMeter()
+		run, err = s.Match(ctx, key.Date, meter.show)
+		meter.clear()
+	}
+	if err != nil {
+		return 0, err
+	}
+	planner := a.planner(s.Store)
+	plan, err := planner.Plan(ctx, run)
+	if err != nil {
+		return 0, err
+	}
+	if plan.Hold != "" {
+		fmt.Fprintf(a.stderr, "The slot would be held: %s.\n", plan.Hold)
+	}
+	ids, err := s.Store.JobIDs(ctx)
+	if err != nil {
+		return 0, err
+	}
+	slices.SortFunc(plan.Mails, func(a, b *scout.PlannedMail) int { return strings.Compare(a.CandidateID, b.CandidateID) })
+	for _, mail := range plan.Mails {
+		if mail.Barred != "" {
+			continue
+		}
+		mails++
+		for _, job := range mail.Jobs {
+			if err := out.row(key.Date.String(), key.Name, mail.CandidateID, ids[job.Job], job.Score.String()); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return mails, nil
+}
