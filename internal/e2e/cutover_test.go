@@ -19,6 +19,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/testbed"
 	"scoutmail/workflows"
 )
 
@@ -158,6 +159,11 @@ func TestTheCutOver(t *testing.T) {
 	if count("scout_deliveries WHERE state = 'sent'") != sent || count("scout_deliveries WHERE scout_id = '"+scoutID+"'") != 1 ||
 		count("current_best_candidates WHERE job_id = 'j4' AND `rank` = 1 AND candidate_id LIKE 'c%' AND matched = 38") != 1 {
 		t.Fatalf("the views do not show %d pairs sent, with %s", sent, scoutID)
+	}
+	for _, access := range testbed.Explain(t, s.dsn, `SELECT * FROM current_best_candidates WHERE job_id = 'j4'`) {
+		if access.Scan && access.Table != "r" {
+			t.Errorf("a job's best candidates take %+v", access)
+		}
 	}
 	s.wantOutput("scout id "+scoutID, "support", "lookup", message.To)
 }

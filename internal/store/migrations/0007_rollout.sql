@@ -64,12 +64,12 @@ WHERE d.change_id IS NOT NULL;
 CREATE OR REPLACE VIEW current_best_candidates AS
 SELECT j.id AS job_id,
        r.n  AS `rank`,
-       (SELECT c.id FROM candidates c
-        WHERE c.num = CAST(CONV(HEX(SUBSTRING(a.best, r.n * 7 - 6, 4)), 16, 10) AS UNSIGNED)) AS candidate_id,
+       c.id AS candidate_id,
        CAST(CAST(CONV(HEX(SUBSTRING(a.best, r.n * 7 - 2, 3)), 16, 10) AS UNSIGNED) / 10000 AS DECIMAL(7, 4)) AS score,
        a.matched
 FROM publication p
 JOIN audiences a ON a.run_id = p.run_id
 JOIN jobs j ON j.num = a.job
 JOIN ranks r ON r.n <= LENGTH(a.best) DIV 7
+STRAIGHT_JOIN candidates c ON c.num = CAST(CONV(HEX(SUBSTRING(a.best, r.n * 7 - 6, 4)), 16, 10) AS UNSIGNED)
 WHERE p.id = 1;
