@@ -2,6 +2,7 @@ package starter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -27,13 +28,33 @@ func (s *Starter) Redrive(ctx context.Context, by store.Staff, key scout.SlotKey
 		// A workflow that is just ending would take the wake-up with it. How it ended is of no account.
 		ending, cancel := context.WithTimeout(ctx, wakeLimit)
 		defer cancel()
-		_ = s.Temporal.GetWorkflow(ending, workflows.SlotID(key), "").Get(ending, nil)
+		for _, id := range []string{workflows.DispatchID(key), workflows.SlotID(key)} {
+			_ = s.Temporal.GetWorkflow(ending, id, "").Get(ending, nil)
+		}
 	}
 	mails, err := s.Store.Redrive(ctx, by, key, states, candidateID, time.Now().Add(s.Settings.Mail.SlotValidity))
 	if err != nil || mails == 0 {
 		return mails, err
 	}
 	return mails, s.wakeAfterOrder(ctx, key)
+}
+
+// ReviveDead gives the dead jobs another try in the next match.
+func (s *Starter) ReviveDead(ctx context.Context, by store.Staff) error {
+	forgotten, err := s.Store.ForgetRefusals(ctx)
+	if err != nil {
+		return err
+	}
+	if !forgotten {
+		return errors.New("a match is running; wait for it with `scoutmail match`, then redrive")
+	}
+	return s.Store.Record(ctx, by, "redrive-dead", "")
+}
+
+// StartMatch starts a match, unless one is running, and does not wait for it.
+func (s *Starter) StartMatch(ctx context.Context, date scout.Date) error {
+	_, err := s.startMatch(ctx, date)
+	return err
 }
 
 func (s *Starter) wakeAfterOrder(ctx context.Context, key scout.SlotKey) error {

@@ -92,12 +92,8 @@ func (a *app) redriveDeadJobs(ctx context.Context, s *starter.Starter) error {
 	if len(dead.Jobs) == 0 {
 		return a.printDeadJobs(dead)
 	}
-	forgotten, err := s.Store.ForgetRefusals(ctx)
-	if err != nil {
+	if err := s.ReviveDead(ctx, store.Staff{Actor: loginName()}); err != nil {
 		return err
-	}
-	if !forgotten {
-		return errors.New("a match is running; wait for it with `scoutmail match`, then redrive")
 	}
 	if err := a.match(ctx, s); err != nil {
 		return err

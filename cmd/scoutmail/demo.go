@@ -101,7 +101,9 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 		return err
 	}
 	fmt.Fprintln(a.stdout, "\nPages to open:")
-	a.printPages(endpoints)
+	if err := a.printPages(endpoints); err != nil {
+		return err
+	}
 	if !isTerminal(a.stdout) {
 		fmt.Fprintln(a.stdout, "This is not a terminal, so the demo and its pages stop now.")
 		return nil

@@ -36,7 +36,7 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			explainer := explain.New(db, 0)
+			explainer := explain.New(db, a.settings.Allocation.MinScore())
 			if jobID != "" {
 				job, err := explainer.Job(ctx, run, jobID)
 				return report(a, asJSON, job, err, a.printFunnel)

@@ -81,7 +81,7 @@ func serveMetrics(mux *http.ServeMux) prometheus.Registerer {
 }
 
 // installation does not wait for Temporal, because the opt-out pages must come up without it.
-func (a *app) installation(db *store.Store) (*telemetry.Installation, error) {
+func (a *app) installation(db *store.Store, s *starter.Starter) *telemetry.Installation {
 	o := &a.settings.Observe
 	in := &telemetry.Installation{Outlook: a.outlook(db), Log: a.log, Demand: telemetry.Demand{
 		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead, Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
@@ -89,8 +89,17 @@ func (a *app) installation(db *store.Store) (*telemetry.Installation, error) {
 	for _, slot := range a.settings.Mail.Slots {
 		in.Demand.Times = append(in.Demand.Times, slot.At)
 	}
+	if s != nil {
+		in.Temporal = s
+	}
+	return in
+}
+
+// lazyStarter connects to Temporal when it is first used, since opt-out links must work while Temporal is down.
+// It returns nil where the settings name no Temporal.
+func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {
 	if a.settings.Services.TemporalAddress == "" {
-		return in, nil
+		return nil, nil
 	}
 	options, err := a.temporalOptions()
 	if err != nil {
@@ -101,6 +110,5 @@ func (a *app) installation(db *store.Store) (*telemetry.Installation, error) {
 		return nil, err
 	}
 	a.closers = append(a.closers, temporal.Close)
-	in.Temporal = &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}
-	return in, nil
+	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
 }

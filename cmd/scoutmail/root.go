@@ -64,6 +64,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.doctorCommand(),
 		a.workerCommand(),
 		a.serveCommand(),
+		a.loginCommand(),
 		a.scheduleCommand(),
 		a.supportCommand(),
 		a.forgetCommand(),

@@ -56,16 +56,21 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		return nil, err
 	}
 	publicPages, consolePages := healthMux(mysqlProbe(db)), healthMux(mysqlProbe(db))
-	installation, err := a.installation(db)
+	s, err := a.lazyStarter(db)
 	if err != nil {
 		return nil, err
 	}
+	installation := a.installation(db, s)
 	serveMetrics(consolePages).MustRegister(installation)
 	site := &optout.Site{
 		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact,
 	}
 	site.Register(publicPages)
+	warmConsole, err := a.mountConsole(consolePages, s)
+	if err != nil {
+		return nil, err
+	}
 
 	public, err := a.listen(a.settings.Get("public-addr"))
 	if err != nil {
@@ -80,6 +85,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
 		group.Go(func() error { return a.serveOn(ctx, console, consolePages) })
 		go installation.Outlook.Watch(ctx, a.log)
+		go warmConsole(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", console.Addr().String())
 		return group.Wait()
 	}, nil

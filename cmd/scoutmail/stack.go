@@ -61,8 +61,12 @@ func (a *app) startStack(ctx context.Context, stack *localstack.Stack, attached 
 	return endpoints, a.migrate(ctx)
 }
 
-func (a *app) printPages(e localstack.Endpoints) {
-	fmt.Fprintf(a.stdout, "  Mail       %s\n  Workflows  %s\n", e.MailpitUI, e.TemporalUI)
+func (a *app) printPages(e localstack.Endpoints) error {
+	link, err := a.signInLink(loginName())
+	if err == nil {
+		fmt.Fprintf(a.stdout, "  Console    %s\n  Mail       %s\n  Workflows  %s\n", link, e.MailpitUI, e.TemporalUI)
+	}
+	return err
 }
 
 // ignoreStack is the PersistentPreRunE of commands that choose the stack themselves.
@@ -100,8 +104,7 @@ func (a *app) up(ctx context.Context, withWorker bool) error {
 		return err
 	}
 	fmt.Fprintf(a.stdout, "The local stack is up in %s.\n", stack.Home())
-	a.printPages(endpoints)
-	return nil
+	return a.printPages(endpoints)
 }
 
 // launch runs commands of this binary in the background, and waits until each has logged that it is ready.

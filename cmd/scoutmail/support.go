@@ -4,15 +4,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
-
-const maxIDLength = 255
 
 func (a *app) supportCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -77,7 +74,7 @@ func (a *app) supportBlockCommand() *cobra.Command {
 	var company string
 	command := a.supportAction("block", "Keep an employer from someone for good", "--candidate c1 --company acme",
 		func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
-			if company = strings.TrimSpace(company); company == "" || utf8.RuneCountInString(company) > maxIDLength || strings.ContainsAny(company, "|;,、\n") {
+			if company = strings.TrimSpace(company); scout.CheckCompanyID(company) != nil {
 				return usageError("--company takes the id of one company")
 			}
 			if err := db.SupportBlock(ctx, by, who, company); err != nil {

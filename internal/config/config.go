@@ -26,6 +26,7 @@ type Settings struct {
 	Serve    Serve
 	Keeping  Keeping
 	Observe  Observe
+	Console  Console
 
 	Allocation Allocation
 	Fallback   Fallback
@@ -50,6 +51,7 @@ func (s *Settings) sections() []section {
 		&s.Fallback,
 		&s.Serve,
 		&s.Keeping,
+		&s.Console,
 		&s.Observe,
 	}
 }

@@ -1,5 +1,19 @@
 package scout
 
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+)
+
+// CheckCompanyID reports why trimmed text is not the id of one company.
+func CheckCompanyID(id string) error {
+	if id == "" || utf8.RuneCountInString(id) > MaxIDLength || strings.ContainsAny(id, "|;,、\n") {
+		return errors.New("that is not the id of one company")
+	}
+	return nil
+}
+
 // CompanyTree maps a company's id to its parent's.
 type CompanyTree map[string]string
 

@@ -1,0 +1,196 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// order is something that an operator has asked for, checked and ready to confirm.
+type order struct {
+	// Action names its words in the catalogue, and Target what it is done to.
+	Action, Target string
+	Slot           *slotCard
+	Warnings       []string
+	// Grave marks what cannot be undone.
+	Grave bool
+	// Back is the page of the target.
+	Back string
+
+	carryOut func(context.Context, store.Staff) error
+}
+
+// actions read an order from a request's query. The confirming page posts to its own URL, so both see the same.
+var actions = map[string]func(*Console, *visit) (*order, error){
+	"pause": (*Console).slotOrder, "resume": (*Console).slotOrder, "release": (*Console).slotOrder, "cancel": (*Console).slotOrder,
+	"redrive": (*Console).redrive, "cancel-match": (*Console).cancelMatch, "redrive-dead": (*Console).redriveDead,
+	"stop-employer": (*Console).stopEmployer, "resume-employer": (*Console).stopEmployer,
+	"optout": (*Console).optOut, "block": (*Console).block, "unsuppress": (*Console).unsuppress,
+}
+
+func (c *Console) readOrder(v *visit) (*order, error) {
+	read := actions[v.PathValue("action")]
+	if read == nil {
+		return nil, store.ErrNotFound
+	}
+	return read(c, v)
+}
+
+func (c *Console) confirm(v *visit) (*page, error) {
+	o, err := c.readOrder(v)
+	if err != nil {
+		return nil, err
+	}
+	// Never live, which would wipe the note.
+	o.Action, v.counting = v.PathValue("action"), false
+	return &page{template: "confirm", Title: v.t("action." + o.Action + ".ask"), Body: o}, nil
+}
+
+func (c *Console) act(v *visit) (*page, error) {
+	o, err := c.readOrder(v)
+	if err != nil {
+		return nil, err
+	}
+	// An order that has begun ends, even if the browser leaves.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), requestLimit)
+	defer cancel()
+	if err := o.carryOut(ctx, store.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}); err != nil {
+		return nil, err
+	}
+	back, err := url.Parse(o.Back)
+	if err != nil {
+		return nil, err
+	}
+	query := back.Query()
+	query.Set("done", v.PathValue("action"))
+	back.RawQuery = query.Encode()
+	return &page{redirect: back.String()}, nil
+}
+
+func (c *Console) slotOrder(v *visit) (*order, error) {
+	slot, err := c.findSlot(v, v.Form.Get("date"), v.Form.Get("slot"))
+	if err != nil {
+		return nil, err
+	}
+	what := scout.SlotOrder(v.PathValue("action"))
+	return &order{
+		Target: v.t("slot.title", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey), Grave: what == scout.Cancel,
+		carryOut: func(ctx context.Context, by store.Staff) error { return c.Workflows.Order(ctx, by, what, slot.SlotKey) },
+	}, nil
+}
+
+func (c *Console) redrive(v *visit) (*order, error) {
+	o, err := c.slotOrder(v)
+	if err != nil {
+		return nil, err
+	}
+	state, candidate := scout.DeliveryState(v.Form.Get("state")), v.Form.Get("candidate")
+	if !slices.Contains(redrivable, state) {
+		return nil, badRequest{fmt.Errorf("the state is %q, and must be among %v", state, redrivable)}
+	}
+	o.Target = v.t("action.redrive.all", o.Slot.SlotKey, v.name("state", state))
+	if candidate != "" {
+		o.Target = v.t("action.redrive.one", o.Slot.SlotKey, v.name("state", state), candidate)
+	}
+	if o.Grave = state == scout.Unknown; o.Grave {
+		o.Warnings = []string{v.t("action.redrive.unknown")}
+	}
+	o.carryOut = func(ctx context.Context, by store.Staff) error {
+		mails, err := c.Workflows.Redrive(ctx, by, o.Slot.SlotKey, []scout.DeliveryState{state}, candidate)
+		if err == nil && mails == 0 {
+			return fmt.Errorf("%w: no such mail is %s", store.ErrSlotState, state)
+		}
+		return err
+	}
+	return o, nil
+}
+
+var errNoMatch = errors.New("that match is no longer running")
+
+func (c *Console) cancelMatch(v *visit) (*order, error) {
+	runs, err := c.Store.RecentRuns(v.Context(), 1)
+	if err != nil {
+		return nil, err
+	}
+	// A page left open must not cancel a later run.
+	if len(runs) == 0 || runs[0].State != scout.RunRunning || fmt.Sprint(runs[0].ID) != v.Form.Get("run") {
+		return nil, errNoMatch
+	}
+	return &order{
+		Target: v.t("run.title", fmt.Sprint(runs[0].ID)), Back: fmt.Sprint("/runs/", runs[0].ID), Grave: true,
+		carryOut: func(ctx context.Context, by store.Staff) error {
+			found, err := c.Workflows.CancelMatch(ctx, by)
+			if err == nil && !found {
+				return errNoMatch
+			}
+			return err
+		},
+	}, nil
+}
+
+func (c *Console) redriveDead(v *visit) (*order, error) {
+	run, err := c.Store.LastVerdict(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	return &order{Target: v.t("notice.dead", run.DeadJobs), Back: "/", carryOut: c.Workflows.RedriveDead}, nil
+}
+
+// stopEmployer also resumes one.
+func (c *Console) stopEmployer(v *visit) (*order, error) {
+	company, stop := strings.TrimSpace(v.Form.Get("company")), v.PathValue("action") == "stop-employer"
+	if err := scout.CheckCompanyID(company); err != nil {
+		return nil, badRequest{err}
+	}
+	return &order{
+		Target: company, Back: "/problems",
+		carryOut: func(ctx context.Context, by store.Staff) error {
+			return c.Store.SetEmployerStopped(ctx, by, company, stop)
+		},
+	}, nil
+}
+
+// supportOrder returns an order about the candidate that the query names.
+func (c *Console) supportOrder(v *visit, grave bool, act func(context.Context, store.Staff, scout.Subject) error) (*order, error) {
+	who, err := c.Store.SubjectOf(v.Context(), v.Form.Get("candidate"))
+	if err != nil {
+		return nil, err
+	}
+	return &order{
+		Target: v.t("action.whom", who.CandidateID, who.Address), Back: candidatePath(who.CandidateID), Grave: grave,
+		carryOut: func(ctx context.Context, by store.Staff) error { return act(ctx, by, who) },
+	}, nil
+}
+
+func (c *Console) optOut(v *visit) (*order, error) {
+	return c.supportOrder(v, true, c.Store.SupportOptOut)
+}
+
+func (c *Console) unsuppress(v *visit) (*order, error) {
+	return c.supportOrder(v, false, c.Store.SupportUnsuppress)
+}
+
+func (c *Console) block(v *visit) (*order, error) {
+	company := strings.TrimSpace(v.Form.Get("company"))
+	if err := scout.CheckCompanyID(company); err != nil {
+		return nil, badRequest{err}
+	}
+	o, err := c.supportOrder(v, true, func(ctx context.Context, by store.Staff, who scout.Subject) error {
+		return c.Store.SupportBlock(ctx, by, who, company)
+	})
+	if err != nil {
+		return nil, err
+	}
+	o.Target = v.t("action.block.target", company, o.Target)
+	known, err := c.Store.KnowsCompany(v.Context(), company)
+	if !known {
+		o.Warnings = []string{v.t("action.block.unknown")}
+	}
+	return o, err
+}

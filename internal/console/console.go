@@ -1,0 +1,116 @@
+// Package console is the operators' pages: what the matches and slots are doing, why each pair fared as it
+// did, and the orders that the command line also gives.
+package console
+
+import (
+	"context"
+	"embed"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"scoutmail/internal/delivery"
+	"scoutmail/internal/explain"
+	"scoutmail/internal/outlook"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+//go:embed static templates words
+var files embed.FS
+
+// Workflows is what the console needs of Temporal. It need not answer for a page to show.
+type Workflows interface {
+	Order(ctx context.Context, by store.Staff, order scout.SlotOrder, key scout.SlotKey) error
+	Redrive(ctx context.Context, by store.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error)
+	CancelMatch(ctx context.Context, by store.Staff) (found bool, err error)
+	// RedriveDead starts a match in which the dead jobs get another try.
+	RedriveDead(ctx context.Context, by store.Staff) error
+	Pulse(ctx context.Context) (Pulse, error)
+	// RunURL and SlotURL lead into Temporal's UI, and are empty where its address is not known.
+	RunURL(run *scout.Run) string
+	SlotURL(slot *scout.Slot) string
+}
+
+// Pulse is whether Temporal will start anything, and whether anyone would run it.
+type Pulse struct {
+	Workers   int
+	Schedules []Schedule
+}
+
+// Schedule is the daily trigger of the match or of a slot.
+type Schedule struct {
+	Name, Note string
+	Paused     bool
+}
+
+// Options are what a console is made of.
+type Options struct {
+	Store     *store.Store
+	Explainer *explain.Explainer
+	Workflows Workflows
+	// Outlook also gives the day's slots and the calendar.
+	Outlook outlook.Reader
+	// Composer fails where the settings allow no mail, which spoils only the previews.
+	Composer    func() (*delivery.Composer, error)
+	JobsPerMail int
+	// SenderDomain ends each Message-ID.
+	SenderDomain string
+	// URL has the one name, besides localhost and IP addresses, under which the pages answer.
+	URL  *url.URL
+	Keys *Keys
+	Log  *slog.Logger
+}
+
+// Console serves the pages. What it keeps in memory is only a cache.
+type Console struct {
+	Options
+	zone      *time.Location
+	languages map[scout.Locale]*language
+	guesses   *rate.Limiter
+
+	pulses     memo[struct{}, Pulse]
+	tallies    memo[slotVersion, scout.Tally]
+	details    memo[slotVersion, slotDetail]
+	shortlists memo[scout.RunID, shortlistCounts]
+	exposures  memo[scout.Date, []int]
+}
+
+// New returns a console. Warm keeps it quick.
+func New(options Options) (*Console, error) {
+	c := &Console{Options: options, zone: options.Outlook.Calendar.Zone, guesses: rate.NewLimiter(rate.Every(guessEvery), guessBurst)}
+	var err error
+	c.languages, err = loadLanguages(c.zone)
+	return c, err
+}
+
+// Handler returns the pages.
+func (c *Console) Handler() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, show := range map[string]handler{
+		"GET /{$}":                 c.today,
+		"GET /history":             c.history,
+		"GET /runs/{id}":           c.run,
+		"GET /slots/{date}/{name}": c.slot,
+		"GET /problems":            c.problems,
+		"GET /audit":               c.audit,
+		"GET /search":              c.search,
+		"GET /job":                 c.job,
+		"GET /candidate":           c.candidate,
+		"GET /pair":                c.pair,
+		"GET /preview":             c.preview,
+		"GET /do/{action}":         c.confirm,
+		"POST /do/{action}":        c.act,
+		"GET /":                    func(*visit) (*page, error) { return nil, store.ErrNotFound },
+	} {
+		mux.Handle(pattern, c.serve(c.signedIn(show)))
+	}
+	mux.Handle("GET /login", c.serve(c.loginByLink))
+	mux.Handle("POST /login", c.serve(c.loginByPassword))
+	mux.Handle("POST /logout", c.serve(c.logout))
+	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	return c.guard(http.NewCrossOriginProtection().Handler(mux))
+}

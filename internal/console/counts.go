@@ -1,0 +1,148 @@
+package console
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// warmEvery is well within the minute after which the explainer drops its pool.
+	warmEvery = 10 * time.Second
+	// recentDays is how far back the plots and the list of failed mail go.
+	recentDays = 14
+
+	pulseAge     = 10 * time.Second
+	pulseLimit   = 3 * time.Second
+	liveTallyAge = time.Second
+	liveScanAge  = 10 * time.Second
+	paceWindow   = time.Minute
+	shownReasons = 10
+	scoreBins    = 20
+)
+
+// slotVersion changes when a slot is planned, ends, or is reopened by a redrive.
+type slotVersion struct {
+	id      int64
+	run     scout.RunID
+	endedAt int64
+}
+
+func versionOf(slot *scout.Slot) slotVersion {
+	return slotVersion{slot.ID, slot.Run, slot.EndedAt.UnixMicro()}
+}
+
+// settledAge is how long a count of something that ended at a time is good for. An ended slot changes only when
+// a frozen worker wakes and reports, which gets less likely by the hour.
+func settledAge(ended time.Time) time.Duration { return max(time.Since(ended)/4, liveScanAge) }
+
+func (c *Console) tally(ctx context.Context, slot *scout.Slot) (*scout.Tally, error) {
+	maxAge := liveTallyAge
+	if slot.Ended() {
+		maxAge = settledAge(slot.EndedAt)
+	}
+	return c.tallies.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (scout.Tally, error) { return c.Store.Tally(ctx, slot) })
+}
+
+// slotDetail is what takes reading a slot's rows, not just an index.
+type slotDetail struct {
+	reasons []store.ReasonCount
+	pace    float64
+}
+
+func (c *Console) detail(ctx context.Context, slot *scout.Slot) (*slotDetail, error) {
+	maxAge := liveScanAge
+	if slot.Ended() {
+		maxAge = settledAge(slot.EndedAt)
+	}
+	return c.details.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (d slotDetail, err error) {
+		if d.reasons, err = c.Store.Reasons(ctx, slot, shownReasons); err == nil && !slot.Ended() {
+			d.pace, err = c.Store.Pace(ctx, slot, paceWindow)
+		}
+		return d, err
+	})
+}
+
+// shortlistCounts describe all of a published run's shortlists.
+type shortlistCounts struct {
+	pairs  int
+	scores [scoreBins]int
+	// exposure counts jobs by how many shortlists they are on.
+	exposure []int
+}
+
+func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortlistCounts, error) {
+	return c.shortlists.get(ctx, run.ID, math.MaxInt64, func(ctx context.Context) (counts shortlistCounts, err error) {
+		listed := map[scout.JobNum]int{}
+		err = c.Store.EachShortlist(ctx, run.ID, func(jobs []scout.ScoredJob) {
+			counts.pairs += len(jobs)
+			for _, job := range jobs {
+				counts.scores[min(job.Score*scoreBins/scout.MaxScore, scoreBins-1)]++
+				listed[job.Job]++
+			}
+		})
+		counts.exposure = exposureBins(maps.Values(listed))
+		return counts, err
+	})
+}
+
+// mailExposure counts jobs by how many of a day's mails they were in.
+func (c *Console) mailExposure(ctx context.Context, day scout.Date) (*[]int, error) {
+	return c.exposures.get(ctx, day, settledAge((day + 1).Start(c.zone)), func(ctx context.Context) ([]int, error) {
+		mails, err := c.Store.DayExposure(ctx, day)
+		return exposureBins(maps.Values(mails)), err
+	})
+}
+
+func (c *Console) pulse(ctx context.Context) (*Pulse, error) {
+	return c.pulses.get(ctx, struct{}{}, pulseAge, func(ctx context.Context) (Pulse, error) {
+		ctx, cancel := context.WithTimeout(ctx, pulseLimit)
+		defer cancel()
+		return c.Workflows.Pulse(ctx)
+	})
+}
+
+// Warm loads the published run's pool and what no longer changes, as it appears, until ctx is done.
+func (c *Console) Warm(ctx context.Context) {
+	for {
+		if err := c.warm(ctx); err != nil && ctx.Err() == nil {
+			c.Log.Warn("the console could not load its counts", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(warmEvery):
+		}
+	}
+}
+
+func (c *Console) warm(ctx context.Context) error {
+	run, err := present(c.Store.CurrentRun(ctx))
+	if err != nil || run == nil {
+		return err
+	}
+	if err := c.Explainer.Warm(ctx, run); err != nil {
+		return err
+	}
+	if _, err := c.shortlistCounts(ctx, run); err != nil {
+		return err
+	}
+	slots, err := c.Store.SlotsSince(ctx, scout.DateOf(time.Now(), c.zone)-recentDays+1)
+	if err != nil {
+		return err
+	}
+	for _, slot := range slices.Backward(slots) {
+		if !slot.Ended() {
+			continue
+		}
+		if _, err := c.tally(ctx, slot); err != nil {
+			return err
+		}
+	}
+	return nil
+}

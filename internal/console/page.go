@@ -1,0 +1,167 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+	"unicode/utf8"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+const (
+	// requestLimit covers an order that waits for Temporal twice.
+	requestLimit   = 45 * time.Second
+	languageCookie = "scoutmail-language"
+	languageLife   = 365 * 24 * time.Hour
+)
+
+// visit is one request, with its form parsed.
+type visit struct {
+	*http.Request
+	*language
+	w        http.ResponseWriter
+	operator string
+	now      time.Time
+	// impatient ends when the page stops waiting for slow counts, and counting reports that one was left out.
+	impatient context.Context
+	counting  bool
+}
+
+// page is what a handler wants shown. A nil page means that it has answered by itself.
+type page struct {
+	template string
+	status   int
+	redirect string
+
+	Title string
+	// Tab is the entry of the menu that the page belongs to.
+	Tab string
+	// Live has the browser fetch the page again every few seconds.
+	Live bool
+	Body any
+}
+
+type handler func(*visit) (*page, error)
+
+// frame is a page and what surrounds it.
+type frame struct {
+	*page
+	Locale          scout.Locale
+	Operator, Query string
+	// Done says what the order that led here did.
+	Done          string
+	OtherLanguage string
+	Now           time.Time
+	Zone          string
+}
+
+// badRequest is input that no page of ours would have sent.
+type badRequest struct{ error }
+
+func (c *Console) serve(show handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), requestLimit)
+		defer cancel()
+		impatient, giveUp := context.WithTimeout(ctx, patience)
+		defer giveUp()
+		v := &visit{Request: r.WithContext(ctx), w: w, operator: c.operatorOf(r), now: time.Now(), impatient: impatient}
+		v.language = c.languageOf(v)
+		var p *page
+		err := v.readForm()
+		if err == nil {
+			p, err = show(v)
+		}
+		if err != nil {
+			p = c.failure(v, err)
+		}
+		if p != nil {
+			c.write(v, p)
+		}
+	})
+}
+
+func (v *visit) readForm() error {
+	if err := v.ParseForm(); err != nil {
+		return badRequest{err}
+	}
+	for name := range v.Form {
+		if !utf8.ValidString(v.Form.Get(name)) {
+			return badRequest{errors.New("the text is not UTF-8")}
+		}
+	}
+	return nil
+}
+
+func (c *Console) languageOf(v *visit) *language {
+	if chosen := c.languages[scout.Locale(v.URL.Query().Get("lang"))]; chosen != nil {
+		c.setCookie(v, languageCookie, string(chosen.locale), languageLife)
+		return chosen
+	}
+	if cookie, err := v.Cookie(languageCookie); err == nil && c.languages[scout.Locale(cookie.Value)] != nil {
+		return c.languages[scout.Locale(cookie.Value)]
+	}
+	return c.languages[preferredLocale(v.Header.Get("Accept-Language"))]
+}
+
+// failure shows an error to the operator. It logs only the route, since an error may quote an id or an address.
+func (c *Console) failure(v *visit, err error) *page {
+	status, title := http.StatusInternalServerError, v.t("error.failed")
+	switch _, bad := errors.AsType[badRequest](err); {
+	case bad:
+		status, title = http.StatusBadRequest, v.t("error.bad_request")
+	case errors.Is(err, store.ErrNotFound):
+		status, title = http.StatusNotFound, v.t("error.not_found")
+	case errors.Is(err, store.ErrSlotState), errors.Is(err, store.ErrSlotPruned), errors.Is(err, store.ErrNotSuppressed), errors.Is(err, errNoMatch):
+		status, title = http.StatusConflict, v.t("error.refused")
+	default:
+		c.Log.Warn("a page of the console failed", "route", v.Pattern)
+	}
+	// A page that failed for want of MySQL comes back by itself.
+	live := status == http.StatusInternalServerError && v.Method == http.MethodGet
+	return &page{template: "error", status: status, Title: title, Live: live, Body: err.Error()}
+}
+
+func (c *Console) write(v *visit, p *page) {
+	if p.redirect != "" {
+		http.Redirect(v.w, v.Request, p.redirect, http.StatusSeeOther)
+		return
+	}
+	p.Live = p.Live || v.counting
+	f := frame{page: p, Locale: v.locale, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String()}
+	query := v.URL.Query()
+	if _, known := actions[query.Get("done")]; known {
+		f.Done = v.t("action." + query.Get("done") + ".done")
+	}
+	query.Del("done")
+	query.Del("token")
+	query.Set("lang", v.t("language.other_code"))
+	f.OtherLanguage = "?" + query.Encode()
+
+	var html bytes.Buffer
+	if err := v.pages[p.template].Execute(&html, f); err != nil {
+		c.Log.Error("a template of the console failed", "error", err)
+		http.Error(v.w, "The page could not be drawn.", http.StatusInternalServerError)
+		return
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(cmp.Or(p.status, http.StatusOK))
+	_, _ = html.WriteTo(v.w) // the browser has gone
+}
+
+func slotPath(key scout.SlotKey) string {
+	return "/slots/" + key.Date.String() + "/" + url.PathEscape(key.Name)
+}
+
+// present turns store.ErrNotFound into a nil result.
+func present[T any](found *T, err error) (*T, error) {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	return found, err
+}

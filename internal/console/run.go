@@ -1,0 +1,178 @@
+package console
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"scoutmail/internal/outlook"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// shownRuns is how many runs, and how many slots, the history lists.
+const shownRuns = 30
+
+// runCard is how a run stands.
+type runCard struct {
+	*scout.Run
+	outlook.Outlook
+	Temporal string
+	// Done counts the finished chunks and ranges, of Total.
+	Done, Total int
+	steps       []scout.Step
+}
+
+// Took is 0 until the run has ended.
+func (r *runCard) Took() time.Duration { return max(r.EndedAt.Sub(r.FrozenAt), 0) }
+
+func (c *Console) runCard(v *visit, run *scout.Run) (card *runCard, err error) {
+	card = &runCard{Run: run, Temporal: c.Workflows.RunURL(run), Total: run.Chunks + run.Ranges}
+	if card.steps, err = c.Store.Steps(v.Context(), run.ID); err != nil {
+		return nil, err
+	}
+	for _, step := range card.steps {
+		if step.Stage == scout.StageScore || step.Stage == scout.StageRank {
+			card.Done++
+		}
+	}
+	card.Outlook, err = c.Outlook.Of(v.Context(), run, card.steps, v.now)
+	return card, err
+}
+
+type runView struct {
+	*runCard
+	Timeline *timeline
+	Spent    []meter
+	Funnel   []meter
+	Plots    []*columnPlot
+	Slots    []*slotCard
+	Dead     []store.DeadLetter
+	Counting bool
+}
+
+// meter is a row of a bar chart.
+type meter struct {
+	Label, Value string
+	Share        float64
+}
+
+func (c *Console) run(v *visit) (*page, error) {
+	ctx := v.Context()
+	id, err := strconv.ParseInt(v.PathValue("id"), 10, 64)
+	if err != nil {
+		return nil, store.ErrNotFound
+	}
+	run, err := c.Store.Run(ctx, scout.RunID(id))
+	if err != nil {
+		return nil, err
+	}
+	view := new(runView)
+	if view.runCard, err = c.runCard(v, run); err != nil {
+		return nil, err
+	}
+	view.Timeline, view.Spent = v.timeline(run, view.steps, v.now), v.spent(view.Bottleneck)
+	if view.Dead, err = c.deadLetters(v, run); err != nil {
+		return nil, err
+	}
+	if run.State == scout.RunPublished {
+		err = c.addResults(v, view)
+	}
+	view.Counting = v.counting
+	live := run.State == scout.RunRunning || slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() })
+	return &page{template: "run", Tab: "history", Title: v.t("run.title", fmt.Sprint(run.ID)), Live: live, Body: view}, err
+}
+
+func (l *language) spent(b *outlook.Bottleneck) (meters []meter) {
+	if b == nil {
+		return nil
+	}
+	row := func(name string, took time.Duration) meter {
+		return meter{l.name("spent", name), l.took(took), share(took, b.Solr+b.Scoring+b.MySQL+b.Waiting)}
+	}
+	return []meter{row("Solr", b.Solr), row("scoring", b.Scoring), row("MySQL", b.MySQL), row("waiting", b.Waiting)}
+}
+
+// addResults adds what a published run led to.
+func (c *Console) addResults(v *visit, view *runView) error {
+	run := view.Run
+	slots, err := c.Store.SlotsOfRun(v.Context(), run.ID)
+	if err != nil {
+		return err
+	}
+	if view.Slots, err = c.slotCards(v, slots); err != nil {
+		return err
+	}
+	counts, err := c.shortlistCounts(v.impatient, run)
+	if err != nil {
+		return err
+	}
+	mailed, err := c.mailExposure(v.impatient, run.Date)
+	if err != nil {
+		return err
+	}
+	if v.counting = v.counting || counts == nil || mailed == nil; !v.counting {
+		view.Funnel = v.funnel(run, counts.pairs, view.Slots)
+		// An old run's shortlists may have been pruned.
+		if counts.pairs > 0 {
+			view.Plots = []*columnPlot{
+				v.scorePlot(counts.scores[:]), v.exposurePlot("plot.listed", counts.exposure, run.Jobs), v.exposurePlot("plot.mailed", *mailed, run.Jobs),
+			}
+		}
+	}
+	recent, err := c.Store.RunsBefore(v.Context(), run.ID, 10*recentDays)
+	view.Plots = append(view.Plots, v.pairsPlot(run.Date, append([]*scout.Run{run}, recent...)))
+	return err
+}
+
+// pairsPlot shows each day's last published run, of runs that are newest first.
+func (l *language) pairsPlot(last scout.Date, runs []*scout.Run) *columnPlot {
+	pairs := map[scout.Date]int{}
+	for _, run := range slices.Backward(runs) {
+		if run.State == scout.RunPublished {
+			pairs[run.Date] = int(run.Pairs)
+		}
+	}
+	return l.dayPlot("plot.pairs", last, pairs)
+}
+
+func (l *language) funnel(run *scout.Run, shortlisted int, slots []*slotCard) []meter {
+	var planned, sent int
+	for _, slot := range slots {
+		planned, sent = planned+slot.Tally.Planned, sent+slot.Tally.Sent
+	}
+	all := run.Jobs * run.Candidates
+	row := func(key string, count int) meter {
+		// The counts span five orders of magnitude.
+		return meter{l.t(key), number(count), min(math.Log1p(float64(count))/math.Log1p(float64(max(all, 1))), 1)}
+	}
+	meters := []meter{row("funnel.all", all), row("funnel.eligible", int(run.Pairs))}
+	if shortlisted > 0 {
+		meters = append(meters, row("funnel.shortlisted", shortlisted))
+	}
+	return append(meters, row("funnel.planned", planned), row("funnel.sent", sent))
+}
+
+type historyView struct {
+	Runs  []*runCard
+	Slots []*slotCard
+}
+
+func (c *Console) history(v *visit) (*page, error) {
+	runs, err := c.Store.RecentRuns(v.Context(), shownRuns)
+	if err != nil {
+		return nil, err
+	}
+	var view historyView
+	for _, run := range runs {
+		view.Runs = append(view.Runs, &runCard{Run: run})
+	}
+	slots, err := c.Store.RecentSlots(v.Context(), shownRuns)
+	if err != nil {
+		return nil, err
+	}
+	view.Slots, err = c.slotCards(v, slots)
+	return &page{template: "history", Tab: "history", Title: v.t("nav.history"), Body: view}, err
+}

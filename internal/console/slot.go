@@ -1,0 +1,159 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// pageSize is the most rows of a list.
+const pageSize = 50
+
+type stateCount struct {
+	State scout.DeliveryState
+	Mails int
+}
+
+func countsOf(t *scout.Tally) []stateCount {
+	return []stateCount{
+		{scout.Sent, t.Sent}, {scout.Suppressed, t.Suppressed}, {scout.Failed, t.Failed},
+		{scout.Unknown, t.Unknown}, {scout.Expired, t.Expired}, {scout.Pending, t.Pending},
+	}
+}
+
+// slotCard is how a slot stands.
+type slotCard struct {
+	*scout.Slot
+	// Tally is nil while it is being counted.
+	Tally    *scout.Tally
+	Temporal string
+	// Finish is zero unless mail is going out. Deadline is the slot's expiry, or the start of quiet hours before it.
+	Finish, Deadline time.Time
+	Pace             float64
+}
+
+// Counts leaves out the states that no mail is in.
+func (s *slotCard) Counts() []stateCount {
+	return slices.DeleteFunc(countsOf(s.Tally), func(c stateCount) bool { return c.Mails == 0 })
+}
+
+// Late reports that at its present pace the slot will not finish in time.
+func (s *slotCard) Late() bool { return s.Finish.After(s.Deadline) }
+
+// Orders are those that make sense now, the likeliest first.
+func (s *slotCard) Orders() []scout.SlotOrder {
+	switch {
+	case s.Ended(), s.State == scout.SlotCancelled:
+		return nil
+	case s.Brake == scout.Paused:
+		return []scout.SlotOrder{scout.Resume, scout.Cancel}
+	case s.Brake != "":
+		return []scout.SlotOrder{scout.Release, scout.Cancel}
+	}
+	return []scout.SlotOrder{scout.Pause, scout.Cancel}
+}
+
+func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err error) {
+	card = &slotCard{Slot: slot, Temporal: c.Workflows.SlotURL(slot), Deadline: slot.ExpiresAt}
+	if card.Tally, err = c.tally(v.impatient, slot); card.Tally == nil {
+		v.counting = true
+		return card, err
+	}
+	calendar := c.Outlook.Calendar
+	if slot.State != scout.SlotSending || slot.Brake != "" || card.Tally.Pending == 0 || calendar.Bars(v.now) != "" {
+		return card, nil
+	}
+	card.Deadline = calendar.NextClosed(v.now, slot.ExpiresAt)
+	detail, err := c.detail(v.impatient, slot)
+	if detail != nil && detail.pace > 0 {
+		card.Pace = detail.pace
+		card.Finish = v.now.Add(time.Duration(float64(card.Tally.Pending) / detail.pace * float64(time.Second)))
+	}
+	return card, err
+}
+
+// slotCards counts the last slot first, since that is the one worth waiting for.
+func (c *Console) slotCards(v *visit, slots []*scout.Slot) (cards []*slotCard, err error) {
+	cards = make([]*slotCard, len(slots))
+	for i, slot := range slices.Backward(slots) {
+		if cards[i], err = c.slotCard(v, slot); err != nil {
+			return nil, err
+		}
+	}
+	return cards, nil
+}
+
+func (c *Console) findSlot(v *visit, date, name string) (*slotCard, error) {
+	day, err := scout.ParseDate(date)
+	if err == nil {
+		err = scout.CheckSlotName(name)
+	}
+	if err != nil {
+		return nil, badRequest{err}
+	}
+	slot, err := c.Store.Slot(v.Context(), scout.SlotKey{Date: day, Name: name})
+	if err != nil {
+		return nil, err
+	}
+	return c.slotCard(v, slot)
+}
+
+var redrivable = []scout.DeliveryState{scout.Failed, scout.Unknown, scout.Expired}
+
+type slotView struct {
+	*slotCard
+	Reasons []store.ReasonCount
+	// Mails are a page of those in Shown, and Next is where the following page starts, or 0.
+	Shown                scout.DeliveryState
+	Mails                []store.Delivery
+	Next                 scout.CandidateNum
+	Redrivable, Counting bool
+}
+
+func (c *Console) slot(v *visit) (*page, error) {
+	card, err := c.findSlot(v, v.PathValue("date"), v.PathValue("name"))
+	if err != nil {
+		return nil, err
+	}
+	view := &slotView{slotCard: card, Shown: scout.DeliveryState(v.Form.Get("state"))}
+	if view.Shown == "" {
+		view.Shown = mostPressing(card.Tally)
+	}
+	if !slices.ContainsFunc(countsOf(new(scout.Tally)), func(c stateCount) bool { return c.State == view.Shown }) {
+		return nil, badRequest{fmt.Errorf("%q is not a mail's state", view.Shown)}
+	}
+	first, _ := strconv.ParseUint(v.Form.Get("from"), 10, 32) // with none, the list starts at the top
+	if view.Mails, err = c.Store.DeliveryPage(v.Context(), card.Slot, view.Shown, scout.CandidateNum(first), pageSize+1); err != nil {
+		return nil, err
+	}
+	if len(view.Mails) > pageSize {
+		view.Mails, view.Next = view.Mails[:pageSize], view.Mails[pageSize].Candidate
+	}
+	view.Redrivable = len(view.Mails) > 0 && slices.Contains(redrivable, view.Shown)
+	detail, err := c.detail(v.impatient, card.Slot)
+	if v.counting = v.counting || detail == nil; detail != nil {
+		view.Reasons = detail.reasons
+	}
+	view.Counting = detail == nil
+	return &page{template: "slot", Tab: "history", Title: v.t("slot.title", card.SlotKey), Live: !card.Ended(), Body: view}, err
+}
+
+// mostPressing returns the state whose mail an operator would look at first.
+func mostPressing(t *scout.Tally) scout.DeliveryState {
+	switch {
+	case t == nil:
+	case t.Failed > 0:
+		return scout.Failed
+	case t.Unknown > 0:
+		return scout.Unknown
+	case t.Expired > 0:
+		return scout.Expired
+	case t.Sent == 0 && t.Pending > 0:
+		return scout.Pending
+	}
+	return scout.Sent
+}

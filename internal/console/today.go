@@ -1,0 +1,110 @@
+package console
+
+import (
+	"slices"
+	"time"
+
+	"scoutmail/internal/scout"
+)
+
+// startGrace is how long after its time a slot may take to appear.
+const startGrace = 5 * time.Minute
+
+type todayView struct {
+	Date scout.Date
+	// Notices are the worst first. There is always one.
+	Notices []notice
+	// Run is the latest, and nil before the first.
+	Run      *runCard
+	Slots    []*slotCard
+	Upcoming []upcomingSlot
+	Plots    []*columnPlot
+	limits
+}
+
+// upcomingSlot is one of today's that has not started.
+type upcomingSlot struct {
+	Name string
+	At   time.Time
+	// Why says what it waits for.
+	Why    string
+	missed bool
+}
+
+func (c *Console) today(v *visit) (*page, error) {
+	ctx, view := v.Context(), &todayView{Date: scout.DateOf(v.now, c.zone)}
+	runs, err := c.Store.RecentRuns(ctx, 10*recentDays)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) > 0 {
+		if view.Run, err = c.runCard(v, runs[0]); err != nil {
+			return nil, err
+		}
+	}
+	slots, err := c.Store.SlotsSince(ctx, view.Date-recentDays+1)
+	if err != nil {
+		return nil, err
+	}
+	cards, err := c.slotCards(v, slots)
+	if err != nil {
+		return nil, err
+	}
+	sent := map[scout.Date]int{}
+	for _, card := range cards {
+		if card.Tally != nil {
+			sent[card.Date] += card.Tally.Sent
+		}
+		if card.Date == view.Date || !card.Ended() {
+			view.Slots = append(view.Slots, card)
+		}
+	}
+	if len(runs) > 0 && !v.counting {
+		view.Plots = []*columnPlot{v.dayPlot("plot.sent", view.Date, sent), v.pairsPlot(view.Date, runs)}
+	}
+	if view.limits, err = c.limits(ctx, view.Date); err != nil {
+		return nil, err
+	}
+	pulse, silence := c.pulse(v.impatient)
+	view.Upcoming = c.upcoming(v, view, pulse)
+	view.Notices = v.notices(view, pulse, silence, sent[view.Date])
+	return &page{template: "today", Tab: "today", Title: v.t("nav.today"), Live: true, Body: view}, nil
+}
+
+func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upcomingSlot) {
+	year, month, day := v.now.In(c.zone).Date()
+	for _, slot := range c.Outlook.Slots {
+		key := scout.SlotKey{Date: view.Date, Name: slot.Name}
+		if slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return s.SlotKey == key }) ||
+			slices.ContainsFunc(view.Shadows, func(s *scout.ShadowSlot) bool { return s.SlotKey == key }) {
+			continue
+		}
+		u := upcomingSlot{Name: slot.Name, At: time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)}
+		barred := c.Outlook.Calendar.BarsDate(view.Date)
+		switch schedule := pulse.schedule(slot.Name); {
+		case barred != "":
+			u.Why = v.reason(barred)
+		case pulse == nil:
+		case schedule == nil:
+			u.Why = v.t("today.unscheduled")
+		case schedule.Paused:
+			u.Why = v.t("today.schedule_paused")
+		case v.now.Sub(u.At) > startGrace:
+			u.Why, u.missed = v.t("today.missed"), true
+		default:
+			u.Why = v.t("today.scheduled")
+		}
+		slots = append(slots, u)
+	}
+	return slots
+}
+
+func (p *Pulse) schedule(name string) *Schedule {
+	if p == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(p.Schedules, func(s Schedule) bool { return s.Name == name }); i >= 0 {
+		return &p.Schedules[i]
+	}
+	return nil
+}

@@ -1,0 +1,200 @@
+//go:build browser
+
+package e2e
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/sample"
+	"scoutmail/internal/scout"
+)
+
+var screenshots = flag.String("screenshots", "", "folder in which the browser test saves each page that it looks at")
+
+// browser is a tab of headless Chromium.
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T) *browser {
+	path, err := exec.LookPath("chromium")
+	must(t, err)
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("accept-lang", "en"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	})
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 760)))
+
+	var watching sync.WaitGroup
+	messages := chromedp.Console(ctx)
+	watching.Go(func() {
+		for message, err := range messages {
+			if err == nil && (message.IsException() || strings.Contains(message.Text, "Content Security Policy")) {
+				t.Errorf("the browser complains: %s", message)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		watching.Wait()
+	})
+	return &browser{t, ctx}
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	must(b.t, chromedp.Do(ctx, steps...))
+}
+
+// holds waits until a script's expression is true. It fails now and then while a page loads.
+func (b *browser) holds(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(patience / 3); ; time.Sleep(100 * time.Millisecond) {
+		ctx, cancel := context.WithTimeout(b.ctx, 10*time.Second)
+		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("!document.left && document.readyState == 'complete' && "+expression))
+		if cancel(); err == nil && holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+			b.t.Fatalf("gave up waiting until %s, on this page (%v):\n%s", expression, err, text)
+		}
+	}
+}
+
+func (b *browser) says(text string) {
+	b.t.Helper()
+	b.holds(fmt.Sprintf("document.body.innerText.includes(%q)", text))
+}
+
+// clicks finds and clicks in one step, since a live page may replace an element between two. It marks the page, so
+// that only the next one counts.
+func (b *browser) clicks(selector, thenSays string) {
+	b.t.Helper()
+	b.holds(fmt.Sprintf("(e => e !== null && (document.left = true) && setTimeout(() => e.click()) > 0)(document.querySelector(%q))", selector))
+	b.says(thenSays)
+}
+
+// looks checks that the page fits a phone and a desk.
+func (b *browser) looks(name string) {
+	b.t.Helper()
+	for _, width := range []int64{375, 1200} {
+		b.do(chromedp.EmulateViewport(width, 760))
+		spill, err := chromedp.Run(b.ctx, chromedp.Evaluate[int]("document.documentElement.scrollWidth - innerWidth"))
+		if must(b.t, err); spill > 0 {
+			b.t.Errorf("%s is %d pixels wider than a window of %d", name, spill, width)
+		}
+		if *screenshots != "" {
+			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			must(b.t, err)
+			must(b.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
+		}
+	}
+}
+
+func TestTheConsoleInABrowser(t *testing.T) {
+	var recipients atomic.Int32
+	gate := make(chan struct{})
+	relay := relaytest.Start(t, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
+		if step != relaytest.Rcpt {
+			return relaytest.Action{}
+		}
+		switch n := recipients.Add(1); {
+		case n > 600:
+			return relaytest.Action{Wait: gate}
+		case n%200 == 50:
+			return relaytest.Action{Reply: "552 5.2.2 Mailbox full"}
+		}
+		return relaytest.Action{}
+	}})
+	s := newSite(t, append(senderEnv(relay.URL()), "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_SMTP_TIMEOUT=5m",
+		"SCOUTMAIL_CONSOLE_PASSWORD=a sample password", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example", "SCOUTMAIL_CHUNK_JOBS=40")...)
+	s.worker()
+	server, _, console := s.serve()
+	b := openBrowser(t)
+	b.do(chromedp.Navigate(console), chromedp.SendKeys("[name=name]", "ops"), chromedp.SendKeys("[name=password]", "a sample password"))
+	b.looks("login")
+	b.clicks("button.main", "No match has run yet")
+	b.looks("empty")
+
+	// The demo's market. Today shows each step by itself, and leaves alone what is being typed.
+	b.do(chromedp.SendKeys("[name=q]", "backend"))
+	market := sample.New(300, 1000, time.Now())
+	s.put(records(0, market.Jobs, 1, market.Job), records(0, market.Candidates, 1, market.Candidate))
+	s.fails(1, "real people", "mail", "--slot", "morning")
+	b.says("The morning slot is held")
+	b.holds("document.activeElement.value == 'backend'")
+	b.looks("held")
+	b.clicks("a[href^='/do/release']", "Release this slot?")
+	b.looks("confirm")
+	b.clicks("button.main", "The slot is released")
+	b.clicks("nav a", "Forecast")
+	b.looks("sending")
+	eventually(t, "the relay stalls", func() bool { return recipients.Load() > 600 })
+	b.clicks("a[href^='/do/pause']", "Pause this slot?")
+	b.clicks("button.main", "The slot is paused")
+	close(gate)
+	b.clicks("a[href^='/do/resume']", "Resume this slot?")
+	b.clicks("button.main", "Finished")
+	b.clicks("a[href$='state=failed'].key", "Mailbox full")
+	b.looks("slot")
+	b.clicks("nav a[href='/problems']", "Dead letters")
+	b.looks("problems")
+	b.clicks("a[href^='/do/redrive']", "Try this mail again?")
+	b.clicks("button.main", "being tried again")
+	b.clicks("nav a", "Mail has gone today")
+	b.looks("today")
+	b.clicks("a[href='/runs/1']", "Job exposure in mail")
+	b.looks("run")
+
+	b.do(chromedp.SendKeys("[name=q]", market.Job(0).ID+"\r"))
+	b.says("By the start of an id")
+	b.looks("search")
+	b.clicks("a[href^='/job']", "What each condition removes")
+	b.looks("job")
+	b.clicks("a[href^='/candidate']", "Delivery history")
+	// The preview has loaded with the session, and the page cannot reach into it.
+	b.holds("performance.getEntriesByType('resource').some(r => r.name.includes('/preview')) && document.querySelector('iframe').contentDocument === null")
+	b.looks("candidate")
+	b.clicks("a[href^='/pair']", "Rules")
+	b.looks("pair")
+	b.clicks("nav a[href='/history']", "Matches")
+	b.looks("history")
+	b.clicks("nav a[href='/audit']", "Redrive")
+	b.looks("audit")
+
+	b.clicks("a[lang=ja]", "操作記録")
+	for name, path := range map[string]string{"run": "/runs/1", "job": "/job?id=" + market.Job(1).ID, "candidate": "/candidate?id=" + market.Candidate(1).ID} {
+		b.do(chromedp.Navigate(console + path))
+		b.looks(name + "-ja")
+	}
+	_, err := s.store.Freeze(t.Context(), "doomed", scout.DateOf(time.Now(), time.UTC), s.currentRun().Settings, "")
+	must(t, err)
+	b.clicks("nav a", "マッチングを中止")
+	b.looks("running-ja")
+	must(t, s.store.Abandon(t.Context(), "doomed", scout.RunFailed, "Solr did not answer"))
+	b.says("直近のマッチングが失敗しました")
+	server.kill()
+	b.says("コンソールが応答しない")
+	b.looks("failed-ja")
+}

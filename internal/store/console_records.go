@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// Label is what a list shows of a record, as its latest version has it. A retired record keeps its label.
+type Label struct {
+	Num       uint32
+	ID, Title string
+	// Name is a candidate's own, or that of a job's employer.
+	Name string
+	// Address is a candidate's.
+	Address string
+}
+
+const (
+	jobLabels = `SELECT r.num, r.id, v.title, IF(v.company_name = '', v.company_id, v.company_name) AS name, '' AS address
+		FROM jobs r STRAIGHT_JOIN job_versions v ON v.num = r.num
+		AND v.revision = COALESCE(r.revision, (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = r.num)) `
+	candidateLabels = `SELECT r.num, r.id, v.title, v.name, r.address
+		FROM candidates r STRAIGHT_JOIN candidate_versions v ON v.num = r.num
+		AND v.revision = COALESCE(r.revision, (SELECT MAX(m.revision) FROM candidate_versions m WHERE m.num = r.num)) `
+)
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// FindJobs returns up to limit jobs whose ids start with prefix.
+func (s *Store) FindJobs(ctx context.Context, prefix string, limit int) (found []Label, err error) {
+	err = s.db.SelectContext(ctx, &found, jobLabels+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?`, likeEscaper.Replace(prefix)+"%", limit)
+	return found, err
+}
+
+// FindCandidates returns up to limit candidates whose ids start with prefix, and as many whose addresses do.
+func (s *Store) FindCandidates(ctx context.Context, prefix string, limit int) (found []Label, err error) {
+	err = s.db.SelectContext(ctx, &found, `(`+candidateLabels+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?)
+		UNION (`+candidateLabels+`WHERE r.address LIKE ? ORDER BY r.address LIMIT ?) ORDER BY id`,
+		likeEscaper.Replace(prefix)+"%", limit, likeEscaper.Replace(scout.Address(prefix))+"%", limit)
+	return found, err
+}
+
+// JobLabels returns the labels of jobs.
+func (s *Store) JobLabels(ctx context.Context, nums []scout.JobNum) (map[scout.JobNum]Label, error) {
+	return s.labels(ctx, jobLabels, nums)
+}
+
+// CandidateLabels returns the labels of candidates.
+func (s *Store) CandidateLabels(ctx context.Context, nums []scout.CandidateNum) (map[scout.CandidateNum]Label, error) {
+	return s.labels(ctx, candidateLabels, nums)
+}
+
+func (s *Store) labels(ctx context.Context, query string, nums []uint32) (map[uint32]Label, error) {
+	labels := make(map[uint32]Label, len(nums))
+	if len(nums) == 0 {
+		return labels, nil
+	}
+	return labels, eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
+		var label Label
+		err := rows.StructScan(&label)
+		labels[label.Num] = label
+		return err
+	}, query+`WHERE r.num IN (?)`, nums)
+}
+
+// EachShortlist visits every shortlist of a run. visit must be quick, since the query stays open.
+func (s *Store) EachShortlist(ctx context.Context, run scout.RunID, visit func([]scout.ScoredJob)) error {
+	return eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var jobs []scout.ScoredJob
+		err := rows.Scan((*jobsColumn)(&jobs))
+		visit(jobs)
+		return err
+	}, `SELECT entries FROM shortlists WHERE run_id = ?`, run)
+}
+
+// RecentAuditEntries returns up to limit entries of the audit log, newest first.
+func (s *Store) RecentAuditEntries(ctx context.Context, limit int) (entries []AuditEntry, err error) {
+	err = s.db.SelectContext(ctx, &entries, `SELECT at, actor, action, candidate_id AS candidateid, address, object, note
+		FROM audit_log ORDER BY seq DESC LIMIT ?`, limit)
+	return entries, err
+}
