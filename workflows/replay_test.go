@@ -19,7 +19,7 @@ import (
 //go:generate go test -tags record -count 1 -run TestRecordHistories ../internal/e2e
 
 // replayed is every workflow that a worker registers.
-var replayed = []any{Match, MatchChunk, Index, DailyMatch, Slot, Dispatch}
+var replayed = []any{Match, MatchChunk, Index, DailyMatch, Slot, Dispatch, Forget, Prune}
 
 func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()

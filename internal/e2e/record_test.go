@@ -71,6 +71,8 @@ func TestRecordHistories(t *testing.T) {
 	must(t, temporal.CancelWorkflow(ctx, dispatch, ""))
 	mail.exits(1)
 
+	s.ok("forget", "c0")
+	s.ok("prune")
 	s.awaitNoWorkflow()
 	worker.signal(syscall.SIGTERM)
 	s.saveHistories(temporal, root+"/workflows/testdata")
