@@ -9,34 +9,28 @@ import (
 	"testing"
 	"time"
 
-	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
 
-// BenchmarkConsole times the pages after a match and a slot. -jobs and -candidates size it.
-func BenchmarkConsole(b *testing.B) {
-	s := newSite(b, senderEnv(relaytest.Start(b, relaytest.Options{CountOnly: true}).URL())...)
-	s.loadSynthetic()
-	s.worker()
-	s.ok("mail", "--slot", "morning")
-	b.ReportMetric(0, "ns/op")
-	s.timeConsole(b)
-}
-
-// timeConsole starts a server on a site that has sent a slot, lets it warm up, and times each page. The job is
-// the one with the largest audience.
-func (s *site) timeConsole(b *testing.B) {
+// timeReading times explain, and each page of a server that has warmed up, on a site that has sent a slot. The
+// job is the one with the largest audience.
+func (s *site) timeReading(b *testing.B) {
 	const visits = 9
 	ctx, run, key := b.Context(), s.currentRun(), s.latestSlot().SlotKey
 	sizes, err := s.store.AudienceSizes(ctx, run)
 	must(b, err)
-	job := url.QueryEscape(slices.MaxFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }).JobID)
+	jobID := slices.MaxFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }).JobID
 	slot, err := s.store.Slot(ctx, key)
 	must(b, err)
 	mails, err := s.store.DeliveryPage(ctx, slot, scout.Sent, 0, 1)
 	must(b, err)
-	candidate := url.QueryEscape(mails[0].CandidateID)
+	job, candidate := url.QueryEscape(jobID), url.QueryEscape(mails[0].CandidateID)
+	for unit, args := range map[string][]string{"explain-pair-ms": {mails[0].CandidateID, jobID}, "explain-job-ms": {"--job", jobID}} {
+		began := time.Now()
+		s.ok(append([]string{"explain"}, args...)...)
+		b.ReportMetric(float64(time.Since(began).Milliseconds()), unit)
+	}
 
 	began := time.Now()
 	server, _, console := s.serve()

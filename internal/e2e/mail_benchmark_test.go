@@ -26,13 +26,11 @@ import (
 
 var bareMails = flag.Int("bare-mails", 20_000, "mails that the bare loop is timed on, before the slot and again after it")
 
-// BenchmarkSlot times a whole signed slot, planning included, beside a loop that only renders, signs and sends
-// the same mails. -jobs and -candidates size it.
-func BenchmarkSlot(b *testing.B) {
-	sink := relaytest.Start(b, relaytest.Options{CountOnly: true})
-	s := newSite(b, senderEnv(sink.URL())...)
-	s.loadSynthetic()
-	s.timeMatch("match")
+// timeSlot times a whole signed slot, planning included, beside a loop that only renders, signs and sends the same mails.
+func (s *site) timeSlot(b *testing.B, sink *relaytest.Server) {
+	if _, err := s.store.CurrentRun(b.Context()); err != nil {
+		s.timeMatch("match")
+	}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(b, err)
 	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
@@ -43,7 +41,10 @@ func BenchmarkSlot(b *testing.B) {
 	worker := s.worker("--dkim-selector", "bench", "--dkim-key-file", s.write("dkim.pem", string(keyPEM)))
 	eventually(b, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
 	began := time.Now()
-	s.ok("mail", "--slot", "morning")
+	mail := s.start("mail", "--slot", "morning")
+	eventually(b, "the first mail arrives", func() bool { return sink.Total() > 0 })
+	b.ReportMetric(time.Since(began).Seconds(), "planning-s")
+	mail.exits(0)
 	took, peak := time.Since(began), worker.peakMiB()
 	worker.signal(syscall.SIGTERM)
 	worker.exits(0)
@@ -58,7 +59,6 @@ func BenchmarkSlot(b *testing.B) {
 	cpu := worker.cmd.ProcessState.UserTime() + worker.cmd.ProcessState.SystemTime()
 	rate := float64(mails) / took.Seconds()
 	b.Logf("%d mails in %.1f s, with %.1f s of CPU in the worker; the bare loop made %.0f and %.0f a second", mails, took.Seconds(), cpu.Seconds(), before, after)
-	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(rate, "mails/s")
 	b.ReportMetric(100*rate/((before+after)/2), "%-of-bare")
 	b.ReportMetric(peak, "worker-MiB")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/synthetic"
@@ -20,6 +22,7 @@ import (
 var (
 	benchJobs       = flag.Int("jobs", 70_000, "jobs in the match benchmarks")
 	benchCandidates = flag.Int("candidates", 200_000, "candidates in the match benchmarks")
+	tenfolds        = flag.Int("tenfolds", 0, "how many times BenchmarkGrowth multiplies the jobs by ten")
 	baselineSample  = flag.Int("baseline-jobs", 1400, "jobs that the baseline is timed on")
 )
 
@@ -27,14 +30,33 @@ const (
 	// changedEvery is the share of records that change from one day to the next: one in twenty.
 	changedEvery = 20
 	historyDays  = 90
+	loadPage     = 10_000
 	// mailedPerDay is the jobs that a candidate gets in a day, a little under two full mails.
 	mailedPerDay = 5.6
 )
 
-// BenchmarkMatch times a first run, a next day, and a next day with 90 days of history, beside the baseline.
-func BenchmarkMatch(b *testing.B) {
-	s := newSite(b)
-	market := s.loadSynthetic()
+// BenchmarkFullSize loads and indexes one market for all its parts, which run in order.
+func BenchmarkFullSize(b *testing.B) {
+	sink := relaytest.Start(b, relaytest.Options{CountOnly: true})
+	s := newSite(b, senderEnv(sink.URL())...)
+	market := s.loadSynthetic(*benchJobs)
+	part := func(name string, measure func(*site, *testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			own := *s
+			own.t = b
+			measure(&own, b)
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+	part("match", func(s *site, b *testing.B) { s.timeMatches(b, market) })
+	part("slot", func(s *site, b *testing.B) {
+		s.timeSlot(b, sink)
+		s.timeReading(b)
+	})
+}
+
+// timeMatches times a first run, a next day, and a next day with 90 days of history, beside the baseline.
+func (s *site) timeMatches(b *testing.B, market *synthetic.Market) {
 	space := s.spaceUsed()
 	cold := s.timeMatch("first run")
 	space = s.spaceUsed() - space
@@ -51,7 +73,6 @@ func BenchmarkMatch(b *testing.B) {
 	withHistory := s.timeMatch("next day with history")
 	baseline := s.timeBaseline(market, sizes, *baselineSample)
 
-	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(baseline.Seconds(), "baseline-s")
 	b.ReportMetric(baseline.Seconds()/cold.took.Seconds(), "first-x-baseline")
 	b.ReportMetric(baseline.Seconds()/nextDay.took.Seconds(), "next-day-x-baseline")
@@ -60,14 +81,21 @@ func BenchmarkMatch(b *testing.B) {
 	b.ReportMetric(space/1e6, "run-MB")
 }
 
-// BenchmarkFirstRun times only a first run, to show how it grows with -jobs and -candidates.
-func BenchmarkFirstRun(b *testing.B) {
-	s := newSite(b)
-	s.loadSynthetic()
-	cold := s.timeMatch("first run")
+// BenchmarkGrowth times a first run at -jobs, and again each time that the jobs have grown tenfold.
+func BenchmarkGrowth(b *testing.B) {
+	s, jobs := newSite(b), *benchJobs
+	market := s.loadSynthetic(jobs * int(math.Pow10(*tenfolds)))
+	for {
+		s.timeMatch(fmt.Sprintf("%d jobs, %d candidates", jobs, market.Candidates))
+		if jobs == market.Jobs {
+			break
+		}
+		s.sql().MustExec(`TRUNCATE keyword_sets`)
+		for end := 10 * jobs; jobs < end; jobs = min(jobs+loadPage, end) {
+			s.put(records(jobs, min(jobs+loadPage, end), 1, market.Job), nil)
+		}
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(cold.took.Seconds(), "s")
-	b.ReportMetric(cold.peakMiB, "worker-MiB")
 }
 
 func records[R any](first, end, step int, record func(int) R) (all []R) {
@@ -77,12 +105,11 @@ func records[R any](first, end, step int, record func(int) R) (all []R) {
 	return all
 }
 
-// loadSynthetic stores and indexes the benchmark's market.
-func (s *site) loadSynthetic() *synthetic.Market {
-	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: *benchJobs, Candidates: *benchCandidates, Today: now()})
-	const page = 10_000
-	for i := 0; i < max(market.Jobs, market.Candidates); i += page {
-		s.put(records(i, min(i+page, market.Jobs), 1, market.Job), records(i, min(i+page, market.Candidates), 1, market.Candidate))
+// loadSynthetic stores and indexes the candidates of a market of so many jobs, and the first -jobs of those.
+func (s *site) loadSynthetic(jobs int) *synthetic.Market {
+	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: jobs, Candidates: *benchCandidates, Today: now()})
+	for i := 0; i < max(*benchJobs, market.Candidates); i += loadPage {
+		s.put(records(i, min(i+loadPage, *benchJobs), 1, market.Job), records(i, min(i+loadPage, market.Candidates), 1, market.Candidate))
 	}
 	worker, began := s.worker(), time.Now()
 	s.ok("index")

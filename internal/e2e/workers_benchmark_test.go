@@ -12,15 +12,6 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// BenchmarkWorkers times one worker against two. BenchmarkMatch does so too.
-func BenchmarkWorkers(b *testing.B) {
-	s := newSite(b)
-	s.loadSynthetic()
-	s.timeMatch("first run")
-	s.compareWorkers(b)
-	b.ReportMetric(0, "ns/op")
-}
-
 // compareWorkers needs a run of the same input before it, so that every keyword set is cached.
 func (s *site) compareWorkers(b *testing.B) {
 	oneChunks, oneRun := s.timeOnCores(1)
