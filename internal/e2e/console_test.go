@@ -24,15 +24,20 @@ type operator struct {
 	client *http.Client
 }
 
-func (s *site) signInLink(console string) string {
-	return strings.TrimSpace(s.ok("login", "--by", "ops", "--console-url", console))
+func (s *site) signIn(console string) *operator {
+	return openLink(s.t, s.ok("login", "--by", "ops", "--console-url", console))
 }
 
-func (s *site) signIn(console string) *operator {
+// openLink signs in by the link in what a command has printed.
+func openLink(t testing.TB, printed string) *operator {
+	link := regexp.MustCompile(`(http://\S+)(/login\S+)`).FindStringSubmatch(printed)
+	if link == nil {
+		t.Fatalf("there is no sign-in link in\n%s", printed)
+	}
 	jar, err := cookiejar.New(nil)
-	must(s.t, err)
-	o := &operator{s.t, console, &http.Client{Jar: jar}}
-	o.get(strings.TrimPrefix(s.signInLink(console), console))
+	must(t, err)
+	o := &operator{t, link[1], &http.Client{Jar: jar}}
+	o.get(link[2])
 	return o
 }
 

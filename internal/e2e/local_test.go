@@ -51,7 +51,7 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	t.Cleanup(func() { must(t, stack.Down(context.Background())) })
 	s.env = append(cleanEnv(), "SCOUTMAIL_HOME="+home)
 	misdirected := &site{t: t, dir: s.dir, env: append(append(cleanEnv(), "SCOUTMAIL_HOME="+home), elsewhere...)}
-	misdirected.ok("up")
+	openLink(t, misdirected.ok("up")).sees("/", "No match has run yet")
 	endpoints, err := stack.Endpoints()
 	must(t, err)
 	if exports := misdirected.ok("env"); !strings.Contains(exports, "export SCOUTMAIL_MYSQL_DSN='"+endpoints.MySQLDSN+"'\n") {
