@@ -3,17 +3,16 @@ package e2e
 import (
 	"html"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 )
 
@@ -111,26 +110,24 @@ func (o *operator) follows(language string) int {
 }
 
 func TestADayAtTheConsole(t *testing.T) {
-	var full atomic.Bool
-	full.Store(true)
-	s, server := mailSite(t, 4, relaytest.Options{Script: func(step relaytest.Step, recipient string) relaytest.Action {
-		if step == relaytest.Rcpt && recipient == "c0@d0.example" && full.Load() {
-			return relaytest.Action{Reply: "552 5.2.2 Mailbox full"}
-		}
-		return relaytest.Action{}
-	}}, "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example")
+	relay, full := fullMailbox()
+	s, server := mailSite(t, 4, relay, "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example")
 	s.put([]scout.Job{
 		{ID: "j/" + markedUp, CompanyID: markedUp, CompanyName: markedUp, Title: markedUp, Locations: []string{markedUp}, DailyQuota: scout.Some(9)},
 		{ID: "senior", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{MinYears: scout.Some(10.0)}},
 		{ID: "broken", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{Keywords: "(unclosed"}},
 	}, []scout.Candidate{{ID: "c?" + markedUp, Email: "odd@d9.example", Name: markedUp, Title: markedUp, ConsentedAt: time.Unix(1e9, 0)}})
-	_, _, first := s.serve()
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer silent.Close()
+	_, _, first := s.serve("--temporal-address", silent.Addr().String())
 	_, _, second := s.serve()
 	o := s.signIn(first)
-	o.sees("/", "No match has run yet", "No worker is running")
-	o.follows("en")
+	o.sees("/", "Temporal does not answer")
 	// The session is good on any server.
 	o.base = second
+	o.sees("/", "No match has run yet", "No worker is running")
+	o.follows("en")
 
 	s.worker()
 	s.fails(1, "dead", "match")

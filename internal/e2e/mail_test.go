@@ -72,15 +72,21 @@ func wantNoSecondCopy(t testing.TB, server *relaytest.Server) {
 	}
 }
 
-func TestADayOfMail(t *testing.T) {
-	var full atomic.Bool
+// fullMailbox is a relay that refuses candidate c0's mail for as long as full holds.
+func fullMailbox() (relay relaytest.Options, full *atomic.Bool) {
+	full = new(atomic.Bool)
 	full.Store(true)
-	s, server := mailSite(t, 20, relaytest.Options{Script: func(step relaytest.Step, recipient string) relaytest.Action {
+	return relaytest.Options{Script: func(step relaytest.Step, recipient string) relaytest.Action {
 		if step == relaytest.Rcpt && recipient == "c0@d0.example" && full.Load() {
 			return relaytest.Action{Reply: "552 5.2.2 Mailbox full"}
 		}
 		return relaytest.Action{}
-	}}, "SCOUTMAIL_TEST_RELAY=smtp://another.example")
+	}}, full
+}
+
+func TestADayOfMail(t *testing.T) {
+	relay, full := fullMailbox()
+	s, server := mailSite(t, 20, relay, "SCOUTMAIL_TEST_RELAY=smtp://another.example")
 	s.worker()
 	morning := []string{"--slot", "morning", "--date", scout.DateOf(time.Now(), time.FixedZone("JST", 9*3600)).String()}
 	with := func(args ...string) []string { return append(args, morning...) }
