@@ -160,7 +160,7 @@ func (w *slotWatch) look(ctx context.Context) {
 
 func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
 	id := w.id
-	if e, _ := w.running(ctx, workflows.MatchID); e != nil && slot.Run == 0 {
+	if e, _ := w.runningMatch(ctx); e != nil && slot.Run == 0 {
 		id = e.id
 	}
 	_, w.trouble = w.inspect(ctx, id)
@@ -177,7 +177,7 @@ func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
 func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
 	if slot.Run == 0 {
 		progress := Progress{Stage: "planning"}
-		if e, _ := w.running(ctx, workflows.MatchID); e != nil {
+		if e, _ := w.runningMatch(ctx); e != nil {
 			progress, _ = w.runProgress(ctx, e)
 		}
 		progress.Trouble = w.trouble

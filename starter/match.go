@@ -35,7 +35,7 @@ func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*s
 		e, err := s.startMatch(ctx, date)
 		ours := e != nil
 		if !ours && err == nil {
-			e, err = s.running(ctx, workflows.MatchID)
+			e, err = s.runningMatch(ctx)
 		}
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*s
 // nothing in memory, so a call that is repeated after a crash comes to the same answer.
 func (s *Starter) CompleteMatch(ctx context.Context, need scout.MatchNeed) (*scout.Run, error) {
 	for {
-		e, err := s.running(ctx, workflows.MatchID)
+		e, err := s.runningMatch(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +149,7 @@ func (s *Starter) betweenMatches(ctx context.Context, summary string, work func(
 		if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 			return 0, fmt.Errorf("starting the workflow: %w", err)
 		}
-		e, err := s.running(ctx, workflows.MatchID)
+		e, err := s.runningMatch(ctx)
 		if e != nil {
 			_, err = s.awaitMatch(ctx, e, watch)
 		}
@@ -161,7 +161,7 @@ func (s *Starter) betweenMatches(ctx context.Context, summary string, work func(
 
 // CancelMatch cancels the match or index in progress, and reports whether there was one.
 func (s *Starter) CancelMatch(ctx context.Context, by store.Staff) (bool, error) {
-	e, err := s.running(ctx, workflows.MatchID)
+	e, err := s.runningMatch(ctx)
 	if e == nil {
 		return false, err
 	}

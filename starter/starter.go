@@ -43,20 +43,20 @@ type execution struct {
 	id, firstRunID, kind string
 }
 
-// running returns the execution that has the id now, or nil.
-func (s *Starter) running(ctx context.Context, id string) (*execution, error) {
-	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+// runningMatch returns the execution that has the match's id now, or nil.
+func (s *Starter) runningMatch(ctx context.Context) (*execution, error) {
+	described, err := s.Temporal.DescribeWorkflow(ctx, workflows.MatchID, "")
 	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	info := described.GetWorkflowExecutionInfo()
+	info := described.RawResponse.GetWorkflowExecutionInfo()
 	if status := info.GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
 		return nil, nil
 	}
-	return &execution{id: id, firstRunID: info.GetFirstRunId(), kind: info.GetType().GetName()}, nil
+	return &execution{id: workflows.MatchID, firstRunID: info.GetFirstRunId(), kind: info.GetType().GetName()}, nil
 }
 
 // alone are the options of a workflow that must be the only one running under its id.

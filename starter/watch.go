@@ -79,14 +79,14 @@ func ProgressOf(run *scout.Run, steps []scout.Step) Progress {
 
 // inspect returns how far indexing is, if it is under way, and why a workflow is stuck, if it is.
 func (s *Starter) inspect(ctx context.Context, id string) (indexing activities.Progress, trouble string) {
-	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	described, err := s.Temporal.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return indexing, "Temporal does not answer; still waiting"
 	}
-	pending := described.GetPendingActivities()
-	if children := described.GetPendingChildren(); len(children) > 0 {
-		if child, err := s.Temporal.DescribeWorkflowExecution(ctx, children[0].GetWorkflowId(), ""); err == nil {
-			pending = append(pending, child.GetPendingActivities()...)
+	pending := described.RawResponse.GetPendingActivities()
+	if children := described.RawResponse.GetPendingChildren(); len(children) > 0 {
+		if child, err := s.Temporal.DescribeWorkflow(ctx, children[0].GetWorkflowId(), ""); err == nil {
+			pending = append(pending, child.RawResponse.GetPendingActivities()...)
 		}
 	}
 	for _, a := range pending {

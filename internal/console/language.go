@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 	tags "golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -46,7 +46,7 @@ func loadLanguages(zone *time.Location) (map[scout.Locale]*language, error) {
 	languages := map[scout.Locale]*language{}
 	for _, locale := range locales {
 		l := &language{locale: locale, zone: zone, pages: map[string]*template.Template{}}
-		if _, err := toml.DecodeFS(files, "words/"+string(locale)+".toml", &l.words); err != nil {
+		if err := readTOML("words/"+string(locale)+".toml", &l.words); err != nil {
 			return nil, err
 		}
 		if err := l.loadPages(); err != nil {
@@ -57,9 +57,17 @@ func loadLanguages(zone *time.Location) (map[scout.Locale]*language, error) {
 	return languages, languages[scout.Japanese].loadPhrases("words/ja_reasons.toml")
 }
 
+func readTOML[T any](file string, into *T) error {
+	data, err := files.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return toml.Unmarshal(data, into)
+}
+
 func (l *language) loadPhrases(file string) error {
 	var list struct{ Phrases [][2]string }
-	_, err := toml.DecodeFS(files, file, &list)
+	err := readTOML(file, &list)
 	for _, pair := range list.Phrases {
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(pair[0]), `\{\}`, `(.+?)`)
 		l.phrases = append(l.phrases, phrase{regexp.MustCompile(`(?s)^` + pattern + `$`), pair[1]})

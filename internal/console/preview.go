@@ -27,7 +27,7 @@ func (c *Console) previewed(v *visit, p *person) string {
 	slot := v.Form.Get("mail")
 	for _, mail := range p.Mails {
 		if mail.Candidate == p.Num && len(mail.Jobs) > 0 &&
-			(mail.Slot.SlotKey.String() == slot || slot == "" && p.Run != nil && mail.Slot.Run == p.Run.ID) {
+			(mail.Slot.String() == slot || slot == "" && p.Run != nil && mail.Slot.Run == p.Run.ID) {
 			return mail.Slot.MessageID(p.Num, c.SenderDomain)
 		}
 	}

@@ -165,17 +165,20 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	const query = `SELECT change_id, scout_id, state FROM scout_deliveries WHERE change_id >= %d ORDER BY change_id LIMIT 45`
 	var cursor int64
 	copied := map[string]scout.DeliveryState{}
+	page := func() {
+		rows, err := db.Query(fmt.Sprintf(query, cursor))
+		must(t, err)
+		defer rows.Close()
+		for rows.Next() {
+			var id, state string
+			must(t, rows.Scan(&cursor, &id, &state))
+			copied[id] = scout.DeliveryState(state)
+		}
+		must(t, rows.Err())
+	}
 	follow := func() {
-		for before := int64(-1); before != cursor; {
+		for before := int64(-1); before != cursor; page() {
 			before = cursor
-			rows, err := db.Query(fmt.Sprintf(query, cursor))
-			must(t, err)
-			for rows.Next() {
-				var id, state string
-				must(t, rows.Scan(&cursor, &id, &state))
-				copied[id] = scout.DeliveryState(state)
-			}
-			must(t, errors.Join(rows.Err(), rows.Close()))
 		}
 	}
 	wantCopied := func() {

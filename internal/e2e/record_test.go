@@ -120,7 +120,7 @@ func (s *site) saveHistories(temporal client.Client, dir string) {
 
 // continues reports whether an execution took over from another.
 func (s *site) continues(temporal client.Client, info *workflow.WorkflowExecutionInfo) bool {
-	described, err := temporal.DescribeWorkflowExecution(s.t.Context(), info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId())
+	described, err := temporal.DescribeWorkflow(s.t.Context(), info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId())
 	must(s.t, err)
-	return described.GetWorkflowExecutionInfo().GetFirstRunId() != info.GetExecution().GetRunId()
+	return described.RawResponse.GetWorkflowExecutionInfo().GetFirstRunId() != info.GetExecution().GetRunId()
 }
