@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
 )
 
 // load reads settings from a file's text, variables and flags.
@@ -72,4 +74,23 @@ func TestAChildOfTheLocalStackInheritsNoOtherConnection(t *testing.T) {
 	if want := []string{"PATH=/bin", "SCOUTMAIL_SMTP_URL=smtp://local", "SCOUTMAIL_SENDER_NAME=Ours"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
+}
+
+func TestTheManualListsEverySettingAndItsExampleLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(page), "```toml")
+	example, _, _ = strings.Cut(example, "```")
+	s, err := load(t, example, nil)
+	if err != nil || s.Mail.CheckSender() != nil || s.CheckLinks() != nil {
+		t.Errorf("the example gives %v, %v, %v", err, s.Mail.CheckSender(), s.CheckLinks())
+	}
+	s.Flags().VisitAll(func(flag *pflag.Flag) {
+		key := strings.TrimSuffix(strings.ReplaceAll(flag.Name, "-", "_"), "_dsn")
+		if !strings.Contains(string(page), "`"+key) {
+			t.Errorf("docs/settings.md lacks %s", key)
+		}
+	})
 }
