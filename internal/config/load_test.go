@@ -65,7 +65,8 @@ func TestAnyConnectionSettingTurnsTheLocalStackOff(t *testing.T) {
 }
 
 func TestAChildOfTheLocalStackInheritsNoOtherConnection(t *testing.T) {
-	environ := []string{"SCOUTMAIL_SMTP_URL=smtp://real", "TEMPORAL_API_KEY=key", "SCOUTMAIL_SENDER_NAME=Ours", "PATH=/bin"}
+	environ := []string{"SCOUTMAIL_SMTP_URL=smtp://real", "TEMPORAL_API_KEY=key", "SCOUTMAIL_SENDER_NAME=Ours", "PATH=/bin",
+		"SCOUTMAIL_PUBLIC_ADDR=127.0.0.1:1", "SCOUTMAIL_MYSQL_CA_FILE=theirs.pem"}
 	s, err := load(t, "", environ)
 	if err == nil {
 		err = s.UseLocal([]Value{{"smtp-url", "smtp://local"}, {"sender-name", "Sample"}})

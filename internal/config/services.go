@@ -29,6 +29,11 @@ var (
 	temporalSettings = []string{"temporal-address", "temporal-namespace"}
 	// connectionSettings are those of which any one turns the local stack off.
 	connectionSettings = append([]string{"mysql-dsn", "solr-urls", "smtp-url"}, temporalSettings...)
+	// installationSettings would be wrong for any other installation than the one that they were given with.
+	installationSettings = []string{
+		"mysql-ca-file", "solr-ca-file", "solr-collection", "solr-shards", "solr-replicas", "temporal-ui", "test-relay",
+		"public-url", "public-addr", "console-url", "console-addr", "worker-addr", "secret",
+	}
 	// temporalCredentials start the variables that only Temporal's SDK reads.
 	temporalCredentials = []string{"TEMPORAL_TLS", "TEMPORAL_API_KEY"}
 )
@@ -74,11 +79,17 @@ func (s *Settings) Require(name string) error {
 	return fmt.Errorf("%s is not set: once any connection setting is given, none falls back to the local stack", Value{Name: name}.Env())
 }
 
-// UseLocal makes the local stack's connection settings replace any that were given, and its other
-// values fill what is unset.
+// UseLocal fills what is unset with the local stack's values. If connection settings were given, it
+// first drops them, and all else that belongs to the installation that they name.
 func (s *Settings) UseLocal(values []Value) error {
-	for _, name := range connectionSettings {
-		s.flags.Lookup(name).Changed = false
+	if !s.Local {
+		for _, name := range slices.Concat(connectionSettings, installationSettings) {
+			flag := s.flags.Lookup(name)
+			if err := flag.Value.Set(flag.DefValue); err != nil {
+				return err
+			}
+			flag.Changed = false
+		}
 	}
 	s.Local = true
 	return s.Supply(values...)
