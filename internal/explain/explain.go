@@ -202,7 +202,7 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 		if err != nil {
 			return nil, err
 		}
-		p.Audience, p.AudienceRank = len(matches), 1+slices.IndexFunc(matches, func(m match.Match) bool { return m.Candidate == c.Num })
+		p.Audience, p.AudienceRank = len(matches), 1+slices.IndexFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == c.Num })
 	}
 	shortlists, err := e.store.Shortlists(ctx, run.ID, []scout.CandidateNum{c.Num})
 	if err != nil {

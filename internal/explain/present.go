@@ -22,7 +22,11 @@ type present struct {
 // present counts imported history up to a revision.
 func (e *Explainer) present(ctx context.Context, run *scout.Run, revision int64, addresses []string, pairs []scout.Pair) (p *present, err error) {
 	p = &present{minScore: e.minScore, boxes: make(map[string]*scout.Mailbox, len(addresses))}
-	if p.Allowance, err = e.store.SeenBy(run).Allowance(ctx, run.Date, revision); err != nil {
+	var only []scout.JobNum
+	if len(pairs) == 1 {
+		only = append(only, pairs[0].Job)
+	}
+	if p.Allowance, err = e.store.SeenBy(run).Allowance(ctx, run.Date, revision, only...); err != nil {
 		return nil, err
 	}
 	if p.companies, err = e.store.CompanyParents(ctx, revision); err != nil {

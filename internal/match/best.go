@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -45,7 +44,8 @@ func (b best) replaceFloor(k key) {
 
 // sorted returns the keys, best first. b is no longer a heap afterwards.
 func (b best) sorted() []key {
-	slices.SortFunc(b, func(x, y key) int { return cmp.Compare(y, x) })
+	slices.Sort(b)
+	slices.Reverse(b)
 	if empty := slices.Index(b, 0); empty >= 0 {
 		return b[:empty]
 	}

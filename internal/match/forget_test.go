@@ -30,7 +30,7 @@ func TestForgettingChangesNobodyElsesScore(t *testing.T) {
 			for _, job := range jobs {
 				matches, err := match.NewScorer(pool, keywordSets(m, pool.Terms(&job.Job)), nil, match.NewFloors(pool)).Matches(&job.Job)
 				must(t, err)
-				all = append(all, fmt.Sprint(slices.DeleteFunc(matches, func(m match.Match) bool { return m.Candidate == but })))
+				all = append(all, fmt.Sprint(slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == but })))
 			}
 			return all
 		}

@@ -10,6 +10,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -91,6 +92,11 @@ func DecodePool(data []byte) (*Pool, error) {
 
 // index derives what is quicker to work out than to store.
 func (p *Pool) index() {
+	var ladders sync.WaitGroup
+	defer ladders.Wait()
+	ladders.Go(func() { p.salaries = newLadder(p.MinSalaries) })
+	ladders.Go(func() { p.years = newLadder(p.Years) })
+	ladders.Go(func() { p.activeDays = newLadder(p.ActiveDays) })
 	for _, s := range []*set{p.Present, p.Reachable, p.Anywhere} {
 		s.index(p.size())
 	}
@@ -99,7 +105,6 @@ func (p *Pool) index() {
 			s.index(p.size())
 		}
 	}
-	p.salaries, p.years, p.activeDays = newLadder(p.MinSalaries), newLadder(p.Years), newLadder(p.ActiveDays)
 	p.ResumeModel.index()
 }
 

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -74,10 +73,7 @@ func (s *Scorer) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, err
 			}
 		}
 	}
-	result.Best = make([]scout.ScoredCandidate, 0, min(len(audience), len(s.top)))
-	for _, k := range s.top.sorted() {
-		result.Best = append(result.Best, scout.ScoredCandidate{Candidate: s.pool.CandidatesByID[k.idOrder()], Score: k.score()})
-	}
+	result.Best = s.scored(s.top.sorted())
 	return result, nil
 }
 
@@ -111,22 +107,22 @@ func (s *Scorer) Partials() [][]byte {
 	return partials
 }
 
-// Match is a member of an audience, with the parts of their score.
-type Match struct {
-	Candidate scout.CandidateNum
-	Parts     Parts
+// Matches returns a job's whole audience, best first, whatever their cooldowns.
+func (s *Scorer) Matches(job *scout.Job) ([]scout.ScoredCandidate, error) {
+	audience, err := s.eligible(job)
+	keys := make([]key, len(audience))
+	for i, num := range audience {
+		keys[i] = keyOf(s.target.parts(num).Total(), s.pool.IDOrders[num])
+	}
+	return s.scored(best(keys).sorted()), err
 }
 
-// Matches returns a job's whole audience, best first, whatever their cooldowns.
-func (s *Scorer) Matches(job *scout.Job) ([]Match, error) {
-	audience, err := s.eligible(job)
-	matches := make([]Match, len(audience))
-	for i, num := range audience {
-		matches[i] = Match{num, s.target.parts(num)}
+func (s *Scorer) scored(keys []key) []scout.ScoredCandidate {
+	scored := make([]scout.ScoredCandidate, len(keys))
+	for i, k := range keys {
+		scored[i] = scout.ScoredCandidate{Candidate: s.pool.CandidatesByID[k.idOrder()], Score: k.score()}
 	}
-	rank := func(m Match) key { return keyOf(m.Parts.Total(), s.pool.IDOrders[m.Candidate]) }
-	slices.SortFunc(matches, func(x, y Match) int { return cmp.Compare(rank(y), rank(x)) })
-	return matches, err
+	return scored
 }
 
 // Parts scores one pair, eligible or not.

@@ -88,7 +88,7 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 				return err
 			}
 			for i, m := range matches {
-				if err := emit(Entry{candidateIDs[m.Candidate], job.ID, i + 1, m.Parts.Total()}); err != nil {
+				if err := emit(Entry{candidateIDs[m.Candidate], job.ID, i + 1, m.Score}); err != nil {
 					return err
 				}
 			}

@@ -51,10 +51,6 @@ func (s *Store) DayExposure(ctx context.Context, day scout.Date) (map[scout.JobN
 
 // MailsOfJob returns how many of a day's mails carry a job, imported ones included.
 func (s *Store) MailsOfJob(ctx context.Context, day scout.Date, job scout.JobNum) (int, error) {
-	imported, err := s.importedMails(ctx, day, stillCurrent-1)
-	if err != nil {
-		return 0, err
-	}
-	own, err := jobMails(ctx, s.db, day, `AND job = ?`, job)
-	return imported[job] + own[job], err
+	counts, err := s.dayMails(ctx, day, stillCurrent-1, job)
+	return counts[job], err
 }

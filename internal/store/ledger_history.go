@@ -73,20 +73,26 @@ func (s *Store) markCooled(ctx context.Context, cooled map[scout.Pair]bool, c co
 
 func sameEmployer(a, b *scout.Job) bool { return a != nil && b != nil && a.CompanyID == b.CompanyID }
 
-// importedMails counts each job's mails on a day in imported history, as of a revision.
-func (s *Store) importedMails(ctx context.Context, day scout.Date, revision int64) (map[scout.JobNum]int, error) {
-	var pairs []scout.Pair
+// importedMails counts each job's mails, or only some jobs', on a day in imported history, as of a revision.
+func (s *Store) importedMails(ctx context.Context, day scout.Date, revision int64, only ...scout.JobNum) (map[scout.JobNum]int, error) {
+	lists := map[scout.JobNum][]scout.PackedCandidates{}
 	err := s.eachBlock(ctx, func(block scout.HistoryBlock) {
 		for job, candidates := range block.Pairs.Jobs() {
-			for candidate := range candidates.All() {
-				pairs = append(pairs, scout.Pair{Job: job, Candidate: candidate})
+			if len(only) == 0 || slices.Contains(only, job) {
+				lists[job] = append(lists[job], candidates)
 			}
 		}
 	}, `WHERE day = ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`, day.String(), revision, revision)
-	slices.SortFunc(pairs, scout.Pair.Compare)
-	counts := map[scout.JobNum]int{}
-	for _, pair := range slices.Compact(pairs) {
-		counts[pair.Job]++
+	counts := make(map[scout.JobNum]int, len(lists))
+	var nums []scout.CandidateNum
+	for job, packed := range lists {
+		nums = nums[:0]
+		for _, candidates := range packed {
+			nums = slices.AppendSeq(nums, candidates.All())
+		}
+		// Blocks may overlap.
+		slices.Sort(nums)
+		counts[job] = len(slices.Compact(nums))
 	}
 	return counts, err
 }

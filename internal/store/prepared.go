@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 
@@ -62,10 +63,22 @@ func (s *Store) Chunk(ctx context.Context, run scout.RunID, n int) ([]byte, erro
 }
 
 func (s *Store) part(ctx context.Context, run scout.RunID, kind string, n int) ([]byte, error) {
-	var pieces [][]byte
-	err := s.db.SelectContext(ctx, &pieces, `SELECT data FROM run_parts WHERE run_id = ? AND kind = ? AND n = ? ORDER BY piece`, run, kind, n)
-	if err == nil && len(pieces) == 0 {
+	var data []byte
+	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			last  int
+			piece sql.RawBytes
+		)
+		err := rows.Scan(&last, &piece)
+		if data == nil {
+			data = make([]byte, 0, (last+1)*len(piece))
+		}
+		data = append(data, piece...)
+		return err
+	}, `SELECT (SELECT MAX(piece) FROM run_parts WHERE run_id = ? AND kind = ? AND n = ?), data
+		FROM run_parts WHERE run_id = ? AND kind = ? AND n = ? ORDER BY piece`, run, kind, n, run, kind, n)
+	if err == nil && data == nil {
 		err = fmt.Errorf("%s %d of run %d: %w", kind, n, run, ErrNotFound)
 	}
-	return slices.Concat(pieces...), err
+	return data, err
 }

@@ -67,12 +67,10 @@ type Allowance struct {
 	Mails     scout.Opt[int]
 }
 
-// Allowance counts imported history up to a revision toward quotas, though not toward the cap.
-func (s *Store) Allowance(ctx context.Context, day scout.Date, revision int64) (a Allowance, err error) {
+// Allowance counts imported history up to a revision toward quotas, though not toward the cap. If any jobs
+// are named, Mailed may have only those.
+func (s *Store) Allowance(ctx context.Context, day scout.Date, revision int64, jobs ...scout.JobNum) (a Allowance, err error) {
 	if a.Rollout, err = s.Rollout(ctx); err != nil {
-		return a, err
-	}
-	if a.Mailed, err = s.dayMails(ctx, day, revision); err != nil {
 		return a, err
 	}
 	if a.Mails = a.Rollout.DailyCap; a.Mails.Valid {
@@ -86,8 +84,11 @@ func (s *Store) Allowance(ctx context.Context, day scout.Date, revision int64) (
 	a.Employers = map[string]int{}
 	for company, limit := range a.Rollout.Employers {
 		if limit.DailyQuota.Valid {
-			a.Employers[company] = limit.DailyQuota.V
+			a.Employers[company], jobs = limit.DailyQuota.V, nil
 		}
+	}
+	if a.Mailed, err = s.dayMails(ctx, day, revision, jobs...); err != nil {
+		return a, err
 	}
 	return a, eachEmployerJob(ctx, s.db, day, slices.Collect(maps.Keys(a.Employers)), func(company string, job scout.JobNum, _ int) {
 		a.Employers[company] -= a.Mailed[job]

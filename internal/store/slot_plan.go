@@ -93,12 +93,17 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 	}
 }
 
-func (s *Store) dayMails(ctx context.Context, day scout.Date, revision int64) (map[scout.JobNum]int, error) {
-	counts, err := s.importedMails(ctx, day, revision)
+func (s *Store) dayMails(ctx context.Context, day scout.Date, revision int64, only ...scout.JobNum) (map[scout.JobNum]int, error) {
+	counts, err := s.importedMails(ctx, day, revision, only...)
 	if err != nil {
 		return nil, err
 	}
-	own, err := jobMails(ctx, s.db, day, ``)
+	var own map[scout.JobNum]int
+	if len(only) == 0 {
+		own, err = jobMails(ctx, s.db, day, ``)
+	} else {
+		own, err = jobMails(ctx, s.db, day, `AND job IN (?)`, only)
+	}
 	for job, mails := range own {
 		counts[job] += mails
 	}

@@ -73,7 +73,7 @@ CREATE TABLE IF NOT EXISTS deliveries (
     PRIMARY KEY (slot_id, candidate),
     KEY by_change (change_id),
     UNIQUE KEY by_address (slot_id, address),
-    KEY by_state (slot_id, state)
+    KEY by_state (slot_id, state, candidate)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- How many claimed, sent and unknown mails of a day carry a job. Jobs with no quota are counted too,
