@@ -99,7 +99,14 @@ func (d *doctor) checkSettings(context.Context) (string, error) {
 }
 
 func (d *doctor) checkMySQL(ctx context.Context) (string, error) {
-	_, err := d.openStore(ctx)
+	db, err := d.openStore(ctx)
+	if err != nil {
+		return "", err
+	}
+	loss, err := db.Loss(ctx)
+	if loss != nil {
+		err = errors.New("it was restored from a backup, so all mail is held: start with `scoutmail reconcile --dry-run`")
+	}
 	return "the schema is current", err
 }
 

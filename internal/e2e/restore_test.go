@@ -52,6 +52,9 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	for _, slot := range []string{"a", "c"} {
 		s.fails(1, "scoutmail reconcile", "mail", "--slot", slot)
 	}
+	if said := s.start("doctor").exits(1).stdout.String(); !strings.Contains(said, "restored from a backup") {
+		t.Fatal(said)
+	}
 	if said := s.ok("reconcile"); !strings.Contains(said, " a has gone out") || !strings.Contains(said, " b has gone out") || server.Total() != 8 {
 		t.Fatal(server.Total(), said)
 	}
