@@ -28,6 +28,7 @@ func toxiproxyTo(t testing.TB, addr string) *toxiproxy.Proxy {
 }
 
 func TestAWorkerBacksOffFromASlowServiceAndRecovers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	dsn, err := mysql.ParseDSN(s.dsn)
 	must(t, err)
@@ -55,6 +56,7 @@ func TestAWorkerBacksOffFromASlowServiceAndRecovers(t *testing.T) {
 }
 
 func TestASaturatedMatchHoldsUpNothingElse(t *testing.T) {
+	t.Parallel()
 	var offered atomic.Int64
 	relayOpen := make(chan struct{})
 	s, relay := mailSite(t, 40, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestServersNeedNoStickyRouting(t *testing.T) {
+	t.Parallel()
 	s, relay := mailSite(t, 1, relaytest.Options{})
 	s.worker()
 	s.ok("mail", "--slot", "morning")

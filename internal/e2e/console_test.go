@@ -110,6 +110,7 @@ func (o *operator) follows(language string) int {
 }
 
 func TestADayAtTheConsole(t *testing.T) {
+	t.Parallel()
 	relay, full := fullMailbox()
 	s, server := mailSite(t, 4, relay, "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example")
 	s.put([]scout.Job{

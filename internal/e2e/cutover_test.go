@@ -58,6 +58,7 @@ func japaneseText(t *testing.T, data []byte) string {
 // TestTheCutOver imports the past, runs in shadow, mails 10% and then everyone. Each of 40 candidates is eligible
 // for each of five jobs, which tie, so mails take them in order.
 func TestTheCutOver(t *testing.T) {
+	t.Parallel()
 	const people = 40
 	s, server := mailSite(t, people, relaytest.Options{}, "SCOUTMAIL_JOBS_PER_MAIL=2", "SCOUTMAIL_SHORTLIST_SIZE=2",
 		"SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_JOB_LINK=https://jobs.example/s/{{.ScoutID}}")

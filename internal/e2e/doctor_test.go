@@ -12,6 +12,7 @@ import (
 )
 
 func TestDoctorNamesEachFaultAndNoSecret(t *testing.T) {
+	t.Parallel()
 	s, server := mailSite(t, 1, relaytest.Options{})
 	dsn, err := mysql.ParseDSN(s.dsn)
 	must(t, err)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	m := matchtest.NewGenerator(6, now()).Market(25, 30)
 	s.load(m)
@@ -63,6 +64,7 @@ func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
 }
 
 func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
+	t.Parallel()
 	// Every pair ties, so the mail has the first jobs by id.
 	s, _ := mailSite(t, 3, relaytest.Options{})
 	s.ok("import", "jobs", s.write("jobs.csv", "id,company_id,title,daily_quota,scout_min_years,scout_keywords\nj0,co0,Engineer,1,,\nj9,co9,Engineer,,3,-Go\n"))

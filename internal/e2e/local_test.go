@@ -26,6 +26,7 @@ func answers(address string) bool {
 }
 
 func TestDemoMatchesAndMailsAndLeavesNothing(t *testing.T) {
+	t.Parallel()
 	s := &site{t: t, dir: t.TempDir()}
 	s.env = append(append(cleanEnv(), "TMPDIR="+s.dir), elsewhere...)
 	said := s.ok("demo", "--jobs", "60", "--candidates", "100")
@@ -44,6 +45,7 @@ func TestDemoMatchesAndMailsAndLeavesNothing(t *testing.T) {
 }
 
 func TestTheLocalStackFromUpToDown(t *testing.T) {
+	t.Parallel()
 	s := &site{t: t, dir: t.TempDir()}
 	home := filepath.Join(s.dir, "home")
 	stack, err := localstack.Open(home)

@@ -19,6 +19,7 @@ var (
 
 // TestKillingSendersDoublesNothing kills workers at random points of a slot, and freezes one until the slot is over.
 func TestKillingSendersDoublesNothing(t *testing.T) {
+	t.Parallel()
 	const connections = 32
 	// Mail beyond the mark is slowed, so that the slot outlasts the kills on any machine.
 	var seen, mark atomic.Int64

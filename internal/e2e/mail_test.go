@@ -85,6 +85,7 @@ func fullMailbox() (relay relaytest.Options, full *atomic.Bool) {
 }
 
 func TestADayOfMail(t *testing.T) {
+	t.Parallel()
 	relay, full := fullMailbox()
 	s, server := mailSite(t, 20, relay, "SCOUTMAIL_TEST_RELAY=smtp://another.example")
 	s.worker()
@@ -133,6 +134,7 @@ func TestADayOfMail(t *testing.T) {
 }
 
 func TestMailRefusesToStartWithNoSender(t *testing.T) {
+	t.Parallel()
 	s, _ := mailSite(t, 2, relaytest.Options{}, "SCOUTMAIL_SENDER_POSTAL_ADDRESS=")
 	s.fails(1, "SCOUTMAIL_SENDER_POSTAL_ADDRESS", "mail", "--slot", "morning")
 	s.worker()
@@ -142,6 +144,7 @@ func TestMailRefusesToStartWithNoSender(t *testing.T) {
 }
 
 func TestACancelledMatchStartsNoDispatch(t *testing.T) {
+	t.Parallel()
 	s, server := mailSite(t, 2, relaytest.Options{})
 	// With no such collection, the match cannot get past indexing.
 	worker := s.worker("--solr-collection", s.collection+"_absent")
@@ -164,6 +167,7 @@ func TestACancelledMatchStartsNoDispatch(t *testing.T) {
 }
 
 func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
+	t.Parallel()
 	var down atomic.Bool
 	down.Store(true)
 	s, server := mailSite(t, 400, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
@@ -208,6 +212,7 @@ func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
 }
 
 func TestAWorkerJoinsASlotThatIsSending(t *testing.T) {
+	t.Parallel()
 	bothSending := make(chan struct{})
 	s, server := mailSite(t, 200, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
 		if step == relaytest.EndOfData {

@@ -106,6 +106,7 @@ func sameRows(t testing.TB, what string, got, want [][]string) {
 
 // Each run after the first reuses keyword sets, so this also shows that an incremental run equals a cold one.
 func TestRunsEqualTheOracleAsRecordsChange(t *testing.T) {
+	t.Parallel()
 	s, g := newSite(t), matchtest.NewGenerator(1, now())
 	m := g.Market(90, 400)
 	s.load(m)
@@ -126,6 +127,7 @@ func TestRunsEqualTheOracleAsRecordsChange(t *testing.T) {
 }
 
 func TestTheViewEqualsTheExport(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.load(matchtest.NewGenerator(2, now()).Market(40, 100))
 	s.fails(1, "scoutmail match", "export", "shortlists")
@@ -175,6 +177,7 @@ func (s *site) stopMidRun(worker *process, run scout.RunID) {
 var slowly = []string{"match", "--chunk-jobs", "3", "--chunk-window", "1"}
 
 func TestAnImportOrIndexDuringARunDoesNotAlterIt(t *testing.T) {
+	t.Parallel()
 	s, g := newSite(t), matchtest.NewGenerator(3, now())
 	before := g.Market(60, 200)
 	s.load(before)
@@ -206,6 +209,7 @@ func TestAnImportOrIndexDuringARunDoesNotAlterIt(t *testing.T) {
 }
 
 func TestAMatchOfOtherInputFollowsTheOneInProgress(t *testing.T) {
+	t.Parallel()
 	s, g := newSite(t), matchtest.NewGenerator(4, now())
 	m := g.Market(45, 100)
 	s.load(m)
@@ -230,6 +234,7 @@ func TestAMatchOfOtherInputFollowsTheOneInProgress(t *testing.T) {
 }
 
 func TestACancelledMatchPublishesNothing(t *testing.T) {
+	t.Parallel()
 	s, g := newSite(t), matchtest.NewGenerator(5, now())
 	m := g.Market(60, 100)
 	s.load(m)
@@ -250,6 +255,7 @@ func TestACancelledMatchPublishesNothing(t *testing.T) {
 }
 
 func TestAnEmptySiteMatches(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.worker()
 	s.ok("match")

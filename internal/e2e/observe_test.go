@@ -130,6 +130,7 @@ func slotIn(wait time.Duration) []string {
 }
 
 func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
+	t.Parallel()
 	spans := &spanSink{names: map[string][]string{}}
 	sink := httptest.NewServer(spans)
 	t.Cleanup(sink.Close)

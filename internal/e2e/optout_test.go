@@ -43,6 +43,7 @@ func wantStatus(t *testing.T, status int, method, url string) {
 }
 
 func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
+	t.Parallel()
 	s, server := mailSite(t, 6, relaytest.Options{}, "SCOUTMAIL_JOBS_PER_MAIL=1")
 	s.worker()
 	s.ok("mail", "--slot", "morning")
@@ -61,7 +62,7 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 	for _, url := range []string{public + "/healthz", public + "/readyz", console + "/healthz", console + "/readyz", public + link("c5")} {
 		wantStatus(t, http.StatusOK, http.MethodGet, url)
 	}
-	wantStatus(t, http.StatusNotFound, http.MethodPost, console+link("c5"))
+	wantStatus(t, http.StatusMethodNotAllowed, http.MethodPost, console+link("c5"))
 	wantStatus(t, http.StatusOK, http.MethodPost, public+link("c0"))
 	wantStatus(t, http.StatusOK, http.MethodPost, rotated+link("c1")+"?do=one-a-day")
 	s.ok("bounce", s.write("complaint.eml", "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/feedback-report\n\n"+
@@ -86,6 +87,7 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 }
 
 func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
+	t.Parallel()
 	people := []scout.Candidate{{ID: "-a", Email: "+a@a.example", ConsentedAt: time.Unix(1e9, 0)}, {ID: "007", Email: "b@b.example"}}
 	s, other := newSite(t), newSite(t)
 	s.put(nil, people)

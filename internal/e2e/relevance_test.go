@@ -12,6 +12,7 @@ import (
 )
 
 func TestAliasesAreFrozenWithARunThatCanBeEvaluated(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.worker()
 	s.ok("import", "candidates", s.write("candidates.csv", `id,email,consented_at,title,resume,skills

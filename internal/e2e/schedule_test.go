@@ -34,6 +34,7 @@ func (s *site) wantSchedules(want ...string) {
 }
 
 func TestSchedulesFollowTheSettings(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, "TZ=America/Los_Angeles")
 	apply := func(want string, flags ...string) {
 		t.Helper()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,7 +30,11 @@ const (
 	patience = 3 * time.Minute
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests mostly wait, so more run at once than a small machine has cores. -parallel overrides it.
+	_ = flag.Set("test.parallel", "4")
+	testbed.Main(m)
+}
 
 // binary builds scoutmail once.
 var binary = sync.OnceValues(func() (string, error) {

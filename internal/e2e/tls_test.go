@@ -74,6 +74,7 @@ func proxyTo(t testing.TB, address string) *httputil.ReverseProxy {
 }
 
 func TestAMatchOverTLS(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	config, ca, err := relaytest.Certificate()
 	must(t, err)
