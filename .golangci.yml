@@ -27,9 +27,7 @@ linters:
       # The defaults, less ST1005: errors here start with names such as Solr and Temporal.
       checks: [all, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
-      # Imports point down: cmd/scoutmail, starter, worker, workflows, activities, then inside internal/:
-      # pages (console, optout), pipelines (importer, delivery), adapters (store, solr, relay), logic (match, digest),
-      # nouns (scout), and the base (config, localstack). Tests may import anything.
+      # Imports point down the table in docs/architecture.md. Tests may import anything.
       rules:
         worker:
           files: ["**/worker/*.go", "!$test"]
@@ -50,39 +48,93 @@ linters:
           files: ["**/internal/**", "!$test"]
           deny:
             - { pkg: scoutmail/activities, desc: imports point down; declare a small interface instead }
-        pipelines:
-          files: ["**/internal/{importer,delivery}/**", "!$test"]
+        readers:
+          files: ["**/internal/{explain,evaluation,outlook}/**", "!$test"]
           deny:
             - { pkg: scoutmail/internal/console, desc: imports point down }
             - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+        pipelines:
+          files: ["**/internal/{importer,pipeline,delivery}/**", "!$test"]
+          deny:
+            - { pkg: scoutmail/internal/console, desc: imports point down }
+            - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+            - { pkg: scoutmail/internal/explain, desc: imports point down }
+            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
+            - { pkg: scoutmail/internal/outlook, desc: imports point down }
         adapters:
           files: ["**/internal/{store,solr,relay}/**", "!$test"]
           deny:
             - { pkg: scoutmail/internal/console, desc: imports point down }
             - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+            - { pkg: scoutmail/internal/explain, desc: imports point down }
+            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
+            - { pkg: scoutmail/internal/outlook, desc: imports point down }
             - { pkg: scoutmail/internal/importer, desc: imports point down }
+            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
             - { pkg: scoutmail/internal/delivery, desc: imports point down }
         logic:
-          files: ["**/internal/{match,digest,scout,config}/**", "!$test"]
+          files: ["**/internal/{match,allocation,digest}/**", "!$test"]
           deny:
             - { pkg: scoutmail/internal/console, desc: imports point down }
             - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+            - { pkg: scoutmail/internal/explain, desc: imports point down }
+            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
+            - { pkg: scoutmail/internal/outlook, desc: imports point down }
             - { pkg: scoutmail/internal/importer, desc: imports point down }
+            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
             - { pkg: scoutmail/internal/delivery, desc: imports point down }
             - { pkg: scoutmail/internal/store, desc: imports point down }
             - { pkg: scoutmail/internal/solr, desc: imports point down }
             - { pkg: scoutmail/internal/relay, desc: imports point down }
-        nouns:
-          files: ["**/internal/{scout,config}/**", "!$test"]
+        base:
+          files: ["**/internal/{config,throttle,tracing}/**", "!$test"]
           deny:
+            - { pkg: scoutmail/internal/console, desc: imports point down }
+            - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+            - { pkg: scoutmail/internal/explain, desc: imports point down }
+            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
+            - { pkg: scoutmail/internal/outlook, desc: imports point down }
+            - { pkg: scoutmail/internal/importer, desc: imports point down }
+            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
+            - { pkg: scoutmail/internal/delivery, desc: imports point down }
+            - { pkg: scoutmail/internal/store, desc: imports point down }
+            - { pkg: scoutmail/internal/solr, desc: imports point down }
+            - { pkg: scoutmail/internal/relay, desc: imports point down }
             - { pkg: scoutmail/internal/match, desc: imports point down }
+            - { pkg: scoutmail/internal/allocation, desc: imports point down }
             - { pkg: scoutmail/internal/digest, desc: imports point down }
+        nouns:
+          files: ["**/internal/scout/**", "!$test"]
+          deny:
+            - { pkg: scoutmail/internal/console, desc: imports point down }
+            - { pkg: scoutmail/internal/optout, desc: imports point down }
+            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+            - { pkg: scoutmail/internal/explain, desc: imports point down }
+            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
+            - { pkg: scoutmail/internal/outlook, desc: imports point down }
+            - { pkg: scoutmail/internal/importer, desc: imports point down }
+            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
+            - { pkg: scoutmail/internal/delivery, desc: imports point down }
+            - { pkg: scoutmail/internal/store, desc: imports point down }
+            - { pkg: scoutmail/internal/solr, desc: imports point down }
+            - { pkg: scoutmail/internal/relay, desc: imports point down }
+            - { pkg: scoutmail/internal/match, desc: imports point down }
+            - { pkg: scoutmail/internal/allocation, desc: imports point down }
+            - { pkg: scoutmail/internal/digest, desc: imports point down }
+            - { pkg: scoutmail/internal/config, desc: imports point down }
+            - { pkg: scoutmail/internal/throttle, desc: imports point down }
+            - { pkg: scoutmail/internal/tracing, desc: imports point down }
         localstack:
           files: ["**/internal/localstack/**", "!$test"]
           deny:
             - { pkg: scoutmail/, desc: the local stack imports nothing of the project }
         no-io:
-          files: ["**/internal/{scout,match,digest}/**", "!$test"]
+          files: ["**/internal/{scout,match,allocation,digest}/**", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net$, desc: this package does no I/O }
