@@ -84,7 +84,7 @@ func TestTheManualListsEverySettingAndItsExampleLoads(t *testing.T) {
 	}
 	_, example, _ := strings.Cut(string(page), "```toml")
 	example, _, _ = strings.Cut(example, "```")
-	s, err := load(t, example, nil)
+	s, err := load(t, example, []string{"SCOUTMAIL_SECRET=the-one-value-that-the-example-leaves-out"})
 	if err != nil || s.Mail.CheckSender() != nil || s.CheckLinks() != nil {
 		t.Errorf("the example gives %v, %v, %v", err, s.Mail.CheckSender(), s.CheckLinks())
 	}
