@@ -169,23 +169,13 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 
 // eraseHistory needs no lock: blocks are otherwise never edited, and new ones leave the forgotten out.
 func (s *Store) eraseHistory(ctx context.Context, table string, num scout.CandidateNum) error {
-	ids, err := column[int64](ctx, s.db, `SELECT id FROM `+table)
-	if err != nil {
+	return s.eachBlockOf(ctx, table, func(id int64, block scout.HistoryBlock) error {
+		pairs := slices.Collect(unpackPairs(block.Pairs))
+		kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
+		if len(kept) == len(pairs) {
+			return nil
+		}
+		_, err := s.db.ExecContext(ctx, `UPDATE `+table+` SET pairs = ? WHERE id = ?`, append([]byte{}, scout.PackPairs(kept)...), id)
 		return err
-	}
-	for _, id := range ids {
-		blocks, err := queryHistory(ctx, s.db, table, `WHERE id = ?`, id)
-		if err != nil {
-			return err
-		}
-		for _, block := range blocks {
-			pairs := slices.Collect(unpackPairs(block.Pairs))
-			if kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num }); len(kept) < len(pairs) {
-				if _, err := s.db.ExecContext(ctx, `UPDATE `+table+` SET pairs = ? WHERE id = ?`, append([]byte{}, scout.PackPairs(kept)...), id); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
+	}, ``)
 }

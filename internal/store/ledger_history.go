@@ -31,17 +31,31 @@ type offers map[scout.CandidateNum][]*scout.PlannedMail
 // eachBlock reads blocks one at a time, since a cooldown's worth runs to hundreds of megabytes.
 func (s *Store) eachBlock(ctx context.Context, visit func(scout.HistoryBlock), where string, args ...any) error {
 	for _, table := range s.historyTables() {
-		var ids []int64
-		if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM `+table+` `+where, args...); err != nil {
+		err := s.eachBlockOf(ctx, table, func(_ int64, block scout.HistoryBlock) error {
+			visit(block)
+			return nil
+		}, where, args...)
+		if err != nil {
 			return err
 		}
-		for _, id := range ids {
-			blocks, err := queryHistory(ctx, s.db, table, `WHERE id = ?`, id)
-			if err != nil {
+	}
+	return nil
+}
+
+// eachBlockOf is eachBlock for one table. No query is open during a visit, so that it may write.
+func (s *Store) eachBlockOf(ctx context.Context, table string, visit func(id int64, block scout.HistoryBlock) error, where string, args ...any) error {
+	var ids []int64
+	if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM `+table+` `+where, args...); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		blocks, err := queryHistory(ctx, s.db, table, `WHERE id = ?`, id)
+		if err != nil {
+			return err
+		}
+		for _, block := range blocks {
+			if err := visit(id, block); err != nil {
 				return err
-			}
-			for _, block := range blocks {
-				visit(block)
 			}
 		}
 	}
