@@ -53,6 +53,12 @@ func IsHostName(name string) bool {
 	return true
 }
 
+// Address returns the form in which mail addresses compare. Mailboxes that differ only by case
+// are taken for one, since mailing a person twice is worse than merging two.
+func Address(email string) string {
+	return strings.ToLower(strings.TrimSpace(email))
+}
+
 // Domain returns the part of an address after the @, in lower case, or "" if there is none.
 func Domain(email string) string {
 	_, domain, _ := strings.Cut(Address(email), "@")

@@ -17,6 +17,13 @@ func (p Pair) Compare(other Pair) int {
 	return cmp.Compare(uint64(p.Job)<<32|uint64(p.Candidate), uint64(other.Job)<<32|uint64(other.Candidate))
 }
 
+// PastMail is one job mailed to one candidate by other means than scoutmail.
+type PastMail struct {
+	CandidateID string
+	JobID       string
+	Day         Date
+}
+
 // HistoryBlock is some of the pairs mailed on one day. Blocks may overlap.
 type HistoryBlock struct {
 	Day   Date

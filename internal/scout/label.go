@@ -10,9 +10,3 @@ import (
 func Fold(label string) string {
 	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(label)))
 }
-
-// Address returns the form in which mail addresses compare. Mailboxes that differ only by case
-// are taken for one, since mailing a person twice is worse than merging two.
-func Address(email string) string {
-	return strings.ToLower(strings.TrimSpace(email))
-}

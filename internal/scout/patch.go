@@ -27,10 +27,3 @@ type Outcome struct {
 	// Err is what Apply returned.
 	Err error
 }
-
-// PastMail is one job mailed to one candidate by other means than scoutmail.
-type PastMail struct {
-	CandidateID string
-	JobID       string
-	Day         Date
-}

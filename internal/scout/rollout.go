@@ -37,13 +37,13 @@ func (s Share) String() string { return strconv.FormatFloat(float64(s)/100, 'f',
 // Allowlist holds the only addresses and @domains that may be mailed. An empty one allows all.
 type Allowlist []string
 
-// MaxAllowlist bounds its entries: it is for staff, and a cohort is for more.
-const MaxAllowlist = 200
+// maxAllowlist bounds its entries: it is for staff, and a cohort is for more.
+const maxAllowlist = 200
 
 // ParseAllowlist reads addresses, and domains with or without their @.
 func ParseAllowlist(entries []string) (list Allowlist, err error) {
 	for i, entry := range entries {
-		if entry = strings.TrimPrefix(Address(strings.TrimSpace(entry)), "*"); !strings.Contains(entry, "@") {
+		if entry = strings.TrimPrefix(Address(entry), "*"); !strings.Contains(entry, "@") {
 			entry = "@" + entry
 		}
 		if err := CheckEmail("x" + entry); err != nil {
@@ -55,8 +55,8 @@ func ParseAllowlist(entries []string) (list Allowlist, err error) {
 	switch list = slices.Compact(list); {
 	case len(list) == 0:
 		return nil, errors.New("an allowlist needs an address or a domain")
-	case len(list) > MaxAllowlist:
-		return nil, fmt.Errorf("an allowlist takes at most %d entries; use a cohort for more", MaxAllowlist)
+	case len(list) > maxAllowlist:
+		return nil, fmt.Errorf("an allowlist takes at most %d entries; use a cohort for more", maxAllowlist)
 	}
 	return list, nil
 }

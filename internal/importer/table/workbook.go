@@ -13,9 +13,9 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// MaxWorkbookBytes bounds a workbook, zipped and unzipped. It is held in memory, since a temporary
+// maxWorkbookBytes bounds a workbook, zipped and unzipped. It is held in memory, since a temporary
 // file would leave personal data behind.
-const MaxWorkbookBytes = 512 << 20
+const maxWorkbookBytes = 512 << 20
 
 // sheetReader walks a sheet twice in step: an id is what the cell shows (007), a date what it holds.
 type sheetReader struct {
@@ -28,16 +28,16 @@ type sheetReader struct {
 }
 
 func openWorkbook(in io.Reader, options Options) (Reader, error) {
-	zipped, err := io.ReadAll(io.LimitReader(in, MaxWorkbookBytes+1))
+	zipped, err := io.ReadAll(io.LimitReader(in, maxWorkbookBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(zipped) > MaxWorkbookBytes {
-		return nil, fmt.Errorf("the workbook is larger than %d MiB; save it as CSV", MaxWorkbookBytes>>20)
+	if len(zipped) > maxWorkbookBytes {
+		return nil, fmt.Errorf("the workbook is larger than %d MiB; save it as CSV", maxWorkbookBytes>>20)
 	}
-	book, err := excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{UnzipSizeLimit: MaxWorkbookBytes, UnzipXMLSizeLimit: MaxWorkbookBytes})
+	book, err := excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
 	if err != nil {
-		return nil, fmt.Errorf("this is not an .xlsx workbook of at most %d MiB unzipped: %w", MaxWorkbookBytes>>20, err)
+		return nil, fmt.Errorf("this is not an .xlsx workbook of at most %d MiB unzipped: %w", maxWorkbookBytes>>20, err)
 	}
 	r := &sheetReader{book: book}
 	if err := r.open(options); err != nil {

@@ -1,0 +1,58 @@
+package scout
+
+import (
+	"fmt"
+)
+
+// DeliveryState is where a planned mail stands.
+type DeliveryState string
+
+// A mail is pending until it ends in one of the other states.
+const (
+	Pending    DeliveryState = "pending"
+	Sent       DeliveryState = "sent"
+	Suppressed DeliveryState = "suppressed"
+	Failed     DeliveryState = "failed"
+	Expired    DeliveryState = "expired"
+	// Unknown means that the relay may have taken the mail.
+	Unknown DeliveryState = "unknown"
+)
+
+// Tally counts a slot's mails by state. Planned is the sum of the rest.
+type Tally struct {
+	Planned    int `json:"planned"`
+	Pending    int `json:"pending"`
+	Sent       int `json:"sent"`
+	Suppressed int `json:"suppressed"`
+	Failed     int `json:"failed"`
+	Expired    int `json:"expired"`
+	Unknown    int `json:"unknown"`
+}
+
+// Add counts n mails in a state.
+func (t *Tally) Add(state DeliveryState, n int) {
+	t.Planned += n
+	*map[DeliveryState]*int{
+		Pending: &t.Pending, Sent: &t.Sent, Suppressed: &t.Suppressed, Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown,
+	}[state] += n
+}
+
+func (t Tally) String() string {
+	return fmt.Sprintf("%d planned: %d pending, %d sent, %d suppressed, %d failed, %d expired, %d unknown",
+		t.Planned, t.Pending, t.Sent, t.Suppressed, t.Failed, t.Expired, t.Unknown)
+}
+
+// PlannedMail is one address's mail in a slot.
+type PlannedMail struct {
+	Candidate   CandidateNum
+	CandidateID string
+	Address     string
+	// Jobs and Spares are best first. Spares take the place of jobs that must be dropped later.
+	Jobs, Spares []ScoredJob
+	// Spread are those of Jobs that were placed for their own exposure.
+	Spread []ScoredJob
+	// Barred says why the mail is suppressed from the start, or is empty.
+	Barred string
+	// Outside reports that the address is not ours to mail, so that a slot's plan leaves it out.
+	Outside bool
+}
