@@ -128,11 +128,8 @@ func parseID(in input) (string, error) {
 	return in.Text, checkID(in.Text)
 }
 
-// separators part the items of a list written as text.
-const separators = "|;,、｜；，､\n"
-
 func parseCompanyID(in input) (string, error) {
-	if strings.ContainsAny(in.Text, separators) {
+	if strings.ContainsAny(in.Text, scout.ListSeparators) {
 		return "", errors.New("a company id cannot contain a list separator (| ; , 、) or a line break")
 	}
 	return parseID(in)
@@ -153,7 +150,7 @@ func parseList(in input, parseItem func(input) (string, error)) ([]string, error
 		case foreignList.MatchString(in.Text):
 			return nil, errors.New(`write the list as a|b or ["a","b"]`)
 		default:
-			texts = strings.FieldsFunc(in.Text, func(r rune) bool { return strings.ContainsRune(separators, r) })
+			texts = strings.FieldsFunc(in.Text, func(r rune) bool { return strings.ContainsRune(scout.ListSeparators, r) })
 		}
 	}
 	if len(texts) > scout.MaxListItems {

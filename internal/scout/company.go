@@ -3,12 +3,16 @@ package scout
 import (
 	"errors"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
+// ListSeparators part the items of a list written as text. No company's id contains one.
+const ListSeparators = "|;,、｜；，､\n"
+
 // CheckCompanyID reports why trimmed text is not the id of one company.
 func CheckCompanyID(id string) error {
-	if id == "" || utf8.RuneCountInString(id) > MaxIDLength || strings.ContainsAny(id, "|;,、\n") {
+	if id == "" || utf8.RuneCountInString(id) > MaxIDLength || strings.ContainsAny(id, ListSeparators) || strings.ContainsFunc(id, unicode.IsControl) {
 		return errors.New("that is not the id of one company")
 	}
 	return nil
