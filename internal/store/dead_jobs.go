@@ -23,13 +23,8 @@ func (s *Store) LastVerdict(ctx context.Context) (*scout.Run, error) {
 
 // DeadLetters returns a run's dead jobs, in order of id.
 func (s *Store) DeadLetters(ctx context.Context, run scout.RunID) ([]DeadLetter, error) {
-	letters := []DeadLetter{}
-	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var letter DeadLetter
-		err := rows.Scan(&letter.JobID, &letter.Cause)
-		letters = append(letters, letter)
-		return err
-	}, `SELECT j.id, d.cause FROM dead_jobs d JOIN jobs j ON j.num = d.job WHERE d.run_id = ? ORDER BY j.id`, run)
+	var letters []DeadLetter
+	err := selectIn(ctx, s.db, &letters, `SELECT j.id AS jobid, d.cause FROM dead_jobs d JOIN jobs j ON j.num = d.job WHERE d.run_id = ? ORDER BY j.id`, run)
 	return letters, err
 }
 

@@ -21,7 +21,7 @@ func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.Op
 		if err != nil {
 			return false, err
 		}
-		// No id is empty, so the first item matches nothing and keeps the lists from being empty.
+		// No id or address is a line feed, which only keeps the lists from being empty.
 		ids, addresses := []string{"\n"}, []string{"\n"}
 		for _, o := range optOuts {
 			if o.CandidateID != "" {

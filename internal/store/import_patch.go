@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"slices"
 	"time"
 
@@ -15,36 +14,6 @@ import (
 
 // patchRows is how many records share a transaction, and so the revision lock.
 const patchRows = 4000
-
-// Mode says whether an import's changes are kept.
-type Mode bool
-
-// A dry run reports the same outcomes and writes nothing.
-const (
-	Write  Mode = false
-	DryRun Mode = true
-)
-
-// reviseIn is revise, except that a dry run reads without the lock and its writes go nowhere.
-func (s *Store) reviseIn(ctx context.Context, mode Mode, change func(db sqlx.ExtContext, next int64) (bool, error)) error {
-	if mode == DryRun {
-		_, err := change(readOnly{s.db}, stillCurrent-1)
-		return err
-	}
-	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) { return change(tx, next) })
-}
-
-type readOnly struct{ *sqlx.DB }
-
-func (readOnly) ExecContext(context.Context, string, ...any) (sql.Result, error) {
-	return driver.RowsAffected(0), nil
-}
-
-// execIn runs a statement in which a slice argument stands for the list of an IN (?).
-func execIn(ctx context.Context, db sqlx.ExecerContext, query string, args ...any) error {
-	_, err := changes(ctx, db, query, args...)
-	return err
-}
 
 // entry is what one transaction knows of an id.
 type entry[R any] struct {

@@ -52,11 +52,7 @@ func (r Roster) Census(ctx context.Context, since int64, listed func(id string) 
 func (r Roster) Retire(ctx context.Context, census Census) error {
 	for batch := range slices.Chunk(census.Missing, patchRows) {
 		err := r.store.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
-			var nums []uint32
-			err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
-				nums = append(nums, 0)
-				return rows.Scan(&nums[len(nums)-1])
-			}, `SELECT num FROM `+r.ids+` WHERE num IN (?) AND revision <= ?`, batch, census.since)
+			nums, err := column[uint32](ctx, tx, `SELECT num FROM `+r.ids+` WHERE num IN (?) AND revision <= ?`, batch, census.since)
 			if err != nil || len(nums) == 0 {
 				return false, err
 			}
@@ -70,32 +66,4 @@ func (r Roster) Retire(ctx context.Context, census Census) error {
 		}
 	}
 	return nil
-}
-
-// HoldCandidates stops mail to the known candidates with any of the ids or addresses, until each has
-// a row accepted. It returns their ids.
-func (s *Store) HoldCandidates(ctx context.Context, mode Mode, ids, addresses []string) ([]string, error) {
-	var held []string
-	for _, by := range []struct {
-		column string
-		values []string
-	}{{"id", ids}, {"address", addresses}} {
-		for batch := range slices.Chunk(by.values, patchRows) {
-			where := ` WHERE ` + by.column + ` IN (?) AND revision IS NOT NULL`
-			err := s.reviseIn(ctx, mode, func(db sqlx.ExtContext, _ int64) (bool, error) {
-				err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-					held = append(held, "")
-					return rows.Scan(&held[len(held)-1])
-				}, `SELECT id FROM candidates`+where, batch)
-				if err != nil {
-					return false, err
-				}
-				return false, execIn(ctx, db, `UPDATE candidates SET held = TRUE`+where, batch)
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	return held, nil
 }

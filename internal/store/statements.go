@@ -14,6 +14,12 @@ type statement struct {
 
 func stmt(text string, args ...any) statement { return statement{text, args} }
 
+// execIn runs a statement in which a slice argument stands for the list of an IN (?).
+func execIn(ctx context.Context, db sqlx.ExecerContext, query string, args ...any) error {
+	_, err := changes(ctx, db, query, args...)
+	return err
+}
+
 // execAll runs statements in order, up to the first that fails.
 func execAll(ctx context.Context, db sqlx.ExecerContext, statements ...statement) error {
 	for _, s := range statements {

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
@@ -55,9 +56,9 @@ func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 		return nil, err
 	}
 	// The driver's default is to wait for ever on a server that has gone silent.
-	setDefault(&cfg.Timeout, 5*time.Second)
-	setDefault(&cfg.ReadTimeout, 2*time.Minute)
-	setDefault(&cfg.WriteTimeout, time.Minute)
+	cfg.Timeout = cmp.Or(cfg.Timeout, 5*time.Second)
+	cfg.ReadTimeout = cmp.Or(cfg.ReadTimeout, 2*time.Minute)
+	cfg.WriteTimeout = cmp.Or(cfg.WriteTimeout, time.Minute)
 	idle := strconv.Itoa(int(idleLimit.Seconds()))
 	params := map[string]string{
 		"time_zone":                "'+00:00'",
@@ -83,12 +84,6 @@ func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 
 // LimitConnections lowers the bound from MaxConnections.
 func (s *Store) LimitConnections(most int) { s.db.SetMaxOpenConns(most) }
-
-func setDefault(d *time.Duration, value time.Duration) {
-	if *d == 0 {
-		*d = value
-	}
-}
 
 // Close releases the connections.
 func (s *Store) Close() error { return s.db.Close() }

@@ -54,3 +54,20 @@ func (s *Store) MailsOfJob(ctx context.Context, day scout.Date, job scout.JobNum
 	counts, err := s.dayMails(ctx, day, stillCurrent-1, job)
 	return counts[job], err
 }
+
+// EachShortlist visits every shortlist of a run. visit must be quick, since the query stays open.
+func (s *Store) EachShortlist(ctx context.Context, run scout.RunID, visit func([]scout.ScoredJob)) error {
+	return eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var jobs []scout.ScoredJob
+		err := rows.Scan((*jobsColumn)(&jobs))
+		visit(jobs)
+		return err
+	}, `SELECT entries FROM shortlists WHERE run_id = ?`, run)
+}
+
+// RecentAuditEntries returns up to limit entries of the audit log, newest first.
+func (s *Store) RecentAuditEntries(ctx context.Context, limit int) (entries []AuditEntry, err error) {
+	err = s.db.SelectContext(ctx, &entries, `SELECT at, actor, action, candidate_id AS candidateid, address, object, note
+		FROM audit_log ORDER BY seq DESC LIMIT ?`, limit)
+	return entries, err
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// input deletes the history and the versions that no kept run or slot can see, nor any that may yet start.
+func (p *pruner) input(ctx context.Context, first scout.Date, cooldowns scout.Cooldowns) error {
+	runs, err := queryRuns(ctx, p.db, `WHERE NOT pruned`)
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	slots, err := p.PlannedSlots(ctx)
+	if err != nil {
+		return err
+	}
+	horizon, since := stillCurrent, cooling{first, cooldowns}.since()
+	for _, run := range runs {
+		horizon, since = min(horizon, run.Revision), min(since, cooling{run.Date, run.Settings.Cooldowns}.since())
+	}
+	for _, slot := range slots {
+		horizon, since = min(horizon, slot.Revision), min(since, cooling{slot.Date, slot.Cooldowns}.since())
+	}
+	if err := p.drain(ctx, pruneBlobs, `DELETE FROM history_blocks WHERE (day < ? OR until_revision <= ?)`, since.String(), horizon); err != nil {
+		return err
+	}
+	if err := p.drain(ctx, pruneRows, `DELETE FROM company_parents WHERE until_revision <= ?`, horizon); err != nil {
+		return err
+	}
+	return p.versions(ctx, horizon)
+}
+
+// versions deletes each version that another had replaced by the horizon. So the last one of a retired record
+// stays, with a job's employer and a candidate's blocks, but it loses its text.
+func (p *pruner) versions(ctx context.Context, horizon int64) error {
+	const (
+		page   = 500
+		inPage = ` WHERE v.num >= ? AND v.num < ? AND v.until_revision <= ?`
+	)
+	for _, kind := range []struct{ ids, versions, before, blank, filled string }{{
+		ids: jobTable.ids, versions: jobTable.versions, blank: `description = ''`, filled: `description <> ''`,
+	}, {
+		ids: candidateTable.ids, versions: candidateTable.versions,
+		before: `INSERT INTO consents (num, consented_at, email) SELECT num, consented_at, email FROM candidate_versions v` + inPage +
+			` AND consented_at IS NOT NULL ON DUPLICATE KEY UPDATE consents.num = consents.num`,
+		blank:  `name = '', title = '', resume = '', occupations = '', industries = '', skills = ''`,
+		filled: `CONCAT(name, title, resume, occupations, industries, skills) <> ''`,
+	}} {
+		last, err := lastNum(ctx, p.db, kind.ids)
+		for first := uint32(0); err == nil && first <= last; first += page {
+			// Under the revision lock, so that no consent is copied while its candidate is erased.
+			err = p.revise(ctx, func(tx *sqlx.Tx, _ int64) (bool, error) {
+				if kind.before != "" {
+					if _, err := tx.ExecContext(ctx, kind.before, first, first+page, horizon); err != nil {
+						return false, err
+					}
+				}
+				_, err := p.count(ctx, tx, `DELETE v FROM `+kind.versions+` v JOIN `+kind.versions+
+					` n ON n.num = v.num AND n.revision > v.revision AND n.revision <= ?`+inPage, horizon, first, first+page, horizon)
+				if err == nil {
+					_, err = tx.ExecContext(ctx, `UPDATE `+kind.versions+` v SET `+kind.blank+inPage+` AND `+kind.filled, first, first+page, horizon)
+				}
+				return false, err
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

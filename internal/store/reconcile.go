@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// Loss is what a restored database lacks.
+type Loss struct {
+	// The changes made between From and Until are lost. From is zero if it is not known.
+	From  time.Time `json:"from,omitzero"`
+	Until time.Time `json:"until"`
+	// Slots have sent mail, or may have, that the database does not know of.
+	Slots []scout.SlotKey `json:"slots"`
+
+	marker Marker
+}
+
+// Loss returns what Mark has found to be lost, or nil.
+func (s *Store) Loss(ctx context.Context) (*Loss, error) {
+	var encoded []byte
+	loss := &Loss{Slots: []scout.SlotKey{}}
+	if err := s.db.QueryRowContext(ctx, `SELECT lost_marker, (SELECT MAX(at) FROM marks) FROM installation WHERE id = 1`).
+		Scan(&encoded, (*timeColumn)(&loss.From)); err != nil || encoded == nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(encoded, &loss.marker); err != nil {
+		return nil, err
+	}
+	loss.Until = loss.marker.At
+	for _, slot := range loss.marker.Slots {
+		// One that had not ended may have gone on after the marker was written.
+		var intact bool
+		if err := s.db.GetContext(ctx, &intact, `SELECT EXISTS (SELECT 1 FROM slots WHERE date = ? AND name = ? AND opened_at = ? AND changes = ?
+			AND ended_at IS NOT NULL)`, slot.Date.String(), slot.Name, slot.OpenedAt, slot.Changes); err != nil {
+			return nil, err
+		}
+		if !intact || !slot.Ended {
+			loss.Slots = append(loss.Slots, slot.SlotKey)
+		}
+	}
+	return loss, nil
+}
+
+// Reconcile ends a loss's slots for good, and then lets other mail go again.
+func (s *Store) Reconcile(ctx context.Context, by Staff, loss *Loss) error {
+	for _, key := range loss.Slots {
+		if err := s.seal(ctx, key); err != nil {
+			return err
+		}
+	}
+	return s.inLedger(ctx, func(tx *sqlx.Tx) error {
+		if err := audit(ctx, tx, by, "reconcile", scout.Subject{}, ""); err != nil {
+			return err
+		}
+		return execAll(ctx, tx,
+			closeDatesBefore(loss.marker.FirstDate),
+			stmt(`INSERT INTO marks (token, state, at) VALUES (?, 0, ?) ON DUPLICATE KEY UPDATE token = token`, loss.marker.Token, loss.marker.At),
+			stmt(`UPDATE installation SET lost_marker = NULL WHERE id = 1`))
+	})
+}
+
+// seal takes every mail of a slot that could have gone out since the backup for unknown, so that its jobs count toward cooldowns.
+func (s *Store) seal(ctx context.Context, key scout.SlotKey) error {
+	const reason = "it may have gone out before MySQL was restored"
+	for more := true; more; {
+		if err := s.inLedger(ctx, func(tx *sqlx.Tx) error {
+			if err := execIn(ctx, tx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, '', 'finished', NOW(6), NOW(6))
+				ON DUPLICATE KEY UPDATE id = id`, key.Date.String(), key.Name); err != nil {
+				return err
+			}
+			slot, err := slotByKey(ctx, tx, key)
+			if err != nil {
+				return err
+			}
+			if more, err = endMails(ctx, tx, `, state = 'unknown', reason = ?, claim = ''
+				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, reason, slot.ID, ledgerPage); err != nil {
+				return err
+			}
+			return updateSlot(ctx, tx, slot, `sealed = TRUE, state = 'finished', brake = '', reason = ?, changes = changes + 1,
+				ended_at = COALESCE(ended_at, NOW(6))`, "it went out before MySQL was restored, and its ledger is incomplete")
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
