@@ -6,10 +6,18 @@ import (
 	"scoutmail/internal/scout"
 )
 
+// runTables hold a run's results. Each has the number of its rows that one statement deletes.
+var runTables = map[string]int{"run_parts": pruneBlobs, "partial_shortlists": pruneBlobs, "shortlists": pruneRows, "audiences": pruneRows}
+
+// hasRows selects the runs that have rows in a table.
+func hasRows(table string) string {
+	return `EXISTS (SELECT 1 FROM ` + table + ` WHERE run_id = runs.id)`
+}
+
 // runData deletes the results of withdrawn runs.
 func (p *pruner) runData(ctx context.Context) error {
-	for table, limit := range map[string]int{"run_parts": pruneBlobs, "partial_shortlists": pruneBlobs, "shortlists": pruneRows, "audiences": pruneRows} {
-		ids, err := column[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND EXISTS (SELECT 1 FROM `+table+` WHERE run_id = runs.id)`)
+	for table, limit := range runTables {
+		ids, err := column[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND `+hasRows(table))
 		if err != nil {
 			return err
 		}
@@ -50,8 +58,11 @@ func (p *pruner) runSummaries(ctx context.Context, first scout.Date) error {
 		}
 	}
 	// One that was withdrawn only just now may still have results, which could not be found without it.
-	ids, err := column[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND date < ? AND id NOT IN (?)
-		AND NOT EXISTS (SELECT 1 FROM run_parts WHERE run_id = runs.id)`, first.String(), compared)
+	query := `SELECT id FROM runs WHERE pruned AND date < ? AND id NOT IN (?)`
+	for table := range runTables {
+		query += ` AND NOT ` + hasRows(table)
+	}
+	ids, err := column[scout.RunID](ctx, p.db, query, first.String(), compared)
 	if err != nil {
 		return err
 	}
