@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/importer"
@@ -178,6 +179,18 @@ func TestReplace(t *testing.T) {
 	back := w.candidate("c10")
 	require.Equal(t, before.Candidate, back.Candidate)
 	require.Equal(t, before.Num, back.Num)
+}
+
+func TestTheDSNCannotMoveTheStoresClock(t *testing.T) {
+	w := newWorld(t)
+	cfg, err := mysql.ParseDSN(w.dsn)
+	require.NoError(t, err)
+	cfg.Params = map[string]string{"time_zone": "'+09:00'"}
+	db, err := store.Open(cfg.FormatDSN())
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, store.FromPage))
+	require.Equal(t, []string{"1"}, w.column(`SELECT at <= UTC_TIMESTAMP(6) FROM optouts`))
 }
 
 func TestFromMySQL(t *testing.T) {

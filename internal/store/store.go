@@ -61,15 +61,18 @@ func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 	cfg.WriteTimeout = cmp.Or(cfg.WriteTimeout, time.Minute)
 	idle := strconv.Itoa(int(idleLimit.Seconds()))
 	params := map[string]string{
-		"time_zone":                "'+00:00'",
-		"transaction_isolation":    "'READ-COMMITTED'",
-		"sql_mode":                 "'TRADITIONAL,ONLY_FULL_GROUP_BY'",
 		"wait_timeout":             idle,
 		"net_read_timeout":         idle,
 		"innodb_lock_wait_timeout": "30",
 		"lock_wait_timeout":        "30",
 	}
 	maps.Copy(params, cfg.Params)
+	// The DSN may change how long a session waits, but not what its statements mean.
+	maps.Copy(params, map[string]string{
+		"time_zone":             "'+00:00'",
+		"transaction_isolation": "'READ-COMMITTED'",
+		"sql_mode":              "'TRADITIONAL,ONLY_FULL_GROUP_BY'",
+	})
 	cfg.Params = params
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {
