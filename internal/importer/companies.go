@@ -20,12 +20,8 @@ var companySchema = schema[scout.Affiliation]{
 const givesParent = 1 << 1
 
 func importCompanies(ctx context.Context, s *session) error {
-	decoder, err := newDecoder(&companySchema, s.Options)
-	if err != nil {
-		return err
-	}
 	seen := firstRows{}
-	return load(ctx, s, decoder, func(rows []*row[scout.Affiliation]) error {
+	return load(ctx, s, &companySchema, func(rows []*row[scout.Affiliation]) error {
 		markDuplicates(seen, rows)
 		var changes []*row[scout.Affiliation]
 		for _, r := range sound(rows) {

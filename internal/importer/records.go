@@ -28,10 +28,6 @@ func required(field string) error {
 }
 
 func (k records[R]) load(ctx context.Context, s *session) error {
-	decoder, err := newDecoder(k.schema, s.Options)
-	if err != nil {
-		return err
-	}
 	since, err := s.db.Revision(ctx)
 	if err != nil {
 		return err
@@ -41,7 +37,7 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 		held     = map[string]bool{}
 		evidence completeness
 	)
-	err = load(ctx, s, decoder, func(rows []*row[R]) error {
+	err = load(ctx, s, k.schema, func(rows []*row[R]) error {
 		markDuplicates(seen, rows)
 		if err := k.write(ctx, s, sound(rows)); err != nil {
 			return err
@@ -140,34 +136,4 @@ func (s *suspects) add(row table.Row, ids []string, doubtful bool) {
 	for _, found := range address.FindAllString(strings.Join(text, " "), maxAddresses) {
 		s.addresses = append(s.addresses, scout.Address(found))
 	}
-}
-
-// An input may lack half of the records when that is only a few, and otherwise a fifth.
-const fewRecords = 100
-
-// completeness is what an input shows of whether it is whole.
-type completeness struct {
-	// damaged counts rows that were broken or had no id.
-	damaged int
-	// last holds the id of the last row, and unended reports that no line break followed it.
-	last    []string
-	unended bool
-}
-
-// doubt returns why the missing records should not be retired, if there is a reason.
-func (c completeness) doubt(missing, before int) error {
-	var reason string
-	switch {
-	case missing == 0:
-		return nil
-	case c.damaged > 0:
-		reason = fmt.Sprintf("%d of its rows are cut short, malformed or without an id", c.damaged)
-	case c.unended:
-		reason = "its last line has no line break, so it may be truncated"
-	case missing*2 > before || missing > fewRecords && missing*5 > before:
-		reason = "that is an implausibly large drop"
-	default:
-		return nil
-	}
-	return fmt.Errorf("%w: the input lacks %d of the %d known records, and %s; if it is complete, add --force", ErrRefused, missing, before, reason)
 }

@@ -101,11 +101,7 @@ func importHistory(ctx context.Context, s *session) error {
 }
 
 func loadFacts[R any](ctx context.Context, s *session, schema *schema[R], write func([]*row[R]) (added, known int, err error)) error {
-	decoder, err := newDecoder(schema, s.Options)
-	if err != nil {
-		return err
-	}
-	return load(ctx, s, decoder, func(rows []*row[R]) error {
+	return load(ctx, s, schema, func(rows []*row[R]) error {
 		added, known, err := write(rows)
 		if err == nil {
 			s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known

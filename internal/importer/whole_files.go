@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
+	"math"
 
-	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
 )
 
@@ -27,21 +24,13 @@ var outcomeSchema = schema[Outcome]{
 	fields: []field[Outcome]{
 		{"job_id", jobIDAliases, into(reference, func(o *Outcome) *string { return &o.JobID }, parseID)},
 		{"candidate_id", candidateIDAliases, into(reference, func(o *Outcome) *string { return &o.CandidateID }, parseID)},
-		{"matched", "対象者数 該当者数", into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, parseMatched)},
+		{"matched", "対象者数 該当者数", into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, countWith(math.MaxInt32))},
 		{"sent_at", "date 送信日 送信日時 配信日 配信日時", into(quantity, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day },
 			func(in input) (scout.Opt[scout.Date], error) {
 				day, err := parseDay(in)
 				return scout.Some(day), err
 			})},
 	},
-}
-
-func parseMatched(in input) (scout.Opt[int], error) {
-	n, err := strconv.ParseUint(strings.ReplaceAll(scout.Fold(in.Text), ",", ""), 10, 31)
-	if err != nil {
-		err = errors.New("it is not a whole number")
-	}
-	return scout.Some(int(n)), err
 }
 
 // EachOutcome visits the rows of another batch's audiences or sends.
@@ -67,34 +56,21 @@ func ReadCohort(ctx context.Context, source Source, options Options) (ids []stri
 }
 
 func readWhole[R any](ctx context.Context, source Source, options Options, schema *schema[R], visit func(R) error) error {
-	decoder, err := newDecoder(schema, options)
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	batches := make(chan batch[R], 1)
-	go read(ctx, source, table.Options{Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known}, decoder, batches)
-	for {
-		var b batch[R]
-		select {
-		case b = <-batches:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	var problem error
+	err := eachBatch(ctx, source, options, schema, func(b batch[R]) error {
 		for _, r := range b.rows {
 			if r.fault == nil {
 				r.fault = visit(r.values)
 			}
 			if r.fault != nil {
-				return errors.New(Problem{source.Name, r.Line, r.fault}.String())
+				problem = errors.New(Problem{source.Name, r.Line, r.fault}.String())
+				return problem
 			}
 		}
-		switch {
-		case errors.Is(b.err, io.EOF):
-			return nil
-		case b.err != nil:
-			return fmt.Errorf("%s: %w", source.Name, b.err)
-		}
+		return nil
+	})
+	if err != nil && problem == nil {
+		return fmt.Errorf("%s: %w", source.Name, err)
 	}
+	return err
 }

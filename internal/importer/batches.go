@@ -1,0 +1,88 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"scoutmail/internal/importer/table"
+)
+
+// A batch is handed to the writer once it reaches either limit.
+const (
+	batchRows  = 4000
+	batchBytes = 12 << 20
+)
+
+// batch is what the reading side hands over. The last has no more after it, or an error.
+type batch[R any] struct {
+	rows   []*row[R]
+	header []string
+	unused []string
+	err    error
+}
+
+// eachBatch decodes rows on one goroutine while visit takes them on this one, so no transaction ever waits
+// for input. The rows read before a fault in the input are visited too.
+func eachBatch[R any](ctx context.Context, source Source, options Options, schema *schema[R], visit func(batch[R]) error) error {
+	decoder, err := newDecoder(schema, options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	batches := make(chan batch[R], 1)
+	// Not waited for, since a read from a pipe cannot be interrupted.
+	go read(ctx, source, table.Options{Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known}, decoder, batches)
+	for {
+		var b batch[R]
+		select {
+		case b = <-batches:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := visit(b); err != nil || errors.Is(b.err, io.EOF) {
+			return err
+		}
+		if b.err != nil {
+			return b.err
+		}
+	}
+}
+
+func read[R any](ctx context.Context, source Source, options table.Options, decoder *decoder[R], batches chan<- batch[R]) {
+	send := func(b batch[R]) bool {
+		b.unused = decoder.columns.unused
+		select {
+		case batches <- b:
+			return b.err == nil
+		case <-ctx.Done():
+			return false
+		}
+	}
+	reader, err := source.open(ctx, options, decoder.zone)
+	if errors.Is(err, table.ErrNoHeader) {
+		err = fmt.Errorf("%w; the columns are %s, and --map names others", err, strings.Join(decoder.columns.names(), ", "))
+	}
+	if err != nil {
+		send(batch[R]{err: err})
+		return
+	}
+	defer func() { _ = reader.Close() }() // Nothing was written to it.
+	if err := decoder.checkHeader(reader.Header()); err != nil {
+		send(batch[R]{err: err})
+		return
+	}
+	for more := true; more; {
+		b := batch[R]{header: reader.Header(), rows: make([]*row[R], 0, batchRows)}
+		for size := 0; b.err == nil && len(b.rows) < batchRows && size < batchBytes; {
+			var next table.Row
+			if next, b.err = reader.Next(); b.err == nil {
+				b.rows, size = append(b.rows, decoder.decode(next)), size+max(next.Size, len(next.Raw))
+			}
+		}
+		more = send(b)
+	}
+}

@@ -1,0 +1,35 @@
+package importer
+
+import (
+	"fmt"
+)
+
+// An input may lack half of the records when that is only a few, and otherwise a fifth.
+const fewRecords = 100
+
+// completeness is what an input shows of whether it is whole.
+type completeness struct {
+	// damaged counts rows that were broken or had no id.
+	damaged int
+	// last holds the id of the last row, and unended reports that no line break followed it.
+	last    []string
+	unended bool
+}
+
+// doubt returns why the missing records should not be retired, if there is a reason.
+func (c completeness) doubt(missing, before int) error {
+	var reason string
+	switch {
+	case missing == 0:
+		return nil
+	case c.damaged > 0:
+		reason = fmt.Sprintf("%d of its rows are cut short, malformed or without an id", c.damaged)
+	case c.unended:
+		reason = "its last line has no line break, so it may be truncated"
+	case missing*2 > before || missing > fewRecords && missing*5 > before:
+		reason = "that is an implausibly large drop"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: the input lacks %d of the %d known records, and %s; if it is complete, add --force", ErrRefused, missing, before, reason)
+}

@@ -1,0 +1,105 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"scoutmail/internal/importer/table"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+)
+
+// session is the writing side of one import.
+type session struct {
+	Options
+	db      *store.Store
+	mode    store.Mode
+	source  Source
+	summary Summary
+	rejects *table.Rejects
+}
+
+// load gives each batch to write, which may reject more rows, and then reports it.
+func load[R any](ctx context.Context, s *session, schema *schema[R], write func(rows []*row[R]) error) error {
+	return eachBatch(ctx, s.source, s.Options, schema, func(b batch[R]) error {
+		s.summary.Unused = b.unused
+		if err := skipForgotten(ctx, s, schema.about, b.rows); err != nil {
+			return err
+		}
+		if err := write(b.rows); err != nil {
+			return err
+		}
+		return report(s, b)
+	})
+}
+
+func report[R any](s *session, b batch[R]) error {
+	if s.rejects == nil && s.Rejects != nil {
+		s.rejects = table.NewRejects(s.Rejects, b.header)
+	}
+	for _, r := range b.rows {
+		if r.fault == nil {
+			continue
+		}
+		if s.Report != nil {
+			s.Report(Problem{Source: s.source.Name, Line: r.Line, Cause: r.fault})
+		}
+		if errors.Is(r.fault, errForgotten) {
+			s.summary.Forgotten++
+			continue
+		}
+		if r.repeated {
+			s.summary.Repeated++
+			continue
+		}
+		s.summary.Rejected++
+		if s.rejects != nil {
+			if err := s.rejects.Write(r.Row, r.fault.Error()); err != nil {
+				return fmt.Errorf("writing rejected rows: %w", err)
+			}
+		}
+	}
+	if s.summary.Rows += len(b.rows); s.Progress != nil {
+		s.Progress(s.summary)
+	}
+	return nil
+}
+
+// sound returns the rows that have no fault.
+func sound[R any](rows []*row[R]) []*row[R] {
+	good := make([]*row[R], 0, len(rows))
+	for _, r := range rows {
+		if r.fault == nil {
+			good = append(good, r)
+		}
+	}
+	return good
+}
+
+// soundValues returns the values of the rows that have no fault.
+func soundValues[R any](rows []*row[R]) []R {
+	values := make([]R, 0, len(rows))
+	for _, r := range sound(rows) {
+		values = append(values, r.values)
+	}
+	return values
+}
+
+// tally counts what the store made of rows.
+func tally[R any](s *session, rows []*row[R], outcomes []scout.Outcome) {
+	for i, outcome := range outcomes {
+		switch outcome.Change {
+		case scout.Added:
+			s.summary.Added++
+		case scout.Updated:
+			s.summary.Updated++
+		case scout.Unchanged:
+			s.summary.Unchanged++
+		case scout.Skipped:
+			rows[i].fault = errForgotten
+		case scout.Rejected:
+			rows[i].fault = outcome.Err
+		}
+	}
+}
