@@ -88,6 +88,6 @@ func checkCandidate(c *candidate) error {
 
 func importCandidates(ctx context.Context, s *session) error {
 	return records[candidate]{
-		schema: &candidateSchema, check: checkCandidate, patch: s.db.PatchCandidates, roster: s.db.CandidateRoster(), holds: true,
+		schema: &candidateSchema, check: checkCandidate, patch: s.db.PatchCandidates, roster: s.db.CandidateRoster(), safeguard: holdCandidates,
 	}.load(ctx, s)
 }

@@ -11,8 +11,7 @@ const fewRecords = 100
 type completeness struct {
 	// damaged counts rows that were broken or had no id.
 	damaged int
-	// last holds the id of the last row, and unended reports that no line break followed it.
-	last    []string
+	// unended reports that no line break followed the last row.
 	unended bool
 }
 

@@ -11,6 +11,8 @@ import (
 	"scoutmail/internal/scout"
 )
 
+var errNoValue = errors.New("a value is required")
+
 // schema describes one kind of row.
 type schema[R any] struct {
 	fields []field[R]
@@ -114,7 +116,7 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		}
 	}
 	if missing := d.missingKey(r.filled); missing != "" && r.fault == nil {
-		r.fault = errors.New(missing + ": a value is required")
+		r.fault = fmt.Errorf("%s: %w", missing, errNoValue)
 	}
 	return r
 }
@@ -126,13 +128,19 @@ func (r *row[R]) addFault(err error) {
 	r.fault = err
 }
 
-// salvage looks for the id of a broken row. In a table, cells after the first may have slipped.
+// salvage looks for the id of a broken row, or of the candidate whom it is about. In a table, cells after
+// the first may have slipped.
 func (d *decoder[R]) salvage(r *row[R]) {
 	for i, cell := range r.Cells[:min(len(r.Cells), len(r.Names))] {
-		field := d.columns.fieldOf(r.Names[i])
-		if id := trim(strings.Trim(cell.Text, `"`)); field >= 0 && d.fields[field].shape == identity && checkID(id) == nil && id != "" {
+		field, id := d.columns.fieldOf(r.Names[i]), trim(strings.Trim(cell.Text, `"`))
+		if field < 0 || id == "" || checkID(id) != nil {
+			continue
+		}
+		if f := &d.fields[field]; f.shape == identity {
 			r.ids = append(r.ids, id)
 			r.doubtful = r.doubtful || i > 0 && cell.Form == table.Typed
+		} else if f.name == "candidate_id" {
+			_ = f.read(&r.values, input{Cell: table.Cell{Text: id}}) // The row has its fault already.
 		}
 	}
 }

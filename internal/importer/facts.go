@@ -35,16 +35,8 @@ func parseAddress(in input) (string, error) {
 }
 
 func importOptOuts(ctx context.Context, s *session) error {
-	held := map[string]bool{}
 	return loadFacts(ctx, s, &optOutSchema, func(rows []*row[scout.OptOut]) (int, int, error) {
-		// Someone whose opt-out cannot be read must not be mailed while it is being fixed.
-		var unheard suspects
-		for _, r := range rows {
-			if r.fault != nil && !r.repeated {
-				unheard.add(r.Row, []string{r.values.CandidateID}, true)
-			}
-		}
-		if err := s.hold(ctx, unheard, held); err != nil {
+		if err := holdOptedOut(ctx, s, rows); err != nil {
 			return 0, 0, err
 		}
 		optOuts := soundValues(rows)
@@ -70,6 +62,9 @@ var exclusionSchema = schema[scout.Exclusion]{
 
 func importExclusions(ctx context.Context, s *session) error {
 	return loadFacts(ctx, s, &exclusionSchema, func(rows []*row[scout.Exclusion]) (int, int, error) {
+		if err := holdExcluded(ctx, s, rows); err != nil {
+			return 0, 0, err
+		}
 		exclusions := soundValues(rows)
 		added, err := s.db.ImportExclusions(ctx, s.mode, exclusions)
 		return added, len(exclusions) - added, err

@@ -43,15 +43,21 @@ func TestAnOptOutByAddressOutlastsTheAddress(t *testing.T) {
 	require.Equal(t, []string{"c3"}, w.column(`SELECT candidate_id FROM exclusions WHERE candidate_id <> ''`))
 }
 
-func TestARejectedOptOutHoldsItsSubject(t *testing.T) {
+func TestARejectedOptOutOrExclusionHoldsItsSubject(t *testing.T) {
 	w := newWorld(t)
-	w.load(importer.Candidates, people(3))
+	w.load(importer.Candidates, people(8))
 	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,spam\n,c2@example.com,soon,\n"
 	require.Len(t, w.try(importer.OptOuts, file, importer.Options{DryRun: true}).problems, 2)
 	require.Len(t, w.try(importer.Candidates, "id,years\nc3,many\n", importer.Options{DryRun: true}).problems, 1)
 	require.Empty(t, w.held())
 	require.Len(t, w.try(importer.OptOuts, file, importer.Options{}).problems, 2)
 	require.ElementsMatch(t, []string{"c1", "c2"}, w.held())
+
+	require.Equal(t, 1, w.try(importer.OptOuts, "candidate_id,at\nc3,Apr 1, 2025\n", importer.Options{}).Held)
+	require.Equal(t, 1, w.try(importer.OptOuts, `{"candidate_id": "c4", "at": 2025-04-01}`, importer.Options{}).Held)
+	r := w.try(importer.Exclusions, "candidate_id,company_id\nc5,a|b\nc6,a,b\nc7,\nc8,a\n", importer.Options{})
+	require.Equal(t, importer.Summary{Rows: 4, Added: 1, Rejected: 3, Held: 2}, r.Summary)
+	require.Equal(t, []string{"c1", "c2", "c3", "c4", "c5", "c6"}, w.held())
 }
 
 func TestExclusionsAreRepeatable(t *testing.T) {

@@ -43,12 +43,15 @@ type access[R any] struct {
 	copy func(to, from *R)
 }
 
-// into reads a cell with parse and keeps the result where at points.
+// into reads a cell with parse and keeps the result where at points. A bad cell leaves nothing there.
 func into[R, V any](shape shape, at func(*R) *V, parse func(input) (V, error)) access[R] {
 	return access[R]{
 		shape: shape,
-		read: func(r *R, in input) (err error) {
-			*at(r), err = parse(in)
+		read: func(r *R, in input) error {
+			parsed, err := parse(in)
+			if err == nil {
+				*at(r) = parsed
+			}
 			return err
 		},
 		copy: func(to, from *R) { *at(to) = *at(from) },

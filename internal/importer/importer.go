@@ -133,7 +133,7 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, Options: options}
+	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, held: map[string]bool{}, Options: options}
 	var err error
 	switch kind {
 	case Jobs:

@@ -121,5 +121,5 @@ func checkJob(j *job) error {
 }
 
 func importJobs(ctx context.Context, s *session) error {
-	return records[job]{schema: &jobSchema, check: checkJob, patch: s.db.PatchJobs, roster: s.db.JobRoster()}.load(ctx, s)
+	return records[job]{schema: &jobSchema, check: checkJob, patch: s.db.PatchJobs, roster: s.db.JobRoster(), safeguard: stopJobs}.load(ctx, s)
 }

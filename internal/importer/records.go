@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
-	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
@@ -19,8 +16,8 @@ type records[R any] struct {
 	check  func(*R) error
 	patch  func(context.Context, store.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
 	roster store.Roster
-	// holds reports that a rejected row stops its record's mail.
-	holds bool
+	// safeguard stops the mail that rows which cannot be trusted may have been meant to stop.
+	safeguard func(context.Context, *session, []*row[R]) error
 }
 
 func required(field string) error {
@@ -34,7 +31,7 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 	}
 	var (
 		seen     = firstRows{}
-		held     = map[string]bool{}
+		last     *row[R]
 		evidence completeness
 	)
 	err = load(ctx, s, k.schema, func(rows []*row[R]) error {
@@ -42,9 +39,13 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 		if err := k.write(ctx, s, sound(rows)); err != nil {
 			return err
 		}
-		var suspects suspects
+		var untrusted []*row[R]
 		for _, r := range rows {
-			evidence.last, evidence.unended = r.ids, r.Unended
+			last, evidence.unended = r, r.Unended
+			if r.fault == nil && s.held[r.ids[0]] {
+				// Storing it has lifted the hold that a row of an earlier batch called for.
+				untrusted = append(untrusted, r)
+			}
 			if r.fault == nil || r.repeated {
 				continue
 			}
@@ -54,9 +55,9 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 			if len(r.ids) == 0 {
 				s.summary.Unidentified++
 			}
-			suspects.add(r.Row, r.ids, r.doubtful)
+			untrusted = append(untrusted, r)
 		}
-		return k.hold(ctx, s, suspects, held)
+		return k.safeguard(ctx, s, untrusted)
 	})
 	if err != nil || !s.Replace {
 		return err
@@ -72,7 +73,7 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 	if refusal := evidence.doubt(len(census.Missing), before); refusal != nil && !s.Force {
 		if evidence.unended {
 			// The last cell may be half a list of blocked companies.
-			err = k.hold(ctx, s, suspects{ids: evidence.last}, held)
+			err = k.safeguard(ctx, s, []*row[R]{last})
 		}
 		return errors.Join(refusal, err)
 	}
@@ -96,44 +97,4 @@ func (k records[R]) write(ctx context.Context, s *session, rows []*row[R]) error
 	outcomes, err := k.patch(ctx, s.mode, patches)
 	tally(s, rows, outcomes)
 	return err
-}
-
-func (k records[R]) hold(ctx context.Context, s *session, suspects suspects, held map[string]bool) error {
-	if !k.holds {
-		return nil
-	}
-	return s.hold(ctx, suspects, held)
-}
-
-func (s *session) hold(ctx context.Context, suspects suspects, held map[string]bool) error {
-	ids, err := s.db.HoldCandidates(ctx, s.mode, suspects.ids, suspects.addresses)
-	for _, id := range ids {
-		held[id] = true
-	}
-	s.summary.Held = len(held)
-	return err
-}
-
-// suspects are whom rejected rows may have been about.
-type suspects struct {
-	ids, addresses []string
-}
-
-var address = regexp.MustCompile(`[\w.+-]{1,64}@[\w.-]{1,189}`)
-
-// maxAddresses bounds the search of one row.
-const maxAddresses = 10
-
-// add falls back on the addresses in a row whose id is missing or in doubt.
-func (s *suspects) add(row table.Row, ids []string, doubtful bool) {
-	if s.ids = append(s.ids, ids...); len(ids) > 0 && !doubtful {
-		return
-	}
-	text := []string{string(row.Raw)}
-	for _, cell := range row.Cells {
-		text = append(text, cell.Text)
-	}
-	for _, found := range address.FindAllString(strings.Join(text, " "), maxAddresses) {
-		s.addresses = append(s.addresses, scout.Address(found))
-	}
 }

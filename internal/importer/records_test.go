@@ -116,6 +116,33 @@ func TestRejectedRowHoldsItsCandidate(t *testing.T) {
 	}
 }
 
+func TestAHoldOutlastsAGoodRowFurtherDown(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Candidates, "id,email\nc4500,c4500@example.com\n")
+	r := w.try(importer.Candidates, strings.Replace(people(4500), "c1,c1@", ",c4500@", 1), importer.Options{})
+	require.Equal(t, 1, r.Held)
+	require.Equal(t, []string{"c4500"}, w.held())
+}
+
+func TestRejectedRowStillStopsItsJob(t *testing.T) {
+	w := newWorld(t)
+	const header = "id,company_id,title,status,closes_at,daily_quota,scout_keywords\n"
+	const known = header + "j1,c,t,open,,,\nj2,c,t,open,2030-01-31,9,\nj3,c,t,closed,2030-01-31,9,\nj4,c,t,open,,9,\n"
+	w.load(importer.Jobs, known+"retired,c,t,open,,,\n")
+	require.Equal(t, 1, w.try(importer.Jobs, known, importer.Options{Replace: true}).Retired)
+	j1, j2, j3, j4 := w.job("j1").Job, w.job("j2").Job, w.job("j3").Job, w.job("j4").Job
+
+	r := w.try(importer.Jobs, header+"j1,c,new,closed,,,(\nj2,c,,open,2030-01-01 00:00Z,0,\nj3,c,t,open,2031-01-01,10,(\nj4,c,t,open,soon,few,\n"+
+		"retired,c,t,open,,1,(\nnew,c,t,closed,,,(\n", importer.Options{})
+	require.Equal(t, importer.Summary{Rows: 6, Rejected: 6}, r.Summary)
+	for i, problem := range r.problems {
+		require.Equal(t, i < 2, strings.HasSuffix(problem, "applies all the same"), problem)
+	}
+	j1.Closed, j2.ClosesAt, j2.DailyQuota = true, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), scout.Some(0)
+	require.Equal(t, []scout.Job{j1, j2, j3, j4}, []scout.Job{w.job("j1").Job, w.job("j2").Job, w.job("j3").Job, w.job("j4").Job})
+	require.Len(t, w.column(`SELECT id FROM jobs WHERE revision IS NOT NULL`), 4)
+}
+
 func TestDuplicates(t *testing.T) {
 	w := newWorld(t)
 	r := w.try(importer.Candidates, people(4500)+"c1,c1@example.com\nc2,other@example.com\n", importer.Options{})

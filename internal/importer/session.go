@@ -18,6 +18,8 @@ type session struct {
 	source  Source
 	summary Summary
 	rejects *table.Rejects
+	// held has the ids of the candidates whom this import has held.
+	held map[string]bool
 }
 
 // load gives each batch to write, which may reject more rows, and then reports it.

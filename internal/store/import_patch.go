@@ -111,6 +111,9 @@ func (t *recordTable[R]) read(ctx context.Context, db sqlx.QueryerContext, patch
 }
 
 func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome {
+	if patch.LiveOnly && !e.live {
+		return scout.Outcome{Change: scout.Unchanged}
+	}
 	record := new(R)
 	if base := cmp.Or(e.after, e.before); base != nil {
 		*record = *base
