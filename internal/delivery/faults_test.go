@@ -191,7 +191,7 @@ func TestFreshMailGoesBeforeRetries(t *testing.T) {
 	}))
 	w.opts.Connections = 1
 	key := w.morning()
-	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, []store.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
+	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
 	must(t, err)
 	w.wantEnd(key, allSent(10))
 	if tried.order[9] != address(5) {

@@ -13,12 +13,12 @@ func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 	w := newWorld(t, 2, 3, nil)
 	key := w.morning()
 	desk := w.claim(key, "sender", 1)
-	_, err := desk.Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	db := sqlx.MustOpen("mysql", w.dsn)
 	defer db.Close()
 	db.MustExec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
-	if result, err := desk.Exchange(w.ctx, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
+	if result, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
 		t.Fatalf("after a restore the sender got %+v: %v", result, err)
 	}
 }
@@ -34,7 +34,7 @@ func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 			must(t, w.db.EraseRecords(w.ctx, forgetting.Candidate))
 		}
 	}
-	_, err := desk.Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	if got := w.dispatch(key).Tally; got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
 		t.Fatalf("the slot ended with %s, and the relay has %v", got, w.server.Counts())

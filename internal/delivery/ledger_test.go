@@ -110,7 +110,7 @@ func TestTheLedgersInvariants(t *testing.T) {
 				c.Email, c.BlockedCompanies = fmt.Sprintf("p%d@d%d.example", i%33, i%33%4), []string{fmt.Sprint("co", random.IntN(15))}
 			}
 			var keys []scout.SlotKey
-			for _, day := range []scout.Date{0, 3, 10} {
+			for _, day := range []scout.Date{-100, 0, 100} {
 				run := w.match(w.today + day)
 				keys = append(keys, w.plan(run, "morning"), w.plan(run, "evening"))
 			}
@@ -175,7 +175,8 @@ func (w *world) checkInvariants(keys []scout.SlotKey) {
 			w.t.Errorf("%s reached %s, who blocks it", job.ID, a.address)
 		}
 		for _, b := range uses[:i] {
-			if a.address == b.address && (a.job == b.job || w.jobs[b.job-1].CompanyID == job.CompanyID && a.day-b.day < 7) {
+			// Whatever their dates, all the slots went today.
+			if a.address == b.address && w.jobs[b.job-1].CompanyID == job.CompanyID {
 				w.t.Errorf("%+v is within the cooldown of %+v", a, b)
 			}
 		}
@@ -224,7 +225,7 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 		}
 		return true, false
 	}))
-	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	perClaim := len(statements)
 	w.slots.Store = w.db

@@ -196,7 +196,7 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 	if len(wanted)+len(p.settled) == 0 {
 		return nil
 	}
-	result, err := p.desk.Exchange(ctx, p.settled, wanted)
+	result, err := p.desk.Exchange(ctx, scout.DateOf(now, p.opts.Calendar.Zone), p.settled, wanted)
 	if err != nil {
 		for _, candidate := range wanted {
 			if undo := (store.Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {

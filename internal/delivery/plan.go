@@ -13,10 +13,8 @@ import (
 	"scoutmail/internal/store"
 )
 
-const (
-	// noisyPairs is the count below which a market is too small for a change to mean anything.
-	noisyPairs = 100
-)
+// noisyPairs is the count below which a market is too small for a change to mean anything.
+const noisyPairs = 100
 
 // Planner chooses a slot's mails.
 type Planner struct {
@@ -56,7 +54,11 @@ func (p *Planner) PlanOne(ctx context.Context, run *scout.Run, candidate scout.C
 
 // planBetween applies exposure, the cohort and the daily cap only to a whole slot.
 func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum, whole bool) (*store.Plan, error) {
-	prospects, err := p.Store.SeenBy(run).Prospects(ctx, run, first, end)
+	zone, err := time.LoadLocation(run.Settings.Zone)
+	if err != nil {
+		return nil, err
+	}
+	prospects, err := p.Store.SeenBy(run).Prospects(ctx, run, scout.DateOf(time.Now(), zone), first, end)
 	if err != nil {
 		return nil, err
 	}

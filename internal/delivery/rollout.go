@@ -20,7 +20,7 @@ func capped(mails []*scout.PlannedMail, limit scout.Opt[int]) []*scout.PlannedMa
 	return mails[:min(len(mails), limit.V)]
 }
 
-// runFor returns a run as a slot uses it. It may be an earlier day's, and cooldowns and quotas go by the slot's date.
+// runFor returns a run as a slot uses it. It may be an earlier day's, and the plan goes by the slot's date.
 func (s *Slots) runFor(ctx context.Context, key scout.SlotKey, id scout.RunID) (*scout.Run, error) {
 	run, err := s.Store.Run(ctx, id)
 	if err == nil {

@@ -89,7 +89,7 @@ func TestAStoppedEmployerIsOutOfTheNextClaim(t *testing.T) {
 	desk := w.claim(key, "worker", 1)
 	for i, stopped := range []bool{true, false} {
 		must(t, w.db.SetEmployerStopped(w.ctx, operator, "co1", stopped))
-		_, err := desk.Exchange(w.ctx, nil, []scout.CandidateNum{scout.CandidateNum(i + 2)})
+		_, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{scout.CandidateNum(i + 2)})
 		must(t, err)
 	}
 	w.wantLedger(key, "c1 pending j1 j2", "c2 pending j3 j4", "c3 pending j1 j2")
@@ -204,7 +204,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	first()
 	second()
 	wantCopied()
-	_, err := frozen.Exchange(w.ctx, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := frozen.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	wantCopied()
 

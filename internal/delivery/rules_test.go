@@ -47,25 +47,67 @@ func TestSlotsPlannedSideBySideShareNoPairOrEmployer(t *testing.T) {
 	w.wantLedger(evening, "c1 sent j4 j5")
 }
 
-func TestCooldownsEndOnTheirDay(t *testing.T) {
+// sendOn records c1's mail as sent on a day.
+func (w *world) sendOn(day scout.Date, key scout.SlotKey) {
+	w.t.Helper()
+	desk := w.db.NewDesk(key, "earlier", 0)
+	_, err := desk.Exchange(w.ctx, day, nil, []scout.CandidateNum{1})
+	must(w.t, err)
+	_, err = desk.Exchange(w.ctx, day, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	must(w.t, err)
+}
+
+func TestCooldownsCountFromTheDayTheMailWent(t *testing.T) {
 	t.Parallel()
 	db := newDatabase(t)
-	for days, want := range map[scout.Date][]string{-200: nil, 6: nil, 7: {"c1 sent j2"}, 89: {"c1 sent j2"}, 90: {"c1 sent j1"}} {
-		for _, plannedFirst := range []bool{false, true} {
-			w := db.world(t, 2, 1, nil)
-			w.jobs[1].CompanyID = "co1"
-			other := w.match(w.today + days)
-			if plannedFirst {
-				if w.plan(other, "morning"); want == nil {
-					want = []string{"c1 suppressed j1"}
+	// The first slot's date, the day on which it went, and the date of a second that goes now, in days from today.
+	for days, want := range map[[3]scout.Date][]string{
+		{-6, -6, 0}: nil, {-7, -7, 0}: {"c1 sent j2"}, {-89, -89, 0}: {"c1 sent j2"}, {-90, -90, 0}: {"c1 sent j1"},
+		{-200, 0, 0}: nil, {200, -90, 0}: {"c1 sent j1"}, {0, 0, -200}: nil, {0, 0, 200}: nil, {-7, -7, 200}: {"c1 sent j2"},
+	} {
+		for _, before := range []string{"the claim", "the plan"} {
+			t.Run(fmt.Sprint(int(days[0]), int(days[1]), int(days[2]), " before ", before), func(t *testing.T) {
+				w, want := db.world(t, 2, 1, nil), want
+				w.jobs[1].CompanyID = "co1"
+				second := w.match(w.today + days[2])
+				if before == "the claim" {
+					if w.plan(second, "second"); want == nil {
+						want = []string{"c1 suppressed j1"}
+					}
 				}
-			}
-			w.dispatch(w.morning())
-			key := w.plan(other, "morning")
-			w.dispatch(key)
-			w.wantLedger(key, want...)
+				w.sendOn(w.today+days[1], w.plan(w.match(w.today+days[0]), "first"))
+				key := w.plan(second, "second")
+				w.dispatch(key)
+				w.wantLedger(key, want...)
+			})
 		}
 	}
+}
+
+func TestAMatchForAFutureDateEndsNoCooldown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 3, 1, nil)
+	w.dispatch(w.morning())
+	must(t, w.db.FoldLedger(w.ctx))
+	key := w.plan(w.match(w.today+200), "morning")
+	w.dispatch(key)
+	w.wantLedger(key, "c1 sent j3")
+}
+
+func TestARedriveStartsOnlyItsOwnCooldownsAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1, 2, nil)
+	run, then := w.match(w.today), w.today-100
+	key := w.plan(w.match(then), "morning")
+	w.sendOn(then, key)
+	_, err := w.db.NewDesk(key, "dead", 0).Exchange(w.ctx, then, nil, []scout.CandidateNum{2})
+	must(t, err)
+	w.survey(key)
+	must(t, w.db.FoldLedger(w.ctx))
+	w.redrive(key, scout.Unknown)
+	w.dispatch(key)
+	w.wantLedger(key, "c1 sent j1", "c2 sent j1")
+	w.wantLedger(w.plan(run, "morning"), "c1 pending j1")
 }
 
 func TestChangesAfterThePlanAreHonoured(t *testing.T) {
@@ -285,7 +327,7 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 		return revision, len(w.history(revision))
 	}
 	settle := func(desk *store.Desk, candidate scout.CandidateNum, state scout.DeliveryState) {
-		_, err := desk.Exchange(w.ctx, []store.Settlement{{Candidate: candidate, State: state}}, nil)
+		_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: candidate, State: state}}, nil)
 		must(t, err)
 	}
 	start, _ := fold()

@@ -271,7 +271,7 @@ func (w *world) redrive(key scout.SlotKey, state scout.DeliveryState) {
 func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *store.Desk {
 	w.t.Helper()
 	desk := w.db.NewDesk(key, name, 0)
-	_, err := desk.Exchange(w.ctx, nil, candidates)
+	_, err := desk.Exchange(w.ctx, w.today, nil, candidates)
 	must(w.t, err)
 	return desk
 }

@@ -63,9 +63,9 @@ func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*store.Claim {
 	must(c.t, c.store.EachDueMail(ctx, slot, func(mail store.DueMail) {
 		due, sent = append(due, mail.Candidate), append(sent, store.Settlement{Candidate: mail.Candidate, State: scout.Sent})
 	}))
-	claimed, err := desk.Exchange(ctx, nil, due)
+	claimed, err := desk.Exchange(ctx, slot.Date, nil, due)
 	must(c.t, err)
-	_, err = desk.Exchange(ctx, sent, nil)
+	_, err = desk.Exchange(ctx, slot.Date, sent, nil)
 	must(c.t, err)
 	_, err = c.store.SurveySlot(ctx, slot.SlotKey, nil)
 	must(c.t, err)

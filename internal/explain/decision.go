@@ -155,7 +155,7 @@ func (f *file) cooldown() (Decision, bool) {
 			continue
 		}
 		for _, job := range mail.Jobs {
-			switch day := mail.Slot.Date; {
+			switch day := mail.MailedOn; {
 			case job.Job == f.job.Num && day >= c.PairsSince(f.run.Date):
 				return decision(Cooldown, "mailed on %s, and not again before %s", day, day+scout.Date(c.PairDays)), true
 			case employer.Outcome == "" && f.jobs[job.Job].CompanyID == f.job.CompanyID && day >= c.EmployersSince(f.run.Date):

@@ -145,9 +145,9 @@ func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.
 func (w *world) send(slot *scout.Slot, id string, state scout.DeliveryState) bool {
 	w.t.Helper()
 	desk, num := w.db.NewDesk(slot.SlotKey, "test", 0), w.candidate(id).Num
-	claimed, err := desk.Exchange(w.t.Context(), nil, []scout.CandidateNum{num})
+	claimed, err := desk.Exchange(w.t.Context(), slot.Date, nil, []scout.CandidateNum{num})
 	must(w.t, err)
-	_, err = desk.Exchange(w.t.Context(), []store.Settlement{{Candidate: num, State: state}}, nil)
+	_, err = desk.Exchange(w.t.Context(), slot.Date, []store.Settlement{{Candidate: num, State: state}}, nil)
 	must(w.t, err)
 	return claimed.Claims[num] != nil
 }

@@ -32,13 +32,13 @@ func (s *Store) foldSlot(ctx context.Context, slot *scout.Slot) error {
 	if err := s.db.GetContext(ctx, &changes, `SELECT changes FROM slots WHERE id = ?`, slot.ID); err != nil {
 		return err
 	}
-	pairs, err := s.countedPairs(ctx, slot)
+	byDay, err := s.countedPairs(ctx, slot)
 	if err != nil {
 		return err
 	}
 	var digest uint64
-	if len(pairs) > 0 {
-		digest = xxhash.Sum64(scout.PackPairs(pairs))
+	for day, pairs := range byDay {
+		digest += xxhash.Sum64(append(scout.PackPairs(pairs), day.String()...))
 	}
 	return s.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
 		var (
@@ -56,27 +56,22 @@ func (s *Store) foldSlot(ctx context.Context, slot *scout.Slot) error {
 			next, slot.ID, stillCurrent); err != nil {
 			return false, err
 		}
-		if err := insertHistory(ctx, tx, next, slot.Date, sql.Null[int64]{V: slot.ID, Valid: true}, pairs); err != nil {
-			return false, err
+		for day, pairs := range byDay {
+			if err := insertHistory(ctx, tx, next, day, sql.Null[int64]{V: slot.ID, Valid: true}, pairs); err != nil {
+				return false, err
+			}
 		}
 		return true, updateSlot(ctx, tx, slot, `folded_changes = ?, folded_revision = ?, folded_digest = ?`, changes, next, digest)
 	})
 }
 
-// countedPairs returns the pairs that a slot has mailed or may have, sorted and distinct.
-func (s *Store) countedPairs(ctx context.Context, slot *scout.Slot) ([]scout.Pair, error) {
-	var pairs []scout.Pair
-	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			candidate scout.CandidateNum
-			jobs      jobsColumn
-		)
-		err := rows.Scan(&candidate, &jobs)
-		for _, job := range jobs {
-			pairs = append(pairs, scout.Pair{Job: job.Job, Candidate: candidate})
-		}
-		return err
-	}, `SELECT candidate, `+countedJobs+` FROM deliveries WHERE slot_id = ?`, slot.ID)
-	slices.SortFunc(pairs, scout.Pair.Compare)
-	return slices.Compact(pairs), err
+// countedPairs returns the pairs that a slot has mailed or may have, sorted and distinct, by the day on which they went.
+func (s *Store) countedPairs(ctx context.Context, slot *scout.Slot) (map[scout.Date][]scout.Pair, error) {
+	byDay := map[scout.Date][]scout.Pair{}
+	err := eachCounted(ctx, s.db, func(day scout.Date, pair scout.Pair) { byDay[day] = append(byDay[day], pair) }, `slot_id = ?`, slot.ID)
+	for day, pairs := range byDay {
+		slices.SortFunc(pairs, scout.Pair.Compare)
+		byDay[day] = slices.Compact(pairs)
+	}
+	return byDay, err
 }

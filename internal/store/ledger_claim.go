@@ -146,7 +146,7 @@ func (c *claimer) claimOne(mail *mailRow) error {
 	c.change(mail, func() {
 		mail.spares = slices.DeleteFunc(mail.spares, func(spare scout.ScoredJob) bool { return hasJob(chosen, spare.Job) })
 		mail.state, mail.claim, mail.jobs, mail.attempts = claimed, c.claim, chosen, claim.Attempt
-		mail.candidateRevision, mail.revision = claim.Candidate.Revision, c.revision
+		mail.candidateRevision, mail.revision, mail.mailedOn = claim.Candidate.Revision, c.revision, scout.Some(c.today.String())
 	})
 	c.result.Claims[mail.candidate] = claim
 	return nil
@@ -201,7 +201,7 @@ func (c *claimer) obstacle(mail *mailRow, chosen []scout.ScoredJob, num scout.Jo
 }
 
 func (c *claimer) cooled(box *scout.Mailbox, job *scout.JobVersion) bool {
-	cool := cooling{c.slot.Date, c.slot.Cooldowns}
+	cool := slotCooling(c.slot, c.today)
 	for _, member := range box.Members {
 		for _, past := range c.past[member] {
 			if past.job == job.Num && cool.coversPair(past.day) || cool.coversEmployer(past.day) && sameEmployer(c.pastJobs[past.job], &job.Job) {

@@ -76,18 +76,19 @@ type Exchanged struct {
 // Exchange records results and claims the next mails in one transaction, which is what makes a durable claim
 // cheap. After an error, the wanted mails may be claimed or not: settle them as pending and untried, which
 // does nothing if they were not. Repeating a settlement does nothing either.
-func (d *Desk) Exchange(ctx context.Context, settled []Settlement, wanted []scout.CandidateNum) (result Exchanged, err error) {
+// The cooldowns of the claimed mails count from today, whatever the slot's date.
+func (d *Desk) Exchange(ctx context.Context, today scout.Date, settled []Settlement, wanted []scout.CandidateNum) (result Exchanged, err error) {
 	if d.imported == nil && len(wanted) > 0 {
 		slot, err := d.store.Slot(ctx, d.key)
 		if err == nil {
-			d.imported, err = d.store.loadImported(ctx, slot)
+			d.imported, err = d.store.loadImported(ctx, slot, today)
 		}
 		if err != nil {
 			return result, err
 		}
 	}
 	err = d.store.inSlot(ctx, d.key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-		x := &exchange{Desk: d, ctx: ctx, tx: tx, slot: slot, deltas: map[scout.JobNum]int{}}
+		x := &exchange{Desk: d, ctx: ctx, tx: tx, slot: slot, today: today, deltas: map[scout.JobNum]int{}}
 		err := x.run(settled, wanted)
 		result = x.result
 		return err
@@ -98,9 +99,10 @@ func (d *Desk) Exchange(ctx context.Context, settled []Settlement, wanted []scou
 // exchange is one transaction of a desk.
 type exchange struct {
 	*Desk
-	ctx  context.Context
-	tx   *sqlx.Tx
-	slot *scout.Slot
+	ctx   context.Context
+	tx    *sqlx.Tx
+	slot  *scout.Slot
+	today scout.Date
 
 	// now is MySQL's time, on which all workers agree.
 	now, rateSpentTo time.Time
@@ -230,7 +232,8 @@ func (x *exchange) save() error {
 			return err
 		}
 	}
-	if len(x.deltas) == 0 {
+	// A redriven unknown changes no count, but its cooldowns start again.
+	if len(x.deltas)+len(x.result.Claims) == 0 {
 		return nil
 	}
 	count := newBulk(x.ctx, x.tx, `INSERT INTO job_mails (day, job, mails)`, `AS new ON DUPLICATE KEY UPDATE mails = job_mails.mails + new.mails`)

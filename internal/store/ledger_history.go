@@ -15,6 +15,11 @@ type cooling struct {
 	cooldowns scout.Cooldowns
 }
 
+// slotCooling goes by today if that is the earlier, so that a date in the future ends no cooldown.
+func slotCooling(slot *scout.Slot, today scout.Date) cooling {
+	return cooling{min(slot.Date, today), slot.Cooldowns}
+}
+
 func (c cooling) since() scout.Date {
 	return min(c.cooldowns.PairsSince(c.date), c.cooldowns.EmployersSince(c.date))
 }
@@ -123,7 +128,7 @@ type imported struct {
 const importedAfter = `EXISTS (SELECT 1 FROM history_blocks FORCE INDEX (by_revision) WHERE revision > ? AND slot_id IS NULL)`
 
 // loadImported may take seconds, so it runs outside any transaction.
-func (s *Store) loadImported(ctx context.Context, slot *scout.Slot) (*imported, error) {
+func (s *Store) loadImported(ctx context.Context, slot *scout.Slot, today scout.Date) (*imported, error) {
 	found, late := &imported{cooled: map[scout.Pair]bool{}}, false
 	err := s.db.QueryRowContext(ctx, `SELECT current, `+importedAfter+` FROM revisions WHERE id = 1`, slot.Revision).Scan(&found.revision, &late)
 	if err != nil {
@@ -149,8 +154,8 @@ func (s *Store) loadImported(ctx context.Context, slot *scout.Slot) (*imported, 
 		WHERE d.slot_id = ? AND d.state <> 'sent'`, slot.ID); err != nil {
 		return nil, err
 	}
-	return found, s.markCooled(ctx, found.cooled, cooling{slot.Date, slot.Cooldowns}, offered, jobs,
-		`AND slot_id IS NULL AND revision > ? AND revision <= ? AND until_revision > ?`, slot.Revision, found.revision, found.revision)
+	return found, s.markCooled(ctx, found.cooled, slotCooling(slot, today), offered, jobs,
+		`AND slot_id IS NULL `+inGap, slot.Revision, found.revision, found.revision)
 }
 
 // pastMail is a job that another slot has mailed, or may have.
@@ -162,33 +167,30 @@ type pastMail struct {
 // unseenMails returns, by candidate, what other slots have mailed that the slot's plan may not have known of.
 // Usually no slot has, and so the ledger's length does not matter.
 func unseenMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, candidates []scout.CandidateNum) (map[scout.CandidateNum][]pastMail, error) {
-	days := map[int64]scout.Date{}
-	var slots []int64
-	err := eachRow(ctx, tx, func(rows *sqlx.Rows) error {
-		var (
-			id  int64
-			day scout.Date
-		)
-		err := rows.Scan(&id, (*dateColumn)(&day))
-		days[id], slots = day, append(slots, id)
-		return err
-	}, `SELECT id, date FROM slots WHERE date >= ? AND id <> ? AND (changes <> folded_changes OR folded_revision > ?)`,
-		cooling{slot.Date, slot.Cooldowns}.since().String(), slot.ID, slot.Revision)
+	slots, err := column[int64](ctx, tx, `SELECT id FROM slots WHERE id <> ? AND (changes <> folded_changes OR folded_revision > ?)`,
+		slot.ID, slot.Revision)
 	if err != nil || len(slots) == 0 || len(candidates) == 0 {
 		return nil, err
 	}
 	past := map[scout.CandidateNum][]pastMail{}
-	err = eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
+	err = eachCounted(ctx, tx, func(day scout.Date, pair scout.Pair) {
+		past[pair.Candidate] = append(past[pair.Candidate], pastMail{day, pair.Job})
+	}, `slot_id IN (?) AND candidate IN (?)`, slots, candidates)
+	return past, err
+}
+
+// eachCounted visits the pairs that some rows of deliveries have mailed, or may have. It may repeat one.
+func eachCounted(ctx context.Context, db sqlx.QueryerContext, visit func(day scout.Date, pair scout.Pair), where string, args ...any) error {
+	return eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
 		var (
-			id        int64
+			day       scout.Date
 			candidate scout.CandidateNum
 			jobs      jobsColumn
 		)
-		err := rows.Scan(&id, &candidate, &jobs)
+		err := rows.Scan((*dateColumn)(&day), &candidate, &jobs)
 		for _, job := range jobs {
-			past[candidate] = append(past[candidate], pastMail{days[id], job.Job})
+			visit(day, scout.Pair{Job: job.Job, Candidate: candidate})
 		}
 		return err
-	}, `SELECT slot_id, candidate, `+countedJobs+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id IN (?) AND candidate IN (?)`, slots, candidates)
-	return past, err
+	}, `SELECT `+mailedOn+`, candidate, `+countedJobs+` FROM deliveries d FORCE INDEX (PRIMARY) WHERE `+where, args...)
 }

@@ -68,9 +68,21 @@ type Delivery struct {
 	Reason      string
 	Attempts    int
 	ChangedAt   time.Time
+	// MailedOn is the day from which its cooldowns count, if it has gone out.
+	MailedOn scout.Date
 	// Jobs are best first, and JobIDs are theirs.
 	Jobs   []scout.ScoredJob
 	JobIDs []string
+}
+
+// selectDeliveries reads the slot's id, and then a Delivery without JobIDs.
+const selectDeliveries = `SELECT d.slot_id, d.candidate, c.id, d.state, d.reason, d.attempts, d.changed_at, ` + mailedOn + `, d.jobs
+	FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate `
+
+func scanDelivery(rows *sqlx.Rows) (slot int64, d Delivery, err error) {
+	err = rows.Scan(&slot, &d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*dateColumn)(&d.MailedOn), (*jobsColumn)(&d.Jobs))
+	d.State = visible(d.State)
+	return slot, d, err
 }
 
 // PlannedSlots returns every slot that has a plan, by date and then in the order in which they were opened.
@@ -85,13 +97,10 @@ func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, e
 	}
 	var mails []Delivery
 	err := eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var d Delivery
-		err := rows.Scan(&d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*jobsColumn)(&d.Jobs))
-		d.State = visible(d.State)
+		_, d, err := scanDelivery(rows)
 		mails = append(mails, d)
 		return err
-	}, `SELECT d.candidate, c.id, d.state, d.reason, d.attempts, d.changed_at, d.jobs
-		FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate WHERE d.slot_id = ? ORDER BY c.id`, slot.ID)
+	}, selectDeliveries+`WHERE d.slot_id = ? ORDER BY c.id`, slot.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -28,9 +28,13 @@ type mailRow struct {
 	candidateRevision     int64
 	revision              int64
 	changed               bool
-	// changeID is only written. A mail that is saved as pending has none.
+	// These two are only written. A mail that is saved as pending has no changeID, and only a claim sets mailedOn.
 	changeID scout.Opt[int64]
+	mailedOn scout.Opt[string]
 }
+
+// mailedOn is the day from which the cooldowns of a row d of deliveries count.
+const mailedOn = `COALESCE(d.mailed_on, (SELECT date FROM slots WHERE id = d.slot_id))`
 
 // countedJobs is counted in SQL, though it may repeat a job.
 const countedJobs = `CONCAT(doubted, IF(state IN ('claimed', 'sent', 'unknown'), jobs, ''))`
@@ -80,14 +84,15 @@ func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.
 
 // saveMails writes the changed ones of rows that loadMails locked.
 func saveMails(ctx context.Context, tx *sqlx.Tx, slot int64, mails map[scout.CandidateNum]*mailRow) error {
-	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`, change_id)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
+	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`, change_id, mailed_on)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
 		reason = new.reason, claim = new.claim, jobs = new.jobs, spares = new.spares, doubted = new.doubted, attempts = new.attempts,
-		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision, change_id = new.change_id`)
+		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision, change_id = new.change_id,
+		mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
 	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
 		if m := mails[candidate]; m.changed {
 			save.add(slot, m.candidate, m.address, string(m.state), clip(m.reason, maxMailReason), m.claim, packShortlist(m.jobs),
 				packShortlist(m.spares), packShortlist(m.doubted), m.attempts, timeValue(m.nextAttempt), m.candidateRevision, m.revision,
-				optValue(m.changeID))
+				optValue(m.changeID), optValue(m.mailedOn))
 		}
 	}
 	return save.flush()

@@ -25,16 +25,10 @@ func (s *Store) MailsTo(ctx context.Context, candidate scout.CandidateNum, addre
 	for i, slot := range slots {
 		ids[i], order[slot.ID] = slot.ID, i
 	}
-	const read = `SELECT d.slot_id, d.candidate, c.id, d.state, d.reason, d.attempts, d.changed_at, d.jobs
-		FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate WHERE d.slot_id IN (?) AND `
+	const read = selectDeliveries + `WHERE d.slot_id IN (?) AND `
 	var mails []SlotMail
 	err = eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			slot int64
-			d    Delivery
-		)
-		err := rows.Scan(&slot, &d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*jobsColumn)(&d.Jobs))
-		d.State = visible(d.State)
+		slot, d, err := scanDelivery(rows)
 		mails = append(mails, SlotMail{slots[order[slot]], d})
 		return err
 	}, read+`d.candidate = ? UNION `+read+`d.address = ?`, ids, candidate, ids, address)

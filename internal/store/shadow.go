@@ -159,7 +159,7 @@ func (s *Store) ShadowMails(ctx context.Context, shadow *scout.ShadowSlot, wante
 	}
 	slot, mails := &scout.Slot{SlotKey: shadow.SlotKey, Run: shadow.Run}, make([]SlotMail, 0, len(jobs))
 	for candidate, jobs := range jobs {
-		mails = append(mails, SlotMail{slot, Delivery{Candidate: candidate, State: scout.Shadowed, Jobs: jobs}})
+		mails = append(mails, SlotMail{slot, Delivery{Candidate: candidate, State: scout.Shadowed, MailedOn: shadow.Date, Jobs: jobs}})
 	}
 	return mails, err
 }

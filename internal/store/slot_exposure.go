@@ -43,7 +43,7 @@ func (s *Store) Leads(ctx context.Context, run *scout.Run, p *Prospects, jobs []
 	if len(jobs) == 0 {
 		return nil, nil
 	}
-	byJob, byEmployer, err := s.cooledSince(ctx, run, p, jobs)
+	byJob, byEmployer, err := s.cooledSince(ctx, p, jobs)
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +74,13 @@ func (s *Store) Leads(ctx context.Context, run *scout.Run, p *Prospects, jobs []
 }
 
 // cooledSince returns, for each of the jobs and their employers, whom mail that the run did not see has put in cooldown.
-func (s *Store) cooledSince(ctx context.Context, run *scout.Run, p *Prospects, jobs []scout.JobNum) (
+func (s *Store) cooledSince(ctx context.Context, p *Prospects, jobs []scout.JobNum) (
 	byJob map[scout.JobNum]*roaring.Bitmap, byEmployer map[string]*roaring.Bitmap, err error) {
 	byJob, byEmployer = map[scout.JobNum]*roaring.Bitmap{}, map[string]*roaring.Bitmap{}
 	for _, job := range jobs {
 		byJob[job], byEmployer[p.Jobs[job].CompanyID] = roaring.New(), roaring.New()
 	}
-	c := cooling{run.Date, run.Settings.Cooldowns}
+	c := p.cooling
 	for _, gap := range p.gaps {
 		if len(gap.offered) == 0 {
 			continue

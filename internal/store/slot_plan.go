@@ -23,6 +23,7 @@ type Prospects struct {
 
 	companies scout.CompanyTree
 	blocks    map[scout.CandidateNum]blocks
+	cooling   cooling
 	gaps      []gap
 }
 
@@ -36,11 +37,11 @@ const inGap = `AND revision > ? AND revision <= ? AND until_revision > ?`
 
 // Prospects returns the run's shortlists of the candidates numbered from first up to but not including end,
 // less whatever has been closed, blocked or mailed since.
-func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.CandidateNum) (p *Prospects, err error) {
+func (s *Store) Prospects(ctx context.Context, run *scout.Run, today scout.Date, first, end scout.CandidateNum) (p *Prospects, err error) {
 	if err := s.FoldLedger(ctx); err != nil {
 		return nil, err
 	}
-	p = &Prospects{blocks: map[scout.CandidateNum]blocks{}}
+	p = &Prospects{blocks: map[scout.CandidateNum]blocks{}, cooling: cooling{run.Date, run.Settings.Cooldowns}}
 	if p.Revision, err = s.Revision(ctx); err != nil {
 		return nil, err
 	}
@@ -63,13 +64,17 @@ func (s *Store) Prospects(ctx context.Context, run *scout.Run, first, end scout.
 	everyone, shared, now := offers{}, offers{}, time.Now()
 	// A run knows each candidate's own history only, so shared addresses need the rest too.
 	p.gaps = []gap{{everyone, run.Revision, p.Revision}, {shared, 0, run.Revision}}
+	// A run for a date in the future has ended cooldowns that still hold. A trial sends nothing, and may look ahead.
+	if run.Date > today && !s.shadow {
+		p.cooling.date, p.gaps = today, []gap{{everyone, 0, p.Revision}}
+	}
 	for {
 		page, boxes, err := s.shortlistPage(ctx, p.Rollout, run.ID, first, end)
 		if err != nil {
 			return nil, err
 		}
 		if len(page) == 0 {
-			return p, s.dropCooled(ctx, p, run)
+			return p, s.dropCooled(ctx, p)
 		}
 		if err := markServed(ctx, s.db, boxes, run.Date, 0); err != nil {
 			return nil, err
@@ -127,10 +132,10 @@ func (s *Store) shortlistPage(ctx context.Context, r *scout.Rollout, run scout.R
 }
 
 // dropCooled applies the history that the run did not see.
-func (s *Store) dropCooled(ctx context.Context, p *Prospects, run *scout.Run) error {
-	cooled, c := map[scout.Pair]bool{}, cooling{run.Date, run.Settings.Cooldowns}
+func (s *Store) dropCooled(ctx context.Context, p *Prospects) error {
+	cooled := map[scout.Pair]bool{}
 	for _, gap := range p.gaps {
-		if err := s.markCooled(ctx, cooled, c, gap.offered, p.Jobs, inGap, gap.after, gap.upTo, p.Revision); err != nil {
+		if err := s.markCooled(ctx, cooled, p.cooling, gap.offered, p.Jobs, inGap, gap.after, gap.upTo, p.Revision); err != nil {
 			return err
 		}
 	}
