@@ -15,9 +15,6 @@ import (
 	"scoutmail/workflows"
 )
 
-// tallyEvery is how often a waiting command counts the ledger.
-const tallyEvery = 2 * time.Second
-
 // SlotToJoin returns the unfinished slot of a name, or else today's.
 func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, error) {
 	slot, err := s.Store.UnfinishedSlot(ctx, name)
@@ -116,81 +113,26 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.Ru
 	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Slot(ctx, key) })
 }
 
-// slotWatch follows a slot in MySQL, and stops the wait when there is nothing more to wait for.
-type slotWatch struct {
-	*Starter
-	key       scout.SlotKey
-	id        string
-	confirmed bool
-	watch     Watcher
-	stop      context.CancelFunc
-
-	tally              scout.Tally
-	trouble            string
-	tallied, inspected time.Time
-
-	outcome *scout.Slot
-	failure error
+// LastRun returns the last complete run for a slot to be sent from, if it is young enough, and records the order.
+func (s *Starter) LastRun(ctx context.Context, by store.Staff, key scout.SlotKey) (*scout.Run, error) {
+	run, err := s.Store.LastRun(ctx, key.Date)
+	if err != nil {
+		return nil, err
+	}
+	// A run may have been made for a date long past, and a slot may be asked for ahead of its own.
+	dayEnded := (run.Date + 1).Start(s.Settings.Zone)
+	age := max(time.Since(run.FrozenAt), key.Date.Start(s.Settings.Zone).Sub(dayEnded))
+	if limit := s.Settings.Fallback.MaxAge; age > limit {
+		return nil, fmt.Errorf("the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
+			run.ID, run.Date, age.Hours(), limit)
+	}
+	return run, s.Store.Record(ctx, by, "from-last-run", fmt.Sprintf("%s, run %d", key, run.ID))
 }
 
-func (w *slotWatch) look(ctx context.Context) {
-	slot, err := w.Store.Slot(ctx, w.key)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		slot = &scout.Slot{State: scout.SlotWaiting}
-	case err != nil:
-		return
-	case slot.Brake == scout.HeldFirst && w.confirmed:
-		if w.Store.ConfirmSlot(ctx, w.key) == nil {
-			_, _ = w.signal(ctx, w.key) // without it, the dispatch notices within a minute
-		}
-		return
-	case slot.Brake != "", slot.Ended() && slot.State != scout.SlotAbandoned:
-		w.outcome = slot
-		w.stop()
-		return
+// fromRun gives a slot that is sent from a chosen run a workflow of its own, since the usual one may be waiting for a match.
+func fromRun(id string, run scout.RunID) string {
+	if run == 0 {
+		return id
 	}
-	if time.Since(w.inspected) >= inspectEvery {
-		w.diagnose(ctx, slot)
-	}
-	if w.watch != nil {
-		w.watch(w.progress(ctx, slot))
-	}
-}
-
-func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
-	id := w.id
-	if e, _ := w.runningMatch(ctx); e != nil && slot.Run == 0 {
-		id = e.id
-	}
-	_, w.trouble = w.inspect(ctx, id)
-	w.inspected = time.Now()
-	// The worker's settings are the ones that count, but with none running, ours are the best guess.
-	if unfit := w.Settings.Mail.CheckSender(); unfit != nil && slot.ID == 0 {
-		if workers, err := w.Workers(ctx); err == nil && workers == 0 {
-			w.failure = errors.Join(unfit, w.Temporal.TerminateWorkflow(ctx, w.id, "", "no worker, and no sender in the settings"))
-			w.stop()
-		}
-	}
-}
-
-func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
-	if slot.Run == 0 {
-		progress := Progress{Stage: "planning"}
-		if e, _ := w.runningMatch(ctx); e != nil {
-			progress, _ = w.runProgress(ctx, e)
-		}
-		progress.Trouble = w.trouble
-		return progress
-	}
-	if time.Since(w.tallied) >= tallyEvery {
-		if tally, err := w.Store.Tally(ctx, slot); err == nil {
-			w.tally, w.tallied = tally, time.Now()
-		}
-	}
-	progress := Progress{Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned, Trouble: slot.Reason}
-	if w.trouble != "" {
-		progress.Trouble = w.trouble
-	}
-	return progress
+	return fmt.Sprintf("%s/from-run-%d", id, run)
 }

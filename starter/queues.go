@@ -3,6 +3,7 @@ package starter
 import (
 	"context"
 	"strings"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/taskqueue/v1"
@@ -11,6 +12,9 @@ import (
 	"scoutmail/internal/telemetry"
 	"scoutmail/workflows"
 )
+
+// pollerPatience is how recently a worker must have polled. A poll lasts up to a minute.
+const pollerPatience = 75 * time.Second
 
 // Queues returns Temporal's estimate of each backlog.
 func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
@@ -36,4 +40,16 @@ func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
 		})
 	}
 	return queues, nil
+}
+
+// Workers counts the workers that have polled lately.
+func (s *Starter) Workers(ctx context.Context) (int, error) {
+	queue, err := s.Temporal.DescribeTaskQueue(ctx, workflows.ControlQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+	workers := 0
+	for _, poller := range queue.GetPollers() {
+		if time.Since(poller.GetLastAccessTime().AsTime()) < pollerPatience {
+			workers++
+		}
+	}
+	return workers, err
 }

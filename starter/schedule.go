@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 )
 
@@ -75,11 +74,6 @@ func (s *Starter) MissingSchedules(schedules []Schedule) (ids []string) {
 		}
 	}
 	return ids
-}
-
-func isNotFound(err error) bool {
-	_, absent := errors.AsType[*serviceerror.NotFound](err)
-	return absent
 }
 
 func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error) {

@@ -100,3 +100,8 @@ func await[R any](ctx context.Context, s *Starter, e *execution, tick func()) (R
 		}
 	}
 }
+
+func isNotFound(err error) bool {
+	_, absent := errors.AsType[*serviceerror.NotFound](err)
+	return absent
+}

@@ -4,21 +4,15 @@ import (
 	"context"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/converter"
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
-	"scoutmail/workflows"
 )
 
-const (
-	// inspectEvery is how often Temporal is asked what the activities are doing.
-	inspectEvery = 2 * time.Second
-	// pollerPatience is how recently a worker must have polled. A poll lasts up to a minute.
-	pollerPatience = 75 * time.Second
-)
+// inspectEvery is how often Temporal is asked what the activities are doing.
+const inspectEvery = 2 * time.Second
 
 // watchMatch returns what to call now and then to keep watch told. Counts come from MySQL, so they show
 // with no worker running too.
@@ -105,16 +99,4 @@ func (s *Starter) inspect(ctx context.Context, id string) (indexing activities.P
 
 func retrying(a *workflow.PendingActivityInfo) string {
 	return "retrying " + a.GetActivityType().GetName() + " after: " + a.GetLastFailure().GetMessage()
-}
-
-// Workers counts the workers that have polled lately.
-func (s *Starter) Workers(ctx context.Context) (int, error) {
-	queue, err := s.Temporal.DescribeTaskQueue(ctx, workflows.ControlQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
-	workers := 0
-	for _, poller := range queue.GetPollers() {
-		if time.Since(poller.GetLastAccessTime().AsTime()) < pollerPatience {
-			workers++
-		}
-	}
-	return workers, err
 }

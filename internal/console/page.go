@@ -165,3 +165,5 @@ func present[T any](found *T, err error) (*T, error) {
 	}
 	return found, err
 }
+
+func pointerTo[T any](value T, err error) (*T, error) { return &value, err }

@@ -12,9 +12,6 @@ import (
 	"scoutmail/internal/store"
 )
 
-// shownRuns is how many runs, and how many slots, the history lists.
-const shownRuns = 30
-
 // runCard is how a run stands.
 type runCard struct {
 	*scout.Run
@@ -153,26 +150,4 @@ func (l *language) funnel(run *scout.Run, shortlisted int, slots []*slotCard) []
 		meters = append(meters, row("funnel.shortlisted", shortlisted))
 	}
 	return append(meters, row("funnel.planned", planned), row("funnel.sent", sent))
-}
-
-type historyView struct {
-	Runs  []*runCard
-	Slots []*slotCard
-}
-
-func (c *Console) history(v *visit) (*page, error) {
-	runs, err := c.Store.RecentRuns(v.Context(), shownRuns)
-	if err != nil {
-		return nil, err
-	}
-	var view historyView
-	for _, run := range runs {
-		view.Runs = append(view.Runs, &runCard{Run: run})
-	}
-	slots, err := c.Store.RecentSlots(v.Context(), shownRuns)
-	if err != nil {
-		return nil, err
-	}
-	view.Slots, err = c.slotCards(v, slots)
-	return &page{template: "history", Tab: "history", Title: v.t("nav.history"), Body: view}, err
 }

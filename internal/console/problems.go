@@ -2,13 +2,10 @@ package console
 
 import (
 	"slices"
-	"strings"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
-
-const shownAuditEntries = 200
 
 type problemsView struct {
 	// Run is the one whose dead jobs are listed.
@@ -63,32 +60,3 @@ func (c *Console) deadLetters(v *visit, run *scout.Run) ([]store.DeadLetter, err
 	dead, err := c.Store.DeadLetters(v.Context(), run.ID)
 	return dead[:min(len(dead), pageSize)], err
 }
-
-func (c *Console) audit(v *visit) (*page, error) {
-	entries, err := c.Store.RecentAuditEntries(v.Context(), shownAuditEntries)
-	return &page{template: "audit", Tab: "audit", Title: v.t("nav.audit"), Body: entries}, err
-}
-
-type searchView struct {
-	Jobs, Candidates []store.Label
-}
-
-// search goes by the start of an id or an address, which an index can answer, or by a Message-ID.
-func (c *Console) search(v *visit) (*page, error) {
-	const shown = 20
-	ctx, text := v.Context(), strings.Trim(strings.TrimSpace(v.Form.Get("q")), "<>")
-	who, err := present(pointerTo(c.Store.RecipientOf(ctx, text)))
-	if err != nil {
-		return nil, err
-	}
-	if who != nil {
-		return &page{redirect: candidatePath(who.CandidateID)}, nil
-	}
-	var view searchView
-	if view.Jobs, err = c.Store.FindJobs(ctx, text, shown); err == nil {
-		view.Candidates, err = c.Store.FindCandidates(ctx, text, shown)
-	}
-	return &page{template: "search", Title: v.t("search.title"), Body: view}, err
-}
-
-func pointerTo[T any](value T, err error) (*T, error) { return &value, err }

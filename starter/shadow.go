@@ -14,22 +14,6 @@ import (
 	"scoutmail/workflows"
 )
 
-// LastRun returns the last complete run for a slot to be sent from, if it is young enough, and records the order.
-func (s *Starter) LastRun(ctx context.Context, by store.Staff, key scout.SlotKey) (*scout.Run, error) {
-	run, err := s.Store.LastRun(ctx, key.Date)
-	if err != nil {
-		return nil, err
-	}
-	// A run may have been made for a date long past, and a slot may be asked for ahead of its own.
-	dayEnded := (run.Date + 1).Start(s.Settings.Zone)
-	age := max(time.Since(run.FrozenAt), key.Date.Start(s.Settings.Zone).Sub(dayEnded))
-	if limit := s.Settings.Fallback.MaxAge; age > limit {
-		return nil, fmt.Errorf("the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
-			run.ID, run.Date, age.Hours(), limit)
-	}
-	return run, s.Store.Record(ctx, by, "from-last-run", fmt.Sprintf("%s, run %d", key, run.ID))
-}
-
 // ShadowTrial returns the number of the trial under way, or 0, through any outage.
 func (s *Starter) ShadowTrial(ctx context.Context) (int64, error) {
 	return outlast(ctx, nil, func() (int64, error) { return s.Store.ShadowTrial(ctx) })
@@ -66,14 +50,6 @@ func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, fr
 		}
 		return s.Store.ShadowSlot(ctx, key)
 	})
-}
-
-// fromRun gives a slot that is sent from a chosen run a workflow of its own, since the usual one may be waiting for a match.
-func fromRun(id string, run scout.RunID) string {
-	if run == 0 {
-		return id
-	}
-	return fmt.Sprintf("%s/from-run-%d", id, run)
 }
 
 // inOtherMode reports a run that began before shadow mode was last switched.

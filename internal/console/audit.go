@@ -1,0 +1,8 @@
+package console
+
+const shownAuditEntries = 200
+
+func (c *Console) audit(v *visit) (*page, error) {
+	entries, err := c.Store.RecentAuditEntries(v.Context(), shownAuditEntries)
+	return &page{template: "audit", Tab: "audit", Title: v.t("nav.audit"), Body: entries}, err
+}
