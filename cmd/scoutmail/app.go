@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"scoutmail/internal/config"
+	"scoutmail/internal/explain"
 	"scoutmail/internal/localstack"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
@@ -175,4 +176,39 @@ func (a *app) openStarter(ctx context.Context) (*starter.Starter, error) {
 		return nil, err
 	}
 	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
+}
+
+// lazyStarter connects to Temporal when it is first used, since opt-out links must work while Temporal is down.
+// It returns nil where the settings name no Temporal.
+func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {
+	if a.settings.Services.TemporalAddress == "" {
+		return nil, nil
+	}
+	options, err := a.temporalOptions()
+	if err != nil {
+		return nil, err
+	}
+	temporal, err := client.NewLazyClient(options)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, temporal.Close)
+	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
+}
+
+// openRun opens MySQL, and returns the latest published run.
+func (a *app) openRun(ctx context.Context) (*store.Store, *scout.Run, error) {
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := db.CurrentRun(ctx)
+	if errors.Is(err, store.ErrNotFound) {
+		err = errors.New("no run has been published yet: run `scoutmail match`")
+	}
+	return db, run, err
+}
+
+func (a *app) explainer(db *store.Store) *explain.Explainer {
+	return explain.New(db, a.settings.Allocation.MinScore())
 }

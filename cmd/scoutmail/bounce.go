@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -28,14 +27,9 @@ func (a *app) bounceCommand() *cobra.Command {
 }
 
 func (a *app) bounce(ctx context.Context, path string) error {
-	message := a.stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		message = file
+	_, message, err := a.openInput(path)
+	if err != nil {
+		return err
 	}
 	reports, err := relay.ParseReport(message)
 	if err != nil {

@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,27 +14,6 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 )
-
-// listFlags say how to read a file that a command takes whole.
-type listFlags struct{ importer.Options }
-
-func (f *listFlags) declare(command *cobra.Command) {
-	command.Flags().StringVar(&f.Encoding, "encoding", "", "encoding of a file that is not UTF-8, such as shift_jis")
-	command.Flags().StringVar(&f.Sheet, "sheet", "", "sheet of a workbook in which several fit")
-	command.Flags().StringToStringVar(&f.Map, "map", nil, "COLUMN=FIELD names a column's field (repeatable)")
-}
-
-// openList opens a file, or with - standard input, until the command ends.
-func (a *app) openList(path string, f *listFlags) (importer.Source, error) {
-	if f.Zone = a.settings.Zone; path == "-" {
-		return importer.Stream("stdin", a.stdin), nil
-	}
-	file, err := os.Open(path)
-	if err == nil {
-		a.closers = append(a.closers, func() { _ = file.Close() })
-	}
-	return importer.Stream(path, file), err
-}
 
 type emitDifference = func(explain.Difference) error
 
@@ -65,19 +42,19 @@ func (a *app) compareCommand() *cobra.Command {
 func (a *app) comparison(name, short string,
 	compare func(context.Context, importer.Source, importer.Options, emitDifference) (*explain.Comparison, error),
 ) *cobra.Command {
-	var flags listFlags
+	var options importer.Options
 	command := &cobra.Command{
 		Use: name + " FILE", Short: short, Example: "  scoutmail compare " + name + " old.csv > differences.csv", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			source, err := a.openList(args[0], &flags)
+			source, err := a.openList(args[0], &options)
 			if err != nil {
 				return err
 			}
-			out, counts := &sheet{csv: csv.NewWriter(a.stdout)}, map[string]int{}
+			out, counts := a.newSheet(), map[string]int{}
 			if err := out.row("job_id", "candidate_id", "only_in", "reason", "detail"); err != nil {
 				return err
 			}
-			c, err := compare(cmd.Context(), source, flags.Options, func(d explain.Difference) error {
+			c, err := compare(cmd.Context(), source, options, func(d explain.Difference) error {
 				counts[fmt.Sprintf("only in the %s batch: %s", d.OnlyIn, d.Outcome)]++
 				return out.row(d.JobID, d.CandidateID, string(d.OnlyIn), string(d.Outcome), d.Detail)
 			})
@@ -94,20 +71,16 @@ func (a *app) comparison(name, short string,
 			return nil
 		},
 	}
-	flags.declare(command)
+	declareColumns(command, &options)
 	return command
 }
 
 func (a *app) compareAudiences(ctx context.Context, source importer.Source, options importer.Options, emit emitDifference) (*explain.Comparison, error) {
-	db, err := a.openStore(ctx)
+	db, run, err := a.openRun(ctx)
 	if err != nil {
 		return nil, err
 	}
-	run, err := currentRun(ctx, db)
-	if err != nil {
-		return nil, err
-	}
-	c, err := explain.New(db, a.settings.Allocation.MinScore()).Compare(ctx, run)
+	c, err := a.explainer(db).Compare(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +104,7 @@ func (a *app) compareSends(ctx context.Context, source importer.Source, options 
 	if err != nil {
 		return nil, err
 	}
-	explainer := explain.New(db, a.settings.Allocation.MinScore())
+	explainer := a.explainer(db)
 	day, err := explainer.Day(ctx, key.Date, key.Name)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/console"
-	"scoutmail/internal/explain"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/starter"
@@ -70,7 +69,7 @@ func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(
 	}
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
-		Store: s.Store, Explainer: explain.New(s.Store, a.settings.Allocation.MinScore()), Outlook: a.outlook(s.Store), Workflows: consoleWorkflows{s},
+		Store: s.Store, Explainer: a.explainer(s.Store), Outlook: a.outlook(s.Store), Workflows: consoleWorkflows{s},
 		Composer: sync.OnceValues(a.composer), JobsPerMail: mail.JobsPerMail, SenderDomain: scout.Domain(mail.SenderEmail),
 		URL: a.settings.ConsoleURL(), Keys: keys, Log: a.log,
 	})

@@ -33,13 +33,7 @@ func (a *app) deadCommand() *cobra.Command {
 				return err
 			}
 			dead, err := readDeadJobs(cmd.Context(), db)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return writeJSON(a.stdout, dead)
-			}
-			return a.printDeadJobs(dead)
+			return report(a, asJSON, dead, err, a.printDeadJobs)
 		},
 	}
 	list.Flags().BoolVar(&asJSON, "json", false, "write JSON")
@@ -76,12 +70,11 @@ func (a *app) printDeadJobs(dead deadJobs) error {
 		fmt.Fprintln(a.stdout, "No job is dead.")
 		return nil
 	}
-	table := newTable(a.stdout)
-	fmt.Fprintln(table, "RUN\tJOB\tCAUSE")
+	rows := [][]string{{"RUN", "JOB", "CAUSE"}}
 	for _, job := range dead.Jobs {
-		fmt.Fprintf(table, "%d\t%s\t%s\n", dead.Run, job.JobID, job.Cause)
+		rows = append(rows, []string{fmt.Sprint(dead.Run), job.JobID, job.Cause})
 	}
-	return table.Flush()
+	return printTable(a.stdout, rows)
 }
 
 func (a *app) redriveDeadJobs(ctx context.Context, s *starter.Starter) error {

@@ -82,11 +82,14 @@ func (d *doctor) examine(ctx context.Context) (findings []finding, failed int) {
 }
 
 func (a *app) printFindings(findings []finding) error {
-	table := newTable(a.stdout)
+	var rows [][]string
 	for _, f := range findings {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Check, f.Status, strings.ReplaceAll(f.Detail, "\n", "\n\t\t"))
+		for line := range strings.SplitSeq(f.Detail, "\n") {
+			rows = append(rows, []string{f.Check, f.Status, line})
+			f.Check, f.Status = "", ""
+		}
 	}
-	return table.Flush()
+	return printTable(a.stdout, rows)
 }
 
 func (d *doctor) checkSettings(context.Context) (string, error) {

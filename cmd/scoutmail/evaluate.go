@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,6 +22,15 @@ type evaluateFlags struct {
 	json    bool
 }
 
+// evaluated is what the evaluate command shows.
+type evaluated struct {
+	Run scout.RunID `json:"run"`
+	*evaluation.Report
+	date scout.Date
+	// titles name the trials.
+	titles []string
+}
+
 func (a *app) evaluateCommand() *cobra.Command {
 	var f evaluateFlags
 	command := &cobra.Command{
@@ -38,9 +45,8 @@ func (a *app) evaluateCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&f.compare, "compare", nil, "also rank with these `PART=WEIGHT,...` in place of the run's (repeatable)")
-	flags.StringVar(&f.Encoding, "encoding", "", "encoding of a file that is not UTF-8 and has no byte-order mark, such as shift_jis")
-	flags.StringVar(&f.Sheet, "sheet", "", "sheet of a workbook in which several fit")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.BoolVar(&f.json, "json", false, "write JSON")
+	declareFormat(command, &f.Encoding, &f.Sheet)
 	return command
 }
 
@@ -55,11 +61,7 @@ func (a *app) evaluate(ctx context.Context, path string, f *evaluateFlags) error
 	if len(labels.Unused) > 0 {
 		fmt.Fprintf(a.stderr, "Unused columns: %q\n", labels.Unused)
 	}
-	db, err := a.openStore(ctx)
-	if err != nil {
-		return err
-	}
-	run, err := currentRun(ctx, db)
+	db, run, err := a.openRun(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,55 +80,42 @@ func (a *app) evaluate(ctx context.Context, path string, f *evaluateFlags) error
 	if err != nil {
 		return err
 	}
-	report, err := evaluation.Evaluate(ctx, replay, labels, weights, a.settings.Mail.JobsPerMail)
-	if err != nil {
-		return err
-	}
-	if f.json {
-		return writeJSON(a.stdout, struct {
-			Run scout.RunID `json:"run"`
-			*evaluation.Report
-		}{run.ID, report})
-	}
-	return printEvaluation(a.stdout, run, report, titles)
+	result := evaluated{Run: run.ID, date: run.Date, titles: titles}
+	result.Report, err = evaluation.Evaluate(ctx, replay, labels, weights, a.settings.Mail.JobsPerMail)
+	return report(a, f.json, result, err, a.printEvaluation)
 }
 
 func (a *app) readLabels(path string, options table.Options) (*evaluation.Labels, error) {
-	input := a.stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		input = file
+	name, input, err := a.openInput(path)
+	if err != nil {
+		return nil, err
 	}
 	labels, err := evaluation.ReadLabels(input, options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return labels, nil
 }
 
-func printEvaluation(stdout io.Writer, run *scout.Run, r *evaluation.Report, titles []string) error {
-	fmt.Fprintf(stdout, "Run %d of %s. Relevant pairs: %s, of %s candidates and %s jobs.\n",
-		run.ID, run.Date, commas(r.Relevant), commas(r.Candidates), commas(r.Jobs))
+func (a *app) printEvaluation(r evaluated) error {
+	fmt.Fprintf(a.stdout, "Run %d of %s. Relevant pairs: %s, of %s candidates and %s jobs.\n",
+		r.Run, r.date, commas(r.Relevant), commas(r.Candidates), commas(r.Jobs))
 	if r.Ineligible > 0 {
-		fmt.Fprintf(stdout, "Not eligible, and so counted as missed: %s.\n", commas(r.Ineligible))
+		fmt.Fprintf(a.stdout, "Not eligible, and so counted as missed: %s.\n", commas(r.Ineligible))
 	}
 	if r.Unknown > 0 {
-		fmt.Fprintf(stdout, "Left out, because the run has no such candidate or open job: %s more.\n", commas(r.Unknown))
+		fmt.Fprintf(a.stdout, "Left out, because the run has no such candidate or open job: %s more.\n", commas(r.Unknown))
 	}
-	out := newTable(stdout)
+	fmt.Fprintln(a.stdout)
+	rows := [][]string{append([]string{""}, r.titles...)}
 	row := func(name string, cell func(n int) string) {
-		fmt.Fprint(out, name)
+		cells := []string{name}
 		for n := range r.Trials {
-			fmt.Fprint(out, "\t", cell(n))
+			cells = append(cells, cell(n))
 		}
-		fmt.Fprintln(out)
+		rows = append(rows, cells)
 	}
-	row("\n", func(n int) string { return titles[n] })
-	for i, w := range config.NamedWeights(run.Settings.Weights) {
+	for i, w := range config.NamedWeights(r.Trials[0].Weights) {
 		row("Weight of "+w.Part, func(n int) string { return fmt.Sprint(config.NamedWeights(r.Trials[n].Weights)[i].Value) })
 	}
 	metrics := func(per string, of func(n int) evaluation.Metrics) {
@@ -136,5 +125,5 @@ func printEvaluation(stdout io.Writer, run *scout.Run, r *evaluation.Report, tit
 	}
 	metrics("candidate", func(n int) evaluation.Metrics { return r.Trials[n].PerCandidate })
 	metrics("job", func(n int) evaluation.Metrics { return r.Trials[n].PerJob })
-	return out.Flush()
+	return printTable(a.stdout, rows)
 }

@@ -28,15 +28,11 @@ func (a *app) explainCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			db, err := a.openStore(ctx)
+			db, run, err := a.openRun(ctx)
 			if err != nil {
 				return err
 			}
-			run, err := currentRun(ctx, db)
-			if err != nil {
-				return err
-			}
-			explainer := explain.New(db, a.settings.Allocation.MinScore())
+			explainer := a.explainer(db)
 			if jobID != "" {
 				job, err := explainer.Job(ctx, run, jobID)
 				return report(a, asJSON, job, err, a.printFunnel)
@@ -51,23 +47,31 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 func (a *app) printPair(p *explain.Pair) error {
-	out := newTable(a.stdout)
-	fmt.Fprintf(out, "Candidate %s and job %s, in run %d of %s\n\nRULE\t\tJOB\tCANDIDATE\n", p.CandidateID, p.JobID, p.Run, p.Date)
+	out := a.stdout
+	fmt.Fprintf(out, "Candidate %s and job %s, in run %d of %s\n\n", oneLine(p.CandidateID), oneLine(p.JobID), p.Run, p.Date)
+	rows := [][]string{{"RULE", "", "JOB", "CANDIDATE"}}
 	for _, v := range p.Rules {
 		switch {
 		case v.Asks == "":
-			fmt.Fprintf(out, "%s\tpassed\tnot set\t\n", v.Rule)
+			rows = append(rows, []string{string(v.Rule), "passed", "not set"})
 		case v.Passed:
-			fmt.Fprintf(out, "%s\tpassed\t%s\t%s\n", v.Rule, oneLine(v.Asks), oneLine(v.Has))
+			rows = append(rows, []string{string(v.Rule), "passed", v.Asks, v.Has})
 		default:
-			fmt.Fprintf(out, "%s\tFAILED\t%s\t%s\n", v.Rule, oneLine(v.Asks), oneLine(v.Has))
+			rows = append(rows, []string{string(v.Rule), "FAILED", v.Asks, v.Has})
 		}
 	}
-	fmt.Fprintln(out, "\nPART\tSCORE\tOF")
-	for _, part := range p.Parts {
-		fmt.Fprintf(out, "%s\t%7s\t%.4g\n", part.Name, part.Score, part.Most.Float())
+	if err := printTable(out, rows); err != nil {
+		return err
 	}
-	fmt.Fprintf(out, "total\t%7s\t100\n\n", p.Score)
+	fmt.Fprintln(out)
+	rows = [][]string{{"PART", "SCORE", "OF"}}
+	for _, part := range p.Parts {
+		rows = append(rows, []string{part.Name, fmt.Sprintf("%7s", part.Score), fmt.Sprintf("%.4g", part.Most.Float())})
+	}
+	if err := printTable(out, append(rows, []string{"total", fmt.Sprintf("%7s", p.Score), "100"})); err != nil {
+		return err
+	}
+	fmt.Fprintln(out)
 	switch {
 	case !p.Eligible:
 		fmt.Fprintln(out, "Not eligible, so the score counts for nothing.")
@@ -80,22 +84,26 @@ func (a *app) printPair(p *explain.Pair) error {
 		fmt.Fprintf(out, "%s of %s in the job's audience.\n", commas(p.AudienceRank), commas(p.Audience))
 	}
 	fmt.Fprintf(out, "Mail: %s: %s.\n", p.Mail.Outcome, oneLine(p.Mail.Detail))
-	return out.Flush()
+	return nil
 }
 
 func (a *app) printFunnel(j *explain.Job) error {
-	out := newTable(a.stdout)
-	fmt.Fprintf(out, "Job %s, in run %d of %s: an audience of %s among %s candidates\n\nCONDITION\t\tREMOVES\tALONE\tLEFT\n",
-		j.JobID, j.Run, j.Date, commas(j.Audience), commas(j.Candidates))
+	out := a.stdout
+	fmt.Fprintf(out, "Job %s, in run %d of %s: an audience of %s among %s candidates\n\n",
+		oneLine(j.JobID), j.Run, j.Date, commas(j.Audience), commas(j.Candidates))
+	rows := [][]string{{"CONDITION", "", "REMOVES", "ALONE", "LEFT"}}
 	for _, c := range j.Conditions {
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", c.Rule, oneLine(c.Asks), commas(c.Removes), commas(c.RemovesAlone), commas(c.Left))
+		rows = append(rows, []string{string(c.Rule), c.Asks, commas(c.Removes), commas(c.RemovesAlone), commas(c.Left)})
+	}
+	if err := printTable(out, rows); err != nil {
+		return err
 	}
 	fmt.Fprintln(out, "\nALONE counts those who fail nothing else, and so would join the audience without that condition.")
 	switch {
 	case !j.Open || j.Dead != "":
-		fmt.Fprintf(out, "The job reached nobody: %s.\n", cmp.Or(j.Dead, "it was closed"))
+		fmt.Fprintf(out, "The job reached nobody: %s.\n", cmp.Or(oneLine(j.Dead), "it was closed"))
 	case j.Relax != "":
 		fmt.Fprintf(out, "Relaxing %s would add the most.\n", j.Relax)
 	}
-	return out.Flush()
+	return nil
 }

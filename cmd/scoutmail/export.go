@@ -2,9 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
-	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,24 +24,20 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
 		a.exportCandidateCommand(),
-		a.csvExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),
-		a.csvExport("shadow", "What the shadow trial's slots would have sent", exportShadow),
+		a.storeExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),
+		a.storeExport("shadow", "What the shadow trial's slots would have sent", exportShadow),
 	)
 	command.AddCommand(a.optOutExports()...)
 	return command
 }
 
-// csvExport returns a subcommand of export.
-func (a *app) csvExport(name, short string, write func(context.Context, *store.Store, *sheet) error) *cobra.Command {
-	out := &sheet{csv: csv.NewWriter(a.stdout)}
+// export returns a subcommand of export.
+func (a *app) export(name, short string, write func(context.Context, *sheet) error) *cobra.Command {
+	out := a.newSheet()
 	command := &cobra.Command{
 		Use: name, Short: short, Example: "  scoutmail export " + name + " > " + name + ".csv", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.openStore(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if err := write(cmd.Context(), db, out); err != nil {
+			if err := write(cmd.Context(), out); err != nil {
 				return err
 			}
 			return out.flush()
@@ -52,23 +47,26 @@ func (a *app) csvExport(name, short string, write func(context.Context, *store.S
 	return command
 }
 
+// storeExport returns a subcommand of export that needs no run.
+func (a *app) storeExport(name, short string, write func(context.Context, *store.Store, *sheet) error) *cobra.Command {
+	return a.export(name, short, func(ctx context.Context, out *sheet) error {
+		db, err := a.openStore(ctx)
+		if err != nil {
+			return err
+		}
+		return write(ctx, db, out)
+	})
+}
+
 // runExport returns a subcommand of export that reads the latest published run.
 func (a *app) runExport(name, short string, write func(context.Context, *store.Store, *scout.Run, *sheet) error) *cobra.Command {
-	return a.csvExport(name, short, func(ctx context.Context, db *store.Store, out *sheet) error {
-		run, err := currentRun(ctx, db)
+	return a.export(name, short, func(ctx context.Context, out *sheet) error {
+		db, run, err := a.openRun(ctx)
 		if err != nil {
 			return err
 		}
 		return write(ctx, db, run, out)
 	})
-}
-
-func currentRun(ctx context.Context, db *store.Store) (*scout.Run, error) {
-	run, err := db.CurrentRun(ctx)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, errors.New("no run has been published yet: run `scoutmail match`")
-	}
-	return run, err
 }
 
 func exportAudiences(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
@@ -108,4 +106,24 @@ func (a *app) exportMatchesCommand() *cobra.Command {
 	})
 	command.Flags().StringVar(&jobID, "job", "", "only this job's audience")
 	return command
+}
+
+func (a *app) exportCandidateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "candidate ID",
+		Short:   "All that is held on one candidate, with their consent record, as JSON",
+		Example: "  scoutmail export candidate c7 > c7.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			db, err := a.openStore(cmd.Context())
+			if err != nil {
+				return err
+			}
+			dossier, err := db.Dossier(cmd.Context(), strings.TrimSpace(args[0]))
+			if err != nil {
+				return err
+			}
+			return writeJSON(a.stdout, dossier)
+		},
+	}
 }

@@ -13,10 +13,10 @@ import (
 // optOutExports returns the subcommands of export that list what candidates, relays and staff have asked for.
 func (a *app) optOutExports() []*cobra.Command {
 	return []*cobra.Command{
-		a.csvExport("optouts", "Unsubscribes, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachUnsubscribe)),
-		a.csvExport("suppressions", "Bounces and complaints, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachSuppression)),
-		a.csvExport("blocks", "Blocked employers, as `import exclusions` reads them", a.exportBlocks),
-		a.csvExport("audit", "What support staff have done", a.exportAudit),
+		a.storeExport("optouts", "Unsubscribes, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachUnsubscribe)),
+		a.storeExport("suppressions", "Bounces and complaints, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachSuppression)),
+		a.storeExport("blocks", "Blocked employers, as `import exclusions` reads them", a.exportBlocks),
+		a.storeExport("audit", "What support staff have done", a.exportAudit),
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +19,6 @@ const problemsShown = 1000
 
 type importFlags struct {
 	importer.Options
-	mappings            []string
 	rejects, dsn, query string
 	json                bool
 }
@@ -36,17 +34,16 @@ func (a *app) importCommand() *cobra.Command {
 		Example: `  scoutmail import jobs jobs.csv
   scoutmail import candidates members.csv --encoding shift_jis --map 会員No=id --rejects fix.csv
   scoutmail import jobs --replace --from-mysql 'reader:secret@tcp(db:3306)/site' --query 'SELECT * FROM open_jobs'`,
+		ValidArgsFunction: completeImport,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.complete(args); err != nil {
+			if err := f.checkArguments(args); err != nil {
 				return exitError{exitUsage, err}
 			}
 			return a.runImport(cmd.Context(), importer.Kind(args[0]), args[1:], &f)
 		},
 	}
+	declareColumns(cmd, &f.Options)
 	flags := cmd.Flags()
-	flags.StringVar(&f.Encoding, "encoding", "", "encoding of a file that is not UTF-8 and has no byte-order mark, such as shift_jis")
-	flags.StringVar(&f.Sheet, "sheet", "", "sheet of a workbook in which several fit")
-	flags.StringArrayVar(&f.mappings, "map", nil, "COLUMN=FIELD names a column's field, and COLUMN=- leaves it out (repeatable)")
 	flags.StringVar(&f.dsn, "from-mysql", "", "read from the MySQL server at this `DSN`, not from a file")
 	flags.StringVar(&f.query, "query", "", "the `SELECT` to run there")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "report what would change, and change nothing")
@@ -57,8 +54,7 @@ func (a *app) importCommand() *cobra.Command {
 	return cmd
 }
 
-// complete checks the arguments against the flags, and reads --map.
-func (f *importFlags) complete(args []string) error {
+func (f *importFlags) checkArguments(args []string) error {
 	switch {
 	case (f.dsn == "") != (f.query == ""):
 		return errors.New("--from-mysql and --query go together")
@@ -67,36 +63,15 @@ func (f *importFlags) complete(args []string) error {
 	case f.dsn == "" && len(args) != 2:
 		return fmt.Errorf("import takes a kind, one of %v, and a file", importer.Kinds)
 	}
-	f.Map = map[string]string{}
-	for _, mappings := range f.mappings {
-		pairs := []string{mappings}
-		if strings.Count(mappings, "=") > 1 {
-			pairs = strings.Split(mappings, ",")
-		}
-		for _, pair := range pairs {
-			column, field, found := strings.Cut(pair, "=")
-			if !found {
-				return fmt.Errorf("--map %s is not of the form COLUMN=FIELD", pair)
-			}
-			f.Map[column] = strings.TrimSpace(field)
-		}
-	}
 	return f.Check(importer.Kind(args[0]))
 }
 
 func (a *app) runImport(ctx context.Context, kind importer.Kind, paths []string, f *importFlags) (err error) {
 	source, input := importer.Query("query", f.dsn, f.query), io.Reader(nil)
 	if f.dsn == "" {
-		name := paths[0]
-		if name == "-" {
-			name, input = "stdin", a.stdin
-		} else {
-			file, err := os.Open(name)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			input = file
+		var name string
+		if name, input, err = a.openInput(paths[0]); err != nil {
+			return err
 		}
 		source = importer.Stream(name, input)
 	}
@@ -112,32 +87,39 @@ func (a *app) runImport(ctx context.Context, kind importer.Kind, paths []string,
 		defer func() { err = cmp.Or(rejects.Close(), err) }()
 		f.Rejects = rejects
 	}
-
-	meter, problems := a.newMeter(), 0
 	f.Zone = a.settings.Zone
-	f.Progress = func(s importer.Summary) {
+	summary, err := a.followImport(kind, f, func(options importer.Options) (importer.Summary, error) {
+		return importer.Run(ctx, db, kind, source, options)
+	})
+	if err == nil && summary.Rejected > 0 {
+		return exitError{exitRejected, fmt.Errorf("rejected %s of %s rows", commas(summary.Rejected), commas(summary.Rows))}
+	}
+	return err
+}
+
+// followImport runs an import, and shows its progress, its problems and its summary.
+func (a *app) followImport(kind importer.Kind, f *importFlags, run func(importer.Options) (importer.Summary, error)) (importer.Summary, error) {
+	meter, problems, options := a.newMeter(), 0, f.Options
+	options.Progress = func(s importer.Summary) {
 		if s.Rows > 0 {
 			meter.show(starter.Progress{Stage: "Rows read", Done: s.Rows})
 		}
 	}
-	f.Report = func(p importer.Problem) {
+	options.Report = func(p importer.Problem) {
 		if problems++; problems <= problemsShown {
 			meter.clear()
 			fmt.Fprintln(a.stderr, p)
 		}
 	}
-	summary, err := importer.Run(ctx, db, kind, source, f.Options)
+	summary, err := run(options)
 	meter.clear()
 	if problems > problemsShown {
-		fmt.Fprintf(a.stderr, "%s more problems are not shown; --rejects FILE keeps every rejected row.\n", commas(problems-problemsShown))
+		fmt.Fprintf(a.stderr, "%s more problems are not shown; `import --rejects FILE` keeps every rejected row.\n", commas(problems-problemsShown))
 	}
 	if err == nil || summary.Rows > 0 {
 		err = cmp.Or(err, a.printImport(kind, summary, f))
 	}
-	if err == nil && summary.Rejected > 0 {
-		return exitError{exitRejected, fmt.Errorf("rejected %s of %s rows", commas(summary.Rejected), commas(summary.Rows))}
-	}
-	return err
+	return summary, err
 }
 
 // createRejects opens a file that only its owner can read, since the rows are personal data.

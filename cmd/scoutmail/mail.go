@@ -3,60 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/starter"
 )
-
-// slotFlags name a slot on the command line.
-type slotFlags struct {
-	name, date string
-}
-
-func (f *slotFlags) declare(command *cobra.Command) {
-	command.Flags().StringVar(&f.name, "slot", "", "the slot's name, such as morning")
-	command.Flags().StringVar(&f.date, "date", "", "the slot's date (default: that of an unfinished slot of the name, or else today)")
-	_ = command.MarkFlagRequired("slot")
-}
-
-// openSlot connects, and works out which slot is meant. Its name must be in the settings, unless it exists.
-func (a *app) openSlot(ctx context.Context, f slotFlags) (s *starter.Starter, key scout.SlotKey, err error) {
-	if key.Name = f.name; f.date != "" {
-		if key.Date, err = scout.ParseDate(f.date); err != nil {
-			return nil, key, usageError("--date: %v", err)
-		}
-	}
-	if s, err = a.openStarter(ctx); err == nil && f.date == "" {
-		key, err = s.SlotToJoin(ctx, f.name)
-	}
-	if err != nil {
-		return nil, key, err
-	}
-	var names []string
-	for _, slot := range a.settings.Mail.Slots {
-		names = append(names, slot.Name)
-	}
-	if slices.Contains(names, f.name) {
-		return s, key, nil
-	}
-	if _, err = s.Store.Slot(ctx, key); errors.Is(err, store.ErrNotFound) {
-		err = usageError("there is no slot named %q; SCOUTMAIL_SLOTS has %s", f.name, strings.Join(names, ", "))
-	}
-	return s, key, err
-}
-
-func slotArguments(key scout.SlotKey) string {
-	return fmt.Sprintf("--slot %s --date %s", key.Name, key.Date)
-}
 
 const yesHelp = "confirm the first slot ever to go through your own relay"
 
@@ -73,6 +28,12 @@ func (a *app) mailCommand() *cobra.Command {
 			"progress is joined, and a finished one sends nothing again. Ctrl-C leaves the slot sending.",
 		Example: "  scoutmail mail --slot morning\n  scoutmail mail --slot evening --dry-run > evening.csv",
 		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, args []string) error {
+			if dryRun {
+				return nil // It plans here, by these settings.
+			}
+			return refuseWorkersSettings(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
 			if err == nil && !dryRun {
@@ -108,6 +69,7 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Run a fresh match, then send a slot's mail",
 		Example: "  scoutmail run --slot morning",
 		Args:    cobra.NoArgs,
+		PreRunE: refuseWorkersSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
 			if err != nil {
@@ -131,17 +93,21 @@ func (a *app) runCommand() *cobra.Command {
 // workersSettings shape a slot, but only workers read them.
 var workersSettings = []string{"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity"}
 
-// maySend holds a send against the caller's own settings, of which the workers know nothing.
-func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) (err error) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains(workersSettings, flag.Name) {
-			err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
+func refuseWorkersSettings(cmd *cobra.Command, _ []string) error {
+	for _, name := range workersSettings {
+		if cmd.Flags().Changed(name) {
+			return usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", name)
 		}
-	})
+	}
+	return nil
+}
+
+// maySend holds a send against the caller's own calendar, of which the workers know nothing.
+func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {
 	calendar := a.settings.Calendar()
 	barred := cmp.Or(calendar.BarsDate(key.Date), calendar.Bars(time.Now()))
-	if err != nil || barred == "" {
-		return err
+	if barred == "" {
+		return nil
 	}
 	// Neither a shadow slot nor a finished one sends anything.
 	if trial, err := s.ShadowTrial(cmd.Context()); err != nil || trial != 0 {
@@ -189,4 +155,17 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 		fmt.Fprintf(a.stderr, "`scoutmail slot mails %s` lists the mail that was not sent, and why.\n", slotArguments(key))
 	}
 	return nil
+}
+
+func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by store.Staff, key scout.SlotKey, yes bool) error {
+	if slot, err := s.Store.Slot(ctx, key); err == nil && slot.Run != 0 {
+		fmt.Fprintf(a.stderr, "Slot %s has its plan already, from run %d.\n", key, slot.Run)
+		return a.mail(ctx, s, key, 0, yes)
+	}
+	run, err := s.LastRun(ctx, by, key)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "Using run %d of %s.\n", run.ID, run.Date)
+	return a.mail(ctx, s, key, run.ID, yes)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +13,7 @@ import (
 )
 
 func (a *app) dryRun(ctx context.Context, s *starter.Starter, key scout.SlotKey) error {
-	out := &sheet{csv: csv.NewWriter(a.stdout)}
+	out := a.newSheet()
 	if err := out.row("date", "slot", "candidate_id", "job_id", "score"); err != nil {
 		return err
 	}
@@ -63,7 +62,9 @@ func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.Slo
 		}
 		meter := a.newMeter()
 		run, err = s.Match(ctx, key.Date, meter.show)
-		meter.clear()
+		if meter.clear(); err != nil {
+			err = detached(ctx, err, "match", "scoutmail match", "scoutmail match --cancel")
+		}
 	}
 	if err != nil {
 		return 0, err

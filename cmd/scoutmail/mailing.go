@@ -8,6 +8,7 @@ import (
 	"scoutmail/activities"
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/digest"
+	"scoutmail/internal/optout"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -102,4 +103,11 @@ func readIfSet(path, what string) ([]byte, error) {
 		return nil, fmt.Errorf("reading %s: %w", what, err)
 	}
 	return data, nil
+}
+
+func (a *app) links() (*optout.Links, error) {
+	if err := a.settings.CheckLinks(); err != nil {
+		return nil, err
+	}
+	return optout.NewLinks(a.settings.Mail.PublicURL, a.settings.Mail.Secret, a.settings.Serve.OldSecrets...)
 }

@@ -22,7 +22,7 @@ const (
 	exitRejected = 3
 )
 
-// exitError is an error with a status other than exitFailed.
+// exitError is an error that sets the exit status.
 type exitError struct {
 	status int
 	error

@@ -56,14 +56,6 @@ func duration(run *scout.Run) time.Duration {
 	return run.EndedAt.Sub(run.FrozenAt).Round(100 * time.Millisecond)
 }
 
-// detached returns err, or after Ctrl-C says what became of the workflow.
-func detached(ctx context.Context, err error, what, rejoin, cancel string) error {
-	if ctx.Err() == nil {
-		return err
-	}
-	return fmt.Errorf("detached; the %s goes on. Rejoin it with `%s`, or cancel it with `%s`", what, rejoin, cancel)
-}
-
 func (a *app) cancelMatch(ctx context.Context, s *starter.Starter) error {
 	found, err := s.CancelMatch(ctx, store.Staff{Actor: loginName()})
 	if err != nil {
@@ -74,28 +66,4 @@ func (a *app) cancelMatch(ctx context.Context, s *starter.Starter) error {
 	}
 	fmt.Fprintln(a.stdout, "The match is being cancelled.")
 	return nil
-}
-
-func (a *app) indexCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "index",
-		Short:   "Bring Solr up to date, after any running match",
-		Long:    "Sends Solr the candidates whose text it lacks. Every match does this too, as its first step.",
-		Example: "  scoutmail index",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := a.openStarter(cmd.Context())
-			if err != nil {
-				return err
-			}
-			meter := a.newMeter()
-			documents, err := s.Index(cmd.Context(), meter.show)
-			meter.clear()
-			if err != nil {
-				return detached(cmd.Context(), err, "indexing", "scoutmail index", "scoutmail match --cancel")
-			}
-			fmt.Fprintf(a.stdout, "Solr is up to date: %s documents changed.\n", commas(documents))
-			return nil
-		},
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"go.temporal.io/sdk/client"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -93,22 +92,4 @@ func (a *app) installation(db *store.Store, s *starter.Starter) *telemetry.Insta
 		in.Temporal = s
 	}
 	return in
-}
-
-// lazyStarter connects to Temporal when it is first used, since opt-out links must work while Temporal is down.
-// It returns nil where the settings name no Temporal.
-func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {
-	if a.settings.Services.TemporalAddress == "" {
-		return nil, nil
-	}
-	options, err := a.temporalOptions()
-	if err != nil {
-		return nil, err
-	}
-	temporal, err := client.NewLazyClient(options)
-	if err != nil {
-		return nil, err
-	}
-	a.closers = append(a.closers, temporal.Close)
-	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,8 +14,6 @@ import (
 
 // commas writes 1234567 as 1,234,567.
 func commas[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }
-
-func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }
 
 func writeJSON[T any](out io.Writer, value T) error {
 	encoder := json.NewEncoder(out)
@@ -30,6 +27,8 @@ type sheet struct {
 	csv *csv.Writer
 	raw bool
 }
+
+func (a *app) newSheet() *sheet { return &sheet{csv: csv.NewWriter(a.stdout)} }
 
 func (s *sheet) row(cells ...string) error {
 	for i, cell := range cells {

@@ -24,11 +24,11 @@ func (a *app) previewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			db, err := a.openStore(cmd.Context())
+			db, run, err := a.openRun(cmd.Context())
 			if err != nil {
 				return err
 			}
-			slot, candidate, jobs, err := a.nextMail(cmd.Context(), db, args[0])
+			slot, candidate, jobs, err := a.nextMail(cmd.Context(), db, run, args[0])
 			if err != nil {
 				return err
 			}
@@ -41,11 +41,7 @@ func (a *app) previewCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) nextMail(ctx context.Context, db *store.Store, id string) (*scout.Slot, *scout.CandidateVersion, []*scout.JobVersion, error) {
-	run, err := currentRun(ctx, db)
-	if err != nil {
-		return nil, nil, nil, err
-	}
+func (a *app) nextMail(ctx context.Context, db *store.Store, run *scout.Run, id string) (*scout.Slot, *scout.CandidateVersion, []*scout.JobVersion, error) {
 	revision, err := db.Revision(ctx)
 	if err != nil {
 		return nil, nil, nil, err

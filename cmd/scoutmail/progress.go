@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -77,4 +78,23 @@ func (m *meter) clear() {
 		_ = m.bar.Clear()
 		m.bar = nil
 	}
+}
+
+// meterFor shows a workflow that has no stages of its own.
+func (a *app) meterFor(stage string) (watch starter.Watcher, done func()) {
+	meter := a.newMeter()
+	return func(p starter.Progress) {
+		if p.Stage == "indexing" && p.Total == 0 {
+			p.Stage = stage
+		}
+		meter.show(p)
+	}, meter.clear
+}
+
+// detached returns err, or after Ctrl-C says what became of the workflow.
+func detached(ctx context.Context, err error, what, rejoin, cancel string) error {
+	if ctx.Err() == nil {
+		return err
+	}
+	return fmt.Errorf("detached; the %s goes on. Rejoin it with `%s`, or cancel it with `%s`", what, rejoin, cancel)
 }

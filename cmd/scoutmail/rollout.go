@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -95,20 +94,20 @@ func setAllowlist(ctx context.Context, db *store.Store, by store.Staff, args []s
 }
 
 func (a *app) cohortListCommand() *cobra.Command {
-	var flags listFlags
+	var options importer.Options
 	command := a.order("rollout", "cohort-list FILE", "Mail only the candidates in a file's candidate_id column", "cohort.csv", cobra.ExactArgs(1),
 		func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
-			source, err := a.openList(args[0], &flags)
+			source, err := a.openList(args[0], &options)
 			if err != nil {
 				return err
 			}
-			ids, err := importer.ReadCohort(ctx, source, flags.Options)
+			ids, err := importer.ReadCohort(ctx, source, options)
 			if err != nil {
 				return err
 			}
 			return db.SetCohortList(ctx, by, ids)
 		})
-	flags.declare(command)
+	declareColumns(command, &options)
 	return command
 }
 
@@ -121,53 +120,4 @@ func exportCohort(ctx context.Context, db *store.Store, out *sheet) error {
 		err = out.row(cohort[i].CandidateID, cohort[i].Address)
 	}
 	return err
-}
-
-func (a *app) employerCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "employer",
-		Short:   "Stop an employer at once, or give it a daily quota",
-		Long:    "Each order binds slots in progress too, and enters the audit log. `status` shows those in force.",
-		Example: "  scoutmail employer stop acme --note 'under review'\n  scoutmail employer quota acme 500",
-	}
-	stop := func(stopped bool) func(context.Context, *store.Store, store.Staff, []string) error {
-		return func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
-			company, err := knownCompany(ctx, db, args[0])
-			if err != nil {
-				return err
-			}
-			return db.SetEmployerStopped(ctx, by, company, stopped)
-		}
-	}
-	command.AddCommand(
-		a.order("employer", "stop COMPANY", "Keep a company's jobs, and its subsidiaries', out of all mail", "acme", cobra.ExactArgs(1), stop(true)),
-		a.order("employer", "resume COMPANY", "Lift a company's stop", "acme", cobra.ExactArgs(1), stop(false)),
-		a.order("employer", "quota COMPANY MAILS|off", "Limit the mails a day that carry a company's jobs", "acme 500", cobra.ExactArgs(2),
-			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
-				limit, err := parseLimit(args[1])
-				if err != nil {
-					return err
-				}
-				company, err := knownCompany(ctx, db, args[0])
-				if err != nil {
-					return err
-				}
-				return db.SetEmployerQuota(ctx, by, company, limit)
-			}),
-	)
-	return command
-}
-
-// knownCompany refuses a misspelt id, which would look like a stop and stop nothing.
-func knownCompany(ctx context.Context, db *store.Store, id string) (string, error) {
-	id = strings.TrimSpace(id)
-	r, err := db.Rollout(ctx)
-	if err != nil {
-		return "", err
-	}
-	known, err := db.KnowsCompany(ctx, id)
-	if _, limited := r.Employers[id]; err == nil && (id == "" || !known && !limited) {
-		err = fmt.Errorf("no job or company group has the company id %q", id)
-	}
-	return id, err
 }

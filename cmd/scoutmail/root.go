@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,12 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
   scoutmail run --slot morning`,
 		Version:      currentVersion().Version,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.loadSettings() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if isHelp(cmd) {
+				return nil
+			}
+			return a.loadSettings()
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
@@ -77,9 +83,15 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	// Every command takes every setting as a flag, but they would drown its own flags in its help.
 	a.settings.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "home" && flag.Name != "config" })
 	root.PersistentFlags().AddFlagSet(a.settings.Flags())
+	a.completeSlotFlags(root)
 	began = new(bool)
 	noteBeginning(root, began)
 	return root, began
+}
+
+// isHelp reports one of cobra's own commands. They must work while the settings are wrong, which is when help is wanted.
+func isHelp(command *cobra.Command) bool {
+	return slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, strings.Fields(command.CommandPath())[1])
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

@@ -24,7 +24,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots, prune-at and time-zone say", "--slots morning=07:30,evening=18:00", a.applySchedules)
 	list := a.scheduleAction("list", "Show the schedules and when each fires next", "--json",
 		func(ctx context.Context, s *starter.Starter, _ []string) error {
-			return a.listSchedules(ctx, s, asJSON)
+			schedules, err := s.Schedules(ctx)
+			return report(a, asJSON, schedules, err, a.printSchedules)
 		})
 	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, prune, a slot, or all", "evening --note 'relay maintenance'",
 		func(ctx context.Context, s *starter.Starter, names []string) error {
@@ -39,7 +40,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 			return err
 		})
 	apply.Args, list.Args = cobra.NoArgs, cobra.NoArgs
-	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	pause.ValidArgsFunction, resume.ValidArgsFunction = a.completeSchedule, a.completeSchedule
+	list.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	pause.Flags().StringVar(&note, "note", "", "why, for the list to show")
 	command.AddCommand(apply, list, pause, resume)
 	return command
@@ -77,14 +79,8 @@ func (a *app) applySchedules(ctx context.Context, s *starter.Starter, _ []string
 	return err
 }
 
-func (a *app) listSchedules(ctx context.Context, s *starter.Starter, asJSON bool) error {
-	schedules, err := s.Schedules(ctx)
-	switch {
-	case err != nil:
-		return err
-	case asJSON:
-		return writeJSON(a.stdout, schedules)
-	case len(schedules) == 0:
+func (a *app) printSchedules(schedules []starter.Schedule) error {
+	if len(schedules) == 0 {
 		fmt.Fprintln(a.stdout, "There are no schedules. `scoutmail schedule apply` makes them.")
 		return nil
 	}
@@ -94,8 +90,7 @@ func (a *app) listSchedules(ctx context.Context, s *starter.Starter, asJSON bool
 		}
 		return t.Format("2006-01-02 15:04")
 	}
-	table := newTable(a.stdout)
-	fmt.Fprintln(table, "SCHEDULE\tAT\tZONE\tLAST\tNEXT\tSTATE")
+	rows := [][]string{{"SCHEDULE", "AT", "ZONE", "LAST", "NEXT", "STATE"}}
 	for _, schedule := range schedules {
 		state := "active"
 		if schedule.Paused {
@@ -104,7 +99,7 @@ func (a *app) listSchedules(ctx context.Context, s *starter.Starter, asJSON bool
 		if schedule.Outdated {
 			state += " (differs from the settings)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", schedule.Name, schedule.At, schedule.Zone, minute(schedule.Last), minute(schedule.Next), state)
+		rows = append(rows, []string{schedule.Name, schedule.At, schedule.Zone, minute(schedule.Last), minute(schedule.Next), state})
 	}
-	return table.Flush()
+	return printTable(a.stdout, rows)
 }

@@ -38,13 +38,6 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 }
 
-func (a *app) links() (*optout.Links, error) {
-	if err := a.settings.CheckLinks(); err != nil {
-		return nil, err
-	}
-	return optout.NewLinks(a.settings.Mail.PublicURL, a.settings.Mail.Secret, a.settings.Serve.OldSecrets...)
-}
-
 // newServer takes both ports, and returns what serves them until its context is done.
 func (a *app) newServer(ctx context.Context) (func(context.Context) error, error) {
 	db, err := a.openStore(ctx)
@@ -76,17 +69,17 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	console, err := a.listen(a.settings.Get("console-addr"))
+	operators, err := a.listen(a.settings.Get("console-addr"))
 	if err != nil {
 		return nil, err
 	}
 	return func(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
-		group.Go(func() error { return a.serveOn(ctx, console, consolePages) })
+		group.Go(func() error { return a.serveOn(ctx, operators, consolePages) })
 		go installation.Outlook.Watch(ctx, a.log)
 		go warmConsole(ctx)
-		a.log.Info(readyMessage, "public", public.Addr().String(), "console", console.Addr().String())
+		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())
 		return group.Wait()
 	}, nil
 }

@@ -47,19 +47,6 @@ func (a *app) shadowSlot(ctx context.Context, s *starter.Starter, trial int64, k
 	return nil
 }
 
-func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by store.Staff, key scout.SlotKey, yes bool) error {
-	if slot, err := s.Store.Slot(ctx, key); err == nil && slot.Run != 0 {
-		fmt.Fprintf(a.stderr, "Slot %s has its plan already, from run %d.\n", key, slot.Run)
-		return a.mail(ctx, s, key, 0, yes)
-	}
-	run, err := s.LastRun(ctx, by, key)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(a.stderr, "Using run %d of %s.\n", run.ID, run.Date)
-	return a.mail(ctx, s, key, run.ID, yes)
-}
-
 func exportShadow(ctx context.Context, db *store.Store, out *sheet) error {
 	slots, err := db.ShadowSlots(ctx)
 	if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
 	"slices"
 	"strconv"
@@ -105,7 +104,7 @@ func (a *app) listMails(ctx context.Context, db *store.Store, key scout.SlotKey,
 	if err != nil {
 		return err
 	}
-	out := &sheet{csv: csv.NewWriter(a.stdout)}
+	out := a.newSheet()
 	if err := out.row("candidate_id", "state", "reason", "attempts", "changed_at", "job_ids", "message_id"); err != nil {
 		return err
 	}
@@ -136,6 +135,7 @@ func (a *app) redriveCommand() *cobra.Command {
 			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.",
 		Example: "  scoutmail slot redrive --slot morning\n  scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7",
 		Args:    cobra.NoArgs,
+		PreRunE: refuseWorkersSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown)

@@ -34,7 +34,7 @@ type runStatus struct {
 func (a *app) statusCommand() *cobra.Command {
 	var (
 		asJSON bool
-		limit  uint
+		limit  uint32
 	)
 	command := &cobra.Command{
 		Use:     "status",
@@ -46,31 +46,35 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var s status
-			if s.Runs, err = a.runStatuses(cmd.Context(), db, int(limit)); err != nil {
-				return err
-			}
-			if s.Slots, err = slotStatuses(cmd.Context(), db, int(limit)); err != nil {
-				return err
-			}
-			if s.Rollout, err = loadRolloutStatus(cmd.Context(), db, int(limit)); err != nil {
-				return err
-			}
-			if asJSON {
-				return writeJSON(a.stdout, s)
-			}
-			if lines := s.Rollout.lines(); len(lines) > 0 {
-				fmt.Fprint(a.stdout, strings.Join(lines, "\n"), "\n\n")
-			}
-			if err := a.printRuns(s.Runs); err != nil {
-				return err
-			}
-			return a.printSlots(s.Slots)
+			s, err := a.readStatus(cmd.Context(), db, int(limit))
+			return report(a, asJSON, s, err, a.printStatus)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
-	command.Flags().UintVar(&limit, "limit", 10, "how many runs and slots to show")
+	command.Flags().Uint32Var(&limit, "limit", 10, "how many runs and slots to show")
 	return command
+}
+
+func (a *app) readStatus(ctx context.Context, db *store.Store, limit int) (s status, err error) {
+	if s.Runs, err = a.runStatuses(ctx, db, limit); err != nil {
+		return s, err
+	}
+	if s.Slots, err = slotStatuses(ctx, db, limit); err != nil {
+		return s, err
+	}
+	s.Rollout, err = loadRolloutStatus(ctx, db, limit)
+	return s, err
+}
+
+func (a *app) printStatus(s status) error {
+	if lines := s.Rollout.lines(); len(lines) > 0 {
+		fmt.Fprint(a.stdout, strings.Join(lines, "\n"), "\n\n")
+	}
+	if err := a.printRuns(s.Runs); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stdout)
+	return a.printSlots(s.Slots)
 }
 
 func (a *app) outlook(db *store.Store) outlook.Reader {
@@ -111,13 +115,13 @@ func (a *app) printRuns(runs []runStatus) error {
 		fmt.Fprintln(a.stdout, "No match has run yet.")
 		return nil
 	}
-	table := newTable(a.stdout)
-	fmt.Fprintln(table, "RUN\tDATE\tSTATE\tJOBS\tCANDIDATES\tPAIRS\t")
+	rows := [][]string{{"RUN", "DATE", "STATE", "JOBS", "CANDIDATES", "PAIRS"}}
 	for _, run := range runs {
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n",
-			run.ID, run.Date, run.State, commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note())
+		rows = append(rows, []string{
+			fmt.Sprint(run.ID), run.Date.String(), string(run.State), commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note(),
+		})
 	}
-	if err := table.Flush(); err != nil {
+	if err := printTable(a.stdout, rows); err != nil {
 		return err
 	}
 	latest := runs[0]

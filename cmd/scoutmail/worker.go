@@ -111,3 +111,11 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 		MatchGate: throttle.NewGate(a.settings.Match.Slots), Log: a.log,
 	}, nil
 }
+
+func (a *app) keeping(db *store.Store, steps *pipeline.Pipeline) *activities.Keeping {
+	k := &a.settings.Keeping
+	return &activities.Keeping{
+		Store: db, Pipeline: steps, Sources: a.sources(db),
+		Retention: store.Retention{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
+	}
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"scoutmail/internal/importer"
+	"scoutmail/internal/store"
+)
+
+func (a *app) sources(db *store.Store) *importer.Sources {
+	sources := &importer.Sources{Store: db, Zone: a.settings.Zone, MaxAge: a.settings.Keeping.SourceMaxAge}
+	for _, s := range a.settings.Keeping.Sources() {
+		sources.Feeds = append(sources.Feeds, importer.Feed{Kind: importer.Kind(s.Kind), DSN: s.DSN, Query: s.Query, Replace: s.Replace})
+	}
+	return sources
+}
+
+func (a *app) pullCommand() *cobra.Command {
+	var force bool
+	command := &cobra.Command{
+		Use:     "pull",
+		Short:   "Import the configured sources now",
+		Long:    "Imports each source that has a query in the settings, as workers do before the daily match and each slot.",
+		Example: "  scoutmail pull\n  scoutmail pull --source-dsn 'reader:secret@tcp(db:3306)/site' --source-jobs 'SELECT * FROM open_jobs'",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.pull(cmd.Context(), force) },
+	}
+	command.Flags().BoolVar(&force, "force", false, "retire what a source in source-replace lacks, however much that is")
+	return command
+}
+
+func (a *app) pull(ctx context.Context, force bool) error {
+	if len(a.settings.Keeping.Sources()) == 0 {
+		return usageError("no source is configured: set source_dsn and a query, such as source_jobs")
+	}
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	sources, rejected := a.sources(db), 0
+	for _, feed := range sources.Feeds {
+		flags := &importFlags{Options: importer.Options{Replace: feed.Replace, Force: force}}
+		summary, err := a.followImport(feed.Kind, flags, func(options importer.Options) (importer.Summary, error) {
+			return sources.Pull(ctx, feed, options)
+		})
+		failures, rejected = append(failures, err), rejected+summary.Rejected
+	}
+	if err := errors.Join(failures...); err != nil || rejected == 0 {
+		return err
+	}
+	return exitError{exitRejected, fmt.Errorf("rejected %s rows", commas(rejected))}
+}
