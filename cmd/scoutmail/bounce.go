@@ -31,7 +31,7 @@ func (a *app) bounce(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	reports, err := relay.ParseReport(message)
+	report, err := relay.ParseReport(message)
 	if err != nil {
 		return err
 	}
@@ -43,13 +43,14 @@ func (a *app) bounce(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	verdicts, err := optout.Reports{Store: db, Links: links}.Take(ctx, reports, store.FromReport)
-	for _, verdict := range verdicts {
-		if verdict.Suppressed {
-			fmt.Fprintf(a.stdout, "%s: the recipient is suppressed\n", verdict.Kind)
-		} else {
-			fmt.Fprintf(a.stdout, "%s: nothing changed; %s\n", verdict.Kind, verdict.Why)
-		}
+	verdict, err := optout.Reports{Store: db, Links: links}.Take(ctx, report, store.FromReport)
+	switch {
+	case err != nil:
+		return err
+	case verdict.Suppressed:
+		fmt.Fprintf(a.stdout, "%s: the recipient is suppressed\n", verdict.Kind)
+	default:
+		fmt.Fprintf(a.stdout, "%s: nothing changed; %s\n", verdict.Kind, verdict.Why)
 	}
-	return err
+	return nil
 }

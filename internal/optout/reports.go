@@ -10,7 +10,7 @@ import (
 	"scoutmail/internal/store"
 )
 
-// recentDays is how long after a mail a report that names only its address is believed. Relays give up after five days.
+// recentDays is how long after a mail the webhook may name it by its address alone. Relays give up after five days.
 const recentDays = 7
 
 // Verdict is what became of a report. It names nobody, so it may be logged.
@@ -27,43 +27,43 @@ type Reports struct {
 	Links *Links
 }
 
-// Take suppresses the recipient of each hard bounce and complaint that is about a mail of ours.
-func (r Reports) Take(ctx context.Context, reports []relay.Report, source store.Source) ([]Verdict, error) {
-	verdicts := make([]Verdict, len(reports))
-	for i, report := range reports {
-		verdicts[i] = Verdict{Kind: report.Kind, Why: "only hard bounces and complaints suppress"}
-		if !report.Kind.Suppresses() {
-			continue
-		}
-		who, err := r.recipient(ctx, report)
-		if errors.Is(err, store.ErrNotFound) {
-			verdicts[i].Why = "it is about no mail that was sent from here"
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		reason := scout.Bounce
-		if report.Kind == relay.Complaint {
-			reason = scout.Complaint
-		}
-		if err := r.Store.Suppress(ctx, who, reason, source); err != nil {
-			return nil, err
-		}
-		verdicts[i] = Verdict{Kind: report.Kind, Suppressed: true}
-	}
-	return verdicts, nil
+// Take suppresses the recipient if a returned message is a hard bounce or a complaint, and quotes a mail of ours.
+func (r Reports) Take(ctx context.Context, report relay.Report, source store.Source) (Verdict, error) {
+	return r.take(ctx, news{Report: report}, source)
 }
 
-// recipient goes by the best evidence. Where that is a header of our mail, the address that the report
-// names does not count: anyone can write one, and a forwarder reports another than we know.
-func (r Reports) recipient(ctx context.Context, report relay.Report) (scout.Subject, error) {
-	if t, err := r.Links.open(path.Base(report.ListUnsubscribe)); err == nil {
+// news is a report and, only where the webhook's caller gives it on their own word, its address.
+type news struct {
+	relay.Report
+	address string
+}
+
+func (r Reports) take(ctx context.Context, n news, source store.Source) (Verdict, error) {
+	if !n.Kind.Suppresses() {
+		return Verdict{Kind: n.Kind, Why: "only hard bounces and complaints suppress"}, nil
+	}
+	who, err := r.recipient(ctx, n)
+	if errors.Is(err, store.ErrNotFound) {
+		return Verdict{Kind: n.Kind, Why: "it identifies no mail that was sent from here"}, nil
+	}
+	if err != nil {
+		return Verdict{}, err
+	}
+	reason := scout.Bounce
+	if n.Kind == relay.Complaint {
+		reason = scout.Complaint
+	}
+	return Verdict{Kind: n.Kind, Suppressed: true}, r.Store.Suppress(ctx, who, reason, source)
+}
+
+// recipient goes by the best evidence. Only those who have seen a mail know its link or its Message-ID.
+func (r Reports) recipient(ctx context.Context, n news) (scout.Subject, error) {
+	if t, err := r.Links.open(path.Base(n.ListUnsubscribe)); err == nil {
 		return subjectOf(ctx, r.Store, t)
 	}
-	who, err := r.Store.RecipientOf(ctx, report.MessageID)
-	if !errors.Is(err, store.ErrNotFound) || report.Address == "" {
+	who, err := r.Store.RecipientOf(ctx, n.MessageID)
+	if !errors.Is(err, store.ErrNotFound) || n.address == "" {
 		return who, err
 	}
-	return r.Store.RecentRecipient(ctx, scout.Address(report.Address), recentDays)
+	return r.Store.RecentRecipient(ctx, n.address, recentDays)
 }

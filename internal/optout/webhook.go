@@ -48,7 +48,7 @@ func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookR
 		w.Header().Set("WWW-Authenticate", `Basic realm="scoutmail"`)
 		return http.StatusUnauthorized, webhookReply{Error: "give the webhook's token as a bearer token, or as the password of basic authentication"}
 	}
-	reports, err := readReports(w, r)
+	n, err := readNews(w, r)
 	if _, long := errors.AsType[*http.MaxBytesError](err); long || errors.Is(err, relay.ErrReportTooLarge) {
 		return http.StatusRequestEntityTooLarge, webhookReply{Error: fmt.Sprintf("the limit is %d KiB for JSON and %d MiB for a message",
 			maxEventBytes>>10, relay.MaxReportBytes>>20)}
@@ -58,13 +58,13 @@ func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookR
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), workLimit)
 	defer cancel()
-	verdicts, err := Reports{s.Store, s.Links}.Take(ctx, reports, store.FromWebhook)
+	verdict, err := Reports{s.Store, s.Links}.take(ctx, n, store.FromWebhook)
 	if err != nil {
 		s.Log.Error("a report could not be recorded", "error", err)
 		w.Header().Set("Retry-After", retryAfter)
 		return http.StatusServiceUnavailable, webhookReply{Error: "the report could not be recorded; send it again"}
 	}
-	return http.StatusOK, webhookReply{Results: verdicts}
+	return http.StatusOK, webhookReply{Results: []Verdict{verdict}}
 }
 
 // authentic also takes basic authentication, which is all that some mail providers can send.
@@ -78,35 +78,36 @@ func (s *Site) authentic(r *http.Request) bool {
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-func readReports(w http.ResponseWriter, r *http.Request) ([]relay.Report, error) {
+func readNews(w http.ResponseWriter, r *http.Request) (news, error) {
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "message/rfc822":
-		return relay.ParseReport(r.Body)
+		report, err := relay.ParseReport(r.Body)
+		return news{Report: report}, err
 	case "application/json":
 		return readEvent(http.MaxBytesReader(w, r.Body, maxEventBytes))
 	}
-	return nil, errors.New("Content-Type must be message/rfc822 for a whole message, or application/json")
+	return news{}, errors.New("Content-Type must be message/rfc822 for a whole message, or application/json")
 }
 
-func readEvent(body io.Reader) ([]relay.Report, error) {
+func readEvent(body io.Reader) (news, error) {
 	data, err := io.ReadAll(body)
 	if err != nil {
-		return nil, err
+		return news{}, err
 	}
 	var e event
 	if err := json.Unmarshal(data, &e); err != nil {
-		return nil, errors.New("the body must be one JSON object with the strings type, and email or message_id")
+		return news{}, errors.New("the body must be one JSON object with the strings type, and email or message_id")
 	}
-	report := relay.Report{Kind: eventKinds[e.Type], Address: scout.Address(e.Email), MessageID: strings.Trim(e.MessageID, "<> ")}
+	n := news{relay.Report{Kind: eventKinds[e.Type], MessageID: strings.Trim(e.MessageID, "<> ")}, scout.Address(e.Email)}
 	switch {
-	case report.Kind == "":
-		return nil, errors.New("type must be hard_bounce, soft_bounce or complaint")
-	case report.Address != "":
-		if err := scout.CheckEmail(report.Address); err != nil {
-			return nil, fmt.Errorf("email: %w", err)
+	case n.Kind == "":
+		return news{}, errors.New("type must be hard_bounce, soft_bounce or complaint")
+	case n.address != "":
+		if err := scout.CheckEmail(n.address); err != nil {
+			return news{}, fmt.Errorf("email: %w", err)
 		}
-	case report.MessageID == "":
-		return nil, errors.New("give email, message_id or both")
+	case n.MessageID == "":
+		return news{}, errors.New("give email, message_id or both")
 	}
-	return []relay.Report{report}, nil
+	return n, nil
 }

@@ -46,18 +46,20 @@ func TestReportsSuppressOnlyWhomWeMailed(t *testing.T) {
 	guessed := strings.Replace(slot.MessageID(bo, "jobs.example"), fmt.Sprint("-", bo), fmt.Sprint("-", ann), 1)
 	const bounced, complained = "opted out: bounce", "opted out: complaint"
 	for name, c := range map[string]struct{ contentType, body, want string }{
-		"a bounce by address":         {rawType, dsn("ANN@a.example", "5.1.1", ""), bounced},
-		"a bounce that blames bo":     {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <"+id+">"), bounced},
-		"a complaint by Message-ID":   {rawType, arf("Message-ID: <" + id + ">"), complained},
-		"a complaint by link":         {rawType, arf("Message-ID: <x@relay.example>\nList-Unsubscribe: <" + w.link("ann") + ">"), complained},
-		"JSON by address":             {"application/json", `{"type":"hard_bounce","email":"ann@a.example"}`, bounced},
-		"JSON by Message-ID":          {"application/json; charset=utf-8", `{"type":"complaint","message_id":"<` + id + `>"}`, complained},
-		"a full mailbox":              {rawType, dsn("ann@a.example", "5.2.2", "Message-ID: <"+id+">"), ""},
-		"a soft bounce in JSON":       {"application/json", `{"type":"soft_bounce","email":"ann@a.example"}`, ""},
-		"an auto-reply":               {rawType, "From: ann@a.example\nAuto-Submitted: auto-replied\nIn-Reply-To: <" + id + ">\n\n550 5.1.1 I am away\n", ""},
-		"a bounce of no mail":         {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <x@relay.example>"), ""},
-		"another mail's Message-ID":   {rawType, arf("Message-ID: <" + guessed + ">"), ""},
-		"a link that is none of ours": {rawType, arf("List-Unsubscribe: <https://jobs.example/u/AAAA>"), ""},
+		"a bounce that anyone could write":    {rawType, dsn("ann@a.example", "5.1.1", ""), ""},
+		"a complaint that anyone could write": {rawType, arf("To: ann@a.example\nMessage-ID: <x@relay.example>"), ""},
+		"JSON about no mail":                  {"application/json", `{"type":"hard_bounce","email":"bo@b.example"}`, ""},
+		"a bounce that blames bo":             {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <"+id+">"), bounced},
+		"a complaint by Message-ID":           {rawType, arf("Message-ID: <" + id + ">"), complained},
+		"a complaint by link":                 {rawType, arf("Message-ID: <x@relay.example>\nList-Unsubscribe: <" + w.link("ann") + ">"), complained},
+		"JSON by address":                     {"application/json", `{"type":"hard_bounce","email":"ANN@a.example"}`, bounced},
+		"JSON by Message-ID":                  {"application/json; charset=utf-8", `{"type":"complaint","message_id":"<` + id + `>"}`, complained},
+		"a full mailbox":                      {rawType, dsn("ann@a.example", "5.2.2", "Message-ID: <"+id+">"), ""},
+		"a soft bounce in JSON":               {"application/json", `{"type":"soft_bounce","email":"ann@a.example"}`, ""},
+		"an auto-reply":                       {rawType, "From: ann@a.example\nAuto-Submitted: auto-replied\nIn-Reply-To: <" + id + ">\n\n550 5.1.1 I am away\n", ""},
+		"a bounce of no mail":                 {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <x@relay.example>"), ""},
+		"another mail's Message-ID":           {rawType, arf("Message-ID: <" + guessed + ">"), ""},
+		"a link that is none of ours":         {rawType, arf("List-Unsubscribe: <https://jobs.example/u/AAAA>"), ""},
 	} {
 		t.Log(name)
 		for range 2 {

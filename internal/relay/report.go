@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/mail"
 	"regexp"
 	"strings"
 
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
-
-	"scoutmail/internal/scout"
 )
 
 // MaxReportBytes is the size of the largest message that ParseReport reads.
@@ -42,28 +39,23 @@ const (
 // Suppresses reports whether the address must not be mailed again.
 func (k ReportKind) Suppresses() bool { return k == HardBounce || k == Complaint }
 
-// Report is the news about one recipient.
+// Report is the news about one mail. It leaves out the recipient that the message names, since anyone can write one.
 type Report struct {
 	Kind ReportKind
-	// Address is empty where the reporter withheld it. Find the mail by the two headers then.
-	Address string
-	// Status is a DSN's status, such as 5.1.1, or an ARF report's feedback type.
-	Status string
 	// MessageID is that of the original mail, without its angle brackets.
 	MessageID string
 	// ListUnsubscribe is the original mail's opt-out URL, without its angle brackets.
 	ListUnsubscribe string
 }
 
-// ParseReport reads a DSN (RFC 3464) or an ARF report (RFC 5965) and returns an entry for each recipient.
-// Any other message gives a single NotAReport.
-func ParseReport(r io.Reader) ([]Report, error) {
+// ParseReport reads a DSN (RFC 3464) or an ARF report (RFC 5965). Any other message is NotAReport.
+func ParseReport(r io.Reader) (Report, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, MaxReportBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("read the report: %w", err)
+		return Report{}, fmt.Errorf("read the report: %w", err)
 	}
 	if len(raw) > MaxReportBytes {
-		return nil, ErrReportTooLarge
+		return Report{}, ErrReportTooLarge
 	}
 	if bytes.HasPrefix(raw, []byte("From ")) { // mail servers put this line before a message that they pipe
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
@@ -71,21 +63,17 @@ func ParseReport(r io.Reader) ([]Report, error) {
 	// The parser's errors quote the input, so they are not passed on.
 	entity, _ := message.Read(bytes.NewReader(raw))
 	if entity == nil || entity.Header.Len() == 0 {
-		return nil, errors.New("the report is not a mail message: its header is missing or malformed")
+		return Report{}, errors.New("the report is not a mail message: its header is missing or malformed")
 	}
 	var parts reportParts
 	if err := parts.collect(entity, 0); err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	reports := parts.reports()
-	if len(reports) == 0 {
-		return []Report{{Kind: NotAReport}}, nil
-	}
-	for i := range reports {
-		reports[i].MessageID = unbracket(parts.original.Get("Message-ID"))
-		reports[i].ListUnsubscribe = strings.Join(strings.Fields(unbracket(parts.original.Get("List-Unsubscribe"))), "")
-	}
-	return reports, nil
+	return Report{
+		Kind:            parts.kind(),
+		MessageID:       unbracket(parts.original.Get("Message-ID")),
+		ListUnsubscribe: strings.Join(strings.Fields(unbracket(parts.original.Get("List-Unsubscribe"))), ""),
+	}, nil
 }
 
 type reportParts struct {
@@ -143,28 +131,24 @@ func fieldGroups(body io.Reader) ([]textproto.Header, error) {
 	}
 }
 
-func (p *reportParts) reports() (reports []Report) {
-	for _, fields := range p.delivery {
-		if fields.Has("Final-Recipient") || fields.Has("Original-Recipient") {
-			reports = append(reports, deliveryReport(fields))
-		}
-	}
+// kind returns the gravest news in the report. A mail has one recipient, but a forwarder may have made several of it.
+func (p *reportParts) kind() ReportKind {
 	for _, fields := range p.feedback {
-		report := Report{Kind: NotAReport, Status: firstWord(fields.Get("Feedback-Type"))}
-		switch report.Status {
+		switch firstWord(fields.Get("Feedback-Type")) {
 		case "abuse", "fraud", "opt-out":
-			report.Kind = Complaint
-		}
-		recipients := fields.Values("Original-Rcpt-To")
-		if len(recipients) == 0 {
-			recipients = []string{p.original.Get("To")}
-		}
-		for _, recipient := range recipients {
-			report.Address = reportedAddress(recipient)
-			reports = append(reports, report)
+			return Complaint
 		}
 	}
-	return reports
+	kind := NotAReport
+	for _, fields := range p.delivery {
+		switch action := firstWord(fields.Get("Action")); {
+		case action == "failed" && mailboxDead(fields):
+			return HardBounce
+		case action == "failed", action == "delayed":
+			kind = SoftBounce
+		}
+	}
+	return kind
 }
 
 var statusCode = regexp.MustCompile(`(?:^|[\s#-])([245]\.\d{1,3}\.\d{1,3})(?:$|[\s()])`)
@@ -176,37 +160,12 @@ func findStatus(text string) string {
 	return ""
 }
 
-func deliveryReport(fields textproto.Header) Report {
-	diagnostic := fields.Get("Diagnostic-Code")
-	report := Report{
-		Kind: NotAReport,
-		// Behind a forwarder, the original recipient is the address that we know.
-		Address: cmp.Or(reportedAddress(fields.Get("Original-Recipient")), reportedAddress(fields.Get("Final-Recipient"))),
-		Status:  findStatus(fields.Get("Status")),
+func mailboxDead(fields textproto.Header) bool {
+	status, diagnostic := findStatus(fields.Get("Status")), fields.Get("Diagnostic-Code")
+	if status == "" || status == "5.0.0" {
+		status = cmp.Or(findStatus(diagnostic), status)
 	}
-	if report.Status == "" || report.Status == "5.0.0" {
-		report.Status = cmp.Or(findStatus(diagnostic), report.Status)
-	}
-	switch action := firstWord(fields.Get("Action")); {
-	case action == "failed" && strings.HasPrefix(report.Status, "5.") && blame(report.Status, diagnostic) == blameDeadMailbox:
-		report.Kind = HardBounce
-	case action == "failed", action == "delayed":
-		report.Kind = SoftBounce
-	}
-	return report
-}
-
-// reportedAddress reads "rfc822; a@b", "<a@b>" or "Name <a@b>". It returns "" for anything that we could not have mailed.
-func reportedAddress(field string) string {
-	if parsed, err := mail.ParseAddress(field); err == nil {
-		field = parsed.Address
-	}
-	field = field[strings.LastIndex(field, ";")+1:]
-	address := strings.ReplaceAll(unbracket(field), `"`, "")
-	if scout.CheckEmail(address) != nil {
-		return ""
-	}
-	return address
+	return strings.HasPrefix(status, "5.") && blame(status, diagnostic) == blameDeadMailbox
 }
 
 func unbracket(field string) string {

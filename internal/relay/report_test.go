@@ -3,7 +3,6 @@ package relay
 import (
 	"encoding/base64"
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -23,9 +22,7 @@ func dsn(recipients ...string) string {
 
 func arf(fields string) string { return returned("message/feedback-report", "Version: 1\n"+fields) }
 
-func about(kind ReportKind, address, status string) Report {
-	return Report{kind, address, status, "m1@example.com", "https://example.com/u/t1"}
-}
+func about(kind ReportKind) Report { return Report{kind, "m1@example.com", "https://example.com/u/t1"} }
 
 func TestReports(t *testing.T) {
 	const (
@@ -33,39 +30,38 @@ func TestReports(t *testing.T) {
 		final  = "Final-Recipient: rfc822; " + a + "\n"
 		failed = final + "Action: failed\nStatus: "
 	)
-	none := []Report{{Kind: NotAReport}}
+	none := Report{Kind: NotAReport}
 	for name, c := range map[string]struct {
 		message string
-		want    []Report
+		want    Report
 	}{
-		"dead":        {dsn(failed + "5.1.1 (bad mailbox)"), []Report{about(HardBounce, a, "5.1.1")}},
-		"piped":       {"From MAILER-DAEMON Wed Apr  1 08:00:00 2026\n" + dsn(failed+"5.1.1"), []Report{about(HardBounce, a, "5.1.1")}},
-		"vague":       {dsn(failed + "5.0.0"), []Report{about(SoftBounce, a, "5.0.0")}},
-		"diagnosed":   {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550\n Unknown user"), []Report{about(HardBounce, a, "5.0.0")}},
-		"policy":      {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550 5.7.1 User unknown"), []Report{about(SoftBounce, a, "5.7.1")}},
-		"full":        {dsn(failed + "5.2.2"), []Report{about(SoftBounce, a, "5.2.2")}},
-		"gave up":     {dsn(failed + "4.1.1\nDiagnostic-Code: smtp; 450 User unknown"), []Report{about(SoftBounce, a, "4.1.1")}},
-		"delivered":   {dsn(final + "Action: delivered\nStatus: 2.0.0"), []Report{about(NotAReport, a, "2.0.0")}},
-		"complaint":   {arf("Feedback-Type: Abuse\nOriginal-Rcpt-To: <" + a + ">"), []Report{about(Complaint, a, "abuse")}},
-		"no rcpt":     {arf("Feedback-Type: abuse"), []Report{about(Complaint, "ta..ro@docomo.ne.jp", "abuse")}},
-		"withheld":    {arf("Feedback-Type: abuse\nOriginal-Rcpt-To: redacted"), []Report{about(Complaint, "", "abuse")}},
-		"not spam":    {arf("Feedback-Type: not-spam\nOriginal-Rcpt-To: " + a), []Report{about(NotAReport, a, "not-spam")}},
-		"DMARC":       {arf("Feedback-Type: auth-failure\nOriginal-Rcpt-To: " + a), []Report{about(NotAReport, a, "auth-failure")}},
+		"dead":        {dsn(failed + "5.1.1 (bad mailbox)"), about(HardBounce)},
+		"piped":       {"From MAILER-DAEMON Wed Apr  1 08:00:00 2026\n" + dsn(failed+"5.1.1"), about(HardBounce)},
+		"vague":       {dsn(failed + "5.0.0"), about(SoftBounce)},
+		"diagnosed":   {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550\n Unknown user"), about(HardBounce)},
+		"policy":      {dsn(failed + "5.0.0\nDiagnostic-Code: smtp; 550 5.7.1 User unknown"), about(SoftBounce)},
+		"full":        {dsn(failed + "5.2.2"), about(SoftBounce)},
+		"gave up":     {dsn(failed + "4.1.1\nDiagnostic-Code: smtp; 450 User unknown"), about(SoftBounce)},
+		"delivered":   {dsn(final + "Action: delivered\nStatus: 2.0.0"), about(NotAReport)},
+		"complaint":   {arf("Feedback-Type: Abuse\nOriginal-Rcpt-To: <" + a + ">"), about(Complaint)},
+		"no rcpt":     {arf("Feedback-Type: abuse"), about(Complaint)},
+		"not spam":    {arf("Feedback-Type: not-spam\nOriginal-Rcpt-To: " + a), about(NotAReport)},
+		"DMARC":       {arf("Feedback-Type: auth-failure\nOriginal-Rcpt-To: " + a), about(NotAReport)},
 		"auto-reply":  {"Auto-Submitted: auto-replied\nSubject: Undeliverable\n\n" + failed + "5.1.1\n", none},
-		"read notice": {returned("message/disposition-notification", final), none},
+		"read notice": {returned("message/disposition-notification", final), about(NotAReport)},
 		"forwarded":   {"Content-Type: multipart/mixed; boundary=f\n\n--f\nContent-Type: message/rfc822\n\n" + dsn(failed+"5.1.1") + "--f--\n", none},
 		"two recipients": {
-			dsn("Original-Recipient: RFC822;<\"b.\"@ezweb.ne.jp>\n"+failed+"5.1.1", final+"Action: Delayed\nStatus: 4.4.1"),
-			[]Report{about(HardBounce, "b.@ezweb.ne.jp", "5.1.1"), about(SoftBounce, a, "4.4.1")},
+			dsn(final+"Action: Delayed\nStatus: 4.4.1", failed+"5.1.1"),
+			about(HardBounce),
 		},
 		"encoded": {
 			returned("message/global-delivery-status\nContent-Transfer-Encoding: base64", base64.StdEncoding.EncodeToString([]byte(failed+"5.1.1"))),
-			[]Report{about(HardBounce, a, "5.1.1")},
+			about(HardBounce),
 		},
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			got, err := ParseReport(strings.NewReader(strings.ReplaceAll(c.message, "\n", newline)))
-			if err != nil || !slices.Equal(got, c.want) {
+			if err != nil || got != c.want {
 				t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
 			}
 		}
