@@ -231,13 +231,31 @@ func TestOneDomainsTroubleDoesNotSpread(t *testing.T) {
 			key := w.morning()
 			wait := w.start(w.ctx, Order{Slot: key, Claim: "first"})
 			w.eventually("the other domains have their mail", func() bool { return w.server.Total() == 100 })
-			if held := int(stalled.Load()); held > w.opts.Connections/2 {
+			if held := int(stalled.Load()); held > w.opts.Connections/4 {
 				t.Errorf("one domain holds %d connections", held)
 			}
 			close(recovered)
 			wait()
 			w.wantEnd(key, allSent(300))
 		})
+	}
+}
+
+func TestADomainEarnsItsLanes(t *testing.T) {
+	q := newQueue(8, 4)
+	for candidate := range scout.CandidateNum(8) {
+		q.add(store.DueMail{Candidate: candidate, Domain: "mail.example"})
+	}
+	q.arrange()
+	d := q.domains["mail.example"]
+	for _, want := range []int{2, 4} {
+		for lane := range 8 {
+			q.next(lane)
+		}
+		if d.held != want {
+			t.Fatalf("the domain holds %d lanes, want %d", d.held, want)
+		}
+		d.answering = true
 	}
 }
 
@@ -262,6 +280,8 @@ func TestTheSendRateHoldsAcrossWorkers(t *testing.T) {
 func stalling(t *testing.T, ctx context.Context, stop <-chan struct{}) (w *world, key scout.SlotKey, goOn chan struct{}, wait func() Report) {
 	goOn = make(chan struct{})
 	w = newWorld(t, 2, 20, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Take: true, Wait: goOn} }))
+	// A domain that has taken no mail gets half of these.
+	w.opts.DomainConnections = 8
 	key = w.morning()
 	wait = w.start(ctx, Order{Slot: key, Claim: "stalled", Stop: stop})
 	w.eventually("every connection is stalled", func() bool { return w.server.Total() == 4 })

@@ -28,6 +28,8 @@ type domain struct {
 	shard []int
 	// held counts its mails that lanes hold, and misses those in a row that the relay did not take.
 	held, misses int
+	// answering reports that the relay has taken some of its mail.
+	answering bool
 }
 
 func (d *domain) aside() bool { return d.misses >= asideAfter }
@@ -115,6 +117,15 @@ func (q *queue) next(lane int) ticket {
 	return ticket{}
 }
 
+// room is how many lanes a domain may hold. It earns more than a shard's worth by taking a mail, since lanes that
+// it stalls are lost to all others until they time out.
+func (q *queue) room(d *domain) int {
+	if d.answering {
+		return q.limit
+	}
+	return len(d.shard)
+}
+
 func (q *queue) take(from *line, kind int, aside bool) ticket {
 	for i := 0; i < len(from[kind]); i++ {
 		domains := from[kind]
@@ -124,7 +135,7 @@ func (q *queue) take(from *line, kind int, aside bool) ticket {
 			copy(domains[1:], domains[:i])
 			from[kind] = domains[1:]
 			i--
-		case d.aside() == aside && d.held < q.limit:
+		case d.aside() == aside && d.held < q.room(d):
 			t := ticket{d.waiting[kind][0], d, kind}
 			d.waiting[kind] = d.waiting[kind][1:]
 			d.held++

@@ -37,7 +37,8 @@ func (p *pass) judge(l *lane) store.Settlement {
 	s := store.Settlement{Candidate: l.candidate, State: scout.Pending, Reason: result.Reason}
 	switch result.Outcome {
 	case relay.Accepted:
-		s.State, domain.misses, p.streaks, p.proven = scout.Sent, 0, streaks{}, true
+		s.State, p.streaks, p.proven = scout.Sent, streaks{}, true
+		domain.misses, domain.answering = 0, true
 		p.report.Sent++
 		return s
 	case relay.Rejected:
