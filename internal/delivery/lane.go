@@ -52,5 +52,5 @@ func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 		l.result = relay.Result{Outcome: relay.Rejected, Reason: "rendering: " + err.Error()}
 		return
 	}
-	l.result = l.conn.SendBefore(ctx, notAfter, composer.Renderer.Sender().Email, l.claim.Candidate.Email, message)
+	l.result = l.conn.Send(ctx, notAfter, composer.Renderer.Sender().Email, l.claim.Candidate.Email, message)
 }

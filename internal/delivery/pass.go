@@ -225,11 +225,10 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 }
 
 func (p *pass) recordFaults(ctx context.Context) error {
-	if len(p.dead) > 0 {
-		if err := p.store.SuppressDead(ctx, p.dead); err != nil {
+	for ; len(p.dead) > 0; p.dead = p.dead[1:] {
+		if err := p.store.Suppress(ctx, scout.Subject{Address: p.dead[0]}, scout.Bounce, store.FromRelay); err != nil {
 			return err
 		}
-		p.dead = nil
 	}
 	if p.fault != "" {
 		if err := p.store.PauseSlot(ctx, p.slot.SlotKey, p.fault); err != nil && !errors.Is(err, store.ErrSlotState) {

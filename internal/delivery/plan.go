@@ -184,3 +184,13 @@ func departure(run *scout.Run, recent []*scout.Run, factor float64) string {
 	return fmt.Sprintf("run %d found %d eligible pairs among %d jobs and %d candidates, where recent runs suggest about %.0f; "+
 		"check the feeds and the index", run.ID, run.Pairs, run.Jobs, run.Candidates, expected)
 }
+
+// capped keeps, of the mails that may go, the limit with the best first jobs.
+func capped(mails []*scout.PlannedMail, limit scout.Opt[int]) []*scout.PlannedMail {
+	if !limit.Valid {
+		return mails
+	}
+	mails = slices.DeleteFunc(mails, func(mail *scout.PlannedMail) bool { return len(mail.Jobs) == 0 })
+	slices.SortStableFunc(mails, func(a, b *scout.PlannedMail) int { return cmp.Compare(b.Jobs[0].Score, a.Jobs[0].Score) })
+	return mails[:min(len(mails), limit.V)]
+}

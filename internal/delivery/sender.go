@@ -17,7 +17,7 @@ import (
 
 const (
 	// After a worker is told to stop, the relay has replyGrace to answer and MySQL the rest of DrainLimit.
-	replyGrace = 6000 * time.Millisecond
+	replyGrace = 6 * time.Second
 	// DrainLimit is the longest that Send goes on after its worker is told to stop.
 	DrainLimit = 8 * time.Second
 )

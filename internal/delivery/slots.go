@@ -79,6 +79,15 @@ func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, ho
 	return s.Store.SavePlan(ctx, key, plan)
 }
 
+// runFor returns a run as a slot uses it. It may be an earlier day's, and the plan goes by the slot's date.
+func (s *Slots) runFor(ctx context.Context, key scout.SlotKey, id scout.RunID) (*scout.Run, error) {
+	run, err := s.Store.Run(ctx, id)
+	if err == nil {
+		run.Date = key.Date
+	}
+	return run, err
+}
+
 // Standing is how a slot stands, and what to do next.
 type Standing struct {
 	Status string      `json:"status"`

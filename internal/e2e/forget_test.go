@@ -125,7 +125,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	_, err = s.store.ImportOptOuts(ctx, store.Write, []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}})
 	must(t, err)
 	must(t, s.store.Unsubscribe(ctx, who, store.FromPage))
-	must(t, s.store.SuppressDead(ctx, []string{who.Address}))
+	must(t, s.store.Suppress(ctx, scout.Subject{Address: who.Address}, scout.Bounce, store.FromRelay))
 	_, err = s.store.OpenSlot(ctx, late, time.Now().Add(time.Hour))
 	must(t, err)
 	must(t, s.store.SavePlan(ctx, late, plan))

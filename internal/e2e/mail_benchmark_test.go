@@ -125,7 +125,7 @@ func (s *site) bareLoop(keyPEM []byte) func() float64 {
 					if err != nil {
 						return err
 					}
-					if result := conn.Send(ctx, "scout@jobs.example", mails[i].candidate.Email, message); result.Outcome != relay.Accepted {
+					if result := conn.Send(ctx, time.Time{}, "scout@jobs.example", mails[i].candidate.Email, message); result.Outcome != relay.Accepted {
 						return fmt.Errorf("the sink answered %+v", result)
 					}
 				}

@@ -26,13 +26,9 @@ type Conn struct {
 
 // Send hands one complete message to the relay. Cancelling ctx closes the connection at once, which
 // leaves the mail Unknown if the final dot is out: to drain, pass a context that outlives the stop.
-func (c *Conn) Send(ctx context.Context, from, to string, message []byte) Result {
-	return c.SendBefore(ctx, time.Time{}, from, to, message)
-}
-
-// SendBefore is Send, but never writes the final dot after notAfter: the mail is Deferred instead.
-// This keeps a worker that was frozen in mid-send from delivering when it wakes. A zero time is no limit.
-func (c *Conn) SendBefore(ctx context.Context, notAfter time.Time, from, to string, message []byte) Result {
+// It never writes the final dot after notAfter, and the mail is Deferred instead. This keeps a worker that was
+// frozen in mid-send from delivering when it wakes. A zero time is no limit.
+func (c *Conn) Send(ctx context.Context, notAfter time.Time, from, to string, message []byte) Result {
 	if err := scout.CheckEmail(from); err != nil {
 		return Result{Outcome: SenderFault, Reason: "sender: " + err.Error()}
 	}
@@ -93,17 +89,8 @@ func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (st
 	return stepDot, err
 }
 
-// Usable reports whether the connection is still open, as far as is known without asking the relay.
+// Usable reports whether the connection is still open, as far as is known.
 func (c *Conn) Usable() bool { return !c.closed.Load() }
-
-// Alive asks the relay with NOOP whether a connection that sat idle still works, and closes it if not.
-func (c *Conn) Alive(ctx context.Context) bool {
-	stop := context.AfterFunc(ctx, c.abort)
-	if err := c.client.Noop(); !stop() || err != nil {
-		c.abort()
-	}
-	return c.Usable()
-}
 
 // Close says QUIT, waits a second at most, and closes the connection. It may be repeated.
 func (c *Conn) Close() {

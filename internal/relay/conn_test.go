@@ -100,7 +100,7 @@ func TestReplies(t *testing.T) {
 		t.Run(c.reply, func(t *testing.T) {
 			server := once(t, c.at, func() relaytest.Action { return relaytest.Action{Reply: c.reply} })
 			conn := dial(t, server, Options{})
-			got := conn.Send(t.Context(), from, to, letter)
+			got := conn.Send(t.Context(), time.Time{}, from, to, letter)
 			if verdict(got) != c.want || fmt.Sprint(got.Code) != c.reply[:3] || (server.Total() == 1) != (c.want == accepted) {
 				t.Fatalf("got %+v with %d taken, want %+v", got, server.Total(), c.want)
 			}
@@ -110,7 +110,7 @@ func TestReplies(t *testing.T) {
 			if conn.Usable() != (got.Code != 421) {
 				t.Fatalf("usable = %v", conn.Usable())
 			}
-			if c.want != accepted && conn.Usable() && conn.Send(t.Context(), from, to, letter).Outcome != Accepted {
+			if c.want != accepted && conn.Usable() && conn.Send(t.Context(), time.Time{}, from, to, letter).Outcome != Accepted {
 				t.Error("the refusal spoiled the next mail")
 			}
 		})
@@ -121,7 +121,7 @@ func TestReasonIsOneShortLine(t *testing.T) {
 	server := once(t, relaytest.Rcpt, func() relaytest.Action {
 		return relaytest.Action{Reply: "550-5.1.1 <" + to + "> is\r\n550 5.1.1 gone " + strings.Repeat("長", 200)}
 	})
-	got := dial(t, server, Options{}).Send(t.Context(), from, to, letter).Reason
+	got := dial(t, server, Options{}).Send(t.Context(), time.Time{}, from, to, letter).Reason
 	if want := "RCPT TO: 550 5.1.1 <[address]> is gone " + strings.Repeat("長", 70); got != want {
 		t.Errorf("reason = %q", got)
 	}
@@ -147,7 +147,7 @@ func TestSilenceIsUnknownOnlyAfterTheDot(t *testing.T) {
 					opts = Options{CommandTimeout: brief, ReplyTimeout: brief}
 				}
 				conn := dial(t, server, opts)
-				got := conn.Send(ctx, from, to, letter)
+				got := conn.Send(ctx, time.Time{}, from, to, letter)
 				if verdict(got) != want || conn.Usable() || how != "dropped" && !strings.Contains(got.Reason, how) {
 					t.Errorf("got %+v, usable %v", got, conn.Usable())
 				}
@@ -164,7 +164,7 @@ func TestBodyWriteHasADeadline(t *testing.T) {
 	t.Parallel()
 	server := once(t, relaytest.Data, func() relaytest.Action { return relaytest.Action{Deaf: true} })
 	larger := bytes.Repeat([]byte("more than the sockets' buffers hold\r\n"), 1<<20)
-	got := dial(t, server, Options{CommandTimeout: brief}).Send(t.Context(), from, to, larger)
+	got := dial(t, server, Options{CommandTimeout: brief}).Send(t.Context(), time.Time{}, from, to, larger)
 	if verdict(got) != deferred || got.Reason != "DATA: timed out" {
 		t.Errorf("got %+v", got)
 	}
@@ -182,12 +182,12 @@ func TestNoFinalDotAfterTheLimit(t *testing.T) {
 				return relaytest.Action{}
 			}})
 			conn := dial(t, server, Options{})
-			if got := conn.SendBefore(t.Context(), time.Now().Add(time.Hour), from, from, letter); got.Outcome != Accepted {
+			if got := conn.Send(t.Context(), time.Now().Add(time.Hour), from, from, letter); got.Outcome != Accepted {
 				t.Fatalf("in time: %+v", got)
 			}
 			limit := time.Now().Add(brief / 4)
 			time.AfterFunc(brief/2, func() { close(late) })
-			got := conn.SendBefore(t.Context(), limit, from, to, letter)
+			got := conn.Send(t.Context(), limit, from, to, letter)
 			conn.Close()
 			server.Close()
 			if verdict(got) != deferred || server.Counts()[to] != 0 {
@@ -200,20 +200,17 @@ func TestNoFinalDotAfterTheLimit(t *testing.T) {
 func TestBadAddressesNeverReachTheRelay(t *testing.T) {
 	server := relaytest.Start(t, relaytest.Options{})
 	conn := dial(t, server, Options{})
-	badTo, badFrom := conn.Send(t.Context(), from, "a@example.com> X", letter), conn.Send(t.Context(), "", to, letter)
+	badTo, badFrom := conn.Send(t.Context(), time.Time{}, from, "a@example.com> X", letter), conn.Send(t.Context(), time.Time{}, "", to, letter)
 	if verdict(badTo) != rejected || verdict(badFrom) != ourFault || !conn.Usable() {
 		t.Errorf("got %+v and %+v", badTo, badFrom)
 	}
 }
 
-func TestAliveNoticesAnIdleConnectionThatWasDropped(t *testing.T) {
+func TestAnIdleConnectionThatWasDroppedDefersItsMail(t *testing.T) {
 	server := relaytest.Start(t, relaytest.Options{})
 	conn := dial(t, server, Options{})
-	if !conn.Alive(t.Context()) || server.Open() != 1 {
-		t.Fatal("a fresh connection is not alive")
-	}
 	server.DropAll()
-	if conn.Alive(t.Context()) || verdict(conn.Send(t.Context(), from, to, letter)) != deferred {
-		t.Error("a dropped connection passed for alive")
+	if got := conn.Send(t.Context(), time.Time{}, from, to, letter); verdict(got) != deferred || conn.Usable() {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/emersion/go-smtp"
 )
 
-// DialError is the error that Dial returns. Its Outcome is Deferred or SenderFault.
-type DialError struct{ Result }
+// dialError is the error that Dial returns. Its Outcome is Deferred or SenderFault.
+type dialError struct{ Result }
 
-func (e *DialError) Error() string { return e.Reason }
+func (e *dialError) Error() string { return e.Reason }
 
 // DialResult returns what an error from Dial means for the mail that was waiting on it.
 func DialResult(err error) Result {
-	if dial, ok := errors.AsType[*DialError](err); ok {
+	if dial, ok := errors.AsType[*dialError](err); ok {
 		return dial.Result
 	}
 	return Result{Outcome: Deferred, Throttled: true, Reason: err.Error()}
@@ -37,7 +37,7 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 	defer cancel()
 	raw, err := new(net.Dialer).DialContext(ctx, "tcp", r.addr)
 	if err != nil {
-		return nil, &DialError{classify(ctx, stepConnect, err, "")}
+		return nil, &dialError{classify(ctx, stepConnect, err, "")}
 	}
 	c := &Conn{wire: &wire{Conn: raw}, opts: r.opts}
 	stop := context.AfterFunc(ctx, c.abort)
@@ -47,7 +47,7 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 	}
 	if err != nil {
 		c.abort()
-		return nil, &DialError{classify(ctx, at, err, "")}
+		return nil, &dialError{classify(ctx, at, err, "")}
 	}
 	return c, nil
 }

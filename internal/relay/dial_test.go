@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+	"time"
 
 	"scoutmail/internal/relay/relaytest"
 )
@@ -43,7 +44,7 @@ func TestOneConnectionCarriesManyMailsIntact(t *testing.T) {
 		server := relaytest.Start(t, opts)
 		conn := dial(t, server, Options{})
 		for range 3 {
-			if got := conn.Send(t.Context(), from, to, letter); got.Outcome != Accepted {
+			if got := conn.Send(t.Context(), time.Time{}, from, to, letter); got.Outcome != Accepted {
 				t.Fatalf("%s: %+v", name, got)
 			}
 		}

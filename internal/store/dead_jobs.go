@@ -52,3 +52,17 @@ func (s *Store) ForgetRefusals(ctx context.Context) (done bool, err error) {
 	}
 	return done, err
 }
+
+// DeadCauses returns why those of some jobs that a run left out were so.
+func (s *Store) DeadCauses(ctx context.Context, run scout.RunID, jobs []scout.JobNum) (map[scout.JobNum]string, error) {
+	causes := map[scout.JobNum]string{}
+	return causes, eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			job   scout.JobNum
+			cause string
+		)
+		err := rows.Scan(&job, &cause)
+		causes[job] = cause
+		return err
+	}, `SELECT job, cause FROM dead_jobs WHERE run_id = ? AND job IN (?)`, run, jobs)
+}

@@ -11,6 +11,12 @@ import (
 	"scoutmail/internal/scout"
 )
 
+// Mailbox returns what stands between an address and its mail now.
+func (s *Store) Mailbox(ctx context.Context, address string) (*scout.Mailbox, error) {
+	boxes, err := loadMailboxes(ctx, s.db, []string{address})
+	return boxes[address], err
+}
+
 // loadMailboxes returns a Mailbox, perhaps empty, for each address.
 func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []string) (map[string]*scout.Mailbox, error) {
 	byAddress, byID := make(map[string]*scout.Mailbox, len(addresses)), make(map[string]*scout.Mailbox, len(addresses))
@@ -94,6 +100,16 @@ func loadMembers(ctx context.Context, db sqlx.QueryerContext, addresses []string
 		return err
 	}, `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, `+memberFields+`
 		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision WHERE c.num IN (?)`, current)
+}
+
+// JobTerms returns, of some jobs as they are now, their ids, employers and quotas and whether they are open.
+func (s *Store) JobTerms(ctx context.Context, nums []scout.JobNum) (map[scout.JobNum]*scout.Job, error) {
+	return jobTerms(ctx, s.db, `WHERE r.num IN (?)`, nums)
+}
+
+// AllJobTerms is JobTerms for every job.
+func (s *Store) AllJobTerms(ctx context.Context) (map[scout.JobNum]*scout.Job, error) {
+	return jobTerms(ctx, s.db, ``)
 }
 
 // jobTerms returns, of the jobs that a condition on r selects, what decides whether they may be mailed.

@@ -158,6 +158,24 @@ func (s *Store) loadImported(ctx context.Context, slot *scout.Slot, today scout.
 		`AND slot_id IS NULL `+inGap, slot.Revision, found.revision, found.revision)
 }
 
+// CooledByImports returns those of some pairs that history imported after a run, up to a revision, puts in cooldown.
+func (s *Store) CooledByImports(ctx context.Context, run *scout.Run, revision int64, pairs []scout.Pair) (map[scout.Pair]bool, error) {
+	var late bool
+	if err := s.db.GetContext(ctx, &late, `SELECT `+importedAfter, run.Revision); err != nil || !late {
+		return nil, err
+	}
+	jobs, err := s.AllJobTerms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cooled, offered := map[scout.Pair]bool{}, offers{}
+	for _, pair := range pairs {
+		offered[pair.Candidate] = append(offered[pair.Candidate], &scout.PlannedMail{Candidate: pair.Candidate, Jobs: []scout.ScoredJob{{Job: pair.Job}}})
+	}
+	return cooled, s.markCooled(ctx, cooled, cooling{run.Date, run.Settings.Cooldowns}, offered, jobs,
+		`AND slot_id IS NULL `+inGap, run.Revision, revision, revision)
+}
+
 // pastMail is a job that another slot has mailed, or may have.
 type pastMail struct {
 	day scout.Date

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -114,4 +115,31 @@ func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, e
 		}
 	}
 	return mails, nil
+}
+
+// SlotMail is a planned mail and its slot.
+type SlotMail struct {
+	Slot *scout.Slot
+	Delivery
+}
+
+// MailsTo returns the ledger's mails to a candidate and to their address, newest first, without JobIDs.
+func (s *Store) MailsTo(ctx context.Context, candidate scout.CandidateNum, address string) ([]SlotMail, error) {
+	slots, err := s.PlannedSlots(ctx)
+	if err != nil || len(slots) == 0 {
+		return nil, err
+	}
+	ids, order := make([]int64, len(slots)), map[int64]int{}
+	for i, slot := range slots {
+		ids[i], order[slot.ID] = slot.ID, i
+	}
+	const read = selectDeliveries + `WHERE d.slot_id IN (?) AND `
+	var mails []SlotMail
+	err = eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
+		slot, d, err := scanDelivery(rows)
+		mails = append(mails, SlotMail{slots[order[slot]], d})
+		return err
+	}, read+`d.candidate = ? UNION `+read+`d.address = ?`, ids, candidate, ids, address)
+	slices.SortStableFunc(mails, func(x, y SlotMail) int { return order[y.Slot.ID] - order[x.Slot.ID] })
+	return mails, err
 }

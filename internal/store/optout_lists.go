@@ -44,21 +44,6 @@ func (s *Store) EachBlock(ctx context.Context, visit func(Notice) error) error {
 		FROM exclusions WHERE until_revision = ? AND company_id <> ''`, stillCurrent)
 }
 
-// AuditEntry is one thing that staff have done.
-type AuditEntry struct {
-	Staff
-	scout.Subject
-	At             time.Time
-	Action, Object string
-}
-
-// EachAuditEntry visits the audit log, oldest first.
-func (s *Store) EachAuditEntry(ctx context.Context, visit func(AuditEntry) error) error {
-	return eachInOrder(ctx, s, func(e *AuditEntry) []any {
-		return []any{&e.At, &e.Actor, &e.Action, &e.CandidateID, &e.Address, &e.Object, &e.Note}
-	}, visit, `SELECT seq, at, actor, action, candidate_id, address, object, note FROM audit_log WHERE TRUE`)
-}
-
 // eachInOrder pages through a query that selects seq first and ends in a condition.
 func eachInOrder[R any](ctx context.Context, s *Store, columns func(*R) []any, visit func(R) error, query string, args ...any) error {
 	var last int64

@@ -14,11 +14,12 @@ import (
 // Source says by which way an opt-out or block came in.
 type Source string
 
-// The sources, besides imports and the relay's own replies.
+// The sources, besides imports.
 const (
 	FromPage    Source = "page"
 	FromReport  Source = "report"
 	FromWebhook Source = "webhook"
+	FromRelay   Source = "relay"
 	fromSupport Source = "support"
 )
 

@@ -30,9 +30,7 @@ func (s *Store) MailboxOf(ctx context.Context, who scout.Subject) (*scout.Mailbo
 	if err != nil {
 		return nil, err
 	}
-	address := cmp.Or(current[who.CandidateID], who.Address)
-	boxes, err := loadMailboxes(ctx, s.db, []string{address})
-	return boxes[address], err
+	return s.Mailbox(ctx, cmp.Or(current[who.CandidateID], who.Address))
 }
 
 // Employer is a company as its latest job names it.

@@ -11,9 +11,6 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// maxObject is the size of the audit log's object.
-const maxObject = 255
-
 // Rollout returns what operators have set about who is mailed.
 func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) { return loadRollout(ctx, s.db) }
 
@@ -37,7 +34,7 @@ func loadRollout(ctx context.Context, db sqlx.QueryerContext) (*scout.Rollout, e
 // steer changes the rollout under the ledger's lock, so that no claim after it misses the change.
 func (s *Store) steer(ctx context.Context, by Staff, action, object string, change func(*sqlx.Tx) error) error {
 	return s.inLedger(ctx, func(tx *sqlx.Tx) error {
-		if err := audit(ctx, tx, by, action, scout.Subject{}, clip(object, maxObject)); err != nil {
+		if err := audit(ctx, tx, by, action, scout.Subject{}, object); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE rollout SET version = version + 1 WHERE id = 1`); err != nil {

@@ -89,8 +89,3 @@ func cancelSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
 	}
 	return updateSlot(ctx, tx, slot, `state = 'cancelled', brake = '', reason = ''`)
 }
-
-// Record adds to the audit log something that is done outside MySQL.
-func (s *Store) Record(ctx context.Context, by Staff, action, object string) error {
-	return audit(ctx, s.db, by, action, scout.Subject{}, object)
-}

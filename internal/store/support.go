@@ -3,22 +3,11 @@ package store
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/jmoiron/sqlx"
 
 	"scoutmail/internal/scout"
 )
-
-const (
-	maxActor = 255
-	maxNote  = 1000
-)
-
-// Staff says who does something by hand, and why.
-type Staff struct {
-	Actor, Note string
-}
 
 // ErrNotSuppressed reports that there is no bounce or complaint to lift.
 var ErrNotSuppressed = errors.New("no bounce or complaint suppresses this address")
@@ -33,16 +22,6 @@ func (s *Store) audited(ctx context.Context, by Staff, action string, who *scout
 		}
 		return changed, err
 	})
-}
-
-// audit adds an entry to the audit log.
-func audit(ctx context.Context, db sqlx.ExecerContext, by Staff, action string, who scout.Subject, object string) error {
-	if strings.TrimSpace(by.Actor) == "" {
-		return errors.New("the audit log needs the name of whoever does this")
-	}
-	_, err := db.ExecContext(ctx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note) VALUES (NOW(6), ?, ?, ?, ?, ?, ?)`,
-		clip(by.Actor, maxActor), action, who.CandidateID, who.Address, object, clip(by.Note, maxNote))
-	return err
 }
 
 // SupportOptOut unsubscribes someone on their behalf.

@@ -42,8 +42,6 @@ func (s *session) command(verb, argument string) {
 	case verb == "EHLO":
 		s.mail = Message{}
 		s.reply("250-relaytest\r\n" + s.extension(needsTLS) + "250 ENHANCEDSTATUSCODES")
-	case verb == "NOOP":
-		s.reply("250 2.0.0 OK")
 	case verb == "RSET":
 		s.mail = Message{}
 		s.reply("250 2.0.0 OK")
