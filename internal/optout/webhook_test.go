@@ -85,6 +85,9 @@ func TestANewAddressEndsABounceButNoComplaint(t *testing.T) {
 	w.put(w.ann, w.bo)
 	w.wantBar("ann", "")
 	w.wantBar("bo", "opted out: complaint")
+	if former, err := w.db.Mailbox(t.Context(), "ann@a.example"); err != nil || len(former.OptOuts) != 1 {
+		t.Fatalf("the former address has %+v, %v", former, err)
+	}
 }
 
 func TestWebhookRefusals(t *testing.T) {

@@ -26,10 +26,11 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 	if len(addresses) == 0 {
 		return byAddress, nil
 	}
-	if err := loadMembers(ctx, db, addresses, byAddress, byID); err != nil || len(byID) == 0 {
-		return byAddress, err
+	if err := loadMembers(ctx, db, addresses, byAddress, byID); err != nil {
+		return nil, err
 	}
-	ids := slices.Collect(maps.Keys(byID))
+	// An address that no candidate has may still have opted out.
+	ids := slices.AppendSeq([]string{nobody}, maps.Keys(byID))
 	// eachAbout reads the rows of a table of subjects, once for each mailbox that they cover.
 	eachAbout := func(table, columns string, into []any, visit func(*scout.Mailbox)) error {
 		return eachRowIn(ctx, db, func(rows *sqlx.Rows) error {

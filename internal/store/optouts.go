@@ -23,6 +23,9 @@ const (
 	fromSupport Source = "support"
 )
 
+// nobody is no id or address. It keeps the list of an IN (?) from being empty.
+const nobody = "\n"
+
 // household is everyone whom a subject covers. Neither list is ever empty, so both can stand in an IN (?).
 type household struct {
 	ids, addresses []string
@@ -32,8 +35,7 @@ type household struct {
 const covering = `(candidate_id IN (?) OR address IN (?))`
 
 func householdOf(ctx context.Context, db sqlx.QueryerContext, who scout.Subject) (household, error) {
-	// No id or address is a line feed.
-	h := household{ids: []string{"\n"}, addresses: []string{who.Address}}
+	h := household{ids: []string{nobody}, addresses: []string{who.Address}}
 	current, err := currentAddresses(ctx, db, []string{who.CandidateID})
 	if err != nil {
 		return h, err
@@ -42,7 +44,7 @@ func householdOf(ctx context.Context, db sqlx.QueryerContext, who scout.Subject)
 		h.addresses = append(h.addresses, address)
 	}
 	if h.addresses = slices.DeleteFunc(h.addresses, func(address string) bool { return address == "" }); len(h.addresses) == 0 {
-		h.addresses = []string{"\n"}
+		h.addresses = []string{nobody}
 	}
 	if who.CandidateID != "" {
 		h.ids = append(h.ids, who.CandidateID)
