@@ -15,7 +15,7 @@ import (
 func outlast[R any](ctx context.Context, watch Watcher, call func() (R, error)) (R, error) {
 	for {
 		result, err := call()
-		if ctx.Err() != nil || !isOutage(err) {
+		if ctx.Err() != nil || !IsOutage(err) {
 			return result, err
 		}
 		if watch != nil {
@@ -29,7 +29,8 @@ func outlast[R any](ctx context.Context, watch Watcher, call func() (R, error)) 
 	}
 }
 
-func isOutage(err error) bool {
+// IsOutage reports whether err means that MySQL or Temporal is away or busy.
+func IsOutage(err error) bool {
 	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
 	_, exhausted := errors.AsType[*serviceerror.ResourceExhausted](err)
 	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)

@@ -26,6 +26,8 @@ import (
 	"scoutmail/starter"
 )
 
+const connectInterval = time.Second
+
 // app is what commands share: the settings, the streams, and the connections that they have opened.
 type app struct {
 	settings       *config.Settings
@@ -33,8 +35,10 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	// log is silent but for long-running commands.
-	log     *slog.Logger
-	closers []func()
+	log *slog.Logger
+	// waitUntil is how long connecting goes on through an outage. It is zero but for long-running commands.
+	waitUntil time.Time
+	closers   []func()
 }
 
 func (a *app) close() {
@@ -70,6 +74,24 @@ func (a *app) unreachable(err error) error {
 		return fmt.Errorf("%w\nIf the local stack is down, start it with `scoutmail up`", err)
 	}
 	return err
+}
+
+// connect makes first contact with a service, and repeats it through an outage until waitUntil.
+func (a *app) connect(ctx context.Context, try func() error) error {
+	for {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil || !starter.IsOutage(err) || time.Now().After(a.waitUntil) {
+			return a.unreachable(err)
+		}
+		a.log.Warn("waiting for a service", "error", a.unreachable(err))
+		select {
+		case <-ctx.Done():
+		case <-time.After(connectInterval):
+		}
+	}
 }
 
 // roots reads a CA file. It returns nil if there is none, and for the local stack, which is on loopback.
@@ -110,8 +132,8 @@ func (a *app) openStore(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.CheckSchema(ctx); err != nil {
-		return nil, a.unreachable(err)
+	if err := a.connect(ctx, func() error { return db.CheckSchema(ctx) }); err != nil {
+		return nil, err
 	}
 	return db, nil
 }
@@ -158,9 +180,14 @@ func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	temporal, err := client.DialContext(ctx, options)
-	if err != nil {
-		return nil, a.unreachable(fmt.Errorf("reaching Temporal at %s: %w", options.HostPort, err))
+	var temporal client.Client
+	if err := a.connect(ctx, func() (err error) {
+		if temporal, err = client.DialContext(ctx, options); err != nil {
+			return fmt.Errorf("reaching Temporal at %s: %w", options.HostPort, err)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
 	a.closers = append(a.closers, temporal.Close)
 	return temporal, nil

@@ -27,14 +27,7 @@ func (a *app) serveCommand() *cobra.Command {
 			"It keeps no state, so run as many as you like behind any load balancer.",
 		Example: "  scoutmail serve\n  scoutmail serve --public-addr :8081",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.log = slog.New(slog.NewJSONHandler(a.stderr, nil))
-			serve, err := a.newServer(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return serve(cmd.Context())
-		},
+		RunE:    a.daemon(a.newServer),
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"log/slog"
 	"net"
 
 	"github.com/spf13/cobra"
@@ -17,9 +16,6 @@ import (
 	"scoutmail/worker"
 )
 
-// readyMessage is what a long-running command logs once it is at work. `up` waits for it.
-const readyMessage = "ready"
-
 // A worker holds these MySQL connections at most, besides store.MaxConnections for matching.
 const controlConnections, mailConnections = 8, 8
 
@@ -30,15 +26,7 @@ func (a *app) workerCommand() *cobra.Command {
 		Long:    "Polls Temporal for work. Run as many as you like, and stop any at any time.",
 		Example: "  scoutmail worker\n  scoutmail worker --match-slots 4",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.log = slog.New(slog.NewJSONHandler(a.stderr, nil))
-			work, err := a.newWorker(cmd.Context())
-			if err != nil {
-				return err
-			}
-			a.log.Info(readyMessage)
-			return work(cmd.Context())
-		},
+		RunE:    a.daemon(a.newWorker),
 	}
 }
 
@@ -81,6 +69,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 		go s.KeepMarking(ctx, a.log)
 		go a.outlook(s.Store).Watch(ctx, a.log)
 		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
+		a.log.Info(readyMessage)
 		return group.Wait()
 	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
@@ -27,7 +28,7 @@ func toxiproxyTo(t testing.TB, addr string) *toxiproxy.Proxy {
 	return proxy
 }
 
-func TestAWorkerBacksOffFromASlowServiceAndRecovers(t *testing.T) {
+func TestAWorkerWaitsForAnAbsentServiceAndBacksOffFromASlowOne(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	dsn, err := mysql.ParseDSN(s.dsn)
@@ -36,7 +37,19 @@ func TestAWorkerBacksOffFromASlowServiceAndRecovers(t *testing.T) {
 	must(t, err)
 	proxies := map[string]*toxiproxy.Proxy{"MySQL": toxiproxyTo(t, dsn.Addr), "Solr": toxiproxyTo(t, solr.Host)}
 	dsn.Addr, solr.Host = proxies["MySQL"].Listen, proxies["Solr"].Listen
-	worker, pages := s.watchedWorker("--mysql-dsn", dsn.FormatDSN(), "--solr-urls", solr.String(), "--match-slots", "2")
+	temporal := toxiproxyTo(t, s.temporalAddress)
+	temporal.Stop()
+	proxies["MySQL"].Stop()
+	flags := []string{"--mysql-dsn", dsn.FormatDSN(), "--solr-urls", solr.String(), "--temporal-address", temporal.Listen, "--match-slots", "2"}
+	worker, stopped := s.worker(append(flags, "--worker-addr", "127.0.0.1:0")...), s.worker(flags...)
+	stopped.awaitLog("reaching MySQL")
+	stopped.signal(syscall.SIGTERM)
+	stopped.exits(0)
+	worker.awaitLog("reaching MySQL")
+	must(t, proxies["MySQL"].Start())
+	worker.awaitLog("reaching Temporal")
+	must(t, temporal.Start())
+	pages := worker.pages()
 	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/readyz")
 
 	for service, proxy := range proxies {

@@ -33,12 +33,23 @@ var workerListening = regexp.MustCompile(`"addr":"([^"]+)"`)
 func (s *site) watchedWorker(flags ...string) (*process, string) {
 	s.t.Helper()
 	p := s.worker(append(flags, "--worker-addr", "127.0.0.1:0")...)
-	eventually(s.t, "the worker is ready", func() bool { return p.ended() || strings.Contains(p.stderr.String(), `"ready"`) })
-	found := workerListening.FindStringSubmatch(p.stderr.String())
-	if found == nil {
-		s.t.Fatal(&p.stderr)
+	return p, p.pages()
+}
+
+// awaitLog waits until a process that must keep running has logged some text.
+func (p *process) awaitLog(text string) {
+	p.t.Helper()
+	eventually(p.t, "the log has "+text, func() bool { return p.ended() || strings.Contains(p.stderr.String(), text) })
+	if p.ended() {
+		p.t.Fatal(&p.stderr)
 	}
-	return p, "http://" + found[1]
+}
+
+// pages waits until a worker is ready, and returns the URL of its health and metrics.
+func (p *process) pages() string {
+	p.t.Helper()
+	p.awaitLog(`"ready"`)
+	return "http://" + workerListening.FindStringSubmatch(p.stderr.String())[1]
 }
 
 // scrape returns each series, named without "scoutmail_" and with its labels.
