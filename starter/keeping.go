@@ -2,11 +2,7 @@ package starter
 
 import (
 	"context"
-	"errors"
 	"fmt"
-
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/sdk/client"
 
 	"scoutmail/activities"
 	"scoutmail/workflows"
@@ -18,7 +14,7 @@ func (s *Starter) Erase(ctx context.Context, watch Watcher) error {
 		if unerased, err := s.Store.Unerased(ctx); err != nil || len(unerased) == 0 {
 			return err
 		}
-		if _, err := s.betweenMatches(ctx, "Erase the forgotten", workflows.Forget, watch); err != nil {
+		if _, err := s.betweenMatches(ctx, "Erase the forgotten", forgetKind, workflows.Forget, watch); err != nil {
 			return err
 		}
 	}
@@ -26,17 +22,11 @@ func (s *Starter) Erase(ctx context.Context, watch Watcher) error {
 
 // Prune starts or joins a prune, and waits.
 func (s *Starter) Prune(ctx context.Context, watch Watcher) (activities.PruneResult, error) {
-	started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: workflows.PruneID, TaskQueue: workflows.ControlQueue, StaticSummary: "Prune",
-		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, workflows.Prune)
+	started, err := s.Temporal.ExecuteWorkflow(ctx, shared(workflows.PruneID, "Prune"), workflows.Prune)
 	if err != nil {
 		return activities.PruneResult{}, fmt.Errorf("starting to prune: %w", err)
 	}
-	e := &execution{id: workflows.PruneID, firstRunID: started.GetRunID()}
+	e := &execution{id: workflows.PruneID, firstRunID: started.GetRunID(), kind: pruneKind}
 	result, err := await[activities.PruneResult](ctx, s, e, s.watchMatch(ctx, e, watch))
-	if endedBadly(err) {
-		err = errors.New(workflows.Cause(err))
-	}
-	return result, err
+	return result, plain(err)
 }

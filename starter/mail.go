@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/sdk/client"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/workflows"
@@ -59,8 +55,8 @@ func (s *Starter) mail(ctx context.Context, key scout.SlotKey, from scout.RunID,
 	}
 }
 
-// Wake has a slot's workflow look at the ledger now, and starts one if none is running.
-func (s *Starter) Wake(ctx context.Context, key scout.SlotKey) error {
+// wake has a slot's workflow look at the ledger now, and starts one if none is running.
+func (s *Starter) wake(ctx context.Context, key scout.SlotKey) error {
 	if woken, err := s.signal(ctx, key); woken || err != nil {
 		return err
 	}
@@ -73,17 +69,15 @@ func (s *Starter) Wake(ctx context.Context, key scout.SlotKey) error {
 
 func (s *Starter) signal(ctx context.Context, key scout.SlotKey) (woken bool, err error) {
 	err = s.Temporal.SignalWorkflow(ctx, workflows.DispatchID(key), "", workflows.WakeSignal, nil)
-	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+	if isNotFound(err) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
 func (s *Starter) startSlot(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool) (*execution, error) {
-	started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: fromRun(workflows.SlotID(key), from), TaskQueue: workflows.ControlQueue, StaticSummary: "Mail of " + key.String(),
-		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-	}, workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed, Run: from})
+	started, err := s.Temporal.ExecuteWorkflow(ctx, shared(fromRun(workflows.SlotID(key), from), "Mail of "+key.String()),
+		workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed, Run: from})
 	if err != nil {
 		return nil, fmt.Errorf("starting the slot: %w", err)
 	}
@@ -105,10 +99,8 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.Ru
 	switch {
 	case w.outcome != nil || w.failure != nil:
 		return w.outcome, w.failure
-	case endedBadly(err):
-		return nil, errors.New(workflows.Cause(err))
 	case err != nil:
-		return nil, err
+		return nil, plain(err)
 	}
 	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Slot(ctx, key) })
 }
@@ -122,7 +114,7 @@ func (s *Starter) LastRun(ctx context.Context, by store.Staff, key scout.SlotKey
 	// A run may have been made for a date long past, and a slot may be asked for ahead of its own.
 	dayEnded := (run.Date + 1).Start(s.Settings.Zone)
 	age := max(time.Since(run.FrozenAt), key.Date.Start(s.Settings.Zone).Sub(dayEnded))
-	if limit := s.Settings.Fallback.MaxAge; age > limit {
+	if limit := s.Settings.Allocation.LastRunMaxAge; age > limit {
 		return nil, fmt.Errorf("the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
 			run.ID, run.Date, age.Hours(), limit)
 	}

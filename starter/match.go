@@ -15,8 +15,6 @@ import (
 	"scoutmail/workflows"
 )
 
-const matchKind = "Match"
-
 // Match runs a match of the input as it is now, and waits. It joins one in progress that has the same
 // date, input and settings, and otherwise follows it.
 func (s *Starter) Match(ctx context.Context, date scout.Date, watch Watcher) (*scout.Run, error) {
@@ -131,20 +129,19 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 
 // Index brings Solr up to date after any running match, and returns how many documents that took.
 func (s *Starter) Index(ctx context.Context, watch Watcher) (int64, error) {
-	return outlast(ctx, watch, func() (int64, error) { return s.betweenMatches(ctx, "Bring Solr up to date", workflows.Index, watch) })
+	return outlast(ctx, watch, func() (int64, error) {
+		return s.betweenMatches(ctx, "Bring Solr up to date", indexKind, workflows.Index, watch)
+	})
 }
 
 // betweenMatches runs a workflow once no match is running, and returns the count that it gives.
-func (s *Starter) betweenMatches(ctx context.Context, summary string, work func(workflow.Context) (activities.StepResult, error), watch Watcher) (int64, error) {
+func (s *Starter) betweenMatches(ctx context.Context, summary, kind string, work func(workflow.Context) (activities.StepResult, error), watch Watcher) (int64, error) {
 	for {
 		started, err := s.Temporal.ExecuteWorkflow(ctx, alone(workflows.MatchID, summary), work)
 		if err == nil {
-			e := &execution{id: workflows.MatchID, firstRunID: started.GetRunID()}
-			documents, err := await[activities.StepResult](ctx, s, e, s.watchMatch(ctx, e, watch))
-			if endedBadly(err) {
-				err = errors.New(workflows.Cause(err))
-			}
-			return documents.Items, err
+			e := &execution{id: workflows.MatchID, firstRunID: started.GetRunID(), kind: kind}
+			result, err := await[activities.StepResult](ctx, s, e, s.watchMatch(ctx, e, watch))
+			return result.Items, plain(err)
 		}
 		if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 			return 0, fmt.Errorf("starting the workflow: %w", err)

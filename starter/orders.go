@@ -60,7 +60,7 @@ func (s *Starter) StartMatch(ctx context.Context, date scout.Date) error {
 func (s *Starter) wakeAfterOrder(ctx context.Context, key scout.SlotKey) error {
 	ctx, cancel := context.WithTimeout(ctx, wakeLimit)
 	defer cancel()
-	if err := s.Wake(ctx, key); err != nil {
+	if err := s.wake(ctx, key); err != nil {
 		return fmt.Errorf("the order stands, but Temporal could not be told; if the slot does not move, run "+
 			"`scoutmail mail --slot %s --date %s`: %w", key.Name, key.Date, err)
 	}

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/sdk/client"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/workflows"
@@ -25,10 +22,8 @@ func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, fr
 		if slot, err := s.Store.ShadowSlot(ctx, key); !errors.Is(err, store.ErrNotFound) {
 			return slot, err
 		}
-		started, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-			ID: fromRun(workflows.ShadowID(trial, key), from), TaskQueue: workflows.ControlQueue, StaticSummary: "Shadow of " + key.String(),
-			WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		}, workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Run: from, Trial: trial})
+		started, err := s.Temporal.ExecuteWorkflow(ctx, shared(fromRun(workflows.ShadowID(trial, key), from), "Shadow of "+key.String()),
+			workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Run: from, Trial: trial})
 		if err != nil {
 			return nil, fmt.Errorf("starting the shadow slot: %w", err)
 		}
@@ -42,11 +37,8 @@ func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, fr
 				watch(w.progress(ctx, new(scout.Slot)))
 			}
 		})
-		switch {
-		case endedBadly(err):
-			return nil, errors.New(workflows.Cause(err))
-		case err != nil:
-			return nil, err
+		if err != nil {
+			return nil, plain(err)
 		}
 		return s.Store.ShadowSlot(ctx, key)
 	})

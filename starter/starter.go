@@ -40,13 +40,18 @@ type Watcher func(Progress)
 
 // execution is a chain of workflow runs, linked by continue-as-new.
 type execution struct {
-	id, firstRunID, kind string
+	id, firstRunID string
+	// kind is the workflow's type.
+	kind string
 }
+
+// The types of the workflows that watchMatch follows.
+const matchKind, indexKind, forgetKind, pruneKind = "Match", "Index", "Forget", "Prune"
 
 // runningMatch returns the execution that has the match's id now, or nil.
 func (s *Starter) runningMatch(ctx context.Context) (*execution, error) {
 	described, err := s.Temporal.DescribeWorkflow(ctx, workflows.MatchID, "")
-	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+	if isNotFound(err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -64,10 +69,25 @@ func alone(id, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, WorkflowExecutionErrorWhenAlreadyStarted: true}
 }
 
+// shared are the options of a workflow that is joined if one is running under its id.
+func shared(id, summary string) client.StartWorkflowOptions {
+	return client.StartWorkflowOptions{
+		ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}
+}
+
 // endedBadly reports whether err is how a workflow ended, as opposed to trouble in asking.
 func endedBadly(err error) bool {
 	_, ended := errors.AsType[*temporal.WorkflowExecutionError](err)
 	return ended
+}
+
+// plain strips a workflow's failure to its cause, and leaves any other error alone.
+func plain(err error) error {
+	if endedBadly(err) {
+		return errors.New(workflows.Cause(err))
+	}
+	return err
 }
 
 // await waits for an execution's result, through any outage of Temporal, and calls tick meanwhile.
@@ -77,7 +97,7 @@ func await[R any](ctx context.Context, s *Starter, e *execution, tick func()) (R
 	go func() {
 		for {
 			err := s.Temporal.GetWorkflow(ctx, e.id, e.firstRunID).Get(ctx, &result)
-			if _, gone := errors.AsType[*serviceerror.NotFound](err); err == nil || gone || endedBadly(err) {
+			if err == nil || isNotFound(err) || endedBadly(err) {
 				ended <- err
 				return
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/converter"
 
 	"scoutmail/activities"
@@ -33,7 +32,13 @@ func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) f
 			inspected = time.Now()
 		}
 		progress := Progress{Stage: "indexing", Done: indexing.Done, Total: indexing.Total}
-		if indexing.Total == 0 && e.kind == matchKind {
+		switch {
+		case indexing.Total > 0:
+		case e.kind == forgetKind:
+			progress.Stage = "erasing"
+		case e.kind == pruneKind:
+			progress.Stage = "pruning"
+		case e.kind == matchKind:
 			var err error
 			if progress, err = s.runProgress(ctx, e); err != nil && trouble == "" {
 				return
@@ -88,15 +93,11 @@ func (s *Starter) inspect(ctx context.Context, id string) (indexing activities.P
 			_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &indexing)
 		}
 		if a.GetLastFailure() != nil {
-			trouble = retrying(a)
+			trouble = "retrying " + a.GetActivityType().GetName() + " after: " + a.GetLastFailure().GetMessage()
 		}
 	}
 	if workers, err := s.Workers(ctx); err == nil && workers == 0 {
 		trouble = "no worker is running; start one with `scoutmail worker` or `scoutmail up`"
 	}
 	return indexing, trouble
-}
-
-func retrying(a *workflow.PendingActivityInfo) string {
-	return "retrying " + a.GetActivityType().GetName() + " after: " + a.GetLastFailure().GetMessage()
 }

@@ -49,9 +49,9 @@ func (a *app) forget(ctx context.Context, actor string, ids []string) error {
 	if len(accepted) == 0 {
 		return errors.Join(failures...)
 	}
-	watch, done := a.meterFor("erasing")
-	err = s.Erase(ctx, watch)
-	if done(); err != nil {
+	meter := a.newMeter()
+	err = s.Erase(ctx, meter.show)
+	if meter.clear(); err != nil {
 		return fmt.Errorf("mail and imports are stopped, but the data may not be erased yet; repeat this command, or the next prune finishes it: %w", err)
 	}
 	for _, id := range accepted {

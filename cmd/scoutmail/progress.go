@@ -80,17 +80,6 @@ func (m *meter) clear() {
 	}
 }
 
-// meterFor shows a workflow that has no stages of its own.
-func (a *app) meterFor(stage string) (watch starter.Watcher, done func()) {
-	meter := a.newMeter()
-	return func(p starter.Progress) {
-		if p.Stage == "indexing" && p.Total == 0 {
-			p.Stage = stage
-		}
-		meter.show(p)
-	}, meter.clear
-}
-
 // detached returns err, or after Ctrl-C says what became of the workflow.
 func detached(ctx context.Context, err error, what, rejoin, cancel string) error {
 	if ctx.Err() == nil {

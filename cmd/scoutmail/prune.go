@@ -21,9 +21,9 @@ func (a *app) pruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			watch, done := a.meterFor("pruning")
-			pruned, err := s.Prune(cmd.Context(), watch)
-			if done(); err != nil {
+			meter := a.newMeter()
+			pruned, err := s.Prune(cmd.Context(), meter.show)
+			if meter.clear(); err != nil {
 				return detached(cmd.Context(), err, "prune", "scoutmail prune", "temporal workflow cancel --workflow-id prune")
 			}
 			fmt.Fprintf(a.stdout, "Pruned %s runs and %s slots: %s rows in all.\n", commas(pruned.Runs), commas(pruned.Slots), commas(pruned.Rows))

@@ -20,16 +20,14 @@ type Settings struct {
 	// Local reports that no connection setting was given, so the local stack's are in use.
 	Local bool
 
-	Services Services
-	Match    Match
-	Mail     Mail
-	Serve    Serve
-	Keeping  Keeping
-	Observe  Observe
-	Console  Console
-
+	Services   Services
+	Match      Match
+	Mail       Mail
+	Serve      Serve
+	Keeping    Keeping
+	Observe    Observe
+	Console    Console
 	Allocation Allocation
-	Fallback   Fallback
 
 	flags *pflag.FlagSet
 }
@@ -48,7 +46,6 @@ func (s *Settings) sections() []section {
 		&s.Match,
 		&s.Mail,
 		&s.Allocation,
-		&s.Fallback,
 		&s.Serve,
 		&s.Keeping,
 		&s.Console,
@@ -62,7 +59,7 @@ func New() *Settings {
 	s.flags.SortFlags = false
 	s.flags.StringVar(&s.Home, "home", defaultHome(), "folder of the local stack")
 	s.flags.StringVar(&s.File, "config", "", "settings file (default: scoutmail.toml in the current folder, or else in the home)")
-	Var(s.flags, &s.Zone, "time-zone", "Asia/Tokyo", "zone of every date, slot and time written without one", time.LoadLocation)
+	parsedVar(s.flags, &s.Zone, "time-zone", "Asia/Tokyo", "zone of every date, slot and time written without one", time.LoadLocation)
 	for _, section := range s.sections() {
 		section.declare(s.flags)
 	}

@@ -40,9 +40,9 @@ func (k *Keeping) declare(flags *pflag.FlagSet) {
 		flags.StringVar(&k.sources[i].Query, "source-"+kind, "", "the SELECT that gives "+kind)
 		flags.StringVar(&k.sources[i].DSN, "source-"+kind+"-dsn", "", "where to run it (default: source-dsn)")
 	}
-	Var(flags, &k.replace, "source-replace", "", "sources that are complete, so that what they lack is retired: jobs, candidates or both", splitList)
+	parsedVar(flags, &k.replace, "source-replace", "", "sources that are complete, so that what they lack is retired: jobs, candidates or both", splitList)
 	flags.DurationVar(&k.SourceMaxAge, "source-max-age", 6*time.Hour, "hold a slot if a source cannot be read and its data is older than this")
-	Var(flags, &k.PruneAt, "prune-at", "01:00", "time of the scheduled daily prune", scout.ParseTimeOfDay)
+	parsedVar(flags, &k.PruneAt, "prune-at", "01:00", "time of the scheduled daily prune", scout.ParseTimeOfDay)
 	flags.IntVar(&k.Runs, "keep-runs", 3, "published runs whose results are kept")
 	flags.IntVar(&k.MailDays, "keep-mail-days", 30, "days for which the ledger of mail is kept; cooldowns do not depend on it")
 }

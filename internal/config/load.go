@@ -46,8 +46,8 @@ func (s *Settings) Load(environ []string) error {
 	return nil
 }
 
-// Supply sets those of the values that nothing has set yet.
-func (s *Settings) Supply(values ...Value) error {
+// supply sets those of the values that nothing has set yet.
+func (s *Settings) supply(values ...Value) error {
 	for _, value := range values {
 		flag := s.flags.Lookup(value.Name)
 		if flag == nil {
@@ -94,7 +94,7 @@ func (s *Settings) loadEnv(environ []string) error {
 		if text == "" || ours && aboutTheProgram.MatchString(name+"="+text) || !ours && !slices.Contains(temporalSettings, flagName(key)) {
 			continue
 		}
-		if err := s.Supply(Value{flagName(name), text}); err != nil {
+		if err := s.supply(Value{flagName(name), text}); err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
@@ -132,7 +132,7 @@ func (s *Settings) supplyTOML(data []byte) error {
 		return fmt.Errorf("%s: %w", s.File, err)
 	}
 	for _, key := range slices.Sorted(maps.Keys(file)) {
-		if err := s.Supply(Value{flagName(key), tomlText(file[key])}); err != nil {
+		if err := s.supply(Value{flagName(key), tomlText(file[key])}); err != nil {
 			return fmt.Errorf("%s: %s: %w", s.File, key, err)
 		}
 	}

@@ -67,13 +67,18 @@ func TestAnyConnectionSettingTurnsTheLocalStackOff(t *testing.T) {
 func TestAChildOfTheLocalStackInheritsNoOtherConnection(t *testing.T) {
 	environ := []string{"SCOUTMAIL_SMTP_URL=smtp://real", "TEMPORAL_API_KEY=key", "SCOUTMAIL_SENDER_NAME=Ours", "PATH=/bin",
 		"SCOUTMAIL_PUBLIC_ADDR=127.0.0.1:1", "SCOUTMAIL_MYSQL_CA_FILE=theirs.pem"}
-	s, err := load(t, "", environ)
+	s, err := load(t, "solr_collection = 'theirs'\nsolr_ca_file = 'theirs.pem'\njobs_per_mail = 5\n", environ)
 	if err == nil {
 		err = s.UseLocal([]Value{{"smtp-url", "smtp://local"}, {"sender-name", "Sample"}})
 	}
 	got := slices.DeleteFunc(s.Environ(environ), func(entry string) bool { return strings.HasPrefix(entry, "SCOUTMAIL_HOME=") })
-	if want := []string{"PATH=/bin", "SCOUTMAIL_SMTP_URL=smtp://local", "SCOUTMAIL_SENDER_NAME=Ours"}; err != nil || !slices.Equal(got, want) {
+	want := []string{"PATH=/bin", "SCOUTMAIL_CONFIG=/dev/null", "SCOUTMAIL_SMTP_URL=smtp://local", "SCOUTMAIL_JOBS_PER_MAIL=5", "SCOUTMAIL_SENDER_NAME=Ours"}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
+	}
+	child := New()
+	if err := child.Load(s.Environ(environ)); err != nil || child.Services.SolrCollection != "candidates" || child.Services.SolrCAFile != "" {
+		t.Errorf("the child has %+v, %v", child.Services, err)
 	}
 }
 

@@ -45,11 +45,11 @@ type Mail struct {
 }
 
 func (m *Mail) declare(flags *pflag.FlagSet) {
-	Var(flags, &m.MatchAt, "match-at", "03:00", "time of the scheduled daily match", scout.ParseTimeOfDay)
-	Var(flags, &m.Slots, "slots", "morning=08:00,evening=18:00", "the day's mail slots and their times", parseSlots)
+	parsedVar(flags, &m.MatchAt, "match-at", "03:00", "time of the scheduled daily match", scout.ParseTimeOfDay)
+	parsedVar(flags, &m.Slots, "slots", "morning=08:00,evening=18:00", "the day's mail slots and their times", parseSlots)
 	flags.DurationVar(&m.SlotValidity, "slot-validity", 3*time.Hour, "how long after its start a slot may still send")
-	Var(flags, &m.QuietHours, "quiet-hours", "22:00-07:00", "hours in which no mail goes out, or none", parseQuietHours)
-	Var(flags, &m.BlackoutDates, "blackout-dates", "", "days on which no mail goes out, comma-separated", parseDates)
+	parsedVar(flags, &m.QuietHours, "quiet-hours", "22:00-07:00", "hours in which no mail goes out, or none", parseQuietHours)
+	parsedVar(flags, &m.BlackoutDates, "blackout-dates", "", "days on which no mail goes out, comma-separated", parseDates)
 	flags.IntVar(&m.JobsPerMail, "jobs-per-mail", 3, "most jobs in one mail")
 	flags.Float64Var(&m.HoldFactor, "hold-factor", 2,
 		"hold a slot whose run has this many times more or fewer eligible pairs than recent runs suggest; 0 never holds")

@@ -21,7 +21,7 @@ func TestMailSettingsNameWhatIsWrong(t *testing.T) {
 		{"smtp-connections", "0", "smtp_connections"},
 	} {
 		s := New()
-		err := s.Supply(Value{test.name, test.text})
+		err := s.supply(Value{test.name, test.text})
 		if err == nil {
 			err = s.Validate()
 		}

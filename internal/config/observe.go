@@ -17,7 +17,7 @@ type Observe struct {
 }
 
 func (o *Observe) declare(flags *pflag.FlagSet) {
-	Var(flags, &o.WorkerAddr, "worker-addr", "", "where a worker serves /healthz, /readyz and /metrics (default: nowhere)", func(text string) (string, error) {
+	parsedVar(flags, &o.WorkerAddr, "worker-addr", "", "where a worker serves /healthz, /readyz and /metrics (default: nowhere)", func(text string) (string, error) {
 		if text == "" {
 			return "", nil
 		}

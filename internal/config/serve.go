@@ -22,9 +22,9 @@ type Serve struct {
 }
 
 func (s *Serve) declare(flags *pflag.FlagSet) {
-	Var(flags, &s.PublicAddr, "public-addr", "127.0.0.1:8081", "where the opt-out pages and the webhook listen, behind public-url", parseAddr)
-	Var(flags, &s.ConsoleAddr, "console-addr", "127.0.0.1:8080", "where the operators' pages listen", parseAddr)
-	Var(flags, &s.OldSecrets, "old-secrets", "", "earlier values of secret, comma-separated, whose links must still work", splitList)
+	parsedVar(flags, &s.PublicAddr, "public-addr", "127.0.0.1:8081", "where the opt-out pages and the webhook listen, behind public-url", parseAddr)
+	parsedVar(flags, &s.ConsoleAddr, "console-addr", "127.0.0.1:8080", "where the operators' pages listen", parseAddr)
+	parsedVar(flags, &s.OldSecrets, "old-secrets", "", "earlier values of secret, comma-separated, whose links must still work", splitList)
 	flags.StringVar(&s.WebhookToken, "webhook-token", "", "token of the webhook for bounces and complaints (default: it is off)")
 }
 

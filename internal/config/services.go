@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ var (
 func (s *Services) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.MySQLDSN, "mysql-dsn", "", "MySQL, as user:password@tcp(host:port)/database")
 	flags.StringVar(&s.MySQLCAFile, "mysql-ca-file", "", "PEM certificates that alone may vouch for MySQL; turns TLS on")
-	Var(flags, &s.SolrURLs, "solr-urls", "", "Solr nodes, comma-separated, each ending in /solr", splitList)
+	parsedVar(flags, &s.SolrURLs, "solr-urls", "", "Solr nodes, comma-separated, each ending in /solr", splitList)
 	flags.StringVar(&s.SolrCAFile, "solr-ca-file", "", "PEM certificates that alone may vouch for https:// Solr nodes (default: the system's)")
 	flags.StringVar(&s.SolrCollection, "solr-collection", "candidates", "Solr collection")
 	flags.IntVar(&s.SolrShards, "solr-shards", 1, "shards of a newly created collection")
@@ -90,7 +91,11 @@ func (s *Settings) UseLocal(values []Value) error {
 			}
 			flag.Changed = false
 		}
+		// A child process would otherwise find them in the file again. Environ gives it the rest of the file.
+		if err := s.flags.Set("config", os.DevNull); err != nil {
+			return err
+		}
 	}
 	s.Local = true
-	return s.Supply(values...)
+	return s.supply(values...)
 }

@@ -26,8 +26,8 @@ func (p *parsed[T]) Set(text string) error {
 	return err
 }
 
-// Var declares a setting that parse reads. The default must parse.
-func Var[T any](flags *pflag.FlagSet, target *T, name, fallback, usage string, parse func(string) (T, error)) {
+// parsedVar declares a setting that parse reads. The default must parse.
+func parsedVar[T any](flags *pflag.FlagSet, target *T, name, fallback, usage string, parse func(string) (T, error)) {
 	value := &parsed[T]{target: target, parse: parse}
 	if err := value.Set(fallback); err != nil {
 		panic(fmt.Sprintf("the default of %s: %v", name, err))

@@ -52,7 +52,8 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	must(t, err)
 	t.Cleanup(func() { must(t, stack.Down(context.Background())) })
 	s.env = append(cleanEnv(), "SCOUTMAIL_HOME="+home)
-	misdirected := &site{t: t, dir: s.dir, env: append(append(cleanEnv(), "SCOUTMAIL_HOME="+home), elsewhere...)}
+	misdirected := &site{t: t, dir: t.TempDir(), env: append(append(cleanEnv(), "SCOUTMAIL_HOME="+home), elsewhere...)}
+	misdirected.write("scoutmail.toml", "mysql_ca_file = 'theirs.pem'\nsolr_collection = 'theirs'\n")
 	openLink(t, misdirected.ok("up")).sees("/", "No match has run yet")
 	endpoints, err := stack.Endpoints()
 	must(t, err)
