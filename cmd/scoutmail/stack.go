@@ -96,7 +96,7 @@ func (a *app) up(ctx context.Context, withWorker bool) error {
 	if err != nil {
 		return err
 	}
-	programs := []string{"serve"}
+	programs := []localstack.Service{"serve"}
 	if withWorker {
 		programs = append(programs, "worker")
 	}
@@ -108,19 +108,19 @@ func (a *app) up(ctx context.Context, withWorker bool) error {
 }
 
 // launch runs commands of this binary in the background, and waits until each has logged that it is ready.
-func (a *app) launch(ctx context.Context, stack *localstack.Stack, programs []string) error {
+func (a *app) launch(ctx context.Context, stack *localstack.Stack, programs []localstack.Service) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	for _, name := range programs {
-		if stack.Running(localstack.Service(name)) {
+		if stack.Running(name) {
 			continue
 		}
-		if err := stack.Launch(ctx, name, []string{self, name}, a.settings.Environ(a.environ)); err != nil {
+		if err := stack.Launch(ctx, name, []string{self, string(name)}, a.settings.Environ(a.environ)); err != nil {
 			return err
 		}
-		if err := awaitReady(ctx, stack, localstack.Service(name)); err != nil {
+		if err := awaitReady(ctx, stack, name); err != nil {
 			return err
 		}
 	}

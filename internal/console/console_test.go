@@ -108,14 +108,14 @@ func TestStoredReasonsAreTranslated(t *testing.T) {
 
 func TestATokenServesOnePurposeUntilItExpires(t *testing.T) {
 	keys, now := newConsole(t, "").Keys, time.Now()
-	token := keys.link.issue("運用", now.Add(LinkLife))
+	token := keys.link.issue("運用", now.Add(linkLife))
 	if name := newConsole(t, "a password, set later").Keys.link.bearer(token, now); name != "運用" {
 		t.Errorf("another server reads %q", name)
 	}
 	stranger, err := NewKeys(secret+"!", "")
 	must(t, err)
 	for what, name := range map[string]string{
-		"an expired link":            keys.link.bearer(token, now.Add(LinkLife)),
+		"an expired link":            keys.link.bearer(token, now.Add(linkLife)),
 		"a link used as a session":   keys.session.bearer(token, now),
 		"another secret's link":      stranger.link.bearer(token, now),
 		"an old password's sessions": newConsole(t, "a new password").Keys.session.bearer(keys.session.issue("a", now.Add(time.Hour)), now),
@@ -162,7 +162,7 @@ func TestWhoGetsIn(t *testing.T) {
 		"no password, if none is set": {ask(newConsole(t, ""), "POST", login, "name=ops&password="), 401},
 		"no name":                     {ask(c, "POST", login, "password=a+sample+password"), 400},
 		"a huge form":                 {ask(c, "POST", login, right+strings.Repeat("&a=b", maxRequestBytes)), 400},
-		"an expired link":             {ask(c, "GET", c.Keys.Link(c.URL, "ops", time.Now().Add(-LinkLife)), ""), 401},
+		"an expired link":             {ask(c, "GET", c.Keys.Link(c.URL, "ops", time.Now().Add(-linkLife)), ""), 401},
 	} {
 		if header := c.reply.Header(); c.reply.Code != c.status || header.Get("Set-Cookie") != "" || header.Get("Cache-Control") != "no-store" ||
 			!strings.Contains(header.Get("Content-Security-Policy"), "default-src 'none'") {

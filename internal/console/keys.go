@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// LinkLife is how long a sign-in link works.
-	LinkLife    = time.Hour
+	// linkLife is how long a sign-in link works.
+	linkLife    = time.Hour
 	sessionLife = 12 * time.Hour
 
 	minSecretBytes = 16
@@ -46,9 +46,9 @@ func NewKeys(secret, password string) (*Keys, error) {
 	return keys, errors.Join(linkErr, sessionErr)
 }
 
-// Link returns a URL that signs in under a name, for LinkLife from now.
+// Link returns a URL that signs in under a name, for linkLife from now.
 func (k *Keys) Link(console *url.URL, name string, now time.Time) string {
-	return console.String() + "/login?token=" + k.link.issue(name, now.Add(LinkLife))
+	return console.String() + "/login?token=" + k.link.issue(name, now.Add(linkLife))
 }
 
 func (k *Keys) isPassword(text string) bool {

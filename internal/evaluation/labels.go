@@ -15,8 +15,8 @@ import (
 
 // Limits of a file of labels.
 const (
-	MaxRows  = 2_000_000
-	MaxGrade = 1000
+	maxRows  = 2_000_000
+	maxGrade = 1000
 )
 
 // Pair names a candidate and a job by the user's own ids.
@@ -77,8 +77,8 @@ func ReadLabels(file io.Reader, options table.Options) (*Labels, error) {
 			return labels, nil
 		case err != nil:
 			return nil, err
-		case count == MaxRows:
-			return nil, fmt.Errorf("more than %d rows; give a sample", MaxRows)
+		case count == maxRows:
+			return nil, fmt.Errorf("more than %d rows; give a sample", maxRows)
 		}
 		if err := labels.add(&row); err != nil {
 			return nil, fmt.Errorf("line %d: %w", row.Line, err)
@@ -116,7 +116,7 @@ func (l *Labels) add(row *table.Row) error {
 	if names[gradeColumn] != "" {
 		var ok bool
 		if grade, ok = parseGrade(texts[gradeColumn]); !ok {
-			return fmt.Errorf("%s must be a number from 0 to %d, or yes or no", names[gradeColumn], MaxGrade)
+			return fmt.Errorf("%s must be a number from 0 to %d, or yes or no", names[gradeColumn], maxGrade)
 		}
 	}
 	l.Grades[pair] = max(l.Grades[pair], grade)
@@ -132,5 +132,5 @@ func parseGrade(text string) (float64, bool) {
 		return 0, true
 	}
 	grade, err := strconv.ParseFloat(text, 64)
-	return grade, err == nil && grade >= 0 && grade <= MaxGrade
+	return grade, err == nil && grade >= 0 && grade <= maxGrade
 }

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +24,6 @@ const (
 	startTimeout = 4 * time.Minute // crash recovery on a busy machine is slow
 	serviceGrace = time.Minute
 	programGrace = 15 * time.Second
-	launchWatch  = 500 * time.Millisecond
 )
 
 // Stack is the local stack in one home folder. It is safe for concurrent use, across processes too.
@@ -148,19 +146,9 @@ func (s *Stack) awaitReady(ctx context.Context, name Service, at site) error {
 	}
 }
 
-// Launch runs one of the product's own programs beside the services, unless one of that name is running. env is its
-// whole environment. It is attached if this Stack's last Up was. Running, Kill and LogFile know it as Service(name).
-func (s *Stack) Launch(ctx context.Context, name string, argv, env []string) error {
-	program := Service(name)
-	if _, taken := services[program]; taken || name == "" || strings.ContainsRune(name, filepath.Separator) {
-		return fmt.Errorf("%q cannot be the name of a program", name)
-	}
-	if len(argv) == 0 {
-		return fmt.Errorf("no command given for %s", name)
-	}
-	if _, err := s.readState(); err != nil {
-		return err
-	}
+// Launch starts one of the product's own programs beside the services, unless one of that name is running. env is its
+// whole environment. It is attached if this Stack's last Up was.
+func (s *Stack) Launch(ctx context.Context, program Service, argv, env []string) error {
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return err
@@ -169,17 +157,7 @@ func (s *Stack) Launch(ctx context.Context, name string, argv, env []string) err
 	if s.Running(program) {
 		return nil
 	}
-	if err := s.spawn(program, command{argv: argv, env: env}); err != nil {
-		return err
-	}
-	// Bad settings and busy ports end a program at once; say so now rather than leave it to the log.
-	if err := sleep(ctx, launchWatch); err != nil {
-		return errors.Join(err, s.Kill(program))
-	}
-	if !s.Running(program) {
-		return fmt.Errorf("%s stopped while starting%s", name, logTail(s.LogFile(program)))
-	}
-	return nil
+	return s.spawn(program, command{argv: argv, env: env})
 }
 
 // Down stops the launched programs, then the services, and waits until all are gone. Data survives.

@@ -182,7 +182,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 		return false, err
 	}
 	statuses := map[string]int{"waiting": 0, "sending": 0, "held": 0, "paused": 0, "finished": 0, "cancelled": 0, "abandoned": 0}
-	var sum scout.Tally
+	states := byState(scout.Tally{})
 	for _, slot := range recent {
 		if slot.Ended() && now.Sub(slot.EndedAt) > slotMemory {
 			continue
@@ -192,7 +192,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 			return false, err
 		}
 		for state, n := range byState(t) {
-			sum.Add(state, n)
+			states[state] += n
 		}
 		statuses[slot.Status()]++
 		sending = sending || !slot.Ended() && slot.Brake == "" && now.Before(slot.ExpiresAt)
@@ -200,7 +200,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 	for status, n := range statuses {
 		out.set(slots, float64(n), status)
 	}
-	for state, n := range byState(sum) {
+	for state, n := range states {
 		out.set(mails, float64(n), string(state))
 	}
 	return sending, nil
