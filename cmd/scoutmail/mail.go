@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -93,13 +95,14 @@ func (a *app) runCommand() *cobra.Command {
 // workersSettings shape a slot, but only workers read them.
 var workersSettings = []string{"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity"}
 
-func refuseWorkersSettings(cmd *cobra.Command, _ []string) error {
-	for _, name := range workersSettings {
-		if cmd.Flags().Changed(name) {
-			return usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", name)
+// refuseWorkersSettings looks only at the command line: variables and the file may be shared with the workers.
+func refuseWorkersSettings(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(workersSettings, flag.Name) {
+			err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
 		}
-	}
-	return nil
+	})
+	return err
 }
 
 // maySend holds a send against the caller's own calendar, of which the workers know nothing.

@@ -23,6 +23,7 @@ func TestExitStatusesAndMessagesWithNoServices(t *testing.T) {
 		{"__complete slot pause --slot n", "SCOUTMAIL_SLOTS=noon=12:00", exitDone, "noon\n"},
 		{"__complete schedule pause --slots noon=12:00 n", "", exitDone, "noon\nmatch\nprune\n"},
 		{"run --slot morning --jobs-per-mail 1", "", exitUsage, "no effect"},
+		{"run --slot morning", "SCOUTMAIL_JOBS_PER_MAIL=1", exitFailed, "scoutmail up"},
 		{"mail --slot morning --jobs-per-mail 1 --dry-run", "", exitFailed, "scoutmail up"},
 		{"import jobs - --map title", "", exitUsage, "--map"},
 		{"down", "", exitDone, "is down"},
