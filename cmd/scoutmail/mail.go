@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -34,7 +32,7 @@ func (a *app) mailCommand() *cobra.Command {
 			if dryRun {
 				return nil // It plans here, by these settings.
 			}
-			return refuseWorkersSettings(cmd, args)
+			return refuseSlotSettings(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
@@ -71,7 +69,7 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Run a fresh match, then send a slot's mail",
 		Example: "  scoutmail run --slot morning",
 		Args:    cobra.NoArgs,
-		PreRunE: refuseWorkersSettings,
+		PreRunE: refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
 			if err != nil {
@@ -92,18 +90,8 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-// workersSettings shape a slot, but only workers read them.
-var workersSettings = []string{"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity"}
-
-// refuseWorkersSettings looks only at the command line: variables and the file may be shared with the workers.
-func refuseWorkersSettings(cmd *cobra.Command, _ []string) (err error) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains(workersSettings, flag.Name) {
-			err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
-		}
-	})
-	return err
-}
+// refuseSlotSettings refuses those that shape a slot.
+var refuseSlotSettings = refuseWorkersFlags("jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity")
 
 // maySend holds a send against the caller's own calendar, of which the workers know nothing.
 func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {

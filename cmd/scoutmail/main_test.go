@@ -24,6 +24,8 @@ func TestExitStatusesAndMessagesWithNoServices(t *testing.T) {
 		{"__complete schedule pause --slots noon=12:00 n", "", exitDone, "noon\nmatch\nprune\n"},
 		{"run --slot morning --jobs-per-mail 1", "", exitUsage, "no effect"},
 		{"run --slot morning", "SCOUTMAIL_JOBS_PER_MAIL=1", exitFailed, "scoutmail up"},
+		{"prune --keep-runs 1", "", exitUsage, "no effect"},
+		{"prune", "SCOUTMAIL_KEEP_RUNS=1", exitFailed, "scoutmail up"},
 		{"mail --slot morning --jobs-per-mail 1 --dry-run", "", exitFailed, "scoutmail up"},
 		{"import jobs - --map title", "", exitUsage, "--map"},
 		{"down", "", exitDone, "is down"},

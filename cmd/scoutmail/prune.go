@@ -13,10 +13,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		Long:    "Does what the daily prune does, by the worker's keep-runs and keep-mail-days.",
 		Example: "  scoutmail prune",
 		Args:    cobra.NoArgs,
+		PreRunE: refuseWorkersFlags("keep-runs", "keep-mail-days"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if flags := cmd.Flags(); flags.Changed("keep-runs") || flags.Changed("keep-mail-days") {
-				return usageError("a prune goes by the worker's settings: give keep-runs and keep-mail-days to `scoutmail worker`")
-			}
 			s, err := a.openStarter(cmd.Context())
 			if err != nil {
 				return err

@@ -135,7 +135,7 @@ func (a *app) redriveCommand() *cobra.Command {
 			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.",
 		Example: "  scoutmail slot redrive --slot morning\n  scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7",
 		Args:    cobra.NoArgs,
-		PreRunE: refuseWorkersSettings,
+		PreRunE: refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown)

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"net"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/activities"
@@ -106,5 +108,18 @@ func (a *app) keeping(db *store.Store, steps *pipeline.Pipeline) *activities.Kee
 	return &activities.Keeping{
 		Store: db, Pipeline: steps, Sources: a.sources(db),
 		Retention: store.Retention{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
+	}
+}
+
+// refuseWorkersFlags returns a PreRunE for settings that only workers read. It looks at the command line alone, since
+// variables and the file are shared with the workers.
+func refuseWorkersFlags(names ...string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) (err error) {
+		cmd.Flags().Visit(func(flag *pflag.Flag) {
+			if slices.Contains(names, flag.Name) {
+				err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
+			}
+		})
+		return err
 	}
 }
