@@ -94,9 +94,9 @@ func (a *app) connect(ctx context.Context, try func() error) error {
 	}
 }
 
-// roots reads a CA file. It returns nil if there is none, and for the local stack, which is on loopback.
-func (a *app) roots(path, what string) (*x509.CertPool, error) {
-	if path == "" || a.settings.Local {
+// readRoots reads a CA file. It returns nil if there is none.
+func readRoots(path, what string) (*x509.CertPool, error) {
+	if path == "" {
 		return nil, nil
 	}
 	certificates, err := readIfSet(path, what)
@@ -115,7 +115,7 @@ func (a *app) dialStore() (*store.Store, error) {
 	if err := a.settings.Require("mysql-dsn"); err != nil {
 		return nil, err
 	}
-	roots, err := a.roots(a.settings.Services.MySQLCAFile, "MySQL's CA file")
+	roots, err := readRoots(a.settings.Services.MySQLCAFile, "MySQL's CA file")
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (a *app) openSolr() (*solr.Client, error) {
 		return nil, err
 	}
 	s := &a.settings.Services
-	roots, err := a.roots(s.SolrCAFile, "Solr's CA file")
+	roots, err := readRoots(s.SolrCAFile, "Solr's CA file")
 	if err != nil {
 		return nil, err
 	}

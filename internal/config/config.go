@@ -30,6 +30,8 @@ type Settings struct {
 	Allocation Allocation
 
 	flags *pflag.FlagSet
+	// dropped reports that UseLocal has set some settings aside.
+	dropped bool
 }
 
 // section is a group of settings with a file of its own.

@@ -78,6 +78,10 @@ func (s *Settings) Environ(environ []string) []string {
 			environ = append(environ, value.Env()+"="+value.Text)
 		}
 	})
+	if s.dropped {
+		// The child would find them in the file again. It has the rest of the file already.
+		environ = append(environ, Value{Name: "config"}.Env()+"="+os.DevNull)
+	}
 	return environ
 }
 

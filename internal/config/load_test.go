@@ -72,13 +72,27 @@ func TestAChildOfTheLocalStackInheritsNoOtherConnection(t *testing.T) {
 		err = s.UseLocal([]Value{{"smtp-url", "smtp://local"}, {"sender-name", "Sample"}})
 	}
 	got := slices.DeleteFunc(s.Environ(environ), func(entry string) bool { return strings.HasPrefix(entry, "SCOUTMAIL_HOME=") })
-	want := []string{"PATH=/bin", "SCOUTMAIL_CONFIG=/dev/null", "SCOUTMAIL_SMTP_URL=smtp://local", "SCOUTMAIL_JOBS_PER_MAIL=5", "SCOUTMAIL_SENDER_NAME=Ours"}
+	want := []string{"PATH=/bin", "SCOUTMAIL_SMTP_URL=smtp://local", "SCOUTMAIL_JOBS_PER_MAIL=5", "SCOUTMAIL_SENDER_NAME=Ours", "SCOUTMAIL_CONFIG=/dev/null"}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
 	child := New()
 	if err := child.Load(s.Environ(environ)); err != nil || child.Services.SolrCollection != "candidates" || child.Services.SolrCAFile != "" {
 		t.Errorf("the child has %+v, %v", child.Services, err)
+	}
+}
+
+func TestTheLocalStackIsNeverAskedForACertificate(t *testing.T) {
+	s, err := load(t, "mysql_ca_file = 'theirs.pem'\n", nil)
+	if err == nil {
+		err = s.UseLocal([]Value{{"mysql-dsn", "local"}})
+	}
+	child := New()
+	if err == nil {
+		err = child.Load(s.Environ(nil))
+	}
+	if err != nil || s.Services.MySQLCAFile+child.Services.MySQLCAFile != "" {
+		t.Errorf("%v: the command has %+v, and its child %+v", err, s.Services, child.Services)
 	}
 }
 

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,9 +31,11 @@ var (
 	connectionSettings = append([]string{"mysql-dsn", "solr-urls", "smtp-url"}, temporalSettings...)
 	// installationSettings would be wrong for any other installation than the one that they were given with.
 	installationSettings = []string{
-		"mysql-ca-file", "solr-ca-file", "solr-collection", "solr-shards", "solr-replicas", "temporal-ui", "test-relay",
+		"solr-collection", "solr-shards", "solr-replicas", "temporal-ui", "test-relay",
 		"public-url", "public-addr", "console-url", "console-addr", "worker-addr", "secret",
 	}
+	// certificateSettings never suit the local stack, which is on loopback.
+	certificateSettings = []string{"mysql-ca-file", "solr-ca-file"}
 	// temporalCredentials start the variables that only Temporal's SDK reads.
 	temporalCredentials = []string{"TEMPORAL_TLS", "TEMPORAL_API_KEY"}
 )
@@ -80,20 +81,19 @@ func (s *Settings) Require(name string) error {
 	return fmt.Errorf("%s is not set: once any connection setting is given, none falls back to the local stack", Value{Name: name}.Env())
 }
 
-// UseLocal fills what is unset with the local stack's values. If connection settings were given, it
-// first drops them, and all else that belongs to the installation that they name.
+// UseLocal fills what is unset with the local stack's values. It first drops the CA files and, if connection
+// settings were given, those too, and all else that belongs to the installation that they name.
 func (s *Settings) UseLocal(values []Value) error {
+	foreign := certificateSettings
 	if !s.Local {
-		for _, name := range slices.Concat(connectionSettings, installationSettings) {
-			flag := s.flags.Lookup(name)
+		foreign = slices.Concat(certificateSettings, connectionSettings, installationSettings)
+	}
+	for _, name := range foreign {
+		if flag := s.flags.Lookup(name); flag.Changed {
 			if err := flag.Value.Set(flag.DefValue); err != nil {
 				return err
 			}
-			flag.Changed = false
-		}
-		// A child process would otherwise find them in the file again. Environ gives it the rest of the file.
-		if err := s.flags.Set("config", os.DevNull); err != nil {
-			return err
+			flag.Changed, s.dropped = false, true
 		}
 	}
 	s.Local = true
