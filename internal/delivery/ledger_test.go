@@ -69,6 +69,20 @@ func TestLostCommitsNeitherLoseNorDoubleMail(t *testing.T) {
 	}
 }
 
+func TestALedgerFromBeforeMailedOnCountsByItsSlotsDate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1, 1, nil)
+	run := w.match(w.today)
+	w.sendOn(w.today-100, w.plan(w.match(w.today-89), "morning"))
+	w.exec(`ALTER TABLE deliveries DROP COLUMN mailed_on`)
+	// The second time is as after an interruption.
+	for range 2 {
+		w.exec(`DELETE FROM goose_db_version WHERE version_id >= 7`)
+		must(t, w.db.Migrate(w.ctx))
+	}
+	w.wantLedger(w.plan(run, "morning"))
+}
+
 func TestTwoPlannersLeaveOnePlan(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2, 4500, nil)
