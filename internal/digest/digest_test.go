@@ -198,7 +198,7 @@ func TestReasonsAreTrue(t *testing.T) {
 			scout.Job{Skills: []string{"GO"}, Scout: scout.Conditions{Skills: []string{"Go"}}},
 			reason{Kind: sharedSkills, Labels: []string{"Go"}},
 		},
-		"title":        {scout.Candidate{Title: "cto"}, scout.Job{Title: "CTO候補"}, reason{Kind: similarTitle, Labels: []string{"cto"}}},
+		"title":        {scout.Candidate{Title: "cto"}, scout.Job{Title: "Director / CTO候補"}, reason{Kind: similarTitle, Labels: []string{"cto"}}},
 		"pay in range": {scout.Candidate{MinSalary: pay(9)}, scout.Job{SalaryMin: pay(8), SalaryMax: pay(9)}, reason{Kind: payReaches, Pay: 9}},
 		"years": {
 			scout.Candidate{Years: years(3)}, scout.Job{Scout: scout.Conditions{MinYears: years(3)}},

@@ -86,12 +86,12 @@ func shared(wanted, held []string) []string {
 
 // containsWords does not find "cto" in "director". Japanese has no spaces, so there any position counts.
 func containsWords(text, words string) bool {
-	before, after, found := strings.Cut(text, words)
-	if words == "" || !found {
-		return false
-	}
 	inWord := func(b byte) bool { return b <= unicode.MaxASCII && unicode.IsLetter(rune(b)) }
-	splitsStart := before != "" && inWord(before[len(before)-1]) && inWord(words[0])
-	splitsEnd := after != "" && inWord(after[0]) && inWord(words[len(words)-1])
-	return !splitsStart && !splitsEnd
+	splitsWord := func(at int) bool { return at > 0 && at < len(text) && inWord(text[at-1]) && inWord(text[at]) }
+	for at := range text {
+		if words != "" && strings.HasPrefix(text[at:], words) && !splitsWord(at) && !splitsWord(at+len(words)) {
+			return true
+		}
+	}
+	return false
 }
