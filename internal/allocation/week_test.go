@@ -97,7 +97,7 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 		employers = append(employers, w.Jobs[i].CompanyID)
 	}
 	run := &matched{audiences: map[scout.JobNum]scout.Audience{}}
-	history, floors := match.NewHistory(pool, blocks, employers), match.NewFloors(pool)
+	history, leaders := match.NewHistory(pool, blocks, employers), match.NewLeaders(pool)
 	rankers := make([]*match.Ranker, pool.Ranges())
 	for n := range rankers {
 		rankers[n] = match.NewRanker(pool, n)
@@ -108,18 +108,20 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 				w.words[term] = roaring.New()
 			}
 		}
-		scorer := match.NewScorer(pool, w.words, history, floors)
+		shortlister := match.NewShortlister(pool, w.words, history, leaders)
 		for _, job := range chunk.Jobs {
-			audience, err := scorer.Add(&scout.JobVersion{Job: w.Jobs[job.Num-1], Num: job.Num}, job.IDOrder)
-			must(t, err)
-			if run.audiences[job.Num] = audience; audience.Matched >= 10 {
-				w.wide[job.Num] = true
+			must(t, shortlister.Add(&scout.JobVersion{Job: w.Jobs[job.Num-1], Num: job.Num}, job.IDOrder))
+		}
+		audiences, partials := shortlister.Finish()
+		for _, audience := range audiences {
+			if run.audiences[audience.Job] = audience; audience.Matched >= 10 {
+				w.wide[audience.Job] = true
 			}
 			if len(blocks) == 0 {
 				w.pairs += audience.Matched
 			}
 		}
-		for n, partial := range scorer.Partials() {
+		for n, partial := range partials {
 			rankers[n].Add(partial)
 		}
 	}

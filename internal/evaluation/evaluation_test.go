@@ -41,7 +41,7 @@ func (r marketRun) IDs() (candidates, jobs []string) {
 }
 
 func (r marketRun) EachAudience(_ context.Context, jobs []uint32, among []bool, visit func(uint32, []match.Member)) error {
-	scorer := match.NewScorer(r.pool, nil, nil, match.NewFloors(r.pool))
+	scorer := match.NewScorer(r.pool, nil)
 	for _, job := range jobs {
 		visit(job, scorer.Members(nil, &r.market.Jobs[r.pool.JobsByID[job]-1], among))
 	}

@@ -1,19 +1,65 @@
 package match
 
-import "scoutmail/internal/scout"
+import (
+	"slices"
+
+	"scoutmail/internal/scout"
+)
 
 // A pool is far larger than a processor's cache, and a read from memory costs more than scoring a pair.
-// But reads that do not depend on each other overlap. So an audience is scored a batch at a time and a
-// part at a time, and a bare loop touches what each part is about to read.
+// Two things spare such reads. Jobs that are listed together share candidates, so a group of jobs is scored
+// against one tile of candidates, which stays in the cache, before the next. And reads that do not depend on
+// each other overlap, so pairs are scored a batch and a part at a time, after a bare loop has touched what
+// that part is about to read.
 
-// batchSize keeps all that a batch touches in the nearest cache.
-const batchSize = 128
+const (
+	// A group ends at either size.
+	groupJobs, groupPairs = 256, 1 << 20
+	// tilePairs is how many pairs a job has in a tile, on average: enough to pay for aiming at the job again.
+	tilePairs = 64
+	// batchSize keeps all that a batch touches in the nearest cache.
+	batchSize = 128
+)
+
+// appendPairs scores an audience's profiles.
+func (t *target) appendPairs(pairs []pair, audience []scout.CandidateNum) []pair {
+	for nums := range slices.Chunk(audience, batchSize) {
+		touchProfiles(t.pool.Profiles, nums)
+		for _, num := range nums {
+			pairs = append(pairs, pair{num, t.profileScore(&t.pool.Profiles[num])})
+		}
+	}
+	return pairs
+}
+
+// scoreInTiles finishes the pairs of the waiting jobs.
+func (s *Shortlister) scoreInTiles() {
+	tiles := 1 + len(s.pairs)/(1+len(s.waiting)*tilePairs)
+	for tile := range tiles {
+		tileEnd := scout.CandidateNum(s.pool.size() * (tile + 1) / tiles)
+		for i := range s.waiting {
+			e := &s.waiting[i]
+			first := e.next
+			for e.next < e.end && s.pairs[e.next].num < tileEnd {
+				e.next++
+			}
+			if e.next == first {
+				continue
+			}
+			s.target.skills.aim(e.wishlist)
+			s.target.resume.aim(e.wording)
+			for pairs := range slices.Chunk(s.pairs[first:e.next], batchSize) {
+				s.enter(e, s.scoreBatch(pairs, e.top.floor()))
+			}
+		}
+	}
+}
 
 // contender is a pair that may still enter the candidate's shortlist or the job's best.
 type contender struct {
-	num scout.CandidateNum
+	pair
 	// least is the score below which it can enter neither.
-	score, least scout.Score
+	least scout.Score
 }
 
 // stillIn keeps those who could reach their least with at most toCome more.
@@ -26,53 +72,53 @@ func stillIn(batch []contender, toCome scout.Score) []contender {
 	return batch[:kept]
 }
 
-// scoreBatch adds up each pair's parts, cheapest first, and drops a pair once the rest could not save it.
-func (s *Scorer) scoreBatch(nums []scout.CandidateNum) []contender {
-	t, batch, jobFloor := s.target, s.batch[:len(nums)], s.top.floor()
-	touchProfiles(s.pool.Profiles, s.floors, nums)
-	for i, num := range nums {
-		p := &s.pool.Profiles[num]
-		batch[i] = contender{
-			num: num, least: min(s.floors[num], jobFloor).score(),
-			score: t.titlePart(p) + t.experiencePart(p) + t.salaryPart(p) + t.locationPart(p) + t.activityPart(p),
-		}
+// scoreBatch adds the skills and then the resumes, and drops a pair once the rest could not save it.
+func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []contender {
+	t, seats, batch := s.target, s.seats, s.batch[:len(pairs)]
+	for i, p := range pairs {
+		batch[i] = contender{p, min(seats[p.num].floor, jobFloor).score()}
 	}
 
 	batch = stillIn(batch, t.most.Skills+t.most.Resume)
-	touchSkills(&s.pool.SkillModel, batch)
-	for i := range batch {
-		batch[i].score += t.skillsPart(batch[i].num)
+	touchSkills(s.pool.SkillModel.Skills, seats, batch)
+	for i, c := range batch {
+		batch[i].score += t.skills.fit(seats[c.num].skills).of(t.most.Skills)
 	}
 
 	batch = stillIn(batch, t.most.Resume)
-	touchResumes(&s.pool.ResumeModel, batch)
-	for i := range batch {
-		batch[i].score += t.resumePart(batch[i].num)
+	touchResumes(s.pool.ResumeModel.Words, batch)
+	for i, c := range batch {
+		batch[i].score += t.resume.fit(c.num, seats[c.num].resumeScale).of(t.most.Resume)
 	}
+	return stillIn(batch, 0)
+}
 
-	batch = stillIn(batch, 0)
+// enter offers scored pairs to the candidates' shortlists and to the job's best.
+func (s *Shortlister) enter(e *entrant, batch []contender) {
 	s.touchLists(batch)
-	return batch
+	for _, c := range batch {
+		seat := &s.seats[c.num]
+		if k := keyOf(c.score, e.idOrder); k >= seat.floor {
+			s.shortlist(seat, k)
+		}
+		e.top.offer(keyOf(c.score, seat.idOrder))
+	}
 }
 
 // Each touch returns a sum that nobody uses, and is not inlined, or the compiler would drop its reads.
 
 //go:noinline
-func touchProfiles(profiles []profile, floors []key, nums []scout.CandidateNum) (sum uint32) {
+func touchProfiles(profiles []profile, nums []scout.CandidateNum) (sum uint32) {
 	for _, num := range nums {
-		sum += profiles[num].Title + uint32(floors[num])
+		sum += profiles[num].Title
 	}
 	return sum
 }
 
 //go:noinline
-func touchSkills(m *skillModel, batch []contender) (sum uint32) {
-	spans, skills := m.Spans, m.Skills
+func touchSkills(skills []uint32, seats []seat, batch []contender) (sum uint32) {
 	for _, c := range batch {
-		sum += spans[c.num].First
-	}
-	for _, c := range batch {
-		if own := spans[c.num]; own.First < own.End {
+		if own := seats[c.num].skills; own.First < own.End {
 			sum += skills[own.First] + skills[own.End-1]
 		}
 	}
@@ -80,23 +126,19 @@ func touchSkills(m *skillModel, batch []contender) (sum uint32) {
 }
 
 //go:noinline
-func touchResumes(m *resumeModel, batch []contender) (sum uint32) {
-	words, scales := m.Words, m.Scales
+func touchResumes(words []byte, batch []contender) (sum byte) {
 	for _, c := range batch {
 		first := int(c.num) * resumeBytes
-		sum += uint32(words[first]) + uint32(words[first+resumeBytes-1]) + uint32(scales[c.num])
+		sum += words[first] + words[first+resumeBytes-1]
 	}
 	return sum
 }
 
 //go:noinline
-func (s *Scorer) touchLists(batch []contender) (sum uint32) {
+func (s *Shortlister) touchLists(batch []contender) (sum key) {
 	for _, c := range batch {
-		sum += s.slots[c.num]
-	}
-	for _, c := range batch {
-		list := s.list(c.num)
-		sum += uint32(list[0] + list[len(list)/2] + list[len(list)-1])
+		list := s.list(&s.seats[c.num])
+		sum += list[0] + list[len(list)/2] + list[len(list)-1]
 	}
 	return sum
 }

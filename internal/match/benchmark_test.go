@@ -42,7 +42,7 @@ func BenchmarkInMemory(b *testing.B) {
 		must(b, err)
 		lap("prepare-s")
 
-		floors, partialBytes := match.NewFloors(pool), 0
+		leaders, partialBytes := match.NewLeaders(pool), 0
 		var partials [][][]byte
 		for _, chunk := range chunks {
 			sets := match.KeywordSets{}
@@ -51,12 +51,12 @@ func BenchmarkInMemory(b *testing.B) {
 					sets[term] = roaring.New()
 				}
 			}
-			scorer := match.NewScorer(pool, sets, nil, floors)
+			shortlister := match.NewShortlister(pool, sets, nil, leaders)
 			for _, job := range chunk.Jobs {
-				_, err := scorer.Add(jobs[job.Num-1], job.IDOrder)
-				must(b, err)
+				must(b, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 			}
-			partials = append(partials, scorer.Partials())
+			_, partial := shortlister.Finish()
+			partials = append(partials, partial)
 		}
 		lap("score-s")
 

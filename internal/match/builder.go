@@ -12,8 +12,8 @@ import (
 // Builder compiles a run's input. Its Add methods are safe for concurrent use; add every candidate
 // before any job or restriction.
 type Builder struct {
-	zone     *time.Location
-	counters sync.Pool
+	zone      *time.Location
+	analysers sync.Pool
 
 	mu       sync.Mutex
 	pool     *Pool
@@ -49,7 +49,7 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 	}
 	size := int(end)
 	return &Builder{
-		zone: zone, counters: sync.Pool{New: func() any { return newTermCounter(aliases.Groups) }},
+		zone: zone, analysers: sync.Pool{New: func() any { return &analyser{newTermCounter(aliases.Groups), folder{}, folder{}} }},
 		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
 		learner: newLearner(size), resumes: newResumeBuilder(size),
 		pool: &Pool{
@@ -79,6 +79,12 @@ func (f folder) all(labels []string, fold func(string) string) []string {
 	return folded
 }
 
+// analyser is what one goroutine keeps from page to page.
+type analyser struct {
+	counter        *termCounter
+	labels, places folder
+}
+
 // analysed is the slow part of adding a record, done outside the lock.
 type analysed struct {
 	terms                                          []termCount
@@ -87,17 +93,17 @@ type analysed struct {
 
 // AddCandidates takes in a page of candidates.
 func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
-	counter := b.counters.Get().(*termCounter)
-	defer b.counters.Put(counter)
+	own := b.analysers.Get().(*analyser)
+	defer b.analysers.Put(own)
 	var scratch []termCount
-	all, titles, labels, places := make([]analysed, len(page)), folder{}, folder{}, folder{}
+	all, titles, labels, places := make([]analysed, len(page)), folder{}, own.labels, own.places
 	for i, c := range page {
 		all[i] = analysed{
 			title: titles.all([]string{c.Title}, scout.Fold), occupations: labels.all(c.Occupations, b.pool.Label),
 			industries: labels.all(c.Industries, b.pool.Label), skills: labels.all(c.Skills, b.pool.Label), places: places.all(c.Locations, b.pool.Place),
 		}
 		if c.Resume != "" {
-			scratch = counter.count(scratch[:0], c.SearchText())
+			scratch = own.counter.count(scratch[:0], c.SearchText())
 			all[i].terms = slices.Clone(scratch)
 		}
 	}
@@ -158,20 +164,20 @@ func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
 
 // AddJobs takes in a page of jobs, and lists the open ones.
 func (b *Builder) AddJobs(page []*scout.JobVersion) {
-	counter := b.counters.Get().(*termCounter)
-	defer b.counters.Put(counter)
+	own := b.analysers.Get().(*analyser)
+	defer b.analysers.Put(own)
 	var (
 		terms    []termCount
 		listings []listing
 		all      []analysed
 	)
-	titles, labels := folder{}, folder{}
+	titles, labels := folder{}, own.labels
 	for _, job := range page {
 		if !job.OpenAt(b.pool.At) {
 			continue
 		}
 		first := len(terms)
-		terms, listings = counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
+		terms, listings = own.counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
 		a := analysed{
 			title: titles.all([]string{job.Title}, scout.Fold), occupations: labels.all(job.Scout.Occupations, b.pool.Label),
 			skills: labels.all(slices.Concat(job.Scout.Skills, job.Skills), b.pool.Label),

@@ -47,25 +47,30 @@ func (f *filter) keywordsOf(job *scout.Job) (*scout.Keywords, error) {
 	return keywords, nil
 }
 
-// audience returns everyone eligible for an open job, in order. The result is valid until the next call.
-func (f *filter) audience(job *scout.Job, keywords *scout.Keywords) []scout.CandidateNum {
-	clear(f.in)
-	f.pool.Reachable.addTo(f.in)
+// audience returns everyone eligible for a job, in order. The result is valid until the next call.
+func (f *filter) audience(job *scout.Job) ([]scout.CandidateNum, error) {
+	if !job.OpenAt(f.pool.At) {
+		return nil, nil
+	}
+	keywords, err := f.keywordsOf(job)
+	if err != nil {
+		return nil, err
+	}
+	f.pool.Reachable.copyTo(f.in)
 	for _, rule := range rules[1:] {
 		rule.keep(f, job, keywords)
 	}
-	f.nums = f.in.appendTo(f.nums[:0])
-	return f.nums
+	f.nums = f.in.members(f.nums)
+	return f.nums, nil
 }
 
-// borrow returns an empty bitset, to be given back.
+// borrow returns a bitset with anything in it, to be given back.
 func (f *filter) borrow() bitset {
 	if len(f.spare) == 0 {
 		return newBitset(f.pool.size())
 	}
 	b := f.spare[len(f.spare)-1]
 	f.spare = f.spare[:len(f.spare)-1]
-	clear(b)
 	return b
 }
 
@@ -79,7 +84,8 @@ func (f *filter) keep(b bitset, sets ...*set) {
 	}
 	union := f.borrow()
 	defer f.giveBack(union)
-	for _, s := range sets {
+	sets[0].copyTo(union)
+	for _, s := range sets[1:] {
 		s.addTo(union)
 	}
 	b.and(union)
@@ -128,9 +134,12 @@ func (f *filter) keepKeywords(b bitset, k *scout.Keywords) {
 		for _, operand := range k.Operands {
 			f.keepKeywords(b, operand)
 		}
+	case k.Op == scout.KeywordNot && k.Operands[0].Op == scout.KeywordTerm:
+		f.keywords[k.Operands[0].Term].removeFrom(b)
 	default:
 		union := f.borrow()
 		defer f.giveBack(union)
+		clear(union)
 		for _, operand := range k.Operands {
 			f.addKeywords(union, b, operand)
 		}
@@ -157,42 +166,21 @@ func (f *filter) addKeywords(union, among bitset, k *scout.Keywords) {
 
 func (f *filter) keepSalary(job *scout.Job) {
 	if job.SalaryMax.Valid {
-		f.keepAtMost(f.pool.salaries, float64(job.SalaryMax.V))
+		f.pool.salaries.keepAtMost(f.in, float64(job.SalaryMax.V))
 	}
 }
 
 func (f *filter) keepYears(c *scout.Conditions) {
 	if c.MinYears.Valid || c.MaxYears.Valid {
-		f.keepAtLeast(f.pool.years, c.MinYears.V)
+		f.pool.years.keepAtLeast(f.in, c.MinYears.V)
 	}
 	if c.MaxYears.Valid {
-		f.keepAtMost(f.pool.years, c.MaxYears.V)
+		f.pool.years.keepAtMost(f.in, c.MaxYears.V)
 	}
 }
 
 func (f *filter) keepActive(days scout.Opt[int]) {
 	if days.Valid {
-		f.keepAtLeast(f.pool.activeDays, float64(f.pool.Date)-float64(days.V))
+		f.pool.activeDays.keepAtLeast(f.in, float64(f.pool.Date)-float64(days.V))
 	}
-}
-
-func (f *filter) keepAtMost(l *ladder, most float64) {
-	low := f.borrow()
-	defer f.giveBack(low)
-	l.first(low, func(value float64) bool { return value <= most })
-	f.in.and(low)
-}
-
-func (f *filter) keepAtLeast(l *ladder, least float64) {
-	low := f.borrow()
-	defer f.giveBack(low)
-	l.first(low, func(value float64) bool { return value < least })
-	f.in.andNot(low)
-}
-
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

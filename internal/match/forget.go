@@ -69,8 +69,8 @@ func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
 	}
 	target, wanted := newSkillTarget(p), map[uint32]bool{}
 	for _, job := range jobs {
-		target.read(&job.Job)
-		for _, skill := range target.wanted {
+		known, _ := target.wanted(&job.Job)
+		for _, skill := range known {
 			wanted[skill.ID] = true
 		}
 	}

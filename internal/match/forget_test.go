@@ -28,7 +28,7 @@ func TestForgettingChangesNobodyElsesScore(t *testing.T) {
 		jobs, _ := m.Versions()
 		scores := func(but scout.CandidateNum) (all []string) {
 			for _, job := range jobs {
-				matches, err := match.NewScorer(pool, keywordSets(m, pool.Terms(&job.Job)), nil, match.NewFloors(pool)).Matches(&job.Job)
+				matches, err := match.NewScorer(pool, keywordSets(m, pool.Terms(&job.Job))).Matches(&job.Job)
 				must(t, err)
 				all = append(all, fmt.Sprint(slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == but })))
 			}

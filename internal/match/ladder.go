@@ -45,12 +45,18 @@ func newLadder(values []float64) *ladder {
 	return l
 }
 
-// first sets b to those whose value is low, which must hold up to some value and not beyond.
-func (l *ladder) first(b bitset, low func(value float64) bool) {
-	count := sort.Search(len(l.values), func(i int) bool { return !low(l.values[i]) })
+// keepAtMost narrows b to those whose value is at most limit.
+func (l *ladder) keepAtMost(b bitset, limit float64) {
+	count := sort.Search(len(l.values), func(i int) bool { return l.values[i] > limit })
+	above := l.rungs[sort.Search(len(l.rungs), func(i int) bool { return l.rungs[i].count >= count })]
+	b.and(above.members)
+	b.removeAll(l.order[count:above.count])
+}
+
+// keepAtLeast narrows b to those whose value is at least limit.
+func (l *ladder) keepAtLeast(b bitset, limit float64) {
+	count := sort.SearchFloat64s(l.values, limit)
 	below := l.rungs[sort.Search(len(l.rungs), func(i int) bool { return l.rungs[i].count > count })-1]
-	copy(b, below.members)
-	for _, num := range l.order[below.count:count] {
-		b.add(num)
-	}
+	b.andNot(below.members)
+	b.removeAll(l.order[below.count:count])
 }

@@ -68,7 +68,7 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 	must(t, err)
 	decoded, err := match.DecodePool(encoded)
 	must(t, err)
-	pools, floors := []*match.Pool{built, decoded}, []*match.Floors{match.NewFloors(built), match.NewFloors(decoded)}
+	pools, leaders := []*match.Pool{built, decoded}, []*match.Leaders{match.NewLeaders(built), match.NewLeaders(decoded)}
 	jobs, _ := m.Versions()
 	cooling := history(m, decoded)
 
@@ -76,12 +76,15 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 	order := g.Perm(len(chunks))
 	for _, n := range slices.Concat(order[:len(order)/3+1], order) {
 		worker := g.IntN(2)
-		scorer := match.NewScorer(pools[worker], keywordSets(m, chunks[n].Terms), cooling, floors[worker])
+		shortlister := match.NewShortlister(pools[worker], keywordSets(m, chunks[n].Terms), cooling, leaders[worker])
 		for _, job := range chunks[n].Jobs {
-			audiences[job.Num], err = scorer.Add(jobs[job.Num-1], job.IDOrder)
-			must(t, err)
+			must(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 		}
-		partials[n] = scorer.Partials()
+		var found []scout.Audience
+		found, partials[n] = shortlister.Finish()
+		for _, audience := range found {
+			audiences[audience.Job] = audience
+		}
 	}
 	shortlists := map[scout.CandidateNum][]scout.ScoredJob{}
 	for n := range decoded.Ranges() {
@@ -99,6 +102,7 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 func TestResultsEqualTheOraclesAtAnyChunkSize(t *testing.T) {
 	cases := []struct{ jobs, candidates, chunkJobs, shortlist int }{
 		{1, 1, 1, 20}, {60, 300, 1, 3}, {60, 300, 7, 1}, {120, 300, 25, 20}, {120, 400, 1000, 5}, {200, 64, 16, 100},
+		{600, 40, 1000, 5}, {30, 1200, 10, 3},
 	}
 	for seed := range uint64(12) {
 		c := cases[seed%uint64(len(cases))]

@@ -1,8 +1,8 @@
 // Package match decides who is eligible for a job, scores the pairs and ranks them. It does no I/O.
 //
-// A Builder compiles a run's input into a Pool and a list of Chunks. A Scorer matches a chunk's jobs
-// against the pool, and Rank merges the chunks' partial shortlists. Nothing here depends on the order
-// of the input or on how it is chunked.
+// A Builder compiles a run's input into a Pool and a list of Chunks. A Shortlister matches a chunk's jobs
+// against the pool, and a Ranker merges the chunks' partial shortlists. A Scorer answers questions about
+// one job. Nothing here depends on the order of the input or on how it is chunked.
 package match
 
 import (
@@ -67,15 +67,15 @@ type profile struct {
 // size is one more than the highest candidate number.
 func (p *Pool) size() int { return len(p.Profiles) }
 
-// ChangedAfter returns the candidates whose searchable text is newer than a revision.
-func (p *Pool) ChangedAfter(revision int64) *roaring.Bitmap {
-	changed := roaring.New()
-	for num, textRevision := range p.TextRevisions {
-		if textRevision > revision {
-			changed.Add(uint32(num))
+// UnchangedSince returns the candidates whose searchable text is no newer than a revision.
+func (p *Pool) UnchangedSince(revision int64) *roaring.Bitmap {
+	unchanged := newBitset(p.size())
+	for _, num := range p.Present.Members {
+		if p.TextRevisions[num] <= revision {
+			unchanged.add(num)
 		}
 	}
-	return changed
+	return roaring.FromDense(unchanged, false)
 }
 
 // Encode returns the pool as DecodePool reads it.

@@ -36,7 +36,7 @@ func (w *town) open(t testing.TB, job *scout.Job) *match.Scorer {
 	w.Jobs = append(w.Jobs, *job)
 	pool, _, err := w.Build(w.run)
 	must(t, err)
-	return match.NewScorer(pool, keywordSets(&w.Market, pool.Terms(job)), nil, match.NewFloors(pool))
+	return match.NewScorer(pool, keywordSets(&w.Market, pool.Terms(job)))
 }
 
 // shares returns how much of one part each of the candidates earns for the job.
@@ -254,7 +254,7 @@ func TestWhatIsLearntDoesNotDependOnTheOrderOfInput(t *testing.T) {
 	for _, m := range []*matchtest.Market{&w.Market, &other} {
 		pool, _, err := m.Build(w.run)
 		must(t, err)
-		scorers = append(scorers, match.NewScorer(pool, nil, nil, match.NewFloors(pool)))
+		scorers = append(scorers, match.NewScorer(pool, nil))
 	}
 	// The second scorer meets other jobs in between, which must leave no trace.
 	for j := range w.Jobs[:50] {
@@ -290,7 +290,7 @@ func BenchmarkManyTitles(b *testing.B) {
 		if pool == nil {
 			b.Fatal("run the build benchmark too")
 		}
-		scorer := match.NewScorer(pool, nil, nil, match.NewFloors(pool))
+		scorer := match.NewScorer(pool, nil)
 		for n := 0; b.Loop(); n++ {
 			scorer.Parts(&w.Jobs[n%len(w.Jobs)], 1)
 		}

@@ -43,44 +43,6 @@ func (m *resumeModel) index() {
 	}
 }
 
-// termCount packs a term above the times that it occurs.
-type termCount uint32
-
-func (c termCount) term() term { return term(c >> 8) }
-func (c termCount) times() int { return int(c & 0xFF) }
-
-// termCounter reduces documents to their distinct terms. It serves one goroutine.
-type termCounter struct {
-	reader *termReader
-	terms  []term
-	times  *[1 << termBits]uint8
-}
-
-func newTermCounter(aliases scout.AliasGroups) *termCounter {
-	return &termCounter{reader: newTermReader(aliases), times: new([1 << termBits]uint8)}
-}
-
-// count appends the distinct terms of the texts, in order of first appearance.
-func (c *termCounter) count(counts []termCount, texts []string) []termCount {
-	c.terms = c.terms[:0]
-	for _, text := range texts {
-		c.terms = c.reader.read(c.terms, text)
-	}
-	first := len(counts)
-	for _, t := range c.terms {
-		if c.times[t] == 0 {
-			counts = append(counts, termCount(t<<8))
-		}
-		c.times[t] += uint8(bit(c.times[t] < math.MaxUint8))
-	}
-	for i := first; i < len(counts); i++ {
-		t := counts[i].term()
-		counts[i] |= termCount(c.times[t])
-		c.times[t] = 0
-	}
-	return counts
-}
-
 func jobText(job *scout.Job) []string {
 	return slices.Concat([]string{job.Title, job.Description}, job.Skills, job.Scout.Skills)
 }
@@ -166,43 +128,60 @@ func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
 	}
 }
 
-// resumeTarget is one job's description, as a weight for each word of the vocabulary.
+// wording is a job's description: the weights of its words. It is nil if the job has no description.
+type wording []weightedWord
+
+type weightedWord struct{ word, weight uint16 }
+
+// resumeTarget is one job's wording, as a weight for each word of the vocabulary.
 type resumeTarget struct {
 	model   *resumeModel
 	reader  *termReader
-	weights *[vocabularySize]uint16
 	terms   []term
-	words   []uint16
-	missing bool
+	wording wording
+	weights *[vocabularySize]uint16
 }
 
 func newResumeTarget(pool *Pool) resumeTarget {
 	return resumeTarget{model: &pool.ResumeModel, reader: newTermReader(pool.Aliases.Groups), weights: new([vocabularySize]uint16)}
 }
 
-func (t *resumeTarget) aim(job *scout.Job) {
-	for _, word := range t.words {
-		t.weights[word] = 0
+// read leaves the target aimed at nothing.
+func (t *resumeTarget) read(job *scout.Job) wording {
+	if t.aim(nil); job.Description == "" {
+		return nil
 	}
-	t.words, t.terms, t.missing = t.words[:0], t.terms[:0], job.Description == ""
+	t.terms = t.terms[:0]
 	for _, text := range jobText(job) {
 		t.terms = t.reader.read(t.terms, text)
 	}
+	words, rarities := make(wording, 0, len(t.terms)), t.model.Rarity
 	var squares float64
 	for _, term := range t.terms {
 		if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
-			t.weights[word], t.words = 1, append(t.words, word)
-			squares += float64(t.model.Rarity[word] * t.model.Rarity[word])
+			t.weights[word], words = 1, append(words, weightedWord{word: word})
+			squares += float64(rarities[word] * rarities[word])
 		}
 	}
-	for _, word := range t.words {
-		t.weights[word] = uint16(t.model.Rarity[word] * t.model.Rarity[word] / math.Sqrt(squares) * termScale)
+	for i, w := range words {
+		t.weights[w.word], words[i].weight = 0, uint16(rarities[w.word]*rarities[w.word]/math.Sqrt(squares)*termScale)
 	}
+	return words
 }
 
-func (t *resumeTarget) fit(num scout.CandidateNum) fraction {
-	scale := t.model.Scales[num]
-	if t.missing || scale < 0 {
+func (t *resumeTarget) aim(words wording) {
+	for _, w := range t.wording {
+		t.weights[w.word] = 0
+	}
+	for _, w := range words {
+		t.weights[w.word] = w.weight
+	}
+	t.wording = words
+}
+
+// fit takes the candidate's entry in Scales.
+func (t *resumeTarget) fit(num scout.CandidateNum, scale float32) fraction {
+	if t.wording == nil || scale < 0 {
 		return unknownLikeness
 	}
 	words, weights := (*[resumeBytes]byte)(t.model.Words[int(num)*resumeBytes:]), t.weights

@@ -70,15 +70,13 @@ func (s *Scorer) Sieve(job *scout.Job) *Sieve {
 	sieve.terms = keywords.Terms()
 	for _, rule := range rules {
 		if rule.name != RuleKeywords || unanswered == nil {
-			clear(f.in)
-			s.pool.Present.addTo(f.in)
+			s.pool.Present.copyTo(f.in)
 			rule.keep(f, job, keywords)
 			sieve.Rules = append(sieve.Rules, Sifting{Rule: rule.name, Fail: s.pool.Present.len() - f.in.count(), pass: slices.Clone(f.in)})
 		}
 	}
 	passing := func(some []Sifting) int {
-		clear(f.in)
-		s.pool.Present.addTo(f.in)
+		s.pool.Present.copyTo(f.in)
 		for _, sifting := range some {
 			f.in.and(sifting.pass)
 		}
@@ -92,7 +90,7 @@ func (s *Scorer) Sieve(job *scout.Job) *Sieve {
 }
 
 // Audience returns those who pass every rule, in order.
-func (s *Sieve) Audience() (nums []scout.CandidateNum) {
+func (s *Sieve) Audience() []scout.CandidateNum {
 	if !s.Open {
 		return nil
 	}
@@ -100,7 +98,7 @@ func (s *Sieve) Audience() (nums []scout.CandidateNum) {
 	for _, sifting := range s.Rules {
 		in.and(sifting.pass)
 	}
-	return in.appendTo(nums)
+	return in.members(nil)
 }
 
 // KeywordsHeld returns those of the job's keywords, and their aliases, that a candidate's text holds.

@@ -37,59 +37,16 @@ func MaxParts(w scout.Weights) Parts {
 	return Parts{share(w.Title), share(w.Skills), share(w.Resume), share(w.Experience), share(w.Salary), share(w.Location), share(w.Activity)}
 }
 
-// target is one job, spread into tables so that a pair costs only look-ups. It serves one goroutine.
-type target struct {
-	pool *Pool
-	most Parts
-
-	title         titleTarget
-	skills        skillTarget
-	resume        resumeTarget
-	circumstances circumstances
+// Fits is how much of each part a pair earns, whatever the weights.
+type Fits struct {
+	title, skills, resume, experience, salary, location, activity fraction
 }
 
-func newTarget(pool *Pool) *target {
-	return &target{
-		pool: pool, most: MaxParts(pool.Settings.Weights),
-		title: newTitleTarget(pool), skills: newSkillTarget(pool),
-		resume: newResumeTarget(pool), circumstances: newCircumstances(pool),
+// Weighted returns the pair's parts where each can be at most so much.
+func (f *Fits) Weighted(most *Parts) Parts {
+	return Parts{
+		Title: f.title.of(most.Title), Skills: f.skills.of(most.Skills), Resume: f.resume.of(most.Resume),
+		Experience: f.experience.of(most.Experience), Salary: f.salary.of(most.Salary),
+		Location: f.location.of(most.Location), Activity: f.activity.of(most.Activity),
 	}
-}
-
-func (t *target) aim(job *scout.Job) {
-	t.title.aim(job)
-	t.skills.aim(job)
-	t.resume.aim(job)
-	t.circumstances.aim(t.pool, job)
-}
-
-func (t *target) titlePart(p *profile) scout.Score { return t.title.fit(p.Title).of(t.most.Title) }
-
-func (t *target) skillsPart(num scout.CandidateNum) scout.Score {
-	return t.skills.fit(num).of(t.most.Skills)
-}
-
-func (t *target) resumePart(num scout.CandidateNum) scout.Score {
-	return t.resume.fit(num).of(t.most.Resume)
-}
-
-func (t *target) experiencePart(p *profile) scout.Score {
-	return t.circumstances.experience[p.HalfYears].of(t.most.Experience)
-}
-
-func (t *target) salaryPart(p *profile) scout.Score {
-	return t.circumstances.salaryFit(p).of(t.most.Salary)
-}
-
-func (t *target) locationPart(p *profile) scout.Score {
-	return t.circumstances.locationFit(p).of(t.most.Location)
-}
-
-func (t *target) activityPart(p *profile) scout.Score {
-	return fraction(p.Activity).of(t.most.Activity)
-}
-
-func (t *target) parts(num scout.CandidateNum) Parts {
-	fits := t.fits(num)
-	return fits.Weighted(&t.most)
 }

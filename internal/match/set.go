@@ -1,65 +1,6 @@
 package match
 
-import (
-	"math/bits"
-
-	"scoutmail/internal/scout"
-)
-
-// bitset has a bit for every candidate number. Conditions are combined in place in a few of these,
-// where a compressed bitmap would allocate for each step of each job.
-type bitset []uint64
-
-func newBitset(size int) bitset { return make(bitset, (size+63)/64) }
-
-func (b bitset) add(num scout.CandidateNum)      { b[num>>6] |= 1 << (num & 63) }
-func (b bitset) remove(num scout.CandidateNum)   { b[num>>6] &^= 1 << (num & 63) }
-func (b bitset) has(num scout.CandidateNum) bool { return b[num>>6]>>(num&63)&1 != 0 }
-
-func (b bitset) and(other bitset) {
-	for i, word := range other[:len(b)] {
-		b[i] &= word
-	}
-}
-
-func (b bitset) or(other bitset) {
-	for i, word := range other[:len(b)] {
-		b[i] |= word
-	}
-}
-
-func (b bitset) andNot(other bitset) {
-	for i, word := range other[:len(b)] {
-		b[i] &^= word
-	}
-}
-
-func (b bitset) count() (members int) {
-	for _, word := range b {
-		members += bits.OnesCount64(word)
-	}
-	return members
-}
-
-// appendTo appends the members in order.
-func (b bitset) appendTo(nums []scout.CandidateNum) []scout.CandidateNum {
-	for i, word := range b {
-		for ; word != 0; word &= word - 1 {
-			nums = append(nums, uint32(i<<6+bits.TrailingZeros64(word)))
-		}
-	}
-	return nums
-}
-
-// without drops the members of b from nums, in place.
-func (b bitset) without(nums []scout.CandidateNum) []scout.CandidateNum {
-	kept := 0
-	for _, num := range nums {
-		nums[kept] = num
-		kept += bit(!b.has(num))
-	}
-	return nums[:kept]
-}
+import "scoutmail/internal/scout"
 
 // set is a fixed group of candidates. A nil set is empty.
 type set struct {
@@ -89,6 +30,15 @@ func (s *set) len() int {
 	return len(s.Members)
 }
 
+func (s *set) copyTo(b bitset) {
+	if s != nil && s.dense != nil {
+		copy(b, s.dense)
+		return
+	}
+	clear(b)
+	s.addTo(b)
+}
+
 func (s *set) addTo(b bitset) {
 	switch {
 	case s == nil:
@@ -107,9 +57,7 @@ func (s *set) removeFrom(b bitset) {
 	case s.dense != nil:
 		b.andNot(s.dense)
 	default:
-		for _, num := range s.Members {
-			b.remove(num)
-		}
+		b.removeAll(s.Members)
 	}
 }
 

@@ -56,16 +56,24 @@ const (
 	relatedShift  = compoundShift + standIns
 )
 
-// skillTarget is one job's skills, as the credit of each skill that there is.
+// wishlist is a job's skills: the credit of each skill that has any.
+type wishlist struct {
+	grants []grant
+	// quarters has a quarter of the shares of each set of the rarest wanted skills. It is nil if the job lists no skill.
+	quarters []uint16
+}
+
+type grant struct {
+	skill  uint32
+	credit credit
+}
+
+// skillTarget is one job's wishlist, as the credit of each skill that there is.
 type skillTarget struct {
-	pool     *Pool
-	model    *skillModel
-	credits  []credit
-	credited []uint32
-	// quarters has a quarter of the shares of each set of the rarest wanted skills.
-	quarters [1 << standIns]fraction
-	wanted   []item
-	missing  bool
+	pool  *Pool
+	model *skillModel
+	wishlist
+	credits []credit
 	// keys remembers the keys of labels, which repeat a great deal.
 	keys folder
 }
@@ -74,59 +82,74 @@ func newSkillTarget(pool *Pool) skillTarget {
 	return skillTarget{pool: pool, model: &pool.SkillModel, credits: make([]credit, len(pool.SkillModel.Rarity)), keys: folder{}}
 }
 
-func (t *skillTarget) aim(job *scout.Job) {
-	for _, id := range t.credited {
-		t.credits[id] = 0
+// read leaves the target aimed at nothing.
+func (t *skillTarget) read(job *scout.Job) (w wishlist) {
+	t.aim(w)
+	wanted, total := t.wanted(job)
+	if len(job.Skills)+len(job.Scout.Skills) == 0 {
+		return w
 	}
-	t.credited = t.credited[:0]
-	total := t.read(job)
-	slices.SortFunc(t.wanted, heavierFirst)
+	give := func(skill uint32, c credit) {
+		if t.credits[skill] == 0 && c != 0 {
+			w.grants = append(w.grants, grant{skill: skill})
+		}
+		t.credits[skill] |= c
+	}
+	slices.SortFunc(wanted, heavierFirst)
 	var shares [standIns]fraction
-	for n, skill := range t.wanted {
+	for n, skill := range wanted {
 		share := fraction(skill.Weight / total * float32(whole))
-		t.grant(skill.ID, credit(share))
+		give(skill.ID, credit(share))
 		if n >= standIns {
 			continue
 		}
 		shares[n] = share
-		t.grant(skill.ID, 1<<(heldShift+n))
+		give(skill.ID, 1<<(heldShift+n))
 		for _, other := range t.model.Compounds.at(skill.ID) {
-			t.grant(other.ID, 1<<(compoundShift+n)|1<<(relatedShift+n))
+			give(other.ID, 1<<(compoundShift+n)|1<<(relatedShift+n))
 		}
 		for _, other := range t.model.Companions.at(skill.ID) {
-			t.grant(other.ID, 1<<(relatedShift+n))
+			give(other.ID, 1<<(relatedShift+n))
 		}
 	}
-	for set := 1; set < 1<<min(len(t.wanted), standIns); set++ {
-		t.quarters[set] = t.quarters[set&(set-1)] + shares[bits.TrailingZeros(uint(set))]/4
+	for i, g := range w.grants {
+		w.grants[i].credit, t.credits[g.skill] = t.credits[g.skill], 0
 	}
+	w.quarters = make([]uint16, 1<<min(len(wanted), standIns))
+	for set := 1; set < len(w.quarters); set++ {
+		w.quarters[set] = w.quarters[set&(set-1)] + uint16(shares[bits.TrailingZeros(uint(set))]/4)
+	}
+	return w
 }
 
-// read sets wanted, and returns the weight of all the job's skills.
-func (t *skillTarget) read(job *scout.Job) (total float32) {
+// wanted returns those of a job's skills that the model knows, and the weight of all of them.
+func (t *skillTarget) wanted(job *scout.Job) (known []item, total float32) {
 	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), func(skill string) string { return skillKey(t.pool.Label(skill)) })
 	slices.Sort(keys)
-	t.wanted = t.wanted[:0]
 	for _, key := range slices.Compact(keys) {
 		weight := t.model.Unseen
 		if id, ok := t.model.IDs[key]; ok {
 			weight = t.model.Rarity[id]
-			t.wanted = append(t.wanted, item{id, weight})
+			known = append(known, item{id, weight})
 		}
 		total += weight
 	}
-	t.missing = len(keys) == 0
-	return total
+	return known, total
 }
 
-func (t *skillTarget) grant(id uint32, c credit) {
-	t.credits[id] |= c
-	t.credited = append(t.credited, id)
+func (t *skillTarget) aim(w wishlist) {
+	for _, g := range t.grants {
+		t.credits[g.skill] = 0
+	}
+	for _, g := range w.grants {
+		t.credits[g.skill] = g.credit
+	}
+	t.wishlist = w
 }
 
-func (t *skillTarget) fit(num scout.CandidateNum) fraction {
-	own := t.model.Spans[num]
-	if t.missing || own.First == own.End {
+// fit takes the candidate's entry in Spans.
+func (t *skillTarget) fit(own span) fraction {
+	if t.quarters == nil || own.First == own.End {
 		return unknownLikeness
 	}
 	var sum, all credit
@@ -135,5 +158,5 @@ func (t *skillTarget) fit(num scout.CandidateNum) fraction {
 		sum, all = sum+c, all|c
 	}
 	lacking := ^uint8(all >> heldShift)
-	return min(fraction(uint16(sum))+t.quarters[uint8(all>>compoundShift)&lacking]+t.quarters[uint8(all>>relatedShift)&lacking], whole)
+	return min(fraction(uint16(sum))+fraction(t.quarters[uint8(all>>compoundShift)&lacking])+fraction(t.quarters[uint8(all>>relatedShift)&lacking]), whole)
 }

@@ -5,8 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kljensen/snowball/english"
-
 	"scoutmail/internal/scout"
 )
 
@@ -71,17 +69,15 @@ func scriptOf(r rune) script {
 
 // termReader splits prose into terms. It serves one goroutine.
 type termReader struct {
-	// stems remembers each word's term, since stemming is slow and words repeat.
-	stems map[uint64]term
-	run   []uint16
-	row   []term
+	run []uint16
+	row []term
 	// Few terms begin an alias, and mayBegin rules out most others quickly.
 	aliases  rewrites[term]
 	mayBegin [1 << 13]bool
 }
 
 func newTermReader(aliases scout.AliasGroups) *termReader {
-	t := &termReader{stems: map[uint64]term{}}
+	t := &termReader{}
 	t.aliases = newRewrites(aliases, func(name string) []term { return t.split(nil, name, false) })
 	for first := range t.aliases {
 		t.mayBegin[int(first)%len(t.mayBegin)] = true
@@ -105,7 +101,7 @@ func (t *termReader) read(terms []term, text string) []term {
 
 func (t *termReader) split(terms []term, text string, folded bool) []term {
 	table, start, current := characters(), len(terms), separator
-	t.run = t.run[:0]
+	run := t.run[:0]
 	for _, r := range text {
 		var c character
 		if r <= 0xFFFF {
@@ -116,22 +112,21 @@ func (t *termReader) split(terms []term, text string, folded bool) []term {
 				return t.split(terms[:start], scout.Fold(text), true)
 			}
 			// After a letter or two, a digit is part of a name (S3, k8s). After more it is a version.
-			if current != letter || c.script != suffix && (c.script != digit || len(t.run) > 2) {
-				terms, current = t.endRun(terms, current), c.script
+			if current != letter || c.script != suffix && (c.script != digit || len(run) > 2) {
+				terms, run, current = appendTerms(terms, run, current), run[:0], c.script
 			}
 		}
-		t.run = append(t.run, c.folded)
+		run = append(run, c.folded)
 	}
-	return t.endRun(terms, current)
+	t.run = run
+	return appendTerms(terms, run, current)
 }
 
-// endRun appends the terms of the characters gathered, which are of one script.
-func (t *termReader) endRun(terms []term, s script) []term {
-	run := t.run
-	t.run = t.run[:0]
+// appendTerms appends the terms of characters of one script.
+func appendTerms(terms []term, run []uint16, s script) []term {
 	switch s {
 	case letter:
-		return append(terms, t.stem(run))
+		return append(terms, stemTerm(run))
 	case katakana:
 		// A final long vowel is optional: サーバー is サーバ.
 		for len(run) > 1 && run[len(run)-1] == 'ー' {
@@ -144,20 +139,6 @@ func (t *termReader) endRun(terms []term, s script) []term {
 		}
 	}
 	return terms
-}
-
-func (t *termReader) stem(word []uint16) term {
-	hash := hashRun(word)
-	stemmed, ok := t.stems[hash]
-	if !ok {
-		runes := make([]rune, len(word))
-		for i, c := range word {
-			runes[i] = rune(c)
-		}
-		stemmed = termOf(hashRun([]rune(english.Stem(string(runes), false))))
-		t.stems[hash] = stemmed
-	}
-	return stemmed
 }
 
 // hashRun is FNV-1a over characters.

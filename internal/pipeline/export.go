@@ -114,5 +114,5 @@ func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout
 	if err != nil {
 		return nil, err
 	}
-	return match.NewScorer(pool, sets, nil, match.NewFloors(pool)), nil
+	return match.NewScorer(pool, sets), nil
 }

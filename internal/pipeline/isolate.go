@@ -13,44 +13,52 @@ import (
 
 // jobScorer does no I/O, which is why nothing that goes wrong in it can be an outage.
 type jobScorer interface {
-	Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, error)
-	Partials() [][]byte
+	Add(job *scout.JobVersion, idOrder uint32) error
+	Settle()
+	Finish() (audiences []scout.Audience, partials [][]byte)
 }
 
-// scoreJobs leaves out the jobs that fail. A panic may leave half a job in the scorer, so a pass that
-// meets one goes on only to find the others, and is then done again without them.
+// scoreJobs leaves out the jobs that fail. A scorer works on many jobs at once, and a panic spoils it. So after
+// a panic, the chunk is gone through a job at a time to find the culprits, and then once more without them.
 func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobNum]*scout.JobVersion,
 	newScorer func() jobScorer, progress Progress,
-) (store.Scored, error) {
+) (scored store.Scored, err error) {
 	panics := map[scout.JobNum]string{}
-	for {
-		var scored store.Scored
-		scorer, known := newScorer(), len(panics)
+	together := func() {
+		scorer := newScorer()
+		scored = store.Scored{}
 		for i, job := range listed {
-			if err := ctx.Err(); err != nil {
-				return store.Scored{}, err
+			if err = ctx.Err(); err != nil {
+				return
 			}
 			progress(i, len(listed))
 			if cause, panicked := panics[job.Num]; panicked {
 				scored.Dead = append(scored.Dead, scout.DeadJob{Job: job.Num, Cause: cause})
-				continue
-			}
-			cause := panicOf(func() {
-				if audience, err := scorer.Add(jobs[job.Num], job.IDOrder); err != nil {
-					scored.Dead = append(scored.Dead, scout.DeadJob{Job: job.Num, Cause: err.Error()})
-				} else {
-					scored.Audiences = append(scored.Audiences, audience)
-				}
-			})
-			if cause != "" {
-				panics[job.Num], scorer = cause, newScorer()
+			} else if fault := scorer.Add(jobs[job.Num], job.IDOrder); fault != nil {
+				scored.Dead = append(scored.Dead, scout.DeadJob{Job: job.Num, Cause: fault.Error()})
 			}
 		}
-		if len(panics) == known {
-			scored.Partials = scorer.Partials()
-			return scored, nil
+		scored.Audiences, scored.Partials = scorer.Finish()
+	}
+	if panicOf(together) == "" {
+		return scored, err
+	}
+	scorer := newScorer()
+	for _, job := range listed {
+		if err := ctx.Err(); err != nil {
+			return store.Scored{}, err
+		}
+		alone := func() {
+			if scorer.Add(jobs[job.Num], job.IDOrder) == nil {
+				scorer.Settle()
+			}
+		}
+		if cause := panicOf(alone); cause != "" {
+			panics[job.Num], scorer = cause, newScorer()
 		}
 	}
+	together()
+	return scored, err
 }
 
 // panicOf runs work, and says how and where it panicked, if it did.

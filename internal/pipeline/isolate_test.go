@@ -11,18 +11,27 @@ import (
 	"scoutmail/internal/store"
 )
 
-// brittle panics on some jobs, after they have got into the shortlists.
+// brittle panics over some jobs, but only once their scoring has to be finished.
 type brittle struct {
 	jobScorer
-	on []scout.JobNum
+	on      []scout.JobNum
+	tainted bool
 }
 
-func (b brittle) Add(job *scout.JobVersion, idOrder uint32) (scout.Audience, error) {
-	audience, err := b.jobScorer.Add(job, idOrder)
-	if slices.Contains(b.on, job.Num) {
+func (b *brittle) Add(job *scout.JobVersion, idOrder uint32) error {
+	b.tainted = b.tainted || slices.Contains(b.on, job.Num)
+	return b.jobScorer.Add(job, idOrder)
+}
+
+func (b *brittle) Settle() {
+	if b.jobScorer.Settle(); b.tainted {
 		panic("a sample fault")
 	}
-	return audience, err
+}
+
+func (b *brittle) Finish() ([]scout.Audience, [][]byte) {
+	b.Settle()
+	return b.jobScorer.Finish()
 }
 
 func TestAPanicCostsOnlyItsJob(t *testing.T) {
@@ -37,7 +46,7 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) store.Scored {
 		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, chunk)
 		must(t, err)
-		scored, err := scoreJobs(ctx, listed, jobs, func() jobScorer { return brittle{newScorer(), panicOn} }, unwatched)
+		scored, err := scoreJobs(ctx, listed, jobs, func() jobScorer { return &brittle{jobScorer: newScorer(), on: panicOn} }, unwatched)
 		must(t, err)
 		return scored
 	}
@@ -49,7 +58,7 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	if !reflect.DeepEqual(got.Partials, want.Partials) || !reflect.DeepEqual(got.Audiences, want.Audiences) {
 		t.Error("the results differ from those of a chunk without the two jobs")
 	}
-	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "brittle.Add") {
+	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "brittle).Settle") {
 		t.Errorf("dead are %v, want %v", got.Dead, bad)
 	}
 }

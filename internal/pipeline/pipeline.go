@@ -22,7 +22,7 @@ type Pipeline struct {
 
 	pools     cache[*match.Pool]
 	histories cache[*match.History]
-	floors    cache[*match.Floors]
+	leaders   cache[*match.Leaders]
 	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
 	syncing sync.Mutex

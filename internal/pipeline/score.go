@@ -72,11 +72,11 @@ func (p *Pipeline) chunkScorers(ctx context.Context, run *scout.Run, chunk *matc
 	if err != nil {
 		return nil, err
 	}
-	floors, err := p.floors.get(run.ID, func() (*match.Floors, error) { return match.NewFloors(pool), nil })
+	leaders, err := p.leaders.get(run.ID, func() (*match.Leaders, error) { return match.NewLeaders(pool), nil })
 	if err != nil {
 		return nil, err
 	}
-	return func() jobScorer { return match.NewScorer(pool, sets, history, floors) }, nil
+	return func() jobScorer { return match.NewShortlister(pool, sets, history, leaders) }, nil
 }
 
 // keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".

@@ -66,10 +66,10 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 	if err := p.ask(ctx, run, t, terms, earlier, sets); err != nil {
 		return nil, err
 	}
-	changed := pool.ChangedAfter(earlier)
+	unchanged := pool.UnchangedSince(earlier)
 	for term, set := range sets {
 		if set != nil {
-			set.Or(roaring.AndNot(before[term], changed))
+			set.Or(roaring.And(before[term], unchanged))
 		}
 	}
 	t.charge(&t.Compute)

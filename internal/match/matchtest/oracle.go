@@ -74,7 +74,7 @@ func NewOracle(m *Market, run *scout.Run) (*Oracle, error) {
 		return nil, err
 	}
 	o := &Oracle{
-		Has: HasWord, market: m, run: run, scorer: match.NewScorer(pool, nil, nil, match.NewFloors(pool)),
+		Has: HasWord, market: m, run: run, scorer: match.NewScorer(pool, nil),
 		twins: map[string][]*scout.Candidate{}, mailed: map[string][]Mailed{}, jobs: map[string]*scout.Job{}, nums: map[string]uint32{},
 	}
 	for i := range m.Candidates {

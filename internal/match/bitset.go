@@ -1,0 +1,85 @@
+package match
+
+import (
+	"math/bits"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+// bitset has a bit for every candidate number. Conditions are combined in place in a few of these,
+// where a compressed bitmap would allocate for each step of each job.
+type bitset []uint64
+
+// newBitset makes a whole number of fours of words, which is how many the loops below take at a time.
+func newBitset(size int) bitset { return make(bitset, (size+255)/256*4) }
+
+func (b bitset) add(num scout.CandidateNum)      { b[num>>6] |= 1 << (num & 63) }
+func (b bitset) has(num scout.CandidateNum) bool { return b[num>>6]>>(num&63)&1 != 0 }
+
+func (b bitset) removeAll(nums []scout.CandidateNum) {
+	for _, num := range nums {
+		b[num>>6] &^= 1 << (num & 63)
+	}
+}
+
+func (b bitset) and(other bitset) {
+	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
+		b[0], b[1], b[2], b[3] = b[0]&other[0], b[1]&other[1], b[2]&other[2], b[3]&other[3]
+	}
+}
+
+func (b bitset) or(other bitset) {
+	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
+		b[0], b[1], b[2], b[3] = b[0]|other[0], b[1]|other[1], b[2]|other[2], b[3]|other[3]
+	}
+}
+
+func (b bitset) andNot(other bitset) {
+	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
+		b[0], b[1], b[2], b[3] = b[0]&^other[0], b[1]&^other[1], b[2]&^other[2], b[3]&^other[3]
+	}
+}
+
+func (b bitset) count() (members int) {
+	for _, word := range b {
+		members += bits.OnesCount64(word)
+	}
+	return members
+}
+
+// members returns the members in order, in the memory of buffer if that has room.
+func (b bitset) members(buffer []scout.CandidateNum) []scout.CandidateNum {
+	room := b.count() + 2
+	nums, found := slices.Grow(buffer[:0], room)[:room], 0
+	for i, word := range b {
+		// Most words have two members or fewer, but how many is a branch that cannot be predicted. So two are
+		// written whatever there is, and the next word overwrites the surplus.
+		first, rest := uint32(i<<6), word&(word-1)
+		nums[found], nums[found+1] = first+uint32(bits.TrailingZeros64(word)), first+uint32(bits.TrailingZeros64(rest))
+		found += bit(word != 0) + bit(rest != 0)
+		for rest &= rest - 1; rest != 0; rest &= rest - 1 {
+			nums[found] = first + uint32(bits.TrailingZeros64(rest))
+			found++
+		}
+	}
+	return nums[:found]
+}
+
+// without drops the members of b from nums, in place.
+func (b bitset) without(nums []scout.CandidateNum) []scout.CandidateNum {
+	kept := 0
+	for _, num := range nums {
+		nums[kept] = num
+		kept += bit(!b.has(num))
+	}
+	return nums[:kept]
+}
+
+// bit compiles to no branch.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,30 @@
+package match
+
+import (
+	"sync/atomic"
+
+	"github.com/kljensen/snowball/english"
+)
+
+// stems remembers the terms of words, since stemming is slow and words repeat. A word's hash picks a pair
+// of entries, each of which has more bits of a hash above a term. A newcomer pushes out the older of the two.
+var stems [1 << 17][2]atomic.Uint64
+
+// stemTerm returns the term of a word of letters.
+func stemTerm(word []uint16) term {
+	const termMask = 1<<termBits - 1
+	hash := hashRun(word)
+	pair, tag := &stems[int(termOf(hash))%len(stems)], hash&^termMask
+	for i := range pair {
+		if entry := pair[i].Load(); entry&^termMask == tag {
+			return term(entry & termMask)
+		}
+	}
+	runes := make([]rune, len(word))
+	for i, c := range word {
+		runes[i] = rune(c)
+	}
+	stemmed := termOf(hashRun([]rune(english.Stem(string(runes), false))))
+	pair[1].Store(pair[0].Swap(tag | uint64(stemmed)))
+	return stemmed
+}
