@@ -205,7 +205,7 @@ func blankOrnament(r rune) rune {
 // unify maps the look-alikes that folding leaves apart, and drops what is invisible.
 func unify(r rune) rune {
 	switch {
-	case r < utf8.RuneSelf:
+	case r < utf8.RuneSelf || isEveryday(r):
 		return r
 	case r == '♯':
 		return '#'
@@ -234,10 +234,15 @@ func isLineBreak(r rune) bool {
 func isKatakana(r rune) bool { return 'ァ' <= r && r <= 'ヺ' || r == 'ー' }
 
 func isJapanese(r rune) bool {
-	return r >= '々' && (r == 'ー' || r == '〇' || unicode.In(r, unicode.Hiragana, unicode.Han, unicode.Katakana) && unicode.IsLetter(r))
+	return isEveryday(r) || r >= '々' && (r == '〇' || unicode.In(r, unicode.Hiragana, unicode.Han, unicode.Katakana) && unicode.IsLetter(r))
 }
 
-func isLetter(r rune) bool       { return (unicode.IsLetter(r) || unicode.IsMark(r)) && !isJapanese(r) }
+// isEveryday spares nearly all of a Japanese text the search of Unicode's tables.
+func isEveryday(r rune) bool {
+	return 'ぁ' <= r && r <= 'ん' || isKatakana(r) || '一' <= r && r <= '龥'
+}
+
+func isLetter(r rune) bool       { return !isJapanese(r) && (unicode.IsLetter(r) || unicode.IsMark(r)) }
 func isDigit(r rune) bool        { return unicode.IsDigit(r) }
 func isSign(r rune) bool         { return r == '+' || r == '#' }
 func isAlphanumeric(r rune) bool { return isLetter(r) || isDigit(r) }

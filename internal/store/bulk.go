@@ -2,9 +2,12 @@ package store
 
 import (
 	"context"
-	"strings"
+	"encoding/hex"
+	"fmt"
 
 	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
 )
 
 // A statement is sent once it reaches either limit, well inside MySQL's for a packet and for placeholders.
@@ -18,9 +21,11 @@ type bulk struct {
 	ctx        context.Context
 	db         sqlx.ExecerContext
 	head, tail string
-	values     []any
-	rows, size int
-	err        error
+	// rows is the statement's list of rows, each after a comma. values fills its placeholders.
+	rows      []byte
+	values    []any
+	textBytes int
+	err       error
 }
 
 // newBulk takes the statement's text before VALUES, and after the rows.
@@ -28,53 +33,39 @@ func newBulk(ctx context.Context, db sqlx.ExecerContext, head, tail string) *bul
 	return &bulk{ctx: ctx, db: db, head: head, tail: tail}
 }
 
+// add writes numbers and bytes into the statement itself. MySQL reads bytes over twice as fast in hex as
+// escaped or as a prepared statement's values, and the driver passes on a statement with no placeholder unread.
 func (b *bulk) add(row ...any) {
+	b.rows = append(b.rows, ",("...)
 	for _, value := range row {
 		switch v := value.(type) {
-		case string:
-			b.size += len(v)
+		case int, int64, uint32, scout.RunID:
+			b.rows = fmt.Appendf(b.rows, "%d,", v)
 		case []byte:
-			b.size += len(v)
+			b.rows = append(appendBytes(b.rows, v), ',')
+		case string:
+			b.rows, b.values, b.textBytes = append(b.rows, "?,"...), append(b.values, v), b.textBytes+len(v)
+		default:
+			b.rows, b.values = append(b.rows, "?,"...), append(b.values, v)
 		}
 	}
-	b.values = append(b.values, row...)
-	b.rows++
-	if b.size >= statementBytes || len(b.values) >= statementValues {
+	b.rows[len(b.rows)-1] = ')'
+	if len(b.rows)+b.textBytes >= statementBytes || len(b.values) >= statementValues {
 		b.err = b.flush()
 	}
 }
 
+func appendBytes(text, data []byte) []byte {
+	if data == nil {
+		return append(text, "NULL"...)
+	}
+	return append(hex.AppendEncode(append(text, "x'"...), data), '\'')
+}
+
 func (b *bulk) flush() error {
-	if b.err == nil && b.rows > 0 {
-		row := "(" + placeholders(len(b.values)/b.rows) + ")"
-		_, b.err = b.db.ExecContext(b.ctx, b.head+" VALUES "+row+strings.Repeat(","+row, b.rows-1)+" "+b.tail, b.values...)
+	if b.err == nil && len(b.rows) > 0 {
+		_, b.err = b.db.ExecContext(b.ctx, b.head+" VALUES "+string(b.rows[1:])+" "+b.tail, b.values...)
 	}
-	b.values, b.rows, b.size = b.values[:0], 0, 0
+	b.rows, b.values, b.textBytes = b.rows[:0], b.values[:0], 0
 	return b.err
-}
-
-func placeholders(n int) string { return "?" + strings.Repeat(",?", n-1) }
-
-// eachRow calls scan for every row of a query.
-func eachRow(ctx context.Context, db sqlx.QueryerContext, scan func(*sqlx.Rows) error, query string, args ...any) error {
-	rows, err := db.QueryxContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// eachRowIn is eachRow for a query in which a slice argument stands for the list of an IN (?).
-func eachRowIn(ctx context.Context, db sqlx.QueryerContext, scan func(*sqlx.Rows) error, query string, args ...any) error {
-	query, args, err := sqlx.In(query, args...)
-	if err != nil {
-		return err
-	}
-	return eachRow(ctx, db, scan, query, args...)
 }

@@ -44,3 +44,27 @@ func selectIn[T any](ctx context.Context, db sqlx.QueryerContext, into *[]T, que
 	*into = []T{}
 	return sqlx.SelectContext(ctx, db, into, query, args...)
 }
+
+// eachRow calls scan for every row of a query.
+func eachRow(ctx context.Context, db sqlx.QueryerContext, scan func(*sqlx.Rows) error, query string, args ...any) error {
+	rows, err := db.QueryxContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// eachRowIn is eachRow for a query in which a slice argument stands for the list of an IN (?).
+func eachRowIn(ctx context.Context, db sqlx.QueryerContext, scan func(*sqlx.Rows) error, query string, args ...any) error {
+	query, args, err := sqlx.In(query, args...)
+	if err != nil {
+		return err
+	}
+	return eachRow(ctx, db, scan, query, args...)
+}
