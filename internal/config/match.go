@@ -45,7 +45,7 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 	}
 	flags.StringVar(&m.AliasesFile, "aliases-file", "", "file with, on each line, names that mean the same, between commas")
 	flags.BoolVar(&m.BuiltinAliases, "builtin-aliases", true, "also use the built-in aliases, such as k8s for Kubernetes")
-	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 4000, "most jobs in one chunk of a match; results do not depend on it")
+	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 8000, "most jobs in one chunk of a match; results do not depend on it")
 	flags.IntVar(&m.ChunkWindow, "chunk-window", 8, "most chunks under way at once; give all workers' match slots together or more")
 	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8), "steps of a match that one worker runs at once")
 }

@@ -23,10 +23,12 @@ const (
 
 // appendPairs scores an audience's profiles.
 func (t *target) appendPairs(pairs []pair, audience []scout.CandidateNum) []pair {
-	for nums := range slices.Chunk(audience, batchSize) {
-		touchProfiles(t.pool.Profiles, nums)
+	profiles := t.pool.Profiles
+	for first := 0; first < len(audience); first += batchSize {
+		nums := audience[first:min(first+batchSize, len(audience))]
+		touchProfiles(profiles, nums)
 		for _, num := range nums {
-			pairs = append(pairs, pair{num, t.profileScore(&t.pool.Profiles[num])})
+			pairs = append(pairs, pair{num, t.profileScore(&profiles[num])})
 		}
 	}
 	return pairs
@@ -62,35 +64,28 @@ type contender struct {
 	least scout.Score
 }
 
-// stillIn keeps those who could reach their least with at most toCome more.
-func stillIn(batch []contender, toCome scout.Score) []contender {
+// scoreBatch adds the skills and then the resumes, and drops a pair once the rest could not save it.
+// Whether a pair stays cannot be predicted, so each is written, and overwritten if it does not.
+func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []contender {
+	t, seats, batch, most := s.target, s.seats, s.batch[:], s.target.most
+	touchSkills(s.pool.SkillModel.Skills, seats, pairs)
 	kept := 0
+	for _, p := range pairs {
+		seat := &seats[p.num]
+		p.score += t.skills.fit(seat.skills).of(most.Skills)
+		least := min(seat.floor, jobFloor).score()
+		batch[kept] = contender{p, least}
+		kept += bit(p.score+most.Resume >= least)
+	}
+
+	batch, kept = batch[:kept], 0
+	touchResumes(s.pool.ResumeModel.Words, batch)
 	for _, c := range batch {
+		c.score += t.resume.fit(c.num, seats[c.num].resumeScale).of(most.Resume)
 		batch[kept] = c
-		kept += bit(c.score+toCome >= c.least)
+		kept += bit(c.score >= c.least)
 	}
 	return batch[:kept]
-}
-
-// scoreBatch adds the skills and then the resumes, and drops a pair once the rest could not save it.
-func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []contender {
-	t, seats, batch := s.target, s.seats, s.batch[:len(pairs)]
-	for i, p := range pairs {
-		batch[i] = contender{p, min(seats[p.num].floor, jobFloor).score()}
-	}
-
-	batch = stillIn(batch, t.most.Skills+t.most.Resume)
-	touchSkills(s.pool.SkillModel.Skills, seats, batch)
-	for i, c := range batch {
-		batch[i].score += t.skills.fit(seats[c.num].skills).of(t.most.Skills)
-	}
-
-	batch = stillIn(batch, t.most.Resume)
-	touchResumes(s.pool.ResumeModel.Words, batch)
-	for i, c := range batch {
-		batch[i].score += t.resume.fit(c.num, seats[c.num].resumeScale).of(t.most.Resume)
-	}
-	return stillIn(batch, 0)
 }
 
 // enter offers scored pairs to the candidates' shortlists and to the job's best.
@@ -116,9 +111,12 @@ func touchProfiles(profiles []profile, nums []scout.CandidateNum) (sum uint32) {
 }
 
 //go:noinline
-func touchSkills(skills []uint32, seats []seat, batch []contender) (sum uint32) {
-	for _, c := range batch {
-		if own := seats[c.num].skills; own.First < own.End {
+func touchSkills(skills []uint32, seats []seat, pairs []pair) (sum uint32) {
+	for _, p := range pairs {
+		sum += seats[p.num].slot
+	}
+	for _, p := range pairs {
+		if own := seats[p.num].skills; own.First < own.End {
 			sum += skills[own.First] + skills[own.End-1]
 		}
 	}

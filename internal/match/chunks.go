@@ -10,7 +10,7 @@ import (
 const (
 	// A chunk is closed at about this many pairs a candidate, or minChunkPairs in a small pool. That is a
 	// second's work at full size: far more than a child workflow costs, and little to lose to a crash.
-	chunkPairsPerCandidate = 40
+	chunkPairsPerCandidate = 80
 	minChunkPairs          = 1_000_000
 	// keywordCost is what asking Solr about a keyword costs, in pairs.
 	keywordCost = 200

@@ -10,10 +10,9 @@ import (
 // of entries, each of which has more bits of a hash above a term. A newcomer pushes out the older of the two.
 var stems [1 << 17][2]atomic.Uint64
 
-// stemTerm returns the term of a word of letters.
-func stemTerm(word []uint16) term {
+// stemTerm returns the term of a word that has the given hash.
+func stemTerm(hash uint64, word []uint16) term {
 	const termMask = 1<<termBits - 1
-	hash := hashRun(word)
 	pair, tag := &stems[int(termOf(hash))%len(stems)], hash&^termMask
 	for i := range pair {
 		if entry := pair[i].Load(); entry&^termMask == tag {

@@ -69,11 +69,19 @@ func scriptOf(r rune) script {
 
 // termReader splits prose into terms. It serves one goroutine.
 type termReader struct {
-	run []uint16
-	row []term
+	chars []uint16
+	words []unstemmed
+	row   []term
 	// Few terms begin an alias, and mayBegin rules out most others quickly.
 	aliases  rewrites[term]
 	mayBegin [1 << 13]bool
+}
+
+// unstemmed is a word whose term belongs at a place among a text's.
+type unstemmed struct {
+	at      int
+	hash    uint64
+	letters []uint16
 }
 
 func newTermReader(aliases scout.AliasGroups) *termReader {
@@ -100,8 +108,9 @@ func (t *termReader) read(terms []term, text string) []term {
 }
 
 func (t *termReader) split(terms []term, text string, folded bool) []term {
-	table, start, current := characters(), len(terms), separator
-	run := t.run[:0]
+	table, start := characters(), len(terms)
+	chars, first, current := t.chars[:0], 0, separator
+	t.words = t.words[:0]
 	for _, r := range text {
 		var c character
 		if r <= 0xFFFF {
@@ -112,21 +121,29 @@ func (t *termReader) split(terms []term, text string, folded bool) []term {
 				return t.split(terms[:start], scout.Fold(text), true)
 			}
 			// After a letter or two, a digit is part of a name (S3, k8s). After more it is a version.
-			if current != letter || c.script != suffix && (c.script != digit || len(run) > 2) {
-				terms, run, current = appendTerms(terms, run, current), run[:0], c.script
+			if current != letter || c.script != suffix && (c.script != digit || len(chars)-first > 2) {
+				if current != separator {
+					terms = t.endRun(terms, chars[first:], current)
+				}
+				first, current = len(chars), c.script
 			}
 		}
-		run = append(run, c.folded)
+		chars = append(chars, c.folded)
 	}
-	t.run = run
-	return appendTerms(terms, run, current)
+	terms, t.chars = t.endRun(terms, chars[first:], current), chars
+	// Looked up in a loop of their own, the words' reads from memory overlap.
+	for _, w := range t.words {
+		terms[w.at] = stemTerm(w.hash, w.letters)
+	}
+	return terms
 }
 
-// appendTerms appends the terms of characters of one script.
-func appendTerms(terms []term, run []uint16, s script) []term {
+// endRun appends the terms of characters of one script. That of a word is left to be filled in.
+func (t *termReader) endRun(terms []term, run []uint16, s script) []term {
 	switch s {
 	case letter:
-		return append(terms, stemTerm(run))
+		t.words = append(t.words, unstemmed{len(terms), hashRun(run), run})
+		return append(terms, 0)
 	case katakana:
 		// A final long vowel is optional: サーバー is サーバ.
 		for len(run) > 1 && run[len(run)-1] == 'ー' {

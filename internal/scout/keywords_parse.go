@@ -1,6 +1,7 @@
 package scout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,6 +68,8 @@ func (t keywordToken) fault(cause string) error {
 	return fmt.Errorf("%q at character %d %s", t.text, t.at+1, cause)
 }
 
+func narrow(r rune) rune { return cmp.Or(width.LookupRune(r).Narrow(), r) }
+
 func isOpen(r rune) bool   { return r == '(' || r == '（' }
 func isClose(r rune) bool  { return r == ')' || r == '）' }
 func isMinus(r rune) bool  { return r == '-' || r == '－' || r == '−' }
@@ -116,7 +119,7 @@ func scanToken(text []rune, at int) (token keywordToken, end int, err error) {
 		}
 		end = at + 1 + len(rest)
 		word := string(text[at:end])
-		if kind, ok := keywordOperators[width.Fold.String(word)]; ok {
+		if kind, ok := keywordOperators[strings.Map(narrow, word)]; ok {
 			return keywordToken{kind: kind, text: word, at: at}, end, nil
 		}
 		token, err = termToken(word, at)
