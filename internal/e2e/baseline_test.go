@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -51,6 +52,8 @@ type baseline struct {
 	db     *sqlx.DB
 	market *synthetic.Market
 	today  scout.Date
+	// sizes are the jobs' audiences, the smallest first.
+	sizes []store.AudienceSize
 }
 
 func post(ctx context.Context, address, contentType string, body []byte) ([]byte, error) {
@@ -71,10 +74,12 @@ func post(ctx context.Context, address, contentType string, body []byte) ([]byte
 	return reply, err
 }
 
-// newBaseline indexes the market into a collection with Solr's stock schema. That is not timed.
-func (s *site) newBaseline(market *synthetic.Market) *baseline {
+// newBaseline indexes the market into a collection with Solr's stock schema, and warms it up: a real batch
+// would spend nearly all its time with Solr's compiler and caches warm. None of that is timed.
+func (s *site) newBaseline(market *synthetic.Market, sizes []store.AudienceSize) *baseline {
+	slices.SortStableFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) })
 	ctx, name := s.t.Context(), s.collection+"_baseline"
-	b := &baseline{url: s.solrURL + "/" + name, db: s.sql(), market: market, today: scout.DateOf(market.Today, market.Today.Location())}
+	b := &baseline{url: s.solrURL + "/" + name, db: s.sql(), market: market, sizes: sizes, today: scout.DateOf(market.Today, market.Today.Location())}
 	b.db.SetMaxIdleConns(baselineThreads)
 	b.db.MustExecContext(ctx, `CREATE TABLE baseline_pairs (job INT, candidate INT, score FLOAT NOT NULL, PRIMARY KEY (job, candidate))`)
 	_, err := post(ctx, s.solrURL+"/admin/collections?action=CREATE&numShards=1&name="+name, "application/json", nil)
@@ -87,6 +92,7 @@ func (s *site) newBaseline(market *synthetic.Market) *baseline {
 	must(s.t, group.Wait())
 	_, err = post(ctx, b.url+"/update?commit=true", "application/json", []byte("[]"))
 	must(s.t, err)
+	b.pass(s.t, 0, 3*b.step())
 	return b
 }
 
@@ -186,45 +192,46 @@ func (b *baseline) match(ctx context.Context, index, size int) (int, error) {
 	return len(hits), nil
 }
 
-// timeBaseline returns how long all jobs would take, from a sample of them. Audience sizes are far from
-// even, so the sample is taken at even steps through the jobs sorted by size, and scaled by pairs.
-func (s *site) timeBaseline(market *synthetic.Market, sizes []store.AudienceSize, sampleSize int) time.Duration {
-	b := s.newBaseline(market)
-	slices.SortStableFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) })
-	step, total := max(len(sizes)/sampleSize, 1), 0
-	for _, size := range sizes {
+func (b *baseline) step() int { return max(len(b.sizes) / *baselineSample, 1) }
+
+// time returns how long all jobs would take, from the nth of a few samples. Audience sizes are far from
+// even, so a sample is taken at even steps through the jobs sorted by size, and scaled by pairs.
+func (b *baseline) time(t testing.TB, n int) time.Duration {
+	total := 0
+	for _, size := range b.sizes {
 		total += size.Matched
 	}
-	pass := func(first, step int) (took time.Duration, pairs int) {
-		var (
-			sample []store.AudienceSize
-			found  atomic.Int64
-			group  errgroup.Group
-		)
-		for i := first; i < len(sizes); i += step {
-			sample, pairs = append(sample, sizes[i]), pairs+sizes[i].Matched
-		}
-		slices.SortFunc(sample, func(x, y store.AudienceSize) int { return cmp.Compare(x.Job, y.Job) })
-		group.SetLimit(baselineThreads)
-		began := time.Now()
-		for _, size := range sample {
-			group.Go(func() error {
-				// Jobs were stored in order, and are numbered from 1.
-				n, err := b.match(s.t.Context(), int(size.Job)-1, size.Matched)
-				found.Add(int64(n))
-				return err
-			})
-		}
-		must(s.t, group.Wait())
-		if off := float64(found.Load())/float64(pairs) - 1; off < -0.01 || off > 0.01 {
-			s.t.Fatalf("the baseline finds %d pairs where match finds %d", found.Load(), pairs)
-		}
-		return time.Since(began), pairs
+	took, pairs := b.pass(t, (b.step()/2+n)%b.step(), b.step())
+	whole := time.Duration(float64(took) * float64(total) / float64(pairs))
+	t.Logf("baseline: %d pairs of every %dth job in %v, %.0f a second: %.0f s in all", pairs, b.step(), took, float64(pairs)/took.Seconds(), whole.Seconds())
+	return whole
+}
+
+// pass matches some of the jobs into an empty table, and checks that it finds the pairs that match does.
+func (b *baseline) pass(t testing.TB, first, step int) (took time.Duration, pairs int) {
+	var (
+		sample []store.AudienceSize
+		found  atomic.Int64
+		group  errgroup.Group
+	)
+	for i := first; i < len(b.sizes); i += step {
+		sample, pairs = append(sample, b.sizes[i]), pairs+b.sizes[i].Matched
 	}
-	// A real batch would spend nearly all its time with Solr's compiler and caches warm.
-	pass(0, 3*step)
-	b.db.MustExec(`TRUNCATE baseline_pairs`)
-	took, pairs := pass(step/2, step)
-	s.t.Logf("baseline: %d pairs of every %dth job in %v, %.0f a second", pairs, step, took, float64(pairs)/took.Seconds())
-	return time.Duration(float64(took) * float64(total) / float64(pairs))
+	slices.SortFunc(sample, func(x, y store.AudienceSize) int { return cmp.Compare(x.Job, y.Job) })
+	defer b.db.MustExec(`TRUNCATE baseline_pairs`)
+	group.SetLimit(baselineThreads)
+	began := time.Now()
+	for _, size := range sample {
+		group.Go(func() error {
+			// Jobs were stored in order, and are numbered from 1.
+			n, err := b.match(t.Context(), int(size.Job)-1, size.Matched)
+			found.Add(int64(n))
+			return err
+		})
+	}
+	must(t, group.Wait())
+	if off := float64(found.Load())/float64(pairs) - 1; off < -0.01 || off > 0.01 {
+		t.Fatalf("the baseline finds %d pairs where match finds %d", found.Load(), pairs)
+	}
+	return time.Since(began), pairs
 }

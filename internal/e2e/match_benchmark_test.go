@@ -12,11 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"scoutmail/internal/localstack"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/synthetic"
+	"scoutmail/internal/testbed"
 )
 
 var (
@@ -29,6 +31,7 @@ var (
 const (
 	// changedEvery is the share of records that change from one day to the next: one in twenty.
 	changedEvery = 20
+	nextDays     = 3
 	historyDays  = 90
 	loadPage     = 10_000
 	// mailedPerDay is the jobs that a candidate gets in a day, a little under two full mails.
@@ -55,7 +58,8 @@ func BenchmarkFullSize(b *testing.B) {
 	})
 }
 
-// timeMatches times a first run, a next day, and a next day with 90 days of history, beside the baseline.
+// timeMatches times a first run, some next days, and a next day with 90 days of history. A shared host's speed
+// drifts, so the baseline is timed before each of the next days, and the median of each counts.
 func (s *site) timeMatches(b *testing.B, market *synthetic.Market) {
 	space := s.spaceUsed()
 	cold := s.timeMatch("first run")
@@ -66,18 +70,26 @@ func (s *site) timeMatches(b *testing.B, market *synthetic.Market) {
 
 	s.compareWorkers(b)
 
-	s.change(market, 0)
-	nextDay := s.timeMatch("next day")
+	usual, peakMiB := s.newBaseline(market, sizes), cold.peakMiB
+	var baselines, days [nextDays]time.Duration
+	for day := range nextDays {
+		baselines[day] = usual.time(b, day)
+		s.change(market, day)
+		next := s.timeMatch("next day")
+		days[day], peakMiB = next.took, max(peakMiB, next.peakMiB)
+	}
 	s.loadHistory(market)
-	s.change(market, 1)
+	s.change(market, nextDays)
 	withHistory := s.timeMatch("next day with history")
-	baseline := s.timeBaseline(market, sizes, *baselineSample)
 
+	slices.Sort(baselines[:])
+	slices.Sort(days[:])
+	baseline, nextDay := baselines[nextDays/2], days[nextDays/2]
 	b.ReportMetric(baseline.Seconds(), "baseline-s")
 	b.ReportMetric(baseline.Seconds()/cold.took.Seconds(), "first-x-baseline")
-	b.ReportMetric(baseline.Seconds()/nextDay.took.Seconds(), "next-day-x-baseline")
-	b.ReportMetric(withHistory.took.Seconds()/nextDay.took.Seconds(), "history-x-next-day")
-	b.ReportMetric(max(cold.peakMiB, nextDay.peakMiB, withHistory.peakMiB), "worker-MiB")
+	b.ReportMetric(baseline.Seconds()/nextDay.Seconds(), "next-day-x-baseline")
+	b.ReportMetric(withHistory.took.Seconds()/nextDay.Seconds(), "history-x-next-day")
+	b.ReportMetric(max(peakMiB, withHistory.peakMiB), "worker-MiB")
 	b.ReportMetric(space/1e6, "run-MB")
 }
 
@@ -152,16 +164,24 @@ func (s *site) timeMatch(name string) timing {
 	s.settle()
 	worker := s.worker()
 	eventually(s.t, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
-	began := time.Now()
+	began, before := time.Now(), s.serviceCPU()
 	s.ok("match")
-	t := timing{took: time.Since(began), peakMiB: worker.peakMiB()}
+	t, used := timing{took: time.Since(began), peakMiB: worker.peakMiB()}, s.serviceCPU()
 	worker.signal(syscall.SIGTERM)
 	worker.exits(0)
 
 	run := s.currentRun()
 	cpu := worker.cmd.ProcessState.UserTime() + worker.cmd.ProcessState.SystemTime()
-	s.t.Logf("%s: %.1f s, %.0f MiB and %.1f s of CPU in the worker, %d pairs\n%s", name, t.took.Seconds(), t.peakMiB, cpu.Seconds(), run.Pairs, s.stages(run))
+	s.t.Logf("%s: %.1f s, %.0f MiB in the worker, %d pairs; CPU: worker %.1f s, Solr %.1f, MySQL %.1f, Temporal %.1f\n%s",
+		name, t.took.Seconds(), t.peakMiB, run.Pairs, cpu.Seconds(),
+		used.solr-before.solr, used.mysql-before.mysql, used.temporal-before.temporal, s.stages(run))
 	return t
+}
+
+type serviceSeconds struct{ solr, mysql, temporal float64 }
+
+func (s *site) serviceCPU() serviceSeconds {
+	return serviceSeconds{testbed.CPUSeconds(s.t, localstack.Solr), testbed.CPUSeconds(s.t, localstack.MySQL), testbed.CPUSeconds(s.t, localstack.Temporal)}
 }
 
 // settle lets MySQL finish writing what the set-up left it, which a nightly run would not meet.

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"go.temporal.io/sdk/client"
 
 	"scoutmail/internal/scout"
@@ -260,11 +261,9 @@ func eventually(t testing.TB, what string, holds func() bool) {
 // peakMiB returns the most memory that the running process has held. It reads Linux's /proc, because
 // the figure that wait returns includes the parent's.
 func (p *process) peakMiB() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	process, err := procfs.NewProc(p.cmd.Process.Pid)
 	must(p.t, err)
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	var kib float64
-	_, err = fmt.Sscan(line, &kib)
+	status, err := process.NewStatus()
 	must(p.t, err)
-	return kib / 1024
+	return float64(status.VmHWM) / (1 << 20)
 }

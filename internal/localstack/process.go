@@ -134,6 +134,12 @@ func (s *Stack) find(name Service) (p process, running bool) {
 	return p, p.alive()
 }
 
+// PID returns the process id that a service or launched program was started with, or 0.
+func (s *Stack) PID(name Service) int {
+	p, _ := s.find(name)
+	return p.PID
+}
+
 // Running reports whether the process of a service or launched program exists.
 func (s *Stack) Running(name Service) bool {
 	_, running := s.find(name)

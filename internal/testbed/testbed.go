@@ -19,6 +19,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/prometheus/procfs"
+
 	"scoutmail/internal/localstack"
 )
 
@@ -103,6 +105,16 @@ func need(t testing.TB, service localstack.Service) localstack.Endpoints {
 	endpoints, err := shared.stack.Endpoints()
 	must(t, err)
 	return endpoints
+}
+
+// CPUSeconds returns the processor time that a shared service has used so far. It reads Linux's /proc.
+func CPUSeconds(t testing.TB, service localstack.Service) float64 {
+	t.Helper()
+	process, err := procfs.NewProc(shared.stack.PID(service))
+	must(t, err)
+	stat, err := process.Stat()
+	must(t, err)
+	return stat.CPUTime()
 }
 
 // uniqueName is valid for a database, a collection and a namespace. All have one length, so none starts with another.
