@@ -58,20 +58,6 @@ func householdOf(ctx context.Context, db sqlx.QueryerContext, who scout.Subject)
 	return h, err
 }
 
-// changes runs a statement in which slices stand for lists, and reports whether it changed any row.
-func changes(ctx context.Context, db sqlx.ExecerContext, statement string, args ...any) (bool, error) {
-	statement, args, err := sqlx.In(statement, args...)
-	if err != nil {
-		return false, err
-	}
-	result, err := db.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
-}
-
 // Unsubscribe stops all mail to the subject, until they consent again.
 func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Source) error {
 	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) { return unsubscribe(ctx, tx, next, who, source) })

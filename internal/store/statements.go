@@ -14,6 +14,20 @@ type statement struct {
 
 func stmt(text string, args ...any) statement { return statement{text, args} }
 
+// changes runs a statement in which slices stand for lists, and reports whether it changed any row.
+func changes(ctx context.Context, db sqlx.ExecerContext, statement string, args ...any) (bool, error) {
+	statement, args, err := sqlx.In(statement, args...)
+	if err != nil {
+		return false, err
+	}
+	result, err := db.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
 // execIn runs a statement in which a slice argument stands for the list of an IN (?).
 func execIn(ctx context.Context, db sqlx.ExecerContext, query string, args ...any) error {
 	_, err := changes(ctx, db, query, args...)
