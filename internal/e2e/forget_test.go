@@ -59,14 +59,29 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s.put(nil, []scout.Candidate{person})
 	s.ok("match")
 
-	var dossier struct{ Versions, Consents, OptOuts, Exclusions, Shortlists, Mails, History []json.RawMessage }
-	must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &dossier))
+	var dossier struct {
+		Versions, Consents, OptOuts, Exclusions, Shortlists, Mails, History []json.RawMessage
+
+		InCohort bool `json:"in_cohort"`
+	}
+	// The cohort takes in everyone else, and then the person too.
+	cohort := []string{"left", "right"}
+	for _, c := range market.Candidates {
+		cohort = append(cohort, c.ID)
+	}
+	for _, ids := range [][]string{cohort, append(cohort, id)} {
+		must(t, s.store.SetCohortList(ctx, store.Staff{Actor: "tester"}, ids))
+		must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &dossier))
+		if listed := slices.Contains(ids, id); dossier.InCohort != listed {
+			t.Errorf("in_cohort is %t, want %t", dossier.InCohort, listed)
+		}
+	}
 	if got := fmt.Sprint(len(dossier.Versions), len(dossier.Consents), len(dossier.OptOuts), len(dossier.Exclusions), len(dossier.Shortlists),
 		len(dossier.Mails), len(dossier.History)); got != "2 2 1 1 2 1 1" {
 		t.Errorf("the dossier's parts have %s entries", got)
 	}
 	before := strings.Join(holding(s.everyStore(), secret), " ")
-	for _, place := range []string{"run_parts", "deliveries", "optouts", "audit_log", "tlog", "/index/"} {
+	for _, place := range []string{"run_parts", "deliveries", "optouts", "audit_log", "cohort_members", "tlog", "/index/"} {
 		if !strings.Contains(before, place) {
 			t.Fatalf("the search does not find the person in %s, only in %s", place, before)
 		}

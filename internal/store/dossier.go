@@ -19,6 +19,8 @@ type Dossier struct {
 	OptOuts    []DossierNotice  `json:"optouts"`
 	Exclusions []DossierNotice  `json:"exclusions"`
 	OneADay    bool             `json:"one_mail_a_day"`
+	// InCohort reports that the rollout's cohort takes them in, whatever the allowlist says.
+	InCohort bool `json:"in_cohort"`
 	// Held reports that their latest row was rejected.
 	Held       bool            `json:"held"`
 	Audit      []DossierAction `json:"staff_actions"`
@@ -143,7 +145,24 @@ func (s *Store) Dossier(ctx context.Context, id string) (*Dossier, error) {
 		}
 	}
 	d.OneADay, d.Held = len(limited) > 0, len(held) > 0
+	if d.InCohort, err = s.inCohort(ctx, id); err != nil {
+		return nil, err
+	}
 	return d, s.addJobs(ctx, d, p.num)
+}
+
+func (s *Store) inCohort(ctx context.Context, id string) (bool, error) {
+	r, err := s.Rollout(ctx)
+	if err != nil {
+		return false, err
+	}
+	h, err := householdOf(ctx, s.db, scout.Subject{CandidateID: id})
+	if err != nil {
+		return false, err
+	}
+	listed, err := column[string](ctx, s.db, `SELECT candidate_id FROM cohort_members WHERE candidate_id IN (?)`, h.ids)
+	r.Allowlist = nil
+	return r.Excludes(h.addresses[0], len(listed) > 0) == "", err
 }
 
 func into[T any](ctx context.Context, s *Store, rows *[]T, query string, args ...any) func() error {
