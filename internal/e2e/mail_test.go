@@ -126,10 +126,12 @@ func TestADayOfMail(t *testing.T) {
 	pairs := map[[2]string]bool{}
 	rows := s.export("deliveries")
 	for _, row := range rows {
-		pairs[[2]string{row[2], row[3]}] = row[4] == "sent"
+		if row[4] == "sent" {
+			pairs[[2]string{row[2], row[3]}] = true
+		}
 	}
 	if len(rows) != 100 || len(pairs) != 100 || server.Total() != 40 {
-		t.Fatalf("%d rows, %d pairs and %d mails", len(rows), len(pairs), server.Total())
+		t.Fatalf("%d rows, %d pairs sent and %d mails", len(rows), len(pairs), server.Total())
 	}
 }
 

@@ -143,6 +143,9 @@ func TestTheViewEqualsTheExport(t *testing.T) {
 		view = append(view, row)
 	}
 	must(t, rows.Err())
+	if len(view) == 0 {
+		t.Fatal("the view is empty, which proves nothing")
+	}
 	sameRows(t, "the view", view, s.export("shortlists"))
 
 	var status struct{ Runs []scout.Run }

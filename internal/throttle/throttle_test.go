@@ -52,5 +52,10 @@ func TestTheGateFollowsItsLimit(t *testing.T) {
 		after("both have left", gate.Leave, 3)
 		after("raising the limit", func() { gate.SetLimit(3) }, 5)
 		after("cancelling", cancel, 6)
+		for i := range cap(results) {
+			if err := <-results; (err != nil) != (i == 5) {
+				t.Errorf("waiter %d got %v, and only the last was cancelled", i, err)
+			}
+		}
 	})
 }
