@@ -3,8 +3,6 @@ package delivery
 import (
 	"testing"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
@@ -15,9 +13,7 @@ func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 	desk := w.claim(key, "sender", 1)
 	_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
-	db := sqlx.MustOpen("mysql", w.dsn)
-	defer db.Close()
-	db.MustExec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
+	w.exec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
 	if result, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
 		t.Fatalf("after a restore the sender got %+v: %v", result, err)
 	}

@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"net/http"
-	"net/mail"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -99,10 +97,7 @@ func TestASaturatedMatchHoldsUpNothingElse(t *testing.T) {
 	awaitBacklog(t, console, workflows.MatchQueue, "activity")
 	awaitMetric(t, pages, `worker_slots_used{queue="scoutmail-match"}`, 3)
 
-	message, err := mail.ReadMessage(bytes.NewReader(relay.Messages()[0].Data))
-	must(t, err)
-	link := strings.Trim(message.Header.Get("List-Unsubscribe"), "<>")
-	wantStatus(t, http.StatusOK, http.MethodPost, strings.Replace(link, "https://jobs.example", public, 1))
+	wantStatus(t, http.StatusOK, http.MethodPost, optOutLink(t, relay.Messages()[0], public))
 	if optOuts := s.export("optouts"); len(optOuts) != 1 {
 		t.Fatal(optOuts)
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/mail"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,8 +17,6 @@ func TestServersNeedNoStickyRouting(t *testing.T) {
 	s, relay := mailSite(t, 1, relaytest.Options{})
 	s.worker()
 	s.ok("mail", "--slot", "morning")
-	message, err := mail.ReadMessage(bytes.NewReader(relay.Messages()[0].Data))
-	must(t, err)
 
 	_, first, _ := s.serve()
 	_, second, _ := s.serve()
@@ -27,7 +24,7 @@ func TestServersNeedNoStickyRouting(t *testing.T) {
 	var turn atomic.Int64
 	balancer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servers[turn.Add(1)%2].ServeHTTP(w, r) }))
 	defer balancer.Close()
-	link := strings.Replace(strings.Trim(message.Header.Get("List-Unsubscribe"), "<>"), "https://jobs.example", balancer.URL, 1)
+	link := optOutLink(t, relay.Messages()[0], balancer.URL)
 
 	// Each form is offered by one server and posted to the other.
 	for _, action := range []string{"?do=one-a-day", "?do=every-mail", "?do=block&amp;company=co0", "?"} {

@@ -16,7 +16,6 @@ import (
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/go-sql-driver/mysql"
-	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
 	"scoutmail/internal/localstack"
@@ -48,11 +47,8 @@ func newWiring(s *site) *wiring {
 	solr, err := url.Parse(s.solrURL)
 	must(s.t, err)
 	w := &wiring{links: map[localstack.Service]*link{}, chunkPace: rate.NewLimiter(1.5, 1)}
-	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
 	for service, addr := range map[localstack.Service]string{localstack.MySQL: dsn.Addr, localstack.Solr: solr.Host, localstack.Temporal: s.temporalAddress} {
-		proxy := toxiproxy.NewProxy(server, string(service), "127.0.0.1:0", addr)
-		must(s.t, proxy.Start())
-		s.t.Cleanup(proxy.Stop)
+		proxy := toxiproxyTo(s.t, addr)
 		w.links[service] = &link{proxy: proxy, addr: proxy.Listen}
 	}
 	w.solrProxy = proxyTo(s.t, "http://"+w.links[localstack.Solr].addr)

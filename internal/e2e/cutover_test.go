@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"database/sql"
 	"encoding/base64"
 	"encoding/csv"
 	"fmt"
@@ -62,9 +61,7 @@ func TestTheCutOver(t *testing.T) {
 	const people = 40
 	s, server := mailSite(t, people, relaytest.Options{}, "SCOUTMAIL_JOBS_PER_MAIL=2", "SCOUTMAIL_SHORTLIST_SIZE=2",
 		"SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_JOB_LINK=https://jobs.example/s/{{.ScoutID}}")
-	db, err := sql.Open("mysql", s.dsn)
-	must(t, err)
-	defer db.Close()
+	db := s.sql()
 	count := func(from string) (n int) {
 		must(t, db.QueryRow(`SELECT COUNT(*) FROM `+from).Scan(&n))
 		return n

@@ -73,7 +73,7 @@ func TestSourcesArePulledAndAStaleOneHoldsTheSlot(t *testing.T) {
 		t.Fatal(&pull.stdout, &pull.stderr)
 	}
 	s.ok("mail", "--slot", "b")
-	openSQL(t, s.dsn).MustExec(`UPDATE source_pulls SET pulled_at = ?`, time.Now().UTC().Add(-7*time.Hour))
+	s.sql().MustExec(`UPDATE source_pulls SET pulled_at = ?`, time.Now().UTC().Add(-7*time.Hour))
 	s.fails(1, "cannot be read, and source_optouts was last read", "mail", "--slot", "c")
 	if server.Total() != 4 {
 		t.Fatalf("%d mails went out", server.Total())

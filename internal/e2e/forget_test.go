@@ -104,7 +104,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s.fails(1, "not found", "forget", "nobody")
 	s.ok("forget", id)
 	// As after a crash just before the end.
-	db := openSQL(t, s.dsn)
+	db := s.sql()
 	db.MustExec(`UPDATE erasures SET finished_at = NULL`)
 	s.ok("forget", id)
 	s.fails(1, "forgotten", "export", "candidate", id)
@@ -169,7 +169,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 
 // wantNumberGone looks for a candidate wherever numbers are packed.
 func (s *site) wantNumberGone(num scout.CandidateNum) {
-	ctx, db := s.t.Context(), openSQL(s.t, s.dsn)
+	ctx, db := s.t.Context(), s.sql()
 	runs, err := s.store.KeptRuns(ctx)
 	must(s.t, err)
 	for _, run := range runs {

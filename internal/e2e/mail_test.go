@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	netmail "net/mail"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -70,6 +72,14 @@ func wantNoSecondCopy(t testing.TB, server *relaytest.Server) {
 	if twice := server.Total() - len(server.Counts()); twice != 0 {
 		t.Fatalf("%d mails were second copies", twice)
 	}
+}
+
+// optOutLink returns a mail's one-click link, as it is on the server at base.
+func optOutLink(t testing.TB, sent relaytest.Message, base string) string {
+	t.Helper()
+	message, err := netmail.ReadMessage(bytes.NewReader(sent.Data))
+	must(t, err)
+	return strings.Replace(strings.Trim(message.Header.Get("List-Unsubscribe"), "<>"), "https://jobs.example", base, 1)
 }
 
 // fullMailbox is a relay that refuses candidate c0's mail for as long as full holds.

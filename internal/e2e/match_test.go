@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/config"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
@@ -35,12 +33,8 @@ func (s *site) load(m *matchtest.Market) {
 	}
 	_, err = s.store.PutAffiliations(ctx, store.Write, parents)
 	must(s.t, err)
-	var past []scout.PastMail
-	for _, mailed := range m.History {
-		past = append(past, scout.PastMail(mailed))
-	}
 	loader := s.store.LoadHistory(store.Write, store.HistoryBuffer)
-	_, _, err = loader.Add(ctx, past)
+	_, _, err = loader.Add(ctx, m.History)
 	must(s.t, err)
 	_, _, err = loader.Flush(ctx)
 	must(s.t, err)
@@ -51,14 +45,6 @@ func (s *site) currentRun() *scout.Run {
 	run, err := s.store.CurrentRun(s.t.Context())
 	must(s.t, err)
 	return run
-}
-
-// sql opens the database as the platform's own site would.
-func (s *site) sql() *sqlx.DB {
-	db, err := sqlx.Open("mysql", s.dsn)
-	must(s.t, err)
-	s.t.Cleanup(func() { _ = db.Close() })
-	return db
 }
 
 func shortlistRows(rows []matchtest.Row) (cells [][]string) {

@@ -101,7 +101,7 @@ func TestSolrIsRebuiltAndANewerSchemaRefused(t *testing.T) {
 		t.Fatal(rows)
 	}
 
-	openSQL(t, s.dsn).MustExec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	s.sql().MustExec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	for _, command := range []string{"migrate", "worker", "match", "status"} {
 		s.fails(1, "use a newer release", command)
 	}

@@ -23,6 +23,9 @@ func openSQL(t testing.TB, dsn string) *sqlx.DB {
 	return db
 }
 
+// sql opens the database as the platform's own site would.
+func (s *site) sql() *sqlx.DB { return openSQL(s.t, s.dsn) }
+
 // dump holds every row of every table, so a table that is added later is covered too.
 type dump map[string][][]any
 

@@ -18,13 +18,7 @@ type Market struct {
 	OptOuts    []scout.OptOut
 	Exclusions []scout.Exclusion
 	Companies  scout.CompanyTree
-	History    []Mailed
-}
-
-// Mailed is a pair that was mailed on a day.
-type Mailed struct {
-	CandidateID, JobID string
-	Day                scout.Date
+	History    []scout.PastMail
 }
 
 // Few values, some in several spellings, so that conditions often hold and scores often tie.
@@ -146,7 +140,9 @@ func (g Generator) Market(jobs, candidates int) *Market {
 	}
 	for range candidates * 2 {
 		ago := []scout.Date{1, 6, 7, 40, 89, 90}[g.IntN(6)]
-		m.History = append(m.History, Mailed{candidate().ID, m.Jobs[g.IntN(jobs)].ID, scout.DateOf(g.Now, g.Now.Location()) - ago})
+		m.History = append(m.History, scout.PastMail{
+			CandidateID: candidate().ID, JobID: m.Jobs[g.IntN(jobs)].ID, Day: scout.DateOf(g.Now, g.Now.Location()) - ago,
+		})
 	}
 	return m
 }

@@ -19,7 +19,7 @@ type Oracle struct {
 	run    *scout.Run
 	zone   *time.Location
 	twins  map[string][]*scout.Candidate
-	mailed map[string][]Mailed
+	mailed map[string][]scout.PastMail
 	jobs   map[string]*scout.Job
 	nums   map[string]scout.CandidateNum
 	scorer *match.Scorer
@@ -75,7 +75,7 @@ func NewOracle(m *Market, run *scout.Run) (*Oracle, error) {
 	}
 	o := &Oracle{
 		Has: HasWord, market: m, run: run, scorer: match.NewScorer(pool, nil),
-		twins: map[string][]*scout.Candidate{}, mailed: map[string][]Mailed{}, jobs: map[string]*scout.Job{}, nums: map[string]uint32{},
+		twins: map[string][]*scout.Candidate{}, mailed: map[string][]scout.PastMail{}, jobs: map[string]*scout.Job{}, nums: map[string]uint32{},
 	}
 	for i := range m.Candidates {
 		c := &m.Candidates[i]
@@ -166,7 +166,7 @@ func (o *Oracle) satisfies(c *scout.Candidate, text string) bool {
 func (o *Oracle) Cooling(job *scout.Job, c *scout.Candidate) bool {
 	cooldowns := o.run.Settings.Cooldowns
 	return o.anyTwin(c, func(twin *scout.Candidate) bool {
-		return slices.ContainsFunc(o.mailed[twin.ID], func(mailed Mailed) bool {
+		return slices.ContainsFunc(o.mailed[twin.ID], func(mailed scout.PastMail) bool {
 			days := int(o.run.Date - mailed.Day)
 			return mailed.JobID == job.ID && days < cooldowns.PairDays ||
 				o.jobs[mailed.JobID].CompanyID == job.CompanyID && days < cooldowns.EmployerDays

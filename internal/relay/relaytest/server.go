@@ -91,27 +91,19 @@ type Server struct {
 // Start runs a server on a free loopback port until the test ends.
 func Start(tb testing.TB, opts Options) *Server {
 	tb.Helper()
-	s, err := Listen(opts)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(s.Close)
-	return s
-}
-
-// Listen runs a server on a free loopback port until Close.
-func Listen(opts Options) (s *Server, err error) {
-	s = &Server{opts: opts, done: make(chan struct{}), open: map[net.Conn]struct{}{}, counts: map[string]int{}}
+	s := &Server{opts: opts, done: make(chan struct{}), open: map[net.Conn]struct{}{}, counts: map[string]int{}}
+	var err error
 	if opts.Security != PlainText {
 		if s.tls, s.ca, err = Certificate(); err != nil {
-			return nil, err
+			tb.Fatal(err)
 		}
 	}
 	if s.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-		return nil, err
+		tb.Fatal(err)
 	}
 	s.running.Go(s.accept)
-	return s, nil
+	tb.Cleanup(s.Close)
+	return s
 }
 
 func (s *Server) accept() {
