@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"bytes"
-	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"net/mail"
@@ -17,21 +16,6 @@ import (
 	"scoutmail/internal/store"
 	"scoutmail/internal/testbed"
 )
-
-func (w *world) sql() *sql.DB {
-	db, err := sql.Open("mysql", w.dsn)
-	must(w.t, err)
-	w.t.Cleanup(func() { _ = db.Close() })
-	return db
-}
-
-func (w *world) exec(query string, args ...any) {
-	w.t.Helper()
-	db := w.sql()
-	defer db.Close()
-	_, err := db.ExecContext(w.ctx, query, args...)
-	must(w.t, err)
-}
 
 func TestLostCommitsNeitherLoseNorDoubleMail(t *testing.T) {
 	t.Parallel()

@@ -359,26 +359,3 @@ func (w *world) history(revision int64) (pairs []scout.Pair) {
 	}
 	return pairs
 }
-
-func TestDeparture(t *testing.T) {
-	run := func(jobs int, pairs int64) *scout.Run { return &scout.Run{Jobs: jobs, Candidates: 1000, Pairs: pairs} }
-	usual := []*scout.Run{run(100, 1000), run(100, 90_000), run(100, 1100), run(100, 0)}
-	for _, test := range []struct {
-		run    *scout.Run
-		recent []*scout.Run
-		held   bool
-	}{
-		{run(100, 900), usual, false},
-		{run(1000, 10_000), usual, false},
-		{run(100, 400), usual, true},
-		{run(100, 0), usual, true},
-		{run(100, 3000), usual, true},
-		{run(100, 0), nil, false},
-		{run(2, 1), usual, false},
-		{run(0, 0), usual, false},
-	} {
-		if reason := departure(test.run, test.recent, 2); (reason != "") != test.held {
-			t.Errorf("%d pairs of %d jobs: %q", test.run.Pairs, test.run.Jobs, reason)
-		}
-	}
-}

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -283,3 +284,18 @@ func (w *world) importHistory(candidate, job string, day scout.Date) {
 }
 
 var operator = store.Staff{Actor: "operator"}
+
+func (w *world) sql() *sql.DB {
+	db, err := sql.Open("mysql", w.dsn)
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func (w *world) exec(query string, args ...any) {
+	w.t.Helper()
+	db := w.sql()
+	defer db.Close()
+	_, err := db.ExecContext(w.ctx, query, args...)
+	must(w.t, err)
+}
