@@ -102,7 +102,7 @@ func (r *round) tend() {
 		}
 		return ended
 	})
-	// A worker that starts in an outage exits, so starts are spaced out.
+	// A worker that starts in an outage would only wait, and starts are spaced out to spare the processors.
 	if fit < chaosWorkers && r.outages.Load()%2 == 0 && time.Since(r.hiredAt) > 500*time.Millisecond {
 		m := &member{hiredAt: time.Now()}
 		m.process = r.worker(r.flags(func(statement string) (pass, cut bool) { return r.see(m, statement) })...)

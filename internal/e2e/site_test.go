@@ -27,7 +27,7 @@ import (
 
 const (
 	root = "../.."
-	// patience is generous, because tests share two cores.
+	// patience is generous, because the tests and their services share the processors.
 	patience = 3 * time.Minute
 )
 
