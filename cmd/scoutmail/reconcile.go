@@ -57,7 +57,7 @@ func (a *app) reconcile(ctx context.Context, by store.Staff, dryRun bool) error 
 	if dryRun {
 		return nil
 	}
-	if err := s.Store.Reconcile(ctx, by, loss); err != nil {
+	if err := s.Store.Reconcile(ctx, by, loss, a.today()); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, and `scoutmail slot release` sends one that is still held.")

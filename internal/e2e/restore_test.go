@@ -58,6 +58,11 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	if said := s.ok("reconcile"); !strings.Contains(said, " a has gone out") || !strings.Contains(said, " b has gone out") || server.Total() != 8 {
 		t.Fatal(server.Total(), said)
 	}
+	var cooling int
+	must(t, s.sql().Get(&cooling, `SELECT COUNT(*) FROM deliveries WHERE state = 'unknown' AND mailed_on IS NOT NULL`))
+	if cooling != 4 {
+		t.Fatalf("%d mails cool from the day of reconciling, and not from their slot's date; want 4", cooling)
+	}
 	s.ok("mail", "--slot", "a")
 	s.ok("mail", "--slot", "b")
 	s.fails(1, "restored", "slot", "redrive", "--slot", "a", "--state", "unknown")

@@ -48,9 +48,9 @@ func (s *Store) Loss(ctx context.Context) (*Loss, error) {
 }
 
 // Reconcile ends a loss's slots for good, and then lets other mail go again.
-func (s *Store) Reconcile(ctx context.Context, by Staff, loss *Loss) error {
+func (s *Store) Reconcile(ctx context.Context, by Staff, loss *Loss, today scout.Date) error {
 	for _, key := range loss.Slots {
-		if err := s.seal(ctx, key); err != nil {
+		if err := s.seal(ctx, key, today); err != nil {
 			return err
 		}
 	}
@@ -65,8 +65,9 @@ func (s *Store) Reconcile(ctx context.Context, by Staff, loss *Loss) error {
 	})
 }
 
-// seal takes every mail of a slot that could have gone out since the backup for unknown, so that its jobs count toward cooldowns.
-func (s *Store) seal(ctx context.Context, key scout.SlotKey) error {
+// seal takes every mail of a slot that could have gone out since the backup for unknown, so that its jobs count toward
+// cooldowns. They count from today, the latest that it can have gone.
+func (s *Store) seal(ctx context.Context, key scout.SlotKey, today scout.Date) error {
 	const reason = "it may have gone out before MySQL was restored"
 	for more := true; more; {
 		if err := s.inLedger(ctx, func(tx *sqlx.Tx) error {
@@ -78,8 +79,8 @@ func (s *Store) seal(ctx context.Context, key scout.SlotKey) error {
 			if err != nil {
 				return err
 			}
-			if more, err = endMails(ctx, tx, `, state = 'unknown', reason = ?, claim = ''
-				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, reason, slot.ID, ledgerPage); err != nil {
+			if more, err = endMails(ctx, tx, `, state = 'unknown', reason = ?, claim = '', mailed_on = ?
+				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, reason, today.String(), slot.ID, ledgerPage); err != nil {
 				return err
 			}
 			return updateSlot(ctx, tx, slot, `sealed = TRUE, state = 'finished', brake = '', reason = ?, changes = changes + 1,
