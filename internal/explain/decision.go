@@ -134,7 +134,7 @@ func (f *file) ineligible(c *scout.CandidateVersion) Decision {
 
 // notShortlisted is about an eligible pair. Shortlists are exact, so if it was good enough, it was in a cooldown.
 func (f *file) notShortlisted(shortlist []scout.ScoredJob) Decision {
-	if d, ok := f.cooldown(); ok {
+	if d, ok := f.cooldown(f.run.Date); ok {
 		return d
 	}
 	if len(shortlist) == f.run.Settings.ShortlistSize {
@@ -146,8 +146,8 @@ func (f *file) notShortlisted(shortlist []scout.ScoredJob) Decision {
 	return decision(Cooldown, "mail history has this job within %d days, or its employer within %d", c.PairDays, c.EmployerDays)
 }
 
-// cooldown looks in the ledger for a mail that keeps the job out of the run's day.
-func (f *file) cooldown() (Decision, bool) {
+// cooldown looks in the ledger for a mail that keeps the job out of a day.
+func (f *file) cooldown(date scout.Date) (Decision, bool) {
 	c := f.run.Settings.Cooldowns
 	var employer Decision
 	for _, mail := range f.mails {
@@ -156,9 +156,9 @@ func (f *file) cooldown() (Decision, bool) {
 		}
 		for _, job := range mail.Jobs {
 			switch day := mail.MailedOn; {
-			case job.Job == f.job.Num && day >= c.PairsSince(f.run.Date):
+			case job.Job == f.job.Num && day >= c.PairsSince(date):
 				return decision(Cooldown, "mailed on %s, and not again before %s", day, day+scout.Date(c.PairDays)), true
-			case employer.Outcome == "" && f.jobs[job.Job].CompanyID == f.job.CompanyID && day >= c.EmployersSince(f.run.Date):
+			case employer.Outcome == "" && f.jobs[job.Job].CompanyID == f.job.CompanyID && day >= c.EmployersSince(date):
 				employer = decision(Cooldown, "the employer's job %s was mailed on %s, so it may not reach the candidate before %s",
 					f.jobs[job.Job].ID, day, day+scout.Date(c.EmployerDays))
 			}
@@ -171,7 +171,7 @@ func (f *file) cooldown() (Decision, bool) {
 func (f *file) notChosen(c *scout.CandidateVersion, now *present) Decision {
 	box, used := now.boxes[scout.Address(c.Email)], now.Mailed[f.job.Num]
 	job, barred := f.jobs[f.job.Num], box.Bars(c.Num)
-	cooldown, cooling := f.cooldown()
+	cooldown, cooling := f.cooldown(now.coolingDate)
 	left, limited := now.Employers[job.CompanyID]
 	unmailed := len(f.mails) == 0 || f.mails[0].Slot.Date < f.run.Date
 	switch {

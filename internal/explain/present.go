@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -15,6 +16,8 @@ type present struct {
 	minScore  scout.Score
 	companies scout.CompanyTree
 	boxes     map[string]*scout.Mailbox
+	// coolingDate is the day on which a plan wants cooldowns to be over: the run's, unless that is still to come.
+	coolingDate scout.Date
 	// cooled holds the pairs that history imported after the match has put in cooldown.
 	cooled map[scout.Pair]bool
 }
@@ -22,6 +25,13 @@ type present struct {
 // present counts imported history up to a revision.
 func (e *Explainer) present(ctx context.Context, run *scout.Run, revision int64, addresses []string, pairs []scout.Pair) (p *present, err error) {
 	p = &present{minScore: e.minScore, boxes: make(map[string]*scout.Mailbox, len(addresses))}
+	zone, err := time.LoadLocation(run.Settings.Zone)
+	if err != nil {
+		return nil, err
+	}
+	if p.coolingDate = run.Date; run.Shadow == 0 {
+		p.coolingDate = min(run.Date, scout.DateOf(time.Now(), zone))
+	}
 	var only []scout.JobNum
 	if len(pairs) == 1 {
 		only = append(only, pairs[0].Job)
@@ -39,7 +49,7 @@ func (e *Explainer) present(ctx context.Context, run *scout.Run, revision int64,
 		}
 		maps.Copy(p.boxes, boxes)
 	}
-	p.cooled, err = e.store.CooledByImports(ctx, run, revision, pairs)
+	p.cooled, err = e.store.CooledByImports(ctx, run, p.coolingDate, revision, pairs)
 	return p, err
 }
 

@@ -158,8 +158,8 @@ func (s *Store) loadImported(ctx context.Context, slot *scout.Slot, today scout.
 		`AND slot_id IS NULL `+inGap, slot.Revision, found.revision, found.revision)
 }
 
-// CooledByImports returns those of some pairs that history imported after a run, up to a revision, puts in cooldown.
-func (s *Store) CooledByImports(ctx context.Context, run *scout.Run, revision int64, pairs []scout.Pair) (map[scout.Pair]bool, error) {
+// CooledByImports returns those of some pairs that history imported after a run, up to a revision, puts in cooldown on a date.
+func (s *Store) CooledByImports(ctx context.Context, run *scout.Run, date scout.Date, revision int64, pairs []scout.Pair) (map[scout.Pair]bool, error) {
 	var late bool
 	if err := s.db.GetContext(ctx, &late, `SELECT `+importedAfter, run.Revision); err != nil || !late {
 		return nil, err
@@ -172,7 +172,7 @@ func (s *Store) CooledByImports(ctx context.Context, run *scout.Run, revision in
 	for _, pair := range pairs {
 		offered[pair.Candidate] = append(offered[pair.Candidate], &scout.PlannedMail{Candidate: pair.Candidate, Jobs: []scout.ScoredJob{{Job: pair.Job}}})
 	}
-	return cooled, s.markCooled(ctx, cooled, cooling{run.Date, run.Settings.Cooldowns}, offered, jobs,
+	return cooled, s.markCooled(ctx, cooled, cooling{date, run.Settings.Cooldowns}, offered, jobs,
 		`AND slot_id IS NULL `+inGap, run.Revision, revision, revision)
 }
 
