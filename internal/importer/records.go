@@ -42,10 +42,6 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 		var untrusted []*row[R]
 		for _, r := range rows {
 			last, evidence.unended = r, r.Unended
-			if r.fault == nil && s.held[r.ids[0]] {
-				// Storing it has lifted the hold that a row of an earlier batch called for.
-				untrusted = append(untrusted, r)
-			}
 			if r.fault == nil || r.repeated {
 				continue
 			}
@@ -89,7 +85,8 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 func (k records[R]) write(ctx context.Context, s *session, rows []*row[R]) error {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
-		patches[i] = scout.Patch[R]{ID: r.ids[0], Apply: func(record *R) error {
+		// A good row does not lift the hold that an earlier row of the same input called for.
+		patches[i] = scout.Patch[R]{ID: r.ids[0], KeepHold: s.held[r.ids[0]], Apply: func(record *R) error {
 			k.schema.apply(r, record)
 			return k.check(record)
 		}}
