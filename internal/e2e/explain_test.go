@@ -92,4 +92,9 @@ func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
 	}
 	s.fails(1, `candidate "c7"`, "explain", "c7", "j0")
 	s.fails(2, "2 arg", "explain", "c0")
+
+	// A later date's match shortlists the employer again, but its cooldown is not over today.
+	s.ok("import", "jobs", s.write("more.csv", "id,company_id,title\nj8,co1,Engineer\n"))
+	s.ok("mail", "--slot", "morning", "--date", (s.currentRun().Date + 8).String())
+	decides("c0", "j8", explain.Cooldown, "job j1")
 }

@@ -102,6 +102,8 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	plan := &store.Plan{Run: run, Mails: []*scout.PlannedMail{{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}}}
 
 	s.fails(1, "not found", "forget", "nobody")
+	// The cohort is all that names this one.
+	s.ok("export", "candidate", "left")
 	s.ok("forget", id)
 	// As after a crash just before the end.
 	db := s.sql()

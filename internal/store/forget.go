@@ -29,7 +29,7 @@ type person struct {
 	addresses []string
 }
 
-// personOf finds an id. One that only opt-outs or exclusions name has the number 0.
+// personOf finds an id. One that only opt-outs, exclusions or the cohort name has the number 0.
 func personOf(ctx context.Context, db sqlx.QueryerContext, id string) (person, error) {
 	p, named := person{id: id}, false
 	if err := sqlx.GetContext(ctx, db, &p.num, `SELECT num FROM candidates WHERE id = ?`, id); err != nil && !errors.Is(err, sql.ErrNoRows) {
@@ -37,8 +37,8 @@ func personOf(ctx context.Context, db sqlx.QueryerContext, id string) (person, e
 	}
 	query := `SELECT email FROM candidate_versions WHERE num = ? UNION SELECT email FROM consents WHERE num = ?
 		UNION SELECT address FROM deliveries WHERE slot_id IN (SELECT id FROM slots) AND candidate = ?
-		UNION SELECT address FROM audit_log WHERE candidate_id = ?`
-	args := []any{p.num, p.num, p.num, id}
+		UNION SELECT address FROM audit_log WHERE candidate_id = ? UNION SELECT '' FROM cohort_members WHERE candidate_id = ?`
+	args := []any{p.num, p.num, p.num, id, id}
 	for _, table := range subjectTables {
 		query, args = query+` UNION SELECT address FROM `+table+` WHERE candidate_id = ?`, append(args, id)
 	}

@@ -25,10 +25,8 @@ type entry[R any] struct {
 	// textRevision and textDigest are those of before, for a candidate.
 	textRevision int64
 	textDigest   uint64
-	// accepted reports that a row was applied, and changed that it needs a new version.
-	accepted, changed bool
-	// release reports that the row lifts a hold.
-	release bool
+	// release reports that a row lifts a hold, and changed that it needs a new version.
+	release, changed bool
 	// skipped reports that the row was undone, being about someone forgotten.
 	skipped bool
 }
@@ -123,7 +121,7 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 	if err := patch.Apply(record); err != nil {
 		return scout.Outcome{Change: scout.Rejected, Err: err}
 	}
-	e.after, e.accepted, e.release = record, true, e.held && !patch.KeepHold
+	e.after, e.release = record, e.held && !patch.KeepHold
 	e.changed = !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
 	switch {
 	case !e.live:
@@ -154,7 +152,7 @@ func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision
 		replaced, released []uint32
 	)
 	for _, e := range entries {
-		if e.accepted && e.release {
+		if e.release {
 			released = append(released, e.num)
 		}
 		if !e.changed {
