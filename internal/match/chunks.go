@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// A chunk is closed at about this many pairs a candidate, or minChunkPairs in a small pool. That is a
-	// second's work at full size: far more than a child workflow costs, and little to lose to a crash.
+	// A chunk is closed at about this many pairs a candidate. That is two seconds' work at full size: far more
+	// than a child workflow costs, and little to lose to a crash.
 	chunkPairsPerCandidate = 80
-	minChunkPairs          = 1_000_000
+	// A run with few jobs is still cut into about minChunks, for workers to share, but into none below minChunkPairs.
+	minChunks, minChunkPairs = 8, 1_000_000
 	// keywordCost is what asking Solr about a keyword costs, in pairs.
 	keywordCost = 200
 	// keywordShare is a guess at how many satisfy a keyword condition. Only Solr knows.
@@ -100,8 +101,12 @@ func (p *Pool) expectedAudience(job *scout.Job) float64 {
 
 // planChunks groups listings, which are in order of id.
 func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
-	budget := float64(max(candidates*chunkPairsPerCandidate, minChunkPairs))
-	markExcess(listings, budget)
+	var total float64
+	for _, l := range listings {
+		total += l.cost
+	}
+	budget := max(min(float64(candidates*chunkPairsPerCandidate), total/minChunks), minChunkPairs)
+	markExcess(listings, max(total*employerShare, budget))
 	slices.SortFunc(listings, func(x, y listing) int {
 		return cmp.Or(bit(x.excess)-bit(y.excess), cmp.Compare(x.kind, y.kind), cmp.Compare(x.IDOrder, y.IDOrder))
 	})
@@ -124,13 +129,9 @@ func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
 	return chunks
 }
 
-// markExcess lets every employer have its share of the work, and at least a chunk's worth.
-func markExcess(listings []listing, budget float64) {
-	var total float64
-	for _, l := range listings {
-		total += l.cost
-	}
-	allowance, spent := max(total*employerShare, budget), map[string]float64{}
+// markExcess marks each employer's jobs past an allowance of work.
+func markExcess(listings []listing, allowance float64) {
+	spent := map[string]float64{}
 	for i := range listings {
 		l := &listings[i]
 		l.excess = spent[l.company] >= allowance
