@@ -14,7 +14,7 @@ import (
 // movedTo returns the site as it is with another database or namespace.
 func (s *site) movedTo(dsn, namespace string) *site {
 	moved := &site{t: s.t, dsn: dsn, solrURL: s.solrURL, collection: s.collection, temporalAddress: s.temporalAddress, namespace: namespace}
-	return moved.open(s.env[len(cleanEnv())+6:]...)
+	return moved.open(s.ownEnv...)
 }
 
 // restored returns the site on a new database that holds a backup.
@@ -71,6 +71,8 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	}
 	s.ok("slot", "release", "--slot", "c")
 	s.ok("mail", "--slot", "c")
+	// The dispatch does this after the command has returned, and the next backup must not miss it.
+	must(t, s.store.FoldLedger(t.Context()))
 	s.wantIntact()
 	if server.Total() != 12 {
 		t.Fatalf("%d mails", server.Total())

@@ -66,6 +66,8 @@ type site struct {
 	dir   string
 	env   []string
 	store *store.Store
+	// ownEnv is the part of env that the test gave.
+	ownEnv []string
 
 	dsn, solrURL, collection, temporalAddress, namespace string
 }
@@ -80,7 +82,7 @@ func newSite(t testing.TB, env ...string) *site {
 
 // open migrates a site whose services are filled in.
 func (s *site) open(env ...string) *site {
-	s.dir = s.t.TempDir()
+	s.dir, s.ownEnv = s.t.TempDir(), env
 	s.env = slices.Concat(cleanEnv(), []string{
 		"SCOUTMAIL_HOME=" + filepath.Join(s.dir, "home"), "SCOUTMAIL_MYSQL_DSN=" + s.dsn, "SCOUTMAIL_SOLR_URLS=" + s.solrURL,
 		"SCOUTMAIL_SOLR_COLLECTION=" + s.collection, "TEMPORAL_ADDRESS=" + s.temporalAddress, "TEMPORAL_NAMESPACE=" + s.namespace,
