@@ -41,7 +41,7 @@ func (c *Client) ask(ctx context.Context, batch []question, within scope) (answe
 	}
 	for i, q := range batch {
 		facets[strconv.Itoa(i)] = facet{
-			Type: "terms", Field: "num", Method: "dvhash", Sort: "index", Limit: hitLimit(batch),
+			Type: "terms", Field: "num", Method: "dvhash", Sort: "index", Limit: q.share,
 			Domain: facetDomain{Query: q.query(within.changedAfter)},
 		}
 	}

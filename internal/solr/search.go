@@ -21,10 +21,13 @@ func (e *TermError) Error() string { return fmt.Sprintf("solr refuses keyword %d
 func (e *TermError) Unwrap() error { return e.Err }
 
 // Solr holds a whole reply in memory, at over 100 bytes a hit. So the terms of a request share a budget of hits, and a
-// term that fills its share is asked again from where it stopped.
+// term that fills its share is asked again from where it stopped. Each asking costs Solr all the hits that are left,
+// so the share grows fast: a fixed one would make a common term's cost quadratic.
 const (
 	termsPerRequest = 64
 	hitsPerRequest  = 500_000
+	firstShare      = hitsPerRequest / termsPerRequest
+	shareGrowth     = 8
 )
 
 // question is one term that has words in it, and its answer so far.
@@ -32,6 +35,7 @@ type question struct {
 	index int
 	text  string // analysed
 	hits  *roaring.Bitmap
+	share int
 }
 
 // scope is what all questions of one search have in common.
@@ -48,12 +52,12 @@ func (c *Client) Search(ctx context.Context, terms []string, changedAfter int64,
 	for i, term := range terms {
 		sets[i] = roaring.New()
 		if text := analyzeTerm(term); text != "" {
-			open = append(open, question{index: i, text: text, hits: sets[i]})
+			open = append(open, question{index: i, text: text, hits: sets[i], share: firstShare})
 		}
 	}
 	within := scope{changedAfter: changedAfter, expect: &expect}
 	for {
-		batch := open[:min(len(open), termsPerRequest)]
+		batch := nextBatch(open)
 		open = open[len(batch):]
 		reply, err := c.ask(ctx, batch, within)
 		if err != nil {
@@ -61,7 +65,8 @@ func (c *Client) Search(ctx context.Context, terms []string, changedAfter int64,
 		}
 		for i, q := range batch {
 			q.hits.AddMany(reply.hits[i])
-			if len(reply.hits[i]) >= hitLimit(batch) {
+			if len(reply.hits[i]) >= q.share {
+				q.share = nextShare(q.share)
 				open = append(open, q)
 			}
 		}
@@ -71,8 +76,17 @@ func (c *Client) Search(ctx context.Context, terms []string, changedAfter int64,
 	}
 }
 
-func hitLimit(batch []question) int {
-	return hitsPerRequest / len(batch)
+func nextShare(share int) int { return min(share*shareGrowth, hitsPerRequest) }
+
+// nextBatch returns as many of the first questions as fit one request.
+func nextBatch(open []question) []question {
+	hits := 0
+	for n, q := range open {
+		if hits += q.share; hits > hitsPerRequest {
+			return open[:n]
+		}
+	}
+	return open
 }
 
 // blame looks for the term behind a refused request. A term is at fault only if a plain word is answered and it is not.
@@ -80,7 +94,7 @@ func (c *Client) blame(ctx context.Context, err error, batch []question, within 
 	if !isBadRequest(err) {
 		return err
 	}
-	if _, plain := c.ask(ctx, []question{{text: "word", hits: roaring.New()}}, within); plain != nil {
+	if _, plain := c.ask(ctx, []question{{text: "word", hits: roaring.New(), share: firstShare}}, within); plain != nil {
 		return plain
 	}
 	for _, q := range batch {
