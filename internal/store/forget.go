@@ -53,7 +53,7 @@ func personOf(ctx context.Context, db sqlx.QueryerContext, id string) (person, e
 	if err == nil && (id == "" || p.num == 0 && !named) {
 		err = fmt.Errorf("candidate %q: %w", id, ErrNotFound)
 	}
-	p.addresses = append(p.addresses, "\n")
+	p.addresses = append(p.addresses, nobody)
 	return p, err
 }
 

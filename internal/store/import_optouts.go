@@ -21,8 +21,7 @@ func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.Op
 		if err != nil {
 			return false, err
 		}
-		// No id or address is a line feed, which only keeps the lists from being empty.
-		ids, addresses := []string{"\n"}, []string{"\n"}
+		ids, addresses := []string{nobody}, []string{nobody}
 		for _, o := range optOuts {
 			if o.CandidateID != "" {
 				ids = append(ids, o.CandidateID)
