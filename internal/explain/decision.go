@@ -124,6 +124,8 @@ func (f *file) ineligible(c *scout.CandidateVersion) Decision {
 		}
 	}
 	switch {
+	case c.Status != scout.StatusActive:
+		return decision(OptedOut, "the candidate is %s", c.Status)
 	case slices.Contains(failed, string(match.RuleConsent)) && !c.ConsentedAt.IsZero():
 		return decision(OptedOut, "the candidate had opted out, or their address was suppressed")
 	case len(failed) == 0:

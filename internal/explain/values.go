@@ -73,7 +73,9 @@ func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) s
 	case match.RuleConsent:
 		if !c.ConsentedAt.IsZero() {
 			value = "consented " + s.day(c.ConsentedAt)
-			if !passed {
+			if c.Status != scout.StatusActive {
+				value += ", but " + c.Status.String()
+			} else if !passed {
 				value += ", but opted out or suppressed"
 			}
 		}

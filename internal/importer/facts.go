@@ -3,36 +3,12 @@ package importer
 import (
 	"cmp"
 	"context"
-	"regexp"
-	"time"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
 
 // The rows here only ever add to what is known, so the same one may come any number of times.
-
-var optOutSchema = schema[scout.OptOut]{
-	about: func(o *scout.OptOut) scout.Subject { return o.Subject },
-	keys:  [][]string{{"candidate_id", "email"}, {"at"}},
-	fields: []field[scout.OptOut]{
-		{"candidate_id", candidateIDAliases, into(words, func(o *scout.OptOut) *string { return &o.CandidateID }, parseID)},
-		{"email", emailAliases, into(words, func(o *scout.OptOut) *string { return &o.Address }, parseAddress)},
-		{"at", "opted_out_at unsubscribed_at 日時 停止日 停止日時 配信停止日 配信停止日時", into(quantity, func(o *scout.OptOut) *time.Time { return &o.At }, parseTime)},
-		{"reason", "理由 停止理由", into(words, func(o *scout.OptOut) *scout.OptOutReason { return &o.Reason }, parseReason)},
-	},
-}
-
-var parseReason = oneOf("unsubscribe, bounce or complaint", map[string]scout.OptOutReason{
-	"unsubscribe": scout.Unsubscribe, "unsubscribed": scout.Unsubscribe, "配信停止": scout.Unsubscribe,
-	"bounce": scout.Bounce, "bounced": scout.Bounce, "バウンス": scout.Bounce, "不達": scout.Bounce,
-	"complaint": scout.Complaint, "complained": scout.Complaint, "苦情": scout.Complaint,
-})
-
-func parseAddress(in input) (string, error) {
-	email, err := parseEmail(in)
-	return scout.Address(email), err
-}
 
 func importOptOuts(ctx context.Context, s *session) error {
 	return loadFacts(ctx, s, &optOutSchema, func(rows []*row[scout.OptOut]) (int, int, error) {
@@ -48,18 +24,6 @@ func importOptOuts(ctx context.Context, s *session) error {
 	})
 }
 
-var exclusionSchema = schema[scout.Exclusion]{
-	about:   func(e *scout.Exclusion) scout.Subject { return e.Subject },
-	keys:    [][]string{{"candidate_id"}, {"job_id", "company_id"}},
-	suspect: regexp.MustCompile(`^(company|employer|job)$`).MatchString,
-	fields: []field[scout.Exclusion]{
-		{"candidate_id", candidateIDAliases, into(reference, func(e *scout.Exclusion) *string { return &e.CandidateID }, parseID)},
-		{"job_id", jobIDAliases, into(words, func(e *scout.Exclusion) *string { return &e.JobID }, parseID)},
-		{"company_id", companyIDAliases, into(words, func(e *scout.Exclusion) *string { return &e.CompanyID }, parseCompanyID)},
-		{"reason", "理由 除外理由", into(words, func(e *scout.Exclusion) *string { return &e.Reason }, parseLabel)},
-	},
-}
-
 func importExclusions(ctx context.Context, s *session) error {
 	return loadFacts(ctx, s, &exclusionSchema, func(rows []*row[scout.Exclusion]) (int, int, error) {
 		if err := holdExcluded(ctx, s, rows); err != nil {
@@ -69,21 +33,6 @@ func importExclusions(ctx context.Context, s *session) error {
 		added, err := s.db.ImportExclusions(ctx, s.mode, exclusions)
 		return added, len(exclusions) - added, err
 	})
-}
-
-var historySchema = schema[scout.PastMail]{
-	about: func(s *scout.PastMail) scout.Subject { return scout.Subject{CandidateID: s.CandidateID} },
-	keys:  [][]string{{"candidate_id"}, {"job_id"}, {"sent_at"}},
-	fields: []field[scout.PastMail]{
-		{"candidate_id", candidateIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.CandidateID }, parseID)},
-		{"job_id", jobIDAliases, into(reference, func(s *scout.PastMail) *string { return &s.JobID }, parseID)},
-		{"sent_at", "送信日 送信日時 配信日 配信日時", into(quantity, func(s *scout.PastMail) *scout.Date { return &s.Day }, parseDay)},
-	},
-}
-
-func parseDay(in input) (scout.Date, error) {
-	at, err := parseTime(in)
-	return scout.DateOf(at, in.zone), err
 }
 
 func importHistory(ctx context.Context, s *session) error {

@@ -30,7 +30,8 @@ type Builder struct {
 type person struct {
 	id, address string
 	consentedAt time.Time
-	optedOut    bool
+	// optedOut also covers a candidate who is paused or withdrawn.
+	optedOut bool
 }
 
 // NewBuilder starts the pool of a run whose candidates are numbered below end.
@@ -118,7 +119,7 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 
 func (b *Builder) addPerson(c *scout.CandidateVersion) {
 	address := scout.Address(c.Email)
-	b.people[c.Num] = person{id: c.ID, address: address, consentedAt: c.ConsentedAt}
+	b.people[c.Num] = person{id: c.ID, address: address, consentedAt: c.ConsentedAt, optedOut: c.Status != scout.StatusActive}
 	b.byID[c.ID], b.byAddress[address] = c.Num, append(b.byAddress[address], c.Num)
 	b.pool.Present.Members = append(b.pool.Present.Members, c.Num)
 	b.pool.TextRevisions[c.Num] = c.TextRevision

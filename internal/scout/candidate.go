@@ -20,6 +20,7 @@ type Candidate struct {
 	Email        string
 	Name         string
 	Locale       Locale
+	Status       Status
 	ConsentedAt  time.Time
 	LastActiveAt time.Time
 

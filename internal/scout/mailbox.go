@@ -38,6 +38,8 @@ func (m *Mailbox) Bars(num CandidateNum) string {
 		return "the candidate was removed, or has a new address"
 	case m.Forgotten:
 		return "someone with this address was forgotten"
+	case c.Status != StatusActive:
+		return "the candidate is " + c.Status.String()
 	case c.ConsentedAt.IsZero():
 		return "no consent"
 	}

@@ -11,7 +11,7 @@ import (
 
 // candidateFields are the columns of candidate_versions, in the order of candidateValues and scanCandidate.
 const candidateFields = `email, name, locale, consented_at, last_active_at, title, resume, occupations,
-	industries, skills, years, locations, min_salary, company_id, blocked_companies`
+	industries, skills, years, locations, min_salary, company_id, blocked_companies, status`
 
 // selectCandidates continues with a join or condition on c and v, and is read by scanCandidate.
 const selectCandidates = `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, ` + candidateFields + `
@@ -20,7 +20,7 @@ const selectCandidates = `SELECT c.num, c.id, v.revision, v.text_revision, v.tex
 func candidateValues(c *scout.Candidate) []any {
 	return []any{c.Email, c.Name, string(c.Locale), timeValue(c.ConsentedAt), timeValue(c.LastActiveAt), c.Title, c.Resume,
 		listValue(c.Occupations), listValue(c.Industries), listValue(c.Skills), optValue(c.Years), listValue(c.Locations),
-		optValue(c.MinSalary), c.CompanyID, listValue(c.BlockedCompanies)}
+		optValue(c.MinSalary), c.CompanyID, listValue(c.BlockedCompanies), c.Status}
 }
 
 func scanCandidate(rows *sqlx.Rows) (*scout.CandidateVersion, error) {
@@ -28,7 +28,7 @@ func scanCandidate(rows *sqlx.Rows) (*scout.CandidateVersion, error) {
 	return &c, rows.Scan(&c.Num, &c.ID, &c.Revision, &c.TextRevision, &c.TextDigest,
 		&c.Email, &c.Name, (*string)(&c.Locale), (*timeColumn)(&c.ConsentedAt), (*timeColumn)(&c.LastActiveAt), &c.Title, &c.Resume,
 		(*listColumn)(&c.Occupations), (*listColumn)(&c.Industries), (*listColumn)(&c.Skills), optColumn(&c.Years),
-		(*listColumn)(&c.Locations), optColumn(&c.MinSalary), &c.CompanyID, (*listColumn)(&c.BlockedCompanies))
+		(*listColumn)(&c.Locations), optColumn(&c.MinSalary), &c.CompanyID, (*listColumn)(&c.BlockedCompanies), &c.Status)
 }
 
 // queryCandidates reads the versions that a condition on c and v selects.

@@ -36,6 +36,7 @@ type DossierVersion struct {
 	Email            string     `json:"email"`
 	Name             string     `json:"name"`
 	Locale           string     `json:"locale"`
+	Status           string     `json:"status"`
 	ConsentedAt      *time.Time `json:"consented_at" db:"consented_at"`
 	LastActiveAt     *time.Time `json:"last_active_at" db:"last_active_at"`
 	Title            string     `json:"title"`

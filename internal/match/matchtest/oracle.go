@@ -103,7 +103,7 @@ func (o *Oracle) Eligible(job *scout.Job, c *scout.Candidate) bool {
 		(!s.MinYears.Valid || c.Years.Valid && c.Years.V >= s.MinYears.V) &&
 		(!s.MaxYears.Valid || c.Years.Valid && c.Years.V <= s.MaxYears.V) &&
 		(!s.ActiveDays.Valid || !c.LastActiveAt.IsZero() && !c.LastActiveAt.Before(o.run.Date.Start(o.zone).AddDate(0, 0, -s.ActiveDays.V))) &&
-		o.reachable(c) && !o.blocked(job, c) && o.satisfies(c, s.Keywords)
+		c.Status == scout.StatusActive && o.reachable(c) && !o.blocked(job, c) && o.satisfies(c, s.Keywords)
 }
 
 func share(some, others []string) bool {
