@@ -142,7 +142,7 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 		fmt.Fprintf(a.stderr, "Unused columns: %q\n", s.Unused)
 	}
 	if s.Held > 0 && !f.DryRun {
-		fmt.Fprintf(a.stderr, "Known candidates who get no mail until `import candidates` next has a good row of theirs: %s\n", commas(s.Held))
+		fmt.Fprintf(a.stderr, "People who get no mail until their rows are corrected: %s. See `scoutmail holds list`.\n", commas(s.Held))
 	}
 	if s.Unidentified > 0 && kind == importer.Candidates {
 		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n", commas(s.Unidentified))

@@ -94,7 +94,7 @@ func (w *world) column(query string) (values []string) {
 
 func (w *world) held() []string {
 	w.t.Helper()
-	return w.column(`SELECT id FROM candidates WHERE held ORDER BY id`)
+	return w.column(`SELECT DISTINCT IF(candidate_id = '', address, candidate_id) AS who FROM holds ORDER BY who`)
 }
 
 // people is a file of the candidates c1 to cn.

@@ -106,7 +106,7 @@ type Summary struct {
 	Forgotten int `json:"forgotten"`
 
 	Retired int `json:"retired"`
-	// Held counts the known candidates who get no mail because their row was rejected.
+	// Held counts the people who get no mail because their row was rejected.
 	Held int `json:"held"`
 	// Unidentified counts the rejected rows of jobs or candidates whose id could not be read.
 	Unidentified int `json:"unidentified"`
@@ -133,7 +133,7 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, held: map[string]bool{}, Options: options}
+	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, Options: options}
 	var err error
 	switch kind {
 	case Jobs:
@@ -148,6 +148,9 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 		err = importHistory(ctx, s)
 	case Companies:
 		err = importCompanies(ctx, s)
+	}
+	if err == nil {
+		err = s.endHolds(ctx, kind)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", source.Name, err)

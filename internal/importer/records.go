@@ -85,13 +85,15 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 func (k records[R]) write(ctx context.Context, s *session, rows []*row[R]) error {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
-		// A good row does not lift the hold that an earlier row of the same input called for.
-		patches[i] = scout.Patch[R]{ID: r.ids[0], KeepHold: s.held[r.ids[0]], Apply: func(record *R) error {
+		patches[i] = scout.Patch[R]{ID: r.ids[0], Apply: func(record *R) error {
 			k.schema.apply(r, record)
 			return k.check(record)
 		}}
 	}
 	outcomes, err := k.patch(ctx, s.mode, patches)
 	tally(s, rows, outcomes)
+	if people, ok := any(sound(rows)).([]*row[candidate]); ok && err == nil {
+		return noteCorrections(ctx, s, people)
+	}
 	return err
 }

@@ -107,6 +107,7 @@ func TestRejectedRowHoldsItsCandidate(t *testing.T) {
 		"bad, then good":     "id,years\nc2,many\nc2,1\nc3,2\n",
 	} {
 		w.load(importer.Candidates, people(3))
+		w.load(importer.Candidates, "id,email,blocked_companies\nc2,c2@example.com,\n")
 		require.Empty(t, w.held(), "after %s", name)
 		r := w.try(importer.Candidates, text, importer.Options{})
 		require.NoError(t, r.err, name)

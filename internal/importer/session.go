@@ -18,8 +18,7 @@ type session struct {
 	source  Source
 	summary Summary
 	rejects *table.Rejects
-	// held has the ids of the candidates whom this import has held.
-	held map[string]bool
+	holds   holds
 }
 
 // load gives each batch to write, which may reject more rows, and then reports it.

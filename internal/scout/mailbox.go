@@ -10,7 +10,7 @@ type Mailbox struct {
 	Current []*CandidateVersion
 	// Forgotten reports that the address is that of someone who was forgotten.
 	Forgotten bool
-	// Held reports that a member's latest row was rejected, and may have carried a block.
+	// Held reports that a Hold covers the address.
 	Held    bool
 	OptOuts []OptOut
 	// OneADay reports that the address takes one mail a day, and Served that it has had that of the date in hand.
@@ -49,7 +49,7 @@ func (m *Mailbox) Bars(num CandidateNum) string {
 		}
 	}
 	if m.Held {
-		return "the candidate's latest row was rejected by an import"
+		return "an import rejected a row about the candidate, which may have carried a refusal"
 	}
 	if m.Served {
 		return "the candidate takes one mail a day, and has had it"

@@ -5,8 +5,6 @@ type Patch[R any] struct {
 	ID string
 	// LiveOnly leaves an id that is new or retired as it is.
 	LiveOnly bool
-	// KeepHold leaves a candidate held, though the row is accepted.
-	KeepHold bool
 	// Apply changes the stored record, or a zero one if the id is new. It must replace lists, not edit
 	// them, and may be called again. An error rejects the row.
 	Apply func(record *R) error

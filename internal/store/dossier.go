@@ -21,8 +21,9 @@ type Dossier struct {
 	OneADay    bool             `json:"one_mail_a_day"`
 	// InCohort reports that the rollout's cohort takes them in, whatever the allowlist says.
 	InCohort bool `json:"in_cohort"`
-	// Held reports that their latest row was rejected.
+	// Held reports that there are Holds.
 	Held       bool            `json:"held"`
+	Holds      []scout.Hold    `json:"holds"`
 	Audit      []DossierAction `json:"staff_actions"`
 	Shortlists []DossierList   `json:"shortlists"`
 	Mails      []DossierMail   `json:"mails"`
@@ -123,7 +124,7 @@ func (s *Store) Dossier(ctx context.Context, id string) (*Dossier, error) {
 		return nil, err
 	}
 	d := &Dossier{ID: id, History: []DossierPast{}}
-	var limited, held []bool
+	var limited []bool
 	for _, read := range []func() error{
 		into(ctx, s, &d.Versions, `SELECT until_revision = ? AS current, `+candidateFields+` FROM candidate_versions WHERE num = ? ORDER BY revision`, stillCurrent, p.num),
 		into(ctx, s, &d.Consents, `SELECT consented_at AS at, email FROM consents WHERE num = ?
@@ -133,7 +134,7 @@ func (s *Store) Dossier(ctx context.Context, id string) (*Dossier, error) {
 		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, until_revision <> ? AS lifted
 			FROM exclusions WHERE `+theirs+` ORDER BY seq`, stillCurrent, id, p.addresses),
 		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits WHERE `+theirs+` AND until_revision = ?`, id, p.addresses, stillCurrent),
-		into(ctx, s, &held, `SELECT TRUE FROM candidates WHERE num = ? AND held`, p.num),
+		into(ctx, s, &d.Holds, selectHolds+`WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Shortlists, `SELECT r.id AS run, CAST(r.date AS CHAR) AS date, s.entries AS packed
 			FROM runs r STRAIGHT_JOIN shortlists s ON s.run_id = r.id AND s.candidate = ? ORDER BY r.id`, p.num),
@@ -145,7 +146,7 @@ func (s *Store) Dossier(ctx context.Context, id string) (*Dossier, error) {
 			return nil, err
 		}
 	}
-	d.OneADay, d.Held = len(limited) > 0, len(held) > 0
+	d.OneADay, d.Held = len(limited) > 0, len(d.Holds) > 0
 	if d.InCohort, err = s.inCohort(ctx, id); err != nil {
 		return nil, err
 	}

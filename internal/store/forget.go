@@ -16,7 +16,7 @@ import (
 func standIn(num scout.CandidateNum) string { return fmt.Sprintf(" (forgotten %d)", num) }
 
 // subjectTables hold rows about a candidate's id, an address or both.
-var subjectTables = []string{"optouts", "exclusions", "daily_limits"}
+var subjectTables = []string{"optouts", "exclusions", "daily_limits", "holds"}
 
 // theirs selects, given an id and addresses, the rows of such a table that are about that person and no other id.
 const theirs = `(candidate_id = ? OR candidate_id = '' AND address IN (?))`
@@ -158,7 +158,7 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 			stmt(`DELETE FROM consents WHERE num = ?`, num),
 			stmt(`DELETE FROM cohort_members WHERE candidate_id = ?`, id),
 			stmt(`UPDATE audit_log SET candidate_id = '', address = '', object = '', note = '' WHERE `+theirs, id, p.addresses),
-			stmt(`UPDATE candidates SET id = ?, address = '', held = FALSE WHERE num = ?`, standIn(num), num),
+			stmt(`UPDATE candidates SET id = ?, address = '' WHERE num = ?`, standIn(num), num),
 		}
 		for _, table := range subjectTables {
 			statements = append(statements, stmt(`DELETE FROM `+table+` WHERE `+theirs, id, p.addresses))

@@ -112,7 +112,7 @@ func skipForgottenCandidates(ctx context.Context, db sqlx.QueryerContext, entrie
 	left, err := withoutForgotten(ctx, db, subjects)
 	for i, who := range left {
 		if who != subjects[i] {
-			entries[i].release, entries[i].changed, entries[i].skipped = false, false, true
+			entries[i].changed, entries[i].skipped = false, true
 		}
 	}
 	return err

@@ -20,13 +20,13 @@ type entry[R any] struct {
 	id  string
 	num uint32 // 0 until the id has one
 	// live reports that the id has a current version; before is that, or else the last one it had.
-	live, held    bool
+	live          bool
 	before, after *R
 	// textRevision and textDigest are those of before, for a candidate.
 	textRevision int64
 	textDigest   uint64
-	// release reports that a row lifts a hold, and changed that it needs a new version.
-	release, changed bool
+	// changed reports that the record needs a new version.
+	changed bool
 	// skipped reports that the row was undone, being about someone forgotten.
 	skipped bool
 }
@@ -34,9 +34,7 @@ type entry[R any] struct {
 // recordTable is what differs between storing candidates and jobs.
 type recordTable[R any] struct {
 	ids, versions string
-	// held is the column of that name, or FALSE.
-	held   string
-	values func(*R) []any
+	values        func(*R) []any
 	// load fills in before, for the entries whose versions a condition on v selects.
 	load func(ctx context.Context, db sqlx.QueryerContext, byNum map[uint32]*entry[R], where string, args ...any) error
 	// screen, if not nil, marks the entries that must be skipped.
@@ -89,7 +87,7 @@ func (t *recordTable[R]) read(ctx context.Context, db sqlx.QueryerContext, patch
 	var live, retired []uint32
 	err := eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
 		var found entry[R]
-		if err := rows.Scan(&found.id, &found.num, &found.live, &found.held); err != nil {
+		if err := rows.Scan(&found.id, &found.num, &found.live); err != nil {
 			return err
 		}
 		*byID[found.id], byNum[found.num] = found, byID[found.id]
@@ -99,7 +97,7 @@ func (t *recordTable[R]) read(ctx context.Context, db sqlx.QueryerContext, patch
 			retired = append(retired, found.num)
 		}
 		return nil
-	}, `SELECT id, num, revision IS NOT NULL, `+t.held+` FROM `+t.ids+` WHERE id IN (?)`, ids)
+	}, `SELECT id, num, revision IS NOT NULL FROM `+t.ids+` WHERE id IN (?)`, ids)
 	if err == nil && len(live) > 0 {
 		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) AND v.until_revision = ?`, live, stillCurrent)
 	}
@@ -121,7 +119,7 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 	if err := patch.Apply(record); err != nil {
 		return scout.Outcome{Change: scout.Rejected, Err: err}
 	}
-	e.after, e.release = record, e.held && !patch.KeepHold
+	e.after = record
 	e.changed = !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
 	switch {
 	case !e.live:
@@ -148,13 +146,10 @@ func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision
 		return false, err
 	}
 	var (
-		changed            []*entry[R]
-		replaced, released []uint32
+		changed  []*entry[R]
+		replaced []uint32
 	)
 	for _, e := range entries {
-		if e.release {
-			released = append(released, e.num)
-		}
 		if !e.changed {
 			continue
 		}
@@ -167,10 +162,7 @@ func (t *recordTable[R]) write(ctx context.Context, db sqlx.ExtContext, revision
 		changed = append(changed, e)
 	}
 	slices.SortFunc(changed, func(a, b *entry[R]) int { return cmp.Compare(a.num, b.num) })
-	if len(released) > 0 {
-		err = execIn(ctx, db, `UPDATE `+t.ids+` SET held = FALSE WHERE num IN (?)`, released)
-	}
-	if err == nil && len(replaced) > 0 {
+	if len(replaced) > 0 {
 		err = endVersions(ctx, db, t.versions, revision, replaced)
 	}
 	if err != nil {

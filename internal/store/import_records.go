@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -11,16 +10,16 @@ import (
 )
 
 var candidateTable = recordTable[scout.Candidate]{
-	ids: "candidates", versions: "candidate_versions", held: "held",
+	ids: "candidates", versions: "candidate_versions",
 	values: candidateValues, load: loadCandidateEntries, screen: skipForgottenCandidates, insert: insertCandidateEntries,
 }
 
 var jobTable = recordTable[scout.Job]{
-	ids: "jobs", versions: "job_versions", held: "FALSE",
+	ids: "jobs", versions: "job_versions",
 	values: jobValues, load: loadJobEntries, insert: insertJobEntries,
 }
 
-// PatchCandidates applies partial rows in order, and returns the outcome of each. An accepted row lifts a hold.
+// PatchCandidates applies partial rows in order, and returns the outcome of each.
 func (s *Store) PatchCandidates(ctx context.Context, mode Mode, patches []scout.Patch[scout.Candidate]) ([]scout.Outcome, error) {
 	return candidateTable.patch(ctx, s, mode, patches)
 }
@@ -97,35 +96,6 @@ func insertCandidateEntries(ctx context.Context, db sqlx.ExecerContext, revision
 		versions.add(append([]any{e.num, revision, c.TextRevision, c.TextDigest}, candidateValues(e.after)...)...)
 	}
 	return versions.flush()
-}
-
-// carryChoices keeps, for candidates who leave an address, the opt-outs and blocks that named only it. A
-// bounce is about the mailbox, and stays behind.
-func carryChoices(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Candidate]) error {
-	var (
-		moves  []string
-		values = []any{revision}
-	)
-	for _, e := range entries {
-		if e.before != nil && scout.Address(e.before.Email) != scout.Address(e.after.Email) {
-			moves, values = append(moves, "ROW(?, ?)"), append(values, e.id, scout.Address(e.before.Email))
-		}
-	}
-	if len(moves) == 0 {
-		return nil
-	}
-	for _, t := range []struct{ table, columns, carried string }{
-		{"optouts", "reason, at, source", "reason <> 'bounce'"},
-		{"exclusions", "job_id, company_id, reason, at, source", "TRUE"},
-	} {
-		if _, err := db.ExecContext(ctx, `INSERT INTO `+t.table+` (candidate_id, address, `+t.columns+`, revision)
-			SELECT moved.id, o.address, `+t.columns+`, ? FROM (VALUES `+strings.Join(moves, ", ")+`) AS moved (id, address)
-			STRAIGHT_JOIN `+t.table+` o ON o.address = moved.address WHERE o.until_revision = ? AND `+t.carried+`
-			ON DUPLICATE KEY UPDATE seq = `+t.table+`.seq`, append(values, stillCurrent)...); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func insertJobEntries(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Job]) error {

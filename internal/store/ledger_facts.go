@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -33,6 +34,10 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 	ids := slices.AppendSeq([]string{nobody}, maps.Keys(byID))
 	// eachAbout reads the rows of a table of subjects, once for each mailbox that they cover.
 	eachAbout := func(table, columns string, into []any, visit func(*scout.Mailbox)) error {
+		standing := fmt.Sprint(` AND until_revision = `, stillCurrent)
+		if table == "holds" {
+			standing = ""
+		}
 		return eachRowIn(ctx, db, func(rows *sqlx.Rows) error {
 			var id, address string
 			err := rows.Scan(append([]any{&id, &address}, into...)...)
@@ -43,7 +48,7 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 			}
 			return err
 		}, `SELECT candidate_id, address, `+columns+` FROM `+table+` FORCE INDEX (by_candidate, by_address)
-			WHERE (candidate_id IN (?) OR address IN (?)) AND until_revision = ?`, ids, addresses, stillCurrent)
+			WHERE `+covering+standing, ids, addresses)
 	}
 	var optOut scout.OptOut
 	if err := eachAbout("optouts", "reason, at", []any{&optOut.Reason, &optOut.At}, func(box *scout.Mailbox) {
@@ -52,6 +57,9 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 		return nil, err
 	}
 	if err := eachAbout("daily_limits", "TRUE", []any{new(bool)}, func(box *scout.Mailbox) { box.OneADay = true }); err != nil {
+		return nil, err
+	}
+	if err := eachAbout("holds", "TRUE", []any{new(bool)}, func(box *scout.Mailbox) { box.Held = true }); err != nil {
 		return nil, err
 	}
 	var job, company string
@@ -74,20 +82,20 @@ func loadMembers(ctx context.Context, db sqlx.QueryerContext, addresses []string
 		var (
 			num         scout.CandidateNum
 			id, address string
-			live, held  bool
+			live        bool
 			forgotten   bool
 		)
-		if err := rows.Scan(&num, &id, &address, &live, &held, &forgotten); err != nil {
+		if err := rows.Scan(&num, &id, &address, &live, &forgotten); err != nil {
 			return err
 		}
 		box := byAddress[address]
 		box.Forgotten = forgotten
-		byID[id], box.Members, box.Held = box, append(box.Members, num), box.Held || live && held
+		byID[id], box.Members = box, append(box.Members, num)
 		if live {
 			current = append(current, num)
 		}
 		return nil
-	}, `SELECT num, id, address, revision IS NOT NULL, held, `+addressIsForgotten+`
+	}, `SELECT num, id, address, revision IS NOT NULL, `+addressIsForgotten+`
 		FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`, addresses)
 	if err != nil || len(current) == 0 {
 		return err

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+)
+
+// carriedTables are the tables whose rows follow a candidate to a new address. A bounce is about the mailbox, and
+// stays behind.
+//
+// repeated says what to do where the candidate has the row already. It must not assign to seq: when two of the
+// carried rows share a key, MySQL refuses that with error 1869.
+var carriedTables = []struct{ name, columns, carried, repeated string }{
+	{"optouts", "reason, at, source", inForce("o") + " AND o.reason <> 'bounce'", "address = optouts.address"},
+	{"holds", "kind, awaits, cause, at", "TRUE", "address = holds.address"},
+	{
+		"exclusions", "job_id, company_id, reason, at, source", inForce("o"),
+		"revision = IF(" + inForce("exclusions") + ", exclusions.revision, moved.revision), " + inForce("exclusions"),
+	},
+}
+
+func inForce(row string) string { return fmt.Sprint(row, ".until_revision = ", stillCurrent) }
+
+// carryChoices keeps, for candidates who leave an address, the refusals that covered them through it.
+func carryChoices(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Candidate]) error {
+	var (
+		moves  []string
+		values []any
+	)
+	for _, e := range entries {
+		if e.before != nil && scout.Address(e.before.Email) != scout.Address(e.after.Email) {
+			moves, values = append(moves, "ROW(?, ?, ?)"), append(values, e.id, scout.Address(e.before.Email), revision)
+		}
+	}
+	if len(moves) == 0 {
+		return nil
+	}
+	moved := `(VALUES ` + strings.Join(moves, ", ") + `) AS moved (id, address, revision)`
+	for _, t := range carriedTables {
+		if _, err := db.ExecContext(ctx, `INSERT INTO `+t.name+` (candidate_id, address, `+t.columns+`, revision)
+			SELECT moved.id, o.address, `+t.columns+`, moved.revision FROM `+moved+`
+			STRAIGHT_JOIN `+t.name+` o ON o.address = moved.address WHERE `+t.carried+`
+			ON DUPLICATE KEY UPDATE `+t.repeated, values...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
