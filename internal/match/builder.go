@@ -49,19 +49,25 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 		return nil, err
 	}
 	size := int(end)
+	pool := newPool(run, aliases, size)
+	pool.At, pool.Companies = at, companies
 	return &Builder{
 		zone: zone, analysers: sync.Pool{New: func() any { return &analyser{newTermCounter(aliases.Groups), folder{}, folder{}} }},
 		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
 		learner: newLearner(size), resumes: newResumeBuilder(size),
-		pool: &Pool{
-			Date: run.Date, At: at, Settings: run.Settings, Aliases: aliases, Companies: companies,
-			Present: &set{}, Reachable: &set{}, Anywhere: &set{},
-			Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
-			AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
-			MinSalaries: make([]float64, size), Years: make([]float64, size), ActiveDays: make([]float64, size),
-			IDOrders: make([]uint32, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
-		},
+		pool: pool,
 	}, nil
+}
+
+func newPool(run *scout.Run, aliases aliases, size int) *Pool {
+	return &Pool{
+		Date: run.Date, Settings: run.Settings, Aliases: aliases,
+		Present: &set{}, Reachable: &set{}, Anywhere: &set{},
+		Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
+		AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
+		MinSalaries: make([]float64, size), Years: make([]float64, size), ActiveDays: make([]float64, size),
+		IDOrders: make([]uint32, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
+	}
 }
 
 // folder remembers folded labels, which repeat a great deal.
@@ -99,10 +105,8 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	var scratch []termCount
 	all, titles, labels, places := make([]analysed, len(page)), folder{}, own.labels, own.places
 	for i, c := range page {
-		all[i] = analysed{
-			title: titles.all([]string{c.Title}, scout.Fold), occupations: labels.all(c.Occupations, b.pool.Label),
-			industries: labels.all(c.Industries, b.pool.Label), skills: labels.all(c.Skills, b.pool.Label), places: places.all(c.Locations, b.pool.Place),
-		}
+		all[i] = b.pool.foldLabels(&c.Candidate, labels, places)
+		all[i].title = titles.all([]string{c.Title}, scout.Fold)
 		if c.Resume != "" {
 			scratch = own.counter.count(scratch[:0], c.SearchText())
 			all[i].terms = slices.Clone(scratch)
@@ -112,7 +116,7 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	defer b.mu.Unlock()
 	for i, c := range page {
 		b.addPerson(c)
-		b.addLabels(c.Num, &all[i])
+		b.pool.addTraits(c.Num, &c.Candidate, all[i], b.zone)
 		b.addFeatures(c, &all[i])
 	}
 }
@@ -128,13 +132,22 @@ func (b *Builder) addPerson(c *scout.CandidateVersion) {
 	}
 }
 
-func (b *Builder) addLabels(num scout.CandidateNum, a *analysed) {
+func (p *Pool) foldLabels(c *scout.Candidate, labels, places folder) analysed {
+	return analysed{
+		occupations: labels.all(c.Occupations, p.Label),
+		industries:  labels.all(c.Industries, p.Label),
+		skills:      labels.all(c.Skills, p.Label),
+		places:      places.all(c.Locations, p.Place),
+	}
+}
+
+// addTraits takes in what the rules read of a candidate.
+func (p *Pool) addTraits(num scout.CandidateNum, c *scout.Candidate, a analysed, zone *time.Location) {
 	add := func(sets labelSets, labels []string) {
 		for _, label := range labels {
 			sets.add(label, num)
 		}
 	}
-	p := b.pool
 	add(p.Occupations, a.occupations)
 	add(p.Industries, a.industries)
 	add(p.Skills, a.skills)
@@ -142,20 +155,25 @@ func (b *Builder) addLabels(num scout.CandidateNum, a *analysed) {
 	if len(a.places) == 0 {
 		p.Anywhere.Members = append(p.Anywhere.Members, num)
 	}
+	p.MinSalaries[num], p.Years[num], p.ActiveDays[num] = missing, c.Years.Or(missing), missing
+	if c.MinSalary.V > 0 {
+		p.MinSalaries[num] = float64(c.MinSalary.V)
+	}
+	if !c.LastActiveAt.IsZero() {
+		p.ActiveDays[num] = float64(scout.DateOf(c.LastActiveAt, zone))
+	}
 }
 
 func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
 	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(unknownLikeness)}
-	b.pool.MinSalaries[c.Num], b.pool.Years[c.Num], b.pool.ActiveDays[c.Num] = missing, c.Years.Or(missing), missing
 	if !c.LastActiveAt.IsZero() {
-		day := scout.DateOf(c.LastActiveAt, b.zone)
-		b.pool.ActiveDays[c.Num], p.Activity = float64(day), uint16(activityFit(day, b.pool.Date))
+		p.Activity = uint16(activityFit(scout.DateOf(c.LastActiveAt, b.zone), b.pool.Date))
 	}
 	if len(a.places) > 0 {
 		p.FirstPlace = b.pool.PlaceIDs.id(a.places[0])
 	}
 	if salary := c.MinSalary.V; salary > 0 {
-		b.pool.MinSalaries[c.Num], p.PerYen = float64(salary), float32(whole)/float32(salary)
+		p.PerYen = float32(whole) / float32(salary)
 	}
 	b.pool.Profiles[c.Num] = p
 	b.learner.candidates[c.Num] = b.learner.record(a.title[0], a.skills, a.occupations)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 )
 
@@ -20,6 +21,10 @@ type claimer struct {
 	mailed map[scout.JobNum]int
 	// employers holds only those with a quota.
 	employers map[string]*employerUse
+	// keywords are those that the jobs had in the run.
+	keywords    map[scout.JobNum]string
+	recheck     *match.Recheck
+	runRevision int64
 }
 
 // claimAll checks each wanted mail against things as they stand, and claims or suppresses it.
@@ -33,7 +38,7 @@ func (x *exchange) claimAll(wanted []scout.CandidateNum) error {
 	if x.result.Taken = len(wanted) - len(due); len(due) == 0 {
 		return nil
 	}
-	c := &claimer{exchange: x, jobs: map[scout.JobNum]*scout.JobVersion{}, mailed: map[scout.JobNum]int{}, employers: map[string]*employerUse{}}
+	c := &claimer{exchange: x, jobs: map[scout.JobNum]*scout.JobVersion{}, mailed: map[scout.JobNum]int{}, employers: map[string]*employerUse{}, keywords: map[scout.JobNum]string{}}
 	if err := c.load(due); err != nil {
 		return err
 	}
@@ -88,6 +93,9 @@ func (c *claimer) load(due []*mailRow) (err error) {
 		}
 		c.companies, c.companiesRevision = companies, c.revision
 	}
+	if err := c.loadRecheck(); err != nil {
+		return err
+	}
 	return c.loadJobs(planned)
 }
 
@@ -109,6 +117,9 @@ func (c *claimer) loadJobs(offers []scout.ScoredJob) error {
 	}
 	if err == nil {
 		err = c.loadEmployers(jobs)
+	}
+	if err == nil {
+		err = c.loadKeywords(jobs)
 	}
 	if err != nil || len(limited) == 0 {
 		return err
@@ -181,6 +192,8 @@ func (c *claimer) obstacle(mail *mailRow, chosen []scout.ScoredJob, num scout.Jo
 		return "closed"
 	case box.Blocks(&job.Job, c.companies):
 		return "blocked or excluded"
+	case c.recheck.Needed(box.Member(mail.candidate), job) && c.recheck.Fails(box.Member(mail.candidate), &job.Job, c.keywords[num]) != "":
+		return "no longer eligible"
 	case c.rollout.Stops(job.CompanyID, c.companies):
 		return scout.EmployerStopped
 	case c.imported.cooled[scout.Pair{Job: num, Candidate: mail.candidate}], c.cooled(box, job):

@@ -83,6 +83,7 @@ func (g Generator) keywords(depth int) string {
 func (g Generator) Candidate(id string) scout.Candidate {
 	c := scout.Candidate{
 		ID: id, Email: fmt.Sprintf("u%d@mail.example", g.Uint32()),
+		Status:      maybe(g, 5, scout.Status(1+g.IntN(2))).V,
 		ConsentedAt: maybe(g, 92, g.daysAgo(5+g.IntN(5))).V, LastActiveAt: maybe(g, 85, g.daysAgo(1+g.IntN(6))).V,
 		Title: maybe(g, 85, g.one(titles)).V, Resume: strings.Join(g.some(85, 8, words), ", "),
 		Occupations: g.some(85, 3, occupations), Industries: g.some(85, 2, industries), Skills: g.some(85, 4, skills),

@@ -1,0 +1,55 @@
+package match_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/scout"
+)
+
+func TestARecheckAgreesWithTheOracle(t *testing.T) {
+	run, now := newRun()
+	recheck, err := match.NewRecheck(run)
+	require.NoError(t, err)
+	passed, failed := 0, 0
+	for seed := range uint64(5) {
+		m := matchtest.NewGenerator(seed, now).Market(30, 60)
+		m.OptOuts, m.Exclusions = nil, nil
+		for i := range m.Candidates {
+			c := &m.Candidates[i]
+			c.Status, c.ConsentedAt, c.CompanyID, c.BlockedCompanies = scout.StatusActive, now, "", nil
+		}
+		oracle, err := matchtest.NewOracle(m, run)
+		require.NoError(t, err)
+		jobs, candidates := m.Versions()
+		for _, job := range jobs {
+			job.Closed, job.ClosesAt, job.Scout.Keywords = false, now.AddDate(1, 0, 0), ""
+			for _, c := range candidates {
+				rule := recheck.Fails(c, &job.Job, "")
+				require.Equal(t, oracle.Eligible(&job.Job, &c.Candidate), rule == "", "seed %d, %s, %s", seed, job.ID, c.ID)
+				if rule == "" {
+					passed++
+				} else {
+					failed++
+				}
+			}
+		}
+	}
+	require.Greater(t, min(passed, failed), 200)
+}
+
+func TestARecheckTrustsKeywordsOnlyWhileBothSidesStand(t *testing.T) {
+	run, _ := newRun()
+	run.Revision = 5
+	recheck, err := match.NewRecheck(run)
+	require.NoError(t, err)
+	job := &scout.Job{Scout: scout.Conditions{Keywords: "go"}}
+	same, rewritten := &scout.CandidateVersion{TextRevision: 5}, &scout.CandidateVersion{TextRevision: 6}
+	require.Empty(t, recheck.Fails(same, job, "go"))
+	require.Equal(t, match.RuleKeywords, recheck.Fails(same, job, "rust"))
+	require.Equal(t, match.RuleKeywords, recheck.Fails(rewritten, job, "go"))
+	require.Empty(t, recheck.Fails(rewritten, &scout.Job{}, "go"))
+}
