@@ -25,6 +25,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportDeliveriesCommand(),
 		a.exportCandidateCommand(),
 		a.storeExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),
+		a.storeExport("unmatched-blocks", "Blocks that cover no known company", exportUnmatchedBlocks),
 		a.storeExport("shadow", "What the shadow trial's slots would have sent", exportShadow),
 	)
 	command.AddCommand(a.optOutExports()...)
@@ -126,4 +127,15 @@ func (a *app) exportCandidateCommand() *cobra.Command {
 			return writeJSON(a.stdout, dossier)
 		},
 	}
+}
+
+func exportUnmatchedBlocks(ctx context.Context, db *store.Store, out *sheet) error {
+	blocks, err := db.UnmatchedBlocks(ctx)
+	if err == nil {
+		err = out.row("candidate_id", "company")
+	}
+	for i := 0; err == nil && i < len(blocks); i++ {
+		err = out.row(blocks[i].CandidateID, blocks[i].Company)
+	}
+	return err
 }

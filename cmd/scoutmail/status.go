@@ -19,6 +19,7 @@ type status struct {
 	Runs    []runStatus   `json:"runs"`
 	Slots   []slotStatus  `json:"slots"`
 	Rollout rolloutStatus `json:"rollout"`
+	Held    holdList      `json:"held"`
 }
 
 type runStatus struct {
@@ -62,6 +63,9 @@ func (a *app) readStatus(ctx context.Context, db *store.Store, limit int) (s sta
 	if s.Slots, err = slotStatuses(ctx, db, limit); err != nil {
 		return s, err
 	}
+	if s.Held, err = readHolds(ctx, db, limit); err != nil {
+		return s, err
+	}
 	s.Rollout, err = loadRolloutStatus(ctx, db, limit)
 	return s, err
 }
@@ -74,7 +78,11 @@ func (a *app) printStatus(s status) error {
 		return err
 	}
 	fmt.Fprintln(a.stdout)
-	return a.printSlots(s.Slots)
+	if err := a.printSlots(s.Slots); err != nil || s.Held.Total == 0 {
+		return err
+	}
+	fmt.Fprintln(a.stdout)
+	return a.printHolds(s.Held)
 }
 
 func (a *app) outlook(db *store.Store) outlook.Reader {

@@ -39,6 +39,19 @@ func (b *Builder) AddExclusion(exclusion scout.Exclusion) {
 	}
 }
 
+// AddMeanings lets the blocks that are no company's id cover the companies that they mean. Add those blocks first.
+func (b *Builder) AddMeanings(meanings scout.BlockMeanings) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for name, companies := range meanings {
+		if avoiders := b.pool.AvoidCompany[name]; avoiders != nil {
+			for _, company := range companies {
+				b.pool.AvoidCompany.add(company, avoiders.Members...)
+			}
+		}
+	}
+}
+
 // restrict settles who can be reached, and spreads each block to all who share the blocker's address.
 func (b *Builder) restrict() {
 	p := b.pool

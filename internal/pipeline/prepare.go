@@ -70,7 +70,12 @@ func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.B
 		return nil, err
 	}
 	defer t.charge(&t.MySQL)
-	return builder, p.store.EachExclusion(ctx, run.Revision, builder.AddExclusion)
+	if err := p.store.EachExclusion(ctx, run.Revision, builder.AddExclusion); err != nil {
+		return nil, err
+	}
+	meanings, err := p.store.BlockMeanings(ctx)
+	builder.AddMeanings(meanings)
+	return builder, err
 }
 
 // eachPage fetches and adds the records numbered below end, on every processor.

@@ -153,6 +153,10 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		if err != nil {
 			return false, err
 		}
+		blocks, err := storedBlocks(ctx, tx, `WHERE num = ?`, `WHERE `+theirs, num, id, p.addresses)
+		if err != nil {
+			return false, err
+		}
 		statements := []statement{
 			stmt(`DELETE FROM candidate_versions WHERE num = ?`, num),
 			stmt(`DELETE FROM consents WHERE num = ?`, num),
@@ -163,7 +167,7 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		for _, table := range subjectTables {
 			statements = append(statements, stmt(`DELETE FROM `+table+` WHERE `+theirs, id, p.addresses))
 		}
-		return true, execAll(ctx, tx, statements...)
+		return true, execAll(ctx, tx, append(statements, dropUnusedBlocks(blocks))...)
 	})
 }
 

@@ -69,10 +69,15 @@ func writeParents(ctx context.Context, db sqlx.ExecerContext, revision int64, pa
 		return err
 	}
 	insert := newBulk(ctx, db, `INSERT INTO company_parents (company_id, revision, parent_id)`, ``)
+	var named []companyName
 	for _, company := range companies {
+		named = append(named, companyName{ID: company}, companyName{ID: parents[company]})
 		if parents[company] != "" {
 			insert.add(company, revision, parents[company])
 		}
 	}
-	return insert.flush()
+	if err := insert.flush(); err != nil {
+		return err
+	}
+	return noteCompanies(ctx, db, named)
 }

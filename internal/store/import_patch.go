@@ -40,7 +40,7 @@ type recordTable[R any] struct {
 	// screen, if not nil, marks the entries that must be skipped.
 	screen func(ctx context.Context, db sqlx.QueryerContext, entries []*entry[R]) error
 	// insert writes the entries' new versions and makes them current.
-	insert func(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[R]) error
+	insert func(ctx context.Context, db sqlx.ExtContext, revision int64, entries []*entry[R]) error
 }
 
 func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode Mode, patches []scout.Patch[R]) ([]scout.Outcome, error) {

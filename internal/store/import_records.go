@@ -75,11 +75,16 @@ func loadJobEntries(ctx context.Context, db sqlx.QueryerContext, byNum map[uint3
 	return nil
 }
 
-func insertCandidateEntries(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Candidate]) error {
+func insertCandidateEntries(ctx context.Context, db sqlx.ExtContext, revision int64, entries []*entry[scout.Candidate]) error {
 	ids := newBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address)`,
 		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address`)
+	var blocks []string
 	for _, e := range entries {
 		ids.add(e.num, e.id, revision, scout.Address(e.after.Email))
+		blocks = append(blocks, e.after.Avoids()...)
+	}
+	if err := noteBlocks(ctx, db, blocks); err != nil {
+		return err
 	}
 	if err := ids.flush(); err != nil {
 		return err
@@ -98,10 +103,15 @@ func insertCandidateEntries(ctx context.Context, db sqlx.ExecerContext, revision
 	return versions.flush()
 }
 
-func insertJobEntries(ctx context.Context, db sqlx.ExecerContext, revision int64, entries []*entry[scout.Job]) error {
+func insertJobEntries(ctx context.Context, db sqlx.ExtContext, revision int64, entries []*entry[scout.Job]) error {
 	ids := newBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`, `AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
+	var companies []companyName
 	for _, e := range entries {
 		ids.add(e.num, e.id, revision)
+		companies = append(companies, companyName{e.after.CompanyID, e.after.CompanyName})
+	}
+	if err := noteCompanies(ctx, db, companies); err != nil {
+		return err
 	}
 	if err := ids.flush(); err != nil {
 		return err

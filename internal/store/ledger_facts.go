@@ -63,14 +63,17 @@ func loadMailboxes(ctx context.Context, db sqlx.QueryerContext, addresses []stri
 		return nil, err
 	}
 	var job, company string
-	return byAddress, eachAbout("exclusions", "job_id, company_id", []any{&job, &company}, func(box *scout.Mailbox) {
+	if err := eachAbout("exclusions", "job_id, company_id", []any{&job, &company}, func(box *scout.Mailbox) {
 		if job != "" {
 			box.ExcludedJobs = append(box.ExcludedJobs, job)
 		}
 		if company != "" {
 			box.BlockedCompanies = append(box.BlockedCompanies, company)
 		}
-	})
+	}); err != nil {
+		return nil, err
+	}
+	return byAddress, addMeanings(ctx, db, byAddress)
 }
 
 // memberFields leave out the resume, which is most of a candidate's bytes and no part of a mail.

@@ -21,7 +21,8 @@ func (s *Store) migrations() (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectMySQL, s.db.DB, files)
+	return goose.NewProvider(goose.DialectMySQL, s.db.DB, files,
+		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: fillCompanyNames}, nil)))
 }
 
 // Migrate creates or upgrades the schema. MySQL commits each DDL statement by itself, so every
