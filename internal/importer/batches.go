@@ -34,8 +34,11 @@ func eachBatch[R any](ctx context.Context, source Source, options Options, schem
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	batches := make(chan batch[R], 1)
+	format := table.Options{
+		Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known, List: schema.list,
+	}
 	// Not waited for, since a read from a pipe cannot be interrupted.
-	go read(ctx, source, table.Options{Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known}, decoder, batches)
+	go read(ctx, source, format, decoder, batches)
 	for {
 		var b batch[R]
 		select {

@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
@@ -24,13 +23,14 @@ var candidateSchema = schema[candidate]{
 	about: func(c *candidate) scout.Subject {
 		return scout.Subject{CandidateID: c.ID, Address: scout.Address(c.Email)}
 	},
-	suspect: regexp.MustCompile(`block|blacklist|denylist|exclud|^ng(compan|list)|^(current)?(company|employer)$|consent|opt(ed)?out|unsubscri|` +
-		`ブロック|除外|ng(企業|会社)|非公開(企業|先)|同意|配信(停止|拒否)`).MatchString,
+	suspect: suspectOfCandidate,
+	status:  &candidateStatus,
 	fields: []field[candidate]{
 		{"id", "candidate_id " + candidateIDAliases, into(identity, func(c *candidate) *string { return &c.ID }, parseID)},
 		{"email", emailAliases, into(words, func(c *candidate) *string { return &c.Email }, parseEmail)},
 		{"name", "full_name 氏名 名前 お名前", into(words, func(c *candidate) *string { return &c.Name }, shortText)},
 		{"locale", "言語 配信言語", into(words, func(c *candidate) *scout.Locale { return &c.Locale }, parseLocale)},
+		{statusField, "", statusAccess[candidate]()},
 		{"consented_at", "同意日 同意日時 配信同意日 配信同意日時", into(quantity, func(c *candidate) *time.Time { return &c.ConsentedAt }, parseConsent)},
 		{"last_active_at", "last_login_at 最終ログイン 最終ログイン日 最終ログイン日時 最終活動日 最終活動日時 最終アクセス日",
 			into(quantity, func(c *candidate) *time.Time { return &c.LastActiveAt }, parseTime)},

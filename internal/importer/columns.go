@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,7 +51,9 @@ type columns[R any] struct {
 	schema *schema[R]
 	byKey  map[string]int
 	// mapped holds the user's own names, which come first.
-	mapped  map[string]int
+	mapped map[string]int
+	// targets holds the key that each of those was mapped to.
+	targets map[string]string
 	layouts map[string]*layout
 	last    *layout
 	unused  []string
@@ -68,16 +71,23 @@ type column struct {
 	field int
 	// unit is what a bare amount of pay counts.
 	unit float64
+	// status is set for a column that feeds the status.
+	status *statusColumn
 }
 
 func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
 	c := &columns[R]{
 		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
-		mapped: map[string]int{}, layouts: map[string]*layout{},
+		mapped: map[string]int{}, targets: map[string]string{}, layouts: map[string]*layout{},
 	}
 	for i, f := range schema.fields {
 		for _, name := range append(strings.Fields(f.aliases), f.name) {
 			c.byKey[nameKey(name)] = i
+		}
+	}
+	if schema.status != nil {
+		for key := range schema.status.columns {
+			c.byKey[key] = c.byKey[statusField]
 		}
 	}
 	for name, target := range mapping {
@@ -88,6 +98,7 @@ func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R
 			return nil, fmt.Errorf("--map %s=%s: there is no such field; the fields are %s", name, target, strings.Join(c.names(), ", "))
 		}
 		c.mapped[nameKey(name)] = field
+		c.targets[nameKey(name)] = nameKey(target)
 	}
 	return c, nil
 }
@@ -110,12 +121,38 @@ func (c *columns[R]) fieldOf(name string) int {
 	if field, found := c.mapped[key]; found {
 		return field
 	}
-	for _, key := range []string{key, nameKey(remark.ReplaceAllString(scout.Fold(name), ""))} {
-		if field, found := c.byKey[key]; found {
-			return field
-		}
+	if field, found := c.byKey[key]; found {
+		return field
 	}
-	return unknown
+	field, found := c.byKey[bareKey(name)]
+	if !found || c.remarkMatters(name, field) {
+		return unknown
+	}
+	return field
+}
+
+// bareKey is the key of a name without its remark.
+func bareKey(name string) string { return nameKey(remark.ReplaceAllString(scout.Fold(name), "")) }
+
+// remarkMatters reports a remark that may turn a column's meaning round, as in 業種(NG) or スカウト受信(1=停止).
+func (c *columns[R]) remarkMatters(name string, field int) bool {
+	switch {
+	case field < 0 || c.schema.fields[field].name == "blocked_companies":
+		return false
+	case c.schema.fields[field].shape == flag && strings.ContainsFunc(name, unicode.IsDigit):
+		return true
+	}
+	return negatingRemark.MatchString(scout.Fold(name))
+}
+
+// statusColumnOf says how to read a column of the status field. A name that --map gives comes first, since it
+// tells whether 1 means stop.
+func (c *columns[R]) statusColumnOf(name string) *statusColumn {
+	known := c.schema.status.columns
+	if target := c.targets[nameKey(name)]; target != "" && target != statusField {
+		return known[target]
+	}
+	return cmp.Or(known[nameKey(name)], known[bareKey(name)], known[statusField])
 }
 
 func (c *columns[R]) layoutOf(names []string) *layout {
@@ -137,6 +174,7 @@ func (c *columns[R]) layoutOf(names []string) *layout {
 
 func (c *columns[R]) newLayout(names []string) *layout {
 	l := &layout{names: names, columns: make([]column, len(names))}
+	var unknownNames []string
 	for i, name := range names {
 		var err error
 		switch field := c.fieldOf(name); {
@@ -146,8 +184,12 @@ func (c *columns[R]) newLayout(names []string) *layout {
 				name = fmt.Sprintf("(column %d)", i+1)
 			}
 			l.columns[i].field, err = field, c.leaveOut(name)
+			unknownNames = append(unknownNames, name)
 		case field == ignored:
 			l.columns[i].field = field
+		case c.schema.fields[field].shape == flag:
+			l.columns[i] = column{field: field, status: c.statusColumnOf(name)}
+			l.given |= 1 << field
 		case l.given&(1<<field) != 0:
 			first := slices.IndexFunc(l.columns, func(c column) bool { return c.field == field })
 			l.columns[i].field = field
@@ -164,6 +206,10 @@ func (c *columns[R]) newLayout(names []string) *layout {
 			l.err = err
 		}
 	}
+	if l.err == nil && c.schema.checkColumns != nil {
+		has := func(field string) bool { return l.given&c.schema.bitOf(field) != 0 }
+		l.err = c.schema.checkColumns(has, unknownNames)
+	}
 	return l
 }
 
@@ -175,18 +221,31 @@ func (c *columns[R]) leaveOut(name string) error {
 		return nil
 	}
 	if !protected.MatchString(key) {
-		if near := c.nearest(key); near != "" {
+		negated := c.negatesField(name)
+		if near := c.nearest(key); near != "" && !negated {
 			return fmt.Errorf("column %q is unknown, but close to %s; rename it, or use --map '%s=%s' or, to leave it out, --map '%s=-'", name, near, name, near, name)
 		}
-		if c.schema.suspect != nil && c.schema.suspect(key) {
-			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; use --map '%s=FIELD' with one of %s or, to leave it out, --map '%s=-'",
-				name, name, strings.Join(c.names(), ", "), name)
+		if negated || c.schema.suspect != nil && c.schema.suspect(key) {
+			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; if a field means the same, "+
+				"use --map '%s=FIELD' or, to mail without regard to it, --map '%s=-'", name, name, name)
 		}
 	}
 	if len(c.unused) < table.MaxColumns {
 		c.unused = append(c.unused, name)
 	}
 	return nil
+}
+
+// negatesField reports a name such as ng_industries or 業種(NG), which says the opposite of a field.
+func (c *columns[R]) negatesField(name string) bool {
+	if field, found := c.byKey[bareKey(name)]; found && c.remarkMatters(name, field) {
+		return true
+	}
+	return slices.ContainsFunc(affirmed(nameKey(name)), func(key string) bool {
+		_, found := c.byKey[key]
+		// Before so short a name, as in x_id or ex_url, the letters are no negation.
+		return len(key) > len("url") && (found || c.nearest(key) != "")
+	})
 }
 
 // nearest returns the field whose name differs from key by a slip of the hand, a plural or a missing scout_.
@@ -198,7 +257,7 @@ func (c *columns[R]) nearest(key string) string {
 		if singular("scout"+key) == singular(name) || len(name) > 3 && sameLetters(key, name) {
 			distance = min(distance, 1)
 		}
-		if distance < bestDistance && distance <= min(len(name)/4, 2) {
+		if distance < bestDistance && distance <= min(len(name)/4, 2) && !otherBound(key, name) {
 			best, bestDistance = f.name, distance
 		}
 	}

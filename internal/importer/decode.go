@@ -22,6 +22,17 @@ type schema[R any] struct {
 	suspect func(key string) bool
 	// about names the person in a row. It is nil for a kind that has none.
 	about func(*R) scout.Subject
+	// status is nil for a kind that has none.
+	status *statusRules[R]
+	// list is nil for a kind that needs a header.
+	list *table.BareList
+	// checkColumns, if set, may refuse a table for its unknown columns, given the fields that it has.
+	checkColumns func(has func(field string) bool, unknown []string) error
+}
+
+// bitOf returns a field's bit in a row's given and filled.
+func (s *schema[R]) bitOf(name string) uint32 {
+	return 1 << slices.IndexFunc(s.fields, func(f field[R]) bool { return f.name == name })
 }
 
 // row is a row as far as it could be understood.
@@ -37,6 +48,8 @@ type row[R any] struct {
 	ids []string
 	// doubtful reports that ids may have come from the wrong cell.
 	doubtful bool
+	// lifts has an entry for each of the row's status cells.
+	lifts []*lifting
 }
 
 // decoder is the reading side of one import.
@@ -107,6 +120,12 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		err := in.tidy(f.shape)
 		if err == nil && !in.empty() {
 			r.filled |= 1 << column.field
+		}
+		switch {
+		case err != nil:
+		case column.status != nil:
+			err = d.readStatus(r, column.status, layout.names[i], in)
+		case !in.empty():
 			err = f.read(&r.values, in)
 		}
 		if err != nil {
@@ -132,7 +151,7 @@ func (r *row[R]) addFault(err error) {
 // the first may have slipped.
 func (d *decoder[R]) salvage(r *row[R]) {
 	for i, cell := range r.Cells[:min(len(r.Cells), len(r.Names))] {
-		field, id := d.columns.fieldOf(r.Names[i]), trim(strings.Trim(cell.Text, `"`))
+		field, id := d.columns.fieldOf(r.Names[i]), trim(strings.Trim(unguard(trim(cell.Text)), `"`))
 		if field < 0 || id == "" || checkID(id) != nil {
 			continue
 		}
@@ -151,5 +170,8 @@ func (s *schema[R]) apply(r *row[R], record *R) {
 		if r.given&(1<<i) != 0 {
 			s.fields[i].copy(record, &r.values)
 		}
+	}
+	if s.status != nil {
+		s.applyStatus(r, record)
 	}
 }

@@ -1,28 +1,49 @@
 package importer
 
 import (
+	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
+	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
 )
 
 var optOutSchema = schema[scout.OptOut]{
-	about: func(o *scout.OptOut) scout.Subject { return o.Subject },
-	keys:  [][]string{{"candidate_id", "email"}, {"at"}},
+	about:        func(o *scout.OptOut) scout.Subject { return o.Subject },
+	keys:         [][]string{{"candidate_id", "email"}},
+	list:         &table.BareList{Column: "email", Holds: holdsAddress},
+	checkColumns: checkUndated,
 	fields: []field[scout.OptOut]{
 		{"candidate_id", candidateIDAliases, into(words, func(o *scout.OptOut) *string { return &o.CandidateID }, parseID)},
 		{"email", emailAliases, into(words, func(o *scout.OptOut) *string { return &o.Address }, parseAddress)},
 		{"at", "opted_out_at unsubscribed_at 日時 停止日 停止日時 配信停止日 配信停止日時", into(quantity, func(o *scout.OptOut) *time.Time { return &o.At }, parseTime)},
-		{"reason", "理由 停止理由", into(words, func(o *scout.OptOut) *scout.OptOutReason { return &o.Reason }, parseReason)},
+		{"reason", "suppression_reason 理由 停止理由 配信停止理由",
+			into(words, func(o *scout.OptOut) *scout.OptOutReason { return &o.Reason }, parseReason)},
 	},
 }
 
-var parseReason = oneOf("unsubscribe, bounce or complaint", map[string]scout.OptOutReason{
-	"unsubscribe": scout.Unsubscribe, "unsubscribed": scout.Unsubscribe, "配信停止": scout.Unsubscribe,
-	"bounce": scout.Bounce, "bounced": scout.Bounce, "バウンス": scout.Bounce, "不達": scout.Bounce,
-	"complaint": scout.Complaint, "complained": scout.Complaint, "苦情": scout.Complaint,
-})
+// holdsAddress is true of a malformed address too, which must be reported, and not skipped as a heading.
+func holdsAddress(text string) bool { return strings.ContainsAny(text, "@＠") }
+
+// memberColumn matches the keys of columns that a table of all members has, and a list of opt-outs does not.
+var memberColumn = regexp.MustCompile(`consent|resume|skills|^(un)?subscri(bed|ption)|同意|職務|スキル|フラグ`)
+
+// checkUndated refuses what looks like a table of all members. It needs no time to load as opt-outs, and would
+// unsubscribe everyone.
+func checkUndated(has func(field string) bool, unknown []string) error {
+	if has("at") || has("reason") {
+		return nil
+	}
+	for _, name := range unknown {
+		if key := nameKey(name); memberColumn.MatchString(key) || candidateStatus.columns[key] != nil {
+			return fmt.Errorf("column %q suggests that not every row is an opt-out; "+
+				"if every row is one, leave the column out with --map '%s=-'", name, name)
+		}
+	}
+	return nil
+}
 
 func parseAddress(in input) (string, error) {
 	email, err := parseEmail(in)

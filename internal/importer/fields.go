@@ -25,6 +25,7 @@ const (
 	quantity               // a number or a time
 	money
 	list
+	flag // a word, a number, true or false that says whether mail must stop
 )
 
 // field is one column of a kind of row.
@@ -58,6 +59,11 @@ func into[R, V any](shape shape, at func(*R) *V, parse func(input) (V, error)) a
 	}
 }
 
+// statusAccess stands in for the status, which the schema's statusRules read and copy.
+func statusAccess[R any]() access[R] {
+	return access[R]{shape: flag, copy: func(_, _ *R) {}}
+}
+
 // input is a cell with what is needed to read it.
 type input struct {
 	table.Cell
@@ -73,15 +79,29 @@ func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\u200B' || r == '\uFEFF' })
 }
 
+// guardedText is how exports keep a spreadsheet from dropping the zeros of 0042: ="0042" or '0042.
+var guardedText = regexp.MustCompile(`^(?:="([^"]*)"|'(\d+))$`)
+
+// unguard returns the text that a spreadsheet would show.
+func unguard(text string) string {
+	if !strings.HasPrefix(text, "=") && !strings.HasPrefix(text, "'") {
+		return text
+	}
+	return trim(guardedText.ReplaceAllString(text, "$1$2"))
+}
+
 // tidy trims the cell, and empties one that only says that it has no value.
 func (in *input) tidy(shape shape) error {
 	switch {
-	case in.Form == table.Nested && shape == list:
+	case shape == list && (in.Form == table.Nested || in.Form == table.Boolean):
 		return errors.New("expected a list of strings")
-	case in.Form == table.Nested || in.Form == table.List && shape != list:
+	case in.Form == table.Nested || in.Form == table.List && shape != list, in.Form == table.Boolean && shape != flag:
 		return errors.New("expected one string or number, not a list, an object, true or false")
 	}
-	in.Text = trim(in.Text)
+	if shape == flag && in.Text == "\x00" {
+		in.Text = "0" // This is a BIT that was dumped raw, and not padding.
+	}
+	in.Text = unguard(trim(in.Text))
 	null := in.Text == `\N` || (in.Text == "null" || in.Text == "NULL") && shape != identity && shape != reference
 	if null && in.Form == table.Typed || (shape == quantity || shape == money) && value.None(in.Text) {
 		in.Text = ""
@@ -161,7 +181,7 @@ func parseList(in input, parseItem func(input) (string, error)) ([]string, error
 	}
 	items := make([]string, 0, len(texts))
 	for i, text := range texts {
-		if in.Text = trim(text); in.Text == "" {
+		if in.Text = unguard(trim(text)); in.Text == "" {
 			continue
 		}
 		item, err := parseItem(in)
@@ -194,7 +214,7 @@ func parsePlaces(in input) ([]string, error) {
 	}), err
 }
 
-func parseEmail(in input) (string, error) { return in.Text, scout.CheckEmail(in.Text) }
+func parseEmail(in input) (string, error) { return scout.ParseEmail(in.Text) }
 
 func parseMoment(in input) (m value.Moment, err error) {
 	if in.Number != "" {

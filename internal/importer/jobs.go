@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"regexp"
 	"time"
 
 	"scoutmail/internal/importer/value"
@@ -21,7 +20,8 @@ const (
 
 var jobSchema = schema[job]{
 	keys:    [][]string{{"id"}},
-	suspect: regexp.MustCompile(`^scout|^スカウト|^(is)?(closed|open)$|quota$`).MatchString,
+	suspect: suspectOfJob,
+	status:  &jobStatus,
 	fields: []field[job]{
 		{"id", "job_id " + jobIDAliases, into(identity, func(j *job) *string { return &j.ID }, parseID)},
 		{"company_id", companyIDAliases, into(reference, func(j *job) *string { return &j.CompanyID }, parseCompanyID)},
@@ -29,8 +29,9 @@ var jobSchema = schema[job]{
 		{"title", "job_title 求人名 求人タイトル タイトル 職種名 ポジション ポジション名", into(words, func(j *job) *string { return &j.Title }, shortText)},
 		{"description", "job_description 仕事内容 業務内容 職務内容 求人内容", into(words, func(j *job) *string { return &j.Description }, longText)},
 		{"url", "job_url 求人URL", into(words, func(j *job) *string { return &j.URL }, parseURL)},
-		{"status", "ステータス 状態 募集状況 掲載状況", into(words, func(j *job) *bool { return &j.Closed }, parseClosed)},
-		{"closes_at", "締切 締切日 応募締切 応募締切日 掲載終了日 募集終了日", into(quantity, func(j *job) *time.Time { return &j.ClosesAt }, parseDeadline)},
+		{statusField, "", statusAccess[job]()},
+		{"closes_at", "締切 締切日 応募締切 応募締切日 掲載終了日 募集終了日 公開終了日 expires_at",
+			into(quantity, func(j *job) *time.Time { return &j.ClosesAt }, parseDeadline)},
 		{"locations", "勤務地", into(list, func(j *job) *[]string { return &j.Locations }, parsePlaces)},
 		{"salary_min", "min_salary 年収下限 下限年収 最低年収 想定年収下限", salary(true, false)},
 		{"salary_max", "max_salary 年収上限 上限年収 最高年収 想定年収上限", salary(false, true)},
@@ -49,11 +50,6 @@ var jobSchema = schema[job]{
 		{"scout_keywords", "キーワード 検索キーワード スカウトキーワード", into(words, func(j *job) *string { return &j.Scout.Keywords }, parseKeywords)},
 	},
 }
-
-var parseClosed = oneOf("open or closed", map[string]bool{
-	"open": false, "募集中": false, "掲載中": false, "公開": false, "公開中": false,
-	"closed": true, "募集終了": true, "掲載終了": true, "終了": true, "非公開": true,
-})
 
 func parseURL(in input) (string, error) {
 	if link, err := url.Parse(in.Text); err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {

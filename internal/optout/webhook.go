@@ -98,14 +98,16 @@ func readEvent(body io.Reader) (news, error) {
 	if err := json.Unmarshal(data, &e); err != nil {
 		return news{}, errors.New("the body must be one JSON object with the strings type, and email or message_id")
 	}
-	n := news{relay.Report{Kind: eventKinds[e.Type], MessageID: strings.Trim(e.MessageID, "<> ")}, scout.Address(e.Email)}
+	n := news{Report: relay.Report{Kind: eventKinds[e.Type], MessageID: strings.Trim(e.MessageID, "<> ")}}
 	switch {
 	case n.Kind == "":
 		return news{}, errors.New("type must be hard_bounce, soft_bounce or complaint")
-	case n.address != "":
-		if err := scout.CheckEmail(n.address); err != nil {
+	case strings.TrimSpace(e.Email) != "":
+		email, err := scout.ParseEmail(e.Email)
+		if err != nil {
 			return news{}, fmt.Errorf("email: %w", err)
 		}
+		n.address = scout.Address(email)
 	case n.MessageID == "":
 		return news{}, errors.New("give email, message_id or both")
 	}

@@ -43,13 +43,11 @@ const maxAllowlist = 200
 // ParseAllowlist reads addresses, and domains with or without their @.
 func ParseAllowlist(entries []string) (list Allowlist, err error) {
 	for i, entry := range entries {
-		if entry = strings.TrimPrefix(Address(entry), "*"); !strings.Contains(entry, "@") {
-			entry = "@" + entry
-		}
-		if err := CheckEmail("x" + entry); err != nil {
+		allowed, err := parseAllowed(entry)
+		if err != nil {
 			return nil, fmt.Errorf("entry %d is neither an address nor a domain: %w", i+1, err)
 		}
-		list = append(list, entry)
+		list = append(list, allowed)
 	}
 	slices.Sort(list)
 	switch list = slices.Compact(list); {
@@ -59,6 +57,17 @@ func ParseAllowlist(entries []string) (list Allowlist, err error) {
 		return nil, fmt.Errorf("an allowlist takes at most %d entries; use a cohort for more", maxAllowlist)
 	}
 	return list, nil
+}
+
+// parseAllowed reads a domain as the end of an address, so that both are read in the same way.
+func parseAllowed(entry string) (string, error) {
+	entry = strings.TrimPrefix(Fold(entry), "*")
+	if strings.Index(entry, "@") > 0 {
+		email, err := ParseEmail(entry)
+		return Address(email), err
+	}
+	email, err := ParseEmail("x@" + strings.TrimPrefix(entry, "@"))
+	return "@" + Domain(email), err
 }
 
 // Allows reports whether the address may be mailed.

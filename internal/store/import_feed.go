@@ -3,10 +3,9 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -21,12 +20,16 @@ const feedListBytes = 16 << 20
 
 // Feed is the result of a query on a platform's own database, as text.
 type Feed struct {
-	db     *sql.DB
-	conn   *sql.Conn
-	rows   *sql.Rows
-	header []string
-	// zones holds the offset in which each TIMESTAMP column is spelled.
-	zones []string
+	conn    feedConn
+	rows    driver.Rows
+	columns []feedColumn
+}
+
+// feedConn is the driver's own connection, since database/sql hides the column definitions that a Feed needs.
+type feedConn interface {
+	driver.Conn
+	driver.ExecerContext
+	driver.QueryerContext
 }
 
 // OpenFeed streams the result of a query on a MySQL server, in a session that cannot write.
@@ -38,11 +41,23 @@ func OpenFeed(ctx context.Context, dsn, query string, zone *time.Location) (*Fee
 	}
 	cfg.ParseTime, cfg.MultiStatements, cfg.AllowAllFiles, cfg.Logger = false, false, false, &mysql.NopLogger{}
 	cfg.Timeout, cfg.ReadTimeout = cmp.Or(cfg.Timeout, 10*time.Second), cmp.Or(cfg.ReadTimeout, feedPatience)
+	// A TINYINT(1) may hold a code such as 2, which must not turn into true.
+	if err := cfg.Apply(mysql.TinyInt1IsBool(false)); err != nil {
+		return nil, err
+	}
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {
 		return nil, err
 	}
-	f := &Feed{db: sql.OpenDB(connector)}
+	conn, err := connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &Feed{}
+	var usable bool
+	if f.conn, usable = conn.(feedConn); !usable {
+		return nil, errors.Join(errDriverChanged, conn.Close())
+	}
 	if err := f.start(ctx, query, time.Now().In(zone).Format("-07:00")); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
@@ -50,69 +65,49 @@ func OpenFeed(ctx context.Context, dsn, query string, zone *time.Location) (*Fee
 }
 
 func (f *Feed) start(ctx context.Context, query, offset string) (err error) {
-	if f.conn, err = f.db.Conn(ctx); err != nil {
-		return err
-	}
 	for _, setup := range []string{
 		`SET NAMES utf8mb4`,
 		// GROUP_CONCAT would otherwise cut a list of blocked companies at 1,024 bytes, with only a warning.
 		fmt.Sprintf(`SET time_zone = '%s', net_write_timeout = %.0f, group_concat_max_len = %d`, offset, feedPatience.Seconds(), feedListBytes),
 		`SET SESSION TRANSACTION READ ONLY`,
 	} {
-		if _, err := f.conn.ExecContext(ctx, setup); err != nil {
+		if _, err := f.conn.ExecContext(ctx, setup, nil); err != nil {
 			return err
 		}
 	}
-	if f.rows, err = f.conn.QueryContext(ctx, query); err != nil { //nolint:rowserrcheck // Next does.
-		return err
-	}
-	columns, err := f.rows.ColumnTypes()
+	rows, err := f.conn.QueryContext(ctx, query, nil)
 	if err != nil {
 		return err
 	}
-	if len(columns) == 0 {
+	f.rows = rows
+	if len(rows.Columns()) == 0 {
 		return errors.New("the query returns no columns")
 	}
-	f.zones = make([]string, len(columns))
-	for i, column := range columns {
-		if f.header = append(f.header, column.Name()); column.DatabaseTypeName() == "TIMESTAMP" {
-			f.zones[i] = offset
-		}
-	}
-	return nil
+	f.columns, err = describeColumns(rows, offset)
+	return err
 }
 
 // Header names the columns.
-func (f *Feed) Header() []string { return f.header }
+func (f *Feed) Header() []string { return f.rows.Columns() }
 
 // Next returns a row, in which NULL is empty, or io.EOF after the last.
 func (f *Feed) Next() ([]string, error) {
-	if !f.rows.Next() {
-		return nil, cmp.Or(f.rows.Err(), io.EOF)
-	}
-	values, targets, texts := make([]sql.RawBytes, len(f.header)), make([]any, len(f.header)), make([]string, len(f.header))
-	for i := range values {
-		targets[i] = &values[i]
-	}
-	if err := f.rows.Scan(targets...); err != nil {
+	values := make([]driver.Value, len(f.columns))
+	if err := f.rows.Next(values); err != nil {
 		return nil, err
 	}
+	texts := make([]string, len(values))
 	for i, value := range values {
-		if len(value) > 0 {
-			texts[i] = string(value) + f.zones[i]
-		}
+		texts[i] = f.columns[i].spell(value)
 	}
 	return texts, nil
 }
 
 // Close releases the connection.
 func (f *Feed) Close() error {
-	var errs []error
+	var err error
 	if f.rows != nil {
-		errs = append(errs, f.rows.Close())
+		err = f.rows.Close()
 	}
-	if f.conn != nil {
-		errs = append(errs, f.conn.Close())
-	}
-	return errors.Join(append(errs, f.db.Close())...)
+	return errors.Join(err, f.conn.Close())
 }

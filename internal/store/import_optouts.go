@@ -12,7 +12,7 @@ import (
 )
 
 // ImportOptOuts stores those of a batch of opt-outs that are new, and counts them. One that an operator
-// has lifted stays lifted.
+// has lifted stays lifted. One with no time stands against the consent that is stored.
 func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.OptOut) (added int, err error) {
 	optOuts = slices.Clone(optOuts)
 	slices.SortStableFunc(optOuts, func(a, b scout.OptOut) int { return strings.Compare(a.CandidateID, b.CandidateID) })
@@ -37,9 +37,17 @@ func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.Op
 		if err != nil {
 			return false, err
 		}
+		undated, err := readUndated(ctx, db, optOuts, current)
+		if err != nil {
+			return false, err
+		}
 		added = 0
 		insert := newBulk(ctx, db, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision)`, ``)
 		for _, o := range optOuts {
+			source := "import"
+			if o.At.IsZero() {
+				o.At, source = undated.date(o), string(fromList)
+			}
 			if o.At = o.At.UTC().Truncate(time.Microsecond); known[o] {
 				continue
 			}
@@ -47,7 +55,7 @@ func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.Op
 				o.Address = current[o.CandidateID]
 			}
 			known.add(o)
-			insert.add(o.CandidateID, o.Address, string(o.Reason), o.At, "import", next)
+			insert.add(o.CandidateID, o.Address, string(o.Reason), o.At, source, next)
 			added++
 		}
 		return added > 0, insert.flush()

@@ -76,7 +76,7 @@ func readCell(d *jsontext.Decoder) (Cell, error) {
 	_, err := d.ReadToken()
 	for err == nil && d.PeekKind() != ']' {
 		var item Cell
-		if item, err = readScalar(d); item.Form == Nested {
+		if item, err = readScalar(d); item.Form != Exact {
 			cell.Form = Nested
 		} else if item.Text != "" {
 			cell.Items = append(cell.Items, item.Text)
@@ -97,6 +97,12 @@ func readScalar(d *jsontext.Decoder) (Cell, error) {
 			return Cell{}, err
 		}
 		return Cell{Form: Exact, Text: token.String()}, nil
+	case 't', 'f':
+		token, err := d.ReadToken()
+		if err != nil {
+			return Cell{}, err
+		}
+		return Cell{Form: Boolean, Text: token.String()}, nil
 	case 'n':
 		return Cell{Form: Exact}, d.SkipValue()
 	default:

@@ -60,6 +60,9 @@ func Open(file io.Reader, options Options) (Reader, error) {
 	if errors.Is(err, ErrNoHeader) && jsonLines.Match(head) {
 		return &jsonLineReader{text: text}, nil
 	}
+	if errors.Is(err, ErrNoHeader) && !errors.Is(err, errEncoding) && options.List != nil {
+		return openList(text, head, options.List)
+	}
 	return reader, err
 }
 

@@ -29,10 +29,11 @@ type Form uint8
 
 // The forms of a cell.
 const (
-	Typed  Form = iota // text in a file that has no other way to write a null
-	Exact              // a JSON string or number, or a database's value; null is empty text
-	List               // a JSON array of strings and numbers
-	Nested             // any other JSON value
+	Typed   Form = iota // text in a file that has no other way to write a null
+	Exact               // a JSON string or number, or a database's value; null is empty text
+	List                // a JSON array of strings and numbers
+	Boolean             // JSON's true or false
+	Nested              // any other JSON value
 )
 
 // Cell is one value of a row.
@@ -79,6 +80,8 @@ type Options struct {
 	Sheet string
 	// Known reports whether a name is that of a column, which tells the header from a title above it.
 	Known func(name string) bool
+	// List, if set, lets a text with no header be read as a list.
+	List *BareList
 }
 
 // headerRows is how far down a header is looked for.

@@ -10,12 +10,28 @@ import (
 	"scoutmail/internal/scout"
 )
 
-const maxPay = 1e12
+const (
+	// minPay is the least that is believed of a year's pay in yen. Less is an hour's or a month's, or lacks its unit.
+	minPay = 500_000
+	maxPay = 1e12
+
+	// A bare number in this range can only be 万円 a year: it is too little for an hour's pay in yen, and too much
+	// for a month's in 万円. From 1,000 it could be an hour's pay, or a year's in 千円.
+	minBareManYen = 100
+	maxBareManYen = 999
+	manYen        = 1e4
+)
+
+// NoUnit is the unit under a header that names none.
+const NoUnit = 0
 
 var (
 	errNotPay    = errors.New("this is not a yearly amount such as 5,000,000, 500万円 or 300万円～500万円")
 	errNotYearly = errors.New("this is monthly, weekly, daily or hourly pay, and salaries must be yearly")
+	errTooLittle = errors.New("this is too little for a year's pay in yen, which is at least 500,000; " +
+		"give a yearly amount with its unit, such as 1200万円, or put the unit in the header, such as 年収(万円)")
 
+	namesYen  = regexp.MustCompile(`[¥\\円]|jpy|yen`)
 	notYearly = regexp.MustCompile(`[月週日時]|month|week|daily|day|hour|/ ?(mo?|hr?|wk?|d)\b`)
 	payWords  = regexp.MustCompile(`(想定|希望|予定)?年[収俸額]:?|[/ ] ?(年|year|yr)$|per year|a year|yearly|annually|annual|\(?税込み?\)?|程度|[¥\\円]|jpy|yen`)
 	payRange  = regexp.MustCompile(`[~〜–—−]|から| to |-`)
@@ -26,6 +42,7 @@ var (
 )
 
 // Pay is a yearly amount, for which Low equals High, or a range, which may lack either end.
+// An amount of 0 is how databases say that there is none, so it lacks both.
 type Pay struct {
 	Low, High scout.Opt[int64]
 }
@@ -42,12 +59,38 @@ func PayUnit(header string) (float64, error) {
 		return 1e4, nil
 	case strings.Contains(header, "千"):
 		return 1e3, nil
+	case namesYen.MatchString(header):
+		return 1, nil
 	}
-	return 1, nil
+	return NoUnit, nil
 }
 
-// ParsePay reads an amount or a range. A number with no unit of its own is multiplied by unit.
+// ParsePay reads an amount or a range. A number with no unit of its own is multiplied by unit. With NoUnit it is
+// yen, or 万円 where it can be nothing else.
 func ParsePay(text string, unit float64) (Pay, error) {
+	pay, err := parsePay(text, max(unit, 1))
+	if err == nil && unit == NoUnit && pay.within(minBareManYen, maxBareManYen) {
+		if !namesYen.MatchString(scout.Fold(text)) {
+			pay, err = parsePay(text, manYen)
+		}
+	}
+	if err != nil {
+		return Pay{}, err
+	}
+	if !pay.within(minPay, maxPay) {
+		return Pay{}, errTooLittle
+	}
+	pay.Low.Valid, pay.High.Valid = pay.Low.V > 0, pay.High.V > 0
+	return pay, nil
+}
+
+// within reports whether each end that is above 0 lies between the limits.
+func (p Pay) within(least, most int64) bool {
+	fits := func(yen int64) bool { return yen == 0 || least <= yen && yen <= most }
+	return fits(p.Low.V) && fits(p.High.V)
+}
+
+func parsePay(text string, unit float64) (Pay, error) {
 	if yen, err := strconv.ParseUint(text, 10, 32); err == nil && unit == 1 {
 		return Pay{scout.Some(int64(yen)), scout.Some(int64(yen))}, nil
 	}

@@ -87,7 +87,7 @@ func FuzzParsePay(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if pay, err := value.ParsePay(text, 1); err == nil {
-			require.True(t, pay.Low.Valid || pay.High.Valid)
+			require.GreaterOrEqual(t, min(pay.Low.Or(1e12), pay.High.Or(1e12)), int64(500_000))
 			require.True(t, 0 <= pay.Low.V && pay.Low.V <= pay.High.Or(1e12))
 			require.NotContains(t, text, "月")
 		}
