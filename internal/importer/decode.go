@@ -78,15 +78,15 @@ func (d *decoder[R]) checkHeader(header []string) error {
 	if header == nil {
 		return nil
 	}
-	layout := d.columns.layoutOf(header)
-	if layout.err != nil {
-		return layout.err
-	}
 	// A slip in --map would otherwise leave the real column unread.
 	for key, field := range d.columns.mapped {
 		if field >= 0 && !slices.ContainsFunc(header, func(name string) bool { return nameKey(name) == key }) {
 			return fmt.Errorf("the column that --map gives for %s is not in the header", d.fields[field].name)
 		}
+	}
+	layout := d.columns.layoutOf(header)
+	if layout.err != nil {
+		return layout.err
 	}
 	if missing := d.missingKey(layout.given); missing != "" {
 		return fmt.Errorf("there is no %s column; name it with --map", missing)

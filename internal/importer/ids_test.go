@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/importer"
@@ -33,8 +34,12 @@ func TestMySQLValuesAreReadAsItsClientShowsThem(t *testing.T) {
 	w.sql.MustExec(`INSERT INTO members VALUES (1, 'a@example.com', 42, 3, 5e6, 1, 0),
 		(2, 'b@example.com', NULL, NULL, NULL, 0, 0), (1234567, 'c@example.com', 0, NULL, NULL, 1, 1)`)
 	w.sql.MustExec(`CREATE PROCEDURE all_members() SELECT * FROM members`)
+	cfg, err := mysql.ParseDSN(w.dsn)
+	require.NoError(t, err)
+	require.NoError(t, cfg.Apply(mysql.TinyInt1IsBool(true)))
+	dsn := cfg.FormatDSN()
 	for _, query := range []string{`SELECT * FROM members ORDER BY email;`, `CALL all_members()`} {
-		r := w.from(importer.Candidates, importer.Query("platform", w.dsn+"&tinyInt1IsBool=true", query), importer.Options{})
+		r := w.from(importer.Candidates, importer.Query("platform", dsn, query), importer.Options{})
 		require.NoError(t, r.err)
 		require.Equal(t, 3, r.Added+r.Unchanged)
 		for _, want := range []scout.Candidate{

@@ -63,6 +63,8 @@ func TestATableOfMembersIsNoListOfOptOuts(t *testing.T) {
 	}
 	r := w.try(importer.OptOuts, "a@example.com,2025-04-01\nb@example.com,2025-04-01\n", importer.Options{})
 	require.Equal(t, 2, r.Rejected)
+	r = w.try(importer.OptOuts, "Recipient,Created\na@example.com,2025-04-01\n", importer.Options{})
+	require.ErrorContains(t, r.err, "--map")
 	require.Empty(t, w.column(`SELECT address FROM optouts`))
 }
 

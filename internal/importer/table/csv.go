@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+const separators = ",\t;|"
+
 var errQuote = errors.New(`a quoted cell is not closed, or text follows its closing quote; write a quote inside a cell as ""`)
 
 type csvReader struct {
@@ -33,7 +35,7 @@ func newParser(in io.Reader, separator rune, lazy bool) *csv.Reader {
 func openCSV(text *tape, head []byte, options Options) (Reader, error) {
 	r := &csvReader{text: text}
 	best, end := 0, 0
-	for _, separator := range ",\t;|" {
+	for _, separator := range separators {
 		parser := newParser(bytes.NewReader(head), separator, true)
 		for range headerRows {
 			start := parser.InputOffset()

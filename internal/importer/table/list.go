@@ -19,7 +19,7 @@ type listReader struct {
 	header []string
 }
 
-// openList reads a text whose first line is a value, or whose second is, under a heading.
+// openList reads a text whose first line is a value, or whose second is, under a heading of one cell.
 func openList(text *tape, head []byte, list *BareList) (Reader, error) {
 	headingEnd, offset := 0, 0
 	for line := range bytes.Lines(head) {
@@ -29,7 +29,7 @@ func openList(text *tape, head []byte, list *BareList) (Reader, error) {
 		case list.Holds(value):
 			text.take(headingEnd)
 			return &listReader{text: text, header: []string{list.Column}}, nil
-		case headingEnd > 0:
+		case headingEnd > 0 || strings.ContainsAny(value, separators):
 			return nil, ErrNoHeader
 		default:
 			headingEnd = offset
