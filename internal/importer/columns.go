@@ -25,6 +25,8 @@ const (
 	maxNameBytes = 200
 	// maxLayouts bounds what is remembered of JSON rows' key orders.
 	maxLayouts = 1024
+	// maxColumnFaults bounds an error that each JSON row repeats.
+	maxColumnFaults = 10
 )
 
 var (
@@ -78,7 +80,8 @@ type column struct {
 func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
 	c := &columns[R]{
 		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
-		mapped: map[string]int{}, targets: map[string]string{}, layouts: map[string]*layout{},
+		mapped: map[string]int{}, targets: map[string]string{},
+		layouts: map[string]*layout{},
 	}
 	for i, f := range schema.fields {
 		for _, name := range append(strings.Fields(f.aliases), f.name) {
@@ -175,6 +178,7 @@ func (c *columns[R]) layoutOf(names []string) *layout {
 func (c *columns[R]) newLayout(names []string) *layout {
 	l := &layout{names: names, columns: make([]column, len(names))}
 	var unknownNames []string
+	faults := 0
 	for i, name := range names {
 		var err error
 		switch field := c.fieldOf(name); {
@@ -202,8 +206,9 @@ func (c *columns[R]) newLayout(names []string) *layout {
 				}
 			}
 		}
-		if l.err == nil {
-			l.err = err
+		if err != nil && faults < maxColumnFaults {
+			l.err = withFault(l.err, err)
+			faults++
 		}
 	}
 	if l.err == nil && c.schema.checkColumns != nil {

@@ -140,11 +140,14 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 	return r
 }
 
-func (r *row[R]) addFault(err error) {
-	if r.fault != nil {
-		err = fmt.Errorf("%w; %w", r.fault, err)
+func (r *row[R]) addFault(err error) { r.fault = withFault(r.fault, err) }
+
+// withFault adds a fault to any earlier ones, on one line.
+func withFault(earlier, err error) error {
+	if earlier == nil {
+		return err
 	}
-	r.fault = err
+	return fmt.Errorf("%w; %w", earlier, err)
 }
 
 // salvage looks for the id of a broken row, or of the candidate whom it is about. In a table, cells after

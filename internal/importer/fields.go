@@ -95,7 +95,7 @@ func (in *input) tidy(shape shape) error {
 	switch {
 	case shape == list && (in.Form == table.Nested || in.Form == table.Boolean):
 		return errors.New("expected a list of strings")
-	case in.Form == table.Nested || in.Form == table.List && shape != list, in.Form == table.Boolean && shape != flag:
+	case in.Form == table.Nested, in.Form == table.List && shape != list, in.Form == table.Boolean && shape != flag:
 		return errors.New("expected one string or number, not a list, an object, true or false")
 	}
 	if shape == flag && in.Text == "\x00" {

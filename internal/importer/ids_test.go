@@ -43,7 +43,10 @@ func TestMySQLValuesAreReadAsItsClientShowsThem(t *testing.T) {
 		require.NoError(t, r.err)
 		require.Equal(t, 3, r.Added+r.Unchanged)
 		for _, want := range []scout.Candidate{
-			{ID: "000001", Email: "a@example.com", CompanyID: "0042", Years: scout.Some(3.0), MinSalary: scout.Some[int64](5e6)},
+			{
+				ID: "000001", Email: "a@example.com", CompanyID: "0042",
+				Years: scout.Some(3.0), MinSalary: scout.Some[int64](5e6),
+			},
 			{ID: "000002", Email: "b@example.com", Status: scout.StatusPaused},
 			{ID: "1234567", Email: "c@example.com", CompanyID: "0000", Status: scout.StatusWithdrawn},
 		} {

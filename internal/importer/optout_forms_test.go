@@ -22,8 +22,10 @@ func (w *world) barred(id string) bool {
 func TestAListOfAddressesStandsAgainstStoredConsent(t *testing.T) {
 	w := newWorld(t)
 	ahead := time.Now().Add(50 * time.Second).Format(time.RFC3339)
-	w.load(importer.Candidates, "id,email,consented_at\na,Ａ <A@example.com>,2025-04-01\nb,b@例え.jp,"+ahead+"\nc,c@example.com,2025-04-01\n")
-	require.Equal(t, 2, w.load(importer.OptOuts, "\"Mihon, A\" <a@example.com>\r\n\r\nmailto:b@xn--r8jz45g.jp").Added)
+	w.load(importer.Candidates, "id,email,consented_at\na,Ａ <A@example.com>,2025-04-01\n"+
+		"b,b@例え.jp,"+ahead+"\nc,c@example.com,2025-04-01\n")
+	const headerless = "\"Mihon, A\" <a@example.com>\r\n\r\nmailto:b@xn--r8jz45g.jp"
+	require.Equal(t, 2, w.load(importer.OptOuts, headerless).Added)
 	require.Equal(t, []bool{true, true, false}, []bool{w.barred("a"), w.barred("b"), w.barred("c")})
 
 	revision := w.revision()

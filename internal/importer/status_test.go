@@ -99,7 +99,8 @@ func TestColumnsCloseAndOpenAJob(t *testing.T) {
 
 func TestAStatusIsNeverGuessed(t *testing.T) {
 	w := newWorld(t)
-	for _, cell := range []string{"status=1", "status=true", "公開設定=0", "退会フラグ=2", "配信停止=無効", "転職意欲=3", "転職意欲=積極的ではない"} {
+	const cells = "status=1 status=true 公開設定=0 退会フラグ=2 配信停止=無効 転職意欲=3 転職意欲=積極的ではない"
+	for cell := range strings.FieldsSeq(cells) {
 		r := w.try(importer.Candidates, rowOf("email=x@example.com "+cell), importer.Options{})
 		name, _, _ := strings.Cut(cell, "=")
 		require.Len(t, r.problems, 1, cell)
@@ -125,6 +126,8 @@ func TestAStoppingColumnThatIsNotUnderstoodRefusesTheFile(t *testing.T) {
 			require.ErrorContains(t, err, fmt.Sprintf("column %q is unknown, but seems to limit who is mailed", name))
 		}
 	}
+	require.Regexp(t, "配信頻度.*NG業種", w.try(importer.Candidates, "id,配信頻度,NG業種\n", importer.Options{}).err)
+
 	for kind, names := range map[importer.Kind]string{
 		importer.Candidates: "marital_status visa_status created_at updated_at 退会理由 login_frequency 出社頻度 rating notes " +
 			"publications ngo_experience max_salary x_id state english_level No.",
