@@ -13,7 +13,8 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 var (
 	stopsRecord = anyOf(
 		`delet|^del(fl|at)|deactivat|inactiv|suspen[ds]|paused|archived|publish|visib(le|ility)|hidden`,
-		`^(is)?(private|valid|invalid|disabled)(fla?g)?$|(active|enabled?|disabled?|public|stop|open|closed?)(fla?g|status)$`,
+		`^(is)?(private|valid|invalid|disabled)(fla?g)?$`,
+		`(active|enabled?|disabled?|public|stop|open|closed?)(fla?g|status)$`,
 		`削除|停止|休止|公開|非表示|無効|有効(フラグ|区分|状態)`,
 	)
 	refusesWork = anyOf(
