@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,8 @@ func (a *app) supportCommand() *cobra.Command {
 	command.AddCommand(
 		a.supportLookupCommand(),
 		a.supportAction("optout", "Unsubscribe someone", "--email taro@example.com --note 'asked by phone'", a.supportOptOut),
-		a.supportBlockCommand(),
+		a.supportCompanyAction("block", "Keep an employer from someone", a.supportBlock),
+		a.supportCompanyAction("unblock", "Lift someone's block of an employer", a.supportUnblock),
 		a.supportAction("unsuppress", "Lift someone's bounces and complaints, though never an unsubscribe", "--email taro@example.com", a.supportUnsuppress),
 	)
 	return command
@@ -70,25 +73,86 @@ func (a *app) supportOptOut(ctx context.Context, db *store.Store, by store.Staff
 	return err
 }
 
-func (a *app) supportBlockCommand() *cobra.Command {
+// companyAction is what support does about one company on someone's behalf.
+type companyAction func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string) error
+
+// supportCompanyAction returns a supportAction that also takes --company.
+func (a *app) supportCompanyAction(name, short string, act companyAction) *cobra.Command {
 	var company string
-	command := a.supportAction("block", "Keep an employer from someone for good", "--candidate c1 --company acme",
+	command := a.supportAction(name, short, "--candidate c1 --company acme",
 		func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
 			if company = strings.TrimSpace(company); scout.CheckCompanyID(company) != nil {
 				return usageError("--company takes the id of one company")
 			}
-			if err := db.SupportBlock(ctx, by, who, company); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.stdout, "Blocked %s.\n", company)
-			known, err := db.KnowsCompany(ctx, company)
-			if err == nil && !known {
-				fmt.Fprintf(a.stderr, "No job has the company id %q yet; check its spelling.\n", company)
-			}
-			return err
+			return act(ctx, db, by, who, company)
 		})
 	command.Flags().StringVar(&company, "company", "", "the company's id")
 	return command
+}
+
+func (a *app) supportBlock(
+	ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string,
+) error {
+	if err := db.SupportBlock(ctx, by, who, company); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "Blocked %s.\n", company)
+	known, err := db.KnowsCompany(ctx, company)
+	if err == nil && !known {
+		fmt.Fprintf(a.stderr, "No job has the company id %q yet; check its spelling.\n", company)
+	}
+	return err
+}
+
+func (a *app) supportUnblock(
+	ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string,
+) error {
+	err := db.SupportUnblock(ctx, by, who, company)
+	lifted := err == nil
+	if !lifted && !errors.Is(err, store.ErrNotBlocked) {
+		return err
+	}
+	box, err := db.MailboxOf(ctx, who)
+	if err != nil {
+		return err
+	}
+	tree, err := db.Ancestry(ctx, []string{company})
+	if err != nil {
+		return err
+	}
+	cause := whyBlocked(box, tree, company)
+	switch {
+	case lifted && cause == "":
+		fmt.Fprintf(a.stdout, "Unblocked %s. Its jobs can be mailed after the next match.\n", company)
+	case lifted:
+		fmt.Fprintf(a.stdout, "Lifted a block, but %s stays blocked: %s.\n", company, cause)
+	case cause == "":
+		return store.ErrNotBlocked
+	default:
+		return fmt.Errorf("nothing was lifted, and %s stays blocked: %s", company, cause)
+	}
+	return nil
+}
+
+// whyBlocked says what keeps a company from a mailbox once the person's own blocks of it are lifted, or "" if nothing.
+func whyBlocked(box *scout.Mailbox, tree scout.CompanyTree, company string) string {
+	for _, id := range tree.Lineage(company) {
+		for _, member := range box.Current {
+			if slices.Contains(member.Avoids(), id) {
+				return fmt.Sprintf("the record of candidate %s has %s in company_id or blocked_companies, "+
+					"which only the platform can change", member.ID, id)
+			}
+		}
+		switch {
+		case !slices.Contains(box.BlockedCompanies, id):
+		case id != company:
+			return fmt.Sprintf("it belongs to %s, which is blocked", id)
+		default:
+			return "someone who shares the address blocks it, or a record or exclusion names it in another way; " +
+				"see `scoutmail export blocks` and the candidate's record"
+		}
+	}
+	return ""
 }
 
 func (a *app) supportUnsuppress(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -41,17 +42,6 @@ func (s *Site) Register(mux *http.ServeMux) {
 	}
 }
 
-// action is what a POST asks for. It comes in the query, so that a POST to the bare link unsubscribes
-// whatever its body and encoding.
-type action string
-
-const (
-	unsubscribe action = ""
-	block       action = "block"
-	oneADay     action = "one-a-day"
-	everyMail   action = "every-mail"
-)
-
 var errBadAction = errors.New("the page offers no such action")
 
 func (s *Site) servePage(w http.ResponseWriter, r *http.Request) {
@@ -60,62 +50,114 @@ func (s *Site) servePage(w http.ResponseWriter, r *http.Request) {
 		s.render(w, http.StatusNotFound, page{Problem: "bad-link"}, scout.Japanese, scout.English)
 		return
 	}
-	p, err := s.answer(r, t)
-	switch {
+	switch err := s.answer(w, r, t); {
 	case errors.Is(err, errBadAction):
 		s.render(w, http.StatusBadRequest, page{Problem: "bad-action"}, t.locale)
 	case err != nil:
 		s.Log.Error("an opt-out page failed", "method", r.Method, "candidate", t.candidate, "error", err)
 		w.Header().Set("Retry-After", retryAfter)
 		s.render(w, http.StatusServiceUnavailable, page{Problem: "unavailable"}, t.locale)
-	default:
-		s.render(w, http.StatusOK, p, t.locale)
 	}
 }
 
-func (s *Site) answer(r *http.Request, t ticket) (page, error) {
+// answer writes the reply, unless it returns an error.
+func (s *Site) answer(w http.ResponseWriter, r *http.Request, t ticket) error {
 	// A mail provider that hangs up without waiting has still asked.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), workLimit)
 	defer cancel()
 	who, err := subjectOf(ctx, s.Store, t)
 	if err != nil {
-		return page{}, err
+		return err
 	}
-	posted, asked := r.Method == http.MethodPost, action(r.URL.Query().Get("do"))
-	if posted && asked == unsubscribe {
-		return page{Stopped: true}, s.Store.Unsubscribe(ctx, who, store.FromPage)
-	}
-	var employers []store.Employer
-	// Where the candidate's number no longer holds, neither do the jobs'.
-	if who.CandidateID != "" {
-		if employers, err = s.Store.EmployersOf(ctx, t.jobs); err != nil {
-			return page{}, err
+	query := r.URL.Query()
+	switch {
+	case r.Method != http.MethodPost:
+		p, err := s.describe(ctx, t, who)
+		if err != nil {
+			return err
 		}
-	}
-	if posted {
-		if err := s.change(ctx, who, asked, r.URL.Query().Get("company"), employers); err != nil {
-			return page{}, err
+		s.render(w, http.StatusOK, p.after(parseRequest(query, "done")), t.locale)
+	case query.Get("do") == "":
+		// RFC 8058 forbids a redirect. The action is in the query so that no body or encoding can hinder this.
+		if err := s.Store.Unsubscribe(ctx, who, store.FromPage); err != nil {
+			return err
 		}
+		s.render(w, http.StatusOK, page{Done: unsubscribe, Mail: &setting{On: true}}, t.locale)
+	default:
+		done, err := s.change(ctx, t, who, query)
+		if err != nil {
+			return err
+		}
+		// A bare query keeps whatever path the proxy shows. http.Redirect would put this server's path before it.
+		w.Header().Set("Location", done.query("done"))
+		w.WriteHeader(http.StatusSeeOther)
 	}
-	box, err := s.Store.MailboxOf(ctx, who)
-	if err != nil {
-		return page{}, err
-	}
-	p := describe(box, employers)
-	if posted {
-		p.Done = asked
-	}
-	return p, nil
+	return nil
 }
 
-func (s *Site) change(ctx context.Context, who scout.Subject, asked action, company string, employers []store.Employer) error {
-	switch {
-	case asked == oneADay, asked == everyMail:
-		return s.Store.SetOneADay(ctx, who, asked == oneADay)
-	case asked == block && slices.ContainsFunc(employers, func(e store.Employer) bool { return e.ID == company }):
-		return s.Store.Block(ctx, who, company, store.FromPage)
+// change carries out what a form asks for, and returns the request whose result is to be shown.
+func (s *Site) change(ctx context.Context, t ticket, who scout.Subject, query url.Values) (request, error) {
+	asked := parseRequest(query, "do")
+	switch asked.action {
+	case unsubscribe:
+		return asked, s.Store.Unsubscribe(ctx, who, store.FromPage)
+	case resubscribe:
+		return asked, s.Store.UndoUnsubscribe(ctx, who)
+	case oneADay, everyMail:
+		return asked, s.Store.SetOneADay(ctx, who, asked.action == oneADay)
+	case block, unblock:
+		return s.changeBlock(ctx, t, who, asked, query.Get("company"))
 	}
-	return errBadAction
+	return asked, errBadAction
+}
+
+// changeBlock blocks or unblocks an employer of the mail, given by its id or else by the request's job.
+func (s *Site) changeBlock(
+	ctx context.Context, t ticket, who scout.Subject, asked request, company string,
+) (request, error) {
+	jobs, err := s.mailedJobs(ctx, t, who)
+	if err != nil {
+		return asked, err
+	}
+	if company != "" {
+		asked.job = 1 + slices.IndexFunc(jobs, func(job store.MailedJob) bool { return job.CompanyID == company })
+	}
+	switch {
+	case asked.job >= 1 && asked.job <= len(jobs) && jobs[asked.job-1].CompanyID != "":
+		company = jobs[asked.job-1].CompanyID
+	case company != "" && t.revisions == nil && len(jobs) > 0:
+		// The pages that went with links of the first format offered each job's latest employer.
+		latest, err := s.Store.JobTerms(ctx, t.jobs)
+		if err != nil {
+			return asked, err
+		}
+		employs := func(num scout.JobNum) bool { return latest[num] != nil && latest[num].CompanyID == company }
+		if !slices.ContainsFunc(t.jobs, employs) {
+			return asked, errBadAction
+		}
+	default:
+		return asked, errBadAction
+	}
+	if asked.action == unblock {
+		return asked, s.Store.UndoBlock(ctx, who, company)
+	}
+	return asked, s.Store.Block(ctx, who, company, store.FromPage)
+}
+
+// mailedJobs returns the jobs of a ticket as its mail showed them.
+func (s *Site) mailedJobs(ctx context.Context, t ticket, who scout.Subject) ([]store.MailedJob, error) {
+	// Where the candidate's number no longer holds, neither do the jobs'.
+	if who.CandidateID == "" || len(t.jobs) == 0 {
+		return nil, nil
+	}
+	if t.revisions != nil {
+		return s.Store.MailedJobs(ctx, t.jobs, t.revisions)
+	}
+	revision, err := s.Store.MailedRevision(ctx, t.candidate, t.address, t.jobs)
+	if err != nil {
+		return nil, err
+	}
+	return s.Store.MailedJobs(ctx, t.jobs, slices.Repeat([]int64{revision}, len(t.jobs)))
 }
 
 // subjectOf returns whom a ticket is about: its address, and its candidate if the number still stands for them.

@@ -6,11 +6,9 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
-	"slices"
 	"strings"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
 )
 
 var (
@@ -29,38 +27,6 @@ var (
 
 func parseBody(locale scout.Locale) *template.Template {
 	return template.Must(template.ParseFS(templateFiles, "templates/body.html", "templates/"+string(locale)+".html"))
-}
-
-// page is what a link's holder is shown. It has no name or address, since mail gets forwarded.
-type page struct {
-	// Problem names the text that stands in place of everything else.
-	Problem string
-	// Done is the change that has just been made, other than unsubscribing.
-	Done      action
-	Stopped   bool
-	OneADay   bool
-	Employers []employer
-
-	Locale  scout.Locale
-	Contact string
-}
-
-type employer struct {
-	store.Employer
-	Blocked bool
-}
-
-func describe(box *scout.Mailbox, employers []store.Employer) page {
-	p := page{OneADay: box.OneADay}
-	p.Stopped = slices.ContainsFunc(box.OptOuts, func(o scout.OptOut) bool {
-		// Staff may lift a suppression, so only an unsubscribe takes the button away.
-		return o.Reason == scout.Unsubscribe &&
-			!slices.ContainsFunc(box.Current, func(c *scout.CandidateVersion) bool { return !o.Bars(c.ConsentedAt) })
-	})
-	for _, e := range employers {
-		p.Employers = append(p.Employers, employer{e, slices.Contains(box.BlockedCompanies, e.ID)})
-	}
-	return p
 }
 
 // render writes the page once in each of the languages.

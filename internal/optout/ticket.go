@@ -16,10 +16,13 @@ type ticket struct {
 	idDigest uint32
 	locale   scout.Locale
 	jobs     []scout.JobNum
-	address  string
+	// revisions has the version of each job that was mailed. It is nil in a ticket of the first format.
+	revisions []int64
+	address   string
 }
 
-// ticketHead is the fixed part of an encoded ticket. The jobs follow it, and then the address.
+// ticketHead is the fixed part of an encoded ticket. The jobs follow it, then their revisions as varints, and
+// then the address.
 type ticketHead struct {
 	Format    uint8
 	Candidate scout.CandidateNum
@@ -28,8 +31,11 @@ type ticketHead struct {
 	Jobs      uint8
 }
 
-// ticketFormat must change with the encoding: links stay in mailboxes for years.
-const ticketFormat = 1
+// A change of the encoding needs a new format, and the old ones must still open: links stay in mailboxes for years.
+const (
+	formatWithoutRevisions = 1
+	ticketFormat           = 2
+)
 
 func digestID(id string) uint32 { return uint32(xxhash.Sum64String(id)) }
 
@@ -37,6 +43,7 @@ func newTicket(candidate *scout.CandidateVersion, jobs []*scout.JobVersion) tick
 	t := ticket{candidate: candidate.Num, idDigest: digestID(candidate.ID), locale: candidate.Locale, address: scout.Address(candidate.Email)}
 	for _, job := range jobs {
 		t.jobs = append(t.jobs, job.Num)
+		t.revisions = append(t.revisions, job.Revision)
 	}
 	return t
 }
@@ -45,13 +52,16 @@ func (t ticket) encode() []byte {
 	// Append fails only for types of no fixed size.
 	data, _ := binary.Append(nil, binary.BigEndian, ticketHead{ticketFormat, t.candidate, t.idDigest, t.locale == scout.English, uint8(len(t.jobs))})
 	data, _ = binary.Append(data, binary.BigEndian, t.jobs)
+	for _, revision := range t.revisions {
+		data = binary.AppendUvarint(data, uint64(revision))
+	}
 	return append(data, t.address...)
 }
 
 func decodeTicket(data []byte) (ticket, error) {
 	var head ticketHead
 	headBytes, err := binary.Decode(data, binary.BigEndian, &head)
-	if err != nil || head.Format != ticketFormat {
+	if err != nil || head.Format != ticketFormat && head.Format != formatWithoutRevisions {
 		return ticket{}, errBadToken
 	}
 	t := ticket{candidate: head.Candidate, idDigest: head.IDDigest, locale: scout.Japanese, jobs: make([]scout.JobNum, head.Jobs)}
@@ -62,6 +72,17 @@ func decodeTicket(data []byte) (ticket, error) {
 	if err != nil {
 		return ticket{}, errBadToken
 	}
-	t.address = string(data[headBytes+jobBytes:])
+	rest := data[headBytes+jobBytes:]
+	if head.Format == ticketFormat {
+		for range t.jobs {
+			revision, size := binary.Uvarint(rest)
+			if size <= 0 {
+				return ticket{}, errBadToken
+			}
+			t.revisions = append(t.revisions, int64(revision))
+			rest = rest[size:]
+		}
+	}
+	t.address = string(rest)
 	return t, nil
 }

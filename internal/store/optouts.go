@@ -79,11 +79,17 @@ func unsubscribe(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject
 	}
 	// A repeat must count as the later request, since consent given in between may not be imported yet.
 	// Moving a row that no stored consent postdates changes no run's input, and repeats add no rows.
-	moved, err := changes(ctx, tx, `UPDATE optouts SET at = GREATEST(at, ?) WHERE candidate_id = ? AND address = ? AND reason = 'unsubscribe'
-		AND source = ? AND until_revision = ? AND at >= COALESCE(?, at) ORDER BY at DESC LIMIT 1`,
-		at, who.CandidateID, who.Address, source, stillCurrent, timeValue(consented))
-	if moved || err != nil {
+	// A row that has copies stays, because its time is how an undo finds them.
+	movable, err := column[int64](ctx, tx, `SELECT seq FROM optouts o
+		WHERE candidate_id = ? AND address = ? AND reason = 'unsubscribe' AND source = ? AND until_revision = ?
+		AND at >= COALESCE(?, at)
+		AND NOT EXISTS (SELECT 1 FROM optouts c WHERE `+copyOf+`)
+		ORDER BY at DESC LIMIT 1`, who.CandidateID, who.Address, source, stillCurrent, timeValue(consented))
+	if err != nil {
 		return false, err
+	}
+	if len(movable) > 0 {
+		return false, execIn(ctx, tx, `UPDATE optouts SET at = GREATEST(at, ?) WHERE seq = ?`, at, movable[0])
 	}
 	return changes(ctx, tx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision) VALUES (?, ?, 'unsubscribe', ?, ?, ?)
 		ON DUPLICATE KEY UPDATE seq = seq`, who.CandidateID, who.Address, at, source, next)
@@ -102,7 +108,7 @@ func (s *Store) Suppress(ctx context.Context, who scout.Subject, reason scout.Op
 	})
 }
 
-// Block keeps a company, and every company below it, from the subject for good.
+// Block keeps a company, and every company below it, from the subject until the block is lifted.
 func (s *Store) Block(ctx context.Context, who scout.Subject, companyID string, source Source) error {
 	return s.reviseAbout(ctx, &who, func(tx *sqlx.Tx, next int64) (bool, error) { return block(ctx, tx, next, who, companyID, source) })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -31,30 +30,6 @@ func (s *Store) MailboxOf(ctx context.Context, who scout.Subject) (*scout.Mailbo
 		return nil, err
 	}
 	return s.Mailbox(ctx, cmp.Or(current[who.CandidateID], who.Address))
-}
-
-// Employer is a company as its latest job names it.
-type Employer struct {
-	ID, Name string
-	// JobTitle tells a company that has no name from another.
-	JobTitle string
-}
-
-// EmployersOf returns the employers of jobs, retired ones too, once each and in the jobs' order.
-func (s *Store) EmployersOf(ctx context.Context, jobs []scout.JobNum) (employers []Employer, err error) {
-	if len(jobs) == 0 {
-		return nil, nil
-	}
-	err = eachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		var e Employer
-		err := rows.Scan(&e.ID, &e.Name, &e.JobTitle)
-		if !slices.ContainsFunc(employers, func(seen Employer) bool { return seen.ID == e.ID }) {
-			employers = append(employers, e)
-		}
-		return err
-	}, `SELECT company_id, company_name, title FROM job_versions v WHERE num IN (?)
-		AND revision = (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = v.num) ORDER BY FIELD(num, ?)`, jobs, jobs)
-	return employers, err
 }
 
 // KnowsCompany reports whether any job or company group names the company.
@@ -92,4 +67,22 @@ func (s *Store) recipient(ctx context.Context, where string, args ...any) (who s
 		err = errNoSuchMail
 	}
 	return who, err
+}
+
+// Ancestry returns the part of the current tree of companies that lies above the given ones.
+func (s *Store) Ancestry(ctx context.Context, companies []string) (scout.CompanyTree, error) {
+	var links []struct {
+		Company string `db:"company_id"`
+		Parent  string `db:"parent_id"`
+	}
+	err := selectIn(ctx, s.db, &links, `WITH RECURSIVE above AS (
+			SELECT company_id, parent_id FROM company_parents WHERE company_id IN (?) AND until_revision = ?
+			UNION SELECT p.company_id, p.parent_id FROM above
+			JOIN company_parents p ON p.company_id = above.parent_id AND p.until_revision = ?
+		) SELECT company_id, parent_id FROM above`, append([]string{nobody}, companies...), stillCurrent, stillCurrent)
+	tree := scout.CompanyTree{}
+	for _, link := range links {
+		tree[link.Company] = link.Parent
+	}
+	return tree, err
 }

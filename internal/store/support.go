@@ -53,3 +53,29 @@ func (s *Store) SupportUnsuppress(ctx context.Context, by Staff, who scout.Subje
 		return lifted, err
 	})
 }
+
+// ErrNotBlocked reports that there is no block that support could lift.
+var ErrNotBlocked = errors.New("there is no block of this company to lift")
+
+// SupportUnblock lifts someone's blocks of a company, from the page, from support and from imported exclusions.
+// For a candidate it lifts only theirs, and for an address those of everyone who has it.
+func (s *Store) SupportUnblock(ctx context.Context, by Staff, who scout.Subject, companyID string) error {
+	return s.audited(ctx, by, "unblock", &who, companyID, func(tx *sqlx.Tx, next int64) (bool, error) {
+		whose := stmt(`o.candidate_id = ?`, who.CandidateID)
+		if who.CandidateID == "" {
+			h, err := householdOf(ctx, tx, who)
+			if err != nil {
+				return false, err
+			}
+			whose = stmt(`(o.candidate_id IN (?) OR o.address IN (?))`, h.ids, h.addresses)
+		}
+		rows, err := blocksOf(companyID).withCopies(ctx, tx, whose)
+		if err != nil {
+			return false, err
+		}
+		if len(rows) == 0 {
+			return false, ErrNotBlocked
+		}
+		return changes(ctx, tx, `UPDATE exclusions SET until_revision = ? WHERE seq IN (?)`, next, rows)
+	})
+}
