@@ -127,3 +127,40 @@ func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
 		}
 	}
 }
+
+func TestSupportLiftsABlock(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.put(nil, []scout.Candidate{
+		{ID: "a", Email: "both@a.example", BlockedCompanies: []string{"listed"}}, {ID: "b", Email: "both@a.example"},
+	})
+	s.ok("import", "companies", s.write("companies.csv", "id,parent_id\nbranch,group\n"))
+	unblock := func(company string, who ...string) []string {
+		return append([]string{"support", "unblock", "--by", "sample-staff", "--company", company}, who...)
+	}
+	wantSaid := func(want string, args []string) {
+		t.Helper()
+		if said := s.ok(args...); !strings.Contains(said, want) {
+			t.Fatalf("%v said %q", args, said)
+		}
+	}
+	for _, company := range []string{"acme", "listed", "group"} {
+		s.ok("support", "block", "--email", "both@a.example", "--company", company)
+	}
+	s.fails(1, "no block", unblock("other", "--candidate", "a")...)
+	s.fails(1, "belongs to group", unblock("branch", "--candidate", "a")...)
+	wantSaid("shares the address", unblock("acme", "--candidate", "a"))
+	wantSaid("Unblocked acme", unblock("acme", "--email", "both@a.example"))
+	wantSaid("the record of candidate a", unblock("listed", "--email", "both@a.example"))
+	s.fails(1, "the record of candidate a", unblock("listed", "--candidate", "a")...)
+
+	var lifted []string
+	for _, row := range s.export("audit") {
+		if row[2] == "unblock" {
+			lifted = append(lifted, row[5])
+		}
+	}
+	if blocks := s.export("blocks"); len(blocks) != 2 || !slices.Equal(lifted, []string{"acme", "acme", "listed"}) {
+		t.Fatalf("the blocks are %v, and the audit log lifts %v", blocks, lifted)
+	}
+}

@@ -104,8 +104,11 @@ func TestBlockingAnEmployerOfTheMail(t *testing.T) {
 	w := newWorld(t)
 	link := w.link("ann")
 	form := html.UnescapeString(regexp.MustCompile(`\?do=block[^"]*`).FindString(w.get(link)))
-	w.post(link + form)
-	wantText(t, w.post(link+form), "The employer is blocked", "<em>Blocked</em>")
+	w.tap(link, form)
+	wantText(t, w.tap(link, form), "The employer is blocked", "&lt;b&gt;Acme")
+	for _, form := range []string{"?do=block", "?do=block&job=3", "?do=block&job=-1", "?do=unblock&job=x"} {
+		w.request(http.StatusBadRequest, http.MethodPost, link+form, "")
+	}
 	w.request(http.StatusBadRequest, http.MethodPost, link+"?do=block&company=another", "")
 	w.request(http.StatusBadRequest, http.MethodPost, link+"?do=dance", "")
 	w.ann.ConsentedAt = time.Now()
@@ -125,8 +128,8 @@ func TestOneMailADayBindsClaims(t *testing.T) {
 	}
 	// All are planned before the choice is made.
 	first, second, third := slot(1, "a", 1), slot(1, "b", 2), slot(1, "c", 3)
-	wantText(t, w.post(link+"?do=one-a-day"), "?do=every-mail")
-	w.post(link + "?do=one-a-day")
+	wantText(t, w.tap(link, "?do=one-a-day"), "?do=every-mail")
+	w.tap(link, "?do=one-a-day")
 	if !w.send(first, "ann", scout.Failed) || !w.send(second, "ann", scout.Unknown) {
 		t.Fatal("a mail that failed counts as the day's")
 	}
@@ -144,11 +147,11 @@ func TestOneMailADayBindsClaims(t *testing.T) {
 	if !w.send(slot(2, "a", 3), "ann", scout.Sent) {
 		t.Fatal("the next day has no mail")
 	}
-	wantText(t, w.post(w.link("ann")+"?do=every-mail"), "?do=one-a-day")
+	wantText(t, w.tap(w.link("ann"), "?do=every-mail"), "?do=one-a-day")
 	if !w.send(slot(2, "b", 4), "ann", scout.Sent) {
 		t.Fatal("going back does not hold")
 	}
-	if w.post(link + "?do=one-a-day"); !w.mailbox("ann").OneADay {
+	if w.tap(link, "?do=one-a-day"); !w.mailbox("ann").OneADay {
 		t.Fatal("choosing again does not hold")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +79,40 @@ func (w *world) candidate(id string) *scout.CandidateVersion {
 }
 
 func (w *world) link(id string) string {
-	return w.Links.OptOutURL(w.candidate(id), []*scout.JobVersion{{Num: 1}, {Num: 2}})
+	w.t.Helper()
+	jobs, err := w.db.JobsAt(w.t.Context(), w.revision(), []scout.JobNum{1, 2})
+	must(w.t, err)
+	return w.Links.OptOutURL(w.candidate(id), jobs)
+}
+
+func (w *world) putJobs(jobs ...scout.Job) {
+	w.t.Helper()
+	must(w.t, w.db.PutJobs(w.t.Context(), jobs))
+}
+
+// importOptOut imports an unsubscribe of ann's.
+func (w *world) importOptOut(at time.Time) {
+	w.t.Helper()
+	var mode store.Mode
+	optOut := scout.OptOut{Subject: scout.Subject{CandidateID: "ann"}, Reason: scout.Unsubscribe, At: at}
+	_, err := w.db.ImportOptOuts(w.t.Context(), mode, []scout.OptOut{optOut})
+	must(w.t, err)
+}
+
+// importBlock imports an exclusion of a company for ann.
+func (w *world) importBlock(company string) {
+	w.t.Helper()
+	var mode store.Mode
+	exclusion := scout.Exclusion{Subject: scout.Subject{CandidateID: "ann"}, CompanyID: company}
+	_, err := w.db.ImportExclusions(w.t.Context(), mode, []scout.Exclusion{exclusion})
+	must(w.t, err)
+}
+
+func (w *world) wantBlocks(id string, want ...string) {
+	w.t.Helper()
+	if got := slices.Compact(slices.Sorted(slices.Values(w.mailbox(id).BlockedCompanies))); !slices.Equal(got, want) {
+		w.t.Fatalf("%s blocks %q, want %q", id, got, want)
+	}
 }
 
 func (w *world) mailbox(id string) *scout.Mailbox {
@@ -125,6 +159,13 @@ func (w *world) post(url string) string {
 	return page
 }
 
+// tap posts a form of the page, and returns the page to which that leads.
+func (w *world) tap(link, form string) string {
+	w.t.Helper()
+	_, header := w.request(http.StatusSeeOther, http.MethodPost, link+form, "")
+	return w.get(link + header.Get("Location"))
+}
+
 // plan writes a slot that offers one job to each of the candidates.
 func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.Slot {
 	w.t.Helper()
@@ -157,6 +198,15 @@ func wantText(t *testing.T, page string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(page, part) {
 			t.Fatalf("no %q in:\n%s", part, page)
+		}
+	}
+}
+
+func wantNoText(t *testing.T, page string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(page, part) {
+			t.Fatalf("%q is in:\n%s", part, page)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func TestATokenOpensOnlyUnchanged(t *testing.T) {
 		}}
 		jobs := make([]*scout.JobVersion, 20-i%20)
 		for j := range jobs {
-			jobs[j] = &scout.JobVersion{Num: random.Uint32()}
+			jobs[j] = &scout.JobVersion{Num: random.Uint32(), Revision: random.Int64N(1 << 48)}
 		}
 		link := links.OptOutURL(c, jobs)
 		token := path.Base(link)

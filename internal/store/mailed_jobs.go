@@ -41,7 +41,8 @@ func keepHeadings(where string) string {
 func (s *Store) MailedJobs(ctx context.Context, jobs []scout.JobNum, revisions []int64) ([]MailedJob, error) {
 	var headings []jobHeading
 	if err := selectIn(ctx, s.db, &headings, `SELECT `+headingFields+` FROM job_headings WHERE num IN (?)
-		UNION ALL SELECT `+headingFields+` FROM job_versions WHERE num IN (?) ORDER BY revision`, jobs, jobs); err != nil {
+		UNION ALL SELECT `+headingFields+` FROM job_versions WHERE num IN (?) ORDER BY revision`,
+		jobs, jobs); err != nil {
 		return nil, err
 	}
 	mailed := make([]MailedJob, len(jobs))
