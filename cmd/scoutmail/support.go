@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,9 +98,9 @@ func (a *app) supportBlock(
 		return err
 	}
 	fmt.Fprintf(a.stdout, "Blocked %s.\n", company)
-	known, err := db.KnowsCompany(ctx, company)
-	if err == nil && !known {
-		fmt.Fprintf(a.stderr, "No job has the company id %q yet; check its spelling.\n", company)
+	unmatched, err := db.Unmatched(ctx, []string{company})
+	if len(unmatched) > 0 {
+		fmt.Fprintf(a.stderr, "No company has the id or name %q yet; check its spelling.\n", company)
 	}
 	return err
 }
@@ -116,11 +117,18 @@ func (a *app) supportUnblock(
 	if err != nil {
 		return err
 	}
-	tree, err := db.Ancestry(ctx, []string{company})
+	meanings, err := db.BlockMeanings(ctx)
 	if err != nil {
 		return err
 	}
-	cause := whyBlocked(box, tree, company)
+	var cause string
+	for _, id := range append([]string{company}, meanings[company]...) {
+		tree, err := db.Ancestry(ctx, []string{id})
+		if err != nil {
+			return err
+		}
+		cause = cmp.Or(cause, whyBlocked(box, tree.Lineage(id), meanings))
+	}
 	switch {
 	case lifted && cause == "":
 		fmt.Fprintf(a.stdout, "Unblocked %s. Its jobs can be mailed after the next match.\n", company)
@@ -134,23 +142,22 @@ func (a *app) supportUnblock(
 	return nil
 }
 
-// whyBlocked says what keeps a company from a mailbox once the person's own blocks of it are lifted, or "" if nothing.
-func whyBlocked(box *scout.Mailbox, tree scout.CompanyTree, company string) string {
-	for _, id := range tree.Lineage(company) {
-		for _, member := range box.Current {
-			if slices.Contains(member.Avoids(), id) {
-				return fmt.Sprintf("the record of candidate %s has %s in company_id or blocked_companies, "+
-					"which only the platform can change", member.ID, id)
-			}
+// whyBlocked says what keeps the first company of a lineage from a mailbox, or "" if nothing does.
+func whyBlocked(box *scout.Mailbox, lineage []string, meanings scout.BlockMeanings) string {
+	covers := func(block string) bool {
+		return slices.ContainsFunc(lineage, func(id string) bool {
+			return id == block || slices.Contains(meanings[block], id)
+		})
+	}
+	for _, member := range box.Current {
+		if i := slices.IndexFunc(member.Avoids(), covers); i >= 0 {
+			return fmt.Sprintf("the record of candidate %s has %s in company_id or blocked_companies, "+
+				"which only the platform can change", member.ID, member.Avoids()[i])
 		}
-		switch {
-		case !slices.Contains(box.BlockedCompanies, id):
-		case id != company:
-			return fmt.Sprintf("it belongs to %s, which is blocked", id)
-		default:
-			return "someone who shares the address blocks it, or a record or exclusion names it in another way; " +
-				"see `scoutmail export blocks` and the candidate's record"
-		}
+	}
+	if i := slices.IndexFunc(box.BlockedCompanies, covers); i >= 0 {
+		return fmt.Sprintf("a block of %s covers it, made by them or by someone who shares the address",
+			box.BlockedCompanies[i])
 	}
 	return ""
 }

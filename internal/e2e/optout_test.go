@@ -131,8 +131,11 @@ func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
 func TestSupportLiftsABlock(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.put(nil, []scout.Candidate{
-		{ID: "a", Email: "both@a.example", BlockedCompanies: []string{"listed"}}, {ID: "b", Email: "both@a.example"},
+	s.put([]scout.Job{
+		{ID: "j1", CompanyID: "h", CompanyName: "H社", Title: "Engineer"},
+		{ID: "j2", CompanyID: "k", CompanyName: "K社", Title: "Engineer"},
+	}, []scout.Candidate{
+		{ID: "a", Email: "both@a.example", BlockedCompanies: []string{"listed", "H社"}}, {ID: "b", Email: "both@a.example"},
 	})
 	s.ok("import", "companies", s.write("companies.csv", "id,parent_id\nbranch,group\n"))
 	unblock := func(company string, who ...string) []string {
@@ -144,11 +147,13 @@ func TestSupportLiftsABlock(t *testing.T) {
 			t.Fatalf("%v said %q", args, said)
 		}
 	}
-	for _, company := range []string{"acme", "listed", "group"} {
+	for _, company := range []string{"acme", "listed", "group", "K社"} {
 		s.ok("support", "block", "--email", "both@a.example", "--company", company)
 	}
 	s.fails(1, "no block", unblock("other", "--candidate", "a")...)
-	s.fails(1, "belongs to group", unblock("branch", "--candidate", "a")...)
+	s.fails(1, "a block of group", unblock("branch", "--candidate", "a")...)
+	s.fails(1, "the record of candidate a has H社", unblock("h", "--candidate", "a")...)
+	s.fails(1, "a block of K社", unblock("k", "--candidate", "a")...)
 	wantSaid("shares the address", unblock("acme", "--candidate", "a"))
 	wantSaid("Unblocked acme", unblock("acme", "--email", "both@a.example"))
 	wantSaid("the record of candidate a", unblock("listed", "--email", "both@a.example"))
@@ -160,7 +165,7 @@ func TestSupportLiftsABlock(t *testing.T) {
 			lifted = append(lifted, row[5])
 		}
 	}
-	if blocks := s.export("blocks"); len(blocks) != 2 || !slices.Equal(lifted, []string{"acme", "acme", "listed"}) {
+	if blocks := s.export("blocks"); len(blocks) != 4 || !slices.Equal(lifted, []string{"acme", "acme", "listed"}) {
 		t.Fatalf("the blocks are %v, and the audit log lifts %v", blocks, lifted)
 	}
 }

@@ -126,6 +126,9 @@ func block(ctx context.Context, tx *sqlx.Tx, next int64, who scout.Subject, comp
 	if !known {
 		return false, fmt.Errorf("a candidate to block the company for: %w", ErrNotFound)
 	}
+	if err := noteBlocks(ctx, tx, []string{companyID}); err != nil {
+		return false, err
+	}
 	return changes(ctx, tx, `INSERT INTO exclusions (candidate_id, address, job_id, company_id, reason, at, source, revision)
 		SELECT id, ?, '', ?, 'blocked', NOW(6), ?, ? FROM candidates WHERE `+candidates+` ON DUPLICATE KEY UPDATE seq = seq`,
 		who.Address, companyID, source, next, key)
