@@ -40,8 +40,9 @@ func (a *app) supportAction(name, short, example string, act func(context.Contex
 	command := &cobra.Command{
 		Use: name, Short: short, Example: "  scoutmail support " + name + " " + example, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			who := scout.Subject{Address: scout.Address(email)}
-			if err := scout.CheckEmail(who.Address); err != nil && !cmd.Flags().Changed("candidate") {
+			address, err := scout.ParseEmail(email)
+			who := scout.Subject{Address: scout.Address(address)}
+			if err != nil && !cmd.Flags().Changed("candidate") {
 				return usageError("--email: %w", err)
 			}
 			db, err := a.openStore(cmd.Context())

@@ -27,7 +27,7 @@ func TestServersNeedNoStickyRouting(t *testing.T) {
 	link := optOutLink(t, relay.Messages()[0], balancer.URL)
 
 	// Each form is offered by one server and posted to the other.
-	for _, action := range []string{"?do=one-a-day", "?do=every-mail", "?do=block&amp;company=co0", "?"} {
+	for _, action := range []string{"?do=one-a-day", "?do=every-mail", "?do=block&amp;job=1", "?do=unsubscribe"} {
 		reply, err := http.Get(link)
 		must(t, err)
 		page, err := io.ReadAll(reply.Body)

@@ -27,7 +27,7 @@ func TestOptOutsAreRepeatable(t *testing.T) {
 	revision := w.revision()
 	require.Equal(t, 4, w.load(importer.OptOuts, file).Unchanged)
 	require.Equal(t, revision, w.revision())
-	require.Equal(t, []string{"in:2: candidate_id or email: a value is required", "in:3: at: a value is required"},
+	require.Equal(t, []string{"in:2: candidate_id or email: a value is required"},
 		w.try(importer.OptOuts, "candidate_id,at\n,2025-04-01\nc1,\n", importer.Options{}).problems)
 }
 
@@ -46,7 +46,7 @@ func TestAnOptOutByAddressOutlastsTheAddress(t *testing.T) {
 func TestARejectedOptOutOrExclusionHoldsItsSubject(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, people(8))
-	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,spam\n,c2@example.com,soon,\n"
+	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,delivered\n,c2@example.com,soon,\n"
 	require.Len(t, w.try(importer.OptOuts, file, importer.Options{DryRun: true}).problems, 2)
 	require.Len(t, w.try(importer.Candidates, "id,years\nc3,many\n", importer.Options{DryRun: true}).problems, 1)
 	require.Empty(t, w.held())

@@ -90,7 +90,13 @@ var descriptiveFields = []string{
 func limitingFields(columns *columns[candidate], r *row[candidate]) []string {
 	var names []string
 	for _, name := range r.Names {
-		if i := columns.fieldOf(name); i >= 0 && !slices.Contains(descriptiveFields, candidateSchema.fields[i].name) {
+		switch i := columns.fieldOf(name); {
+		case i < 0 || slices.Contains(descriptiveFields, candidateSchema.fields[i].name):
+		case candidateSchema.fields[i].name == statusField:
+			// Each kind of status column says something else, so each goes by the first of its names.
+			kind, _, _ := strings.Cut(columns.statusColumnOf(name).names, " ")
+			names = append(names, kind)
+		default:
 			names = append(names, candidateSchema.fields[i].name)
 		}
 	}
@@ -136,7 +142,11 @@ func noteCorrections(ctx context.Context, s *session, accepted []*row[candidate]
 	}
 	for _, h := range held {
 		given := limitingFields(columns, byID[h.CandidateID])
-		if !slices.ContainsFunc(strings.Fields(h.Awaits), func(name string) bool { return !slices.Contains(given, name) }) {
+		lacks := func(name string) bool {
+			settledByStatus := candidateStatus.columns[nameKey(name)] != nil && slices.Contains(given, statusField)
+			return !settledByStatus && !slices.Contains(given, name)
+		}
+		if !slices.ContainsFunc(strings.Fields(h.Awaits), lacks) {
 			s.holds.corrected = append(s.holds.corrected, h)
 		}
 	}

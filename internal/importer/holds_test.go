@@ -44,6 +44,11 @@ func TestAHoldEndsOnlyWhenItsCauseIsCorrected(t *testing.T) {
 			[]input{{importer.Exclusions, "candidate_id,company_id\nc1,known\n"}},
 			input{importer.Exclusions, "candidate_id,company_id\nc1,120000000001\n"},
 		},
+		"a withdrawal": {
+			input{importer.Candidates, "id,退会フラグ\nc1,maybe\n"},
+			[]input{{importer.Candidates, "id,スカウト受信\nc1,受け取る\n"}},
+			input{importer.Candidates, "id,status\nc1,withdrawn\n"},
+		},
 		"a record with a block": {
 			input{importer.Candidates, "id,years,blocked_companies\nc1,many,a\n"},
 			[]input{{importer.Candidates, "id,years\nc1,3\n"}, {importer.OptOuts, "candidate_id,at\nc1,2018-01-01\n"}},

@@ -73,10 +73,10 @@ func TestBadRowsAreReportedAndTheRestLoad(t *testing.T) {
 		importer.Jobs: {
 			`"title": "t"`:                 "company_id: a new record needs a value",
 			`"scout_keywords": "(Go OR"`:   "scout_keywords: ",
-			`"status": "paused"`:           "status: expected open or closed",
+			`"status": "unheard"`:          "status: expected open or closed",
 			`"daily_quota": -1`:            "daily_quota: the number is negative",
 			`"url": "javascript:alert(1)"`: "url: expected a link",
-			`"company_id": "c", "title": "t", "salary_min": 2, "salary_max": 1`: "salary_min: it is above salary_max",
+			`"company_id": "c", "title": "t", "salary_min": 2e6, "salary_max": 1e6`: "salary_min: it is above salary_max",
 		},
 	} {
 		good := `{"id": "good", "email": "g@example.com", "company_id": "c", "title": "t"}`
@@ -156,10 +156,10 @@ func TestDuplicates(t *testing.T) {
 func TestRejectsCanBeFixedAndImported(t *testing.T) {
 	w := newWorld(t)
 	var rejects bytes.Buffer
-	w.try(importer.Jobs, "id;company_id;title;scout_keywords;status\nj1;c;=1+1;-Java;paused\nj2;c;t;;open\nj3;c;\"t;;open\n", importer.Options{Rejects: &rejects})
-	require.Contains(t, rejects.String(), ",j1,c,'=1+1,'-Java,paused\n")
+	w.try(importer.Jobs, "id;company_id;title;scout_keywords;status\nj1;c;=1+1;-Java;unheard\nj2;c;t;;open\nj3;c;\"t;;open\n", importer.Options{Rejects: &rejects})
+	require.Contains(t, rejects.String(), ",j1,c,'=1+1,'-Java,unheard\n")
 
-	r := w.try(importer.Jobs, strings.Replace(rejects.String(), "paused", "closed", 1), importer.Options{})
+	r := w.try(importer.Jobs, strings.Replace(rejects.String(), "unheard", "closed", 1), importer.Options{})
 	require.Equal(t, importer.Summary{Rows: 2, Added: 1, Rejected: 1}, r.Summary)
 	require.Equal(t, scout.Job{ID: "j1", CompanyID: "c", Title: "=1+1", Closed: true, Scout: scout.Conditions{Keywords: "-Java"}}, w.job("j1").Job)
 

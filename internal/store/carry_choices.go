@@ -12,16 +12,10 @@ import (
 
 // carriedTables are the tables whose rows follow a candidate to a new address. A bounce is about the mailbox, and
 // stays behind.
-//
-// repeated says what to do where the candidate has the row already. It must not assign to seq: when two of the
-// carried rows share a key, MySQL refuses that with error 1869.
-var carriedTables = []struct{ name, columns, carried, repeated string }{
-	{"optouts", "reason, at, source", inForce("o") + " AND o.reason <> 'bounce'", "address = optouts.address"},
-	{"holds", "kind, awaits, cause, at", "TRUE", "address = holds.address"},
-	{
-		"exclusions", "job_id, company_id, reason, at, source", inForce("o"),
-		"revision = IF(" + inForce("exclusions") + ", exclusions.revision, moved.revision), " + inForce("exclusions"),
-	},
+var carriedTables = []struct{ name, columns, carried string }{
+	{"optouts", "reason, at, source", inForce("o") + " AND o.reason <> 'bounce'"},
+	{"exclusions", "job_id, company_id, reason, at, source", inForce("o")},
+	{"holds", "kind, awaits, cause, at", "TRUE"},
 }
 
 func inForce(row string) string { return fmt.Sprint(row, ".until_revision = ", stillCurrent) }
@@ -42,10 +36,11 @@ func carryChoices(ctx context.Context, db sqlx.ExecerContext, revision int64, en
 	}
 	moved := `(VALUES ` + strings.Join(moves, ", ") + `) AS moved (id, address, revision)`
 	for _, t := range carriedTables {
+		// The update must not assign to seq: when two carried rows share a key, MySQL refuses that with error 1869.
 		if _, err := db.ExecContext(ctx, `INSERT INTO `+t.name+` (candidate_id, address, `+t.columns+`, revision)
 			SELECT moved.id, o.address, `+t.columns+`, moved.revision FROM `+moved+`
 			STRAIGHT_JOIN `+t.name+` o ON o.address = moved.address WHERE `+t.carried+`
-			ON DUPLICATE KEY UPDATE `+t.repeated, values...); err != nil {
+			ON DUPLICATE KEY UPDATE address = `+t.name+`.address`, values...); err != nil {
 			return err
 		}
 	}

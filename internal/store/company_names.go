@@ -191,3 +191,9 @@ func fillCompanyNames(ctx context.Context, pool *sql.DB) error {
 	}
 	return noteBlocks(ctx, db, names)
 }
+
+// KnowsCompany reports whether a job or a company group has ever had the id.
+func (s *Store) KnowsCompany(ctx context.Context, id string) (bool, error) {
+	unknown, err := withoutKnownIDs(ctx, s.db, []string{id})
+	return len(unknown) == 0, err
+}

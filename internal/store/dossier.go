@@ -67,6 +67,7 @@ type DossierNotice struct {
 	Reason  string    `json:"reason"`
 	Source  string    `json:"recorded_via"`
 	Lifted  bool      `json:"lifted_by_staff"`
+	Undone  bool      `json:"undone_on_page"`
 }
 
 // DossierAction is an entry of the audit log.
@@ -129,9 +130,11 @@ func (s *Store) Dossier(ctx context.Context, id string) (*Dossier, error) {
 		into(ctx, s, &d.Versions, `SELECT until_revision = ? AS current, `+candidateFields+` FROM candidate_versions WHERE num = ? ORDER BY revision`, stillCurrent, p.num),
 		into(ctx, s, &d.Consents, `SELECT consented_at AS at, email FROM consents WHERE num = ?
 			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL ORDER BY at, email`, p.num, p.num),
-		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, until_revision <> ? AS lifted FROM optouts WHERE `+theirs+` ORDER BY at, seq`,
+		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, undone, until_revision <> ? AND NOT undone AS lifted
+			FROM optouts WHERE `+theirs+` ORDER BY at, seq`,
 			stillCurrent, id, p.addresses),
-		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, until_revision <> ? AS lifted
+		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source,
+			undone, until_revision <> ? AND NOT undone AS lifted
 			FROM exclusions WHERE `+theirs+` ORDER BY seq`, stillCurrent, id, p.addresses),
 		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits WHERE `+theirs+` AND until_revision = ?`, id, p.addresses, stillCurrent),
 		into(ctx, s, &d.Holds, selectHolds+`WHERE `+theirs+` ORDER BY seq`, id, p.addresses),

@@ -98,7 +98,7 @@ func (s *Store) RecordHolds(ctx context.Context, ids []string) ([]scout.Hold, er
 func (s *Store) AnsweredHolds(ctx context.Context, kind scout.HoldKind) ([]scout.Hold, error) {
 	// An opt-out that was known before the rejection may be an older one, which consent has lifted. Likewise, a
 	// bounce stays behind when the candidate moves, so it answers only a rejected bounce.
-	const optOut = `o.revision > h.revision AND o.source = 'import' AND (o.reason <> 'bounce' OR h.awaits = 'bounce')`
+	const optOut = `o.revision > h.revision AND o.source IN ('import', 'list') AND (o.reason <> 'bounce' OR h.awaits = 'bounce')`
 	answered := `EXISTS (SELECT 1 FROM optouts o WHERE o.candidate_id = h.candidate_id AND h.candidate_id <> '' AND ` + optOut + `)
 		OR EXISTS (SELECT 1 FROM optouts o WHERE o.address = h.address AND h.address <> '' AND ` + optOut + `)
 		OR EXISTS (SELECT 1 FROM candidates c JOIN optouts o ON o.address = c.address

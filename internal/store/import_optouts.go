@@ -12,7 +12,8 @@ import (
 )
 
 // ImportOptOuts stores those of a batch of opt-outs that are new, and counts them. One that an operator
-// has lifted stays lifted. One with no time stands against the consent that is stored.
+// has lifted stays lifted. One with no time stands against the consent that is stored. One that was made on the
+// opt-out page does not count as known, since it can be undone there.
 func (s *Store) ImportOptOuts(ctx context.Context, mode Mode, optOuts []scout.OptOut) (added int, err error) {
 	optOuts = slices.Clone(optOuts)
 	slices.SortStableFunc(optOuts, func(a, b scout.OptOut) int { return strings.Compare(a.CandidateID, b.CandidateID) })
@@ -81,8 +82,9 @@ func readKnownOptOuts(ctx context.Context, db sqlx.QueryerContext, ids, addresse
 		o.At = o.At.UTC()
 		known.add(o)
 		return err
-	}, `SELECT candidate_id, address, reason, at FROM optouts WHERE candidate_id IN (?)
-		UNION ALL SELECT candidate_id, address, reason, at FROM optouts WHERE candidate_id = '' AND address IN (?)`, ids, addresses)
+	}, `SELECT candidate_id, address, reason, at FROM optouts WHERE candidate_id IN (?) AND NOT from_page
+		UNION ALL SELECT candidate_id, address, reason, at FROM optouts
+		WHERE candidate_id = '' AND address IN (?) AND NOT from_page`, ids, addresses)
 	return known, err
 }
 
@@ -98,7 +100,8 @@ func currentAddresses(ctx context.Context, db sqlx.QueryerContext, ids []string)
 }
 
 // ImportExclusions stores those of a batch of exclusions that are new, and counts them. One that names
-// both a job and a company is stored as one of each.
+// both a job and a company is stored as one of each. A block that was lifted, or that can be undone on the opt-out
+// page, does not count as known.
 func (s *Store) ImportExclusions(ctx context.Context, mode Mode, exclusions []scout.Exclusion) (added int, err error) {
 	if len(exclusions) == 0 {
 		return 0, nil
@@ -121,8 +124,16 @@ func (s *Store) ImportExclusions(ctx context.Context, mode Mode, exclusions []sc
 			err := rows.Scan(&k.candidate, &k.job, &k.company)
 			known[k] = true
 			return err
-		}, `SELECT candidate_id, job_id, company_id FROM exclusions WHERE candidate_id IN (?)`, ids)
+		}, `SELECT candidate_id, job_id, company_id FROM exclusions
+			WHERE candidate_id IN (?) AND until_revision = ? AND NOT from_page`, ids, stillCurrent)
 		if err != nil {
+			return false, err
+		}
+		var companies []string
+		for _, e := range exclusions {
+			companies = append(companies, e.CompanyID)
+		}
+		if err := noteBlocks(ctx, db, companies); err != nil {
 			return false, err
 		}
 		added = 0

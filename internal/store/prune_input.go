@@ -43,6 +43,7 @@ func (p *pruner) versions(ctx context.Context, horizon int64) error {
 	)
 	for _, kind := range []struct{ ids, versions, before, blank, filled string }{{
 		ids: jobTable.ids, versions: jobTable.versions, blank: `description = ''`, filled: `description <> ''`,
+		before: keepHeadings(inPage),
 	}, {
 		ids: candidateTable.ids, versions: candidateTable.versions,
 		before: `INSERT INTO consents (num, consented_at, email) SELECT num, consented_at, email FROM candidate_versions v` + inPage +

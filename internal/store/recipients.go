@@ -32,13 +32,6 @@ func (s *Store) MailboxOf(ctx context.Context, who scout.Subject) (*scout.Mailbo
 	return s.Mailbox(ctx, cmp.Or(current[who.CandidateID], who.Address))
 }
 
-// KnowsCompany reports whether any job or company group names the company.
-func (s *Store) KnowsCompany(ctx context.Context, id string) (known bool, err error) {
-	err = s.db.GetContext(ctx, &known, `SELECT EXISTS (SELECT 1 FROM job_versions WHERE company_id = ?)
-		OR EXISTS (SELECT 1 FROM company_parents WHERE ? IN (company_id, parent_id))`, id, id)
-	return known, err
-}
-
 // RecipientOf returns whom the mail with a Message-ID went to.
 func (s *Store) RecipientOf(ctx context.Context, messageID string) (scout.Subject, error) {
 	slot, candidate, err := s.parseMessageID(ctx, messageID)
