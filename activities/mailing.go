@@ -92,15 +92,38 @@ type PlanSlotInput struct {
 }
 
 // PlanSlot chooses each candidate's jobs and writes the ledger.
-func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) (err error) {
+func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
 	defer startHeartbeat(ctx).stop()
-	var stale string
-	if in.Unread {
-		if stale, err = m.Sources.Staleness(ctx); err != nil {
-			return err
-		}
+	stale, err := m.staleness(ctx, in.Unread)
+	if err != nil {
+		return err
 	}
 	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run, stale), store.ErrNotFound)
+}
+
+// staleness returns why the sources hold a slot, or "" if they do not.
+func (m *Mailing) staleness(ctx context.Context, unread bool) (string, error) {
+	if !unread {
+		return "", nil
+	}
+	return m.Sources.Staleness(ctx)
+}
+
+// AdmitRedriveInput names a slot that has been redriven.
+type AdmitRedriveInput struct {
+	Slot scout.SlotKey
+	// Unread reports that a configured source could not be pulled.
+	Unread bool `json:",omitempty"`
+}
+
+// AdmitRedrive lets redriven mail go, or holds it if the sources are stale.
+func (m *Mailing) AdmitRedrive(ctx context.Context, in AdmitRedriveInput) error {
+	defer startHeartbeat(ctx).stop()
+	stale, err := m.staleness(ctx, in.Unread)
+	if err != nil {
+		return err
+	}
+	return finalIf(m.Slots.Store.AdmitRedrive(ctx, in.Slot, stale), store.ErrNotFound)
 }
 
 // SurveySlotInput is what the workflow knows and the ledger does not.

@@ -41,7 +41,7 @@ func (w *slotWatch) look(ctx context.Context) {
 			_, _ = w.signal(ctx, w.key) // without it, the dispatch notices within a minute
 		}
 		return
-	case slot.Brake != "", slot.Ended() && slot.State != scout.SlotAbandoned:
+	case slot.NeedsOperator(), slot.Ended() && slot.State != scout.SlotAbandoned:
 		w.outcome = slot
 		w.stop()
 		return

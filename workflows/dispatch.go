@@ -61,6 +61,12 @@ func Dispatch(ctx workflow.Context, in DispatchInput) (scout.Tally, error) {
 		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
 			return d.standing.Tally, d.continueAsNew(ctx)
 		}
+		if d.standing.Redriven {
+			if err := d.admitRedrive(ctx); err != nil {
+				return d.standing.Tally, err
+			}
+			continue
+		}
 		if d.standing.Due && !workflow.Now(ctx).Before(d.restUntil) {
 			d.startSender(ctx)
 		}
@@ -110,6 +116,12 @@ func (d *dispatch) survey(ctx workflow.Context) error {
 	d.standing = standing
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** %s\n\n%s", standing.Status, standing.Reason, standing.Tally))
 	return nil
+}
+
+// admitRedrive pulls the sources as a new slot does, since people may have opted out there after the plan was made.
+func (d *dispatch) admitRedrive(ctx workflow.Context) error {
+	in := activities.AdmitRedriveInput{Slot: d.slot, Unread: !pullSources(ctx)}
+	return workflow.ExecuteActivity(controlStep(ctx, "Admit the redriven mail"), mailing.AdmitRedrive, in).Get(ctx, nil)
 }
 
 // startSender offers the slot to one more worker. A worker that is sending it already says so at once,

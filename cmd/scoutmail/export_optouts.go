@@ -13,8 +13,8 @@ import (
 // optOutExports returns the subcommands of export that list what candidates, relays and staff have asked for.
 func (a *app) optOutExports() []*cobra.Command {
 	return []*cobra.Command{
-		a.storeExport("optouts", "Unsubscribes, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachUnsubscribe)),
-		a.storeExport("suppressions", "Bounces and complaints, as `import optouts` reads them", a.exportOptOuts((*store.Store).EachSuppression)),
+		a.storeExport("optouts", "Unsubscribes, as `import optouts` reads them", a.exportUnsubscribes),
+		a.exportSuppressionsCommand(),
 		a.storeExport("blocks", "Blocked employers, as `import exclusions` reads them", a.exportBlocks),
 		a.storeExport("audit", "What support staff have done", a.exportAudit),
 	}
@@ -23,15 +23,17 @@ func (a *app) optOutExports() []*cobra.Command {
 // stamp keeps every digit, so that a row read back is known for the same one.
 func (a *app) stamp(t time.Time) string { return t.In(a.settings.Zone).Format(time.RFC3339Nano) }
 
-func (a *app) exportOptOuts(each func(*store.Store, context.Context, func(store.Notice) error) error) func(context.Context, *store.Store, *sheet) error {
-	return func(ctx context.Context, db *store.Store, out *sheet) error {
-		if err := out.row("candidate_id", "email", "at", "reason", table.SourceColumn); err != nil {
-			return err
-		}
-		return each(db, ctx, func(n store.Notice) error {
-			return out.row(n.CandidateID, n.Address, a.stamp(n.At), n.Reason, string(n.Source))
-		})
+func (a *app) exportUnsubscribes(ctx context.Context, db *store.Store, out *sheet) error {
+	return a.writeOptOuts(out, func(visit func(store.Notice) error) error { return db.EachUnsubscribe(ctx, visit) })
+}
+
+func (a *app) writeOptOuts(out *sheet, each func(visit func(store.Notice) error) error) error {
+	if err := out.row("candidate_id", "email", "at", "reason", table.SourceColumn); err != nil {
+		return err
 	}
+	return each(func(n store.Notice) error {
+		return out.row(n.CandidateID, n.Address, a.stamp(n.At), n.Reason, string(n.Source))
+	})
 }
 
 func (a *app) exportBlocks(ctx context.Context, db *store.Store, out *sheet) error {

@@ -118,12 +118,27 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 	if trial != 0 {
 		return a.shadowSlot(ctx, s, trial, key, from)
 	}
-	began, meter := time.Now(), a.newMeter()
+	began := time.Now()
+	slot, err := a.awaitSlot(ctx, s, key, from, yes)
+	if err != nil {
+		return err
+	}
+	return a.reportSlot(ctx, s, slot, began)
+}
+
+func (a *app) awaitSlot(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID, yes bool) (*scout.Slot, error) {
+	meter := a.newMeter()
 	slot, err := s.Mail(ctx, key, from, yes, meter.show)
 	meter.clear()
 	if err != nil {
-		return detached(ctx, err, "slot", "scoutmail mail "+slotArguments(key), "scoutmail slot cancel "+slotArguments(key))
+		return nil, detached(ctx, err, "slot", "scoutmail mail "+slotArguments(key), "scoutmail slot cancel "+slotArguments(key))
 	}
+	return slot, nil
+}
+
+// reportSlot says how a slot stands to a command that has waited for it since began. It fails unless the slot has finished.
+func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Slot, began time.Time) error {
+	key := slot.SlotKey
 	if slot.State == scout.SlotAbandoned {
 		return fmt.Errorf("slot %s sent nothing: %s", key, slot.Reason)
 	}
@@ -132,7 +147,8 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 	case err != nil:
 		return err
 	case slot.Brake == scout.HeldFirst:
-		return fmt.Errorf("slot %s is held: %s\nTo send it, repeat this command with --yes, or run `%s`", key, slot.Reason, slot.Remedy())
+		return fmt.Errorf("slot %s is held: %s\nTo send it, run `scoutmail mail %s --yes`, or `%s`",
+			key, slot.Reason, slotArguments(key), slot.Remedy())
 	case slot.Brake != "":
 		return fmt.Errorf("slot %s is %s: %s\n%s. To go on, run `%s`", key, slot.Status(), slot.Reason, tally, slot.Remedy())
 	case slot.State == scout.SlotCancelled:

@@ -73,6 +73,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.loginCommand(),
 		a.scheduleCommand(),
 		a.supportCommand(),
+		a.unsuppressCommand(),
 		a.forgetCommand(),
 		a.pruneCommand(),
 		a.reconcileCommand(),

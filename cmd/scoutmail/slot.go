@@ -12,6 +12,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/starter"
 )
 
 func (a *app) slotCommand() *cobra.Command {
@@ -132,13 +133,14 @@ func (a *app) redriveCommand() *cobra.Command {
 		Use:   "redrive --slot NAME",
 		Short: "Try a slot's failed, expired or unknown mail again, and wait",
 		Long: "Makes the mail pending again, and gives the slot a new period of validity. Every rule is checked anew, so no\n" +
-			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.",
+			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.\n" +
+			"A hold that was never released comes back. Cancelled mail is redriven only with --candidate or --state cancelled.",
 		Example: "  scoutmail slot redrive --slot morning\n  scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7",
 		Args:    cobra.NoArgs,
 		PreRunE: refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown)
+			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown, scout.Cancelled)
 			if err != nil {
 				return err
 			}
@@ -149,6 +151,7 @@ func (a *app) redriveCommand() *cobra.Command {
 			if err := a.maySend(cmd, s, key); err != nil {
 				return err
 			}
+			began := time.Now()
 			mails, err := s.Redrive(ctx, by, key, states, candidate)
 			if err != nil {
 				return err
@@ -156,12 +159,30 @@ func (a *app) redriveCommand() *cobra.Command {
 			if fmt.Fprintf(a.stdout, "Redriving %s %s mails of slot %s.\n", commas(mails), strings.Join(names, " or "), key); mails == 0 {
 				return nil
 			}
-			return a.mail(ctx, s, key, 0, false)
+			return a.awaitRedrive(ctx, s, key, began)
 		},
 	}
 	flags.declare(command)
-	command.Flags().StringSliceVar(&names, "state", []string{"failed"}, "the states to redrive: failed, expired or unknown")
+	command.Flags().StringSliceVar(&names, "state", []string{"failed"}, "the states to redrive: failed, expired, unknown or cancelled")
 	declareStaff(command, &by)
 	command.Flags().StringVar(&candidate, "candidate", "", "only this candidate's mail")
 	return command
+}
+
+func (a *app) awaitRedrive(ctx context.Context, s *starter.Starter, key scout.SlotKey, began time.Time) error {
+	slot, err := a.awaitSlot(ctx, s, key, 0, false)
+	if err != nil {
+		return err
+	}
+	if slot.Brake == scout.Held && slot.Hold != "" {
+		fmt.Fprintln(a.stdout, "The slot's hold was never released for this mail, so it is back.")
+	}
+	if slot.State != scout.SlotCancelled {
+		return a.reportSlot(ctx, s, slot, began)
+	}
+	tally, err := s.Tally(ctx, slot)
+	if err == nil {
+		fmt.Fprintf(a.stdout, "The redrive has ended, and slot %s stays cancelled. %s.\n", key, tally)
+	}
+	return err
 }

@@ -101,6 +101,12 @@ func (c *Console) redrive(v *visit) (*order, error) {
 	if o.Grave = state == scout.Unknown; o.Grave {
 		o.Warnings = []string{v.t("action.redrive.unknown")}
 	}
+	if state == scout.Cancelled && candidate == "" {
+		o.Grave, o.Warnings = true, []string{v.t("action.redrive.cancelled")}
+	}
+	if o.Slot.Hold != "" {
+		o.Warnings = append(o.Warnings, v.t("action.redrive.held", v.reason(o.Slot.Hold)))
+	}
 	o.carryOut = func(ctx context.Context, by store.Staff) error {
 		mails, err := c.Workflows.Redrive(ctx, by, o.Slot.SlotKey, []scout.DeliveryState{state}, candidate)
 		if err == nil && mails == 0 {

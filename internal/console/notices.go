@@ -100,7 +100,7 @@ func (v *visit) slotNotices(s *slotCard) (notices []notice) {
 	default:
 		add(busy, "", "notice.on_time", v.clock(s.Finish))
 	}
-	if t := s.Tally; t != nil && t.Failed+t.Unknown+t.Expired > 0 {
+	if t := s.problems(); t.Failed+t.Unknown+t.Expired > 0 {
 		add(warn, "", "notice.unsent", t.Failed, t.Unknown, t.Expired)
 	}
 	return notices

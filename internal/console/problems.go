@@ -43,11 +43,8 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 	}
 	cards, err := c.slotCards(v, slots)
 	for _, card := range slices.Backward(cards) {
-		if card.Tally == nil {
-			continue
-		}
-		for _, count := range card.Counts() {
-			if slices.Contains(redrivable, count.State) {
+		for _, count := range countsOf(card.problems()) {
+			if count.Mails > 0 {
 				view.Unsent = append(view.Unsent, unsent{card.SlotKey, count})
 			}
 		}

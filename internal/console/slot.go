@@ -41,6 +41,15 @@ func (s *slotCard) Counts() []stateCount {
 	return slices.DeleteFunc(countsOf(s.Tally), func(c stateCount) bool { return c.Mails == 0 })
 }
 
+// problems counts the mail that an operator should look at. What an operator cancelled is not among it.
+func (s *slotCard) problems() *scout.Tally {
+	if s.Tally == nil {
+		return new(scout.Tally)
+	}
+	ranOut, _ := s.SplitExpired(*s.Tally)
+	return &scout.Tally{Failed: s.Tally.Failed, Unknown: s.Tally.Unknown, Expired: ranOut}
+}
+
 // Late reports that at its present pace the slot will not finish in time.
 func (s *slotCard) Late() bool { return s.Finish.After(s.Deadline) }
 
@@ -64,7 +73,7 @@ func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err erro
 		return card, err
 	}
 	calendar := c.Outlook.Calendar
-	if slot.State != scout.SlotSending || slot.Brake != "" || card.Tally.Pending == 0 || calendar.Bars(v.now) != "" {
+	if !slot.MaySend() || card.Tally.Pending == 0 || calendar.Bars(v.now) != "" {
 		return card, nil
 	}
 	card.Deadline = calendar.NextClosed(v.now, slot.ExpiresAt)
@@ -102,7 +111,7 @@ func (c *Console) findSlot(v *visit, date, name string) (*slotCard, error) {
 	return c.slotCard(v, slot)
 }
 
-var redrivable = []scout.DeliveryState{scout.Failed, scout.Unknown, scout.Expired}
+var redrivable = []scout.DeliveryState{scout.Failed, scout.Unknown, scout.Expired, scout.Cancelled}
 
 type slotView struct {
 	*slotCard
@@ -112,6 +121,14 @@ type slotView struct {
 	Mails                []store.Delivery
 	Next                 scout.CandidateNum
 	Redrivable, Counting bool
+}
+
+// ShownAs is the state by which the shown mail is named, and redriven.
+func (v *slotView) ShownAs() scout.DeliveryState {
+	if v.Cancelled && v.Shown == scout.Expired {
+		return scout.Cancelled
+	}
+	return v.Shown
 }
 
 func (c *Console) slot(v *visit) (*page, error) {

@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -60,7 +59,10 @@ type pass struct {
 	skipped   bool
 	ratePause time.Time
 	over      bool
-	report    Report
+	// The pass has ended because no mail is due, or because bounceLimit mailboxes in a row were called dead.
+	drained, bouncing bool
+	bounceLimit       int
+	report            Report
 }
 
 func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {
@@ -174,7 +176,8 @@ func (p *pass) refill(ctx context.Context) error {
 	p.queue.arrange()
 	// Loading stops all claims, so it gets at most a thirtieth of the time.
 	p.taken, p.reloadAt, p.loadPause = 0, start.Add(time.Minute), time.Now().Add(max(10*tick, 30*time.Since(start)))
-	p.over = err == nil && idle && p.queue.size == 0
+	p.drained = err == nil && idle && p.queue.size == 0
+	p.over = p.drained
 	return err
 }
 
@@ -231,7 +234,7 @@ func (p *pass) recordFaults(ctx context.Context) error {
 		}
 	}
 	if p.fault != "" {
-		if err := p.store.PauseSlot(ctx, p.slot.SlotKey, p.fault); err != nil && !errors.Is(err, store.ErrSlotState) {
+		if err := p.pauseSlot(ctx, p.slot.SlotKey, p.fault); err != nil {
 			return err
 		}
 		p.fault = ""

@@ -4,6 +4,7 @@ package delivery
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -106,11 +107,38 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 			return Report{}, err
 		}
 	}
-	p := newPass(s, slot, order, tally)
-	if p.refusedBefore, err = s.store.RecentlyFailed(ctx, slot, refused); err != nil {
-		return Report{}, err
+	return s.runPasses(ctx, slot, order, tally)
+}
+
+// runPasses sends the due mail, and checks the relay whenever a pass leaves suspects.
+func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order, tally scout.Tally) (report Report, err error) {
+	refusedBefore, err := s.store.RecentlyFailed(ctx, slot, refused)
+	if err != nil {
+		return report, err
 	}
-	return p.run(ctx)
+	// The limit doubles, so that a long run of addresses that really are dead costs few checks.
+	for limit := bouncesInARow; ; limit *= 2 {
+		p := newPass(s, slot, order, tally)
+		p.refusedBefore, p.bounceLimit, p.report = refusedBefore, limit, report
+		p.proven = p.proven || report.Sent > 0
+		if report, err = p.run(ctx); err != nil || !p.drained && !p.bouncing || report.Throttled != "" {
+			return report, err
+		}
+		checking, stopChecking := outlive(ctx, order.Stop, 0)
+		report.Throttled, err = s.checkBounces(checking, slot.SlotKey)
+		stopChecking()
+		if err != nil || report.Throttled != "" || !p.bouncing {
+			return report, err
+		}
+	}
+}
+
+// pauseSlot leaves alone a slot that something else has stopped already.
+func (s *Sender) pauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
+	if err := s.store.PauseSlot(ctx, key, reason); !errors.Is(err, store.ErrSlotState) {
+		return err
+	}
+	return nil
 }
 
 func (s *Sender) awaitTurn(ctx context.Context, stop <-chan struct{}) bool {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -75,7 +73,7 @@ func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, ho
 	if err != nil {
 		return err
 	}
-	plan.Hold = strings.Join(slices.DeleteFunc(append(holds, plan.Hold), func(hold string) bool { return hold == "" }), "; also, ")
+	plan.Hold = scout.JoinHolds(append(holds, plan.Hold)...)
 	return s.Store.SavePlan(ctx, key, plan)
 }
 
@@ -94,6 +92,8 @@ type Standing struct {
 	Reason string      `json:"reason,omitempty"`
 	Tally  scout.Tally `json:"tally"`
 	Ended  bool        `json:"ended,omitempty"`
+	// Redriven reports that the sources must be checked before any mail goes.
+	Redriven bool `json:"redriven,omitempty"`
 	// Due reports that mail may go now. If not, nothing changes by itself for Wait.
 	Due  bool          `json:"due,omitempty"`
 	Wait time.Duration `json:"wait,omitempty"`
@@ -108,8 +108,8 @@ func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, tr
 	}
 	slot, now := survey.Slot, time.Now()
 	standing := Standing{Status: slot.Status(), Reason: slot.Reason, Tally: survey.Tally, Ended: slot.Ended()}
-	standing.Wait = slot.ExpiresAt.Sub(now)
-	if slot.State != scout.SlotSending || slot.Brake != "" || standing.Wait <= 0 {
+	standing.Wait, standing.Redriven = slot.ExpiresAt.Sub(now), slot.Redriven
+	if !slot.MaySend() || standing.Wait <= 0 {
 		return standing, nil
 	}
 	barred := s.Calendar.Bars(now)

@@ -100,9 +100,7 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 func TestASlotOfAnOddRunIsHeld(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 4, 3, nil)
-	w.match(w.today - 1)
-	run := w.match(w.today)
-	w.exec(`UPDATE runs SET state = 'published', jobs = 100, candidates = 1000, pairs = IF(id = ?, 10, 5000)`, run.ID)
+	run := w.oddRun()
 	key := w.plan(run, "morning")
 	must(t, w.db.ConfirmSlot(w.ctx, key))
 	if w.pass(key); w.server.Total() != 0 || w.survey(key).Status != "held" {

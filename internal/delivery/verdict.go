@@ -24,11 +24,13 @@ const (
 
 	// refused starts the reason of a permanent refusal that may be about one mail or about the sender.
 	refused = "refused: "
+	// refusesOurMail starts the reason of a pause.
+	refusesOurMail = "the relay refuses our mail: "
 )
 
 // streaks count results since the relay last accepted a mail.
 type streaks struct {
-	throttles, refusals, unknowns int
+	throttles, refusals, unknowns, bounces int
 }
 
 // judge decides what a send's result means for the mail, its domain and the slot.
@@ -43,7 +45,7 @@ func (p *pass) judge(l *lane) store.Settlement {
 		return s
 	case relay.Rejected:
 		if s.State = scout.Failed; result.MailboxDead {
-			p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+			p.judgeBounce(l, &s)
 		}
 		return s
 	case relay.Unknown:
@@ -60,6 +62,21 @@ func (p *pass) judge(l *lane) store.Settlement {
 	}
 	domain.misses++
 	return s
+}
+
+// judgeBounce believes that a mailbox is dead only when the relay says so again, after it has been checked.
+func (p *pass) judgeBounce(l *lane, s *store.Settlement) {
+	switch l.claim.Bounce {
+	case scout.BounceCredible:
+		p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+	case scout.BounceUnproven:
+	default:
+		s.State, s.Suspect = scout.Pending, true
+		l.domain.misses++
+		if p.streaks.bounces++; p.streaks.bounces >= p.bounceLimit {
+			p.over, p.bouncing = true, true
+		}
+	}
 }
 
 // telling reports whether trouble with a domain says anything about the relay. One that is known to be in trouble
@@ -91,7 +108,7 @@ func (p *pass) judgeFault(l *lane, s *store.Settlement) {
 			return
 		}
 	}
-	p.pause("the relay refuses our mail: " + l.result.Reason)
+	p.pause(refusesOurMail + l.result.Reason)
 }
 
 // judgeDial handles a connection that could not be opened. A relay may allow fewer than we would like.

@@ -262,10 +262,22 @@ func (w *world) wantEnd(key scout.SlotKey, want scout.Tally) {
 
 func allSent(n int) scout.Tally { return scout.Tally{Planned: n, Sent: n} }
 
+// redrive takes all mail that the ledger has in a state, so Expired includes what was cancelled.
 func (w *world) redrive(key scout.SlotKey, state scout.DeliveryState) {
 	w.t.Helper()
-	_, err := w.db.Redrive(w.ctx, operator, key, []scout.DeliveryState{state}, "", time.Now().Add(time.Hour))
+	states := []scout.DeliveryState{state}
+	if state == scout.Expired {
+		states = append(states, scout.Cancelled)
+	}
+	w.redriveOnly(key, "", states...)
+}
+
+// redriveOnly redrives one candidate's mail, or with "" everyone's, and admits it as the workflow does.
+func (w *world) redriveOnly(key scout.SlotKey, candidateID string, states ...scout.DeliveryState) {
+	w.t.Helper()
+	_, err := w.db.Redrive(w.ctx, operator, key, states, candidateID, time.Now().Add(time.Hour))
 	must(w.t, err)
+	must(w.t, w.db.AdmitRedrive(w.ctx, key, ""))
 }
 
 // claim takes mails as a worker would, and says nothing more of them.

@@ -47,26 +47,53 @@ func (c *Conn) Send(ctx context.Context, notAfter time.Time, from, to string, me
 	if err == nil {
 		return Result{Outcome: Accepted, Code: 250}
 	}
+	return c.failed(ctx, at, err, to)
+}
+
+// Probe asks whether the relay would take mail for an address, and sends none.
+func (c *Conn) Probe(ctx context.Context, from, to string) Result {
+	if err := errors.Join(scout.CheckEmail(from), scout.CheckEmail(to)); err != nil {
+		return Result{Outcome: Rejected, Reason: err.Error()}
+	}
+	defer context.AfterFunc(ctx, c.abort)()
+	if at, err := c.envelope(from, to); err != nil {
+		return c.failed(ctx, at, err, to)
+	}
+	c.reset()
+	return Result{Outcome: Accepted, Code: 250}
+}
+
+// failed reads an error, and leaves the connection ready for the next mail, or closed.
+func (c *Conn) failed(ctx context.Context, at step, err error, to string) Result {
 	result := classify(ctx, at, err, to)
 	switch {
 	case result.Outcome == Accepted:
 	case result.Code < 400 || result.Code == codeClosing:
 		c.abort()
 	case at == stepRcpt || at == stepData:
-		if c.client.Reset() != nil {
-			c.abort()
-		}
+		c.reset()
 	}
 	return result
 }
 
-// transact returns the step that it reached.
-func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, error) {
+func (c *Conn) reset() {
+	if c.client.Reset() != nil {
+		c.abort()
+	}
+}
+
+// envelope names the sender and the recipient, and returns the step that it reached.
+func (c *Conn) envelope(from, to string) (step, error) {
 	if err := c.client.Mail(scout.QuoteEmail(from), nil); err != nil {
 		return stepMail, err
 	}
-	if err := c.client.Rcpt(scout.QuoteEmail(to), nil); err != nil {
-		return stepRcpt, err
+	return stepRcpt, c.client.Rcpt(scout.QuoteEmail(to), nil)
+}
+
+// transact returns the step that it reached.
+func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, error) {
+	if at, err := c.envelope(from, to); err != nil {
+		return at, err
 	}
 	body, err := c.client.Data()
 	if err != nil {

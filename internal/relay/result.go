@@ -37,7 +37,7 @@ type Result struct {
 	// Throttled marks a Deferred that concerns the whole relay: 421, 454, a 4xx before the
 	// recipient was named, or a failure to connect.
 	Throttled bool
-	// MailboxDead marks a Rejected whose reply proves that the address may be suppressed.
+	// MailboxDead marks a Rejected whose reply says that the mailbox does not exist.
 	MailboxDead bool
 	// Ambiguous marks a SenderFault that this one recipient or message may have drawn.
 	// It is a reason to pause only when it repeats.

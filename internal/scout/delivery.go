@@ -16,6 +16,20 @@ const (
 	Expired    DeliveryState = "expired"
 	// Unknown means that the relay may have taken the mail.
 	Unknown DeliveryState = "unknown"
+	// Cancelled is what operators call the expired mail of a cancelled slot. The ledger stores it as Expired.
+	Cancelled DeliveryState = "cancelled"
+)
+
+// BounceCheck is how far the relay is believed, once it has called a pending mail's mailbox dead. Empty means that it has not.
+type BounceCheck string
+
+const (
+	// BounceSuspected mail waits until the relay has been checked.
+	BounceSuspected BounceCheck = "suspected"
+	// BounceCredible mail is tried again, and a second refusal suppresses its address.
+	BounceCredible BounceCheck = "credible"
+	// BounceUnproven mail is tried again, and a second refusal only fails it.
+	BounceUnproven BounceCheck = "unproven"
 )
 
 // Tally counts a slot's mails by state. Planned is the sum of the rest.

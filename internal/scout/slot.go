@@ -3,6 +3,8 @@ package scout
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -59,6 +61,12 @@ type Slot struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	// EndedAt is set once no mail is pending.
 	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Hold is why the plan was held. It outlasts the brake, until a release covers all of the slot's mail.
+	Hold string `json:"hold,omitempty"`
+	// Cancelled stays set while some of a cancelled slot's mail is redriven.
+	Cancelled bool `json:"-"`
+	// Redriven reports that the sources have not been checked since a redrive.
+	Redriven bool `json:"-"`
 	// Tag is random text that makes the slot's Message-IDs unique in the world.
 	Tag string `json:"-"`
 
@@ -71,6 +79,25 @@ type Slot struct {
 
 // Ended reports whether the slot has nothing left to do.
 func (s *Slot) Ended() bool { return !s.EndedAt.IsZero() }
+
+// MaySend reports whether the slot's state lets mail be claimed.
+func (s *Slot) MaySend() bool { return s.State == SlotSending && s.Brake == "" && !s.Redriven }
+
+// NeedsOperator reports whether the slot has a brake, and all the reasons for it are known.
+func (s *Slot) NeedsOperator() bool { return s.Brake != "" && !s.Redriven }
+
+// SplitExpired divides the slot's expired mail into what ran out, which is a problem, and what an operator cancelled.
+func (s *Slot) SplitExpired(t Tally) (ranOut, cancelled int) {
+	if s.Cancelled {
+		return 0, t.Expired
+	}
+	return t.Expired, 0
+}
+
+// JoinHolds makes one reason of those that are not empty.
+func JoinHolds(holds ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(holds), func(hold string) bool { return hold == "" }), "; also, ")
+}
 
 // Status is the state in one word, brakes included.
 func (s *Slot) Status() string {

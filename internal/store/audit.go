@@ -18,6 +18,8 @@ const (
 	maxNote   = 1000
 )
 
+var errNoActor = errors.New("the audit log needs the name of whoever does this")
+
 // Staff says who does something by hand, and why.
 type Staff struct {
 	Actor, Note string
@@ -26,7 +28,7 @@ type Staff struct {
 // audit adds an entry to the audit log.
 func audit(ctx context.Context, db sqlx.ExecerContext, by Staff, action string, who scout.Subject, object string) error {
 	if strings.TrimSpace(by.Actor) == "" {
-		return errors.New("the audit log needs the name of whoever does this")
+		return errNoActor
 	}
 	_, err := db.ExecContext(ctx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note) VALUES (NOW(6), ?, ?, ?, ?, ?, ?)`,
 		clip(by.Actor, maxActor), action, who.CandidateID, who.Address, clip(object, maxObject), clip(by.Note, maxNote))

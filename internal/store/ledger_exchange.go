@@ -48,6 +48,8 @@ type Settlement struct {
 	Reason    string
 	// RetryIn is how long a mail that is pending again must wait. With none, it was never tried.
 	RetryIn time.Duration
+	// Suspect marks a mail that is pending again because the relay called its mailbox dead.
+	Suspect bool
 }
 
 // Claim is a mail that its sender alone may now hand to the relay.
@@ -57,6 +59,7 @@ type Claim struct {
 	// Attempt counts from 1. LastReason is why the attempt before did not succeed.
 	Attempt    int
 	LastReason string
+	Bounce     scout.BounceCheck
 }
 
 // Exchanged is the answer to an exchange.
@@ -135,6 +138,9 @@ func (x *exchange) run(settled []Settlement, wanted []scout.CandidateNum) (err e
 	if err := x.claimAll(wanted); err != nil {
 		return err
 	}
+	for candidate, claim := range x.result.Claims {
+		claim.Bounce = x.mails[candidate].bounce
+	}
 	return x.save()
 }
 
@@ -160,7 +166,7 @@ func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, err
 		x.rollout = rollout
 	}
 	x.changes = max(x.changes, changes)
-	x.result.Closed = restored || changes < x.changes || x.slot.State != scout.SlotSending || x.slot.Brake != "" || !x.now.Before(x.slot.ExpiresAt)
+	x.result.Closed = restored || changes < x.changes || !x.slot.MaySend() || !x.now.Before(x.slot.ExpiresAt)
 	if x.result.ExpiresAt = x.slot.ExpiresAt; stale {
 		x.imported = nil
 	}
@@ -210,13 +216,15 @@ func (x *exchange) settle(mail *mailRow, s Settlement) {
 	switch {
 	case s.State == scout.Pending && x.slot.Ended():
 		mail.state, mail.reason = scout.Expired, "the slot ended while a frozen worker held the mail"
+	case s.Suspect:
+		mail.reason, mail.nextAttempt, mail.bounce = s.Reason, x.now, scout.BounceSuspected
 	case s.State == scout.Pending && s.RetryIn == 0:
 		mail.attempts--
 		mail.reason = s.Reason
 	case s.State == scout.Pending:
 		mail.reason, mail.nextAttempt = s.Reason, x.now.Add(s.RetryIn)
 	case s.State == scout.Sent:
-		mail.reason, mail.nextAttempt, mail.spares = "", time.Time{}, nil
+		mail.reason, mail.nextAttempt, mail.spares, mail.bounce = "", time.Time{}, nil, ""
 	default:
 		mail.reason, mail.nextAttempt = s.Reason, time.Time{}
 	}

@@ -27,6 +27,7 @@ type mailRow struct {
 	nextAttempt           time.Time
 	candidateRevision     int64
 	revision              int64
+	bounce                scout.BounceCheck
 	changed               bool
 	// These two are only written. A mail that is saved as pending has no changeID, and only a claim sets mailedOn.
 	changeID scout.Opt[int64]
@@ -65,7 +66,8 @@ func (j *jobsColumn) Scan(src any) error {
 	return nil
 }
 
-const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at, candidate_revision, revision`
+const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at, candidate_revision,
+	revision, bounce`
 
 func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.CandidateNum) (map[scout.CandidateNum]*mailRow, error) {
 	mails := make(map[scout.CandidateNum]*mailRow, len(candidates))
@@ -75,7 +77,7 @@ func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.
 	err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
 		var m mailRow
 		err := rows.Scan(&m.candidate, &m.address, (*string)(&m.state), &m.reason, &m.claim, (*jobsColumn)(&m.jobs), (*jobsColumn)(&m.spares),
-			(*jobsColumn)(&m.doubted), &m.attempts, (*timeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision)
+			(*jobsColumn)(&m.doubted), &m.attempts, (*timeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision, &m.bounce)
 		mails[m.candidate] = &m
 		return err
 	}, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot, candidates)
@@ -87,12 +89,12 @@ func saveMails(ctx context.Context, tx *sqlx.Tx, slot int64, mails map[scout.Can
 	save := newBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`, change_id, mailed_on)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
 		reason = new.reason, claim = new.claim, jobs = new.jobs, spares = new.spares, doubted = new.doubted, attempts = new.attempts,
 		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision, change_id = new.change_id,
-		mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
+		bounce = new.bounce, mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
 	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
 		if m := mails[candidate]; m.changed {
 			save.add(slot, m.candidate, m.address, string(m.state), clip(m.reason, maxMailReason), m.claim, packShortlist(m.jobs),
 				packShortlist(m.spares), packShortlist(m.doubted), m.attempts, timeValue(m.nextAttempt), m.candidateRevision, m.revision,
-				optValue(m.changeID), optValue(m.mailedOn))
+				string(m.bounce), optValue(m.changeID), optValue(m.mailedOn))
 		}
 	}
 	return save.flush()
@@ -106,7 +108,7 @@ type DueMail struct {
 	Retry bool
 }
 
-// EachDueMail visits a slot's due mails in order of candidate.
+// EachDueMail visits a slot's due mails in order of candidate. Suspects wait for RetrySuspects.
 func (s *Store) EachDueMail(ctx context.Context, slot *scout.Slot, visit func(DueMail)) error {
 	return eachRow(ctx, s.db, func(rows *sqlx.Rows) error {
 		var due DueMail
@@ -114,5 +116,6 @@ func (s *Store) EachDueMail(ctx context.Context, slot *scout.Slot, visit func(Du
 		visit(due)
 		return err
 	}, `SELECT candidate, SUBSTRING_INDEX(address, '@', -1), next_attempt_at IS NOT NULL FROM deliveries
-		WHERE slot_id = ? AND state = 'pending' AND (next_attempt_at IS NULL OR next_attempt_at <= NOW(6)) ORDER BY candidate`, slot.ID)
+		WHERE slot_id = ? AND state = 'pending' AND bounce <> 'suspected'
+		AND (next_attempt_at IS NULL OR next_attempt_at <= NOW(6)) ORDER BY candidate`, slot.ID)
 }

@@ -26,16 +26,11 @@ func (n *Notice) columns() []any {
 	return []any{&n.CandidateID, &n.Address, &n.CompanyID, &n.Reason, &n.At, &n.Source}
 }
 
-const selectOptOuts = `SELECT seq, candidate_id, address, '', reason, at, source FROM optouts WHERE until_revision = ? `
+const selectOptOuts = `SELECT seq, candidate_id, address, '', reason, at, source FROM optouts WHERE `
 
 // EachUnsubscribe visits unsubscribes in the order in which they came in, those that consent has since lifted too.
 func (s *Store) EachUnsubscribe(ctx context.Context, visit func(Notice) error) error {
-	return eachInOrder(ctx, s, (*Notice).columns, visit, selectOptOuts+`AND reason = 'unsubscribe'`, stillCurrent)
-}
-
-// EachSuppression visits bounces and complaints in the order in which they came in.
-func (s *Store) EachSuppression(ctx context.Context, visit func(Notice) error) error {
-	return eachInOrder(ctx, s, (*Notice).columns, visit, selectOptOuts+`AND reason <> 'unsubscribe'`, stillCurrent)
+	return eachInOrder(ctx, s, (*Notice).columns, visit, selectOptOuts+`until_revision = ? AND reason = 'unsubscribe'`, stillCurrent)
 }
 
 // EachBlock visits exclusions of whole companies in the order in which they came in.

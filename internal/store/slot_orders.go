@@ -9,6 +9,9 @@ import (
 	"scoutmail/internal/scout"
 )
 
+// hasExpiredMail is a condition on a row of slots.
+const hasExpiredMail = `EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state) WHERE slot_id = slots.id AND state = 'expired')`
+
 // OrderSlot carries out an operator's order, and records it in the audit log.
 func (s *Store) OrderSlot(ctx context.Context, by Staff, order scout.SlotOrder, key scout.SlotKey) error {
 	err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
@@ -39,7 +42,7 @@ func (s *Store) PauseSlot(ctx context.Context, key scout.SlotKey, reason string)
 	return s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error { return pauseSlot(ctx, tx, slot, reason) })
 }
 
-// CancelSlot ends a slot for good. Mail in flight finishes, and the rest expires.
+// CancelSlot ends a slot. Mail in flight finishes, and the rest expires.
 func (s *Store) CancelSlot(ctx context.Context, key scout.SlotKey) error {
 	err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error { return cancelSlot(ctx, tx, slot) })
 	if err == nil {
@@ -61,6 +64,9 @@ func pauseSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, reason string
 func resumeSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
 	switch {
 	case slot.Brake == scout.Paused:
+		if err := forgetBounces(ctx, tx, slot); err != nil {
+			return err
+		}
 		return updateSlot(ctx, tx, slot, `brake = '', reason = ''`)
 	case slot.Brake != "":
 		return fmt.Errorf("%w; `%s` lets it go", wrongState(slot), slot.Remedy())
@@ -76,8 +82,11 @@ func releaseSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
 		return fmt.Errorf("%w; `%s` lets it go on", wrongState(slot), slot.Remedy())
 	case "":
 		return fmt.Errorf("%w, not held", wrongState(slot))
+	case scout.HeldFirst:
+		return updateSlot(ctx, tx, slot, `brake = '', reason = '', confirmed = TRUE`)
 	}
-	return updateSlot(ctx, tx, slot, `brake = '', reason = '', confirmed = confirmed OR ?`, slot.Brake == scout.HeldFirst)
+	// A release covers the mail that is pending. The hold stays for any that a later redrive may bring back.
+	return updateSlot(ctx, tx, slot, `brake = '', reason = '', hold = IF(`+hasExpiredMail+`, hold, '')`)
 }
 
 func cancelSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
@@ -87,5 +96,5 @@ func cancelSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
 	case slot.Ended():
 		return wrongState(slot)
 	}
-	return updateSlot(ctx, tx, slot, `state = 'cancelled', brake = '', reason = ''`)
+	return updateSlot(ctx, tx, slot, `state = 'cancelled', cancelled = TRUE, redriven = FALSE, brake = '', reason = ''`)
 }

@@ -93,8 +93,9 @@ func startSending(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, plan *Plan
 	}
 	cooldowns := plan.Run.Settings.Cooldowns
 	return updateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, run_id = ?, revision = ?, jobs_per_mail = ?,
-		pair_days = ?, employer_days = ?`,
-		slot.Brake, slot.Reason, plan.Run.ID, plan.Revision, plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays)
+		pair_days = ?, employer_days = ?, hold = ?`,
+		slot.Brake, slot.Reason, plan.Run.ID, plan.Revision, plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays,
+		clip(plan.Hold, maxSlotReason))
 }
 
 // RunsBefore returns up to limit published runs that came before one, newest first.
@@ -102,8 +103,10 @@ func (s *Store) RunsBefore(ctx context.Context, run scout.RunID, limit int) ([]*
 	return queryRuns(ctx, s.db, `WHERE state = 'published' AND id < ? ORDER BY id DESC LIMIT ?`, run, limit)
 }
 
-// RunWasMailed reports whether any slot has claimed mail from a run.
+// RunWasMailed reports whether any slot has claimed mail from a run. A slot whose hold still stands does not count,
+// since releasing one redriven mail does not judge the run.
 func (s *Store) RunWasMailed(ctx context.Context, run *scout.Run) (mailed bool, err error) {
-	err = s.db.GetContext(ctx, &mailed, `SELECT EXISTS (SELECT 1 FROM slots WHERE run_id = ? AND changes > 0)`, run.ID)
+	err = s.db.GetContext(ctx, &mailed,
+		`SELECT EXISTS (SELECT 1 FROM slots WHERE run_id = ? AND changes > 0 AND hold = '')`, run.ID)
 	return mailed, err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -75,8 +74,8 @@ func settlePage(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) (more bool, 
 	over := late || slot.State == scout.SlotCancelled
 	switch {
 	case !open && (over || slot.Brake != scout.Held), slot.Run == 0:
-		return false, updateSlot(ctx, tx, slot, `state = IF(state = 'sending', 'finished', state), reason = IF(?, reason, ''),
-			brake = '', ended_at = NOW(6)`, late)
+		return false, updateSlot(ctx, tx, slot, `state = IF(cancelled, 'cancelled', 'finished'), reason = IF(?, reason, ''),
+			brake = '', redriven = FALSE, ended_at = NOW(6)`, late)
 	case !over:
 		return false, nil
 	}
@@ -92,68 +91,4 @@ func whyOver(slot *scout.Slot) string {
 		return "the slot's time ran out while it was " + slot.Status()
 	}
 	return "the slot's time ran out"
-}
-
-// Redrive makes a slot's mails in the given states pending again, all or only one candidate's, and reopens the slot
-// until expires. It returns how many.
-func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
-	expires time.Time) (total int, err error) {
-	first, last := scout.CandidateNum(0), ^scout.CandidateNum(0)
-	if candidateID != "" {
-		if err := s.db.GetContext(ctx, &first, `SELECT num FROM candidates WHERE id = ?`, candidateID); err != nil {
-			return 0, notFound(err, fmt.Sprintf("candidate %q", candidateID))
-		}
-		last = first
-	}
-	// Pages go up by number, so a mail that fails again meanwhile is not redriven twice.
-	for {
-		var page []scout.CandidateNum
-		err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
-			if slot.Run == 0 || slot.State == scout.SlotCancelled && !slot.Ended() {
-				return wrongState(slot)
-			}
-			if err := refuseInShadow(ctx, tx); err != nil {
-				return err
-			}
-			if err := checkSendable(ctx, tx, key); err != nil {
-				return err
-			}
-			page = nil
-			query, args, err := sqlx.In(`SELECT candidate FROM deliveries WHERE slot_id = ? AND state IN (?)
-				AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`, slot.ID, states, first, last, ledgerPage)
-			if err != nil {
-				return err
-			}
-			if err := tx.SelectContext(ctx, &page, query, args...); err != nil || len(page) == 0 {
-				return err
-			}
-			if total == 0 {
-				if err := audit(ctx, tx, by, "redrive", scout.Subject{CandidateID: candidateID}, fmt.Sprint(key, " ", states)); err != nil {
-					return err
-				}
-			}
-			if err := reopenMails(ctx, tx, slot, page); err != nil {
-				return err
-			}
-			return updateSlot(ctx, tx, slot, `state = 'sending', reason = IF(brake = '', '', reason), ended_at = NULL,
-				expires_at = GREATEST(expires_at, ?)`, expires)
-		})
-		if err != nil || len(page) == 0 {
-			return total, err
-		}
-		total, first = total+len(page), page[len(page)-1]+1
-	}
-}
-
-func reopenMails(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, candidates []scout.CandidateNum) error {
-	mails, err := loadMails(ctx, tx, slot.ID, candidates)
-	if err != nil {
-		return err
-	}
-	for _, mail := range mails {
-		mail.doubted = mail.counted()
-		mail.state, mail.reason, mail.claim, mail.nextAttempt = scout.Pending, "", "", time.Time{}
-		mail.changed = true
-	}
-	return saveMails(ctx, tx, slot.ID, mails)
 }

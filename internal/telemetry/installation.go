@@ -182,7 +182,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 		return false, err
 	}
 	statuses := map[string]int{"waiting": 0, "sending": 0, "held": 0, "paused": 0, "finished": 0, "cancelled": 0, "abandoned": 0}
-	states := byState(scout.Tally{})
+	states := byState(new(scout.Slot), scout.Tally{})
 	for _, slot := range recent {
 		if slot.Ended() && now.Sub(slot.EndedAt) > slotMemory {
 			continue
@@ -191,7 +191,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 		if err != nil {
 			return false, err
 		}
-		for state, n := range byState(t) {
+		for state, n := range byState(slot, t) {
 			states[state] += n
 		}
 		statuses[slot.Status()]++
@@ -206,9 +206,10 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 	return sending, nil
 }
 
-func byState(t scout.Tally) map[scout.DeliveryState]int {
+func byState(slot *scout.Slot, t scout.Tally) map[scout.DeliveryState]int {
+	ranOut, cancelled := slot.SplitExpired(t)
 	return map[scout.DeliveryState]int{
 		scout.Pending: t.Pending, scout.Sent: t.Sent, scout.Suppressed: t.Suppressed,
-		scout.Failed: t.Failed, scout.Expired: t.Expired, scout.Unknown: t.Unknown,
+		scout.Failed: t.Failed, scout.Expired: ranOut, scout.Cancelled: cancelled, scout.Unknown: t.Unknown,
 	}
 }
