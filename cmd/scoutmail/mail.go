@@ -126,17 +126,19 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 	return a.reportSlot(ctx, s, slot, began)
 }
 
-func (a *app) awaitSlot(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID, yes bool) (*scout.Slot, error) {
+func (a *app) awaitSlot(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID,
+	yes bool) (*scout.Slot, error) {
 	meter := a.newMeter()
 	slot, err := s.Mail(ctx, key, from, yes, meter.show)
 	meter.clear()
 	if err != nil {
-		return nil, detached(ctx, err, "slot", "scoutmail mail "+slotArguments(key), "scoutmail slot cancel "+slotArguments(key))
+		arguments := slotArguments(key)
+		return nil, detached(ctx, err, "slot", "scoutmail mail "+arguments, "scoutmail slot cancel "+arguments)
 	}
 	return slot, nil
 }
 
-// reportSlot says how a slot stands to a command that has waited for it since began. It fails unless the slot has finished.
+// reportSlot says how a slot stands to a command that has waited since began. It fails unless the slot has finished.
 func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Slot, began time.Time) error {
 	key := slot.SlotKey
 	if slot.State == scout.SlotAbandoned {

@@ -133,8 +133,9 @@ func (a *app) redriveCommand() *cobra.Command {
 		Use:   "redrive --slot NAME",
 		Short: "Try a slot's failed, expired or unknown mail again, and wait",
 		Long: "Makes the mail pending again, and gives the slot a new period of validity. Every rule is checked anew, so no\n" +
-			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send a second copy.\n" +
-			"A hold that was never released comes back. Cancelled mail is redriven only with --candidate or --state cancelled.",
+			"pair that a later slot has sent is repeated. An unknown mail may have arrived: redriving it may send\n" +
+			"a second copy. A hold that was never released comes back.\n" +
+			"Cancelled mail is redriven only with --candidate or --state cancelled.",
 		Example: "  scoutmail slot redrive --slot morning\n  scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7",
 		Args:    cobra.NoArgs,
 		PreRunE: refuseSlotSettings,
@@ -163,7 +164,8 @@ func (a *app) redriveCommand() *cobra.Command {
 		},
 	}
 	flags.declare(command)
-	command.Flags().StringSliceVar(&names, "state", []string{"failed"}, "the states to redrive: failed, expired, unknown or cancelled")
+	command.Flags().StringSliceVar(&names, "state", []string{"failed"},
+		"the states to redrive: failed, expired, unknown or cancelled")
 	declareStaff(command, &by)
 	command.Flags().StringVar(&candidate, "candidate", "", "only this candidate's mail")
 	return command

@@ -28,7 +28,8 @@ func (f *suppressionFlags) declare(command *cobra.Command, defaultReason scout.O
 	flags.StringVar(&f.reason, "reason", string(defaultReason), "bounce or complaint")
 }
 
-func (f *suppressionFlags) filter(ctx context.Context, db *store.Store, zone *time.Location) (store.SuppressionFilter, error) {
+func (f *suppressionFlags) filter(ctx context.Context, db *store.Store,
+	zone *time.Location) (store.SuppressionFilter, error) {
 	filter := store.SuppressionFilter{Reason: scout.OptOutReason(f.reason)}
 	if !slices.Contains([]scout.OptOutReason{"", scout.Bounce, scout.Complaint}, filter.Reason) {
 		return filter, usageError("--reason is %q, and must be bounce or complaint", f.reason)
@@ -52,7 +53,8 @@ func (f *suppressionFlags) filter(ctx context.Context, db *store.Store, zone *ti
 }
 
 // findSlot returns nil if no slot is named.
-func (f *suppressionFlags) findSlot(ctx context.Context, db *store.Store, zone *time.Location) (_ *scout.Slot, err error) {
+func (f *suppressionFlags) findSlot(ctx context.Context, db *store.Store,
+	zone *time.Location) (_ *scout.Slot, err error) {
 	key := scout.SlotKey{Date: scout.DateOf(time.Now(), zone), Name: f.slot}
 	switch {
 	case f.slot == "" && f.date == "":
@@ -72,12 +74,13 @@ func parseMoment(flag, text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
+	layouts := []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly}
+	for _, layout := range layouts {
 		if moment, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return moment, nil
 		}
 	}
-	return time.Time{}, usageError("--%s is %q, and must be like 2026-04-01, '2026-04-01 08:00' or RFC 3339", flag, text)
+	return time.Time{}, usageError("--%s is %q, and must be like 2026-04-01 or '2026-04-01 08:00'", flag, text)
 }
 
 func (a *app) exportSuppressionsCommand() *cobra.Command {
@@ -105,8 +108,9 @@ func (a *app) unsuppressCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "unsuppress",
 		Short: "Lift the bounces of a slot, a period or a domain",
-		Long: "Lifts the suppressions that match every flag given; `export suppressions` lists them, with the same flags.\n" +
-			"Complaints are lifted only with --reason complaint, and an unsubscribe never. For one person, use `support unsuppress`.",
+		Long: "Lifts the suppressions that match every flag given. `export suppressions` lists them.\n" +
+			"Complaints are lifted only with --reason complaint, and an unsubscribe never.\n" +
+			"For one person, use `support unsuppress`.",
 		Example: "  scoutmail unsuppress --slot morning --date 2026-04-01 --dry-run\n" +
 			"  scoutmail unsuppress --domain example.com --since '2026-04-01 08:00' --note 'routing fault'",
 		Args: cobra.NoArgs,
@@ -150,7 +154,8 @@ func (a *app) countSuppressions(ctx context.Context, db *store.Store, filter sto
 	return err
 }
 
-func (a *app) liftSuppressions(ctx context.Context, db *store.Store, by store.Staff, filter store.SuppressionFilter) error {
+func (a *app) liftSuppressions(ctx context.Context, db *store.Store, by store.Staff,
+	filter store.SuppressionFilter) error {
 	lifted, err := db.LiftSuppressions(ctx, by, filter)
 	if err != nil {
 		return fmt.Errorf("after lifting %s suppressions: %w", commas(lifted), err)

@@ -49,9 +49,13 @@ type bounceVerdict struct {
 }
 
 // checkBounces settles what becomes of a slot's suspects. trouble says why the relay could not be asked.
-func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey) (trouble string, err error) {
+func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey, urgent bool) (trouble string, err error) {
 	slot, err := s.store.Slot(ctx, key)
 	if err != nil || !slot.MaySend() {
+		return "", err
+	}
+	// Other workers' results are evidence too, so the last to finish checks.
+	if inFlight, err := s.store.HasMailInFlight(ctx, slot); err != nil || inFlight && !urgent {
 		return "", err
 	}
 	evidence, err := s.store.BounceEvidence(ctx, slot)
@@ -95,17 +99,18 @@ func judgeBounces(e *store.BounceEvidence, said answers) bounceVerdict {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Domains)) {
 		domain := e.Domains[name]
-		works, worked := said.domains[name] == acceptsSome, len(domain.Accepted.Addresses) > 0
+		works := said.domains[name] == acceptsSome
 		if !works {
 			refused += domain.Mails
 		}
 		switch {
 		case works:
 			verdict.credible = appendCandidates(verdict.credible, domain.Suspects...)
-		case exceeds(domain.Mails, newDomainShare), worked && exceeds(domain.Mails, workingDomainShare):
+		case exceeds(domain.Mails, newDomainShare), domain.Worked && exceeds(domain.Mails, workingDomainShare):
 			const fault = "the relay calls every mailbox at %s dead, so its routing may be broken: %s"
 			return bounceVerdict{fault: fmt.Sprintf(fault, name, domain.Suspects[0].Reason)}
-		case worked:
+		case len(domain.Accepted.Addresses) > 0, domain.Worked && len(domain.Suspects) > 1:
+			// Several mailboxes that worked have gone at once, which may be a routing fault too small to pause for.
 			verdict.unproven = appendCandidates(verdict.unproven, domain.Suspects...)
 		default:
 			verdict.credible = appendCandidates(verdict.credible, domain.Suspects...)
@@ -134,7 +139,8 @@ func judgeByOrder(e *store.BounceEvidence) (verdict bounceVerdict) {
 }
 
 func relayFault(all *store.MailGroup) bounceVerdict {
-	return bounceVerdict{fault: "the relay calls live mailboxes dead, so its routing may be broken: " + all.Suspects[0].Reason}
+	const fault = "the relay calls live mailboxes dead, so its routing may be broken: "
+	return bounceVerdict{fault: fault + all.Suspects[0].Reason}
 }
 
 func appendCandidates(candidates []scout.CandidateNum, suspects ...store.Suspect) []scout.CandidateNum {

@@ -56,7 +56,8 @@ func TestABrokenRelayPausesTheSlotAndCostsNobody(t *testing.T) {
 		step                         relaytest.Step
 		mails, breaksAt, connections int
 	}{
-		{relaytest.Rcpt, 5, 0, 32}, {relaytest.Rcpt, 5, 4, 1}, {relaytest.Rcpt, 1000, 0, 32}, {relaytest.Rcpt, 1000, 200, 32},
+		{relaytest.Rcpt, 5, 0, 32}, {relaytest.Rcpt, 5, 4, 1},
+		{relaytest.Rcpt, 1000, 0, 32}, {relaytest.Rcpt, 1000, 200, 32},
 		{relaytest.EndOfData, 5, 0, 32}, {relaytest.EndOfData, 200, 50, 1},
 	} {
 		t.Run(fmt.Sprintf("%+v", test), func(t *testing.T) {
@@ -88,7 +89,8 @@ func TestSuspectsOutliveTheirWorker(t *testing.T) {
 	key := w.morning()
 	var refusals []store.Settlement
 	for _, candidate := range []scout.CandidateNum{1, 2, 3} {
-		refusals = append(refusals, store.Settlement{Candidate: candidate, State: scout.Pending, Reason: noSuchUser, Suspect: true})
+		refusals = append(refusals,
+			store.Settlement{Candidate: candidate, State: scout.Pending, Reason: noSuchUser, Suspect: true})
 	}
 	_, err := w.claim(key, "killed", 1, 2, 3).Exchange(w.ctx, w.today, refusals, nil)
 	must(t, err)

@@ -24,7 +24,8 @@ func (w *world) wantHeld(key scout.SlotKey, mention string) {
 	w.t.Helper()
 	before := w.server.Total()
 	w.pass(key)
-	if got := w.survey(key); got.Status != "held" || !strings.Contains(got.Reason, mention) || w.server.Total() != before {
+	got := w.survey(key)
+	if got.Status != "held" || !strings.Contains(got.Reason, mention) || w.server.Total() != before {
 		w.t.Fatalf("%d mails went, and the slot is %+v", w.server.Total()-before, got)
 	}
 }
@@ -94,11 +95,13 @@ func TestCancelledMailStaysCancelled(t *testing.T) {
 	key := w.morning()
 	must(t, w.db.CancelSlot(w.ctx, key))
 	w.redriveOnly(key, "c2", scout.Expired)
-	if got := w.dispatch(key); got.Status != "cancelled" || got.Tally != (scout.Tally{Planned: 3, Sent: 1, Expired: 2}) {
+	got := w.dispatch(key)
+	if got.Status != "cancelled" || got.Tally != (scout.Tally{Planned: 3, Sent: 1, Expired: 2}) {
 		t.Fatalf("the slot is %+v", got)
 	}
 	states := []scout.DeliveryState{scout.Failed, scout.Expired}
-	if _, err := w.db.Redrive(w.ctx, operator, key, states, "", time.Now().Add(time.Hour)); !errors.Is(err, store.ErrSlotState) {
+	_, err := w.db.Redrive(w.ctx, operator, key, states, "", time.Now().Add(time.Hour))
+	if !errors.Is(err, store.ErrSlotState) {
 		t.Fatalf("a bulk redrive of expired mail: %v", err)
 	}
 	w.redriveOnly(key, "", scout.Cancelled)
@@ -109,7 +112,9 @@ func TestCancelledMailStaysCancelled(t *testing.T) {
 
 func TestAYesForATestRelayDoesNotCoverARedriveToRealPeople(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, 2, 3, at(relaytest.Rcpt, func(string) relaytest.Action { return relaytest.Action{Reply: "552 5.2.2 Full"} }))
+	w := newWorld(t, 2, 3, at(relaytest.Rcpt, func(string) relaytest.Action {
+		return relaytest.Action{Reply: "552 5.2.2 Full"}
+	}))
 	key := w.morning()
 	must(t, w.db.ConfirmSlot(w.ctx, key))
 	w.wantEnd(key, scout.Tally{Planned: 3, Failed: 3})
@@ -125,7 +130,8 @@ func TestSuppressionsAreChosenBySlotTimeAndDomain(t *testing.T) {
 	w.candidates[3].Email = "c4@other.example"
 	run := w.match(w.today)
 	send := func(name string, dead ...string) *scout.Slot {
-		w.serve(relaytest.Options{Script: callingDead(relaytest.Rcpt, func(to string) bool { return slices.Contains(dead, to) })})
+		isDead := func(recipient string) bool { return slices.Contains(dead, recipient) }
+		w.serve(relaytest.Options{Script: callingDead(relaytest.Rcpt, isDead)})
 		key := w.plan(run, name)
 		w.dispatch(key)
 		slot, err := w.db.Slot(w.ctx, key)

@@ -111,7 +111,8 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 }
 
 // runPasses sends the due mail, and checks the relay whenever a pass leaves suspects.
-func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order, tally scout.Tally) (report Report, err error) {
+func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
+	tally scout.Tally) (report Report, err error) {
 	refusedBefore, err := s.store.RecentlyFailed(ctx, slot, refused)
 	if err != nil {
 		return report, err
@@ -125,7 +126,7 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order, t
 			return report, err
 		}
 		checking, stopChecking := outlive(ctx, order.Stop, 0)
-		report.Throttled, err = s.checkBounces(checking, slot.SlotKey)
+		report.Throttled, err = s.checkBounces(checking, slot.SlotKey, p.bouncing)
 		stopChecking()
 		if err != nil || report.Throttled != "" || !p.bouncing {
 			return report, err

@@ -198,3 +198,18 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.says("コンソールが応答しない")
 	b.looks("failed-ja")
 }
+
+func TestACancelledSlotInABrowser(t *testing.T) {
+	s, _ := mailSite(t, 4, relaytest.Options{})
+	s.worker()
+	key := s.cancelHeldSlot()
+	_, _, console := s.serve()
+	b := openBrowser(t)
+	b.do(chromedp.Navigate(signInLink.FindString(s.ok("login", "--by", "ops", "--console-url", console))))
+	for language, warning := range map[string]string{"en": "held again", "ja": "再び保留"} {
+		b.do(chromedp.Navigate(fmt.Sprintf("%s/slots/%s/morning?lang=%s", console, key.Date, language)))
+		b.looks("cancelled-" + language)
+		b.clicks("h2 a[href*='state=cancelled']", warning)
+		b.looks("redrive-held-" + language)
+	}
+}

@@ -27,9 +27,11 @@ func (s *site) signIn(console string) *operator {
 	return openLink(s.t, s.ok("login", "--by", "ops", "--console-url", console))
 }
 
+var signInLink = regexp.MustCompile(`(http://\S+)(/login\S+)`)
+
 // openLink signs in by the link in what a command has printed.
 func openLink(t testing.TB, printed string) *operator {
-	link := regexp.MustCompile(`(http://\S+)(/login\S+)`).FindStringSubmatch(printed)
+	link := signInLink.FindStringSubmatch(printed)
 	if link == nil {
 		t.Fatalf("there is no sign-in link in\n%s", printed)
 	}

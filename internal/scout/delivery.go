@@ -20,7 +20,8 @@ const (
 	Cancelled DeliveryState = "cancelled"
 )
 
-// BounceCheck is how far the relay is believed, once it has called a pending mail's mailbox dead. Empty means that it has not.
+// BounceCheck is how far the relay is believed, once it has called a pending mail's mailbox dead.
+// Empty means that it has not.
 type BounceCheck string
 
 const (

@@ -96,7 +96,8 @@ func (s *Slot) SplitExpired(t Tally) (ranOut, cancelled int) {
 
 // JoinHolds makes one reason of those that are not empty.
 func JoinHolds(holds ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(holds), func(hold string) bool { return hold == "" }), "; also, ")
+	given := slices.DeleteFunc(slices.Clone(holds), func(hold string) bool { return hold == "" })
+	return strings.Join(given, "; also, ")
 }
 
 // Status is the state in one word, brakes included.

@@ -48,6 +48,8 @@ type MailGroup struct {
 	// Accepted has addresses that the relay has taken mail for lately, and Untried those that still wait.
 	// Neither has a suspect, or an address that has opted out.
 	Accepted, Untried Sample
+	// Worked reports that the relay has taken mail for any address lately, suspects included.
+	Worked bool
 }
 
 // BounceEvidence is what the ledger knows about a slot's suspects.
@@ -76,8 +78,8 @@ func (s *Store) BounceEvidence(ctx context.Context, slot *scout.Slot) (*BounceEv
 		e.Domains[domain].Suspects = append(e.Domains[domain].Suspects, suspect)
 		suspected[suspect.Address] = true
 	}
-	others, err := column[int64](ctx, s.db, `SELECT id FROM slots WHERE id <> ? AND reached > 0 ORDER BY id DESC LIMIT ?`,
-		slot.ID, sampledSlots)
+	others, err := column[int64](ctx, s.db,
+		`SELECT id FROM slots WHERE id <> ? AND reached > 0 ORDER BY id DESC LIMIT ?`, slot.ID, sampledSlots)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +92,8 @@ func (s *Store) BounceEvidence(ctx context.Context, slot *scout.Slot) (*BounceEv
 		e.add(row)
 		return nil
 	}, `SELECT slot_id = ? AS own, address, state, changed_at,
-			bounce <> '' OR EXISTS (SELECT 1 FROM optouts o WHERE o.address = d.address AND o.until_revision = ?) AS barred
+			bounce <> '' OR EXISTS (SELECT 1 FROM optouts o
+				WHERE o.address = d.address AND o.until_revision = ?) AS barred
 		FROM deliveries d WHERE slot_id IN (?) AND state <> 'suppressed' AND address LIKE '%@%'`,
 		slot.ID, stillCurrent, append(others, slot.ID))
 	return e, err
@@ -115,6 +118,7 @@ func (e *BounceEvidence) add(row evidenceRow) {
 		if row.Own {
 			group.Mails++
 		}
+		group.Worked = group.Worked || row.State == scout.Sent
 		switch {
 		case row.Barred:
 		case row.State == scout.Sent:
@@ -125,13 +129,22 @@ func (e *BounceEvidence) add(row evidenceRow) {
 	}
 }
 
+// HasMailInFlight reports whether any sender holds a claim on a slot's mail.
+func (s *Store) HasMailInFlight(ctx context.Context, slot *scout.Slot) (inFlight bool, err error) {
+	err = s.db.GetContext(ctx, &inFlight,
+		`SELECT EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? AND state = 'claimed')`,
+		slot.ID)
+	return inFlight, err
+}
+
 // RetrySuspects makes suspects due again, and records how far a second refusal of each is to be believed.
 func (s *Store) RetrySuspects(ctx context.Context, key scout.SlotKey, candidates []scout.CandidateNum,
 	bounce scout.BounceCheck) error {
 	for page := range slices.Chunk(candidates, ledgerPage) {
 		if err := s.inSlot(ctx, key, func(tx *sqlx.Tx, slot *scout.Slot) error {
 			return execIn(ctx, tx, `UPDATE deliveries FORCE INDEX (PRIMARY) SET bounce = ?
-				WHERE slot_id = ? AND candidate IN (?) AND state = 'pending' AND bounce = 'suspected'`, bounce, slot.ID, page)
+				WHERE slot_id = ? AND candidate IN (?) AND state = 'pending' AND bounce = 'suspected'`,
+				bounce, slot.ID, page)
 		}); err != nil {
 			return err
 		}
@@ -141,5 +154,6 @@ func (s *Store) RetrySuspects(ctx context.Context, key scout.SlotKey, candidates
 
 // forgetBounces drops what the relay has said of a slot's pending mail, since it may have been broken then.
 func forgetBounces(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
-	return execIn(ctx, tx, `UPDATE deliveries SET bounce = '' WHERE slot_id = ? AND state = 'pending' AND bounce <> ''`, slot.ID)
+	return execIn(ctx, tx,
+		`UPDATE deliveries SET bounce = '' WHERE slot_id = ? AND state = 'pending' AND bounce <> ''`, slot.ID)
 }

@@ -66,8 +66,8 @@ func (j *jobsColumn) Scan(src any) error {
 	return nil
 }
 
-const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at, candidate_revision,
-	revision, bounce`
+const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at,
+	candidate_revision, revision, bounce`
 
 func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.CandidateNum) (map[scout.CandidateNum]*mailRow, error) {
 	mails := make(map[scout.CandidateNum]*mailRow, len(candidates))
@@ -77,7 +77,8 @@ func loadMails(ctx context.Context, tx *sqlx.Tx, slot int64, candidates []scout.
 	err := eachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
 		var m mailRow
 		err := rows.Scan(&m.candidate, &m.address, (*string)(&m.state), &m.reason, &m.claim, (*jobsColumn)(&m.jobs), (*jobsColumn)(&m.spares),
-			(*jobsColumn)(&m.doubted), &m.attempts, (*timeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision, &m.bounce)
+			(*jobsColumn)(&m.doubted), &m.attempts, (*timeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision,
+			&m.bounce)
 		mails[m.candidate] = &m
 		return err
 	}, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot, candidates)

@@ -30,7 +30,8 @@ const selectOptOuts = `SELECT seq, candidate_id, address, '', reason, at, source
 
 // EachUnsubscribe visits unsubscribes in the order in which they came in, those that consent has since lifted too.
 func (s *Store) EachUnsubscribe(ctx context.Context, visit func(Notice) error) error {
-	return eachInOrder(ctx, s, (*Notice).columns, visit, selectOptOuts+`until_revision = ? AND reason = 'unsubscribe'`, stillCurrent)
+	return eachInOrder(ctx, s, (*Notice).columns, visit,
+		selectOptOuts+`until_revision = ? AND reason = 'unsubscribe'`, stillCurrent)
 }
 
 // EachBlock visits exclusions of whole companies in the order in which they came in.

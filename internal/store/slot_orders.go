@@ -10,7 +10,8 @@ import (
 )
 
 // hasExpiredMail is a condition on a row of slots.
-const hasExpiredMail = `EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state) WHERE slot_id = slots.id AND state = 'expired')`
+const hasExpiredMail = `EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
+	WHERE slot_id = slots.id AND state = 'expired')`
 
 // OrderSlot carries out an operator's order, and records it in the audit log.
 func (s *Store) OrderSlot(ctx context.Context, by Staff, order scout.SlotOrder, key scout.SlotKey) error {

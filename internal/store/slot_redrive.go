@@ -13,8 +13,8 @@ import (
 
 // Redrive makes a slot's mails in the given states pending again, all or only one candidate's, and reopens the slot
 // until expires. It returns how many. None of them goes before AdmitRedrive.
-func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
-	expires time.Time) (total int, err error) {
+func (s *Store) Redrive(ctx context.Context, by Staff, key scout.SlotKey, states []scout.DeliveryState,
+	candidateID string, expires time.Time) (total int, err error) {
 	first, last := scout.CandidateNum(0), ^scout.CandidateNum(0)
 	if candidateID != "" {
 		if err := s.db.GetContext(ctx, &first, `SELECT num FROM candidates WHERE id = ?`, candidateID); err != nil {
@@ -68,7 +68,8 @@ func checkRedrivable(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) error {
 	return checkSendable(ctx, tx, slot.SlotKey)
 }
 
-// storedStates returns the ledger's states for those of a redrive. A bulk redrive takes cancelled mail only by that name.
+// storedStates returns the ledger's states for those of a redrive.
+// A bulk redrive takes cancelled mail only by that name.
 func storedStates(slot *scout.Slot, states []scout.DeliveryState, bulk bool) ([]scout.DeliveryState, error) {
 	switch named := slices.Contains(states, scout.Cancelled); {
 	case named && slot.Cancelled:
@@ -103,7 +104,8 @@ func reopenSlot(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, expires time
 		slot.Reason = ""
 	}
 	return updateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, redriven = TRUE, ended_at = NULL,
-		confirmed = confirmed AND ?, cancelled = cancelled AND (? OR `+hasExpiredMail+`), expires_at = GREATEST(expires_at, ?)`,
+		confirmed = confirmed AND ?, cancelled = cancelled AND (? OR `+hasExpiredMail+`),
+		expires_at = GREATEST(expires_at, ?)`,
 		slot.Brake, slot.Reason, !slot.Ended(), !uncancel, expires)
 }
 
@@ -117,6 +119,7 @@ func (s *Store) AdmitRedrive(ctx context.Context, key scout.SlotKey, hold string
 		default:
 			slot.Brake, slot.Reason = scout.Held, hold
 		}
-		return updateSlot(ctx, tx, slot, `redriven = FALSE, brake = ?, reason = ?`, slot.Brake, clip(slot.Reason, maxSlotReason))
+		return updateSlot(ctx, tx, slot, `redriven = FALSE, brake = ?, reason = ?`,
+			slot.Brake, clip(slot.Reason, maxSlotReason))
 	})
 }

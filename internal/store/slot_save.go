@@ -94,8 +94,8 @@ func startSending(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot, plan *Plan
 	cooldowns := plan.Run.Settings.Cooldowns
 	return updateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, run_id = ?, revision = ?, jobs_per_mail = ?,
 		pair_days = ?, employer_days = ?, hold = ?`,
-		slot.Brake, slot.Reason, plan.Run.ID, plan.Revision, plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays,
-		clip(plan.Hold, maxSlotReason))
+		slot.Brake, slot.Reason, plan.Run.ID, plan.Revision, plan.JobsPerMail, cooldowns.PairDays,
+		cooldowns.EmployerDays, clip(plan.Hold, maxSlotReason))
 }
 
 // RunsBefore returns up to limit published runs that came before one, newest first.

@@ -74,8 +74,8 @@ func settlePage(ctx context.Context, tx *sqlx.Tx, slot *scout.Slot) (more bool, 
 	over := late || slot.State == scout.SlotCancelled
 	switch {
 	case !open && (over || slot.Brake != scout.Held), slot.Run == 0:
-		return false, updateSlot(ctx, tx, slot, `state = IF(cancelled, 'cancelled', 'finished'), reason = IF(?, reason, ''),
-			brake = '', redriven = FALSE, ended_at = NOW(6)`, late)
+		return false, updateSlot(ctx, tx, slot, `state = IF(cancelled, 'cancelled', 'finished'),
+			reason = IF(?, reason, ''), brake = '', redriven = FALSE, ended_at = NOW(6)`, late)
 	case !over:
 		return false, nil
 	}

@@ -24,8 +24,8 @@ func querySlots(ctx context.Context, db sqlx.QueryerContext, where string, args 
 		var s scout.Slot
 		slots = append(slots, &s)
 		return rows.Scan(&s.ID, (*dateColumn)(&s.Date), &s.Name, &s.Tag, &s.State, &s.Brake, &s.Reason, &s.OpenedAt, &s.ExpiresAt,
-			(*timeColumn)(&s.EndedAt), &s.Run, &s.Revision, &s.JobsPerMail, &s.Cooldowns.PairDays, &s.Cooldowns.EmployerDays,
-			&s.Hold, &s.Cancelled, &s.Redriven)
+			(*timeColumn)(&s.EndedAt), &s.Run, &s.Revision, &s.JobsPerMail, &s.Cooldowns.PairDays,
+			&s.Cooldowns.EmployerDays, &s.Hold, &s.Cancelled, &s.Redriven)
 	}, `SELECT id, date, name, tag, state, brake, reason, opened_at, expires_at, ended_at, COALESCE(run_id, 0), revision,
 		jobs_per_mail, pair_days, employer_days, hold, cancelled, redriven FROM slots `+where, args...)
 	return slots, err

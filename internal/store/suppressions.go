@@ -42,11 +42,12 @@ func (f SuppressionFilter) where() statement {
 		and(`SUBSTRING_INDEX(address, '@', -1) = ?`, f.Domain)
 	}
 	if f.Slot != nil {
-		// A redrive can make an old slot the last to try, which shows in a mail that failed as its address was suppressed.
+		// A redrive can make an old slot the last to try. Its mail then failed as the address was suppressed.
 		and(`EXISTS (SELECT 1 FROM deliveries d WHERE d.slot_id = ? AND d.address = optouts.address AND d.attempts > 0)
 			AND ? = (SELECT s.id FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id
 				WHERE d.address = optouts.address AND d.attempts > 0 AND s.opened_at <= optouts.at
-				ORDER BY d.state = 'failed' AND d.changed_at >= optouts.at DESC, s.opened_at DESC LIMIT 1)`, f.Slot.ID, f.Slot.ID)
+				ORDER BY d.state = 'failed' AND d.changed_at >= optouts.at DESC, s.opened_at DESC LIMIT 1)`,
+			f.Slot.ID, f.Slot.ID)
 	}
 	return where
 }
@@ -80,7 +81,8 @@ func (s *Store) LiftSuppressions(ctx context.Context, by Staff, filter Suppressi
 	where := filter.where()
 	// Pages keep the revision lock short, so that people's opt-outs do not wait.
 	for last := int64(0); ; {
-		page, err := column[int64](ctx, s.db, `SELECT seq FROM optouts WHERE `+where.text+` AND seq > ? ORDER BY seq LIMIT ?`,
+		page, err := column[int64](ctx, s.db,
+			`SELECT seq FROM optouts WHERE `+where.text+` AND seq > ? ORDER BY seq LIMIT ?`,
 			append(slices.Clone(where.args), last, listPage)...)
 		if err != nil || len(page) == 0 {
 			return lifted, err
@@ -94,14 +96,16 @@ func (s *Store) LiftSuppressions(ctx context.Context, by Staff, filter Suppressi
 	}
 }
 
-func liftSuppressions(ctx context.Context, tx *sqlx.Tx, next int64, by Staff, filter SuppressionFilter, page []int64) (bool, error) {
+func liftSuppressions(ctx context.Context, tx *sqlx.Tx, next int64, by Staff, filter SuppressionFilter,
+	page []int64) (bool, error) {
 	if strings.TrimSpace(by.Actor) == "" {
 		return false, errNoActor
 	}
 	const inForce = ` WHERE seq IN (?) AND until_revision = ?`
 	if err := execIn(ctx, tx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note)
 		SELECT NOW(6), ?, 'unsuppress', candidate_id, address, ?, ? FROM optouts`+inForce,
-		clip(by.Actor, maxActor), clip(filter.String(), maxObject), clip(by.Note, maxNote), page, stillCurrent); err != nil {
+		clip(by.Actor, maxActor), clip(filter.String(), maxObject), clip(by.Note, maxNote),
+		page, stillCurrent); err != nil {
 		return false, err
 	}
 	return changes(ctx, tx, `UPDATE optouts SET until_revision = ?`+inForce, next, page, stillCurrent)

@@ -17,7 +17,8 @@ SET @add_bounce = IF(
     EXISTS (SELECT 1 FROM information_schema.columns
             WHERE table_schema = DATABASE() AND table_name = 'deliveries' AND column_name = 'bounce'),
     'DO 0',
-    'ALTER TABLE deliveries ADD COLUMN bounce ENUM ('''', ''suspected'', ''credible'', ''unproven'') NOT NULL DEFAULT ''''');
+    'ALTER TABLE deliveries
+         ADD COLUMN bounce ENUM ('''', ''suspected'', ''credible'', ''unproven'') NOT NULL DEFAULT ''''');
 PREPARE add_bounce FROM @add_bounce;
 EXECUTE add_bounce;
 DEALLOCATE PREPARE add_bounce;
@@ -31,7 +32,8 @@ UPDATE slots SET hold = reason WHERE hold = '' AND brake = 'held';
 
 -- The hold on the first slot to real people needs no record, since every sender checks it.
 UPDATE slots s SET hold = IF(reason = '' OR ended_at IS NULL, 'its time ran out while it was held', reason)
-WHERE hold = '' AND reason NOT LIKE 'it is the first ever%' AND EXISTS (SELECT 1 FROM deliveries d FORCE INDEX (by_state)
+WHERE hold = '' AND reason NOT LIKE 'it is the first ever%'
+    AND EXISTS (SELECT 1 FROM deliveries d FORCE INDEX (by_state)
     WHERE d.slot_id = s.id AND d.state = 'expired' AND d.reason LIKE 'the slot''s time ran out while it was held%');
 
 -- Cancelling left no trace of a hold, so a slot that had tried no mail by then counts as held, unless it was released.
