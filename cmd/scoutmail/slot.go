@@ -80,7 +80,8 @@ func (a *app) slotMailsCommand() *cobra.Command {
 		Example: "  scoutmail slot mails --slot morning\n  scoutmail slot mails --slot morning --state suppressed",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			states, err := parseStates(names, scout.Pending, scout.Sent, scout.Suppressed, scout.Failed, scout.Expired, scout.Unknown)
+			states, err := parseStates(names, scout.Pending, scout.Sent, scout.Suppressed, scout.Failed, scout.Expired,
+				scout.Unknown, scout.Cancelled)
 			if err != nil {
 				return err
 			}
@@ -110,7 +111,7 @@ func (a *app) listMails(ctx context.Context, db *store.Store, key scout.SlotKey,
 		return err
 	}
 	for _, mail := range mails {
-		if !slices.Contains(states, mail.State) {
+		if !slices.Contains(states, mail.State) && !slices.Contains(states, slot.OperatorState(mail.State)) {
 			continue
 		}
 		if err := out.row(mail.CandidateID, string(mail.State), mail.Reason, strconv.Itoa(mail.Attempts),

@@ -124,12 +124,7 @@ type slotView struct {
 }
 
 // ShownAs is the state by which the shown mail is named, and redriven.
-func (v *slotView) ShownAs() scout.DeliveryState {
-	if v.Cancelled && v.Shown == scout.Expired {
-		return scout.Cancelled
-	}
-	return v.Shown
-}
+func (v *slotView) ShownAs() scout.DeliveryState { return v.OperatorState(v.Shown) }
 
 func (c *Console) slot(v *visit) (*page, error) {
 	card, err := c.findSlot(v, v.PathValue("date"), v.PathValue("name"))

@@ -86,6 +86,14 @@ func (s *Slot) MaySend() bool { return s.State == SlotSending && s.Brake == "" &
 // NeedsOperator reports whether the slot has a brake, and all the reasons for it are known.
 func (s *Slot) NeedsOperator() bool { return s.Brake != "" && !s.Redriven }
 
+// OperatorState returns the name that operators use for a state of the slot's ledger.
+func (s *Slot) OperatorState(stored DeliveryState) DeliveryState {
+	if s.Cancelled && stored == Expired {
+		return Cancelled
+	}
+	return stored
+}
+
 // SplitExpired divides the slot's expired mail into what ran out, which is a problem, and what an operator cancelled.
 func (s *Slot) SplitExpired(t Tally) (ranOut, cancelled int) {
 	if s.Cancelled {
