@@ -41,6 +41,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	)
 	addGroup(root, "Get data in:",
 		a.importCommand(),
+		a.holdsCommand(),
 		a.pullCommand(),
 		a.indexCommand(),
 		a.bounceCommand(),
