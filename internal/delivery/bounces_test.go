@@ -173,3 +173,27 @@ func TestASlotWhoseOnlyMailIsToADeadAddressEnds(t *testing.T) {
 		t.Fatalf("the suppressed are %v", got)
 	}
 }
+
+func TestHavingNoRouteToAnyonePausesTheSlotAndToOneFailsThem(t *testing.T) {
+	t.Parallel()
+	db := newDatabase(t)
+	for _, reply := range []string{"550 Unrouteable address", "554 5.4.4 Unable to route"} {
+		var repaired atomic.Bool
+		w := db.world(t, 2, 40, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
+			if repaired.Load() && recipient != address(1) {
+				return relaytest.Action{}
+			}
+			return relaytest.Action{Reply: reply}
+		}))
+		key := w.morning()
+		if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason, reply) {
+			t.Fatalf("the slot is %+v", got)
+		}
+		repaired.Store(true)
+		must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+		w.wantEnd(key, scout.Tally{Planned: 40, Sent: 39, Failed: 1})
+		if got := w.suppressions(store.SuppressionFilter{}); len(got) != 0 {
+			t.Fatalf("after %q, the suppressed are %v", reply, got)
+		}
+	}
+}

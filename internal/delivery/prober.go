@@ -46,7 +46,7 @@ func (p *prober) ask(ctx context.Context, addresses ...string) answer {
 		switch result := p.probe(ctx, address); {
 		case result.Outcome == relay.Accepted:
 			return acceptsSome
-		case result.MailboxDead:
+		case result.MailboxDead, result.NoRoute:
 			said = refusesAll
 		case result.Outcome == relay.SenderFault && !result.Ambiguous:
 			p.fault = refusesOurMail + result.Reason

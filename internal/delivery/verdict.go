@@ -44,7 +44,7 @@ func (p *pass) judge(l *lane) store.Settlement {
 		p.report.Sent++
 		return s
 	case relay.Rejected:
-		if s.State = scout.Failed; result.MailboxDead {
+		if s.State = scout.Failed; result.MailboxDead || result.NoRoute {
 			p.judgeBounce(l, &s)
 		}
 		return s
@@ -64,11 +64,13 @@ func (p *pass) judge(l *lane) store.Settlement {
 	return s
 }
 
-// judgeBounce believes that a mailbox is dead only when the relay says so again, after it has been checked.
+// judgeBounce believes that a mailbox is dead or out of reach only when the relay says so again after a check.
 func (p *pass) judgeBounce(l *lane, s *store.Settlement) {
 	switch l.claim.Bounce {
 	case scout.BounceCredible:
-		p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+		if l.result.MailboxDead {
+			p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+		}
 	case scout.BounceUnproven:
 	default:
 		s.State, s.Suspect = scout.Pending, true

@@ -80,7 +80,7 @@ func TestReplies(t *testing.T) {
 		{relaytest.Rcpt, "550-5.2.1 The account that you tried to reach\r\n550 5.2.1 is disabled", dead},
 		{relaytest.Rcpt, "550 5.2.1 The user is receiving mail too quickly", rejected},
 		{relaytest.Rcpt, "552 5.2.2 Mailbox full", rejected},
-		{relaytest.Rcpt, "550 Mailbox unavailable", rejected},
+		{relaytest.Rcpt, "550 Mailbox unavailable", Result{Outcome: Rejected, NoRoute: true}},
 		{relaytest.Rcpt, "550 5.1.1 Blocked as spam", rejected},
 		{relaytest.Rcpt, "530 5.7.0 Authentication required", ourFault},
 		{relaytest.Rcpt, "553 5.1.8 Domain not found", ourFault},

@@ -39,6 +39,8 @@ type Result struct {
 	Throttled bool
 	// MailboxDead marks a Rejected whose reply says that the mailbox does not exist.
 	MailboxDead bool
+	// NoRoute marks a Rejected that a relay with broken routing may give to anyone: 5.4.x, or one with no cause.
+	NoRoute bool
 	// Ambiguous marks a SenderFault that this one recipient or message may have drawn.
 	// It is a reason to pause only when it repeats.
 	Ambiguous bool
@@ -125,7 +127,7 @@ func classifyReply(at step, code int, status, text string) Result {
 	case cause == blameDeadMailbox:
 		return Result{Outcome: Rejected, MailboxDead: true}
 	case cause == blameRecipient, cause == blameUnclear && at == stepRcpt && code >= 550 && code <= 553:
-		return Result{Outcome: Rejected}
+		return Result{Outcome: Rejected, NoRoute: cause == blameUnclear || strings.HasPrefix(status, "5.4.")}
 	}
 	return Result{Outcome: SenderFault, Ambiguous: true}
 }
