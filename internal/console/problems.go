@@ -13,7 +13,10 @@ type problemsView struct {
 	Dead   []store.DeadLetter
 	Unsent []unsent
 	// Stopped holds the ids of employers.
-	Stopped  []string
+	Stopped []string
+	// Holds are the latest of Held.
+	Holds    []scout.Hold
+	Held     int
 	Days     int
 	Counting bool
 }
@@ -37,6 +40,9 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 		return nil, err
 	}
 	view.Stopped = stoppedEmployers(rollout)
+	if view.Holds, view.Held, err = c.Store.Holds(ctx, pageSize); err != nil {
+		return nil, err
+	}
 	slots, err := c.Store.SlotsSince(ctx, scout.DateOf(v.now, c.zone)-recentDays+1)
 	if err != nil {
 		return nil, err
