@@ -2,7 +2,9 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -24,8 +26,8 @@ type Keeping struct {
 	Retention store.Retention
 }
 
-// PullSources imports the configured sources. A retry reads only those that are left. Its error names no cause,
-// since a database's own may quote the DSN or the query.
+// PullSources imports the configured sources. A retry reads only those that are left. Its error names no cause but a
+// refusal, since a database's own may quote the DSN or the query.
 func (k *Keeping) PullSources(ctx context.Context) (StepResult, error) {
 	if len(k.Sources.Feeds) == 0 {
 		return StepResult{}, nil
@@ -56,10 +58,15 @@ func (k *Keeping) PullSources(ctx context.Context) (StepResult, error) {
 			unread = append(unread, feed.Kind)
 		}
 	}
-	if len(unread) > 0 {
-		return rows, fmt.Errorf("cannot read the sources %v; the worker's log and `scoutmail pull` show why", unread)
+	if len(unread) == 0 {
+		return rows, nil
 	}
-	return rows, nil
+	refusals, err := k.Sources.Refusals(ctx)
+	if err != nil {
+		log.Error("cannot read the log of imports", "error", err)
+	}
+	summary := fmt.Sprintf("cannot read the sources %v; the worker's log and `scoutmail pull` show why", unread)
+	return rows, errors.New(strings.Join(append([]string{summary}, refusals...), ". "))
 }
 
 // Erase removes the data of all who have been forgotten.

@@ -34,6 +34,7 @@ func (a *app) importCommand() *cobra.Command {
 		Example: `  scoutmail import jobs jobs.csv
   scoutmail import candidates members.csv --encoding shift_jis --map 会員No=id --rejects fix.csv
   scoutmail import jobs --replace --from-mysql 'reader:secret@tcp(db:3306)/site' --query 'SELECT * FROM open_jobs'`,
+		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeImport,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.checkArguments(args); err != nil {
@@ -48,9 +49,11 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&f.query, "query", "", "the `SELECT` to run there")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "report what would change, and change nothing")
 	flags.BoolVar(&f.Replace, "replace", false, "take the input as complete, and retire the jobs or candidates that it lacks")
-	flags.BoolVar(&f.Force, "force", false, "with --replace, retire even if the input looks cut short")
+	flags.BoolVar(&f.Force, "force", false, "accept an input that looks broken, or with --replace cut short")
+	declareStaff(cmd, &f.By)
 	flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `FILE`, to fix and import")
 	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
+	cmd.AddCommand(a.importListCommand(), a.importUndoCommand())
 	return cmd
 }
 
@@ -147,6 +150,11 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 	if s.Unidentified > 0 && kind == importer.Candidates {
 		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n", commas(s.Unidentified))
 	}
+	if f.Force {
+		for _, change := range s.MassChanges {
+			fmt.Fprintf(a.stderr, "Accepted by --force: %s.\n", change)
+		}
+	}
 	if f.json {
 		return writeJSON(a.stdout, s)
 	}
@@ -156,6 +164,9 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 	}
 	if s.Forgotten > 0 {
 		line += fmt.Sprintf(", %s skipped as forgotten", commas(s.Forgotten))
+	}
+	if s.Withheld > 0 {
+		line += fmt.Sprintf(", %s withheld", commas(s.Withheld))
 	}
 	if f.Replace {
 		line += fmt.Sprintf(", %s retired", commas(s.Retired))

@@ -20,20 +20,21 @@ func (a *app) sources(db *store.Store) *importer.Sources {
 }
 
 func (a *app) pullCommand() *cobra.Command {
-	var force bool
+	var options importer.Options
 	command := &cobra.Command{
 		Use:     "pull",
 		Short:   "Import the configured sources now",
 		Long:    "Imports each source that has a query in the settings, as workers do before the daily match and each slot.",
 		Example: "  scoutmail pull\n  scoutmail pull --source-dsn 'reader:secret@tcp(db:3306)/site' --source-jobs 'SELECT * FROM open_jobs'",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.pull(cmd.Context(), force) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.pull(cmd.Context(), options) },
 	}
-	command.Flags().BoolVar(&force, "force", false, "retire what a source in source-replace lacks, however much that is")
+	command.Flags().BoolVar(&options.Force, "force", false, "accept a source that looks broken or cut short")
+	declareStaff(command, &options.By)
 	return command
 }
 
-func (a *app) pull(ctx context.Context, force bool) error {
+func (a *app) pull(ctx context.Context, asked importer.Options) error {
 	if len(a.settings.Keeping.Sources()) == 0 {
 		return usageError("no source is configured: set source_dsn and a query, such as source_jobs")
 	}
@@ -44,7 +45,7 @@ func (a *app) pull(ctx context.Context, force bool) error {
 	var failures []error
 	sources, rejected := a.sources(db), 0
 	for _, feed := range sources.Feeds {
-		flags := &importFlags{Options: importer.Options{Replace: feed.Replace, Force: force}}
+		flags := &importFlags{Options: importer.Options{Replace: feed.Replace, Force: asked.Force, By: asked.By}}
 		summary, err := a.followImport(feed.Kind, flags, func(options importer.Options) (importer.Summary, error) {
 			return sources.Pull(ctx, feed, options)
 		})

@@ -15,12 +15,12 @@ type completeness struct {
 	unended bool
 }
 
-// doubt returns why the missing records should not be retired, if there is a reason.
-func (c completeness) doubt(missing, before int) error {
+// doubt returns why the missing records should not be retired, or "".
+func (c completeness) doubt(missing, before int) string {
 	var reason string
 	switch {
 	case missing == 0:
-		return nil
+		return ""
 	case c.damaged > 0:
 		reason = fmt.Sprintf("%d of its rows are cut short, malformed or without an id", c.damaged)
 	case c.unended:
@@ -28,7 +28,7 @@ func (c completeness) doubt(missing, before int) error {
 	case missing*2 > before || missing > fewRecords && missing*5 > before:
 		reason = "that is an implausibly large drop"
 	default:
-		return nil
+		return ""
 	}
-	return fmt.Errorf("%w: the input lacks %d of the %d known records, and %s; if it is complete, add --force", ErrRefused, missing, before, reason)
+	return fmt.Sprintf("the input lacks %d of the %d known records, and %s", missing, before, reason)
 }

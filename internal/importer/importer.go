@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/store"
 )
@@ -69,8 +70,9 @@ type Options struct {
 	DryRun bool
 	// Replace takes the input as complete, and retires the jobs or candidates that it lacks.
 	Replace bool
-	// Force retires them even if the input looks cut short.
+	// Force accepts an input that looks cut short or broken, and By says who does, for the audit log.
 	Force bool
+	By    store.Staff
 
 	// Rejects receives the rejected rows, in a form that can be fixed and imported.
 	Rejects io.Writer
@@ -94,7 +96,7 @@ func (p Problem) String() string { return fmt.Sprintf("%s:%d: %v", p.Source, p.L
 
 // Summary counts what an import did, or in a dry run would do.
 type Summary struct {
-	// Rows is the sum of the next six, once the import is done.
+	// Rows is the sum of the next seven, once the import is done.
 	Rows      int `json:"rows"`
 	Added     int `json:"added"`
 	Updated   int `json:"updated"`
@@ -104,6 +106,8 @@ type Summary struct {
 	Rejected int `json:"rejected"`
 	// Forgotten rows are skipped, being about someone who was forgotten.
 	Forgotten int `json:"forgotten"`
+	// Withheld rows would have widened who is mailed, in an input that was refused.
+	Withheld int `json:"withheld"`
 
 	Retired int `json:"retired"`
 	// Held counts the people who get no mail because their row was rejected.
@@ -112,7 +116,19 @@ type Summary struct {
 	Unidentified int `json:"unidentified"`
 	// Unused names the columns that were left out.
 	Unused []string `json:"unused,omitempty"`
+	// MassChanges are what made the input look broken.
+	MassChanges []masschange.Finding `json:"mass_changes,omitempty"`
 }
+
+// withhold takes rows that were not applied after all out of the counts of those that were.
+func (s *Summary) withhold(added, updated int) {
+	s.Added -= added
+	s.Updated -= updated
+	s.Withheld += added + updated
+}
+
+// guarded reports whether imports of the kind replace values, and so are checked for mass changes and logged.
+func (k Kind) guarded() bool { return k == Jobs || k == Candidates || k == Companies }
 
 // Check reports a kind that is unknown, or options that do not suit it.
 func (o Options) Check(kind Kind) error {
@@ -121,8 +137,8 @@ func (o Options) Check(kind Kind) error {
 		return fmt.Errorf("cannot import %q; the kinds are %v", kind, Kinds)
 	case o.Replace && kind != Jobs && kind != Candidates:
 		return fmt.Errorf("--replace is for jobs and candidates; an import never removes %s", kind)
-	case o.Force && !o.Replace:
-		return errors.New("--force only applies to --replace")
+	case o.Force && !kind.guarded():
+		return errors.New("--force is for jobs, candidates and companies")
 	}
 	return nil
 }
@@ -133,13 +149,16 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	s := &session{db: db, mode: store.Mode(options.DryRun), source: source, Options: options}
+	s := &session{db: db, mode: store.Write, source: source, Options: options}
+	if options.DryRun {
+		s.mode = store.DryRun
+	}
 	var err error
 	switch kind {
 	case Jobs:
-		err = importJobs(ctx, s)
+		err = s.logged(ctx, kind, importJobs)
 	case Candidates:
-		err = importCandidates(ctx, s)
+		err = s.logged(ctx, kind, importCandidates)
 	case OptOuts:
 		err = importOptOuts(ctx, s)
 	case Exclusions:
@@ -147,7 +166,7 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	case History:
 		err = importHistory(ctx, s)
 	case Companies:
-		err = importCompanies(ctx, s)
+		err = s.logged(ctx, kind, importGuardedCompanies)
 	}
 	if err == nil {
 		err = s.endHolds(ctx, kind)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -24,65 +25,127 @@ func required(field string) error {
 	return fmt.Errorf("%s: a new record needs a value, and a known one cannot lose it", field)
 }
 
+// reading is what an input has shown so far.
+type reading[R any] struct {
+	completeness
+	// since is the revision at the start, and before the number of records that were live then.
+	since  int64
+	before int
+	seen   firstRows
+	last   *row[R]
+	// deferral is nil in a first import, which has nothing to be judged against.
+	deferral *deferral[R]
+}
+
+func (k records[R]) begin(ctx context.Context, s *session) (in *reading[R], err error) {
+	in = &reading[R]{seen: firstRows{}}
+	if in.since, err = s.db.Revision(ctx); err != nil {
+		return nil, err
+	}
+	if in.before, err = k.roster.Live(ctx); err != nil || in.before == 0 {
+		return in, err
+	}
+	g, err := newGuard[R](ctx, s, in.before)
+	in.deferral = &deferral[R]{guard: g}
+	return in, err
+}
+
 func (k records[R]) load(ctx context.Context, s *session) error {
-	since, err := s.db.Revision(ctx)
+	in, err := k.begin(ctx, s)
 	if err != nil {
 		return err
 	}
-	var (
-		seen     = firstRows{}
-		last     *row[R]
-		evidence completeness
-	)
-	err = load(ctx, s, k.schema, func(rows []*row[R]) error {
-		markDuplicates(seen, rows)
-		if err := k.write(ctx, s, sound(rows)); err != nil {
-			return err
+	readErr := load(ctx, s, k.schema, func(rows []*row[R]) error { return k.take(ctx, s, in, rows) })
+	var refusal error
+	if in.deferral != nil {
+		defer in.deferral.rows.close()
+		if ctx.Err() != nil {
+			s.summary.withhold(in.deferral.added, in.deferral.updated)
+			return ctx.Err()
 		}
-		var untrusted []*row[R]
-		for _, r := range rows {
-			last, evidence.unended = r, r.Unended
-			if r.fault == nil || r.repeated {
-				continue
-			}
-			if r.Broken != nil || len(r.ids) == 0 {
-				evidence.damaged++
-			}
-			if len(r.ids) == 0 {
-				s.summary.Unidentified++
-			}
-			untrusted = append(untrusted, r)
-		}
-		return k.safeguard(ctx, s, untrusted)
-	})
-	if err != nil || !s.Replace {
+		// The rows read before a fault in the input are judged as if they were all of it.
+		refusal, err = k.settle(ctx, s, in.deferral)
+	}
+	if readErr == nil && err == nil && s.Replace {
+		err = k.retireMissing(ctx, s, in, refusal != nil)
+	}
+	return errors.Join(readErr, refusal, err)
+}
+
+// take writes a batch, and deals with the rows that it rejects.
+func (k records[R]) take(ctx context.Context, s *session, in *reading[R], rows []*row[R]) error {
+	markDuplicates(in.seen, rows)
+	if err := k.write(ctx, s, in.deferral, sound(rows)); err != nil {
 		return err
 	}
-	census, err := k.roster.Census(ctx, since, func(id string) bool { return seen[id].line > 0 })
+	var untrusted []*row[R]
+	for _, r := range rows {
+		in.last, in.unended = r, r.Unended
+		if r.fault == nil || r.repeated {
+			continue
+		}
+		if r.Broken != nil || len(r.ids) == 0 {
+			in.damaged++
+		}
+		if len(r.ids) == 0 {
+			s.summary.Unidentified++
+		}
+		untrusted = append(untrusted, r)
+	}
+	if err := k.safeguard(ctx, s, untrusted); err != nil || in.deferral == nil {
+		return err
+	}
+	return in.deferral.keepRejected(untrusted)
+}
+
+// retireMissing retires the records that a complete input lacks. Of a refused input it only reports the doubt,
+// so that the operator knows all that --force would accept.
+func (k records[R]) retireMissing(ctx context.Context, s *session, in *reading[R], refused bool) error {
+	census, err := k.roster.Census(ctx, in.since, func(id string) bool { return in.seen[id].line > 0 })
 	if err != nil {
 		return err
 	}
-	before := census.Live
-	if !s.DryRun {
-		before -= s.summary.Added
-	}
-	if refusal := evidence.doubt(len(census.Missing), before); refusal != nil && !s.Force {
-		if evidence.unended {
-			// The last cell may be half a list of blocked companies.
-			err = k.safeguard(ctx, s, []*row[R]{last})
-		}
-		return errors.Join(refusal, err)
-	}
-	if !s.DryRun {
-		if err := k.roster.Retire(ctx, census); err != nil {
+	if doubt := in.doubt(len(census.Missing), in.before); doubt != "" {
+		accepted, err := s.noteDoubt(ctx, doubt)
+		if err != nil {
 			return err
 		}
+		if !accepted {
+			if in.unended {
+				// The last cell may be half a list of blocked companies.
+				err = k.safeguard(ctx, s, []*row[R]{in.last})
+			}
+			return errors.Join(fmt.Errorf("%w: %s; if it is complete, add --force", ErrRefused, doubt), err)
+		}
+	}
+	if refused {
+		return k.holdMissing(ctx, s, census.MissingIDs)
+	}
+	if err := k.roster.Retire(ctx, s.mode, census); err != nil {
+		return err
 	}
 	s.summary.Retired = len(census.Missing)
 	return nil
 }
 
-func (k records[R]) write(ctx context.Context, s *session, rows []*row[R]) error {
+var errMissing = errors.New("the input, which was refused, lacks this record")
+
+// holdMissing holds the candidates whom a refused input would have retired, as they may have left. The safeguard of
+// jobs finds nothing to apply in such a row.
+func (k records[R]) holdMissing(ctx context.Context, s *session, ids []string) error {
+	for batch := range slices.Chunk(ids, batchRows) {
+		rows := make([]*row[R], len(batch))
+		for i, id := range batch {
+			rows[i] = &row[R]{ids: []string{id}, fault: errMissing}
+		}
+		if err := k.safeguard(ctx, s, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k records[R]) patches(rows []*row[R]) []scout.Patch[R] {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
 		patches[i] = scout.Patch[R]{ID: r.ids[0], Apply: func(record *R) error {
@@ -90,10 +153,31 @@ func (k records[R]) write(ctx context.Context, s *session, rows []*row[R]) error
 			return k.check(record)
 		}}
 	}
+	return patches
+}
+
+func (k records[R]) write(ctx context.Context, s *session, d *deferral[R], rows []*row[R]) error {
+	var edits []edit[R]
+	patches := k.patches(rows)
+	if d != nil {
+		edits = d.screen(patches)
+	}
 	outcomes, err := k.patch(ctx, s.mode, patches)
+	if err != nil {
+		return err
+	}
 	tally(s, rows, outcomes)
-	if people, ok := any(sound(rows)).([]*row[candidate]); ok && err == nil {
+	if d != nil {
+		// A row must be counted before it is kept, or it could be applied without having been judged.
+		if err := d.count(ctx, edits); err != nil {
+			return err
+		}
+		if err := d.keep(s, rows, edits, outcomes); err != nil {
+			return err
+		}
+	}
+	if people, ok := any(sound(rows)).([]*row[candidate]); ok {
 		return noteCorrections(ctx, s, people)
 	}
-	return err
+	return nil
 }

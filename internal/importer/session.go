@@ -19,6 +19,10 @@ type session struct {
 	summary Summary
 	rejects *table.Rejects
 	holds   holds
+	// doubts has the reasons to refuse the input, whether or not the operator accepts them.
+	doubts []string
+	// affiliations are the rows of companies that wait for the verdict.
+	affiliations []scout.Affiliation
 }
 
 // load gives each batch to write, which may reject more rows, and then reports it.

@@ -16,6 +16,8 @@ type Feed struct {
 	Replace    bool
 }
 
+func (f Feed) name() string { return "source_" + string(f.Kind) }
+
 // Sources are the feeds that are pulled with no outside help.
 type Sources struct {
 	Store *store.Store
@@ -25,11 +27,11 @@ type Sources struct {
 	MaxAge time.Duration
 }
 
-// Pull imports a feed, and records that unless it fails. Of the options, it reads Force and the callbacks.
+// Pull imports a feed, and records that unless it fails. Of the options, it reads Force, By and the callbacks.
 func (s *Sources) Pull(ctx context.Context, feed Feed, options Options) (Summary, error) {
 	began := time.Now()
-	options.Zone, options.Replace, options.Force = s.Zone, feed.Replace, options.Force && feed.Replace
-	summary, err := Run(ctx, s.Store, feed.Kind, Query("source_"+string(feed.Kind), feed.DSN, feed.Query), options)
+	options.Zone, options.Replace, options.Force = s.Zone, feed.Replace, options.Force && feed.Kind.guarded()
+	summary, err := Run(ctx, s.Store, feed.Kind, Query(feed.name(), feed.DSN, feed.Query), options)
 	if err != nil {
 		return summary, err
 	}
@@ -53,5 +55,21 @@ func (s *Sources) Staleness(ctx context.Context) (string, error) {
 	if len(stale) == 0 {
 		return "", nil
 	}
-	return "a source cannot be read, and " + strings.Join(stale, ", and ") + "; `scoutmail pull` shows why", nil
+	refusals, err := s.Refusals(ctx)
+	causes := strings.Join(append(stale, refusals...), ", and ")
+	return "a source cannot be read, and " + causes + "; `scoutmail pull` shows why", err
+}
+
+// Refusals says why each feed that stands refused was refused. It gives counts, and no personal data.
+func (s *Sources) Refusals(ctx context.Context) ([]string, error) {
+	names := make([]string, len(s.Feeds))
+	for i, feed := range s.Feeds {
+		names[i] = feed.name()
+	}
+	refused, err := s.Store.RefusedImports(ctx, names)
+	causes := make([]string, len(refused))
+	for i, entry := range refused {
+		causes[i] = fmt.Sprintf("%s was refused: %s (`scoutmail pull --force` accepts it)", entry.Source, entry.Doubts)
+	}
+	return causes, err
 }

@@ -8,6 +8,9 @@ type Patch[R any] struct {
 	// Apply changes the stored record, or a zero one if the id is new. It must replace lists, not edit
 	// them, and may be called again. An error rejects the row.
 	Apply func(record *R) error
+	// Defer, if not nil, sees what Apply accepted, and returns true to leave the record as it is. The outcome is
+	// then the one that the row would have had. stored is nil for a new id. Like Apply, it may be called again.
+	Defer func(stored, wanted *R, live bool) bool
 }
 
 // Change says what a row did to what is stored.

@@ -35,6 +35,10 @@ func personOf(ctx context.Context, db sqlx.QueryerContext, id string) (person, e
 	if err := sqlx.GetContext(ctx, db, &p.num, `SELECT num FROM candidates WHERE id = ?`, id); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return p, err
 	}
+	mistaken, err := mistakenAddresses(ctx, db, p.num)
+	if err != nil {
+		return p, err
+	}
 	query := `SELECT email FROM candidate_versions WHERE num = ? UNION SELECT email FROM consents WHERE num = ?
 		UNION SELECT address FROM deliveries WHERE slot_id IN (SELECT id FROM slots) AND candidate = ?
 		UNION SELECT address FROM audit_log WHERE candidate_id = ? UNION SELECT '' FROM cohort_members WHERE candidate_id = ?`
@@ -42,10 +46,10 @@ func personOf(ctx context.Context, db sqlx.QueryerContext, id string) (person, e
 	for _, table := range subjectTables {
 		query, args = query+` UNION SELECT address FROM `+table+` WHERE candidate_id = ?`, append(args, id)
 	}
-	err := eachRow(ctx, db, func(rows *sqlx.Rows) error {
+	err = eachRow(ctx, db, func(rows *sqlx.Rows) error {
 		var email string
 		err := rows.Scan(&email)
-		if named = true; email != "" && email != standIn(p.num) {
+		if named = true; email != "" && email != standIn(p.num) && !slices.Contains(mistaken, scout.Address(email)) {
 			p.addresses = append(p.addresses, scout.Address(email))
 		}
 		return err

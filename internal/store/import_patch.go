@@ -29,6 +29,8 @@ type entry[R any] struct {
 	changed bool
 	// skipped reports that the row was undone, being about someone forgotten.
 	skipped bool
+	// leavesChoices reports that a candidate takes no refusals from the address that they leave.
+	leavesChoices bool
 }
 
 // recordTable is what differs between storing candidates and jobs.
@@ -119,12 +121,14 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 	if err := patch.Apply(record); err != nil {
 		return scout.Outcome{Change: scout.Rejected, Err: err}
 	}
-	e.after = record
-	e.changed = !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
+	changed := !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
+	if patch.Defer == nil || !patch.Defer(e.before, record, e.live) {
+		e.after, e.changed = record, changed
+	}
 	switch {
 	case !e.live:
 		return scout.Outcome{Change: scout.Added}
-	case e.changed:
+	case changed:
 		return scout.Outcome{Change: scout.Updated}
 	default:
 		return scout.Outcome{Change: scout.Unchanged}

@@ -89,7 +89,10 @@ func insertCandidateEntries(ctx context.Context, db sqlx.ExtContext, revision in
 	if err := ids.flush(); err != nil {
 		return err
 	}
-	if err := carryChoices(ctx, db, revision, entries); err != nil {
+	carrying := slices.DeleteFunc(slices.Clone(entries), func(e *entry[scout.Candidate]) bool {
+		return e.leavesChoices
+	})
+	if err := carryChoices(ctx, db, revision, carrying); err != nil {
 		return err
 	}
 	versions := newBulk(ctx, db, `INSERT INTO candidate_versions (num, revision, text_revision, text_digest, `+candidateFields+`)`, ``)

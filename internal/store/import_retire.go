@@ -21,12 +21,18 @@ func (s *Store) CandidateRoster() Roster {
 // JobRoster returns the roster of jobs.
 func (s *Store) JobRoster() Roster { return Roster{s, jobTable.ids, jobTable.versions} }
 
+// Live counts the records that are not retired.
+func (r Roster) Live(ctx context.Context) (live int, err error) {
+	err = r.store.db.GetContext(ctx, &live, `SELECT COUNT(revision) FROM `+r.ids)
+	return live, err
+}
+
 // Census is which records a complete input leaves out.
 type Census struct {
-	// Live counts all records that are not retired.
-	Live    int
 	Missing []uint32
-	since   int64
+	// MissingIDs has their ids.
+	MissingIDs []string
+	since      int64
 }
 
 // Census finds the records that are not listed. One written after the revision since is not missing:
@@ -40,8 +46,9 @@ func (r Roster) Census(ctx context.Context, since int64, listed func(id string) 
 			revision int64
 		)
 		err := rows.Scan(&num, &id, &revision)
-		if census.Live++; revision <= since && !listed(id) {
+		if revision <= since && !listed(id) {
 			census.Missing = append(census.Missing, num)
+			census.MissingIDs = append(census.MissingIDs, id)
 		}
 		return err
 	}, `SELECT num, id, revision FROM `+r.ids+` WHERE revision IS NOT NULL ORDER BY num`)
@@ -49,21 +56,25 @@ func (r Roster) Census(ctx context.Context, since int64, listed func(id string) 
 }
 
 // Retire ends the current versions of the missing records. Their ids keep their numbers.
-func (r Roster) Retire(ctx context.Context, census Census) error {
+func (r Roster) Retire(ctx context.Context, mode Mode, census Census) error {
 	for batch := range slices.Chunk(census.Missing, patchRows) {
-		err := r.store.revise(ctx, func(tx *sqlx.Tx, next int64) (bool, error) {
+		err := r.store.reviseIn(ctx, mode, func(tx sqlx.ExtContext, next int64) (bool, error) {
 			nums, err := column[uint32](ctx, tx, `SELECT num FROM `+r.ids+` WHERE num IN (?) AND revision <= ?`, batch, census.since)
 			if err != nil || len(nums) == 0 {
 				return false, err
 			}
-			if err := endVersions(ctx, tx, r.versions, next, nums); err != nil {
-				return false, err
-			}
-			return true, execIn(ctx, tx, `UPDATE `+r.ids+` SET revision = NULL WHERE num IN (?)`, nums)
+			return true, retire(ctx, tx, r.ids, r.versions, next, nums)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func retire(ctx context.Context, db sqlx.ExecerContext, ids, versions string, revision int64, nums []uint32) error {
+	if err := endVersions(ctx, db, versions, revision, nums); err != nil {
+		return err
+	}
+	return execIn(ctx, db, `UPDATE `+ids+` SET revision = NULL WHERE num IN (?)`, nums)
 }

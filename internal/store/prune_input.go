@@ -25,13 +25,37 @@ func (p *pruner) input(ctx context.Context, first scout.Date, cooldowns scout.Co
 	for _, slot := range slots {
 		horizon, since = min(horizon, slot.Revision), min(since, cooling{slot.Date, slot.Cooldowns}.since())
 	}
+	if err := p.markImports(ctx, horizon); err != nil {
+		return err
+	}
 	if err := p.drain(ctx, pruneBlobs, `DELETE FROM history_blocks WHERE (day < ? OR until_revision <= ?)`, since.String(), horizon); err != nil {
 		return err
 	}
 	if err := p.drain(ctx, pruneRows, `DELETE FROM company_parents WHERE until_revision <= ?`, horizon); err != nil {
 		return err
 	}
-	return p.versions(ctx, horizon)
+	if err := p.versions(ctx, horizon); err != nil {
+		return err
+	}
+	return p.imports(ctx, first, horizon)
+}
+
+// markImports marks those that can no longer be undone, before their versions go.
+func (p *pruner) markImports(ctx context.Context, horizon int64) error {
+	// Under the revision lock, so that no step of an undo is under way.
+	return p.revise(ctx, func(tx *sqlx.Tx, _ int64) (bool, error) {
+		return false, execIn(ctx, tx, `UPDATE imports SET pruned = TRUE WHERE first_revision BETWEEN 1 AND ?`, horizon)
+	})
+}
+
+// imports deletes the entries before first that no undo can use.
+func (p *pruner) imports(ctx context.Context, first scout.Date, horizon int64) error {
+	const old = `started_at < ? AND last_revision <= ?`
+	if err := p.drain(ctx, pruneRows, `DELETE FROM import_revisions
+		WHERE import_id IN (SELECT id FROM imports WHERE `+old+`)`, first.String(), horizon); err != nil {
+		return err
+	}
+	return p.drain(ctx, pruneRows, `DELETE FROM imports WHERE `+old, first.String(), horizon)
 }
 
 // versions deletes each version that another had replaced by the horizon. So the last one of a retired record
@@ -47,7 +71,8 @@ func (p *pruner) versions(ctx context.Context, horizon int64) error {
 	}, {
 		ids: candidateTable.ids, versions: candidateTable.versions,
 		before: `INSERT INTO consents (num, consented_at, email) SELECT num, consented_at, email FROM candidate_versions v` + inPage +
-			` AND consented_at IS NOT NULL ON DUPLICATE KEY UPDATE consents.num = consents.num`,
+			` AND consented_at IS NOT NULL AND revision NOT IN ` + undoneRevisions + `
+			ON DUPLICATE KEY UPDATE consents.num = consents.num`,
 		blank:  `name = '', title = '', resume = '', occupations = '', industries = '', skills = ''`,
 		filled: `CONCAT(name, title, resume, occupations, industries, skills) <> ''`,
 	}} {

@@ -27,3 +27,10 @@ func (s *Store) Pulls(ctx context.Context) (map[string]time.Time, error) {
 		return err
 	}, `SELECT kind, pulled_at FROM source_pulls`)
 }
+
+// RefusedImports returns the latest refusal of each of the named sources, unless a good import has followed it.
+func (s *Store) RefusedImports(ctx context.Context, sources []string) ([]Import, error) {
+	return column[Import](ctx, s.db, selectImports+`WHERE state IN ('refused', 'failed') AND id IN (
+		SELECT MAX(id) FROM imports WHERE source IN (?) AND (state = 'done' OR doubts <> '') GROUP BY source)
+		ORDER BY id`, append(sources, nobody))
+}

@@ -1,0 +1,32 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"scoutmail/internal/store"
+)
+
+// logged runs an import under an entry in the log of imports, by which it can be undone.
+func (s *session) logged(ctx context.Context, kind Kind, run func(context.Context, *session) error) (err error) {
+	if s.DryRun {
+		return run(ctx, s)
+	}
+	if s.mode, err = s.db.BeginImport(ctx, string(kind), s.source.Name); err != nil {
+		return err
+	}
+	err = run(ctx, s)
+	ended := store.Import{
+		ID: s.mode.ImportID(), State: store.ImportDone, Doubts: strings.Join(s.doubts, "; "),
+		Added: s.summary.Added, Updated: s.summary.Updated, Retired: s.summary.Retired,
+		Rejected: s.summary.Rejected, Withheld: s.summary.Withheld,
+	}
+	if errors.Is(err, ErrMassChange) {
+		ended.State = store.ImportRefused
+	} else if err != nil {
+		ended.State = store.ImportFailed
+	}
+	return cmp.Or(err, s.db.EndImport(ctx, ended))
+}
