@@ -147,6 +147,10 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 	if s.Held > 0 && !f.DryRun {
 		fmt.Fprintf(a.stderr, "People who get no mail until their rows are corrected: %s. See `scoutmail holds list`.\n", commas(s.Held))
 	}
+	if s.UnmatchedBlocks > 0 {
+		fmt.Fprintf(a.stderr, "Blocks that match no known company: %s. See `scoutmail export unmatched-blocks`.\n",
+			commas(s.UnmatchedBlocks))
+	}
 	if s.Unidentified > 0 && kind == importer.Candidates {
 		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n", commas(s.Unidentified))
 	}

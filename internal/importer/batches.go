@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scoutmail/internal/importer/table"
+	"scoutmail/internal/scout"
 )
 
 // A batch is handed to the writer once it reaches either limit.
@@ -75,6 +76,11 @@ func read[R any](ctx context.Context, source Source, options table.Options, deco
 	}
 	defer func() { _ = reader.Close() }() // Nothing was written to it.
 	if err := decoder.checkHeader(reader.Header()); err != nil {
+		for stops := readStops(reader, decoder); len(stops) > 0; stops = readStops(reader, decoder) {
+			if !send(batch[R]{header: reader.Header(), rows: stops}) {
+				return
+			}
+		}
 		send(batch[R]{err: err})
 		return
 	}
@@ -88,4 +94,22 @@ func read[R any](ctx context.Context, source Source, options table.Options, deco
 		}
 		more = send(b)
 	}
+}
+
+// readStops returns the next rows that plainly say to stop mail, of a table whose header is refused. They count as
+// rejected, so their candidates are held and their jobs are closed while the header is being fixed.
+func readStops[R any](reader table.Reader, decoder *decoder[R]) (stops []*row[R]) {
+	if decoder.status == nil || decoder.columns.layoutOf(reader.Header()).err == nil {
+		return nil
+	}
+	for size := 0; len(stops) < batchRows && size < batchBytes; {
+		next, err := reader.Next()
+		if err != nil {
+			break
+		}
+		if r := decoder.decode(next); len(r.ids) == 1 && decoder.status.get(&r.values) != scout.StatusActive {
+			stops, size = append(stops, r), size+max(next.Size, len(next.Raw))
+		}
+	}
+	return stops
 }

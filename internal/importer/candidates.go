@@ -88,6 +88,18 @@ func checkCandidate(c *candidate) error {
 
 func importCandidates(ctx context.Context, s *session) error {
 	return records[candidate]{
-		schema: &candidateSchema, check: checkCandidate, patch: s.db.PatchCandidates, roster: s.db.CandidateRoster(), safeguard: holdCandidates,
+		schema: &candidateSchema, check: checkCandidate, patch: s.db.PatchCandidates, roster: s.db.CandidateRoster(),
+		safeguard: holdCandidates, accepted: noteCandidates,
 	}.load(ctx, s)
+}
+
+func noteCandidates(ctx context.Context, s *session, rows []*row[candidate]) error {
+	var blocks []string
+	for _, r := range rows {
+		blocks = append(blocks, r.values.BlockedCompanies...)
+	}
+	if err := s.countUnmatched(ctx, blocks); err != nil {
+		return err
+	}
+	return noteCorrections(ctx, s, rows)
 }

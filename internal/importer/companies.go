@@ -31,7 +31,7 @@ func importCompanies(ctx context.Context, s *session) error {
 				s.summary.Unchanged++
 			}
 		}
-		outcomes, err := s.db.PutAffiliations(ctx, s.mode, soundValues(changes))
+		outcomes, err := s.deferAffiliations(ctx, soundValues(changes))
 		if err == nil {
 			tally(s, changes, outcomes)
 		}

@@ -30,6 +30,13 @@ func importExclusions(ctx context.Context, s *session) error {
 			return 0, 0, err
 		}
 		exclusions := soundValues(rows)
+		var blocks []string
+		for _, e := range exclusions {
+			blocks = append(blocks, e.CompanyID)
+		}
+		if err := s.countUnmatched(ctx, blocks); err != nil {
+			return 0, 0, err
+		}
 		added, err := s.db.ImportExclusions(ctx, s.mode, exclusions)
 		return added, len(exclusions) - added, err
 	})

@@ -56,7 +56,7 @@ func TestARejectedOptOutOrExclusionHoldsItsSubject(t *testing.T) {
 	require.Equal(t, 1, w.try(importer.OptOuts, "candidate_id,at\nc3,Apr 1, 2025\n", importer.Options{}).Held)
 	require.Equal(t, 1, w.try(importer.OptOuts, `{"candidate_id": "c4", "at": 2025-04-01}`, importer.Options{}).Held)
 	r := w.try(importer.Exclusions, "candidate_id,company_id\nc5,a|b\nc6,a,b\nc7,\nc8,a\n", importer.Options{})
-	require.Equal(t, importer.Summary{Rows: 4, Added: 1, Rejected: 3, Held: 2}, r.Summary)
+	require.Equal(t, importer.Summary{Rows: 4, Added: 1, Rejected: 3, Held: 2, UnmatchedBlocks: 1}, r.Summary)
 	require.Equal(t, []string{"c1", "c2", "c3", "c4", "c5", "c6"}, w.held())
 }
 

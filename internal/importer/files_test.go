@@ -134,6 +134,6 @@ func TestColumnsAreMappedOrListed(t *testing.T) {
 	w := newWorld(t)
 	r := w.try(importer.Candidates, "No.,email,age,sex,blocked_company,blocked_at,notes,title\n1,a@example.com,40,f,x,2025,n,27\" monitors\n",
 		importer.Options{Map: map[string]string{"no": "id", "blocked_company": "blocked_companies", "blocked_at": importer.Ignore}})
-	require.Equal(t, result{Summary: importer.Summary{Rows: 1, Added: 1, Unused: []string{"age", "sex", "notes"}}}, r)
+	require.Equal(t, result{Summary: importer.Summary{Rows: 1, Added: 1, UnmatchedBlocks: 1, Unused: []string{"age", "sex", "notes"}}}, r)
 	require.Equal(t, scout.Candidate{ID: "1", Email: "a@example.com", Title: `27" monitors`, BlockedCompanies: []string{"x"}}, w.candidate("1").Candidate)
 }

@@ -109,7 +109,7 @@ func TestChurnPasses(t *testing.T) {
 			m.blocks = ""
 		}
 	}))
-	require.Equal(t, importer.Summary{Rows: 500, Added: 300, Updated: 200}, summary)
+	require.Equal(t, importer.Summary{Rows: 500, Added: 300, Updated: 200, UnmatchedBlocks: 122}, summary)
 	require.Len(t, w.everyone(), 500)
 	require.Equal(t, "newm0@example.com", w.candidate("m0").Email)
 	require.Empty(t, w.candidate("m0").BlockedCompanies)

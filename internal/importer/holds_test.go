@@ -116,3 +116,14 @@ func TestPeopleWithTheSameRefusalsMoveThroughASharedAddress(t *testing.T) {
 	require.ElementsMatch(t, []string{"acme", "globex"}, box.BlockedCompanies)
 	require.Len(t, box.OptOuts, 2)
 }
+
+func TestARefusedHeaderStillHoldsThoseWhoHaveWithdrawn(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Candidates, people(2))
+	const file = "id,退会フラグ,NG業種\nc1,1,\nc2,0,人材\n"
+	require.ErrorContains(t, w.try(importer.Candidates, file, importer.Options{}).err, "NG業種")
+	require.Equal(t, []string{"c1"}, w.held())
+	require.NoError(t, w.try(importer.Candidates, file, importer.Options{Map: map[string]string{"NG業種": "-"}}).err)
+	require.Empty(t, w.held())
+	require.Equal(t, scout.StatusWithdrawn, w.candidate("c1").Status)
+}

@@ -114,6 +114,8 @@ type Summary struct {
 	Held int `json:"held"`
 	// Unidentified counts the rejected rows of jobs or candidates whose id could not be read.
 	Unidentified int `json:"unidentified"`
+	// UnmatchedBlocks counts the blocks that cover no company that is known yet.
+	UnmatchedBlocks int `json:"unmatched_blocks"`
 	// Unused names the columns that were left out.
 	Unused []string `json:"unused,omitempty"`
 	// MassChanges are what made the input look broken.

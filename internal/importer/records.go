@@ -19,6 +19,8 @@ type records[R any] struct {
 	roster store.Roster
 	// safeguard stops the mail that rows which cannot be trusted may have been meant to stop.
 	safeguard func(context.Context, *session, []*row[R]) error
+	// accepted, if not nil, sees the rows that had no fault.
+	accepted func(context.Context, *session, []*row[R]) error
 }
 
 func required(field string) error {
@@ -176,8 +178,8 @@ func (k records[R]) write(ctx context.Context, s *session, d *deferral[R], rows 
 			return err
 		}
 	}
-	if people, ok := any(sound(rows)).([]*row[candidate]); ok {
-		return noteCorrections(ctx, s, people)
+	if k.accepted == nil {
+		return nil
 	}
-	return nil
+	return k.accepted(ctx, s, sound(rows))
 }

@@ -19,7 +19,7 @@ func stopJobs(ctx context.Context, s *session, rows []*row[job]) error {
 		if asked := &r.values; len(r.ids) == 1 && (asked.Closed || !asked.ClosesAt.IsZero() || asked.DailyQuota.Valid) {
 			stopping = append(stopping, r)
 			patches = append(patches, scout.Patch[job]{ID: r.ids[0], LiveOnly: true, Apply: func(j *job) error {
-				restrict(j, asked)
+				j.KeepRefusals(asked)
 				return nil
 			}})
 		}
@@ -31,14 +31,4 @@ func stopJobs(ctx context.Context, s *session, rows []*row[job]) error {
 		}
 	}
 	return err
-}
-
-func restrict(j, asked *job) {
-	j.Closed = j.Closed || asked.Closed
-	if !asked.ClosesAt.IsZero() && (j.ClosesAt.IsZero() || asked.ClosesAt.Before(j.ClosesAt)) {
-		j.ClosesAt = asked.ClosesAt
-	}
-	if asked.DailyQuota.Valid && (!j.DailyQuota.Valid || asked.DailyQuota.V < j.DailyQuota.V) {
-		j.DailyQuota = asked.DailyQuota
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
@@ -107,4 +108,15 @@ func tally[R any](s *session, rows []*row[R], outcomes []scout.Outcome) {
 			rows[i].fault = outcome.Err
 		}
 	}
+}
+
+// countUnmatched counts those of some blocks that cover no known company.
+func (s *session) countUnmatched(ctx context.Context, blocks []string) error {
+	unmatched, err := s.db.Unmatched(ctx, blocks)
+	for _, block := range blocks {
+		if _, found := slices.BinarySearch(unmatched, block); found {
+			s.summary.UnmatchedBlocks++
+		}
+	}
+	return err
 }
