@@ -26,8 +26,8 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	for _, workflow := range replayed {
 		replayer.RegisterWorkflow(workflow)
 	}
-	for _, path := range glob(t, "testdata/*.json.gz") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+	for _, path := range glob(t, "testdata/*/*.json.gz") {
+		t.Run(strings.TrimPrefix(path, "testdata/"), func(t *testing.T) {
 			file, err := os.Open(path)
 			if err != nil {
 				t.Fatal(err)
@@ -63,14 +63,30 @@ func TestEveryWorkflowHasAHistory(t *testing.T) {
 			if declared++; !listed[found[1]] {
 				t.Errorf("%s is not in the list of replayed workflows", found[1])
 			}
-			glob(t, "testdata/"+found[1]+"-Completed*")
+			glob(t, "testdata/*/"+found[1]+"-Completed*")
 		}
 	}
 	if declared != len(listed) {
 		t.Errorf("%d workflows are declared, and %d listed", declared, len(listed))
 	}
 	for _, ending := range []string{"Match-ContinuedAsNew", "Match-Canceled", "Dispatch-ContinuedAsNew", "Slot-Failed"} {
-		glob(t, "testdata/"+ending+"*")
+		glob(t, "testdata/*/"+ending+"*")
+	}
+}
+
+// A deploy finds most workflows at one of the points where they wait.
+func TestEveryReleasedFormatHasWorkflowsInFlight(t *testing.T) {
+	waiting := []string{
+		"Slot-Running-match", "Slot-Running-dispatch", "Slot-Running-shadow", "DailyMatch-Running-match",
+		"Match-Running-index", "Dispatch-Running-held", "Dispatch-Running-paused",
+		"Prune-Running-match", "Prune-Running-forget", "Forget-Running-erase",
+	}
+	for _, format := range glob(t, "testdata/format-*") {
+		for _, name := range waiting {
+			if _, err := os.Stat(filepath.Join(format, name+".json.gz")); err != nil {
+				t.Errorf("have TestRecordRelease record it: %v", err)
+			}
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ import (
 	"scoutmail/workflows"
 )
 
-// TestRecordHistories takes every workflow to each of its endings, and replaces the histories that are replayed.
+// TestRecordHistories takes every workflow to each of its endings, and replaces the unreleased histories.
 func TestRecordHistories(t *testing.T) {
 	var relayDown atomic.Bool
 	s, _ := mailSite(t, 5, relaytest.Options{Script: func(step relaytest.Step, _ string) relaytest.Action {
@@ -75,7 +75,7 @@ func TestRecordHistories(t *testing.T) {
 	s.ok("prune")
 	s.awaitNoWorkflow()
 	worker.signal(syscall.SIGTERM)
-	s.saveHistories(temporal, root+"/workflows/testdata")
+	s.saveHistories(temporal, root+"/workflows/testdata/unreleased")
 }
 
 // saveHistories keeps the longest history of each workflow, ending and kind of start.
@@ -93,29 +93,39 @@ func (s *site) saveHistories(temporal client.Client, dir string) {
 			longest[name] = info
 		}
 	}
-	host, err := os.Hostname()
-	must(s.t, err)
 	must(s.t, os.RemoveAll(dir))
 	must(s.t, os.MkdirAll(dir, 0o755))
 	for name, info := range longest {
-		var all history.History
-		events := temporal.GetWorkflowHistory(ctx, info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId(),
-			false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-		for events.HasNext() {
-			event, err := events.Next()
-			must(s.t, err)
-			all.Events = append(all.Events, event)
-		}
-		text, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(&all)
-		must(s.t, err)
-		var packed bytes.Buffer
-		packer := gzip.NewWriter(&packed)
-		// Workers and their queues are named after the host.
-		_, err = strings.NewReplacer("@"+host, "@host", `"`+host+":", `"host:`).WriteString(packer, string(text))
-		must(s.t, err)
-		must(s.t, packer.Close())
-		must(s.t, os.WriteFile(filepath.Join(dir, name+".json.gz"), packed.Bytes(), 0o644))
+		execution := info.GetExecution()
+		s.saveHistory(s.historyOf(temporal, execution.GetWorkflowId(), execution.GetRunId()), filepath.Join(dir, name))
 	}
+}
+
+// historyOf returns the events so far of one execution, or of the latest if run is empty.
+func (s *site) historyOf(temporal client.Client, id, run string) *history.History {
+	var all history.History
+	events := temporal.GetWorkflowHistory(s.t.Context(), id, run, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	for events.HasNext() {
+		event, err := events.Next()
+		must(s.t, err)
+		all.Events = append(all.Events, event)
+	}
+	return &all
+}
+
+// saveHistory writes a history to path, to which it adds the extension.
+func (s *site) saveHistory(all *history.History, path string) {
+	host, err := os.Hostname()
+	must(s.t, err)
+	text, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(all)
+	must(s.t, err)
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	// Workers and their queues are named after the host.
+	_, err = strings.NewReplacer("@"+host, "@host", `"`+host+":", `"host:`).WriteString(packer, string(text))
+	must(s.t, err)
+	must(s.t, packer.Close())
+	must(s.t, os.WriteFile(path+".json.gz", packed.Bytes(), 0o644))
 }
 
 // continues reports whether an execution took over from another.

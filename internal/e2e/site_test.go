@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,9 @@ const (
 	// patience is generous, because the tests and their services share the processors.
 	patience = 3 * time.Minute
 )
+
+var released = flag.String("released", "",
+	"whole path of a released binary, which the recording tests and TestNoMailContradictsARefusal then run")
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more run at once than a small machine has cores. -parallel overrides it.
@@ -68,26 +72,46 @@ type site struct {
 	store *store.Store
 	// ownEnv is the part of env that the test gave.
 	ownEnv []string
+	// program is the binary that commands run. If it is empty, they run the one built from this tree.
+	program string
 
 	dsn, solrURL, collection, temporalAddress, namespace string
 }
 
 // newSite returns a migrated installation with no worker. Each of env is NAME=value.
 func newSite(t testing.TB, env ...string) *site {
+	return emptySite(t).open(env...)
+}
+
+// emptySite returns a site with services, but with no settings and no schema.
+func emptySite(t testing.TB) *site {
 	s := &site{t: t, dsn: testbed.MySQL(t)}
 	s.solrURL, s.collection = testbed.Solr(t)
 	s.temporalAddress, s.namespace = testbed.Temporal(t)
-	return s.open(env...)
+	return s
 }
 
-// open migrates a site whose services are filled in.
-func (s *site) open(env ...string) *site {
+// siteRunning returns a site that program has migrated. It has no store, so a test sees only what users see.
+func siteRunning(t testing.TB, program string, env ...string) *site {
+	s := emptySite(t)
+	s.program = program
+	s.migrate(env...)
+	return s
+}
+
+// migrate gives settings to a site whose services are filled in, and creates or upgrades its schema.
+func (s *site) migrate(env ...string) {
 	s.dir, s.ownEnv = s.t.TempDir(), env
 	s.env = slices.Concat(cleanEnv(), []string{
 		"SCOUTMAIL_HOME=" + filepath.Join(s.dir, "home"), "SCOUTMAIL_MYSQL_DSN=" + s.dsn, "SCOUTMAIL_SOLR_URLS=" + s.solrURL,
 		"SCOUTMAIL_SOLR_COLLECTION=" + s.collection, "TEMPORAL_ADDRESS=" + s.temporalAddress, "TEMPORAL_NAMESPACE=" + s.namespace,
 	}, env)
 	s.ok("migrate")
+}
+
+// open migrates a site whose services are filled in, and opens its store.
+func (s *site) open(env ...string) *site {
+	s.migrate(env...)
 	var err error
 	s.store, err = store.Open(s.dsn)
 	must(s.t, err)
@@ -159,8 +183,12 @@ type process struct {
 
 func (s *site) start(args ...string) *process {
 	s.t.Helper()
-	path, err := binary()
-	must(s.t, err)
+	path := s.program
+	if path == "" {
+		var err error
+		path, err = binary()
+		must(s.t, err)
+	}
 	p := &process{t: s.t, cmd: exec.Command(path, args...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = s.dir, s.env, &p.stdout, &p.stderr
 	must(s.t, p.cmd.Start())
@@ -268,4 +296,18 @@ func (p *process) peakMiB() float64 {
 	status, err := process.NewStatus()
 	must(p.t, err)
 	return float64(status.VmHWM) / (1 << 20)
+}
+
+// oneClick is the form with which a mail program unsubscribes (RFC 8058).
+const oneClick = "List-Unsubscribe=One-Click"
+
+// pressLink sends a form to an opt-out link, follows any redirect, and fails unless a page comes back.
+func pressLink(t testing.TB, link, form string) {
+	t.Helper()
+	reply, err := http.Post(link, "application/x-www-form-urlencoded", strings.NewReader(form))
+	must(t, err)
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		t.Fatalf("POST %s gave %s", link, reply.Status)
+	}
 }
