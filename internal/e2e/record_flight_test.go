@@ -83,7 +83,9 @@ func recordWorkflowsInFlight(t *testing.T, folder string) {
 	s.worker("--send-rate", "1")
 	s.ok("slot", "release", "--slot", "morning")
 	mail = s.start("mail", "--slot", "morning")
-	eventually(t, "some mail is out", func() bool { return !s.exportTable("deliveries").where("state", "sent").empty() })
+	eventually(t, "some mail is out", func() bool {
+		return !s.exportTable("deliveries").where("state", "sent").empty()
+	})
 	s.ok("slot", "pause", "--slot", "morning")
 	mail.exits(1)
 	eventually(t, "the sender has ended", func() bool {

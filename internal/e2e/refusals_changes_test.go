@@ -11,15 +11,37 @@ import (
 // changes are all that can happen between two sendings. Each tells both the product and the model.
 // Each touches a record or two, as a day's ordinary churn does.
 var changes = []func(*playthrough, *jobSeeker){
-	(*playthrough).importEveryone, (*playthrough).importEveryone, (*playthrough).importRejectedRecord, (*playthrough).changeStatus,
-	(*playthrough).moveToNewAddress, (*playthrough).moveToSharedAddress, (*playthrough).moveToAnOptOut, (*playthrough).consentAgain,
-	(*playthrough).blockInRecord, (*playthrough).blockByName, (*playthrough).joinEmployer, (*playthrough).raiseMinimumPay,
-	(*playthrough).importOptOut, (*playthrough).importOptOutByAddress, (*playthrough).importRejectedOptOut, (*playthrough).correctHolds,
-	(*playthrough).excludeJob, (*playthrough).excludeCompany, (*playthrough).importRejectedExclusion, (*playthrough).joinBlockedGroup,
-	(*playthrough).editJob, (*playthrough).editJob, (*playthrough).closeJobInRejectedRow,
-	(*playthrough).unsubscribeByLink, (*playthrough).blockByLink, (*playthrough).optOutBySupport, (*playthrough).blockBySupport,
-	(*playthrough).resubscribeByLink, (*playthrough).unblockBySupport,
-	(*playthrough).importBrokenFeed, (*playthrough).forceAndUndoBrokenFeed,
+	(*playthrough).importEveryone,
+	(*playthrough).importEveryone,
+	(*playthrough).importRejectedRecord,
+	(*playthrough).changeStatus,
+	(*playthrough).moveToNewAddress,
+	(*playthrough).moveToSharedAddress,
+	(*playthrough).moveToAnOptOut,
+	(*playthrough).consentAgain,
+	(*playthrough).blockInRecord,
+	(*playthrough).blockByName,
+	(*playthrough).joinEmployer,
+	(*playthrough).raiseMinimumPay,
+	(*playthrough).importOptOut,
+	(*playthrough).importOptOutByAddress,
+	(*playthrough).importRejectedOptOut,
+	(*playthrough).correctHolds,
+	(*playthrough).excludeJob,
+	(*playthrough).excludeCompany,
+	(*playthrough).importRejectedExclusion,
+	(*playthrough).joinBlockedGroup,
+	(*playthrough).editJob,
+	(*playthrough).editJob,
+	(*playthrough).closeJobInRejectedRow,
+	(*playthrough).unsubscribeByLink,
+	(*playthrough).blockByLink,
+	(*playthrough).optOutBySupport,
+	(*playthrough).blockBySupport,
+	(*playthrough).resubscribeByLink,
+	(*playthrough).unblockBySupport,
+	(*playthrough).importBrokenFeed,
+	(*playthrough).forceAndUndoBrokenFeed,
 }
 
 const (
@@ -329,7 +351,9 @@ func (r *playthrough) unblockBySupport(c *jobSeeker) {
 	c = r.someoneWhoRefused(c)
 	r.blockBySupport(c)
 	company := r.nextJob(c).company
-	r.refusals = slices.DeleteFunc(r.refusals, func(o refusal) bool { return o.candidate == c.id && o.company == company })
+	r.refusals = slices.DeleteFunc(r.refusals, func(o refusal) bool {
+		return o.candidate == c.id && o.company == company
+	})
 	r.run("support", "unblock", "--candidate", c.id, "--company", company).exits(0)
 }
 

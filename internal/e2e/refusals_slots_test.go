@@ -10,7 +10,10 @@ import (
 // slotCourses are the ways in which a slot can go. Any of them may also be held at its start.
 // Records change only while no mail is in flight, so every mail has one state of the model to agree with.
 var slotCourses = []func(*playthrough){
-	(*playthrough).sendAtOnce, (*playthrough).pauseAndResume, (*playthrough).pauseAndCancel, (*playthrough).failAndRedrive,
+	(*playthrough).sendAtOnce,
+	(*playthrough).pauseAndResume,
+	(*playthrough).pauseAndCancel,
+	(*playthrough).failAndRedrive,
 }
 
 // relayFaults makes the relay stall on a mail, or refuse an address.

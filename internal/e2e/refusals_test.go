@@ -329,7 +329,8 @@ func (r *playthrough) wantEnoughToHaveHappened() {
 			total += len(people)
 		}
 	}
-	r.t.Logf("%d steps, %d mails, %d held slots; refusals that mattered: %v", len(r.steps), r.judged, r.heldSlots, counts)
+	r.t.Logf("%d steps, %d mails, %d held slots; refusals that mattered: %v",
+		len(r.steps), r.judged, r.heldSlots, counts)
 	slots := *refusalSlots
 	if r.judged < slots*len(r.people)/4 || total < 2*slots || len(counts) < 5 {
 		r.t.Error("too few mails went out, or too few refusals mattered, for this run to prove anything")

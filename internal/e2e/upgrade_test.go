@@ -24,7 +24,9 @@ var (
 	// neverMailed are those whom no slot may reach after the upgrade.
 	neverMailed = []string{"opted-out", "bounced", "unsubscribed", "forgotten", "held", "left-in-pause"}
 	// refusedSinceTheRun are those whom format 1's release went on showing in its views.
-	refusedSinceTheRun = []string{"bounced", "unsubscribed", "left-in-pause", "held", "blocks-on-page", "blocks-by-name"}
+	refusedSinceTheRun = []string{
+		"bounced", "unsubscribed", "left-in-pause", "held", "blocks-on-page", "blocks-by-name",
+	}
 )
 
 // blockedJob is the job of the employer whom blocks-by-name and blocks-on-page have blocked.
@@ -290,10 +292,11 @@ func (u *upgrade) wantPausedSlotToFinish() {
 	u.ok("slot", "resume", "--slot", "evening", "--date", fixtureDate)
 	u.ok("mail", "--slot", "evening", "--date", fixtureDate)
 	got := u.exportTable("deliveries")
-	u.wantSameBut([]string{"blocks-by-name"}, "the ledger after the paused slot", got, u.recordedTable("later-deliveries"),
+	u.wantSameBut(nil, "the ledger after the paused slot", got, u.recordedTable("later-deliveries"),
 		"date", "slot", "candidate_id", "job_id", "state")
 	pending := u.recordedTable("export-deliveries").where("state", "pending").columns(u.t, "candidate_id")
-	u.wantOneMailEach(0, got.where("slot", "evening").where("state", "sent").where("candidate_id", slices.Concat(pending...)...))
+	sent := got.where("slot", "evening").where("state", "sent")
+	u.wantOneMailEach(0, sent.where("candidate_id", slices.Concat(pending...)...))
 }
 
 func (u *upgrade) wantForgottenToStayOut() {
