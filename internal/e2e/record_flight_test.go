@@ -89,8 +89,10 @@ func recordWorkflowsInFlight(t *testing.T, folder string) {
 	s.ok("slot", "pause", "--slot", "morning")
 	mail.exits(1)
 	eventually(t, "the sender has ended", func() bool {
-		described, err := f.client.DescribeWorkflowExecution(t.Context(), f.running("Dispatch"), "")
-		return err == nil && len(described.GetPendingActivities()) == 0 && described.GetPendingWorkflowTask() == nil
+		described, err := f.client.DescribeWorkflow(t.Context(), f.running("Dispatch"), "")
+		must(t, err)
+		raw := described.RawResponse
+		return len(raw.GetPendingActivities()) == 0 && raw.GetPendingWorkflowTask() == nil
 	})
 	f.catch("Dispatch", "paused", timerStarted)
 }
