@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/retention"
 )
 
 // problemsLogged keeps a wholly wrong source from flooding the log.
@@ -23,7 +24,7 @@ type Keeping struct {
 	Store     *store.Store
 	Pipeline  *pipeline.Pipeline
 	Sources   *importer.Sources
-	Retention store.Retention
+	Retention retention.Limits
 }
 
 // PullSources imports the configured sources. A retry reads only those that are left. Its error names no cause but a
@@ -34,7 +35,7 @@ func (k *Keeping) PullSources(ctx context.Context) (StepResult, error) {
 	}
 	beat := startHeartbeat(ctx)
 	defer beat.stop()
-	pulls, err := k.Store.Pulls(ctx)
+	pulls, err := k.Store.Imports.Pulls(ctx)
 	if err != nil {
 		return StepResult{}, err
 	}
@@ -79,7 +80,7 @@ func (k *Keeping) Erase(ctx context.Context) (StepResult, error) {
 
 // PruneResult is what a prune did, and what it found undone.
 type PruneResult struct {
-	store.Pruned
+	retention.Pruned
 	// Unerased counts the forgotten whose data is still there.
 	Unerased int `json:"unerased,omitempty"`
 }
@@ -88,10 +89,10 @@ type PruneResult struct {
 func (k *Keeping) PruneStore(ctx context.Context) (PruneResult, error) {
 	beat := startHeartbeat(ctx)
 	defer beat.stop()
-	pruned, err := k.Store.Prune(ctx, scout.DateOf(time.Now(), k.Sources.Zone), k.Retention, func(rows int) { beat.report(rows, 0) })
+	pruned, err := k.Store.Retention.Prune(ctx, scout.DateOf(time.Now(), k.Sources.Zone), k.Retention, func(rows int) { beat.report(rows, 0) })
 	if err != nil {
 		return PruneResult{}, err
 	}
-	unerased, err := k.Store.Unerased(ctx)
+	unerased, err := k.Store.Retention.Unerased(ctx)
 	return PruneResult{pruned, len(unerased)}, err
 }

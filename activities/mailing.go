@@ -10,7 +10,8 @@ import (
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Marker checks MySQL against a record kept outside it, and holds all mail if MySQL was restored.
@@ -55,7 +56,7 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	if in.Date != nil {
 		key.Date = *in.Date
 	}
-	if trial, err := m.Slots.Store.ShadowTrial(ctx); err != nil || trial != 0 && scout.CheckSlotName(in.Name) == nil {
+	if trial, err := m.Slots.Store.Ledger.ShadowTrial(ctx); err != nil || trial != 0 && scout.CheckSlotName(in.Name) == nil {
 		return OpenedSlot{Key: key, Trial: trial}, err
 	}
 	if err := errors.Join(scout.CheckSlotName(in.Name), m.Unfit); err != nil {
@@ -63,10 +64,10 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	}
 	slot, err := m.Slots.Open(ctx, key, in.Start)
 	if err != nil {
-		return OpenedSlot{}, finalIf(err, store.ErrSlotPruned)
+		return OpenedSlot{}, finalIf(err, ledger.ErrSlotPruned)
 	}
 	if in.Confirmed {
-		err = m.Slots.Store.ConfirmSlot(ctx, key)
+		err = m.Slots.Store.Ledger.ConfirmSlot(ctx, key)
 	}
 	return OpenedSlot{Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason}, err
 }
@@ -80,7 +81,7 @@ type AbandonSlotInput struct {
 // AbandonSlot gives up a slot that has no plan.
 func (m *Mailing) AbandonSlot(ctx context.Context, in AbandonSlotInput) error {
 	defer startHeartbeat(ctx).stop()
-	return m.Slots.Store.AbandonSlot(ctx, in.Slot, in.Reason)
+	return m.Slots.Store.Ledger.AbandonSlot(ctx, in.Slot, in.Reason)
 }
 
 // PlanSlotInput names a slot and the run to plan it from.
@@ -98,7 +99,7 @@ func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
 	if err != nil {
 		return err
 	}
-	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run, stale), store.ErrNotFound)
+	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run, stale), sqldb.ErrNotFound)
 }
 
 // staleness returns why the sources hold a slot, or "" if they do not.
@@ -123,7 +124,7 @@ func (m *Mailing) AdmitRedrive(ctx context.Context, in AdmitRedriveInput) error 
 	if err != nil {
 		return err
 	}
-	return finalIf(m.Slots.Store.AdmitRedrive(ctx, in.Slot, stale), store.ErrNotFound)
+	return finalIf(m.Slots.Store.Ledger.AdmitRedrive(ctx, in.Slot, stale), sqldb.ErrNotFound)
 }
 
 // SurveySlotInput is what the workflow knows and the ledger does not.
@@ -142,7 +143,7 @@ func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.
 		return delivery.Standing{}, err
 	}
 	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Trouble)
-	return standing, finalIf(err, store.ErrNotFound)
+	return standing, finalIf(err, sqldb.ErrNotFound)
 }
 
 // SendMailInput names a slot, and the sender in the ledger.
@@ -170,7 +171,7 @@ func (m *Mailing) SendMail(ctx context.Context, in SendMailInput) (delivery.Repo
 // CancelSlot ends a slot whose workflow was cancelled.
 func (m *Mailing) CancelSlot(ctx context.Context, key scout.SlotKey) error {
 	defer startHeartbeat(ctx).stop()
-	if err := m.Slots.Store.CancelSlot(ctx, key); !errors.Is(err, store.ErrSlotState) {
+	if err := m.Slots.Store.Ledger.CancelSlot(ctx, key); !errors.Is(err, ledger.ErrSlotState) {
 		return err
 	}
 	return nil
@@ -179,5 +180,5 @@ func (m *Mailing) CancelSlot(ctx context.Context, key scout.SlotKey) error {
 // FoldLedger adds what was mailed to the history that matching reads, so that the next match need not.
 func (m *Mailing) FoldLedger(ctx context.Context) error {
 	defer startHeartbeat(ctx).stop()
-	return m.Slots.Store.FoldLedger(ctx)
+	return m.Slots.Store.Ledger.FoldLedger(ctx)
 }

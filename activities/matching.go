@@ -6,6 +6,8 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Matching holds the activities of a match.
@@ -15,7 +17,7 @@ type Matching struct {
 }
 
 func classifyMatch(err error) error {
-	return finalIf(err, store.ErrRunEnded, store.ErrUnpublishable, store.ErrNotFound, pipeline.ErrAnalysisChanged)
+	return finalIf(err, runs.ErrRunEnded, runs.ErrUnpublishable, sqldb.ErrNotFound, pipeline.ErrAnalysisChanged)
 }
 
 // FreezeInput asks for a run.
@@ -82,7 +84,7 @@ func (a *Matching) Prepare(ctx context.Context, in RunRef) (Listing, error) {
 	if err != nil {
 		return Listing{}, classifyMatch(err)
 	}
-	run, err := a.Store.Run(ctx, in.Run)
+	run, err := a.Store.Runs.Run(ctx, in.Run)
 	if err != nil {
 		return Listing{}, classifyMatch(err)
 	}
@@ -111,7 +113,7 @@ func (a *Matching) Rank(ctx context.Context, in StepRef) (StepResult, error) {
 // Publish makes a complete run the current one.
 func (a *Matching) Publish(ctx context.Context, in RunRef) error {
 	defer startHeartbeat(ctx).stop()
-	return classifyMatch(a.Store.Publish(ctx, in.Run))
+	return classifyMatch(a.Store.Runs.Publish(ctx, in.Run))
 }
 
 // AbandonInput says how a workflow's run ended without being published.
@@ -124,5 +126,5 @@ type AbandonInput struct {
 // Abandon records that a run failed or was cancelled.
 func (a *Matching) Abandon(ctx context.Context, in AbandonInput) error {
 	defer startHeartbeat(ctx).stop()
-	return a.Store.Abandon(ctx, in.WorkflowRunID, in.State, in.Failure)
+	return a.Store.Runs.Abandon(ctx, in.WorkflowRunID, in.State, in.Failure)
 }

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 // ShadowSlotInput names a trial, a slot and the run to plan it from.
@@ -17,5 +18,5 @@ type ShadowSlotInput struct {
 // ShadowSlot plans a slot into a trial's ledger. It needs no sender.
 func (m *Mailing) ShadowSlot(ctx context.Context, in ShadowSlotInput) error {
 	defer startHeartbeat(ctx).stop()
-	return finalIf(m.Slots.Shadow(ctx, in.Trial, in.Slot, in.Run), store.ErrNotFound, store.ErrTrialEnded)
+	return finalIf(m.Slots.Shadow(ctx, in.Trial, in.Slot, in.Run), sqldb.ErrNotFound, ledger.ErrTrialEnded)
 }

@@ -11,7 +11,7 @@ import (
 // Erase removes the data of all who have been forgotten, after any running match.
 func (s *Starter) Erase(ctx context.Context, watch Watcher) error {
 	for {
-		if unerased, err := s.Store.Unerased(ctx); err != nil || len(unerased) == 0 {
+		if unerased, err := s.Store.Retention.Unerased(ctx); err != nil || len(unerased) == 0 {
 			return err
 		}
 		if _, err := s.betweenMatches(ctx, "Erase the forgotten", forgetKind, workflows.Forget, watch); err != nil {

@@ -7,15 +7,16 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/workflows"
 )
 
 // SlotToJoin returns the unfinished slot of a name, or else today's.
 func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, error) {
-	slot, err := s.Store.UnfinishedSlot(ctx, name)
+	slot, err := s.Store.Ledger.UnfinishedSlot(ctx, name)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound):
 		return scout.SlotKey{Date: scout.DateOf(time.Now(), s.Settings.Zone), Name: name}, nil
 	case err != nil:
 		return scout.SlotKey{}, err
@@ -31,19 +32,19 @@ func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, from scout.RunID,
 
 // Tally counts a slot's mail, through any outage.
 func (s *Starter) Tally(ctx context.Context, slot *scout.Slot) (scout.Tally, error) {
-	return outlast(ctx, nil, func() (scout.Tally, error) { return s.Store.Tally(ctx, slot) })
+	return outlast(ctx, nil, func() (scout.Tally, error) { return s.Store.Ledger.Tally(ctx, slot) })
 }
 
 func (s *Starter) mail(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
-	slot, err := s.Store.Slot(ctx, key)
+	slot, err := s.Store.Ledger.Slot(ctx, key)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound):
 	case err != nil:
 		return nil, err
 	case slot.Ended() && slot.State != scout.SlotAbandoned:
 		return slot, nil
 	case confirmed:
-		if err := s.Store.ConfirmSlot(ctx, key); err != nil {
+		if err := s.Store.Ledger.ConfirmSlot(ctx, key); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +61,7 @@ func (s *Starter) wake(ctx context.Context, key scout.SlotKey) error {
 	if woken, err := s.signal(ctx, key); woken || err != nil {
 		return err
 	}
-	slot, err := s.Store.Slot(ctx, key)
+	slot, err := s.Store.Ledger.Slot(ctx, key)
 	if err == nil && !slot.Ended() {
 		_, err = s.startSlot(ctx, key, 0, false)
 	}
@@ -102,12 +103,12 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.Ru
 	case err != nil:
 		return nil, plain(err)
 	}
-	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Slot(ctx, key) })
+	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Ledger.Slot(ctx, key) })
 }
 
 // LastRun returns the last complete run for a slot to be sent from, if it is young enough, and records the order.
-func (s *Starter) LastRun(ctx context.Context, by store.Staff, key scout.SlotKey) (*scout.Run, error) {
-	run, err := s.Store.LastRun(ctx, key.Date)
+func (s *Starter) LastRun(ctx context.Context, by audit.Staff, key scout.SlotKey) (*scout.Run, error) {
+	run, err := s.Store.Runs.LastRun(ctx, key.Date)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (s *Starter) LastRun(ctx context.Context, by store.Staff, key scout.SlotKey
 		return nil, fmt.Errorf("the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
 			run.ID, run.Date, age.Hours(), limit)
 	}
-	return run, s.Store.Record(ctx, by, "from-last-run", fmt.Sprintf("%s, run %d", key, run.ID))
+	return run, s.Store.Audit.Record(ctx, by, "from-last-run", fmt.Sprintf("%s, run %d", key, run.ID))
 }
 
 // fromRun gives a slot that is sent from a chosen run a workflow of its own, since the usual one may be waiting for a match.

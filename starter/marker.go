@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/restore"
 	"scoutmail/workflows"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // Mark checks MySQL against the marker, and moves the marker on. If MySQL was restored, all mail is then held.
 func (s *Starter) Mark(ctx context.Context) error {
-	installation, err := s.Store.Installation(ctx)
+	installation, err := s.Store.Restore.Installation(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s *Starter) Mark(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the schedule %s: %w", id, err)
 	}
-	next, err := s.Store.Mark(ctx, outside)
+	next, err := s.Store.Restore.Mark(ctx, outside)
 	if err != nil || next == nil || outside != nil && outside.Token == next.Token {
 		return err
 	}
@@ -60,7 +60,7 @@ func (s *Starter) Mark(ctx context.Context) error {
 	}})
 }
 
-func readMarker(ctx context.Context, handle client.ScheduleHandle) (*store.Marker, error) {
+func readMarker(ctx context.Context, handle client.ScheduleHandle) (*restore.Checkpoint, error) {
 	described, err := handle.Describe(ctx)
 	if isNotFound(err) {
 		return nil, nil
@@ -71,10 +71,10 @@ func readMarker(ctx context.Context, handle client.ScheduleHandle) (*store.Marke
 	return markerIn(described)
 }
 
-func markerIn(described *client.ScheduleDescription) (*store.Marker, error) {
+func markerIn(described *client.ScheduleDescription) (*restore.Checkpoint, error) {
 	if action, ok := described.Schedule.Action.(*client.ScheduleWorkflowAction); ok && len(action.Args) == 1 {
 		if payload, ok := action.Args[0].(*common.Payload); ok {
-			marker := new(store.Marker)
+			marker := new(restore.Checkpoint)
 			return marker, converter.GetDefaultDataConverter().FromPayload(payload, marker)
 		}
 	}
@@ -86,7 +86,7 @@ func (s *Starter) KeepMarking(ctx context.Context, log *slog.Logger) {
 	ticker := time.NewTicker(markInterval)
 	defer ticker.Stop()
 	for marked := uint64(0); ; {
-		state, err := s.Store.State(ctx)
+		state, err := s.Store.Restore.State(ctx)
 		if err == nil && state != marked {
 			if err = s.Mark(ctx); err == nil {
 				marked = state

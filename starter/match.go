@@ -11,7 +11,8 @@ import (
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/workflows"
 )
 
@@ -22,7 +23,7 @@ func (s *Starter) Match(ctx context.Context, date scout.Date, watch Watcher) (*s
 }
 
 func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*scout.Run, error) {
-	if err := s.Store.FoldLedger(ctx); err != nil {
+	if err := s.Store.Ledger.FoldLedger(ctx); err != nil {
 		return nil, err
 	}
 	revision, err := s.Store.Revision(ctx)
@@ -59,7 +60,7 @@ func (s *Starter) CompleteMatch(ctx context.Context, need scout.MatchNeed) (*sco
 		}
 		ours := e == nil
 		if ours {
-			if run, err := s.meet(ctx, need); !errors.Is(err, store.ErrNotFound) {
+			if run, err := s.meet(ctx, need); !errors.Is(err, sqldb.ErrNotFound) {
 				return run, err
 			}
 			if e, err = s.startMatch(ctx, need.Date); err != nil {
@@ -81,7 +82,7 @@ func (s *Starter) CompleteMatch(ctx context.Context, need scout.MatchNeed) (*sco
 
 // meet returns the run that has settled a need, or store.ErrNotFound.
 func (s *Starter) meet(ctx context.Context, need scout.MatchNeed) (*scout.Run, error) {
-	latest, err := s.Store.LatestRun(ctx, need.Date)
+	latest, err := s.Store.Runs.LatestRun(ctx, need.Date)
 	switch {
 	case err != nil:
 		return nil, err
@@ -90,9 +91,9 @@ func (s *Starter) meet(ctx context.Context, need scout.MatchNeed) (*scout.Run, e
 	case latest.EndedAt.After(need.Since):
 		return latest, nil
 	case need.Fresh:
-		return nil, store.ErrNotFound
+		return nil, sqldb.ErrNotFound
 	}
-	return s.Store.PublishedRun(ctx, need.Date)
+	return s.Store.Runs.PublishedRun(ctx, need.Date)
 }
 
 // startMatch returns nil if a match or an index is already running.
@@ -120,8 +121,8 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 	case ending != nil:
 		ending = fmt.Errorf("%w: %s", scout.ErrMatchFailed, workflows.Cause(ending))
 	}
-	run, err := outlast(ctx, watch, func() (*scout.Run, error) { return s.Store.RunOfWorkflow(ctx, e.firstRunID) })
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	run, err := outlast(ctx, watch, func() (*scout.Run, error) { return s.Store.Runs.RunOfWorkflow(ctx, e.firstRunID) })
+	if err != nil && !errors.Is(err, sqldb.ErrNotFound) {
 		return nil, err
 	}
 	return run, ending
@@ -157,12 +158,12 @@ func (s *Starter) betweenMatches(ctx context.Context, summary, kind string, work
 }
 
 // CancelMatch cancels the match or index in progress, and reports whether there was one.
-func (s *Starter) CancelMatch(ctx context.Context, by store.Staff) (bool, error) {
+func (s *Starter) CancelMatch(ctx context.Context, by audit.Staff) (bool, error) {
 	e, err := s.runningMatch(ctx)
 	if e == nil {
 		return false, err
 	}
-	if err := s.Store.Record(ctx, by, "cancel-match", e.firstRunID); err != nil {
+	if err := s.Store.Audit.Record(ctx, by, "cancel-match", e.firstRunID); err != nil {
 		return true, err
 	}
 	return true, s.Temporal.CancelWorkflow(ctx, e.id, "")

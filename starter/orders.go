@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/workflows"
 )
 
@@ -15,16 +15,16 @@ import (
 const wakeLimit = 10 * time.Second
 
 // Order pauses, resumes, releases or cancels a slot. It does so in MySQL, where it binds every sender at once.
-func (s *Starter) Order(ctx context.Context, by store.Staff, order scout.SlotOrder, key scout.SlotKey) error {
-	if err := s.Store.OrderSlot(ctx, by, order, key); err != nil {
+func (s *Starter) Order(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error {
+	if err := s.Store.Ledger.OrderSlot(ctx, by, order, key); err != nil {
 		return err
 	}
 	return s.wakeAfterOrder(ctx, key)
 }
 
 // Redrive sends a slot's mails in the given states again, all or only one candidate's, and returns how many.
-func (s *Starter) Redrive(ctx context.Context, by store.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error) {
-	if slot, err := s.Store.Slot(ctx, key); err == nil && slot.Ended() {
+func (s *Starter) Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error) {
+	if slot, err := s.Store.Ledger.Slot(ctx, key); err == nil && slot.Ended() {
 		// A workflow that is just ending would take the wake-up with it. How it ended is of no account.
 		ending, cancel := context.WithTimeout(ctx, wakeLimit)
 		defer cancel()
@@ -32,7 +32,7 @@ func (s *Starter) Redrive(ctx context.Context, by store.Staff, key scout.SlotKey
 			_ = s.Temporal.GetWorkflow(ending, id, "").Get(ending, nil)
 		}
 	}
-	mails, err := s.Store.Redrive(ctx, by, key, states, candidateID, time.Now().Add(s.Settings.Mail.SlotValidity))
+	mails, err := s.Store.Ledger.Redrive(ctx, by, key, states, candidateID, time.Now().Add(s.Settings.Mail.SlotValidity))
 	if err != nil || mails == 0 {
 		return mails, err
 	}
@@ -40,15 +40,15 @@ func (s *Starter) Redrive(ctx context.Context, by store.Staff, key scout.SlotKey
 }
 
 // ReviveDead gives the dead jobs another try in the next match.
-func (s *Starter) ReviveDead(ctx context.Context, by store.Staff) error {
-	forgotten, err := s.Store.ForgetRefusals(ctx)
+func (s *Starter) ReviveDead(ctx context.Context, by audit.Staff) error {
+	forgotten, err := s.Store.Runs.ForgetRefusals(ctx)
 	if err != nil {
 		return err
 	}
 	if !forgotten {
 		return errors.New("a match is running; wait for it with `scoutmail match`, then redrive")
 	}
-	return s.Store.Record(ctx, by, "redrive-dead", "")
+	return s.Store.Audit.Record(ctx, by, "redrive-dead", "")
 }
 
 // StartMatch starts a match, unless one is running, and does not wait for it.

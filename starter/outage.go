@@ -7,7 +7,7 @@ import (
 
 	"go.temporal.io/api/serviceerror"
 
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // outlast repeats a call until no outage of MySQL or Temporal gets in its way. A reply may be lost
@@ -34,5 +34,5 @@ func IsOutage(err error) bool {
 	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
 	_, exhausted := errors.AsType[*serviceerror.ResourceExhausted](err)
 	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	return unavailable || exhausted || late || errors.Is(err, context.DeadlineExceeded) || store.IsOutage(err)
+	return unavailable || exhausted || late || errors.Is(err, context.DeadlineExceeded) || sqldb.IsOutage(err)
 }

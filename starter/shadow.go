@@ -7,19 +7,19 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/workflows"
 )
 
 // ShadowTrial returns the number of the trial under way, or 0, through any outage.
 func (s *Starter) ShadowTrial(ctx context.Context) (int64, error) {
-	return outlast(ctx, nil, func() (int64, error) { return s.Store.ShadowTrial(ctx) })
+	return outlast(ctx, nil, func() (int64, error) { return s.Store.Ledger.ShadowTrial(ctx) })
 }
 
 // Shadow plans a slot into a trial's ledger, from a run or else from its date's match, and waits.
 func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, from scout.RunID, watch Watcher) (*scout.ShadowSlot, error) {
 	return outlast(ctx, watch, func() (*scout.ShadowSlot, error) {
-		if slot, err := s.Store.ShadowSlot(ctx, key); !errors.Is(err, store.ErrNotFound) {
+		if slot, err := s.Store.Ledger.ShadowSlot(ctx, key); !errors.Is(err, sqldb.ErrNotFound) {
 			return slot, err
 		}
 		started, err := s.Temporal.ExecuteWorkflow(ctx, shared(fromRun(workflows.ShadowID(trial, key), from), "Shadow of "+key.String()),
@@ -40,7 +40,7 @@ func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, fr
 		if err != nil {
 			return nil, plain(err)
 		}
-		return s.Store.ShadowSlot(ctx, key)
+		return s.Store.Ledger.ShadowSlot(ctx, key)
 	})
 }
 
@@ -49,6 +49,6 @@ func (s *Starter) inOtherMode(ctx context.Context, run *scout.Run) bool {
 	if run == nil {
 		return false
 	}
-	trial, err := s.Store.ShadowTrial(ctx)
+	trial, err := s.Store.Ledger.ShadowTrial(ctx)
 	return err != nil || run.Shadow != trial
 }

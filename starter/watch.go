@@ -50,11 +50,11 @@ func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) f
 }
 
 func (s *Starter) runProgress(ctx context.Context, e *execution) (Progress, error) {
-	run, err := s.Store.RunOfWorkflow(ctx, e.firstRunID)
+	run, err := s.Store.Runs.RunOfWorkflow(ctx, e.firstRunID)
 	if err != nil {
 		return Progress{Stage: "waiting"}, err
 	}
-	steps, err := s.Store.Steps(ctx, run.ID)
+	steps, err := s.Store.Runs.Steps(ctx, run.ID)
 	if err != nil {
 		return Progress{Stage: "waiting"}, err
 	}

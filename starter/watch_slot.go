@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // tallyEvery is how often a waiting command counts the ledger.
@@ -30,14 +30,14 @@ type slotWatch struct {
 }
 
 func (w *slotWatch) look(ctx context.Context) {
-	slot, err := w.Store.Slot(ctx, w.key)
+	slot, err := w.Store.Ledger.Slot(ctx, w.key)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound):
 		slot = &scout.Slot{State: scout.SlotWaiting}
 	case err != nil:
 		return
 	case slot.Brake == scout.HeldFirst && w.confirmed:
-		if w.Store.ConfirmSlot(ctx, w.key) == nil {
+		if w.Store.Ledger.ConfirmSlot(ctx, w.key) == nil {
 			_, _ = w.signal(ctx, w.key) // without it, the dispatch notices within a minute
 		}
 		return
@@ -80,7 +80,7 @@ func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
 		return progress
 	}
 	if time.Since(w.tallied) >= tallyEvery {
-		if tally, err := w.Store.Tally(ctx, slot); err == nil {
+		if tally, err := w.Store.Ledger.Tally(ctx, slot); err == nil {
 			w.tally, w.tallied = tally, time.Now()
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/tracing"
 	"scoutmail/starter"
 )
@@ -229,8 +230,8 @@ func (a *app) openRun(ctx context.Context) (*store.Store, *scout.Run, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := db.CurrentRun(ctx)
-	if errors.Is(err, store.ErrNotFound) {
+	run, err := db.Runs.CurrentRun(ctx)
+	if errors.Is(err, sqldb.ErrNotFound) {
 		err = errors.New("no run has been published yet: run `scoutmail match`")
 	}
 	return db, run, err

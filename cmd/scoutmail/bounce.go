@@ -9,7 +9,7 @@ import (
 
 	"scoutmail/internal/optout"
 	"scoutmail/internal/relay"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
 )
 
 func (a *app) bounceCommand() *cobra.Command {
@@ -43,7 +43,7 @@ func (a *app) bounce(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := optout.Reports{Store: db, Links: links}.Take(ctx, report, store.FromReport)
+	verdict, err := optout.Reports{Store: db, Links: links}.Take(ctx, report, consent.FromReport)
 	switch {
 	case err != nil:
 		return err

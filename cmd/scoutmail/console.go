@@ -13,7 +13,7 @@ import (
 
 	"scoutmail/internal/console"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
 	"scoutmail/workflows"
 )
@@ -85,7 +85,7 @@ type consoleWorkflows struct {
 	*starter.Starter
 }
 
-func (w consoleWorkflows) RedriveDead(ctx context.Context, by store.Staff) error {
+func (w consoleWorkflows) RedriveDead(ctx context.Context, by audit.Staff) error {
 	if err := w.ReviveDead(ctx, by); err != nil {
 		return err
 	}

@@ -9,13 +9,16 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/starter"
 )
 
 // deadJobs is what the latest finished run left out.
 type deadJobs struct {
-	Run  scout.RunID        `json:"run,omitempty"`
-	Jobs []store.DeadLetter `json:"jobs"`
+	Run  scout.RunID       `json:"run,omitempty"`
+	Jobs []runs.DeadLetter `json:"jobs"`
 }
 
 func (a *app) deadCommand() *cobra.Command {
@@ -54,14 +57,14 @@ func (a *app) deadCommand() *cobra.Command {
 }
 
 func readDeadJobs(ctx context.Context, db *store.Store) (deadJobs, error) {
-	run, err := db.LastVerdict(ctx)
-	if errors.Is(err, store.ErrNotFound) {
-		return deadJobs{Jobs: []store.DeadLetter{}}, nil
+	run, err := db.Runs.LastVerdict(ctx)
+	if errors.Is(err, sqldb.ErrNotFound) {
+		return deadJobs{Jobs: []runs.DeadLetter{}}, nil
 	}
 	if err != nil {
 		return deadJobs{}, err
 	}
-	jobs, err := db.DeadLetters(ctx, run.ID)
+	jobs, err := db.Runs.DeadLetters(ctx, run.ID)
 	return deadJobs{run.ID, jobs}, err
 }
 
@@ -85,7 +88,7 @@ func (a *app) redriveDeadJobs(ctx context.Context, s *starter.Starter) error {
 	if len(dead.Jobs) == 0 {
 		return a.printDeadJobs(dead)
 	}
-	if err := s.ReviveDead(ctx, store.Staff{Actor: loginName()}); err != nil {
+	if err := s.ReviveDead(ctx, audit.Staff{Actor: loginName()}); err != nil {
 		return err
 	}
 	if err := a.match(ctx, s); err != nil {

@@ -114,10 +114,10 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 }
 
 func loadSample(ctx context.Context, db *store.Store, market *sample.Market) error {
-	if err := load(ctx, market.Jobs, market.Job, db.PutJobs); err != nil {
+	if err := load(ctx, market.Jobs, market.Job, db.Records.PutJobs); err != nil {
 		return err
 	}
-	return load(ctx, market.Candidates, market.Candidate, db.PutCandidates)
+	return load(ctx, market.Candidates, market.Candidate, db.Records.PutCandidates)
 }
 
 func load[R any](ctx context.Context, count int, record func(int) R, put func(context.Context, []R) error) error {

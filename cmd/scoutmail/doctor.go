@@ -106,7 +106,7 @@ func (d *doctor) checkMySQL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	loss, err := db.Loss(ctx)
+	loss, err := db.Restore.Loss(ctx)
 	if loss != nil {
 		err = errors.New("it was restored from a backup, so all mail is held: start with `scoutmail reconcile --dry-run`")
 	}

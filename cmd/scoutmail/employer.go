@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 )
 
 func (a *app) employerCommand() *cobra.Command {
@@ -17,20 +18,20 @@ func (a *app) employerCommand() *cobra.Command {
 		Long:    "Each order binds slots in progress too, and enters the audit log. `status` shows those in force.",
 		Example: "  scoutmail employer stop acme --note 'under review'\n  scoutmail employer quota acme 500",
 	}
-	stop := func(stopped bool) func(context.Context, *store.Store, store.Staff, []string) error {
-		return func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+	stop := func(stopped bool) func(context.Context, *store.Store, audit.Staff, []string) error {
+		return func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 			company, err := knownCompany(ctx, db, args[0])
 			if err != nil {
 				return err
 			}
-			return db.SetEmployerStopped(ctx, by, company, stopped)
+			return db.Rollout.SetEmployerStopped(ctx, by, company, stopped)
 		}
 	}
 	command.AddCommand(
 		a.order("employer", "stop COMPANY", "Keep a company's jobs, and its subsidiaries', out of all mail", "acme", cobra.ExactArgs(1), stop(true)),
 		a.order("employer", "resume COMPANY", "Lift a company's stop", "acme", cobra.ExactArgs(1), stop(false)),
 		a.order("employer", "quota COMPANY MAILS|off", "Limit the mails a day that carry a company's jobs", "acme 500", cobra.ExactArgs(2),
-			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 				limit, err := parseLimit(args[1])
 				if err != nil {
 					return err
@@ -39,7 +40,7 @@ func (a *app) employerCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return db.SetEmployerQuota(ctx, by, company, limit)
+				return db.Rollout.SetEmployerQuota(ctx, by, company, limit)
 			}),
 	)
 	return command
@@ -48,11 +49,11 @@ func (a *app) employerCommand() *cobra.Command {
 // knownCompany refuses a misspelt id, which would look like a stop and stop nothing.
 func knownCompany(ctx context.Context, db *store.Store, id string) (string, error) {
 	id = strings.TrimSpace(id)
-	r, err := db.Rollout(ctx)
+	r, err := db.Rollout.Rollout(ctx)
 	if err != nil {
 		return "", err
 	}
-	known, err := db.KnowsCompany(ctx, id)
+	known, err := db.Companies.KnowsCompany(ctx, id)
 	if _, limited := r.Employers[id]; err == nil && (id == "" || !known && !limited) {
 		err = fmt.Errorf("no job or company group has the company id %q", id)
 	}

@@ -71,7 +71,7 @@ func (a *app) runExport(name, short string, write func(context.Context, *store.S
 }
 
 func exportAudiences(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
-	sizes, err := db.AudienceSizes(ctx, run)
+	sizes, err := db.Runs.AudienceSizes(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (a *app) exportCandidateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dossier, err := db.Dossier(cmd.Context(), strings.TrimSpace(args[0]))
+			dossier, err := db.Retention.PersonalData(cmd.Context(), strings.TrimSpace(args[0]))
 			if err != nil {
 				return err
 			}
@@ -130,7 +130,7 @@ func (a *app) exportCandidateCommand() *cobra.Command {
 }
 
 func exportUnmatchedBlocks(ctx context.Context, db *store.Store, out *sheet) error {
-	blocks, err := db.UnmatchedBlocks(ctx)
+	blocks, err := db.Companies.UnmatchedBlocks(ctx)
 	if err == nil {
 		err = out.row("candidate_id", "company")
 	}

@@ -15,7 +15,7 @@ func (a *app) exportDeliveriesCommand() *cobra.Command {
 		if _, err := scout.ParseDate(date); date != "" && err != nil {
 			return usageError("--date: %v", err)
 		}
-		slots, err := db.PlannedSlots(ctx)
+		slots, err := db.Ledger.PlannedSlots(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (a *app) exportDeliveriesCommand() *cobra.Command {
 }
 
 func exportSlot(ctx context.Context, db *store.Store, slot *scout.Slot, out *sheet) error {
-	mails, err := db.Deliveries(ctx, slot)
+	mails, err := db.Ledger.Deliveries(ctx, slot)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
 )
 
 // optOutExports returns the subcommands of export that list what candidates, relays and staff have asked for.
@@ -24,14 +26,14 @@ func (a *app) optOutExports() []*cobra.Command {
 func (a *app) stamp(t time.Time) string { return t.In(a.settings.Zone).Format(time.RFC3339Nano) }
 
 func (a *app) exportUnsubscribes(ctx context.Context, db *store.Store, out *sheet) error {
-	return a.writeOptOuts(out, func(visit func(store.Notice) error) error { return db.EachUnsubscribe(ctx, visit) })
+	return a.writeOptOuts(out, func(visit func(consent.Notice) error) error { return db.Consent.EachUnsubscribe(ctx, visit) })
 }
 
-func (a *app) writeOptOuts(out *sheet, each func(visit func(store.Notice) error) error) error {
+func (a *app) writeOptOuts(out *sheet, each func(visit func(consent.Notice) error) error) error {
 	if err := out.row("candidate_id", "email", "at", "reason", table.SourceColumn); err != nil {
 		return err
 	}
-	return each(func(n store.Notice) error {
+	return each(func(n consent.Notice) error {
 		return out.row(n.CandidateID, n.Address, a.stamp(n.At), n.Reason, string(n.Source))
 	})
 }
@@ -40,7 +42,7 @@ func (a *app) exportBlocks(ctx context.Context, db *store.Store, out *sheet) err
 	if err := out.row("candidate_id", "company_id", "reason", "email", "at", table.SourceColumn); err != nil {
 		return err
 	}
-	return db.EachBlock(ctx, func(n store.Notice) error {
+	return db.Consent.EachBlock(ctx, func(n consent.Notice) error {
 		return out.row(n.CandidateID, n.CompanyID, n.Reason, n.Address, a.stamp(n.At), string(n.Source))
 	})
 }
@@ -49,7 +51,7 @@ func (a *app) exportAudit(ctx context.Context, db *store.Store, out *sheet) erro
 	if err := out.row("at", "actor", "action", "candidate_id", "email", "object", "note"); err != nil {
 		return err
 	}
-	return db.EachAuditEntry(ctx, func(e store.AuditEntry) error {
+	return db.Audit.EachAuditEntry(ctx, func(e audit.Entry) error {
 		return out.row(a.stamp(e.At), e.Actor, e.Action, e.CandidateID, e.Address, e.Object, e.Note)
 	})
 }

@@ -36,7 +36,7 @@ func (a *app) forget(ctx context.Context, actor string, ids []string) error {
 		failures []error
 	)
 	for _, id := range ids {
-		forgetting, err := s.Store.BeginForgetting(ctx, actor, strings.TrimSpace(id))
+		forgetting, err := s.Store.Retention.BeginForgetting(ctx, actor, strings.TrimSpace(id))
 		if err != nil {
 			failures = append(failures, err)
 			continue

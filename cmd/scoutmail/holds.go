@@ -11,6 +11,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 )
 
 // holdList is some of the holds, newest first, and how many there are in all.
@@ -20,7 +21,7 @@ type holdList struct {
 }
 
 func readHolds(ctx context.Context, db *store.Store, limit int) (list holdList, err error) {
-	list.Holds, list.Total, err = db.Holds(ctx, limit)
+	list.Holds, list.Total, err = db.Consent.Holds(ctx, limit)
 	return list, err
 }
 
@@ -54,8 +55,8 @@ func (a *app) listHoldsCommand() *cobra.Command {
 
 func (a *app) liftHoldCommand() *cobra.Command {
 	command := a.supportAction("lift", "Let someone be mailed again without a corrected row", "",
-		func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
-			if err := db.LiftHolds(ctx, by, who); err != nil {
+		func(ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject) error {
+			if err := db.Consent.LiftHolds(ctx, by, who); err != nil {
 				return err
 			}
 			fmt.Fprintln(a.stdout, "Lifted. If the same row is rejected again, the hold comes back.")
@@ -66,7 +67,7 @@ func (a *app) liftHoldCommand() *cobra.Command {
 }
 
 func (a *app) liftAllHoldsCommand() *cobra.Command {
-	var by store.Staff
+	var by audit.Staff
 	kinds := []scout.HoldKind{scout.HoldCandidate, scout.HoldOptOut, scout.HoldExclusion, scout.HoldUnknown}
 	command := &cobra.Command{
 		Use: "lift-all KIND", Short: "Lift every hold of one kind, as after importing the wrong file",
@@ -78,7 +79,7 @@ func (a *app) liftAllHoldsCommand() *cobra.Command {
 			}
 			db, err := a.openStore(cmd.Context())
 			if err == nil {
-				err = db.LiftHoldsOfKind(cmd.Context(), by, kind)
+				err = db.Consent.LiftHoldsOfKind(cmd.Context(), by, kind)
 			}
 			if err == nil {
 				fmt.Fprintln(a.stdout, "Lifted.")

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/records"
 )
 
 func (a *app) importListCommand() *cobra.Command {
@@ -25,8 +26,8 @@ func (a *app) importListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			imports, err := db.Imports(cmd.Context(), int(limit))
-			return report(a, asJSON, imports, err, a.printImports)
+			log, err := db.Imports.Imports(cmd.Context(), int(limit))
+			return report(a, asJSON, log, err, a.printImports)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
@@ -34,18 +35,18 @@ func (a *app) importListCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printImports(imports []store.Import) error {
-	if len(imports) == 0 {
+func (a *app) printImports(log []imports.Import) error {
+	if len(log) == 0 {
 		fmt.Fprintln(a.stdout, "No import of jobs, candidates or companies is on record.")
 		return nil
 	}
 	rows := [][]string{{"IMPORT", "STARTED", "KIND", "SOURCE", "STATE", "ADDED", "UPDATED", "RETIRED", "WITHHELD"}}
-	for _, entry := range imports {
+	for _, entry := range log {
 		note := entry.Doubts
-		if note != "" && entry.State == store.ImportDone {
+		if note != "" && entry.State == imports.ImportDone {
 			note = "forced: " + note
 		}
-		if entry.Pruned && entry.State != store.ImportUndone {
+		if entry.Pruned && entry.State != imports.ImportUndone {
 			note = "(too old to undo) " + note
 		}
 		rows = append(rows, []string{
@@ -57,7 +58,7 @@ func (a *app) printImports(imports []store.Import) error {
 }
 
 func (a *app) importUndoCommand() *cobra.Command {
-	var order store.Undo
+	var order records.Undo
 	command := &cobra.Command{
 		Use:   "undo IMPORT",
 		Short: "Give records the values that they had before an import",
@@ -78,12 +79,12 @@ func (a *app) importUndoCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) undoImport(ctx context.Context, order store.Undo) error {
+func (a *app) undoImport(ctx context.Context, order records.Undo) error {
 	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
-	done, err := db.UndoImport(ctx, order)
+	done, err := db.Records.UndoImport(ctx, order)
 	if err != nil {
 		return err
 	}

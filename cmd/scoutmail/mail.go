@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
 )
 
@@ -19,7 +19,7 @@ func (a *app) mailCommand() *cobra.Command {
 	var (
 		flags                    slotFlags
 		yes, dryRun, fromLastRun bool
-		by                       store.Staff
+		by                       audit.Staff
 	)
 	command := &cobra.Command{
 		Use:   "mail --slot NAME",
@@ -104,7 +104,7 @@ func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey)
 	if trial, err := s.ShadowTrial(cmd.Context()); err != nil || trial != 0 {
 		return err
 	}
-	if slot, err := s.Store.Slot(cmd.Context(), key); err == nil && slot.State == scout.SlotFinished && cmd.Name() != "redrive" {
+	if slot, err := s.Store.Ledger.Slot(cmd.Context(), key); err == nil && slot.State == scout.SlotFinished && cmd.Name() != "redrive" {
 		return nil
 	}
 	return fmt.Errorf("slot %s cannot send now: %s", key, barred)
@@ -166,8 +166,8 @@ func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Sl
 	return nil
 }
 
-func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by store.Staff, key scout.SlotKey, yes bool) error {
-	if slot, err := s.Store.Slot(ctx, key); err == nil && slot.Run != 0 {
+func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by audit.Staff, key scout.SlotKey, yes bool) error {
+	if slot, err := s.Store.Ledger.Slot(ctx, key); err == nil && slot.Run != 0 {
 		fmt.Fprintf(a.stderr, "Slot %s has its plan already, from run %d.\n", key, slot.Run)
 		return a.mail(ctx, s, key, 0, yes)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/starter"
 )
 
@@ -17,10 +18,10 @@ func (a *app) dryRun(ctx context.Context, s *starter.Starter, key scout.SlotKey)
 	if err := out.row("date", "slot", "candidate_id", "job_id", "score"); err != nil {
 		return err
 	}
-	slot, err := s.Store.Slot(ctx, key)
+	slot, err := s.Store.Ledger.Slot(ctx, key)
 	var mails int
 	switch {
-	case err != nil && !errors.Is(err, store.ErrNotFound):
+	case err != nil && !errors.Is(err, sqldb.ErrNotFound):
 	case slot != nil && (slot.Run != 0 || slot.State == scout.SlotCancelled):
 		mails, err = pendingRows(ctx, s.Store, slot, out)
 	default:
@@ -35,7 +36,7 @@ func (a *app) dryRun(ctx context.Context, s *starter.Starter, key scout.SlotKey)
 
 // pendingRows writes what is left of a slot that has its plan.
 func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sheet) (mails int, err error) {
-	deliveries, err := db.Deliveries(ctx, slot)
+	deliveries, err := db.Ledger.Deliveries(ctx, slot)
 	if err != nil {
 		return 0, err
 	}
@@ -55,8 +56,8 @@ func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sh
 
 // plannedRows plans a slot, after the day's match, and writes the plan without saving it.
 func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet) (mails int, err error) {
-	run, err := s.Store.PublishedRun(ctx, key.Date)
-	if errors.Is(err, store.ErrNotFound) {
+	run, err := s.Store.Runs.PublishedRun(ctx, key.Date)
+	if errors.Is(err, sqldb.ErrNotFound) {
 		if key.Date != a.today() {
 			return 0, fmt.Errorf("%s has no run, and matching it would replace the current shortlists", key.Date)
 		}
@@ -77,7 +78,7 @@ func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.Slo
 	if plan.Hold != "" {
 		fmt.Fprintf(a.stderr, "The slot would be held: %s.\n", plan.Hold)
 	}
-	ids, err := s.Store.JobIDs(ctx)
+	ids, err := s.Store.Records.JobIDs(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
 )
 
@@ -57,7 +57,7 @@ func duration(run *scout.Run) time.Duration {
 }
 
 func (a *app) cancelMatch(ctx context.Context, s *starter.Starter) error {
-	found, err := s.CancelMatch(ctx, store.Staff{Actor: loginName()})
+	found, err := s.CancelMatch(ctx, audit.Staff{Actor: loginName()})
 	if err != nil {
 		return err
 	}

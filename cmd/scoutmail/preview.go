@@ -46,7 +46,7 @@ func (a *app) nextMail(ctx context.Context, db *store.Store, run *scout.Run, id 
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	candidate, err := db.Candidate(ctx, revision, id)
+	candidate, err := db.Records.Candidate(ctx, revision, id)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -64,7 +64,7 @@ func (a *app) nextMail(ctx context.Context, db *store.Store, run *scout.Run, id 
 	for _, job := range mail.Jobs {
 		nums = append(nums, job.Job)
 	}
-	jobs, err := db.JobsAt(ctx, revision, nums)
+	jobs, err := db.Records.JobsAt(ctx, revision, nums)
 	slices.SortFunc(jobs, func(a, b *scout.JobVersion) int { return slices.Index(nums, a.Num) - slices.Index(nums, b.Num) })
 	return &scout.Slot{SlotKey: scout.SlotKey{Date: run.Date}, Tag: "preview"}, candidate, jobs, err
 }

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 )
 
 func (a *app) reconcileCommand() *cobra.Command {
 	var (
 		dryRun bool
-		by     store.Staff
+		by     audit.Staff
 	)
 	command := &cobra.Command{
 		Use:   "reconcile",
@@ -29,7 +29,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) reconcile(ctx context.Context, by store.Staff, dryRun bool) error {
+func (a *app) reconcile(ctx context.Context, by audit.Staff, dryRun bool) error {
 	s, err := a.openStarter(ctx)
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func (a *app) reconcile(ctx context.Context, by store.Staff, dryRun bool) error 
 	if err := s.Mark(ctx); err != nil {
 		return err
 	}
-	loss, err := s.Store.Loss(ctx)
+	loss, err := s.Store.Restore.Loss(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (a *app) reconcile(ctx context.Context, by store.Staff, dryRun bool) error 
 	if dryRun {
 		return nil
 	}
-	if err := s.Store.Reconcile(ctx, by, loss, a.today()); err != nil {
+	if err := s.Store.Restore.Reconcile(ctx, by, loss, a.today()); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, and `scoutmail slot release` sends one that is still held.")

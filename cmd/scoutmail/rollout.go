@@ -10,13 +10,14 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 )
 
 // order returns a subcommand that changes who is mailed, for the audit log too, and then shows how things stand.
 func (a *app) order(parent, use, short, example string, args cobra.PositionalArgs,
-	act func(context.Context, *store.Store, store.Staff, []string) error,
+	act func(context.Context, *store.Store, audit.Staff, []string) error,
 ) *cobra.Command {
-	var by store.Staff
+	var by audit.Staff
 	name, _, _ := strings.Cut(use, " ")
 	command := &cobra.Command{
 		Use: use, Short: short, Example: strings.TrimRight("  scoutmail "+parent+" "+name+" "+example, " "), Args: args,
@@ -47,21 +48,21 @@ func (a *app) rolloutCommand() *cobra.Command {
 		a.order("rollout", "allowlist ADDRESS|@DOMAIN... | off", "Mail only these addresses and domains", "@example.com hanako@example.org",
 			cobra.MinimumNArgs(1), setAllowlist),
 		a.order("rollout", "cohort PERCENT", "Mail only a stable share of addresses; 100% is everyone", "10%", cobra.ExactArgs(1),
-			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 				share, err := scout.ParseShare(args[0])
 				if err != nil {
 					return usageError("%w; for a file, use `scoutmail rollout cohort-list`", err)
 				}
-				return db.SetCohortShare(ctx, by, share)
+				return db.Rollout.SetCohortShare(ctx, by, share)
 			}),
 		a.cohortListCommand(),
 		a.order("rollout", "cap MAILS|off", "Send at most so many mails a day", "5000", cobra.ExactArgs(1),
-			func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 				limit, err := parseLimit(args[0])
 				if err != nil {
 					return err
 				}
-				return db.SetDailyCap(ctx, by, limit)
+				return db.Rollout.SetDailyCap(ctx, by, limit)
 			}),
 	)
 	return command
@@ -82,21 +83,21 @@ func parseLimit(text string) (scout.Opt[int], error) {
 	return scout.Some(int(n)), err
 }
 
-func setAllowlist(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+func setAllowlist(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 	if len(args) == 1 && isOff(args[0]) {
-		return db.SetAllowlist(ctx, by, nil)
+		return db.Rollout.SetAllowlist(ctx, by, nil)
 	}
 	list, err := scout.ParseAllowlist(strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " ")))
 	if err != nil {
 		return usageError("%w", err)
 	}
-	return db.SetAllowlist(ctx, by, list)
+	return db.Rollout.SetAllowlist(ctx, by, list)
 }
 
 func (a *app) cohortListCommand() *cobra.Command {
 	var options importer.Options
 	command := a.order("rollout", "cohort-list FILE", "Mail only the candidates in a file's candidate_id column", "cohort.csv", cobra.ExactArgs(1),
-		func(ctx context.Context, db *store.Store, by store.Staff, args []string) error {
+		func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
 			source, err := a.openList(args[0], &options)
 			if err != nil {
 				return err
@@ -105,14 +106,14 @@ func (a *app) cohortListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return db.SetCohortList(ctx, by, ids)
+			return db.Rollout.SetCohortList(ctx, by, ids)
 		})
 	declareColumns(command, &options)
 	return command
 }
 
 func exportCohort(ctx context.Context, db *store.Store, out *sheet) error {
-	cohort, err := db.Cohort(ctx)
+	cohort, err := db.Rollout.Cohort(ctx)
 	if err == nil {
 		err = out.row("candidate_id", "email")
 	}

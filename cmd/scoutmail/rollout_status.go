@@ -25,7 +25,7 @@ type rolloutStatus struct {
 }
 
 func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rolloutStatus, err error) {
-	r, err := db.Rollout(ctx)
+	r, err := db.Rollout.Rollout(ctx)
 	if err != nil {
 		return s, err
 	}
@@ -46,7 +46,7 @@ func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rollo
 			s.EmployerQuotas[company] = quota.V
 		}
 	}
-	s.ShadowSlots, err = db.ShadowSlots(ctx)
+	s.ShadowSlots, err = db.Ledger.ShadowSlots(ctx)
 	slices.Reverse(s.ShadowSlots)
 	s.ShadowSlots = s.ShadowSlots[:min(len(s.ShadowSlots), slots)]
 	return s, err

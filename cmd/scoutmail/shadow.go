@@ -11,6 +11,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
 )
 
@@ -28,8 +29,8 @@ func (a *app) shadowCommand() *cobra.Command {
 }
 
 func (a *app) shadowSwitch(name, short string, on bool) *cobra.Command {
-	return a.order("shadow", name, short, "", cobra.NoArgs, func(ctx context.Context, db *store.Store, by store.Staff, _ []string) error {
-		return db.SetShadow(ctx, by, on)
+	return a.order("shadow", name, short, "", cobra.NoArgs, func(ctx context.Context, db *store.Store, by audit.Staff, _ []string) error {
+		return db.Ledger.SetShadow(ctx, by, on)
 	})
 }
 
@@ -48,15 +49,15 @@ func (a *app) shadowSlot(ctx context.Context, s *starter.Starter, trial int64, k
 }
 
 func exportShadow(ctx context.Context, db *store.Store, out *sheet) error {
-	slots, err := db.ShadowSlots(ctx)
+	slots, err := db.Ledger.ShadowSlots(ctx)
 	if err != nil {
 		return err
 	}
-	candidates, err := db.CandidateIDs(ctx)
+	candidates, err := db.Records.CandidateIDs(ctx)
 	if err != nil {
 		return err
 	}
-	jobs, err := db.JobIDs(ctx)
+	jobs, err := db.Records.JobIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func exportShadow(ctx context.Context, db *store.Store, out *sheet) error {
 		return err
 	}
 	for _, slot := range slots {
-		packed, err := db.ShadowPairs(ctx, slot.SlotKey)
+		packed, err := db.Ledger.ShadowPairs(ctx, slot.SlotKey)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
 )
 
@@ -36,7 +37,7 @@ func (a *app) slotCommand() *cobra.Command {
 func (a *app) slotOrder(order scout.SlotOrder, short, outcome string) *cobra.Command {
 	var (
 		flags slotFlags
-		by    store.Staff
+		by    audit.Staff
 	)
 	name := string(order)
 	command := &cobra.Command{
@@ -98,11 +99,11 @@ func (a *app) slotMailsCommand() *cobra.Command {
 }
 
 func (a *app) listMails(ctx context.Context, db *store.Store, key scout.SlotKey, states []scout.DeliveryState) error {
-	slot, err := db.Slot(ctx, key)
+	slot, err := db.Ledger.Slot(ctx, key)
 	if err != nil {
 		return err
 	}
-	mails, err := db.Deliveries(ctx, slot)
+	mails, err := db.Ledger.Deliveries(ctx, slot)
 	if err != nil {
 		return err
 	}
@@ -128,7 +129,7 @@ func (a *app) redriveCommand() *cobra.Command {
 		flags     slotFlags
 		names     []string
 		candidate string
-		by        store.Staff
+		by        audit.Staff
 	)
 	command := &cobra.Command{
 		Use:   "redrive --slot NAME",

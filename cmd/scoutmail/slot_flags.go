@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/starter"
 )
 
@@ -42,7 +42,7 @@ func (a *app) openSlot(ctx context.Context, f slotFlags) (s *starter.Starter, ke
 	if slices.Contains(names, f.name) {
 		return s, key, nil
 	}
-	if _, err = s.Store.Slot(ctx, key); errors.Is(err, store.ErrNotFound) {
+	if _, err = s.Store.Ledger.Slot(ctx, key); errors.Is(err, sqldb.ErrNotFound) {
 		err = usageError("there is no slot named %q; SCOUTMAIL_SLOTS has %s", f.name, strings.Join(names, ", "))
 	}
 	return s, key, err

@@ -6,6 +6,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // shownReasons is how many of a slot's commonest reasons status gives.
@@ -16,21 +17,21 @@ type slotStatus struct {
 	// Status is the state, or paused or held.
 	Status string `json:"status"`
 	scout.Tally
-	Reasons []store.ReasonCount `json:"reasons,omitempty"`
+	Reasons []ledger.ReasonCount `json:"reasons,omitempty"`
 }
 
 func slotStatuses(ctx context.Context, db *store.Store, limit int) ([]slotStatus, error) {
-	slots, err := db.RecentSlots(ctx, limit)
+	slots, err := db.Ledger.RecentSlots(ctx, limit)
 	if err != nil {
 		return nil, err
 	}
 	statuses := make([]slotStatus, len(slots))
 	for i, slot := range slots {
 		s := slotStatus{Slot: slot, Status: slot.Status()}
-		if s.Tally, err = db.Tally(ctx, slot); err != nil {
+		if s.Tally, err = db.Ledger.Tally(ctx, slot); err != nil {
 			return nil, err
 		}
-		if s.Reasons, err = db.Reasons(ctx, slot, shownReasons); err != nil {
+		if s.Reasons, err = db.Ledger.Reasons(ctx, slot, shownReasons); err != nil {
 			return nil, err
 		}
 		statuses[i] = s

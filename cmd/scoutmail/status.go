@@ -90,13 +90,13 @@ func (a *app) outlook(db *store.Store) outlook.Reader {
 }
 
 func (a *app) runStatuses(ctx context.Context, db *store.Store, limit int) ([]runStatus, error) {
-	runs, err := db.RecentRuns(ctx, limit)
+	runs, err := db.Runs.RecentRuns(ctx, limit)
 	if err != nil {
 		return nil, err
 	}
 	statuses := make([]runStatus, len(runs))
 	for i, run := range runs {
-		steps, err := db.Steps(ctx, run.ID)
+		steps, err := db.Runs.Steps(ctx, run.ID)
 		if err != nil {
 			return nil, err
 		}

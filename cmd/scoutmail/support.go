@@ -12,6 +12,8 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
 )
 
 func (a *app) supportCommand() *cobra.Command {
@@ -32,9 +34,9 @@ func (a *app) supportCommand() *cobra.Command {
 }
 
 // supportAction returns a subcommand of support, which learns from its flags who acts and for whom.
-func (a *app) supportAction(name, short, example string, act func(context.Context, *store.Store, store.Staff, scout.Subject) error) *cobra.Command {
+func (a *app) supportAction(name, short, example string, act func(context.Context, *store.Store, audit.Staff, scout.Subject) error) *cobra.Command {
 	var (
-		by                 store.Staff
+		by                 audit.Staff
 		candidateID, email string
 	)
 	command := &cobra.Command{
@@ -47,7 +49,7 @@ func (a *app) supportAction(name, short, example string, act func(context.Contex
 			}
 			db, err := a.openStore(cmd.Context())
 			if err == nil && cmd.Flags().Changed("candidate") {
-				who, err = db.SubjectOf(cmd.Context(), strings.TrimSpace(candidateID))
+				who, err = db.Records.SubjectOf(cmd.Context(), strings.TrimSpace(candidateID))
 			}
 			if err != nil {
 				return err
@@ -63,12 +65,12 @@ func (a *app) supportAction(name, short, example string, act func(context.Contex
 	return command
 }
 
-func (a *app) supportOptOut(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
-	if err := db.SupportOptOut(ctx, by, who); err != nil {
+func (a *app) supportOptOut(ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject) error {
+	if err := db.Consent.SupportOptOut(ctx, by, who); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Unsubscribed. Only later consent lifts this.")
-	box, err := db.MailboxOf(ctx, who)
+	box, err := db.Consent.MailboxOf(ctx, who)
 	if err == nil && len(box.Members) == 0 {
 		fmt.Fprintln(a.stderr, "No candidate has this address yet; check its spelling.")
 	}
@@ -76,13 +78,13 @@ func (a *app) supportOptOut(ctx context.Context, db *store.Store, by store.Staff
 }
 
 // companyAction is what support does about one company on someone's behalf.
-type companyAction func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string) error
+type companyAction func(ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject, company string) error
 
 // supportCompanyAction returns a supportAction that also takes --company.
 func (a *app) supportCompanyAction(name, short string, act companyAction) *cobra.Command {
 	var company string
 	command := a.supportAction(name, short, "--candidate c1 --company acme",
-		func(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
+		func(ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject) error {
 			if company = strings.TrimSpace(company); scout.CheckCompanyID(company) != nil {
 				return usageError("--company takes the id of one company")
 			}
@@ -93,13 +95,13 @@ func (a *app) supportCompanyAction(name, short string, act companyAction) *cobra
 }
 
 func (a *app) supportBlock(
-	ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string,
+	ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject, company string,
 ) error {
-	if err := db.SupportBlock(ctx, by, who, company); err != nil {
+	if err := db.Consent.SupportBlock(ctx, by, who, company); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.stdout, "Blocked %s.\n", company)
-	unmatched, err := db.Unmatched(ctx, []string{company})
+	unmatched, err := db.Companies.Unmatched(ctx, []string{company})
 	if len(unmatched) > 0 {
 		fmt.Fprintf(a.stderr, "No company has the id or name %q yet; check its spelling.\n", company)
 	}
@@ -107,24 +109,24 @@ func (a *app) supportBlock(
 }
 
 func (a *app) supportUnblock(
-	ctx context.Context, db *store.Store, by store.Staff, who scout.Subject, company string,
+	ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject, company string,
 ) error {
-	err := db.SupportUnblock(ctx, by, who, company)
+	err := db.Consent.SupportUnblock(ctx, by, who, company)
 	lifted := err == nil
-	if !lifted && !errors.Is(err, store.ErrNotBlocked) {
+	if !lifted && !errors.Is(err, consent.ErrNotBlocked) {
 		return err
 	}
-	box, err := db.MailboxOf(ctx, who)
+	box, err := db.Consent.MailboxOf(ctx, who)
 	if err != nil {
 		return err
 	}
-	meanings, err := db.BlockMeanings(ctx)
+	meanings, err := db.Companies.BlockMeanings(ctx)
 	if err != nil {
 		return err
 	}
 	var cause string
 	for _, id := range append([]string{company}, meanings[company]...) {
-		tree, err := db.Ancestry(ctx, []string{id})
+		tree, err := db.Companies.Ancestry(ctx, []string{id})
 		if err != nil {
 			return err
 		}
@@ -136,7 +138,7 @@ func (a *app) supportUnblock(
 	case lifted:
 		fmt.Fprintf(a.stdout, "Lifted a block, but %s stays blocked: %s.\n", company, cause)
 	case cause == "":
-		return store.ErrNotBlocked
+		return consent.ErrNotBlocked
 	default:
 		return fmt.Errorf("nothing was lifted, and %s stays blocked: %s", company, cause)
 	}
@@ -163,8 +165,8 @@ func whyBlocked(box *scout.Mailbox, lineage []string, meanings scout.BlockMeanin
 	return ""
 }
 
-func (a *app) supportUnsuppress(ctx context.Context, db *store.Store, by store.Staff, who scout.Subject) error {
-	if err := db.SupportUnsuppress(ctx, by, who); err != nil {
+func (a *app) supportUnsuppress(ctx context.Context, db *store.Store, by audit.Staff, who scout.Subject) error {
+	if err := db.Consent.SupportUnsuppress(ctx, by, who); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Lifted. Mail resumes after the next match, unless they have also unsubscribed.")

@@ -11,6 +11,8 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
 )
 
 // suppressionFlags choose suppressions on the command line.
@@ -29,8 +31,8 @@ func (f *suppressionFlags) declare(command *cobra.Command, defaultReason scout.O
 }
 
 func (f *suppressionFlags) filter(ctx context.Context, db *store.Store,
-	zone *time.Location) (store.SuppressionFilter, error) {
-	filter := store.SuppressionFilter{Reason: scout.OptOutReason(f.reason)}
+	zone *time.Location) (consent.SuppressionFilter, error) {
+	filter := consent.SuppressionFilter{Reason: scout.OptOutReason(f.reason)}
 	if !slices.Contains([]scout.OptOutReason{"", scout.Bounce, scout.Complaint}, filter.Reason) {
 		return filter, usageError("--reason is %q, and must be bounce or complaint", f.reason)
 	}
@@ -66,7 +68,7 @@ func (f *suppressionFlags) findSlot(ctx context.Context, db *store.Store,
 			return nil, usageError("--date: %v", err)
 		}
 	}
-	return db.Slot(ctx, key)
+	return db.Ledger.Slot(ctx, key)
 }
 
 // parseMoment reads a flag's time. Empty text gives the zero time.
@@ -91,8 +93,8 @@ func (a *app) exportSuppressionsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.writeOptOuts(out, func(visit func(store.Notice) error) error {
-				return db.EachSuppression(ctx, filter, visit)
+			return a.writeOptOuts(out, func(visit func(consent.Notice) error) error {
+				return db.Consent.EachSuppression(ctx, filter, visit)
 			})
 		})
 	flags.declare(command, "")
@@ -102,7 +104,7 @@ func (a *app) exportSuppressionsCommand() *cobra.Command {
 func (a *app) unsuppressCommand() *cobra.Command {
 	var (
 		flags  suppressionFlags
-		by     store.Staff
+		by     audit.Staff
 		dryRun bool
 	)
 	command := &cobra.Command{
@@ -142,9 +144,9 @@ func (a *app) unsuppressCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) countSuppressions(ctx context.Context, db *store.Store, filter store.SuppressionFilter) error {
+func (a *app) countSuppressions(ctx context.Context, db *store.Store, filter consent.SuppressionFilter) error {
 	found := 0
-	err := db.EachSuppression(ctx, filter, func(store.Notice) error {
+	err := db.Consent.EachSuppression(ctx, filter, func(consent.Notice) error {
 		found++
 		return nil
 	})
@@ -154,9 +156,9 @@ func (a *app) countSuppressions(ctx context.Context, db *store.Store, filter sto
 	return err
 }
 
-func (a *app) liftSuppressions(ctx context.Context, db *store.Store, by store.Staff,
-	filter store.SuppressionFilter) error {
-	lifted, err := db.LiftSuppressions(ctx, by, filter)
+func (a *app) liftSuppressions(ctx context.Context, db *store.Store, by audit.Staff,
+	filter consent.SuppressionFilter) error {
+	lifted, err := db.Consent.LiftSuppressions(ctx, by, filter)
 	if err != nil {
 		return fmt.Errorf("after lifting %s suppressions: %w", commas(lifted), err)
 	}

@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/retention"
 	"scoutmail/internal/throttle"
 	"scoutmail/starter"
 	"scoutmail/worker"
@@ -107,7 +108,7 @@ func (a *app) keeping(db *store.Store, steps *pipeline.Pipeline) *activities.Kee
 	k := &a.settings.Keeping
 	return &activities.Keeping{
 		Store: db, Pipeline: steps, Sources: a.sources(db),
-		Retention: store.Retention{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
+		Retention: retention.Limits{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
 	}
 }
 

@@ -84,13 +84,15 @@ type Plan struct {
 	mails                 [][]scout.ScoredJob
 	jobUsed, employerUsed []int32
 	total                 int64
-	spread                map[int][]scout.ScoredJob
+	// spread has the jobs that were placed for their own exposure, and displaced those that made way for them.
+	spread, displaced map[int][]scout.ScoredJob
 }
 
 func (m *market) emptyPlan() *Plan {
 	p := &Plan{
 		market: m, mails: make([][]scout.ScoredJob, len(m.offers)), spread: map[int][]scout.ScoredJob{},
-		jobUsed: make([]int32, len(m.jobQuota)), employerUsed: make([]int32, len(m.employerQuota)),
+		displaced: map[int][]scout.ScoredJob{},
+		jobUsed:   make([]int32, len(m.jobQuota)), employerUsed: make([]int32, len(m.employerQuota)),
 	}
 	places := make([]scout.ScoredJob, len(m.offers)*m.jobsPerMail)
 	for i := range p.mails {

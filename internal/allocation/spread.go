@@ -129,6 +129,7 @@ func (s *spreader) onlyChance(job scout.JobNum) bool { return s.unseen[job] && s
 
 func (s *spreader) apply(m move) {
 	if m.place < len(s.mails[m.recipient]) {
+		s.displaced[m.recipient] = append(s.displaced[m.recipient], s.mails[m.recipient][m.place])
 		s.revoke(m.recipient, m.place)
 	}
 	s.grant(m.recipient, m.offer)

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 // order is something that an operator has asked for, checked and ready to confirm.
@@ -23,7 +25,7 @@ type order struct {
 	// Back is the page of the target.
 	Back string
 
-	carryOut func(context.Context, store.Staff) error
+	carryOut func(context.Context, audit.Staff) error
 }
 
 // actions read an order from a request's query. The confirming page posts to its own URL, so both see the same.
@@ -37,7 +39,7 @@ var actions = map[string]func(*Console, *visit) (*order, error){
 func (c *Console) readOrder(v *visit) (*order, error) {
 	read := actions[v.PathValue("action")]
 	if read == nil {
-		return nil, store.ErrNotFound
+		return nil, sqldb.ErrNotFound
 	}
 	return read(c, v)
 }
@@ -60,7 +62,7 @@ func (c *Console) act(v *visit) (*page, error) {
 	// An order that has begun ends, even if the browser leaves.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), requestLimit)
 	defer cancel()
-	if err := o.carryOut(ctx, store.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}); err != nil {
+	if err := o.carryOut(ctx, audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}); err != nil {
 		return nil, err
 	}
 	back, err := url.Parse(o.Back)
@@ -81,7 +83,7 @@ func (c *Console) slotOrder(v *visit) (*order, error) {
 	what := scout.SlotOrder(v.PathValue("action"))
 	return &order{
 		Target: v.t("slot.title", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey), Grave: what == scout.Cancel,
-		carryOut: func(ctx context.Context, by store.Staff) error { return c.Workflows.Order(ctx, by, what, slot.SlotKey) },
+		carryOut: func(ctx context.Context, by audit.Staff) error { return c.Workflows.Order(ctx, by, what, slot.SlotKey) },
 	}, nil
 }
 
@@ -107,10 +109,10 @@ func (c *Console) redrive(v *visit) (*order, error) {
 	if o.Slot.Hold != "" {
 		o.Warnings = append(o.Warnings, v.t("action.redrive.held", v.reason(o.Slot.Hold)))
 	}
-	o.carryOut = func(ctx context.Context, by store.Staff) error {
+	o.carryOut = func(ctx context.Context, by audit.Staff) error {
 		mails, err := c.Workflows.Redrive(ctx, by, o.Slot.SlotKey, []scout.DeliveryState{state}, candidate)
 		if err == nil && mails == 0 {
-			return fmt.Errorf("%w: no such mail is %s", store.ErrSlotState, state)
+			return fmt.Errorf("%w: no such mail is %s", ledger.ErrSlotState, state)
 		}
 		return err
 	}
@@ -120,7 +122,7 @@ func (c *Console) redrive(v *visit) (*order, error) {
 var errNoMatch = errors.New("that match is no longer running")
 
 func (c *Console) cancelMatch(v *visit) (*order, error) {
-	runs, err := c.Store.RecentRuns(v.Context(), 1)
+	runs, err := c.Store.Runs.RecentRuns(v.Context(), 1)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +132,7 @@ func (c *Console) cancelMatch(v *visit) (*order, error) {
 	}
 	return &order{
 		Target: v.t("run.title", fmt.Sprint(runs[0].ID)), Back: fmt.Sprint("/runs/", runs[0].ID), Grave: true,
-		carryOut: func(ctx context.Context, by store.Staff) error {
+		carryOut: func(ctx context.Context, by audit.Staff) error {
 			found, err := c.Workflows.CancelMatch(ctx, by)
 			if err == nil && !found {
 				return errNoMatch
@@ -141,7 +143,7 @@ func (c *Console) cancelMatch(v *visit) (*order, error) {
 }
 
 func (c *Console) redriveDead(v *visit) (*order, error) {
-	run, err := c.Store.LastVerdict(v.Context())
+	run, err := c.Store.Runs.LastVerdict(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -156,30 +158,30 @@ func (c *Console) stopEmployer(v *visit) (*order, error) {
 	}
 	return &order{
 		Target: company, Back: "/problems",
-		carryOut: func(ctx context.Context, by store.Staff) error {
-			return c.Store.SetEmployerStopped(ctx, by, company, stop)
+		carryOut: func(ctx context.Context, by audit.Staff) error {
+			return c.Store.Rollout.SetEmployerStopped(ctx, by, company, stop)
 		},
 	}, nil
 }
 
 // supportOrder returns an order about the candidate that the query names.
-func (c *Console) supportOrder(v *visit, grave bool, act func(context.Context, store.Staff, scout.Subject) error) (*order, error) {
-	who, err := c.Store.SubjectOf(v.Context(), v.Form.Get("candidate"))
+func (c *Console) supportOrder(v *visit, grave bool, act func(context.Context, audit.Staff, scout.Subject) error) (*order, error) {
+	who, err := c.Store.Records.SubjectOf(v.Context(), v.Form.Get("candidate"))
 	if err != nil {
 		return nil, err
 	}
 	return &order{
 		Target: v.t("action.whom", who.CandidateID, who.Address), Back: candidatePath(who.CandidateID), Grave: grave,
-		carryOut: func(ctx context.Context, by store.Staff) error { return act(ctx, by, who) },
+		carryOut: func(ctx context.Context, by audit.Staff) error { return act(ctx, by, who) },
 	}, nil
 }
 
 func (c *Console) optOut(v *visit) (*order, error) {
-	return c.supportOrder(v, true, c.Store.SupportOptOut)
+	return c.supportOrder(v, true, c.Store.Consent.SupportOptOut)
 }
 
 func (c *Console) unsuppress(v *visit) (*order, error) {
-	return c.supportOrder(v, false, c.Store.SupportUnsuppress)
+	return c.supportOrder(v, false, c.Store.Consent.SupportUnsuppress)
 }
 
 func (c *Console) block(v *visit) (*order, error) {
@@ -187,14 +189,14 @@ func (c *Console) block(v *visit) (*order, error) {
 	if err := scout.CheckCompanyID(company); err != nil {
 		return nil, badRequest{err}
 	}
-	o, err := c.supportOrder(v, true, func(ctx context.Context, by store.Staff, who scout.Subject) error {
-		return c.Store.SupportBlock(ctx, by, who, company)
+	o, err := c.supportOrder(v, true, func(ctx context.Context, by audit.Staff, who scout.Subject) error {
+		return c.Store.Consent.SupportBlock(ctx, by, who, company)
 	})
 	if err != nil {
 		return nil, err
 	}
 	o.Target = v.t("action.block.target", company, o.Target)
-	known, err := c.Store.KnowsCompany(v.Context(), company)
+	known, err := c.Store.Companies.KnowsCompany(v.Context(), company)
 	if !known {
 		o.Warnings = []string{v.t("action.block.unknown")}
 	}

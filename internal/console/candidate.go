@@ -8,7 +8,8 @@ import (
 	"scoutmail/internal/digest"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/records"
 )
 
 func candidatePath(id string) string { return "/candidate?id=" + url.QueryEscape(id) }
@@ -20,18 +21,18 @@ type person struct {
 	Run       *scout.Run
 	Shortlist []explain.Entry
 	// Mails are newest first.
-	Mails []store.SlotMail
+	Mails []ledger.SlotMail
 }
 
 func (c *Console) person(v *visit) (p *person, err error) {
 	ctx, p := v.Context(), new(person)
-	if p.Run, err = present(c.Store.CurrentRun(ctx)); err != nil {
+	if p.Run, err = present(c.Store.Runs.CurrentRun(ctx)); err != nil {
 		return nil, err
 	}
-	if p.CandidateVersion, _, err = latest(ctx, c.Store, p.Run, v.Form.Get("id"), c.Store.Candidate); err != nil {
+	if p.CandidateVersion, _, err = latest(ctx, c.Store, p.Run, v.Form.Get("id"), c.Store.Records.Candidate); err != nil {
 		return nil, err
 	}
-	if p.Mails, err = c.Store.MailsTo(ctx, p.Num, scout.Address(p.Email)); err == nil && p.Run != nil {
+	if p.Mails, err = c.Store.Ledger.MailsTo(ctx, p.Num, scout.Address(p.Email)); err == nil && p.Run != nil {
 		p.Shortlist, err = c.Explainer.Shortlist(ctx, p.Run, p.Num)
 	}
 	return p, err
@@ -44,7 +45,7 @@ type candidateView struct {
 	Barred string
 	// Suppressed reports a bounce or a complaint, which support can lift.
 	Suppressed bool
-	Jobs       map[scout.JobNum]store.Label
+	Jobs       map[scout.JobNum]records.Label
 	// Previewed is the mail in the frame, as things stood then. If it is nil, the frame has the top of the shortlist.
 	Previewed *explain.Mail
 }
@@ -69,7 +70,7 @@ func (c *Console) candidate(v *visit) (*page, error) {
 			view.Previewed = &dossier.Mails[0]
 		}
 	}
-	if view.Box, err = c.Store.Mailbox(v.Context(), scout.Address(p.Email)); err != nil {
+	if view.Box, err = c.Store.Consent.Mailbox(v.Context(), scout.Address(p.Email)); err != nil {
 		return nil, err
 	}
 	view.Barred = view.Box.Bars(p.Num)
@@ -80,6 +81,6 @@ func (c *Console) candidate(v *visit) (*page, error) {
 			nums = append(nums, job.Job)
 		}
 	}
-	view.Jobs, err = c.Store.JobLabels(v.Context(), nums)
+	view.Jobs, err = c.Store.Records.JobLabels(v.Context(), nums)
 	return &page{template: "candidate", Title: cmp.Or(p.Name, p.ID), Body: view}, err
 }

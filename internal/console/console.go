@@ -17,6 +17,8 @@ import (
 	"scoutmail/internal/outlook"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/sqldb"
 )
 
 //go:embed static templates words
@@ -24,11 +26,11 @@ var files embed.FS
 
 // Workflows is what the console needs of Temporal. It need not answer for a page to show.
 type Workflows interface {
-	Order(ctx context.Context, by store.Staff, order scout.SlotOrder, key scout.SlotKey) error
-	Redrive(ctx context.Context, by store.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error)
-	CancelMatch(ctx context.Context, by store.Staff) (found bool, err error)
+	Order(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error
+	Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error)
+	CancelMatch(ctx context.Context, by audit.Staff) (found bool, err error)
 	// RedriveDead starts a match in which the dead jobs get another try.
-	RedriveDead(ctx context.Context, by store.Staff) error
+	RedriveDead(ctx context.Context, by audit.Staff) error
 	Pulse(ctx context.Context) (Pulse, error)
 	// RunURL and SlotURL lead into Temporal's UI, and are empty where its address is not known.
 	RunURL(run *scout.Run) string
@@ -104,7 +106,7 @@ func (c *Console) Handler() http.Handler {
 		"GET /preview":             c.preview,
 		"GET /do/{action}":         c.confirm,
 		"POST /do/{action}":        c.act,
-		"GET /":                    func(*visit) (*page, error) { return nil, store.ErrNotFound },
+		"GET /":                    func(*visit) (*page, error) { return nil, sqldb.ErrNotFound },
 	} {
 		mux.Handle(pattern, c.serve(c.signedIn(show)))
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 const (
@@ -46,12 +46,12 @@ func (c *Console) tally(ctx context.Context, slot *scout.Slot) (*scout.Tally, er
 	if slot.Ended() {
 		maxAge = settledAge(slot.EndedAt)
 	}
-	return c.tallies.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (scout.Tally, error) { return c.Store.Tally(ctx, slot) })
+	return c.tallies.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (scout.Tally, error) { return c.Store.Ledger.Tally(ctx, slot) })
 }
 
 // slotDetail is what takes reading a slot's rows, not just an index.
 type slotDetail struct {
-	reasons []store.ReasonCount
+	reasons []ledger.ReasonCount
 	pace    float64
 }
 
@@ -61,8 +61,8 @@ func (c *Console) detail(ctx context.Context, slot *scout.Slot) (*slotDetail, er
 		maxAge = settledAge(slot.EndedAt)
 	}
 	return c.details.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (d slotDetail, err error) {
-		if d.reasons, err = c.Store.Reasons(ctx, slot, shownReasons); err == nil && !slot.Ended() {
-			d.pace, err = c.Store.Pace(ctx, slot, paceWindow)
+		if d.reasons, err = c.Store.Ledger.Reasons(ctx, slot, shownReasons); err == nil && !slot.Ended() {
+			d.pace, err = c.Store.Ledger.Pace(ctx, slot, paceWindow)
 		}
 		return d, err
 	})
@@ -79,7 +79,7 @@ type shortlistCounts struct {
 func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortlistCounts, error) {
 	return c.shortlists.get(ctx, run.ID, math.MaxInt64, func(ctx context.Context) (counts shortlistCounts, err error) {
 		listed := map[scout.JobNum]int{}
-		err = c.Store.EachShortlist(ctx, run.ID, func(jobs []scout.ScoredJob) {
+		err = c.Store.Runs.EachShortlist(ctx, run.ID, func(jobs []scout.ScoredJob) {
 			counts.pairs += len(jobs)
 			for _, job := range jobs {
 				counts.scores[min(job.Score*scoreBins/scout.MaxScore, scoreBins-1)]++
@@ -94,7 +94,7 @@ func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortli
 // mailExposure counts jobs by how many of a day's mails they were in.
 func (c *Console) mailExposure(ctx context.Context, day scout.Date) (*[]int, error) {
 	return c.exposures.get(ctx, day, settledAge((day + 1).Start(c.zone)), func(ctx context.Context) ([]int, error) {
-		mails, err := c.Store.DayExposure(ctx, day)
+		mails, err := c.Store.Ledger.DayExposure(ctx, day)
 		return exposureBins(maps.Values(mails)), err
 	})
 }
@@ -122,7 +122,7 @@ func (c *Console) Warm(ctx context.Context) {
 }
 
 func (c *Console) warm(ctx context.Context) error {
-	run, err := present(c.Store.CurrentRun(ctx))
+	run, err := present(c.Store.Runs.CurrentRun(ctx))
 	if err != nil || run == nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (c *Console) warm(ctx context.Context) error {
 	if _, err := c.shortlistCounts(ctx, run); err != nil {
 		return err
 	}
-	slots, err := c.Store.SlotsSince(ctx, scout.DateOf(time.Now(), c.zone)-recentDays+1)
+	slots, err := c.Store.Ledger.SlotsSince(ctx, scout.DateOf(time.Now(), c.zone)-recentDays+1)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ type historyView struct {
 }
 
 func (c *Console) history(v *visit) (*page, error) {
-	runs, err := c.Store.RecentRuns(v.Context(), shownRuns)
+	runs, err := c.Store.Runs.RecentRuns(v.Context(), shownRuns)
 	if err != nil {
 		return nil, err
 	}
@@ -17,7 +17,7 @@ func (c *Console) history(v *visit) (*page, error) {
 	for _, run := range runs {
 		view.Runs = append(view.Runs, &runCard{Run: run})
 	}
-	slots, err := c.Store.RecentSlots(v.Context(), shownRuns)
+	slots, err := c.Store.Ledger.RecentSlots(v.Context(), shownRuns)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"scoutmail/internal/explain"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/sqldb"
 )
 
 type jobView struct {
@@ -23,7 +25,7 @@ type jobView struct {
 }
 
 type scoredLabel struct {
-	store.Label
+	records.Label
 	Score scout.Score
 }
 
@@ -34,7 +36,7 @@ func latest[R any](ctx context.Context, db *store.Store, run *scout.Run, id stri
 	if err != nil {
 		return nil, false, err
 	}
-	if record, err = read(ctx, revision, id); errors.Is(err, store.ErrNotFound) && run != nil {
+	if record, err = read(ctx, revision, id); errors.Is(err, sqldb.ErrNotFound) && run != nil {
 		record, err = read(ctx, run.Revision, id)
 		retired = true
 	}
@@ -43,16 +45,16 @@ func latest[R any](ctx context.Context, db *store.Store, run *scout.Run, id stri
 
 func (c *Console) job(v *visit) (*page, error) {
 	ctx := v.Context()
-	run, err := present(c.Store.CurrentRun(ctx))
+	run, err := present(c.Store.Runs.CurrentRun(ctx))
 	if err != nil {
 		return nil, err
 	}
-	job, retired, err := latest(ctx, c.Store, run, v.Form.Get("id"), c.Store.Job)
+	job, retired, err := latest(ctx, c.Store, run, v.Form.Get("id"), c.Store.Records.Job)
 	if err != nil {
 		return nil, err
 	}
 	view := &jobView{JobVersion: job, Open: !retired && job.OpenAt(v.now)}
-	if view.MailedToday, err = c.Store.MailsOfJob(ctx, scout.DateOf(v.now, c.zone), job.Num); err != nil {
+	if view.MailedToday, err = c.Store.Ledger.MailsOfJob(ctx, scout.DateOf(v.now, c.zone), job.Num); err != nil {
 		return nil, err
 	}
 	if view.Employer, view.Stopped, err = c.employerLimit(ctx, job.CompanyID); err != nil {
@@ -67,7 +69,7 @@ func (c *Console) job(v *visit) (*page, error) {
 }
 
 func (c *Console) employerLimit(ctx context.Context, company string) (own scout.EmployerLimit, stopped bool, err error) {
-	rollout, err := c.Store.Rollout(ctx)
+	rollout, err := c.Store.Rollout.Rollout(ctx)
 	if err != nil || len(rollout.Employers) == 0 {
 		return own, false, err
 	}
@@ -75,13 +77,13 @@ func (c *Console) employerLimit(ctx context.Context, company string) (own scout.
 	if err != nil {
 		return own, false, err
 	}
-	companies, err := c.Store.CompanyParents(ctx, revision)
+	companies, err := c.Store.Companies.CompanyParents(ctx, revision)
 	return rollout.Employers[company], rollout.Stops(company, companies), err
 }
 
 func (c *Console) bestFor(ctx context.Context, run *scout.Run, job scout.JobNum) ([]scoredLabel, error) {
 	const shown = 25
-	audience, err := present(pointerTo(c.Store.Audience(ctx, run.ID, job)))
+	audience, err := present(pointerTo(c.Store.Runs.Audience(ctx, run.ID, job)))
 	if err != nil || audience == nil {
 		return nil, err
 	}
@@ -90,7 +92,7 @@ func (c *Console) bestFor(ctx context.Context, run *scout.Run, job scout.JobNum)
 	for i, member := range best {
 		nums[i] = member.Candidate
 	}
-	labels, err := c.Store.CandidateLabels(ctx, nums)
+	labels, err := c.Store.Records.CandidateLabels(ctx, nums)
 	var scored []scoredLabel
 	for _, member := range best {
 		if label, known := labels[member.Candidate]; known {

@@ -19,14 +19,14 @@ type limits struct {
 }
 
 func (c *Console) limits(ctx context.Context, day scout.Date) (l limits, err error) {
-	if l.rollout, err = c.Store.Rollout(ctx); err != nil {
+	if l.rollout, err = c.Store.Rollout.Rollout(ctx); err != nil {
 		return l, err
 	}
-	shadows, err := c.Store.ShadowSlots(ctx)
+	shadows, err := c.Store.Ledger.ShadowSlots(ctx)
 	if err != nil {
 		return l, err
 	}
-	loss, err := c.Store.Loss(ctx)
+	loss, err := c.Store.Restore.Loss(ctx)
 	l.Shadows, l.restored = slices.DeleteFunc(shadows, func(s *scout.ShadowSlot) bool { return s.Date != day }), loss != nil
 	return l, err
 }

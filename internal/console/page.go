@@ -11,7 +11,9 @@ import (
 	"unicode/utf8"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 const (
@@ -115,9 +117,9 @@ func (c *Console) failure(v *visit, err error) *page {
 	switch _, bad := errors.AsType[badRequest](err); {
 	case bad:
 		status, title = http.StatusBadRequest, v.t("error.bad_request")
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound):
 		status, title = http.StatusNotFound, v.t("error.not_found")
-	case errors.Is(err, store.ErrSlotState), errors.Is(err, store.ErrSlotPruned), errors.Is(err, store.ErrNotSuppressed), errors.Is(err, errNoMatch):
+	case errors.Is(err, ledger.ErrSlotState), errors.Is(err, ledger.ErrSlotPruned), errors.Is(err, consent.ErrNotSuppressed), errors.Is(err, errNoMatch):
 		status, title = http.StatusConflict, v.t("error.refused")
 	default:
 		c.Log.Warn("a page of the console failed", "route", v.Pattern)
@@ -160,7 +162,7 @@ func slotPath(key scout.SlotKey) string {
 
 // present turns store.ErrNotFound into a nil result.
 func present[T any](found *T, err error) (*T, error) {
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, sqldb.ErrNotFound) {
 		return nil, nil
 	}
 	return found, err

@@ -13,7 +13,7 @@ type pairView struct {
 
 func (c *Console) pair(v *visit) (*page, error) {
 	ctx := v.Context()
-	run, err := c.Store.CurrentRun(ctx)
+	run, err := c.Store.Runs.CurrentRun(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -21,8 +21,8 @@ func (c *Console) pair(v *visit) (*page, error) {
 	if view.Pair, err = c.Explainer.Pair(ctx, run, v.Form.Get("candidate"), v.Form.Get("job")); err != nil {
 		return nil, err
 	}
-	if view.Job, err = c.Store.Job(ctx, run.Revision, view.JobID); err == nil {
-		view.Candidate, err = c.Store.Candidate(ctx, run.Revision, view.CandidateID)
+	if view.Job, err = c.Store.Records.Job(ctx, run.Revision, view.JobID); err == nil {
+		view.Candidate, err = c.Store.Records.Candidate(ctx, run.Revision, view.CandidateID)
 	}
 	return &page{template: "pair", Title: v.t("pair.title"), Body: view}, err
 }

@@ -61,7 +61,7 @@ func (c *Console) render(ctx context.Context, p *person, messageID string) (stri
 	slot, recipient := &scout.Slot{Tag: "preview"}, p.CandidateVersion
 	var jobs []*scout.JobVersion
 	if messageID != "" {
-		mail, err := c.Store.DeliveryOf(ctx, messageID)
+		mail, err := c.Store.Ledger.DeliveryOf(ctx, messageID)
 		if err != nil {
 			return "", err
 		}

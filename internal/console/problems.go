@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 type problemsView struct {
 	// Run is the one whose dead jobs are listed.
 	Run    *scout.Run
-	Dead   []store.DeadLetter
+	Dead   []runs.DeadLetter
 	Unsent []unsent
 	// Stopped holds the ids of employers.
 	Stopped []string
@@ -29,21 +29,21 @@ type unsent struct {
 
 func (c *Console) problems(v *visit) (p *page, err error) {
 	ctx, view := v.Context(), &problemsView{Days: recentDays}
-	if view.Run, err = present(c.Store.LastVerdict(ctx)); view.Run != nil {
+	if view.Run, err = present(c.Store.Runs.LastVerdict(ctx)); view.Run != nil {
 		view.Dead, err = c.deadLetters(v, view.Run)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rollout, err := c.Store.Rollout(ctx)
+	rollout, err := c.Store.Rollout.Rollout(ctx)
 	if err != nil {
 		return nil, err
 	}
 	view.Stopped = stoppedEmployers(rollout)
-	if view.Holds, view.Held, err = c.Store.Holds(ctx, pageSize); err != nil {
+	if view.Holds, view.Held, err = c.Store.Consent.Holds(ctx, pageSize); err != nil {
 		return nil, err
 	}
-	slots, err := c.Store.SlotsSince(ctx, scout.DateOf(v.now, c.zone)-recentDays+1)
+	slots, err := c.Store.Ledger.SlotsSince(ctx, scout.DateOf(v.now, c.zone)-recentDays+1)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 	return &page{template: "problems", Tab: "problems", Title: v.t("nav.problems"), Body: view}, err
 }
 
-func (c *Console) deadLetters(v *visit, run *scout.Run) ([]store.DeadLetter, error) {
-	dead, err := c.Store.DeadLetters(v.Context(), run.ID)
+func (c *Console) deadLetters(v *visit, run *scout.Run) ([]runs.DeadLetter, error) {
+	dead, err := c.Store.Runs.DeadLetters(v.Context(), run.ID)
 	return dead[:min(len(dead), pageSize)], err
 }

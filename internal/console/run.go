@@ -9,7 +9,8 @@ import (
 
 	"scoutmail/internal/outlook"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 )
 
 // runCard is how a run stands.
@@ -27,7 +28,7 @@ func (r *runCard) Took() time.Duration { return max(r.EndedAt.Sub(r.FrozenAt), 0
 
 func (c *Console) runCard(v *visit, run *scout.Run) (card *runCard, err error) {
 	card = &runCard{Run: run, Temporal: c.Workflows.RunURL(run), Total: run.Chunks + run.Ranges}
-	if card.steps, err = c.Store.Steps(v.Context(), run.ID); err != nil {
+	if card.steps, err = c.Store.Runs.Steps(v.Context(), run.ID); err != nil {
 		return nil, err
 	}
 	for _, step := range card.steps {
@@ -46,7 +47,7 @@ type runView struct {
 	Funnel   []meter
 	Plots    []*columnPlot
 	Slots    []*slotCard
-	Dead     []store.DeadLetter
+	Dead     []runs.DeadLetter
 	Counting bool
 }
 
@@ -60,9 +61,9 @@ func (c *Console) run(v *visit) (*page, error) {
 	ctx := v.Context()
 	id, err := strconv.ParseInt(v.PathValue("id"), 10, 64)
 	if err != nil {
-		return nil, store.ErrNotFound
+		return nil, sqldb.ErrNotFound
 	}
-	run, err := c.Store.Run(ctx, scout.RunID(id))
+	run, err := c.Store.Runs.Run(ctx, scout.RunID(id))
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (l *language) spent(b *outlook.Bottleneck) (meters []meter) {
 // addResults adds what a published run led to.
 func (c *Console) addResults(v *visit, view *runView) error {
 	run := view.Run
-	slots, err := c.Store.SlotsOfRun(v.Context(), run.ID)
+	slots, err := c.Store.Ledger.SlotsOfRun(v.Context(), run.ID)
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (c *Console) addResults(v *visit, view *runView) error {
 			}
 		}
 	}
-	recent, err := c.Store.RunsBefore(v.Context(), run.ID, 10*recentDays)
+	recent, err := c.Store.Runs.RunsBefore(v.Context(), run.ID, 10*recentDays)
 	view.Plots = append(view.Plots, v.pairsPlot(run.Date, append([]*scout.Run{run}, recent...)))
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // pageSize is the most rows of a list.
@@ -104,7 +104,7 @@ func (c *Console) findSlot(v *visit, date, name string) (*slotCard, error) {
 	if err != nil {
 		return nil, badRequest{err}
 	}
-	slot, err := c.Store.Slot(v.Context(), scout.SlotKey{Date: day, Name: name})
+	slot, err := c.Store.Ledger.Slot(v.Context(), scout.SlotKey{Date: day, Name: name})
 	if err != nil {
 		return nil, err
 	}
@@ -115,10 +115,10 @@ var redrivable = []scout.DeliveryState{scout.Failed, scout.Unknown, scout.Expire
 
 type slotView struct {
 	*slotCard
-	Reasons []store.ReasonCount
+	Reasons []ledger.ReasonCount
 	// Mails are a page of those in Shown, and Next is where the following page starts, or 0.
 	Shown                scout.DeliveryState
-	Mails                []store.Delivery
+	Mails                []ledger.Delivery
 	Next                 scout.CandidateNum
 	Redrivable, Counting bool
 }
@@ -139,7 +139,7 @@ func (c *Console) slot(v *visit) (*page, error) {
 		return nil, badRequest{fmt.Errorf("%q is not a mail's state", view.Shown)}
 	}
 	first, _ := strconv.ParseUint(v.Form.Get("from"), 10, 32) // with none, the list starts at the top
-	if view.Mails, err = c.Store.DeliveryPage(v.Context(), card.Slot, view.Shown, scout.CandidateNum(first), pageSize+1); err != nil {
+	if view.Mails, err = c.Store.Ledger.DeliveryPage(v.Context(), card.Slot, view.Shown, scout.CandidateNum(first), pageSize+1); err != nil {
 		return nil, err
 	}
 	if len(view.Mails) > pageSize {

@@ -33,7 +33,7 @@ type upcomingSlot struct {
 
 func (c *Console) today(v *visit) (*page, error) {
 	ctx, view := v.Context(), &todayView{Date: scout.DateOf(v.now, c.zone)}
-	runs, err := c.Store.RecentRuns(ctx, 10*recentDays)
+	runs, err := c.Store.Runs.RecentRuns(ctx, 10*recentDays)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (c *Console) today(v *visit) (*page, error) {
 			return nil, err
 		}
 	}
-	slots, err := c.Store.SlotsSince(ctx, view.Date-recentDays+1)
+	slots, err := c.Store.Ledger.SlotsSince(ctx, view.Date-recentDays+1)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // A relay with a broken routing table calls live mailboxes dead. So such a reply only makes its mail a suspect, and
@@ -50,15 +50,15 @@ type bounceVerdict struct {
 
 // checkBounces settles what becomes of a slot's suspects. trouble says why the relay could not be asked.
 func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey, urgent bool) (trouble string, err error) {
-	slot, err := s.store.Slot(ctx, key)
+	slot, err := s.store.Ledger.Slot(ctx, key)
 	if err != nil || !slot.MaySend() {
 		return "", err
 	}
 	// Other workers' results are evidence too, so the last to finish checks.
-	if inFlight, err := s.store.HasMailInFlight(ctx, slot); err != nil || inFlight && !urgent {
+	if inFlight, err := s.store.Ledger.HasMailInFlight(ctx, slot); err != nil || inFlight && !urgent {
 		return "", err
 	}
-	evidence, err := s.store.BounceEvidence(ctx, slot)
+	evidence, err := s.store.Ledger.BounceEvidence(ctx, slot)
 	if err != nil || len(evidence.All.Suspects) == 0 {
 		return "", err
 	}
@@ -75,13 +75,13 @@ func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey, urgent boo
 	if verdict.fault != "" {
 		return "", s.pauseSlot(ctx, key, verdict.fault)
 	}
-	if err := s.store.RetrySuspects(ctx, key, verdict.credible, scout.BounceCredible); err != nil {
+	if err := s.store.Ledger.RetrySuspects(ctx, key, verdict.credible, scout.BounceCredible); err != nil {
 		return "", err
 	}
-	return "", s.store.RetrySuspects(ctx, key, verdict.unproven, scout.BounceUnproven)
+	return "", s.store.Ledger.RetrySuspects(ctx, key, verdict.unproven, scout.BounceUnproven)
 }
 
-func judgeBounces(e *store.BounceEvidence, said answers) bounceVerdict {
+func judgeBounces(e *ledger.BounceEvidence, said answers) bounceVerdict {
 	all := &e.All
 	unexplained := len(all.Suspects) + len(all.Untried.Addresses)
 	if said.others == refusesAll && (len(all.Accepted.Addresses) > 0 || unexplained >= tooManyUnexplained) {
@@ -124,7 +124,7 @@ func judgeBounces(e *store.BounceEvidence, said answers) bounceVerdict {
 
 // judgeByOrder serves when asking the relay tells nothing, as when it refuses only after the whole message.
 // A refusal is then credible if some mail was accepted after it.
-func judgeByOrder(e *store.BounceEvidence) (verdict bounceVerdict) {
+func judgeByOrder(e *ledger.BounceEvidence) (verdict bounceVerdict) {
 	for _, suspect := range e.All.Suspects {
 		if suspect.At.Before(e.LastSent) {
 			verdict.credible = appendCandidates(verdict.credible, suspect)
@@ -138,12 +138,12 @@ func judgeByOrder(e *store.BounceEvidence) (verdict bounceVerdict) {
 	return verdict
 }
 
-func relayFault(all *store.MailGroup) bounceVerdict {
+func relayFault(all *ledger.MailGroup) bounceVerdict {
 	const fault = "the relay calls live mailboxes dead, so its routing may be broken: "
 	return bounceVerdict{fault: fault + all.Suspects[0].Reason}
 }
 
-func appendCandidates(candidates []scout.CandidateNum, suspects ...store.Suspect) []scout.CandidateNum {
+func appendCandidates(candidates []scout.CandidateNum, suspects ...ledger.Suspect) []scout.CandidateNum {
 	for _, suspect := range suspects {
 		candidates = append(candidates, suspect.Candidate)
 	}

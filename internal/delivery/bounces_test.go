@@ -9,7 +9,8 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/ledger"
 )
 
 const noSuchUser = "550 5.1.1 User unknown"
@@ -24,9 +25,9 @@ func callingDead(step relaytest.Step, dead func(recipient string) bool) script {
 	})
 }
 
-func (w *world) suppressions(filter store.SuppressionFilter) (addresses []string) {
+func (w *world) suppressions(filter consent.SuppressionFilter) (addresses []string) {
 	w.t.Helper()
-	must(w.t, w.db.EachSuppression(w.ctx, filter, func(n store.Notice) error {
+	must(w.t, w.db.Consent.EachSuppression(w.ctx, filter, func(n consent.Notice) error {
 		addresses = append(addresses, n.Address)
 		return nil
 	}))
@@ -43,7 +44,7 @@ func (w *world) wantRelayBlamed(key scout.SlotKey) Standing {
 	if got.Status != "paused" || !strings.Contains(got.Reason, "5.1.1") || got.Tally.Failed > 0 {
 		w.t.Fatalf("the slot is %+v", got)
 	}
-	if suppressed := w.suppressions(store.SuppressionFilter{}); len(suppressed) > 0 {
+	if suppressed := w.suppressions(consent.SuppressionFilter{}); len(suppressed) > 0 {
 		w.t.Fatalf("%d addresses are suppressed", len(suppressed))
 	}
 	return got
@@ -74,10 +75,10 @@ func TestABrokenRelayPausesTheSlotAndCostsNobody(t *testing.T) {
 			if refusals := int(asked.Load()) - test.breaksAt; refusals > 200 {
 				t.Errorf("the slot paused after %d refusals", refusals)
 			}
-			must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+			must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 			w.wantRelayBlamed(key)
 			repaired.Store(true)
-			must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+			must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 			w.wantEnd(key, allSent(test.mails))
 		})
 	}
@@ -87,15 +88,15 @@ func TestSuspectsOutliveTheirWorker(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2, 10, callingDead(relaytest.Rcpt, func(recipient string) bool { return recipient == address(2) }))
 	key := w.morning()
-	var refusals []store.Settlement
+	var refusals []ledger.Settlement
 	for _, candidate := range []scout.CandidateNum{1, 2, 3} {
 		refusals = append(refusals,
-			store.Settlement{Candidate: candidate, State: scout.Pending, Reason: noSuchUser, Suspect: true})
+			ledger.Settlement{Candidate: candidate, State: scout.Pending, Reason: noSuchUser, Suspect: true})
 	}
 	_, err := w.claim(key, "killed", 1, 2, 3).Exchange(w.ctx, w.today, refusals, nil)
 	must(t, err)
 	w.wantEnd(key, scout.Tally{Planned: 10, Sent: 9, Failed: 1})
-	if got := w.suppressions(store.SuppressionFilter{}); len(got) != 1 || got[0] != address(2) {
+	if got := w.suppressions(consent.SuppressionFilter{}); len(got) != 1 || got[0] != address(2) {
 		t.Fatalf("the suppressed are %v", got)
 	}
 }
@@ -125,7 +126,7 @@ func TestARoutingFaultForOneDomainCostsNobody(t *testing.T) {
 				t.Fatalf("the reason is %q", got.Reason)
 			}
 			repaired.Store(true)
-			must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+			must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 			w.wantEnd(key, allSent(200))
 		})
 	}
@@ -152,7 +153,7 @@ func TestAListWithDeadAddressesGoesThrough(t *testing.T) {
 				w.candidates[i*test.stride].Email = fmt.Sprintf(test.address, i)
 			}
 			w.wantEnd(w.morning(), scout.Tally{Planned: test.mails, Sent: test.mails - test.dead, Failed: test.dead})
-			if got := len(w.suppressions(store.SuppressionFilter{})); got != test.dead {
+			if got := len(w.suppressions(consent.SuppressionFilter{})); got != test.dead {
 				t.Fatalf("%d addresses are suppressed, want %d", got, test.dead)
 			}
 		})
@@ -163,13 +164,13 @@ func TestASlotWhoseOnlyMailIsToADeadAddressEnds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 1, 1, callingDead(relaytest.Rcpt, func(recipient string) bool { return recipient == address(1) }))
 	w.wantEnd(w.morning(), scout.Tally{Planned: 1, Failed: 1})
-	if got := w.suppressions(store.SuppressionFilter{}); len(got) != 0 {
+	if got := w.suppressions(consent.SuppressionFilter{}); len(got) != 0 {
 		t.Fatalf("with nothing to show that the relay works, the suppressed are %v", got)
 	}
 	w.candidates = append(w.candidates, w.candidates[0])
 	w.candidates[1].ID, w.candidates[1].Email = "c2", address(2)
 	w.wantEnd(w.plan(w.match(w.today), "evening"), scout.Tally{Planned: 2, Sent: 1, Failed: 1})
-	if got := w.suppressions(store.SuppressionFilter{}); len(got) != 1 {
+	if got := w.suppressions(consent.SuppressionFilter{}); len(got) != 1 {
 		t.Fatalf("the suppressed are %v", got)
 	}
 }
@@ -190,9 +191,9 @@ func TestHavingNoRouteToAnyonePausesTheSlotAndToOneFailsThem(t *testing.T) {
 			t.Fatalf("the slot is %+v", got)
 		}
 		repaired.Store(true)
-		must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+		must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 		w.wantEnd(key, scout.Tally{Planned: 40, Sent: 39, Failed: 1})
-		if got := w.suppressions(store.SuppressionFilter{}); len(got) != 0 {
+		if got := w.suppressions(consent.SuppressionFilter{}); len(got) != 0 {
 			t.Fatalf("after %q, the suppressed are %v", reply, got)
 		}
 	}

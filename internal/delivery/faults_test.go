@@ -11,7 +11,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // attempts counts how often each recipient has been tried.
@@ -167,7 +167,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 					t.Fatalf("the slot is %+v", got)
 				}
 				w.serve(relaytest.Options{})
-				must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+				must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 				w.wantEnd(key, allSent(mails))
 			})
 		}
@@ -191,7 +191,7 @@ func TestFreshMailGoesBeforeRetries(t *testing.T) {
 	}))
 	w.opts.Connections = 1
 	key := w.morning()
-	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
+	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
 	must(t, err)
 	w.wantEnd(key, allSent(10))
 	if tried.order[9] != address(5) {
@@ -244,7 +244,7 @@ func TestOneDomainsTroubleDoesNotSpread(t *testing.T) {
 func TestADomainEarnsItsLanes(t *testing.T) {
 	q := newQueue(8, 4)
 	for candidate := range scout.CandidateNum(8) {
-		q.add(store.DueMail{Candidate: candidate, Domain: "mail.example"})
+		q.add(ledger.DueMail{Candidate: candidate, Domain: "mail.example"})
 	}
 	q.arrange()
 	d := q.domains["mail.example"]
@@ -330,17 +330,17 @@ func TestAFrozenWorkerWakesAndRecordsTheTruth(t *testing.T) {
 func TestPauseResumeAndCancel(t *testing.T) {
 	t.Parallel()
 	w, key, goOn, wait := stalling(t, t.Context(), nil)
-	must(t, w.db.PauseSlot(w.ctx, key, "a look"))
+	must(t, w.db.Ledger.PauseSlot(w.ctx, key, "a look"))
 	close(goOn)
 	wait()
 	if w.pass(key); w.server.Total() != 4 || w.survey(key).Due {
 		t.Fatalf("a paused slot has sent %d mails", w.server.Total())
 	}
-	must(t, w.db.OrderSlot(w.ctx, operator, scout.Resume, key))
+	must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key))
 	w.wantEnd(key, allSent(20))
 
 	w, key, goOn, wait = stalling(t, t.Context(), nil)
-	must(t, w.db.CancelSlot(w.ctx, key))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, key))
 	close(goOn)
 	wait()
 	w.wantEnd(key, scout.Tally{Planned: 20, Sent: 4, Expired: 16})

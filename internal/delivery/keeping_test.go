@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 	w := newWorld(t, 2, 3, nil)
 	key := w.morning()
 	desk := w.claim(key, "sender", 1)
-	_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	w.exec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
 	if result, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
@@ -24,13 +24,13 @@ func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 	key := w.morning()
 	desk := w.claim(key, "sender", 1)
 	for _, id := range []string{"c1", "c2", "c3"} {
-		forgetting, err := w.db.BeginForgetting(w.ctx, "tester", id)
+		forgetting, err := w.db.Retention.BeginForgetting(w.ctx, "tester", id)
 		must(t, err)
 		if id != "c3" {
-			must(t, w.db.EraseRecords(w.ctx, forgetting.Candidate))
+			must(t, w.db.Retention.EraseRecords(w.ctx, forgetting.Candidate))
 		}
 	}
-	_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	if got := w.dispatch(key).Tally; got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
 		t.Fatalf("the slot ended with %s, and the relay has %v", got, w.server.Counts())

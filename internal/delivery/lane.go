@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"scoutmail/internal/relay"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
@@ -13,7 +13,7 @@ type lane struct {
 	ticket
 	conn *relay.Conn
 	// claim is nil until the ticket's mail is claimed, which happens only once the connection is open.
-	claim  *store.Claim
+	claim  *ledger.Claim
 	result relay.Result
 
 	busy              bool

@@ -13,7 +13,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/testbed"
 )
 
@@ -120,7 +120,7 @@ func TestTheLedgersInvariants(t *testing.T) {
 						waits = append(waits, w.start(w.ctx, Order{Slot: keys[i], Claim: fmt.Sprint(random.Uint64())}))
 					}
 				}
-				must(t, w.db.FoldLedger(w.ctx))
+				must(t, w.db.Ledger.FoldLedger(w.ctx))
 				for _, wait := range waits {
 					wait()
 				}
@@ -148,7 +148,7 @@ func (w *world) checkInvariants(keys []scout.SlotKey) {
 		received[strings.Trim(parsed.Header.Get("Message-ID"), "<>")]++
 	}
 	for _, key := range keys {
-		slot, err := w.db.Slot(w.ctx, key)
+		slot, err := w.db.Ledger.Slot(w.ctx, key)
 		must(w.t, err)
 		for _, m := range w.deliveries(key) {
 			copies := received[slot.MessageID(m.Candidate, "jobs.example")]
@@ -181,7 +181,7 @@ func (w *world) checkInvariants(keys []scout.SlotKey) {
 	}
 	var counted int
 	must(w.t, w.sql().QueryRow(`SELECT SUM(mails) FROM job_mails`).Scan(&counted))
-	must(w.t, w.db.FoldLedger(w.ctx))
+	must(w.t, w.db.Ledger.FoldLedger(w.ctx))
 	revision, err := w.db.Revision(w.ctx)
 	must(w.t, err)
 	if folded := len(w.history(revision)); sent < 50 || counted != len(uses) || folded != len(uses) {
@@ -223,7 +223,7 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 		}
 		return true, false
 	}))
-	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	perClaim := len(statements)
 	w.slots.Store = w.db

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/ledger"
 )
 
 const (
@@ -30,7 +31,7 @@ type pass struct {
 	*Sender
 	slot    *scout.Slot
 	order   Order
-	desk    *store.Desk
+	desk    *ledger.Desk
 	pending int
 
 	lanes    []*lane
@@ -46,7 +47,7 @@ type pass struct {
 	taken int
 
 	// What is not yet recorded.
-	settled []store.Settlement
+	settled []ledger.Settlement
 	dead    []string
 	fault   string
 
@@ -68,7 +69,7 @@ type pass struct {
 func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {
 	p := &pass{
 		Sender: s, slot: slot, order: order, pending: tally.Pending, proven: tally.Sent > 0,
-		desk:     s.store.NewDesk(slot.SlotKey, order.Claim, s.opts.SendRate),
+		desk:     s.store.Ledger.NewDesk(slot.SlotKey, order.Claim, s.opts.SendRate),
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
 	}
@@ -168,7 +169,7 @@ func (p *pass) refill(ctx context.Context) error {
 		return nil
 	}
 	p.queue.clear()
-	err := p.store.EachDueMail(ctx, p.slot, func(due store.DueMail) {
+	err := p.store.Ledger.EachDueMail(ctx, p.slot, func(due ledger.DueMail) {
 		if !holding[due.Candidate] {
 			p.queue.add(due)
 		}
@@ -202,7 +203,7 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 	result, err := p.desk.Exchange(ctx, scout.DateOf(now, p.opts.Calendar.Zone), p.settled, wanted)
 	if err != nil {
 		for _, candidate := range wanted {
-			if undo := (store.Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {
+			if undo := (ledger.Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {
 				p.settled = append(p.settled, undo)
 			}
 		}
@@ -229,7 +230,7 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 
 func (p *pass) recordFaults(ctx context.Context) error {
 	for ; len(p.dead) > 0; p.dead = p.dead[1:] {
-		if err := p.store.Suppress(ctx, scout.Subject{Address: p.dead[0]}, scout.Bounce, store.FromRelay); err != nil {
+		if err := p.store.Consent.Suppress(ctx, scout.Subject{Address: p.dead[0]}, scout.Bounce, consent.FromRelay); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/allocation"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // noisyPairs is the count below which a market is too small for a change to mean anything.
@@ -28,17 +29,17 @@ type Planner struct {
 }
 
 // Plan returns what a slot of the run's date would send now. It saves no plan.
-func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*store.Plan, error) {
+func (p *Planner) Plan(ctx context.Context, run *scout.Run) (*ledger.Plan, error) {
 	plan, err := p.planBetween(ctx, run, 0, math.MaxUint32, true)
 	if err != nil {
 		return nil, err
 	}
 	// An operator who let one slot of this run go has judged the run.
-	judged, err := p.Store.RunWasMailed(ctx, run)
+	judged, err := p.Store.Ledger.RunWasMailed(ctx, run)
 	if err != nil || judged || p.HoldFactor == 0 {
 		return plan, err
 	}
-	recent, err := p.Store.RunsBefore(ctx, run.ID, scout.RecentRuns)
+	recent, err := p.Store.Runs.RunsBefore(ctx, run.ID, scout.RecentRuns)
 	plan.Hold = departure(run, recent, p.HoldFactor)
 	return plan, err
 }
@@ -53,12 +54,12 @@ func (p *Planner) PlanOne(ctx context.Context, run *scout.Run, candidate scout.C
 }
 
 // planBetween applies exposure, the cohort and the daily cap only to a whole slot.
-func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum, whole bool) (*store.Plan, error) {
+func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end scout.CandidateNum, whole bool) (*ledger.Plan, error) {
 	zone, err := time.LoadLocation(run.Settings.Zone)
 	if err != nil {
 		return nil, err
 	}
-	prospects, err := p.Store.SeenBy(run).Prospects(ctx, run, scout.DateOf(time.Now(), zone), first, end)
+	prospects, err := p.Store.SeenBy(run).Ledger.Prospects(ctx, run, scout.DateOf(time.Now(), zone), first, end)
 	if err != nil {
 		return nil, err
 	}
@@ -84,10 +85,10 @@ func (p *Planner) planBetween(ctx context.Context, run *scout.Run, first, end sc
 	assign(barred, p.allocate(prospects, barred))
 	mails := slices.DeleteFunc(append(open, barred...), func(mail *scout.PlannedMail) bool { return len(mail.Jobs) == 0 })
 	slices.SortFunc(mails, func(a, b *scout.PlannedMail) int { return cmp.Compare(a.Candidate, b.Candidate) })
-	return &store.Plan{Run: run, Revision: prospects.Revision, JobsPerMail: p.JobsPerMail, Mails: mails}, nil
+	return &ledger.Plan{Run: run, Revision: prospects.Revision, JobsPerMail: p.JobsPerMail, Mails: mails}, nil
 }
 
-func (p *Planner) allocate(prospects *store.Prospects, mails []*scout.PlannedMail) *allocation.Plan {
+func (p *Planner) allocate(prospects *ledger.Prospects, mails []*scout.PlannedMail) *allocation.Plan {
 	var last scout.JobNum
 	for num := range prospects.Jobs {
 		last = max(last, num)
@@ -114,12 +115,12 @@ func assign(mails []*scout.PlannedMail, plan *allocation.Plan) {
 	}
 }
 
-func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *store.Prospects, mails []*scout.PlannedMail, plan *allocation.Plan) error {
-	seen, err := p.Store.SeenBy(run).JobsMailedSince(ctx, run.Date-allocation.ExposureDays+1, prospects.Revision)
+func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *ledger.Prospects, mails []*scout.PlannedMail, plan *allocation.Plan) error {
+	seen, err := p.Store.SeenBy(run).Ledger.JobsMailedSince(ctx, run.Date-allocation.ExposureDays+1, prospects.Revision)
 	if err != nil {
 		return err
 	}
-	newestOverdue, err := p.Store.SeenBy(run).NewestJobBy(ctx, run.Date-allocation.PatienceDays)
+	newestOverdue, err := p.Store.SeenBy(run).Ledger.NewestJobBy(ctx, run.Date-allocation.PatienceDays)
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (p *Planner) spread(ctx context.Context, run *scout.Run, prospects *store.P
 	slices.SortFunc(unseen, func(a, b allocation.Unseen) int {
 		return cmp.Compare(prospects.Jobs[a.Job].ID, prospects.Jobs[b.Job].ID)
 	})
-	leads, err := p.Store.SeenBy(run).Leads(ctx, run, prospects, plan.Neglected(unseen))
+	leads, err := p.Store.SeenBy(run).Ledger.Leads(ctx, run, prospects, plan.Neglected(unseen))
 	if err != nil {
 		return err
 	}

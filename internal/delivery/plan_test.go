@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 // matchNeglecting stores a run in which the last job is on no shortlist, and suits earlier candidates better.
@@ -21,7 +21,7 @@ func (w *world) matchNeglecting(date scout.Date, matched int) *scout.Run {
 		audience.Best = append(audience.Best, scout.ScoredCandidate{Candidate: scout.CandidateNum(i + 1), Score: scout.Score(800_000 - 1000*i)})
 	}
 	now := time.Now()
-	must(w.t, w.db.FinishScore(w.ctx, run.ID, scout.Step{Stage: scout.StageScore, StartedAt: now, EndedAt: now}, store.Scored{Audiences: []scout.Audience{audience}}))
+	must(w.t, w.db.Runs.FinishScore(w.ctx, run.ID, scout.Step{Stage: scout.StageScore, StartedAt: now, EndedAt: now}, runs.Scored{Audiences: []scout.Audience{audience}}))
 	return run
 }
 

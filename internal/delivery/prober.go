@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"scoutmail/internal/relay"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // prober asks the relay whether it would take mail for addresses, and sends none.
@@ -18,7 +18,7 @@ type prober struct {
 }
 
 // askAll asks no more than judgeBounces needs, so that a broken relay gets few questions.
-func (p *prober) askAll(ctx context.Context, e *store.BounceEvidence) answers {
+func (p *prober) askAll(ctx context.Context, e *ledger.BounceEvidence) answers {
 	said := answers{others: p.askOthers(ctx, &e.All), domains: map[string]answer{}}
 	if said.others != acceptsSome {
 		return said
@@ -32,7 +32,7 @@ func (p *prober) askAll(ctx context.Context, e *store.BounceEvidence) answers {
 	return said
 }
 
-func (p *prober) askOthers(ctx context.Context, group *store.MailGroup) answer {
+func (p *prober) askOthers(ctx context.Context, group *ledger.MailGroup) answer {
 	return p.ask(ctx, slices.Concat(group.Accepted.Addresses, group.Untried.Addresses)...)
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // asideAfter is how many mails to a domain must miss in a row before its mail goes last.
@@ -60,7 +60,7 @@ func (q *queue) clear() {
 	clear(q.byLane)
 }
 
-func (q *queue) add(due store.DueMail) {
+func (q *queue) add(due ledger.DueMail) {
 	d := q.domains[due.Domain]
 	if d == nil {
 		lanes := rand.New(rand.NewPCG(xxhash.Sum64String(due.Domain), 0)).Perm(len(q.byLane))

@@ -9,7 +9,7 @@ import (
 
 	"scoutmail/internal/explain"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/testbed"
 )
 
@@ -19,7 +19,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	const size = 300
 	w := newWorld(t, 2, size, nil)
 	w.put()
-	must(t, w.db.Unsubscribe(w.ctx, scout.Subject{Address: address(9)}, "test"))
+	must(t, w.db.Consent.Unsubscribe(w.ctx, scout.Subject{Address: address(9)}, "test"))
 	key, db := w.morning(), w.sql()
 	defer db.Close()
 	const query = `SELECT change_id, scout_id, state FROM scout_deliveries WHERE change_id >= %d ORDER BY change_id LIMIT 45`
@@ -44,7 +44,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	wantCopied := func() {
 		t.Helper()
 		follow()
-		slot, err := w.db.Slot(w.ctx, key)
+		slot, err := w.db.Ledger.Slot(w.ctx, key)
 		must(t, err)
 		for _, mail := range w.deliveries(key) {
 			for _, job := range mail.Jobs {
@@ -56,7 +56,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	}
 	frozen := w.claim(key, "frozen", 1, 2)
 	w.survey(key)
-	must(t, w.db.CancelSlot(w.ctx, key))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, key))
 	wantCopied()
 	w.redrive(key, scout.Expired)
 	first, second := w.start(w.ctx, Order{Slot: key, Claim: "a"}), w.start(w.ctx, Order{Slot: key, Claim: "b"})
@@ -64,7 +64,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	first()
 	second()
 	wantCopied()
-	_, err := frozen.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := frozen.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	wantCopied()
 

@@ -9,7 +9,8 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/ledger"
 )
 
 // oddRun returns a run that has far fewer pairs than the one before it.
@@ -42,7 +43,7 @@ func (w *world) migrateAgain() {
 func TestAHoldComesBackWithARedrive(t *testing.T) {
 	t.Parallel()
 	db := newDatabase(t)
-	cancel := func(w *world, key scout.SlotKey) { must(w.t, w.db.CancelSlot(w.ctx, key)) }
+	cancel := func(w *world, key scout.SlotKey) { must(w.t, w.db.Ledger.CancelSlot(w.ctx, key)) }
 	runOut := func(w *world, key scout.SlotKey) {
 		w.exec(`UPDATE slots SET expires_at = NOW(6)`)
 		w.survey(key)
@@ -66,21 +67,21 @@ func TestAHoldComesBackWithARedrive(t *testing.T) {
 				w.migrateAgain()
 			}
 			w.redriveOnly(key, "c1", scout.Expired)
-			must(t, w.db.ConfirmSlot(w.ctx, key))
+			must(t, w.db.Ledger.ConfirmSlot(w.ctx, key))
 			for _, order := range []scout.SlotOrder{scout.Pause, scout.Resume} {
-				if err := w.db.OrderSlot(w.ctx, operator, order, key); !errors.Is(err, store.ErrSlotState) {
+				if err := w.db.Ledger.OrderSlot(w.ctx, operator, order, key); !errors.Is(err, ledger.ErrSlotState) {
 					t.Fatalf("%s on a held slot: %v", order, err)
 				}
 			}
 			w.wantHeld(key, test.mention)
-			must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
+			must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Release, key))
 			w.wantEnd(key, scout.Tally{Planned: 3, Sent: 1, Expired: 2})
 
 			// Releasing one mail has judged neither the rest nor the run.
 			w.wantHeld(w.plan(run, "evening"), "eligible pairs")
 			w.redrive(key, scout.Expired)
 			w.wantHeld(key, test.mention)
-			must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
+			must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Release, key))
 			w.wantEnd(key, allSent(3))
 			if got := w.dispatch(w.plan(run, "night")); got.Tally != allSent(3) {
 				t.Fatalf("after the whole slot was released, the next is %+v", got)
@@ -93,15 +94,15 @@ func TestCancelledMailStaysCancelled(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2, 3, nil)
 	key := w.morning()
-	must(t, w.db.CancelSlot(w.ctx, key))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, key))
 	w.redriveOnly(key, "c2", scout.Expired)
 	got := w.dispatch(key)
 	if got.Status != "cancelled" || got.Tally != (scout.Tally{Planned: 3, Sent: 1, Expired: 2}) {
 		t.Fatalf("the slot is %+v", got)
 	}
 	states := []scout.DeliveryState{scout.Failed, scout.Expired}
-	_, err := w.db.Redrive(w.ctx, operator, key, states, "", time.Now().Add(time.Hour))
-	if !errors.Is(err, store.ErrSlotState) {
+	_, err := w.db.Ledger.Redrive(w.ctx, operator, key, states, "", time.Now().Add(time.Hour))
+	if !errors.Is(err, ledger.ErrSlotState) {
 		t.Fatalf("a bulk redrive of expired mail: %v", err)
 	}
 	w.redriveOnly(key, "", scout.Cancelled)
@@ -116,7 +117,7 @@ func TestAYesForATestRelayDoesNotCoverARedriveToRealPeople(t *testing.T) {
 		return relaytest.Action{Reply: "552 5.2.2 Full"}
 	}))
 	key := w.morning()
-	must(t, w.db.ConfirmSlot(w.ctx, key))
+	must(t, w.db.Ledger.ConfirmSlot(w.ctx, key))
 	w.wantEnd(key, scout.Tally{Planned: 3, Failed: 3})
 	w.serve(relaytest.Options{})
 	w.opts.TestRelay = false
@@ -134,14 +135,14 @@ func TestSuppressionsAreChosenBySlotTimeAndDomain(t *testing.T) {
 		w.serve(relaytest.Options{Script: callingDead(relaytest.Rcpt, isDead)})
 		key := w.plan(run, name)
 		w.dispatch(key)
-		slot, err := w.db.Slot(w.ctx, key)
+		slot, err := w.db.Ledger.Slot(w.ctx, key)
 		must(t, err)
 		return slot
 	}
 	morning, evening := send("morning", address(1)), send("evening", address(2))
-	must(t, w.db.Suppress(w.ctx, scout.Subject{Address: "c4@other.example"}, scout.Complaint, store.FromWebhook))
-	must(t, w.db.Unsubscribe(w.ctx, scout.Subject{Address: address(3)}, store.FromPage))
-	for want, filter := range map[string]store.SuppressionFilter{
+	must(t, w.db.Consent.Suppress(w.ctx, scout.Subject{Address: "c4@other.example"}, scout.Complaint, consent.FromWebhook))
+	must(t, w.db.Consent.Unsubscribe(w.ctx, scout.Subject{Address: address(3)}, consent.FromPage))
+	for want, filter := range map[string]consent.SuppressionFilter{
 		"c1@mail.example":                  {Slot: morning},
 		"c2@mail.example c4@other.example": {Slot: evening},
 		"c2@mail.example":                  {Since: evening.OpenedAt, Reason: scout.Bounce},
@@ -152,8 +153,8 @@ func TestSuppressionsAreChosenBySlotTimeAndDomain(t *testing.T) {
 			t.Errorf("%q chooses %q, want %q", filter, got, want)
 		}
 	}
-	lifted, err := w.db.LiftSuppressions(w.ctx, operator, store.SuppressionFilter{Slot: evening, Reason: scout.Bounce})
-	if left := w.suppressions(store.SuppressionFilter{}); err != nil || lifted != 1 || len(left) != 2 {
+	lifted, err := w.db.Consent.LiftSuppressions(w.ctx, operator, consent.SuppressionFilter{Slot: evening, Reason: scout.Bounce})
+	if left := w.suppressions(consent.SuppressionFilter{}); err != nil || lifted != 1 || len(left) != 2 {
 		t.Fatalf("lifted %d, and left %v: %v", lifted, left, err)
 	}
 	w.serve(relaytest.Options{})

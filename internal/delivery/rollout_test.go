@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
 )
 
 func TestTheAllowlistBindsPlansClaimsAndRedrives(t *testing.T) {
@@ -17,8 +18,8 @@ func TestTheAllowlistBindsPlansClaimsAndRedrives(t *testing.T) {
 	w := newWorld(t, 4, 3, nil)
 	run := w.match(w.today)
 	morning := w.plan(run, "morning")
-	must(t, w.db.CancelSlot(w.ctx, morning))
-	must(t, w.db.SetAllowlist(w.ctx, operator, scout.Allowlist{address(2)}))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, morning))
+	must(t, w.db.Rollout.SetAllowlist(w.ctx, operator, scout.Allowlist{address(2)}))
 	w.redrive(morning, scout.Expired)
 	w.wantEnd(morning, scout.Tally{Planned: 3, Sent: 1, Suppressed: 2})
 	w.wantLedger(w.plan(run, "evening"), "c2 pending j3 j4")
@@ -28,13 +29,13 @@ func TestAListedCohortTakesInWhoeverSharesAnAddress(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2, 4, nil)
 	w.candidates[2].Email = address(1)
-	must(t, w.db.SetCohortList(w.ctx, operator, []string{"c1", "c2", "unknown"}))
+	must(t, w.db.Rollout.SetCohortList(w.ctx, operator, []string{"c1", "c2", "unknown"}))
 	key := w.morning()
 	w.wantLedger(key, "c2 pending j1 j2", "c3 pending j1 j2")
-	must(t, w.db.SetCohortList(w.ctx, operator, []string{"c1"}))
+	must(t, w.db.Rollout.SetCohortList(w.ctx, operator, []string{"c1"}))
 	w.dispatch(key)
 	w.wantLedger(key, "c2 suppressed j1 j2", "c3 sent j1 j2")
-	cohort, err := w.db.Cohort(w.ctx)
+	cohort, err := w.db.Rollout.Cohort(w.ctx)
 	if want := []scout.Subject{{CandidateID: "c1", Address: address(1)}, {CandidateID: "c3", Address: address(1)}}; err != nil || !slices.Equal(cohort, want) {
 		t.Fatal(cohort, err)
 	}
@@ -43,7 +44,7 @@ func TestAListedCohortTakesInWhoeverSharesAnAddress(t *testing.T) {
 func TestTheDailyCapHoldsAcrossSlotsAndWorkers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 4, 30, nil)
-	must(t, w.db.SetDailyCap(w.ctx, operator, scout.Some(20)))
+	must(t, w.db.Rollout.SetDailyCap(w.ctx, operator, scout.Some(20)))
 	run := w.match(w.today)
 	var waits []func() Report
 	for _, key := range []scout.SlotKey{w.plan(run, "morning"), w.plan(run, "evening")} {
@@ -69,11 +70,11 @@ func TestAnEmployersQuotaCoversItsJobsAndImportedHistory(t *testing.T) {
 	w.jobs[1].CompanyID, w.slots.JobsPerMail = "co1", 1
 	w.put()
 	w.importHistory("c1", "j2", w.today)
-	must(t, w.db.SetEmployerQuota(w.ctx, operator, "co1", scout.Some(4)))
+	must(t, w.db.Rollout.SetEmployerQuota(w.ctx, operator, "co1", scout.Some(4)))
 	key := w.morning()
 	w.wantLedger(key, "c1 pending j3", "c2 pending j3", "c3 pending j1", "c4 pending j1", "c5 pending j1")
 	w.claim(key, "first", 5)
-	must(t, w.db.SetEmployerQuota(w.ctx, operator, "co1", scout.Some(3)))
+	must(t, w.db.Rollout.SetEmployerQuota(w.ctx, operator, "co1", scout.Some(3)))
 	w.claim(key, "second", 4, 3)
 	w.wantLedger(key, "c1 pending j3", "c2 pending j3", "c3 pending j3", "c4 pending j1", "c5 pending j1")
 }
@@ -81,12 +82,12 @@ func TestAnEmployersQuotaCoversItsJobsAndImportedHistory(t *testing.T) {
 func TestAStoppedEmployerIsOutOfTheNextClaim(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 4, 3, nil)
-	_, err := w.db.PutAffiliations(w.ctx, store.Write, []scout.Affiliation{{CompanyID: "co2", ParentID: "co1"}})
+	_, err := w.db.Companies.PutAffiliations(w.ctx, imports.Write, []scout.Affiliation{{CompanyID: "co2", ParentID: "co1"}})
 	must(t, err)
 	key := w.morning()
 	desk := w.claim(key, "worker", 1)
 	for i, stopped := range []bool{true, false} {
-		must(t, w.db.SetEmployerStopped(w.ctx, operator, "co1", stopped))
+		must(t, w.db.Rollout.SetEmployerStopped(w.ctx, operator, "co1", stopped))
 		_, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{scout.CandidateNum(i + 2)})
 		must(t, err)
 	}
@@ -112,17 +113,17 @@ func TestAShadowTrialHasLimitsOfItsOwnAndNoWayToRealMail(t *testing.T) {
 	w := newWorld(t, 3, 2, nil)
 	w.jobs[0].DailyQuota, w.slots.JobsPerMail = scout.Some(1), 1
 	old := w.plan(w.match(w.today-1), "morning")
-	if err := w.db.SetShadow(w.ctx, operator, true); !errors.Is(err, store.ErrSlotState) {
+	if err := w.db.Ledger.SetShadow(w.ctx, operator, true); !errors.Is(err, ledger.ErrSlotState) {
 		t.Fatalf("a trial began in mid-slot: %v", err)
 	}
-	must(t, w.db.CancelSlot(w.ctx, old))
-	must(t, w.db.SetShadow(w.ctx, operator, true))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, old))
+	must(t, w.db.Ledger.SetShadow(w.ctx, operator, true))
 	run, morning := w.match(w.today), scout.SlotKey{Date: w.today, Name: "morning"}
-	must(t, w.db.SetOneADay(w.ctx, scout.Subject{CandidateID: "c2", Address: address(2)}, true))
+	must(t, w.db.Consent.SetOneADay(w.ctx, scout.Subject{CandidateID: "c2", Address: address(2)}, true))
 	for _, slot := range [][2]string{{"morning", "[{1 2} {2 1}]"}, {"evening", "[{3 1}]"}, {"morning", "[{1 2} {2 1}]"}} {
 		key := scout.SlotKey{Date: w.today, Name: slot[0]}
 		must(t, w.slots.Shadow(w.ctx, run.Shadow, key, run.ID))
-		packed, err := w.db.ShadowPairs(w.ctx, key)
+		packed, err := w.db.Ledger.ShadowPairs(w.ctx, key)
 		must(t, err)
 		var pairs []scout.Pair
 		for job, candidates := range packed.Jobs() {
@@ -135,13 +136,13 @@ func TestAShadowTrialHasLimitsOfItsOwnAndNoWayToRealMail(t *testing.T) {
 		}
 	}
 	_, opening := w.slots.Open(w.ctx, morning, time.Now())
-	_, redriving := w.db.Redrive(w.ctx, operator, old, []scout.DeliveryState{scout.Expired}, "", time.Now().Add(time.Hour))
-	if !errors.Is(opening, store.ErrShadow) || !errors.Is(redriving, store.ErrShadow) {
+	_, redriving := w.db.Ledger.Redrive(w.ctx, operator, old, []scout.DeliveryState{scout.Expired}, "", time.Now().Add(time.Hour))
+	if !errors.Is(opening, ledger.ErrShadow) || !errors.Is(redriving, ledger.ErrShadow) {
 		t.Fatal(opening, redriving)
 	}
 
-	must(t, w.db.SetShadow(w.ctx, operator, false))
-	if err := w.slots.Shadow(w.ctx, run.Shadow, morning, run.ID); !errors.Is(err, store.ErrTrialEnded) {
+	must(t, w.db.Ledger.SetShadow(w.ctx, operator, false))
+	if err := w.slots.Shadow(w.ctx, run.Shadow, morning, run.ID); !errors.Is(err, ledger.ErrTrialEnded) {
 		t.Fatal(err)
 	}
 	if got := w.survey(w.plan(run, "morning")); got.Status != "abandoned" {

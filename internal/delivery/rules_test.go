@@ -14,7 +14,8 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
 )
 
 func TestASlotSendsOnceAndTheEveningRepeatsNothing(t *testing.T) {
@@ -50,10 +51,10 @@ func TestSlotsPlannedSideBySideShareNoPairOrEmployer(t *testing.T) {
 // sendOn records c1's mail as sent on a day.
 func (w *world) sendOn(day scout.Date, key scout.SlotKey) {
 	w.t.Helper()
-	desk := w.db.NewDesk(key, "earlier", 0)
+	desk := w.db.Ledger.NewDesk(key, "earlier", 0)
 	_, err := desk.Exchange(w.ctx, day, nil, []scout.CandidateNum{1})
 	must(w.t, err)
-	_, err = desk.Exchange(w.ctx, day, []store.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err = desk.Exchange(w.ctx, day, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(w.t, err)
 }
 
@@ -88,7 +89,7 @@ func TestAMatchForAFutureDateEndsNoCooldown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 3, 1, nil)
 	w.dispatch(w.morning())
-	must(t, w.db.FoldLedger(w.ctx))
+	must(t, w.db.Ledger.FoldLedger(w.ctx))
 	key := w.plan(w.match(w.today+200), "morning")
 	w.dispatch(key)
 	w.wantLedger(key, "c1 sent j3")
@@ -100,10 +101,10 @@ func TestARedriveStartsOnlyItsOwnCooldownsAgain(t *testing.T) {
 	run, then := w.match(w.today), w.today-100
 	key := w.plan(w.match(then), "morning")
 	w.sendOn(then, key)
-	_, err := w.db.NewDesk(key, "dead", 0).Exchange(w.ctx, then, nil, []scout.CandidateNum{2})
+	_, err := w.db.Ledger.NewDesk(key, "dead", 0).Exchange(w.ctx, then, nil, []scout.CandidateNum{2})
 	must(t, err)
 	w.survey(key)
-	must(t, w.db.FoldLedger(w.ctx))
+	must(t, w.db.Ledger.FoldLedger(w.ctx))
 	w.redrive(key, scout.Unknown)
 	w.dispatch(key)
 	w.wantLedger(key, "c1 sent j1", "c2 sent j1")
@@ -115,14 +116,14 @@ func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 	db := newDatabase(t)
 	optOut := func(subject scout.Subject, reason scout.OptOutReason, at time.Time) func(*world) {
 		return func(w *world) {
-			_, err := w.db.ImportOptOuts(w.ctx, store.Write, []scout.OptOut{{Subject: subject, Reason: reason, At: at}})
+			_, err := w.db.Consent.ImportOptOuts(w.ctx, imports.Write, []scout.OptOut{{Subject: subject, Reason: reason, At: at}})
 			must(w.t, err)
 		}
 	}
 	exclude := func(e scout.Exclusion) func(*world) {
 		return func(w *world) {
 			e.CandidateID = "c1"
-			_, err := w.db.ImportExclusions(w.ctx, store.Write, []scout.Exclusion{e})
+			_, err := w.db.Consent.ImportExclusions(w.ctx, imports.Write, []scout.Exclusion{e})
 			must(w.t, err)
 		}
 	}
@@ -303,7 +304,7 @@ func TestARedrivenUnknownKeepsItsMessageIDAndStillCounts(t *testing.T) {
 	first := messageID()
 
 	w.redrive(key, scout.Unknown)
-	must(t, w.db.CancelSlot(w.ctx, key))
+	must(t, w.db.Ledger.CancelSlot(w.ctx, key))
 	w.wantLedger(key, "c1 expired j1 j2")
 	w.wantLedger(w.plan(run, "evening"))
 
@@ -321,13 +322,13 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 	w := newWorld(t, 2, 2, nil)
 	key := w.morning()
 	fold := func() (revision int64, pairs int) {
-		must(t, w.db.FoldLedger(w.ctx))
+		must(t, w.db.Ledger.FoldLedger(w.ctx))
 		revision, err := w.db.Revision(w.ctx)
 		must(t, err)
 		return revision, len(w.history(revision))
 	}
-	settle := func(desk *store.Desk, candidate scout.CandidateNum, state scout.DeliveryState) {
-		_, err := desk.Exchange(w.ctx, w.today, []store.Settlement{{Candidate: candidate, State: state}}, nil)
+	settle := func(desk *ledger.Desk, candidate scout.CandidateNum, state scout.DeliveryState) {
+		_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: candidate, State: state}}, nil)
 		must(t, err)
 	}
 	start, _ := fold()
@@ -348,7 +349,7 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 }
 
 func (w *world) history(revision int64) (pairs []scout.Pair) {
-	blocks, err := w.db.History(w.ctx, revision, 0)
+	blocks, err := w.db.History.History(w.ctx, revision, 0)
 	must(w.t, err)
 	for _, block := range blocks {
 		for job, candidates := range block.Pairs.Jobs() {

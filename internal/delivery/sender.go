@@ -14,6 +14,7 @@ import (
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 const (
@@ -93,17 +94,17 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 	}
 	defer func() { <-s.turn }()
 
-	slot, err := s.store.Slot(ctx, order.Slot)
+	slot, err := s.store.Ledger.Slot(ctx, order.Slot)
 	if err != nil {
 		return Report{}, err
 	}
-	tally, err := s.store.Tally(ctx, slot)
+	tally, err := s.store.Ledger.Tally(ctx, slot)
 	if err != nil {
 		return Report{}, err
 	}
 	if !s.opts.TestRelay {
 		reason := fmt.Sprintf("it is the first ever, and would send %d mails to real people through %s", tally.Pending, s.opts.Relay)
-		if held, err := s.store.HoldIfFirst(ctx, order.Slot, reason); held || err != nil {
+		if held, err := s.store.Ledger.HoldIfFirst(ctx, order.Slot, reason); held || err != nil {
 			return Report{}, err
 		}
 	}
@@ -113,7 +114,7 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 // runPasses sends the due mail, and checks the relay whenever a pass leaves suspects.
 func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 	tally scout.Tally) (report Report, err error) {
-	refusedBefore, err := s.store.RecentlyFailed(ctx, slot, refused)
+	refusedBefore, err := s.store.Ledger.RecentlyFailed(ctx, slot, refused)
 	if err != nil {
 		return report, err
 	}
@@ -136,7 +137,7 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 
 // pauseSlot leaves alone a slot that something else has stopped already.
 func (s *Sender) pauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
-	if err := s.store.PauseSlot(ctx, key, reason); !errors.Is(err, store.ErrSlotState) {
+	if err := s.store.Ledger.PauseSlot(ctx, key, reason); !errors.Is(err, ledger.ErrSlotState) {
 		return err
 	}
 	return nil

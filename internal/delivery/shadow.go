@@ -5,12 +5,13 @@ import (
 	"errors"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Shadow plans a slot from a run of a trial, and writes it to the trial's ledger, unless it is there already.
 func (s *Slots) Shadow(ctx context.Context, trial int64, key scout.SlotKey, id scout.RunID) error {
-	if _, err := s.Store.ShadowSlot(ctx, key); !errors.Is(err, store.ErrNotFound) {
+	if _, err := s.Store.Ledger.ShadowSlot(ctx, key); !errors.Is(err, sqldb.ErrNotFound) {
 		return err
 	}
 	run, err := s.runFor(ctx, key, id)
@@ -18,7 +19,7 @@ func (s *Slots) Shadow(ctx context.Context, trial int64, key scout.SlotKey, id s
 	case err != nil:
 		return err
 	case run.Shadow != trial:
-		return store.ErrTrialEnded
+		return ledger.ErrTrialEnded
 	}
 	for {
 		plan, err := s.Plan(ctx, run)
@@ -28,7 +29,7 @@ func (s *Slots) Shadow(ctx context.Context, trial int64, key scout.SlotKey, id s
 		if barred := s.Calendar.BarsDate(key.Date); barred != "" {
 			plan.Mails, plan.Hold = nil, barred
 		}
-		if err := s.Store.SaveShadow(ctx, trial, key, plan); !errors.Is(err, store.ErrStalePlan) {
+		if err := s.Store.Ledger.SaveShadow(ctx, trial, key, plan); !errors.Is(err, ledger.ErrStalePlan) {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Slots takes a slot from its opening to its end, all but the sending.
@@ -23,22 +23,22 @@ type Slots struct {
 func (s *Slots) Open(ctx context.Context, key scout.SlotKey, start time.Time) (*scout.Slot, error) {
 	now, expires := time.Now(), start.Add(s.Validity)
 	refusal := s.refusal(key, now, expires)
-	slot, err := s.Store.Slot(ctx, key)
+	slot, err := s.Store.Ledger.Slot(ctx, key)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound):
 	case err != nil:
 		return nil, err
 	case refusal != "" && slot.State == scout.SlotWaiting && slot.ExpiresAt.After(expires):
 		// A stale trigger must not undo a later one.
 		return slot, nil
 	}
-	if slot, err = s.Store.OpenSlot(ctx, key, expires); err != nil || refusal == "" {
+	if slot, err = s.Store.Ledger.OpenSlot(ctx, key, expires); err != nil || refusal == "" {
 		return slot, err
 	}
-	if err := s.Store.AbandonSlot(ctx, key, refusal); err != nil {
+	if err := s.Store.Ledger.AbandonSlot(ctx, key, refusal); err != nil {
 		return nil, err
 	}
-	return s.Store.Slot(ctx, key)
+	return s.Store.Ledger.Slot(ctx, key)
 }
 
 func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) string {
@@ -55,31 +55,31 @@ func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) string {
 // Write plans a waiting slot from a run and writes its ledger. It leaves any other slot alone.
 // Any of holds that is not empty is a reason for the slot to wait for an operator.
 func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, holds ...string) error {
-	slot, err := s.Store.Slot(ctx, key)
+	slot, err := s.Store.Ledger.Slot(ctx, key)
 	if err != nil || slot.State != scout.SlotWaiting {
 		return err
 	}
 	if !time.Now().Before(slot.ExpiresAt) {
-		return s.Store.AbandonSlot(ctx, key, "its time ran out before the match was published")
+		return s.Store.Ledger.AbandonSlot(ctx, key, "its time ran out before the match was published")
 	}
 	run, err := s.runFor(ctx, key, id)
 	if err != nil {
 		return err
 	}
 	if run.Shadow != 0 {
-		return s.Store.AbandonSlot(ctx, key, "its match was a shadow run")
+		return s.Store.Ledger.AbandonSlot(ctx, key, "its match was a shadow run")
 	}
 	plan, err := s.Plan(ctx, run)
 	if err != nil {
 		return err
 	}
 	plan.Hold = scout.JoinHolds(append(holds, plan.Hold)...)
-	return s.Store.SavePlan(ctx, key, plan)
+	return s.Store.Ledger.SavePlan(ctx, key, plan)
 }
 
 // runFor returns a run as a slot uses it. It may be an earlier day's, and the plan goes by the slot's date.
 func (s *Slots) runFor(ctx context.Context, key scout.SlotKey, id scout.RunID) (*scout.Run, error) {
-	run, err := s.Store.Run(ctx, id)
+	run, err := s.Store.Runs.Run(ctx, id)
 	if err == nil {
 		run.Date = key.Date
 	}
@@ -102,7 +102,7 @@ type Standing struct {
 // Survey settles what dead senders and the clock have left, and says what the slot waits for. live names the
 // passes that are running, and trouble is why the latest could not send.
 func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, trouble string) (Standing, error) {
-	survey, err := s.Store.SurveySlot(ctx, key, live)
+	survey, err := s.Store.Ledger.SurveySlot(ctx, key, live)
 	if err != nil {
 		return Standing{}, err
 	}
@@ -121,7 +121,7 @@ func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, tr
 		standing.Reason = "waiting to retry mail that the relay deferred"
 	}
 	if standing.Reason != slot.Reason {
-		err = s.Store.NoteSlot(ctx, slot, standing.Reason)
+		err = s.Store.Ledger.NoteSlot(ctx, slot, standing.Reason)
 	}
 	return standing, err
 }

@@ -77,7 +77,7 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 	w := newWorld(t, 6, 3, nil)
 	run := w.match(w.today)
 	trial := w.plan(run, "trial")
-	must(t, w.db.ConfirmSlot(w.ctx, trial))
+	must(t, w.db.Ledger.ConfirmSlot(w.ctx, trial))
 	w.dispatch(trial)
 
 	w.serve(relaytest.Options{})
@@ -87,10 +87,10 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 	if got.Status != "held" || !strings.Contains(got.Reason, "3 mails") || !strings.Contains(got.Reason, w.server.Addr()) || w.server.Dials() != 0 {
 		t.Fatalf("the slot is %+v", got)
 	}
-	if w.db.OrderSlot(w.ctx, operator, scout.Resume, key) == nil {
+	if w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key) == nil {
 		t.Fatal("resuming lifted a hold")
 	}
-	must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
+	must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Release, key))
 	w.wantEnd(key, allSent(3))
 	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
 		t.Fatalf("the next slot is %+v", got)
@@ -102,11 +102,11 @@ func TestASlotOfAnOddRunIsHeld(t *testing.T) {
 	w := newWorld(t, 4, 3, nil)
 	run := w.oddRun()
 	key := w.plan(run, "morning")
-	must(t, w.db.ConfirmSlot(w.ctx, key))
+	must(t, w.db.Ledger.ConfirmSlot(w.ctx, key))
 	if w.pass(key); w.server.Total() != 0 || w.survey(key).Status != "held" {
 		t.Fatalf("the slot is %+v", w.survey(key))
 	}
-	must(t, w.db.OrderSlot(w.ctx, operator, scout.Release, key))
+	must(t, w.db.Ledger.OrderSlot(w.ctx, operator, scout.Release, key))
 	w.wantEnd(key, allSent(3))
 	if got := w.dispatch(w.plan(run, "evening")); got.Tally != allSent(3) {
 		t.Fatalf("the run's next slot is %+v", got)

@@ -9,7 +9,7 @@ import (
 
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 const (
@@ -34,9 +34,9 @@ type streaks struct {
 }
 
 // judge decides what a send's result means for the mail, its domain and the slot.
-func (p *pass) judge(l *lane) store.Settlement {
+func (p *pass) judge(l *lane) ledger.Settlement {
 	result, domain := l.result, l.domain
-	s := store.Settlement{Candidate: l.candidate, State: scout.Pending, Reason: result.Reason}
+	s := ledger.Settlement{Candidate: l.candidate, State: scout.Pending, Reason: result.Reason}
 	switch result.Outcome {
 	case relay.Accepted:
 		s.State, p.streaks, p.proven = scout.Sent, streaks{}, true
@@ -65,7 +65,7 @@ func (p *pass) judge(l *lane) store.Settlement {
 }
 
 // judgeBounce believes that a mailbox is dead or out of reach only when the relay says so again after a check.
-func (p *pass) judgeBounce(l *lane, s *store.Settlement) {
+func (p *pass) judgeBounce(l *lane, s *ledger.Settlement) {
 	switch l.claim.Bounce {
 	case scout.BounceCredible:
 		if l.result.MailboxDead {
@@ -94,7 +94,7 @@ func (p *pass) throttle(l *lane) {
 
 // judgeFault never suppresses. An unclear refusal fails its mail only if it repeats while other mail gets through,
 // or did so in a recent slot.
-func (p *pass) judgeFault(l *lane, s *store.Settlement) {
+func (p *pass) judgeFault(l *lane, s *ledger.Settlement) {
 	again := strings.HasPrefix(l.claim.LastReason, refused)
 	switch {
 	case !l.result.Ambiguous:

@@ -16,6 +16,9 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/testbed"
 )
 
@@ -123,8 +126,8 @@ func (w *world) connect(url string) {
 // put stores the market as the test has edited it.
 func (w *world) put() {
 	w.t.Helper()
-	must(w.t, w.db.PutJobs(w.ctx, w.jobs))
-	must(w.t, w.db.PutCandidates(w.ctx, w.candidates))
+	must(w.t, w.db.Records.PutJobs(w.ctx, w.jobs))
+	must(w.t, w.db.Records.PutCandidates(w.ctx, w.candidates))
 }
 
 // match stores the market and a run in which everyone's shortlist is every job in order, and later candidates score higher.
@@ -140,7 +143,8 @@ func (w *world) match(date scout.Date) *scout.Run {
 func (w *world) matchWith(date scout.Date, shortlist func(scout.CandidateNum) []scout.ScoredJob) *scout.Run {
 	w.t.Helper()
 	w.put()
-	run, err := w.db.Freeze(w.ctx, rand.Text(), date, scout.MatchSettings{Cooldowns: scout.Cooldowns{PairDays: 90, EmployerDays: 7}}, "")
+	must(w.t, w.db.Ledger.FoldLedger(w.ctx))
+	run, err := w.db.Runs.Freeze(w.ctx, rand.Text(), date, scout.MatchSettings{Cooldowns: scout.Cooldowns{PairDays: 90, EmployerDays: 7}}, "")
 	must(w.t, err)
 	shortlists := make([]scout.Shortlist, len(w.candidates))
 	for i := range shortlists {
@@ -148,7 +152,7 @@ func (w *world) matchWith(date scout.Date, shortlist func(scout.CandidateNum) []
 		shortlists[i] = scout.Shortlist{Candidate: num, Jobs: shortlist(num)}
 	}
 	now := time.Now()
-	must(w.t, w.db.FinishRank(w.ctx, run.ID, scout.Step{Stage: scout.StageRank, StartedAt: now, EndedAt: now}, shortlists))
+	must(w.t, w.db.Runs.FinishRank(w.ctx, run.ID, scout.Step{Stage: scout.StageRank, StartedAt: now, EndedAt: now}, shortlists))
 	return run
 }
 
@@ -220,11 +224,11 @@ func (w *world) eventually(what string, holds func() bool) {
 	}
 }
 
-func (w *world) deliveries(key scout.SlotKey) []store.Delivery {
+func (w *world) deliveries(key scout.SlotKey) []ledger.Delivery {
 	w.t.Helper()
-	slot, err := w.db.Slot(w.ctx, key)
+	slot, err := w.db.Ledger.Slot(w.ctx, key)
 	must(w.t, err)
-	mails, err := w.db.Deliveries(w.ctx, slot)
+	mails, err := w.db.Ledger.Deliveries(w.ctx, slot)
 	must(w.t, err)
 	return mails
 }
@@ -275,15 +279,15 @@ func (w *world) redrive(key scout.SlotKey, state scout.DeliveryState) {
 // redriveOnly redrives one candidate's mail, or with "" everyone's, and admits it as the workflow does.
 func (w *world) redriveOnly(key scout.SlotKey, candidateID string, states ...scout.DeliveryState) {
 	w.t.Helper()
-	_, err := w.db.Redrive(w.ctx, operator, key, states, candidateID, time.Now().Add(time.Hour))
+	_, err := w.db.Ledger.Redrive(w.ctx, operator, key, states, candidateID, time.Now().Add(time.Hour))
 	must(w.t, err)
-	must(w.t, w.db.AdmitRedrive(w.ctx, key, ""))
+	must(w.t, w.db.Ledger.AdmitRedrive(w.ctx, key, ""))
 }
 
 // claim takes mails as a worker would, and says nothing more of them.
-func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *store.Desk {
+func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *ledger.Desk {
 	w.t.Helper()
-	desk := w.db.NewDesk(key, name, 0)
+	desk := w.db.Ledger.NewDesk(key, name, 0)
 	_, err := desk.Exchange(w.ctx, w.today, nil, candidates)
 	must(w.t, err)
 	return desk
@@ -291,11 +295,11 @@ func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.Candid
 
 func (w *world) importHistory(candidate, job string, day scout.Date) {
 	w.t.Helper()
-	_, _, err := w.db.LoadHistory(store.Write, 1).Add(w.ctx, []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}})
+	_, _, err := w.db.History.LoadHistory(imports.Write, 1).Add(w.ctx, []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}})
 	must(w.t, err)
 }
 
-var operator = store.Staff{Actor: "operator"}
+var operator = audit.Staff{Actor: "operator"}
 
 func (w *world) sql() *sql.DB {
 	db, err := sql.Open("mysql", w.dsn)

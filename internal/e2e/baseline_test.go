@@ -20,7 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 	"scoutmail/internal/synthetic"
 )
 
@@ -53,7 +53,7 @@ type baseline struct {
 	market *synthetic.Market
 	today  scout.Date
 	// sizes are the jobs' audiences, the smallest first.
-	sizes []store.AudienceSize
+	sizes []runs.AudienceSize
 }
 
 func post(ctx context.Context, address, contentType string, body []byte) ([]byte, error) {
@@ -76,8 +76,8 @@ func post(ctx context.Context, address, contentType string, body []byte) ([]byte
 
 // newBaseline indexes the market into a collection with Solr's stock schema, and warms it up: a real batch
 // would spend nearly all its time with Solr's compiler and caches warm. None of that is timed.
-func (s *site) newBaseline(market *synthetic.Market, sizes []store.AudienceSize) *baseline {
-	slices.SortStableFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) })
+func (s *site) newBaseline(market *synthetic.Market, sizes []runs.AudienceSize) *baseline {
+	slices.SortStableFunc(sizes, func(x, y runs.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) })
 	ctx, name := s.t.Context(), s.collection+"_baseline"
 	b := &baseline{url: s.solrURL + "/" + name, db: s.sql(), market: market, sizes: sizes, today: scout.DateOf(market.Today, market.Today.Location())}
 	b.db.SetMaxIdleConns(baselineThreads)
@@ -210,14 +210,14 @@ func (b *baseline) time(t testing.TB, n int) time.Duration {
 // pass matches some of the jobs into an empty table, and checks that it finds the pairs that match does.
 func (b *baseline) pass(t testing.TB, first, step int) (took time.Duration, pairs int) {
 	var (
-		sample []store.AudienceSize
+		sample []runs.AudienceSize
 		found  atomic.Int64
 		group  errgroup.Group
 	)
 	for i := first; i < len(b.sizes); i += step {
 		sample, pairs = append(sample, b.sizes[i]), pairs+b.sizes[i].Matched
 	}
-	slices.SortFunc(sample, func(x, y store.AudienceSize) int { return cmp.Compare(x.Job, y.Job) })
+	slices.SortFunc(sample, func(x, y runs.AudienceSize) int { return cmp.Compare(x.Job, y.Job) })
 	defer b.db.MustExec(`TRUNCATE baseline_pairs`)
 	group.SetLimit(baselineThreads)
 	began := time.Now()

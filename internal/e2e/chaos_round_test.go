@@ -81,7 +81,7 @@ func (m *member) polling() bool { return strings.Count(m.stderr.String(), "Start
 func (r *round) tend() {
 	ctx, cancel := context.WithTimeout(r.t.Context(), 5*time.Second)
 	defer cancel()
-	steps, _ := r.store.Steps(ctx, 1) // MySQL may be down
+	steps, _ := r.store.Runs.Steps(ctx, 1) // MySQL may be down
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, step := range steps {
@@ -149,7 +149,7 @@ func (r *round) play(volleys []volley) (missed []volley) {
 	r.slowChunks.Store(true)
 	r.slowMail.Store(true)
 	r.command = r.start(append(r.flags(loseEachReplyOnce()), "run", "--slot", "morning", "--chunk-jobs", "1", "--chunk-window", "12")...)
-	r.until("the run has begun", func() bool { _, err := r.store.Run(r.t.Context(), 1); return err == nil })
+	r.until("the run has begun", func() bool { _, err := r.store.Runs.Run(r.t.Context(), 1); return err == nil })
 
 	slices.SortStableFunc(volleys, func(a, b volley) int { return int(a.phase - b.phase) })
 	landings := make([][]time.Time, len(volleys))
@@ -234,19 +234,19 @@ func (r *round) check() (began, ended time.Time) {
 	}
 	r.total.mails, r.total.lost = r.total.mails+r.relay.Total(), r.total.lost+lost
 
-	runs, err := r.store.RecentRuns(ctx, 2)
+	runs, err := r.store.Runs.RecentRuns(ctx, 2)
 	must(r.t, err)
 	if len(runs) != 1 || r.scorings < runs[0].Chunks {
 		r.t.Fatalf("%d runs stored chunks %d times", len(runs), r.scorings)
 	}
-	steps, err := r.store.Steps(ctx, 1)
+	steps, err := r.store.Runs.Steps(ctx, 1)
 	must(r.t, err)
 	for _, step := range r.finished {
 		if !slices.Contains(steps, step) {
 			r.t.Errorf("a finished step was done again: %+v", step)
 		}
 	}
-	slot, err := r.store.Slot(ctx, scout.SlotKey{Date: runs[0].Date, Name: "morning"})
+	slot, err := r.store.Ledger.Slot(ctx, scout.SlotKey{Date: runs[0].Date, Name: "morning"})
 	must(r.t, err)
 	return runs[0].FrozenAt, slot.EndedAt
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 // timeReading times explain, and each page of a server that has warmed up, on a site that has sent a slot. The
@@ -18,12 +18,12 @@ import (
 func (s *site) timeReading(b *testing.B) {
 	const visits = 9
 	ctx, run, key := b.Context(), s.currentRun(), s.latestSlot().SlotKey
-	sizes, err := s.store.AudienceSizes(ctx, run)
+	sizes, err := s.store.Runs.AudienceSizes(ctx, run)
 	must(b, err)
-	jobID := slices.MaxFunc(sizes, func(x, y store.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }).JobID
-	slot, err := s.store.Slot(ctx, key)
+	jobID := slices.MaxFunc(sizes, func(x, y runs.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }).JobID
+	slot, err := s.store.Ledger.Slot(ctx, key)
 	must(b, err)
-	mails, err := s.store.DeliveryPage(ctx, slot, scout.Sent, 0, 1)
+	mails, err := s.store.Ledger.DeliveryPage(ctx, slot, scout.Sent, 0, 1)
 	must(b, err)
 	job, candidate := url.QueryEscape(jobID), url.QueryEscape(mails[0].CandidateID)
 	for unit, args := range map[string][]string{"explain-pair-ms": {mails[0].CandidateID, jobID}, "explain-job-ms": {"--job", jobID}} {

@@ -188,11 +188,11 @@ func TestTheConsoleInABrowser(t *testing.T) {
 		b.do(chromedp.Navigate(console + path))
 		b.looks(name + "-ja")
 	}
-	_, err := s.store.Freeze(t.Context(), "doomed", scout.DateOf(time.Now(), time.UTC), s.currentRun().Settings, "")
+	_, err := s.store.Runs.Freeze(t.Context(), "doomed", scout.DateOf(time.Now(), time.UTC), s.currentRun().Settings, "")
 	must(t, err)
 	b.clicks("nav a", "マッチングを中止")
 	b.looks("running-ja")
-	must(t, s.store.Abandon(t.Context(), "doomed", scout.RunFailed, "Solr did not answer"))
+	must(t, s.store.Runs.Abandon(t.Context(), "doomed", scout.RunFailed, "Solr did not answer"))
 	b.says("直近のマッチングが失敗しました")
 	server.kill()
 	b.says("コンソールが応答しない")

@@ -160,7 +160,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees("/pair?candidate=c1&job=senior", "Not mailed: not eligible")
 	o.sees("/search?q=C1@D1", "c1@d1.example")
 	o.sees("/search?q=%25", "Candidates Nothing found")
-	sent, err := s.store.Slot(t.Context(), key)
+	sent, err := s.store.Ledger.Slot(t.Context(), key)
 	must(t, err)
 	o.sees("/search?q="+url.QueryEscape("<"+sent.MessageID(2, "jobs.example")+">"), "c1@d1.example", "Consent then 2001-09-09")
 	o.sees("/preview?id=c1", "Engineer")
@@ -181,9 +181,9 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees("/", "Mail has gone today: 5 sent")
 	wantNoSecondCopy(t, server)
 
-	who, err := s.store.SubjectOf(t.Context(), "c3")
+	who, err := s.store.Records.SubjectOf(t.Context(), "c3")
 	must(t, err)
-	must(t, s.store.Suppress(t.Context(), who, scout.Bounce, "import"))
+	must(t, s.store.Consent.Suppress(t.Context(), who, scout.Bounce, "import"))
 	o.orders("optout?candidate=c1")
 	o.orders("block?candidate=c2&company=co4")
 	o.orders("unsuppress?candidate=c3")
@@ -192,7 +192,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees("/candidate?id=c3", "Gets mail")
 
 	evening := scout.SlotKey{Date: key.Date, Name: "evening"}
-	_, err = s.store.OpenSlot(t.Context(), evening, time.Now().Add(time.Hour))
+	_, err = s.store.Ledger.OpenSlot(t.Context(), evening, time.Now().Add(time.Hour))
 	must(t, err)
 	o.orders("pause?slot=evening&date=" + key.Date.String())
 	o.sees("/", "The evening slot is paused")
@@ -201,7 +201,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.orders("stop-employer?company=co0")
 	o.sees("/job?id=j0", "Stopped", "Resume employer")
 	o.sees("/", "Employers that are stopped: 1")
-	_, err = s.store.Freeze(t.Context(), "ownerless", key.Date, s.currentRun().Settings, "")
+	_, err = s.store.Runs.Freeze(t.Context(), "ownerless", key.Date, s.currentRun().Settings, "")
 	must(t, err)
 	o.sees("/do/cancel-match?run=3", "Cancel this match?")
 	o.ask(http.StatusConflict, http.MethodPost, "/do/cancel-match?run=2", nil)

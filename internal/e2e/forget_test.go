@@ -15,7 +15,10 @@ import (
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
 )
 
 // secret is in every text of the person to be forgotten, and in nobody else's.
@@ -54,7 +57,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	s.ok("support", "block", "--candidate", id, "--company", "open3")
 	who := scout.Subject{CandidateID: id, Address: person.Email}
-	must(t, s.store.SetOneADay(ctx, who, true))
+	must(t, s.store.Consent.SetOneADay(ctx, who, true))
 	person.Email, person.Resume, person.ConsentedAt = secret+"@new.example", "d"+secret, time.Now()
 	s.put(nil, []scout.Candidate{person})
 	s.ok("match")
@@ -70,7 +73,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 		cohort = append(cohort, c.ID)
 	}
 	for _, ids := range [][]string{cohort, append(cohort, id)} {
-		must(t, s.store.SetCohortList(ctx, store.Staff{Actor: "tester"}, ids))
+		must(t, s.store.Rollout.SetCohortList(ctx, audit.Staff{Actor: "tester"}, ids))
 		must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &dossier))
 		if listed := slices.Contains(ids, id); dossier.InCohort != listed {
 			t.Errorf("in_cohort is %t, want %t", dossier.InCohort, listed)
@@ -96,10 +99,10 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	matches, shortlists, deliveries, tally := others("matches"), others("shortlists"), others("deliveries"), s.latestSlot().Tally
 	// A plan that was made before the request is saved after it.
-	run, err := s.store.CurrentRun(ctx)
+	run, err := s.store.Runs.CurrentRun(ctx)
 	must(t, err)
 	late := scout.SlotKey{Date: run.Date, Name: "late"}
-	plan := &store.Plan{Run: run, Mails: []*scout.PlannedMail{{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}}}
+	plan := &ledger.Plan{Run: run, Mails: []*scout.PlannedMail{{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}}}
 
 	s.fails(1, "not found", "forget", "nobody")
 	// The cohort is all that names this one.
@@ -137,15 +140,15 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	// Writers that were under way, and links in old mail, bring nothing back either.
 	s.put(nil, []scout.Candidate{person})
-	_, _, err = s.store.LoadHistory(store.Write, 1).Add(ctx, []scout.PastMail{{CandidateID: id, JobID: "j1", Day: run.Date}})
+	_, _, err = s.store.History.LoadHistory(imports.Write, 1).Add(ctx, []scout.PastMail{{CandidateID: id, JobID: "j1", Day: run.Date}})
 	must(t, err)
-	_, err = s.store.ImportOptOuts(ctx, store.Write, []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}})
+	_, err = s.store.Consent.ImportOptOuts(ctx, imports.Write, []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}})
 	must(t, err)
-	must(t, s.store.Unsubscribe(ctx, who, store.FromPage))
-	must(t, s.store.Suppress(ctx, scout.Subject{Address: who.Address}, scout.Bounce, store.FromRelay))
-	_, err = s.store.OpenSlot(ctx, late, time.Now().Add(time.Hour))
+	must(t, s.store.Consent.Unsubscribe(ctx, who, consent.FromPage))
+	must(t, s.store.Consent.Suppress(ctx, scout.Subject{Address: who.Address}, scout.Bounce, consent.FromRelay))
+	_, err = s.store.Ledger.OpenSlot(ctx, late, time.Now().Add(time.Hour))
 	must(t, err)
-	must(t, s.store.SavePlan(ctx, late, plan))
+	must(t, s.store.Ledger.SavePlan(ctx, late, plan))
 
 	if found := holding(s.everyStore("Match", "Dispatch", "Forget"), secret); len(found) > 0 {
 		t.Errorf("the person is still in %q", found)
@@ -172,19 +175,19 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 // wantNumberGone looks for a candidate wherever numbers are packed.
 func (s *site) wantNumberGone(num scout.CandidateNum) {
 	ctx, db := s.t.Context(), s.sql()
-	runs, err := s.store.KeptRuns(ctx)
+	runs, err := s.store.Runs.KeptRuns(ctx)
 	must(s.t, err)
 	for _, run := range runs {
-		data, err := s.store.Pool(ctx, run.ID)
+		data, err := s.store.Runs.Pool(ctx, run.ID)
 		must(s.t, err)
 		pool, err := match.DecodePool(data)
 		must(s.t, err)
-		lists, err := s.store.Shortlists(ctx, run.ID, []scout.CandidateNum{num})
+		lists, err := s.store.Runs.Shortlists(ctx, run.ID, []scout.CandidateNum{num})
 		if must(s.t, err); pool.Has(num) || len(lists) > 0 {
 			s.t.Errorf("run %d has the candidate", run.ID)
 		}
 		for _, job := range pool.JobsByID {
-			audience, err := s.store.Audience(ctx, run.ID, job)
+			audience, err := s.store.Runs.Audience(ctx, run.ID, job)
 			if must(s.t, err); slices.ContainsFunc(audience.Best, func(c scout.ScoredCandidate) bool { return c.Candidate == num }) {
 				s.t.Errorf("job %d has the candidate among its best", job)
 			}

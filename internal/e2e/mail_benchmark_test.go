@@ -21,14 +21,14 @@ import (
 	"scoutmail/internal/relay"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 var bareMails = flag.Int("bare-mails", 20_000, "mails that the bare loop is timed on, before the slot and again after it")
 
 // timeSlot times a whole signed slot, planning included, beside a loop that only renders, signs and sends the same mails.
 func (s *site) timeSlot(b *testing.B, sink *relaytest.Server) {
-	if _, err := s.store.CurrentRun(b.Context()); err != nil {
+	if _, err := s.store.Runs.CurrentRun(b.Context()); err != nil {
 		s.timeMatch("match")
 	}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -80,7 +80,7 @@ func (s *site) plannedMails(limit int) (mails []loadedMail) {
 	return mails
 }
 
-func loadMail(s *site, plan *store.Plan, planned *scout.PlannedMail) (mail loadedMail) {
+func loadMail(s *site, plan *ledger.Plan, planned *scout.PlannedMail) (mail loadedMail) {
 	var (
 		nums []scout.JobNum
 		err  error
@@ -88,9 +88,9 @@ func loadMail(s *site, plan *store.Plan, planned *scout.PlannedMail) (mail loade
 	for _, job := range planned.Jobs {
 		nums = append(nums, job.Job)
 	}
-	mail.candidate, err = s.store.Candidate(s.t.Context(), plan.Revision, planned.CandidateID)
+	mail.candidate, err = s.store.Records.Candidate(s.t.Context(), plan.Revision, planned.CandidateID)
 	must(s.t, err)
-	mail.jobs, err = s.store.JobsAt(s.t.Context(), plan.Revision, nums)
+	mail.jobs, err = s.store.Records.JobsAt(s.t.Context(), plan.Revision, nums)
 	must(s.t, err)
 	return mail
 }

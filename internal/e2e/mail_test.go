@@ -162,7 +162,7 @@ func TestACancelledMatchStartsNoDispatch(t *testing.T) {
 	worker := s.worker("--solr-collection", s.collection+"_absent")
 	mail := s.start("mail", "--slot", "morning")
 	eventually(t, "the match has started", func() bool {
-		runs, err := s.store.RecentRuns(t.Context(), 1)
+		runs, err := s.store.Runs.RecentRuns(t.Context(), 1)
 		return err == nil && len(runs) > 0
 	})
 	s.start("match", "--cancel").wait()

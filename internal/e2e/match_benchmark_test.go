@@ -16,7 +16,8 @@ import (
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/synthetic"
 	"scoutmail/internal/testbed"
 )
@@ -65,7 +66,7 @@ func (s *site) timeMatches(b *testing.B, market *synthetic.Market) {
 	cold := s.timeMatch("first run")
 	space = s.spaceUsed() - space
 	s.sampleAgreesWithOracle(market)
-	sizes, err := s.store.AudienceSizes(b.Context(), s.currentRun())
+	sizes, err := s.store.Runs.AudienceSizes(b.Context(), s.currentRun())
 	must(b, err)
 
 	s.compareWorkers(b)
@@ -140,7 +141,7 @@ func (s *site) loadHistory(market *synthetic.Market) {
 	ctx, random := s.t.Context(), rand.New(rand.NewPCG(1, 1))
 	jobs := records(0, market.Jobs, 1, func(i int) string { return market.Job(i).ID })
 	candidates := records(0, market.Candidates, 1, func(i int) string { return market.Candidate(i).ID })
-	loader, today := s.store.LoadHistory(store.Write, store.HistoryBuffer), scout.DateOf(market.Today, market.Today.Location())
+	loader, today := s.store.History.LoadHistory(imports.Write, history.Buffer), scout.DateOf(market.Today, market.Today.Location())
 	day := make([]scout.PastMail, int(mailedPerDay*float64(len(candidates))))
 	for ago := range scout.Date(historyDays) {
 		for i := range day {
@@ -200,7 +201,7 @@ func (s *site) settle() {
 
 // stages says when each stage began and ended, and what its steps, which overlap, spent in all.
 func (s *site) stages(run *scout.Run) string {
-	steps, err := s.store.Steps(s.t.Context(), run.ID)
+	steps, err := s.store.Runs.Steps(s.t.Context(), run.ID)
 	must(s.t, err)
 	var table strings.Builder
 	for _, stage := range []scout.Stage{scout.StageIndex, scout.StagePrepare, scout.StageSearch, scout.StageScore, scout.StageRank} {
@@ -237,7 +238,7 @@ func (s *site) sampleAgreesWithOracle(market *synthetic.Market) {
 			words[scout.Fold(word)] = true
 		}
 		oracle.Has = func(_ *scout.Candidate, term string) bool { return words[term] }
-		stored, err := s.store.Shortlists(s.t.Context(), run.ID, []scout.CandidateNum{uint32(i + 1)})
+		stored, err := s.store.Runs.Shortlists(s.t.Context(), run.ID, []scout.CandidateNum{uint32(i + 1)})
 		must(s.t, err)
 		var got []matchtest.Row
 		for _, entry := range stored[uint32(i+1)] {

@@ -13,7 +13,8 @@ import (
 	"scoutmail/internal/config"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/imports"
 )
 
 func now() time.Time { return time.Now().In(config.New().Zone) }
@@ -23,17 +24,17 @@ func (s *site) load(m *matchtest.Market) {
 	s.t.Helper()
 	ctx := s.t.Context()
 	s.put(m.Jobs, m.Candidates)
-	_, err := s.store.ImportOptOuts(ctx, store.Write, m.OptOuts)
+	_, err := s.store.Consent.ImportOptOuts(ctx, imports.Write, m.OptOuts)
 	must(s.t, err)
-	_, err = s.store.ImportExclusions(ctx, store.Write, m.Exclusions)
+	_, err = s.store.Consent.ImportExclusions(ctx, imports.Write, m.Exclusions)
 	must(s.t, err)
 	var parents []scout.Affiliation
 	for company, parent := range m.Companies {
 		parents = append(parents, scout.Affiliation{CompanyID: company, ParentID: parent})
 	}
-	_, err = s.store.PutAffiliations(ctx, store.Write, parents)
+	_, err = s.store.Companies.PutAffiliations(ctx, imports.Write, parents)
 	must(s.t, err)
-	loader := s.store.LoadHistory(store.Write, store.HistoryBuffer)
+	loader := s.store.History.LoadHistory(imports.Write, history.Buffer)
 	_, _, err = loader.Add(ctx, m.History)
 	must(s.t, err)
 	_, _, err = loader.Flush(ctx)
@@ -42,7 +43,7 @@ func (s *site) load(m *matchtest.Market) {
 
 func (s *site) currentRun() *scout.Run {
 	s.t.Helper()
-	run, err := s.store.CurrentRun(s.t.Context())
+	run, err := s.store.Runs.CurrentRun(s.t.Context())
 	must(s.t, err)
 	return run
 }
@@ -143,7 +144,7 @@ func TestTheViewEqualsTheExport(t *testing.T) {
 
 // scored counts the finished chunks of a run.
 func (s *site) scored(run scout.RunID) (chunks int) {
-	steps, err := s.store.Steps(s.t.Context(), run)
+	steps, err := s.store.Runs.Steps(s.t.Context(), run)
 	must(s.t, err)
 	for _, step := range steps {
 		if step.Stage == scout.StageScore {
@@ -158,7 +159,7 @@ func (s *site) stopMidRun(worker *process, run scout.RunID) {
 	s.t.Helper()
 	eventually(s.t, "a chunk is done", func() bool { return s.scored(run) > 0 })
 	worker.signal(syscall.SIGSTOP)
-	if r, err := s.store.Run(s.t.Context(), run); err != nil || s.scored(run) >= r.Chunks-2 {
+	if r, err := s.store.Runs.Run(s.t.Context(), run); err != nil || s.scored(run) >= r.Chunks-2 {
 		s.t.Fatalf("the run was not caught midway: %v", err)
 	}
 }
@@ -203,7 +204,7 @@ func TestAMatchOfOtherInputFollowsTheOneInProgress(t *testing.T) {
 	m := g.Market(45, 100)
 	s.load(m)
 	worker, first := s.worker(), s.start(slowly...)
-	eventually(t, "the input is frozen", func() bool { _, err := s.store.Run(t.Context(), 1); return err == nil })
+	eventually(t, "the input is frozen", func() bool { _, err := s.store.Runs.Run(t.Context(), 1); return err == nil })
 	m.Candidates = append(m.Candidates, g.Candidate("late"))
 	s.put(nil, m.Candidates)
 	second := s.start(slowly...)
@@ -216,7 +217,7 @@ func TestAMatchOfOtherInputFollowsTheOneInProgress(t *testing.T) {
 	if said := second.exits(0).stdout.String(); !strings.HasPrefix(said, "Run 2 ") {
 		t.Errorf("match says %q", said)
 	}
-	if run, err := s.store.Run(t.Context(), 1); err != nil || run.State != scout.RunPublished {
+	if run, err := s.store.Runs.Run(t.Context(), 1); err != nil || run.State != scout.RunPublished {
 		t.Errorf("the detached run is %+v, %v", run, err)
 	}
 	s.agreesWithOracle(m)

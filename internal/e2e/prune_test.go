@@ -14,7 +14,8 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/retention"
 )
 
 // calendar lives through days without workflows or a relay.
@@ -31,7 +32,7 @@ func (c *calendar) match(date scout.Date, publish bool) scout.RunID {
 	must(c.t, err)
 	done(c.steps.IndexRun(ctx, run.ID, unwatched))
 	done(c.steps.Prepare(ctx, run.ID))
-	run, err = c.store.Run(ctx, run.ID)
+	run, err = c.store.Runs.Run(ctx, run.ID)
 	must(c.t, err)
 	for n := range run.Chunks {
 		done(c.steps.Search(ctx, run.ID, n))
@@ -39,35 +40,35 @@ func (c *calendar) match(date scout.Date, publish bool) scout.RunID {
 	}
 	if publish {
 		done(c.steps.Rank(ctx, run.ID, 0))
-		must(c.t, c.store.Publish(ctx, run.ID))
+		must(c.t, c.store.Runs.Publish(ctx, run.ID))
 	} else {
-		must(c.t, c.store.Abandon(ctx, run.WorkflowRunID, scout.RunFailed, "a sample failure"))
+		must(c.t, c.store.Runs.Abandon(ctx, run.WorkflowRunID, scout.RunFailed, "a sample failure"))
 	}
 	return run.ID
 }
 
 func (c *calendar) plan(key scout.SlotKey, run scout.RunID) *scout.Slot {
 	ctx, slots := c.t.Context(), delivery.Slots{Planner: delivery.Planner{Store: c.store, JobsPerMail: 1}}
-	slot, err := c.store.OpenSlot(ctx, key, time.Now().Add(time.Hour))
+	slot, err := c.store.Ledger.OpenSlot(ctx, key, time.Now().Add(time.Hour))
 	must(c.t, err)
 	must(c.t, slots.Write(ctx, key, run))
 	return slot
 }
 
-func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*store.Claim {
+func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*ledger.Claim {
 	var (
 		due  []scout.CandidateNum
-		sent []store.Settlement
+		sent []ledger.Settlement
 	)
-	ctx, desk := c.t.Context(), c.store.NewDesk(slot.SlotKey, rand.Text(), 0)
-	must(c.t, c.store.EachDueMail(ctx, slot, func(mail store.DueMail) {
-		due, sent = append(due, mail.Candidate), append(sent, store.Settlement{Candidate: mail.Candidate, State: scout.Sent})
+	ctx, desk := c.t.Context(), c.store.Ledger.NewDesk(slot.SlotKey, rand.Text(), 0)
+	must(c.t, c.store.Ledger.EachDueMail(ctx, slot, func(mail ledger.DueMail) {
+		due, sent = append(due, mail.Candidate), append(sent, ledger.Settlement{Candidate: mail.Candidate, State: scout.Sent})
 	}))
 	claimed, err := desk.Exchange(ctx, slot.Date, nil, due)
 	must(c.t, err)
 	_, err = desk.Exchange(ctx, slot.Date, sent, nil)
 	must(c.t, err)
-	_, err = c.store.SurveySlot(ctx, slot.SlotKey, nil)
+	_, err = c.store.Ledger.SurveySlot(ctx, slot.SlotKey, nil)
 	must(c.t, err)
 	return claimed.Claims
 }
@@ -81,7 +82,7 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 	defaults := config.New()
 	c := &calendar{s, pipeline.New(s.store, index), defaults.MatchSettings()}
 	// The ledger is shorter than the cooldown, so only the history can uphold that.
-	keep := store.Retention{Runs: 2, MailDays: 3, Cooldowns: scout.Cooldowns{PairDays: 10, EmployerDays: 2}}
+	keep := retention.Limits{Runs: 2, MailDays: 3, Cooldowns: scout.Cooldowns{PairDays: 10, EmployerDays: 2}}
 	c.settings.Cooldowns = keep.Cooldowns
 	jobs, people := make([]scout.Job, 12), make([]scout.Candidate, 10)
 	first, mailed, mails := scout.DateOf(time.Now(), defaults.Zone)-days+1, map[[2]string]scout.Date{}, 0
@@ -119,16 +120,16 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 		case 20:
 			waiting = c.plan(scout.SlotKey{Date: date, Name: "evening"}, run)
 		case 30:
-			slot, err := s.store.Slot(ctx, waiting.SlotKey)
+			slot, err := s.store.Ledger.Slot(ctx, waiting.SlotKey)
 			must(t, err)
-			_, err = s.store.Pool(ctx, slot.Run)
+			_, err = s.store.Runs.Pool(ctx, slot.Run)
 			must(t, err)
-			if tally, err := s.store.Tally(ctx, slot); err != nil || tally.Pending != len(people) {
+			if tally, err := s.store.Ledger.Tally(ctx, slot); err != nil || tally.Pending != len(people) {
 				t.Fatalf("the live slot has %s: %v", tally, err)
 			}
-			must(t, s.store.CancelSlot(ctx, slot.SlotKey))
+			must(t, s.store.Ledger.CancelSlot(ctx, slot.SlotKey))
 		}
-		_, err := s.store.Prune(ctx, date, keep, func(int) {})
+		_, err := s.store.Retention.Prune(ctx, date, keep, func(int) {})
 		must(t, err)
 		if day == days/2-1 {
 			halfway = dumpOf(t, s.dsn)
@@ -143,21 +144,21 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 			t.Errorf("%s grew from %d rows and %d bytes to %d and %d", table, len(halfway[table]), before, len(end[table]), after)
 		}
 	}
-	current, err := s.store.CurrentRun(ctx)
+	current, err := s.store.Runs.CurrentRun(ctx)
 	must(t, err)
-	if recent, err := s.store.RunsBefore(ctx, current.ID, scout.RecentRuns); err != nil || len(recent) != scout.RecentRuns {
+	if recent, err := s.store.Runs.RunsBefore(ctx, current.ID, scout.RecentRuns); err != nil || len(recent) != scout.RecentRuns {
 		t.Errorf("%d runs are left to compare with: %v", len(recent), err)
 	}
-	if dossier, err := s.store.Dossier(ctx, "c0"); err != nil || len(dossier.Consents) != 2 || len(dossier.Versions) > 5 {
+	if dossier, err := s.store.Retention.PersonalData(ctx, "c0"); err != nil || len(dossier.Consents) != 2 || len(dossier.Versions) > 5 {
 		t.Errorf("the dossier is %+v: %v", dossier, err)
 	}
-	if _, err := s.store.OpenSlot(ctx, waiting.SlotKey, time.Now().Add(time.Hour)); !errors.Is(err, store.ErrSlotPruned) {
+	if _, err := s.store.Ledger.OpenSlot(ctx, waiting.SlotKey, time.Now().Add(time.Hour)); !errors.Is(err, ledger.ErrSlotPruned) {
 		t.Errorf("opening a pruned slot gives %v", err)
 	}
 
 	s.worker("--keep-runs", "1", "--keep-mail-days", "1")
 	// A forget whose command was killed at once.
-	_, err = s.store.BeginForgetting(ctx, "tester", "c9")
+	_, err = s.store.Retention.BeginForgetting(ctx, "tester", "c9")
 	must(t, err)
 	if said := s.ok("prune"); !strings.Contains(said, "1 runs and 2 slots") {
 		t.Error(said)

@@ -7,7 +7,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
 	"scoutmail/internal/testbed"
 )
 
@@ -72,7 +72,7 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	s.ok("slot", "release", "--slot", "c")
 	s.ok("mail", "--slot", "c")
 	// The dispatch does this after the command has returned, and the next backup must not miss it.
-	must(t, s.store.FoldLedger(t.Context()))
+	must(t, s.store.Ledger.FoldLedger(t.Context()))
 	s.wantIntact()
 	if server.Total() != 12 {
 		t.Fatalf("%d mails", server.Total())
@@ -81,7 +81,7 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	// A lost opt-out is enough, and a worker notices it by itself.
 	backup = dumpOf(t, s.dsn)
 	s.restored(backup).wantIntact()
-	must(t, s.store.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, store.FromPage))
+	must(t, s.store.Consent.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, consent.FromPage))
 	older := s.restored(backup)
 	eventually(t, "the loss shows", func() bool { return strings.Contains(older.ok("reconcile", "--dry-run"), "was restored") })
 

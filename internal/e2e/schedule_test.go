@@ -91,7 +91,7 @@ func awaitFirings(t *testing.T, temporal client.Client, id string, times int) (r
 
 func (s *site) wantRunsOnlyOf(date scout.Date) {
 	s.t.Helper()
-	runs, err := s.store.RecentRuns(s.t.Context(), 100)
+	runs, err := s.store.Runs.RecentRuns(s.t.Context(), 100)
 	must(s.t, err)
 	if len(runs) == 0 || slices.ContainsFunc(runs, func(run *scout.Run) bool { return run.Date != date || run.State != scout.RunPublished }) {
 		s.t.Fatalf("want only published runs of %s:\n%s", date, s.ok("status"))
@@ -109,7 +109,7 @@ func TestSchedulesFireOnTime(t *testing.T) {
 		must(t, awaitFirings(t, temporal, id, 1)[0].Get(t.Context(), nil))
 	}
 	key := scout.SlotKey{Date: scout.DateOf(due, zone), Name: "昼"}
-	slot, err := s.store.Slot(t.Context(), key)
+	slot, err := s.store.Ledger.Slot(t.Context(), key)
 	must(t, err)
 	if !slot.ExpiresAt.Equal(due.Add(3*time.Hour)) || server.Total() != 5 {
 		t.Fatalf("%d mails, valid until %s", server.Total(), slot.ExpiresAt)
@@ -136,7 +136,7 @@ func TestAfterAnOutageOnlyTheValidSlotGoesOut(t *testing.T) {
 	}
 
 	valid := scout.SlotKey{Date: scout.DateOf(now, zone), Name: "late"}
-	slots, err := s.store.RecentSlots(t.Context(), 100)
+	slots, err := s.store.Ledger.RecentSlots(t.Context(), 100)
 	must(t, err)
 	for _, slot := range slots {
 		if want := map[bool]scout.SlotState{true: scout.SlotFinished, false: scout.SlotAbandoned}[slot.SlotKey == valid]; slot.State != want {

@@ -136,8 +136,8 @@ func must(t testing.TB, err error) {
 // put stores whole records.
 func (s *site) put(jobs []scout.Job, candidates []scout.Candidate) {
 	s.t.Helper()
-	must(s.t, s.store.PutJobs(s.t.Context(), jobs))
-	must(s.t, s.store.PutCandidates(s.t.Context(), candidates))
+	must(s.t, s.store.Records.PutJobs(s.t.Context(), jobs))
+	must(s.t, s.store.Records.PutCandidates(s.t.Context(), candidates))
 }
 
 // write makes a file in the folder where commands run, and returns its name.

@@ -47,7 +47,7 @@ func (s *site) timeOnCores(count int) (chunks, whole time.Duration) {
 	}
 
 	run := s.currentRun()
-	steps, err := s.store.Steps(s.t.Context(), run.ID)
+	steps, err := s.store.Runs.Steps(s.t.Context(), run.ID)
 	must(s.t, err)
 	var times []time.Time
 	for _, step := range steps {

@@ -62,7 +62,7 @@ type oldJob struct {
 
 // Compare starts a comparison with a published run.
 func (e *Explainer) Compare(ctx context.Context, run *scout.Run) (*Comparison, error) {
-	ids, err := e.store.CandidateIDs(ctx)
+	ids, err := e.store.Records.CandidateIDs(ctx)
 	c := &Comparison{
 		explainer: e, run: run, candidateIDs: ids, numbers: make(map[string]scout.CandidateNum, len(ids)),
 		old: map[string]*oldJob{}, records: map[scout.CandidateNum]*scout.CandidateVersion{},
@@ -105,7 +105,7 @@ func (c *Comparison) Jobs() int { return len(c.old) }
 
 // eachJob visits the jobs in order of id. The subject is nil for a job that the run lacks, and has no sieve yet.
 func (c *Comparison) eachJob(ctx context.Context, visit func(id string, s *subject) ([]Difference, error), emit func(Difference) error) error {
-	ids, err := c.explainer.store.JobIDs(ctx)
+	ids, err := c.explainer.store.Records.JobIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -227,7 +227,7 @@ func (c *Comparison) loadRecords(ctx context.Context, nums []scout.CandidateNum)
 		}
 	}
 	for page := range slices.Chunk(missing, comparePage) {
-		records, err := c.explainer.store.CandidatesAt(ctx, c.run.Revision, page)
+		records, err := c.explainer.store.Records.CandidatesAt(ctx, c.run.Revision, page)
 		if err != nil {
 			return err
 		}

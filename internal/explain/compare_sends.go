@@ -9,7 +9,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // Day is the mail of a date's slots: the shadow trial's if one is under way, and otherwise the ledger's.
@@ -18,15 +18,15 @@ type Day struct {
 	Run      *scout.Run
 	revision int64
 	// mails are newest first.
-	mails map[scout.CandidateNum][]store.SlotMail
+	mails map[scout.CandidateNum][]ledger.SlotMail
 }
 
 // Day loads a date's slots, or the one of them that has the name.
 func (e *Explainer) Day(ctx context.Context, date scout.Date, name string) (*Day, error) {
-	day := &Day{mails: map[scout.CandidateNum][]store.SlotMail{}}
+	day := &Day{mails: map[scout.CandidateNum][]ledger.SlotMail{}}
 	var run scout.RunID
 	err := e.eachSlot(ctx, func(key scout.SlotKey) bool { return key.Date == date && (name == "" || key.Name == name) },
-		func(id scout.RunID, revision int64, mails []store.SlotMail) {
+		func(id scout.RunID, revision int64, mails []ledger.SlotMail) {
 			run, day.revision = id, revision
 			for _, mail := range mails {
 				day.mails[mail.Candidate] = slices.Insert(day.mails[mail.Candidate], 0, mail)
@@ -36,35 +36,35 @@ func (e *Explainer) Day(ctx context.Context, date scout.Date, name string) (*Day
 		err = fmt.Errorf("no such slot has been planned on %s; run `scoutmail mail` first, or name another --date", date)
 	}
 	if err == nil {
-		day.Run, err = e.store.Run(ctx, run)
+		day.Run, err = e.store.Runs.Run(ctx, run)
 	}
 	return day, err
 }
 
-func (e *Explainer) eachSlot(ctx context.Context, wanted func(scout.SlotKey) bool, visit func(scout.RunID, int64, []store.SlotMail)) error {
-	trial, err := e.store.ShadowTrial(ctx)
+func (e *Explainer) eachSlot(ctx context.Context, wanted func(scout.SlotKey) bool, visit func(scout.RunID, int64, []ledger.SlotMail)) error {
+	trial, err := e.store.Ledger.ShadowTrial(ctx)
 	if err != nil {
 		return err
 	}
 	if trial != 0 {
-		shadows, err := e.store.ShadowSlots(ctx)
+		shadows, err := e.store.Ledger.ShadowSlots(ctx)
 		for _, slot := range shadows {
 			if err == nil && wanted(slot.SlotKey) {
-				var mails []store.SlotMail
-				mails, err = e.store.ShadowMails(ctx, slot, func(scout.CandidateNum) bool { return true })
+				var mails []ledger.SlotMail
+				mails, err = e.store.Ledger.ShadowMails(ctx, slot, func(scout.CandidateNum) bool { return true })
 				visit(slot.Run, slot.Revision, mails)
 			}
 		}
 		return err
 	}
-	slots, err := e.store.PlannedSlots(ctx)
+	slots, err := e.store.Ledger.PlannedSlots(ctx)
 	for _, slot := range slots {
 		if err == nil && wanted(slot.SlotKey) {
-			var deliveries []store.Delivery
-			deliveries, err = e.store.Deliveries(ctx, slot)
-			mails := make([]store.SlotMail, len(deliveries))
+			var deliveries []ledger.Delivery
+			deliveries, err = e.store.Ledger.Deliveries(ctx, slot)
+			mails := make([]ledger.SlotMail, len(deliveries))
 			for i, delivery := range deliveries {
-				mails[i] = store.SlotMail{Slot: slot, Delivery: delivery}
+				mails[i] = ledger.SlotMail{Slot: slot, Delivery: delivery}
 			}
 			visit(slot.Run, slot.Revision, mails)
 		}
@@ -72,7 +72,7 @@ func (e *Explainer) eachSlot(ctx context.Context, wanted func(scout.SlotKey) boo
 	return err
 }
 
-func reached(mail store.SlotMail) bool {
+func reached(mail ledger.SlotMail) bool {
 	return mail.State == scout.Sent || mail.State == scout.Unknown || mail.State == scout.Shadowed
 }
 
@@ -87,7 +87,7 @@ type sends struct {
 // Sends lists the differences between the old batch's pairs and a day's mail.
 func (c *Comparison) Sends(ctx context.Context, day *Day, emit func(Difference) error) (err error) {
 	s := &sends{Day: day, shortlists: map[scout.CandidateNum][]scout.ScoredJob{}}
-	if s.jobs, err = c.explainer.store.AllJobTerms(ctx); err != nil {
+	if s.jobs, err = c.explainer.store.Records.AllJobTerms(ctx); err != nil {
 		return err
 	}
 	ours := map[string]*roaring.Bitmap{}
@@ -112,7 +112,7 @@ func (c *Comparison) Sends(ctx context.Context, day *Day, emit func(Difference) 
 			ours[id] = roaring.New()
 		}
 		return c.differences(ctx, id, subject, ours[id], func(num scout.CandidateNum) Decision {
-			i := slices.IndexFunc(day.mails[num], func(mail store.SlotMail) bool {
+			i := slices.IndexFunc(day.mails[num], func(mail ledger.SlotMail) bool {
 				return reached(mail) && slices.ContainsFunc(mail.Jobs, func(offer scout.ScoredJob) bool { return s.jobs[offer.Job].ID == id })
 			})
 			return decision(Chosen, "in the mail of %s", day.mails[num][i].Slot.SlotKey)
@@ -137,7 +137,7 @@ func (c *Comparison) loadMissed(ctx context.Context, s *sends, ours map[string]*
 		if err := c.loadRecords(ctx, page); err != nil {
 			return err
 		}
-		shortlists, err := c.explainer.store.Shortlists(ctx, c.run.ID, page)
+		shortlists, err := c.explainer.store.Runs.Shortlists(ctx, c.run.ID, page)
 		if err != nil {
 			return err
 		}

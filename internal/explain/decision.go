@@ -9,7 +9,7 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 )
 
 // Outcome is what decided whether a pair was mailed: one of these, or the state of its delivery.
@@ -52,7 +52,7 @@ type file struct {
 	*subject
 	pair *Pair
 	// mails went, or were to go, to the candidate's address. They are newest first.
-	mails []store.SlotMail
+	mails []ledger.SlotMail
 	jobs  map[scout.JobNum]*scout.Job
 }
 
@@ -78,7 +78,7 @@ func (e *Explainer) decide(ctx context.Context, s *subject, c *scout.CandidateVe
 	if len(shortlist) > 0 {
 		nums = append(nums, shortlist[len(shortlist)-1].Job)
 	}
-	if f.jobs, err = e.store.JobTerms(ctx, nums); err != nil {
+	if f.jobs, err = e.store.Records.JobTerms(ctx, nums); err != nil {
 		return d, err
 	}
 	return f.decide(c, shortlist, now), nil
@@ -105,7 +105,7 @@ func (f *file) decide(c *scout.CandidateVersion, shortlist []scout.ScoredJob, no
 	return f.notChosen(c, now)
 }
 
-func (f *file) delivery(mail store.SlotMail) Decision {
+func (f *file) delivery(mail ledger.SlotMail) Decision {
 	d := decision(Outcome(mail.State), "in the mail of %s", mail.Slot.SlotKey)
 	if mail.Reason != "" {
 		d.Detail += ": " + mail.Reason

@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Explainer is safe for concurrent use. It keeps the latest run's pool in memory for a while.
@@ -48,7 +49,7 @@ type subject struct {
 }
 
 func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (*subject, error) {
-	job, err := e.store.Job(ctx, run.Revision, jobID)
+	job, err := e.store.Records.Job(ctx, run.Revision, jobID)
 	if err != nil {
 		return nil, notIn(run, err)
 	}
@@ -67,11 +68,11 @@ func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.J
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := e.store.JobsAt(ctx, run.Revision, nums)
+	jobs, err := e.store.Records.JobsAt(ctx, run.Revision, nums)
 	if err != nil {
 		return nil, err
 	}
-	dead, err := e.store.DeadCauses(ctx, run.ID, nums)
+	dead, err := e.store.Runs.DeadCauses(ctx, run.ID, nums)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.J
 }
 
 func notIn(run *scout.Run, err error) error {
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, sqldb.ErrNotFound) {
 		return fmt.Errorf("%w in run %d; if it was imported since, run `scoutmail match`", err, run.ID)
 	}
 	return err
@@ -180,7 +181,7 @@ func namedParts(got, most match.Parts) []Part {
 
 // Pair explains a pair.
 func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID string) (*Pair, error) {
-	c, err := e.store.Candidate(ctx, run.Revision, candidateID)
+	c, err := e.store.Records.Candidate(ctx, run.Revision, candidateID)
 	if err != nil {
 		return nil, notIn(run, err)
 	}
@@ -204,7 +205,7 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 		}
 		p.Audience, p.AudienceRank = len(matches), 1+slices.IndexFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == c.Num })
 	}
-	shortlists, err := e.store.Shortlists(ctx, run.ID, []scout.CandidateNum{c.Num})
+	shortlists, err := e.store.Runs.Shortlists(ctx, run.ID, []scout.CandidateNum{c.Num})
 	if err != nil {
 		return nil, err
 	}

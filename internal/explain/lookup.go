@@ -10,6 +10,8 @@ import (
 	"scoutmail/internal/digest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Dossier is what support may need to know of an address.
@@ -61,24 +63,24 @@ var ErrLookup = errors.New("that is neither an address nor a Message-ID")
 // Lookup finds the one mail with a Message-ID, or else all mail to an address. senderDomain ends the Message-IDs that it gives.
 func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*Dossier, error) {
 	text = strings.Trim(strings.TrimSpace(text), "<>")
-	var mails []store.PastDelivery
+	var mails []ledger.PastDelivery
 	d := &Dossier{Address: scout.Address(text), CandidateIDs: []string{}, OptOuts: []OptOut{}, Mails: []Mail{}}
-	switch mail, err := db.DeliveryOf(ctx, text); {
+	switch mail, err := db.Ledger.DeliveryOf(ctx, text); {
 	case err == nil:
 		d.Address, mails = mail.Address, append(mails, *mail)
-	case !errors.Is(err, store.ErrNotFound):
+	case !errors.Is(err, sqldb.ErrNotFound):
 		return nil, err
 	case scout.CheckEmail(d.Address) != nil:
 		return nil, ErrLookup
 	default:
-		if mails, err = db.DeliveriesTo(ctx, d.Address); err != nil {
+		if mails, err = db.Ledger.DeliveriesTo(ctx, d.Address); err != nil {
 			return nil, err
 		}
 	}
 	for _, mail := range mails {
 		d.Mails = append(d.Mails, describeMail(mail, senderDomain))
 	}
-	box, err := db.Mailbox(ctx, d.Address)
+	box, err := db.Consent.Mailbox(ctx, d.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,7 @@ func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*D
 	return d, nil
 }
 
-func describeMail(past store.PastDelivery, senderDomain string) Mail {
+func describeMail(past ledger.PastDelivery, senderDomain string) Mail {
 	mail := Mail{
 		SlotKey: past.Slot.SlotKey, MessageID: past.Slot.MessageID(past.Candidate, senderDomain), State: past.State, Reason: past.Reason,
 		At: past.ChangedAt, Attempts: past.Attempts, CandidateID: past.CandidateID,

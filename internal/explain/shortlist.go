@@ -23,7 +23,7 @@ type Entry struct {
 
 // Shortlist explains a candidate's shortlist, best first.
 func (e *Explainer) Shortlist(ctx context.Context, run *scout.Run, candidate scout.CandidateNum) ([]Entry, error) {
-	shortlists, err := e.store.Shortlists(ctx, run.ID, []scout.CandidateNum{candidate})
+	shortlists, err := e.store.Runs.Shortlists(ctx, run.ID, []scout.CandidateNum{candidate})
 	shortlist := shortlists[candidate]
 	if err != nil || len(shortlist) == 0 {
 		return nil, err
@@ -32,7 +32,7 @@ func (e *Explainer) Shortlist(ctx context.Context, run *scout.Run, candidate sco
 	for i, job := range shortlist {
 		nums[i] = job.Job
 	}
-	jobs, err := e.store.JobsAt(ctx, run.Revision, nums)
+	jobs, err := e.store.Records.JobsAt(ctx, run.Revision, nums)
 	if err != nil {
 		return nil, err
 	}

@@ -87,8 +87,8 @@ func checkCandidate(c *candidate) error {
 }
 
 func importCandidates(ctx context.Context, s *session) error {
-	return records[candidate]{
-		schema: &candidateSchema, check: checkCandidate, patch: s.db.PatchCandidates, roster: s.db.CandidateRoster(),
+	return recordImport[candidate]{
+		schema: &candidateSchema, check: checkCandidate, patch: s.db.Records.PatchCandidates, roster: s.db.Records.CandidateRoster(),
 		safeguard: holdCandidates, accepted: noteCandidates,
 	}.load(ctx, s)
 }

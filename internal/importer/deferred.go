@@ -110,7 +110,7 @@ func (d *deferral[R]) keepRejected(rows []*row[R]) error {
 }
 
 // settle judges the input. It then applies the deferred rows, or if it refuses them, only what limits mail.
-func (k records[R]) settle(ctx context.Context, s *session, d *deferral[R]) (refusal, err error) {
+func (k recordImport[R]) settle(ctx context.Context, s *session, d *deferral[R]) (refusal, err error) {
 	findings, err := d.findings(ctx)
 	if err == nil {
 		refusal, err = s.judge(ctx, findings)
@@ -143,7 +143,7 @@ func (k records[R]) settle(ctx context.Context, s *session, d *deferral[R]) (ref
 	})
 }
 
-func (k records[R]) applyDeferred(ctx context.Context, s *session, rows []*row[R]) error {
+func (k recordImport[R]) applyDeferred(ctx context.Context, s *session, rows []*row[R]) error {
 	outcomes, err := k.patch(ctx, s.mode, k.patches(rows))
 	for i, outcome := range outcomes {
 		if outcome.Change == scout.Rejected {
@@ -153,7 +153,7 @@ func (k records[R]) applyDeferred(ctx context.Context, s *session, rows []*row[R
 	return err
 }
 
-func (k records[R]) applyLimits(ctx context.Context, s *session, g *guard[R], rows, additions []*row[R]) error {
+func (k recordImport[R]) applyLimits(ctx context.Context, s *session, g *guard[R], rows, additions []*row[R]) error {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
 		patches[i] = scout.Patch[R]{ID: r.ids[0], LiveOnly: true, Apply: func(record *R) error {

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/history"
 )
 
 // The rows here only ever add to what is known, so the same one may come any number of times.
@@ -19,7 +19,7 @@ func importOptOuts(ctx context.Context, s *session) error {
 		for i := range optOuts {
 			optOuts[i].Reason = cmp.Or(optOuts[i].Reason, scout.Unsubscribe)
 		}
-		added, err := s.db.ImportOptOuts(ctx, s.mode, optOuts)
+		added, err := s.db.Consent.ImportOptOuts(ctx, s.mode, optOuts)
 		return added, len(optOuts) - added, err
 	})
 }
@@ -37,13 +37,13 @@ func importExclusions(ctx context.Context, s *session) error {
 		if err := s.countUnmatched(ctx, blocks); err != nil {
 			return 0, 0, err
 		}
-		added, err := s.db.ImportExclusions(ctx, s.mode, exclusions)
+		added, err := s.db.Consent.ImportExclusions(ctx, s.mode, exclusions)
 		return added, len(exclusions) - added, err
 	})
 }
 
 func importHistory(ctx context.Context, s *session) error {
-	loader := s.db.LoadHistory(s.mode, store.HistoryBuffer)
+	loader := s.db.History.LoadHistory(s.mode, history.Buffer)
 	err := loadFacts(ctx, s, &historySchema, func(rows []*row[scout.PastMail]) (int, int, error) { return loader.Add(ctx, soundValues(rows)) })
 	// Rows read before a fault in the input are kept, as for every other kind.
 	added, known, flushErr := loader.Flush(ctx)

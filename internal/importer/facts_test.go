@@ -11,7 +11,7 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 )
 
 func TestOptOutsAreRepeatable(t *testing.T) {
@@ -35,7 +35,7 @@ func TestAnOptOutByAddressOutlastsTheAddress(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.OptOuts, "email,at,reason\nc1@example.com,2025-04-01,\nc2@example.com,2025-04-01,bounce\n")
 	w.load(importer.Candidates, people(3))
-	require.NoError(t, w.db.Block(t.Context(), scout.Subject{Address: "c3@example.com"}, "rival", "page"))
+	require.NoError(t, w.db.Consent.Block(t.Context(), scout.Subject{Address: "c3@example.com"}, "rival", "page"))
 	for _, domain := range []string{"new.example", "example.com", "new.example"} {
 		w.load(importer.Candidates, fmt.Sprintf("id,email\nc1,c1@%s\nc2,c2@%[1]s\nc3,c3@%[1]s\n", domain))
 	}
@@ -76,7 +76,7 @@ func TestCompanies(t *testing.T) {
 	require.Equal(t, []string{"in:4: parent_id: the company would be its own ancestor", "in:5: parent_id: the company would be its own ancestor"}, r.problems)
 	require.Equal(t, importer.Summary{Rows: 2, Updated: 1, Unchanged: 1}, w.load(importer.Companies, "company_id,parent_id\nshop,retail\nretail,\n"))
 	for revision, lineage := range map[int64][]string{0: {"shop"}, 1: {"shop", "retail", "group"}, 2: {"shop", "retail"}} {
-		tree, err := w.db.CompanyParents(t.Context(), revision)
+		tree, err := w.db.Companies.CompanyParents(t.Context(), revision)
 		require.NoError(t, err)
 		require.Equal(t, lineage, tree.Lineage("shop"))
 	}
@@ -86,7 +86,7 @@ func TestCompanies(t *testing.T) {
 func (w *world) history(revision int64) (sent []scout.PastMail) {
 	w.t.Helper()
 	candidates, jobs := w.column(`SELECT id FROM candidates ORDER BY num`), w.column(`SELECT id FROM jobs ORDER BY num`)
-	blocks, err := w.db.History(w.t.Context(), revision, 0)
+	blocks, err := w.db.History.History(w.t.Context(), revision, 0)
 	require.NoError(w.t, err)
 	for _, block := range blocks {
 		for job, packed := range block.Pairs.Jobs() {
@@ -117,7 +117,7 @@ func TestHistoryComesBeforeItsRecords(t *testing.T) {
 func TestHistoryInAnyOrderIsStoredOnce(t *testing.T) {
 	const days = 3
 	w, random := newWorld(t), rand.New(rand.NewPCG(1, 2))
-	loader, distinct, pinned := w.db.LoadHistory(store.Write, 150), map[scout.PastMail]bool{}, map[int64][]scout.PastMail{}
+	loader, distinct, pinned := w.db.History.LoadHistory(imports.Write, 150), map[scout.PastMail]bool{}, map[int64][]scout.PastMail{}
 	total := 0
 	for range 12 {
 		batch := make([]scout.PastMail, 100)
@@ -132,7 +132,7 @@ func TestHistoryInAnyOrderIsStoredOnce(t *testing.T) {
 	}
 	require.Len(t, distinct, total)
 	require.ElementsMatch(t, slices.Collect(maps.Keys(distinct)), w.history(w.revision()))
-	blocks, err := w.db.History(t.Context(), w.revision(), 0)
+	blocks, err := w.db.History.History(t.Context(), w.revision(), 0)
 	require.NoError(t, err)
 	require.Len(t, blocks, days)
 	for revision, sent := range pinned {

@@ -41,17 +41,17 @@ func newGuard[R any](ctx context.Context, s *session, live int) (*guard[R], erro
 }
 
 func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidate], error) {
-	unsubscribes, err := s.db.LatestUnsubscribes(ctx)
+	unsubscribes, err := s.db.Records.LatestUnsubscribes(ctx)
 	checks := masschange.Candidates(func(c *candidate) time.Time { return unsubscribes[c.ID] })
 	moves := new(masschange.Moves)
 	return &guard[candidate]{
 		tally:    masschange.NewTally(checks),
-		each:     s.db.EachCandidate,
-		trusted:  s.db.TrustedCandidates,
+		each:     s.db.Records.EachCandidate,
+		trusted:  s.db.Records.TrustedCandidates,
 		narrow:   masschange.NarrowCandidate,
 		noteMove: moves.Add,
 		judgeMoves: func(ctx context.Context) ([]masschange.Finding, error) {
-			inUse, err := s.db.AddressesInUse(ctx, moves.Destinations())
+			inUse, err := s.db.Records.AddressesInUse(ctx, moves.Destinations())
 			return moves.Findings(inUse, live), err
 		},
 		refusedToAdd: s.holdSharers,
@@ -61,8 +61,8 @@ func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidat
 func guardJobs(s *session) *guard[job] {
 	return &guard[job]{
 		tally:   masschange.NewTally(masschange.Jobs(time.Now())),
-		each:    s.db.EachJob,
-		trusted: s.db.TrustedJobs,
+		each:    s.db.Records.EachJob,
+		trusted: s.db.Records.TrustedJobs,
 		narrow:  masschange.NarrowJob,
 	}
 }
@@ -147,5 +147,5 @@ func (s *session) noteDoubt(ctx context.Context, doubt string) (accepted bool, e
 	}
 	by := s.By
 	by.Actor = cmp.Or(by.Actor, "import")
-	return true, s.db.Record(ctx, by, "force-import", fmt.Sprintf("import %d: %s", s.mode.ImportID(), doubt))
+	return true, s.db.Audit.Record(ctx, by, "force-import", fmt.Sprintf("import %d: %s", s.mode.ImportID(), doubt))
 }

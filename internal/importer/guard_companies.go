@@ -6,14 +6,14 @@ import (
 
 	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 )
 
 // deferAffiliations returns the outcomes that a batch of companies will have, and keeps its changes for the verdict.
 // All of them wait, since whether one makes a cycle depends on those before it.
 func (s *session) deferAffiliations(ctx context.Context, batch []scout.Affiliation) ([]scout.Outcome, error) {
 	earlier := len(s.affiliations)
-	outcomes, err := s.db.PutAffiliations(ctx, store.DryRun, append(s.affiliations, batch...))
+	outcomes, err := s.db.Companies.PutAffiliations(ctx, imports.DryRun, append(s.affiliations, batch...))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func importGuardedCompanies(ctx context.Context, s *session) error {
 	if err != nil {
 		return errors.Join(readErr, err)
 	}
-	parents, err := s.db.CompanyParents(ctx, revision)
+	parents, err := s.db.Companies.CompanyParents(ctx, revision)
 	if err != nil {
 		return errors.Join(readErr, err)
 	}
@@ -60,7 +60,7 @@ func importGuardedCompanies(ctx context.Context, s *session) error {
 		s.affiliations = harmless
 	}
 	if err == nil {
-		_, err = s.db.PutAffiliations(ctx, s.mode, s.affiliations)
+		_, err = s.db.Companies.PutAffiliations(ctx, s.mode, s.affiliations)
 	}
 	return errors.Join(readErr, refusal, err)
 }

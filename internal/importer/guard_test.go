@@ -9,7 +9,8 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
 )
 
 type member struct{ email, consent, active, place, pay, employer, blocks string }
@@ -41,26 +42,26 @@ func shifted(n int) string {
 }
 
 func (w *world) everyone() (all []scout.Candidate) {
-	require.NoError(w.t, w.db.EachCandidate(w.t.Context(), func(c *scout.Candidate) { all = append(all, *c) }))
+	require.NoError(w.t, w.db.Records.EachCandidate(w.t.Context(), func(c *scout.Candidate) { all = append(all, *c) }))
 	return all
 }
 
 func (w *world) force(kind importer.Kind, text string) {
 	w.t.Helper()
-	require.NoError(w.t, w.try(kind, text, importer.Options{Force: true, By: store.Staff{Actor: "ops"}}).err)
+	require.NoError(w.t, w.try(kind, text, importer.Options{Force: true, By: audit.Staff{Actor: "ops"}}).err)
 }
 
 func (w *world) setStatus(id string, status scout.Status) {
 	c := w.candidate(id).Candidate
 	c.Status = status
-	require.NoError(w.t, w.db.PutCandidates(w.t.Context(), []scout.Candidate{c}))
+	require.NoError(w.t, w.db.Records.PutCandidates(w.t.Context(), []scout.Candidate{c}))
 }
 
 func TestABrokenFeedOfCandidatesChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, members(100, nil))
 	for i := range 5 {
-		require.NoError(t, w.db.Unsubscribe(t.Context(), scout.Subject{Address: mailOf(i)}, store.FromPage))
+		require.NoError(t, w.db.Consent.Unsubscribe(t.Context(), scout.Subject{Address: mailOf(i)}, consent.FromPage))
 	}
 	w.sql.MustExec(`UPDATE optouts SET at = '2021-01-01'`)
 	revision := w.revision()
@@ -185,7 +186,7 @@ func groups(parent string) string {
 }
 
 func (w *world) parents() scout.CompanyTree {
-	tree, err := w.db.CompanyParents(w.t.Context(), w.revision())
+	tree, err := w.db.Companies.CompanyParents(w.t.Context(), w.revision())
 	require.NoError(w.t, err)
 	return tree
 }

@@ -74,14 +74,14 @@ func (w *world) revision() int64 {
 
 func (w *world) candidate(id string) *scout.CandidateVersion {
 	w.t.Helper()
-	c, err := w.db.Candidate(w.t.Context(), w.revision(), id)
+	c, err := w.db.Records.Candidate(w.t.Context(), w.revision(), id)
 	require.NoError(w.t, err)
 	return c
 }
 
 func (w *world) job(id string) *scout.JobVersion {
 	w.t.Helper()
-	j, err := w.db.Job(w.t.Context(), w.revision(), id)
+	j, err := w.db.Records.Job(w.t.Context(), w.revision(), id)
 	require.NoError(w.t, err)
 	return j
 }

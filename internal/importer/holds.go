@@ -46,7 +46,7 @@ func newHolds[R any](s *session, r *row[R], kind scout.HoldKind, awaits string, 
 }
 
 func (s *session) placeHolds(ctx context.Context, asked []scout.Hold) error {
-	placed, err := s.db.PlaceHolds(ctx, s.mode, asked)
+	placed, err := s.db.Consent.PlaceHolds(ctx, s.mode, asked)
 	if s.holds.placed == nil {
 		s.holds.placed, s.holds.people = map[scout.Hold]bool{}, map[scout.Subject]bool{}
 	}
@@ -68,7 +68,7 @@ func (s *session) endHolds(ctx context.Context, kind Kind) error {
 	}
 	if kind == OptOuts || kind == Exclusions {
 		var err error
-		if s.holds.corrected, err = s.db.AnsweredHolds(ctx, scout.HoldKind(kind)); err != nil {
+		if s.holds.corrected, err = s.db.Consent.AnsweredHolds(ctx, scout.HoldKind(kind)); err != nil {
 			return err
 		}
 	}
@@ -78,7 +78,7 @@ func (s *session) endHolds(ctx context.Context, kind Kind) error {
 			seqs = append(seqs, h.Seq)
 		}
 	}
-	return s.db.EndHolds(ctx, seqs)
+	return s.db.Consent.EndHolds(ctx, seqs)
 }
 
 // descriptiveFields say who a candidate is. Every other field can refuse mail, or send it elsewhere.
@@ -132,7 +132,7 @@ func noteCorrections(ctx context.Context, s *session, accepted []*row[candidate]
 	for i, r := range accepted {
 		byID[r.ids[0]], ids[i] = r, r.ids[0]
 	}
-	held, err := s.db.RecordHolds(ctx, ids)
+	held, err := s.db.Consent.RecordHolds(ctx, ids)
 	if err != nil || len(held) == 0 {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
 )
 
 type input struct {
@@ -61,13 +62,13 @@ func TestAHoldEndsOnlyWhenItsCauseIsCorrected(t *testing.T) {
 			w.load(importer.OptOuts, "candidate_id,at\nc1,2019-01-01\n")
 			w.load(importer.Exclusions, "candidate_id,company_id\nc1,known\n")
 			require.Equal(t, 1, w.try(c.rejected.kind, c.rejected.text, importer.Options{}).Held)
-			holds, _, err := w.db.Holds(t.Context(), 1)
+			holds, _, err := w.db.Consent.Holds(t.Context(), 1)
 			require.NoError(t, err)
 			require.Contains(t, holds[0].Cause, "in:2: ")
 
 			for _, in := range append([]input{{importer.Candidates, people(2)}}, c.unrelated...) {
 				w.load(in.kind, in.text)
-				box, err := w.db.MailboxOf(t.Context(), scout.Subject{CandidateID: "c1"})
+				box, err := w.db.Consent.MailboxOf(t.Context(), scout.Subject{CandidateID: "c1"})
 				require.NoError(t, err)
 				require.True(t, box.Held, in.text)
 			}
@@ -85,17 +86,17 @@ func TestARejectedOptOutHoldsSomeoneWhoIsImportedLater(t *testing.T) {
 	w.load(importer.Candidates, people(3))
 	w.load(importer.Candidates, "id,email\nc2,moved@example.com\n")
 	held := func(id string) bool {
-		box, err := w.db.MailboxOf(t.Context(), scout.Subject{CandidateID: id})
+		box, err := w.db.Consent.MailboxOf(t.Context(), scout.Subject{CandidateID: id})
 		require.NoError(t, err)
 		return box.Held
 	}
 	require.Equal(t, []bool{true, true, false}, []bool{held("c1"), held("c2"), held("c3")})
 
-	staff := store.Staff{Actor: "operator"}
-	require.NoError(t, w.db.LiftHolds(t.Context(), staff, scout.Subject{CandidateID: "c1"}))
-	require.ErrorIs(t, w.db.LiftHolds(t.Context(), staff, scout.Subject{CandidateID: "c3"}), store.ErrNotHeld)
+	staff := audit.Staff{Actor: "operator"}
+	require.NoError(t, w.db.Consent.LiftHolds(t.Context(), staff, scout.Subject{CandidateID: "c1"}))
+	require.ErrorIs(t, w.db.Consent.LiftHolds(t.Context(), staff, scout.Subject{CandidateID: "c3"}), consent.ErrNotHeld)
 	require.Equal(t, []bool{false, true}, []bool{held("c1"), held("c2")})
-	require.NoError(t, w.db.LiftHoldsOfKind(t.Context(), staff, scout.HoldOptOut))
+	require.NoError(t, w.db.Consent.LiftHoldsOfKind(t.Context(), staff, scout.HoldOptOut))
 	require.Empty(t, w.held())
 }
 
@@ -107,11 +108,11 @@ func TestPeopleWithTheSameRefusalsMoveThroughASharedAddress(t *testing.T) {
 	w.load(importer.OptOuts, "candidate_id,email,at\nc1,,2025-02-01\nc2,,2025-02-01\n,c2@example.com,2025-02-01\n")
 	for _, id := range []string{"c1", "c2"} {
 		who := scout.Subject{CandidateID: id, Address: "c2@example.com"}
-		require.NoError(t, w.db.Block(t.Context(), who, "acme", store.FromPage))
+		require.NoError(t, w.db.Consent.Block(t.Context(), who, "acme", consent.FromPage))
 	}
 	w.load(importer.Candidates, "id,email,blocked_companies\nc3,elsewhere@example.com,globex\n")
 
-	box, err := w.db.Mailbox(t.Context(), "elsewhere@example.com")
+	box, err := w.db.Consent.Mailbox(t.Context(), "elsewhere@example.com")
 	require.NoError(t, err)
 	require.ElementsMatch(t, []string{"acme", "globex"}, box.BlockedCompanies)
 	require.Len(t, box.OptOuts, 2)

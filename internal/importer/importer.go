@@ -12,6 +12,9 @@ import (
 	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/feed"
+	"scoutmail/internal/store/imports"
 )
 
 // Kind is what an input holds.
@@ -50,7 +53,7 @@ func Stream(name string, file io.Reader) Source {
 // Query reads the result of a query on a MySQL server.
 func Query(name, dsn, query string) Source {
 	return Source{name, func(ctx context.Context, _ table.Options, zone *time.Location) (table.Reader, error) {
-		feed, err := store.OpenFeed(ctx, dsn, query, zone)
+		feed, err := feed.Open(ctx, dsn, query, zone)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +75,7 @@ type Options struct {
 	Replace bool
 	// Force accepts an input that looks cut short or broken, and By says who does, for the audit log.
 	Force bool
-	By    store.Staff
+	By    audit.Staff
 
 	// Rejects receives the rejected rows, in a form that can be fixed and imported.
 	Rejects io.Writer
@@ -151,9 +154,9 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	s := &session{db: db, mode: store.Write, source: source, Options: options}
+	s := &session{db: db, mode: imports.Write, source: source, Options: options}
 	if options.DryRun {
-		s.mode = store.DryRun
+		s.mode = imports.DryRun
 	}
 	var err error
 	switch kind {

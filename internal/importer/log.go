@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 )
 
 // logged runs an import under an entry in the log of imports, by which it can be undone.
@@ -14,19 +14,19 @@ func (s *session) logged(ctx context.Context, kind Kind, run func(context.Contex
 	if s.DryRun {
 		return run(ctx, s)
 	}
-	if s.mode, err = s.db.BeginImport(ctx, string(kind), s.source.Name); err != nil {
+	if s.mode, err = s.db.Imports.BeginImport(ctx, string(kind), s.source.Name); err != nil {
 		return err
 	}
 	err = run(ctx, s)
-	ended := store.Import{
-		ID: s.mode.ImportID(), State: store.ImportDone, Doubts: strings.Join(s.doubts, "; "),
+	ended := imports.Import{
+		ID: s.mode.ImportID(), State: imports.ImportDone, Doubts: strings.Join(s.doubts, "; "),
 		Added: s.summary.Added, Updated: s.summary.Updated, Retired: s.summary.Retired,
 		Rejected: s.summary.Rejected, Withheld: s.summary.Withheld,
 	}
 	if errors.Is(err, ErrMassChange) {
-		ended.State = store.ImportRefused
+		ended.State = imports.ImportRefused
 	} else if err != nil {
-		ended.State = store.ImportFailed
+		ended.State = imports.ImportFailed
 	}
-	return cmp.Or(err, s.db.EndImport(ctx, ended))
+	return cmp.Or(err, s.db.Imports.EndImport(ctx, ended))
 }

@@ -14,7 +14,7 @@ import (
 func (w *world) barred(id string) bool {
 	w.t.Helper()
 	c := w.candidate(id)
-	box, err := w.db.Mailbox(w.t.Context(), scout.Address(c.Email))
+	box, err := w.db.Consent.Mailbox(w.t.Context(), scout.Address(c.Email))
 	require.NoError(w.t, err)
 	return box.Bars(c.Num) != ""
 }

@@ -7,16 +7,17 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/records"
 )
 
-// records imports jobs or candidates: rows that change the record with their id.
-type records[R any] struct {
+// recordImport imports jobs or candidates: rows that change the record with their id.
+type recordImport[R any] struct {
 	schema *schema[R]
 	// check holds a record to the rules that span fields, or that a partial row cannot show.
 	check  func(*R) error
-	patch  func(context.Context, store.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
-	roster store.Roster
+	patch  func(context.Context, imports.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
+	roster records.Roster
 	// safeguard stops the mail that rows which cannot be trusted may have been meant to stop.
 	safeguard func(context.Context, *session, []*row[R]) error
 	// accepted, if not nil, sees the rows that had no fault.
@@ -39,7 +40,7 @@ type reading[R any] struct {
 	deferral *deferral[R]
 }
 
-func (k records[R]) begin(ctx context.Context, s *session) (in *reading[R], err error) {
+func (k recordImport[R]) begin(ctx context.Context, s *session) (in *reading[R], err error) {
 	in = &reading[R]{seen: firstRows{}}
 	if in.since, err = s.db.Revision(ctx); err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func (k records[R]) begin(ctx context.Context, s *session) (in *reading[R], err 
 	return in, err
 }
 
-func (k records[R]) load(ctx context.Context, s *session) error {
+func (k recordImport[R]) load(ctx context.Context, s *session) error {
 	in, err := k.begin(ctx, s)
 	if err != nil {
 		return err
@@ -75,7 +76,7 @@ func (k records[R]) load(ctx context.Context, s *session) error {
 }
 
 // take writes a batch, and deals with the rows that it rejects.
-func (k records[R]) take(ctx context.Context, s *session, in *reading[R], rows []*row[R]) error {
+func (k recordImport[R]) take(ctx context.Context, s *session, in *reading[R], rows []*row[R]) error {
 	markDuplicates(in.seen, rows)
 	if err := k.write(ctx, s, in.deferral, sound(rows)); err != nil {
 		return err
@@ -102,7 +103,7 @@ func (k records[R]) take(ctx context.Context, s *session, in *reading[R], rows [
 
 // retireMissing retires the records that a complete input lacks. Of a refused input it only reports the doubt,
 // so that the operator knows all that --force would accept.
-func (k records[R]) retireMissing(ctx context.Context, s *session, in *reading[R], refused bool) error {
+func (k recordImport[R]) retireMissing(ctx context.Context, s *session, in *reading[R], refused bool) error {
 	census, err := k.roster.Census(ctx, in.since, func(id string) bool { return in.seen[id].line > 0 })
 	if err != nil {
 		return err
@@ -134,7 +135,7 @@ var errMissing = errors.New("the input, which was refused, lacks this record")
 
 // holdMissing holds the candidates whom a refused input would have retired, as they may have left. The safeguard of
 // jobs finds nothing to apply in such a row.
-func (k records[R]) holdMissing(ctx context.Context, s *session, ids []string) error {
+func (k recordImport[R]) holdMissing(ctx context.Context, s *session, ids []string) error {
 	for batch := range slices.Chunk(ids, batchRows) {
 		rows := make([]*row[R], len(batch))
 		for i, id := range batch {
@@ -147,7 +148,7 @@ func (k records[R]) holdMissing(ctx context.Context, s *session, ids []string) e
 	return nil
 }
 
-func (k records[R]) patches(rows []*row[R]) []scout.Patch[R] {
+func (k recordImport[R]) patches(rows []*row[R]) []scout.Patch[R] {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
 		patches[i] = scout.Patch[R]{ID: r.ids[0], Apply: func(record *R) error {
@@ -158,7 +159,7 @@ func (k records[R]) patches(rows []*row[R]) []scout.Patch[R] {
 	return patches
 }
 
-func (k records[R]) write(ctx context.Context, s *session, d *deferral[R], rows []*row[R]) error {
+func (k recordImport[R]) write(ctx context.Context, s *session, d *deferral[R], rows []*row[R]) error {
 	var edits []edit[R]
 	patches := k.patches(rows)
 	if d != nil {

@@ -12,6 +12,8 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/synthetic"
 )
 
@@ -31,7 +33,7 @@ func TestPartialRowsKeepAndClear(t *testing.T) {
 
 	w.load(importer.Candidates, `{"id": "`+id+`", "title": null}`)
 	require.Equal(t, w.revision(), w.candidate(id).TextRevision)
-	pinned, err := w.db.Candidate(t.Context(), first.Revision, id)
+	pinned, err := w.db.Records.Candidate(t.Context(), first.Revision, id)
 	require.NoError(t, err)
 	require.Equal(t, first, pinned)
 }
@@ -40,11 +42,11 @@ func TestUnchangedRecordsCostNoRevision(t *testing.T) {
 	w := newWorld(t)
 	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: 1200, Candidates: 1200, Today: time.Now()})
 	candidates, jobs := generate(market)
-	require.NoError(t, w.db.PutCandidates(t.Context(), candidates))
-	require.NoError(t, w.db.PutJobs(t.Context(), jobs))
+	require.NoError(t, w.db.Records.PutCandidates(t.Context(), candidates))
+	require.NoError(t, w.db.Records.PutJobs(t.Context(), jobs))
 	revision := w.revision()
 
-	require.NoError(t, w.db.PutCandidates(t.Context(), candidates))
+	require.NoError(t, w.db.Records.PutCandidates(t.Context(), candidates))
 	require.Equal(t, 1200, w.load(importer.Candidates, jsonLines(t, candidates, candidateObject)).Unchanged)
 	require.Equal(t, 1200, w.load(importer.Jobs, jsonLines(t, jobs, jobObject)).Unchanged)
 	require.Equal(t, revision, w.revision())
@@ -199,8 +201,8 @@ func TestReplace(t *testing.T) {
 	require.Equal(t, before.Revision, w.revision())
 
 	require.Equal(t, 1, w.try(importer.Candidates, people(9), importer.Options{Replace: true}).Retired)
-	_, err := w.db.Candidate(t.Context(), w.revision(), "c10")
-	require.ErrorIs(t, err, store.ErrNotFound)
+	_, err := w.db.Records.Candidate(t.Context(), w.revision(), "c10")
+	require.ErrorIs(t, err, sqldb.ErrNotFound)
 	require.Equal(t, 8, w.try(importer.Candidates, people(1), importer.Options{Replace: true, Force: true}).Retired)
 
 	require.Equal(t, 9, w.load(importer.Candidates, people(10)).Added)
@@ -217,7 +219,7 @@ func TestTheDSNCannotMoveTheStoresClock(t *testing.T) {
 	db, err := store.Open(cfg.FormatDSN())
 	require.NoError(t, err)
 	defer db.Close()
-	require.NoError(t, db.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, store.FromPage))
+	require.NoError(t, db.Consent.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, consent.FromPage))
 	require.Equal(t, []string{"1"}, w.column(`SELECT at <= UTC_TIMESTAMP(6) FROM optouts`))
 }
 

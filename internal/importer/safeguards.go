@@ -24,7 +24,7 @@ func stopJobs(ctx context.Context, s *session, rows []*row[job]) error {
 			}})
 		}
 	}
-	outcomes, err := s.db.PatchJobs(ctx, s.mode, patches)
+	outcomes, err := s.db.Records.PatchJobs(ctx, s.mode, patches)
 	for i, outcome := range outcomes {
 		if outcome.Change == scout.Updated {
 			stopping[i].addFault(errStopped)

@@ -9,13 +9,14 @@ import (
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 )
 
 // session is the writing side of one import.
 type session struct {
 	Options
 	db      *store.Store
-	mode    store.Mode
+	mode    imports.Mode
 	source  Source
 	summary Summary
 	rejects *table.Rejects
@@ -112,7 +113,7 @@ func tally[R any](s *session, rows []*row[R], outcomes []scout.Outcome) {
 
 // countUnmatched counts those of some blocks that cover no known company.
 func (s *session) countUnmatched(ctx context.Context, blocks []string) error {
-	unmatched, err := s.db.Unmatched(ctx, blocks)
+	unmatched, err := s.db.Companies.Unmatched(ctx, blocks)
 	for _, block := range blocks {
 		if _, found := slices.BinarySearch(unmatched, block); found {
 			s.summary.UnmatchedBlocks++

@@ -35,12 +35,12 @@ func (s *Sources) Pull(ctx context.Context, feed Feed, options Options) (Summary
 	if err != nil {
 		return summary, err
 	}
-	return summary, s.Store.RecordPull(ctx, string(feed.Kind), began)
+	return summary, s.Store.Imports.RecordPull(ctx, string(feed.Kind), began)
 }
 
 // Staleness says which feeds' data is too old to mail from, or returns "". It quotes no DSN, query or error.
 func (s *Sources) Staleness(ctx context.Context) (string, error) {
-	pulls, err := s.Store.Pulls(ctx)
+	pulls, err := s.Store.Imports.Pulls(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -66,7 +66,7 @@ func (s *Sources) Refusals(ctx context.Context) ([]string, error) {
 	for i, feed := range s.Feeds {
 		names[i] = feed.name()
 	}
-	refused, err := s.Store.RefusedImports(ctx, names)
+	refused, err := s.Store.Imports.RefusedImports(ctx, names)
 	causes := make([]string, len(refused))
 	for i, entry := range refused {
 		causes[i] = fmt.Sprintf("%s was refused: %s (`scoutmail pull --force` accepts it)", entry.Source, entry.Doubts)

@@ -8,15 +8,19 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/sqldb"
 )
 
-func (w *world) tryUndo(id int64, dropRefusals bool) (store.Undone, error) {
-	order := store.Undo{Import: id, By: store.Staff{Actor: "ops"}, DropRefusals: dropRefusals}
-	return w.db.UndoImport(w.t.Context(), order)
+func (w *world) tryUndo(id int64, dropRefusals bool) (records.Undone, error) {
+	order := records.Undo{Import: id, By: audit.Staff{Actor: "ops"}, DropRefusals: dropRefusals}
+	return w.db.Records.UndoImport(w.t.Context(), order)
 }
 
-func (w *world) undo(id int64) store.Undone {
+func (w *world) undo(id int64) records.Undone {
 	w.t.Helper()
 	done, err := w.tryUndo(id, false)
 	require.NoError(w.t, err)
@@ -26,7 +30,7 @@ func (w *world) undo(id int64) store.Undone {
 // optedOut lists the candidates whom an opt-out bars.
 func (w *world) optedOut() (ids []string) {
 	for _, c := range w.everyone() {
-		box, err := w.db.Mailbox(w.t.Context(), c.Email)
+		box, err := w.db.Consent.Mailbox(w.t.Context(), c.Email)
 		require.NoError(w.t, err)
 		for _, o := range box.OptOuts {
 			if o.Bars(c.ConsentedAt) {
@@ -45,11 +49,11 @@ func TestUndoRestoresAddsAndRetires(t *testing.T) {
 	broken := members(2090, func(_ int, m *member) { m.blocks, m.consent = "", "2024-01-01" })
 	broken += "new,new@example.com,,,,,,\n"
 	require.NoError(t, w.try(importer.Candidates, broken, importer.Options{Force: true, Replace: true}).err)
-	require.NoError(t, w.db.Unsubscribe(t.Context(), scout.Subject{CandidateID: "m5"}, store.FromPage))
+	require.NoError(t, w.db.Consent.Unsubscribe(t.Context(), scout.Subject{CandidateID: "m5"}, consent.FromPage))
 
-	require.Equal(t, store.Undone{Restored: 2100, Retired: 1}, w.undo(2))
+	require.Equal(t, records.Undone{Restored: 2100, Retired: 1}, w.undo(2))
 	require.Equal(t, before, w.everyone())
-	box, err := w.db.Mailbox(t.Context(), mailOf(5))
+	box, err := w.db.Consent.Mailbox(t.Context(), mailOf(5))
 	require.NoError(t, err)
 	require.True(t, box.OptOuts[0].Bars(before[5].ConsentedAt))
 
@@ -66,7 +70,7 @@ func TestUndoKeepsTheRefusalsThatTheImportCarried(t *testing.T) {
 	const header = "id,company_id,title,status\n"
 	w.load(importer.Jobs, header+"j1,co,Old,open\n")
 	w.load(importer.Jobs, header+"j1,co,New,closed\n")
-	require.Equal(t, store.Undone{Restored: 1, Refusals: 1}, w.undo(2))
+	require.Equal(t, records.Undone{Restored: 1, Refusals: 1}, w.undo(2))
 	require.Equal(t, scout.Job{ID: "j1", CompanyID: "co", Title: "Old", Closed: true}, w.job("j1").Job)
 	_, err := w.tryUndo(2, true)
 	require.NoError(t, err)
@@ -90,10 +94,10 @@ func TestUndoGoesNewestFirst(t *testing.T) {
 	w.undo(3)
 	w.undo(2)
 	_, err = w.tryUndo(3, true)
-	require.ErrorIs(t, err, store.ErrCannotUndo)
+	require.ErrorIs(t, err, records.ErrCannotUndo)
 	require.Equal(t, "a", w.job("j1").Title)
 	_, err = w.tryUndo(9, false)
-	require.ErrorIs(t, err, store.ErrNotFound)
+	require.ErrorIs(t, err, sqldb.ErrNotFound)
 }
 
 func TestUndoingShiftedAddressesLeavesEachTheirOwnOptOuts(t *testing.T) {
@@ -112,7 +116,7 @@ func TestUndoingShiftedAddressesLeavesEachTheirOwnOptOuts(t *testing.T) {
 	require.Equal(t, before, w.everyone())
 	require.Equal(t, []string{"m2", "m5", "m9"}, w.optedOut())
 
-	forgetting, err := w.db.BeginForgetting(t.Context(), "ops", "m0")
+	forgetting, err := w.db.Retention.BeginForgetting(t.Context(), "ops", "m0")
 	require.NoError(t, err)
 	require.Empty(t, forgetting.Sharers)
 }
@@ -130,10 +134,10 @@ func TestUndoBringsBackNobodyForgotten(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, members(12, nil))
 	w.force(importer.Candidates, shifted(12))
-	_, err := w.db.BeginForgetting(t.Context(), "ops", "m3")
+	_, err := w.db.Retention.BeginForgetting(t.Context(), "ops", "m3")
 	require.NoError(t, err)
 	// The address of m4 was forgotten with m3, who had it then.
-	require.Equal(t, store.Undone{Restored: 10, Retired: 1}, w.undo(2))
+	require.Equal(t, records.Undone{Restored: 10, Retired: 1}, w.undo(2))
 	for _, c := range w.everyone() {
 		require.Equal(t, c.ID+"@example.com", c.Email)
 		require.NotContains(t, []string{"m3", "m4"}, c.ID)
@@ -145,7 +149,7 @@ func TestUndoOfCompanies(t *testing.T) {
 	w.load(importer.Companies, groups("top"))
 	before := w.parents()
 	w.force(importer.Companies, groups("")+"top,co1\nnew,top\n")
-	require.Equal(t, store.Undone{Restored: 13, Refusals: 1}, w.undo(2))
+	require.Equal(t, records.Undone{Restored: 13, Refusals: 1}, w.undo(2))
 	before["new"] = "top"
 	require.Equal(t, before, w.parents())
 }
@@ -159,11 +163,11 @@ func TestAPrunedImportCannotBeUndone(t *testing.T) {
 	w.load(importer.Candidates, members(3, noBlocks))
 	prune := func(days int) {
 		today := scout.DateOf(time.Now(), time.UTC) + scout.Date(days)
-		_, err := w.db.Prune(t.Context(), today, store.Retention{Runs: 1, MailDays: 30}, func(int) {})
+		_, err := w.db.Retention.Prune(t.Context(), today, retention.Limits{Runs: 1, MailDays: 30}, func(int) {})
 		require.NoError(t, err)
 	}
 	prune(0)
-	require.Equal(t, store.Undone{Retired: 1}, w.undo(3))
+	require.Equal(t, records.Undone{Retired: 1}, w.undo(3))
 	_, err := w.tryUndo(2, false)
 	require.ErrorContains(t, err, "pruned")
 	prune(40)

@@ -29,6 +29,9 @@ func (r *Recheck) Needed(c *scout.CandidateVersion, job *scout.JobVersion) bool 
 	return max(c.Revision, job.Revision) > r.run.Revision
 }
 
+// Edited reports whether a job is newer than the run.
+func (r *Recheck) Edited(job *scout.JobVersion) bool { return job.Revision > r.run.Revision }
+
 // Fails returns the first of an employer's or a candidate's conditions that a pair no longer meets, or "".
 // It leaves out consent and blocks, which every mail checks. keywordsThen are the job's keywords in the run.
 //

@@ -11,6 +11,9 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/sqldb"
 )
 
 const (
@@ -79,7 +82,7 @@ func (s *Site) answer(w http.ResponseWriter, r *http.Request, t ticket) error {
 		s.render(w, http.StatusOK, p.after(parseRequest(query, "done")), t.locale)
 	case query.Get("do") == "":
 		// RFC 8058 forbids a redirect. The action is in the query so that no body or encoding can hinder this.
-		if err := s.Store.Unsubscribe(ctx, who, store.FromPage); err != nil {
+		if err := s.Store.Consent.Unsubscribe(ctx, who, consent.FromPage); err != nil {
 			return err
 		}
 		s.render(w, http.StatusOK, page{Done: unsubscribe, Mail: &setting{On: true}}, t.locale)
@@ -100,11 +103,11 @@ func (s *Site) change(ctx context.Context, t ticket, who scout.Subject, query ur
 	asked := parseRequest(query, "do")
 	switch asked.action {
 	case unsubscribe:
-		return asked, s.Store.Unsubscribe(ctx, who, store.FromPage)
+		return asked, s.Store.Consent.Unsubscribe(ctx, who, consent.FromPage)
 	case resubscribe:
-		return asked, s.Store.UndoUnsubscribe(ctx, who)
+		return asked, s.Store.Consent.UndoUnsubscribe(ctx, who)
 	case oneADay, everyMail:
-		return asked, s.Store.SetOneADay(ctx, who, asked.action == oneADay)
+		return asked, s.Store.Consent.SetOneADay(ctx, who, asked.action == oneADay)
 	case block, unblock:
 		return s.changeBlock(ctx, t, who, asked, query.Get("company"))
 	}
@@ -120,14 +123,14 @@ func (s *Site) changeBlock(
 		return asked, err
 	}
 	if company != "" {
-		asked.job = 1 + slices.IndexFunc(jobs, func(job store.MailedJob) bool { return job.CompanyID == company })
+		asked.job = 1 + slices.IndexFunc(jobs, func(job records.MailedJob) bool { return job.CompanyID == company })
 	}
 	switch {
 	case asked.job >= 1 && asked.job <= len(jobs) && jobs[asked.job-1].CompanyID != "":
 		company = jobs[asked.job-1].CompanyID
 	case company != "" && t.revisions == nil && len(jobs) > 0:
 		// The pages that went with links of the first format offered each job's latest employer.
-		latest, err := s.Store.JobTerms(ctx, t.jobs)
+		latest, err := s.Store.Records.JobTerms(ctx, t.jobs)
 		if err != nil {
 			return asked, err
 		}
@@ -139,32 +142,32 @@ func (s *Site) changeBlock(
 		return asked, errBadAction
 	}
 	if asked.action == unblock {
-		return asked, s.Store.UndoBlock(ctx, who, company)
+		return asked, s.Store.Consent.UndoBlock(ctx, who, company)
 	}
-	return asked, s.Store.Block(ctx, who, company, store.FromPage)
+	return asked, s.Store.Consent.Block(ctx, who, company, consent.FromPage)
 }
 
 // mailedJobs returns the jobs of a ticket as its mail showed them.
-func (s *Site) mailedJobs(ctx context.Context, t ticket, who scout.Subject) ([]store.MailedJob, error) {
+func (s *Site) mailedJobs(ctx context.Context, t ticket, who scout.Subject) ([]records.MailedJob, error) {
 	// Where the candidate's number no longer holds, neither do the jobs'.
 	if who.CandidateID == "" || len(t.jobs) == 0 {
 		return nil, nil
 	}
 	if t.revisions != nil {
-		return s.Store.MailedJobs(ctx, t.jobs, t.revisions)
+		return s.Store.Records.MailedJobs(ctx, t.jobs, t.revisions)
 	}
-	revision, err := s.Store.MailedRevision(ctx, t.candidate, t.address, t.jobs)
+	revision, err := s.Store.Ledger.MailedRevision(ctx, t.candidate, t.address, t.jobs)
 	if err != nil {
 		return nil, err
 	}
-	return s.Store.MailedJobs(ctx, t.jobs, slices.Repeat([]int64{revision}, len(t.jobs)))
+	return s.Store.Records.MailedJobs(ctx, t.jobs, slices.Repeat([]int64{revision}, len(t.jobs)))
 }
 
 // subjectOf returns whom a ticket is about: its address, and its candidate if the number still stands for them.
 func subjectOf(ctx context.Context, db *store.Store, t ticket) (scout.Subject, error) {
 	who := scout.Subject{Address: t.address}
-	switch id, err := db.CandidateID(ctx, t.candidate); {
-	case errors.Is(err, store.ErrNotFound):
+	switch id, err := db.Records.CandidateID(ctx, t.candidate); {
+	case errors.Is(err, sqldb.ErrNotFound):
 	case err != nil:
 		return who, err
 	case digestID(id) == t.idDigest:

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/imports"
 )
 
 const unsubscribed = "opted out: unsubscribe"
@@ -122,7 +123,7 @@ func TestBlockingAnEmployerOfTheMail(t *testing.T) {
 func TestOneMailADayBindsClaims(t *testing.T) {
 	w := newWorld(t)
 	link := w.link("ann")
-	must(t, w.db.PutJobs(t.Context(), []scout.Job{{ID: "j3", CompanyID: "co3", Title: "Nurse"}, {ID: "j4", CompanyID: "co4", Title: "Clerk"}}))
+	must(t, w.db.Records.PutJobs(t.Context(), []scout.Job{{ID: "j3", CompanyID: "co3", Title: "Nurse"}, {ID: "j4", CompanyID: "co4", Title: "Clerk"}}))
 	slot := func(date scout.Date, name string, job scout.JobNum) *scout.Slot {
 		return w.plan(scout.SlotKey{Date: date, Name: name}, job, "ann", "bo")
 	}
@@ -170,12 +171,12 @@ func TestPagesThatCannotHelp(t *testing.T) {
 func TestAnOptOutImportedAgainStaysLifted(t *testing.T) {
 	w := newWorld(t)
 	past := []scout.OptOut{{Subject: scout.Subject{Address: "ann@a.example"}, Reason: scout.Bounce, At: time.Unix(1e9, 0)}}
-	var mode store.Mode
-	_, err := w.db.ImportOptOuts(t.Context(), mode, past)
+	var mode imports.Mode
+	_, err := w.db.Consent.ImportOptOuts(t.Context(), mode, past)
 	must(t, err)
 	w.wantBar("ann", "opted out: bounce")
-	must(t, w.db.SupportUnsuppress(t.Context(), store.Staff{Actor: "test"}, scout.Subject{CandidateID: "ann"}))
-	_, err = w.db.ImportOptOuts(t.Context(), mode, past)
+	must(t, w.db.Consent.SupportUnsuppress(t.Context(), audit.Staff{Actor: "test"}, scout.Subject{CandidateID: "ann"}))
+	_, err = w.db.Consent.ImportOptOuts(t.Context(), mode, past)
 	must(t, err)
 	w.wantBar("ann", "")
 }

@@ -12,6 +12,8 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/testbed"
 )
 
@@ -52,7 +54,7 @@ func newWorld(t *testing.T) *world {
 		ann:  scout.Candidate{ID: "ann", Email: "Ann@a.example", Name: "Sample Ann", Locale: scout.English, ConsentedAt: consented},
 		bo:   scout.Candidate{ID: "bo", Email: "bo@b.example", ConsentedAt: consented},
 	}
-	must(t, db.PutJobs(t.Context(), []scout.Job{
+	must(t, db.Records.PutJobs(t.Context(), []scout.Job{
 		{ID: "j1", CompanyID: "a&b =1", CompanyName: "<b>Acme</b>", Title: "Engineer"}, {ID: "j2", CompanyID: "co2", Title: "Analyst"},
 	}))
 	w.put(w.ann, w.bo)
@@ -61,7 +63,7 @@ func newWorld(t *testing.T) *world {
 
 func (w *world) put(candidates ...scout.Candidate) {
 	w.t.Helper()
-	must(w.t, w.db.PutCandidates(w.t.Context(), candidates))
+	must(w.t, w.db.Records.PutCandidates(w.t.Context(), candidates))
 }
 
 func (w *world) revision() int64 {
@@ -73,38 +75,38 @@ func (w *world) revision() int64 {
 
 func (w *world) candidate(id string) *scout.CandidateVersion {
 	w.t.Helper()
-	c, err := w.db.Candidate(w.t.Context(), w.revision(), id)
+	c, err := w.db.Records.Candidate(w.t.Context(), w.revision(), id)
 	must(w.t, err)
 	return c
 }
 
 func (w *world) link(id string) string {
 	w.t.Helper()
-	jobs, err := w.db.JobsAt(w.t.Context(), w.revision(), []scout.JobNum{1, 2})
+	jobs, err := w.db.Records.JobsAt(w.t.Context(), w.revision(), []scout.JobNum{1, 2})
 	must(w.t, err)
 	return w.Links.OptOutURL(w.candidate(id), jobs)
 }
 
 func (w *world) putJobs(jobs ...scout.Job) {
 	w.t.Helper()
-	must(w.t, w.db.PutJobs(w.t.Context(), jobs))
+	must(w.t, w.db.Records.PutJobs(w.t.Context(), jobs))
 }
 
 // importOptOut imports an unsubscribe of ann's.
 func (w *world) importOptOut(at time.Time) {
 	w.t.Helper()
-	var mode store.Mode
+	var mode imports.Mode
 	optOut := scout.OptOut{Subject: scout.Subject{CandidateID: "ann"}, Reason: scout.Unsubscribe, At: at}
-	_, err := w.db.ImportOptOuts(w.t.Context(), mode, []scout.OptOut{optOut})
+	_, err := w.db.Consent.ImportOptOuts(w.t.Context(), mode, []scout.OptOut{optOut})
 	must(w.t, err)
 }
 
 // importBlock imports an exclusion of a company for ann.
 func (w *world) importBlock(company string) {
 	w.t.Helper()
-	var mode store.Mode
+	var mode imports.Mode
 	exclusion := scout.Exclusion{Subject: scout.Subject{CandidateID: "ann"}, CompanyID: company}
-	_, err := w.db.ImportExclusions(w.t.Context(), mode, []scout.Exclusion{exclusion})
+	_, err := w.db.Consent.ImportExclusions(w.t.Context(), mode, []scout.Exclusion{exclusion})
 	must(w.t, err)
 }
 
@@ -117,7 +119,7 @@ func (w *world) wantBlocks(id string, want ...string) {
 
 func (w *world) mailbox(id string) *scout.Mailbox {
 	w.t.Helper()
-	box, err := w.db.MailboxOf(w.t.Context(), scout.Subject{CandidateID: id})
+	box, err := w.db.Consent.MailboxOf(w.t.Context(), scout.Subject{CandidateID: id})
 	must(w.t, err)
 	return box
 }
@@ -169,15 +171,15 @@ func (w *world) tap(link, form string) string {
 // plan writes a slot that offers one job to each of the candidates.
 func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.Slot {
 	w.t.Helper()
-	_, err := w.db.OpenSlot(w.t.Context(), key, time.Now().Add(time.Hour))
+	_, err := w.db.Ledger.OpenSlot(w.t.Context(), key, time.Now().Add(time.Hour))
 	must(w.t, err)
-	plan := &store.Plan{Run: &scout.Run{ID: 1}, Revision: w.revision(), JobsPerMail: 1}
+	plan := &ledger.Plan{Run: &scout.Run{ID: 1}, Revision: w.revision(), JobsPerMail: 1}
 	for _, id := range ids {
 		c := w.candidate(id)
 		plan.Mails = append(plan.Mails, &scout.PlannedMail{Candidate: c.Num, Address: scout.Address(c.Email), Jobs: []scout.ScoredJob{{Job: job}}})
 	}
-	must(w.t, w.db.SavePlan(w.t.Context(), key, plan))
-	slot, err := w.db.Slot(w.t.Context(), key)
+	must(w.t, w.db.Ledger.SavePlan(w.t.Context(), key, plan))
+	slot, err := w.db.Ledger.Slot(w.t.Context(), key)
 	must(w.t, err)
 	return slot
 }
@@ -185,10 +187,10 @@ func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.
 // send claims a candidate's mail and ends it in a state. It reports whether the claim was granted.
 func (w *world) send(slot *scout.Slot, id string, state scout.DeliveryState) bool {
 	w.t.Helper()
-	desk, num := w.db.NewDesk(slot.SlotKey, "test", 0), w.candidate(id).Num
+	desk, num := w.db.Ledger.NewDesk(slot.SlotKey, "test", 0), w.candidate(id).Num
 	claimed, err := desk.Exchange(w.t.Context(), slot.Date, nil, []scout.CandidateNum{num})
 	must(w.t, err)
-	_, err = desk.Exchange(w.t.Context(), slot.Date, []store.Settlement{{Candidate: num, State: state}}, nil)
+	_, err = desk.Exchange(w.t.Context(), slot.Date, []ledger.Settlement{{Candidate: num, State: state}}, nil)
 	must(w.t, err)
 	return claimed.Claims[num] != nil
 }

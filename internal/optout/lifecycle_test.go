@@ -6,7 +6,8 @@ import (
 	"testing"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/retention"
 )
 
 func TestAnImportAfterAChoiceOutlastsItsUndo(t *testing.T) {
@@ -29,12 +30,12 @@ func TestAnImportAfterAnUndoBlocksAgain(t *testing.T) {
 	w.tap(w.link("ann"), "?do=unblock&job=2")
 	w.importBlock("co2")
 	w.wantBlocks("ann", "co2")
-	must(t, w.db.SupportUnblock(t.Context(), store.Staff{Actor: "test"}, scout.Subject{CandidateID: "ann"}, "co2"))
+	must(t, w.db.Consent.SupportUnblock(t.Context(), audit.Staff{Actor: "test"}, scout.Subject{CandidateID: "ann"}, "co2"))
 	w.wantBlocks("ann")
 	w.importBlock("co2")
 	w.wantBlocks("ann", "co2")
 
-	data, err := w.db.Dossier(t.Context(), "ann")
+	data, err := w.db.Retention.PersonalData(t.Context(), "ann")
 	must(t, err)
 	var got []string
 	for _, e := range data.Exclusions {
@@ -59,13 +60,13 @@ func TestWhatWasMailedOutlivesPruning(t *testing.T) {
 			continue
 		}
 		// Each run ends the one before it, which would otherwise keep its versions.
-		_, err := w.db.Freeze(t.Context(), fmt.Sprint(i), 1, scout.MatchSettings{}, "")
+		_, err := w.db.Runs.Freeze(t.Context(), fmt.Sprint(i), 1, scout.MatchSettings{}, "")
 		must(t, err)
-		must(t, w.db.Abandon(t.Context(), fmt.Sprint(i-3), scout.RunFailed, ""))
-		_, err = w.db.Prune(t.Context(), 1, store.Retention{Runs: 1}, func(int) {})
+		must(t, w.db.Runs.Abandon(t.Context(), fmt.Sprint(i-3), scout.RunFailed, ""))
+		_, err = w.db.Retention.Prune(t.Context(), 1, retention.Limits{Runs: 1}, func(int) {})
 		must(t, err)
 	}
-	if left, err := w.db.JobsAt(t.Context(), w.revision()-1, []scout.JobNum{2}); err != nil || len(left) != 0 {
+	if left, err := w.db.Records.JobsAt(t.Context(), w.revision()-1, []scout.JobNum{2}); err != nil || len(left) != 0 {
 		t.Fatalf("the old versions were not pruned: %v, %v", left, err)
 	}
 	for link, job := range links {

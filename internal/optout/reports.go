@@ -8,6 +8,8 @@ import (
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/sqldb"
 )
 
 // recentDays is how long after a mail the webhook may name it by its address alone. Relays give up after five days.
@@ -28,7 +30,7 @@ type Reports struct {
 }
 
 // Take suppresses the recipient if a returned message is a hard bounce or a complaint, and quotes a mail of ours.
-func (r Reports) Take(ctx context.Context, report relay.Report, source store.Source) (Verdict, error) {
+func (r Reports) Take(ctx context.Context, report relay.Report, source consent.Source) (Verdict, error) {
 	return r.take(ctx, news{Report: report}, source)
 }
 
@@ -38,12 +40,12 @@ type news struct {
 	address string
 }
 
-func (r Reports) take(ctx context.Context, n news, source store.Source) (Verdict, error) {
+func (r Reports) take(ctx context.Context, n news, source consent.Source) (Verdict, error) {
 	if !n.Kind.Suppresses() {
 		return Verdict{Kind: n.Kind, Why: "only hard bounces and complaints suppress"}, nil
 	}
 	who, err := r.recipient(ctx, n)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, sqldb.ErrNotFound) {
 		return Verdict{Kind: n.Kind, Why: "it identifies no mail that was sent from here"}, nil
 	}
 	if err != nil {
@@ -53,7 +55,7 @@ func (r Reports) take(ctx context.Context, n news, source store.Source) (Verdict
 	if n.Kind == relay.Complaint {
 		reason = scout.Complaint
 	}
-	return Verdict{Kind: n.Kind, Suppressed: true}, r.Store.Suppress(ctx, who, reason, source)
+	return Verdict{Kind: n.Kind, Suppressed: true}, r.Store.Consent.Suppress(ctx, who, reason, source)
 }
 
 // recipient goes by the best evidence. Only those who have seen a mail know its link or its Message-ID.
@@ -61,9 +63,9 @@ func (r Reports) recipient(ctx context.Context, n news) (scout.Subject, error) {
 	if t, err := r.Links.open(path.Base(n.ListUnsubscribe)); err == nil {
 		return subjectOf(ctx, r.Store, t)
 	}
-	who, err := r.Store.RecipientOf(ctx, n.MessageID)
-	if !errors.Is(err, store.ErrNotFound) || n.address == "" {
+	who, err := r.Store.Ledger.RecipientOf(ctx, n.MessageID)
+	if !errors.Is(err, sqldb.ErrNotFound) || n.address == "" {
 		return who, err
 	}
-	return r.Store.RecentRecipient(ctx, n.address, recentDays)
+	return r.Store.Ledger.RecentRecipient(ctx, n.address, recentDays)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/records"
 )
 
 // page is what a link's holder is shown. It has no name or address, since mail gets forwarded.
@@ -56,11 +56,11 @@ type employer struct {
 
 // describe reads all the settings that a link shows.
 func (s *Site) describe(ctx context.Context, t ticket, who scout.Subject) (page, error) {
-	box, err := s.Store.MailboxOf(ctx, who)
+	box, err := s.Store.Consent.MailboxOf(ctx, who)
 	if err != nil {
 		return page{}, err
 	}
-	own, err := s.Store.PageChoicesOf(ctx, who)
+	own, err := s.Store.Consent.PageChoicesOf(ctx, who)
 	if err != nil {
 		return page{}, err
 	}
@@ -92,13 +92,13 @@ func (s *Site) describe(ctx context.Context, t ticket, who scout.Subject) (page,
 }
 
 func (s *Site) describeEmployers(
-	ctx context.Context, jobs []store.MailedJob, box *scout.Mailbox, ownBlocks []string,
+	ctx context.Context, jobs []records.MailedJob, box *scout.Mailbox, ownBlocks []string,
 ) ([]employer, error) {
 	var companies []string
 	for _, job := range jobs {
 		companies = append(companies, job.CompanyID)
 	}
-	tree, err := s.Store.Ancestry(ctx, companies)
+	tree, err := s.Store.Companies.Ancestry(ctx, companies)
 	if err != nil {
 		return nil, err
 	}

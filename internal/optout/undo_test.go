@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/imports"
 )
 
 func TestEachChoiceCanBeUndoneAndMadeAgain(t *testing.T) {
@@ -51,12 +53,12 @@ func TestAnUndoLeavesEarlierRevisionsAlone(t *testing.T) {
 	}
 	for i := range 5 {
 		blocks := 0
-		must(t, w.db.EachExclusion(t.Context(), first+int64(i), func(scout.Exclusion) { blocks++ }))
+		must(t, w.db.Consent.EachExclusion(t.Context(), first+int64(i), func(scout.Exclusion) { blocks++ }))
 		if blocks != i%2 {
 			t.Errorf("%d blocks after %d taps", blocks, i)
 		}
 	}
-	must(t, w.db.EachBlock(t.Context(), func(n store.Notice) error {
+	must(t, w.db.Consent.EachBlock(t.Context(), func(n consent.Notice) error {
 		t.Errorf("the export still has %v", n)
 		return nil
 	}))
@@ -75,7 +77,7 @@ func TestTheResultComesFromWhatIsStored(t *testing.T) {
 
 func TestAnUndoLiftsNothingFromElsewhere(t *testing.T) {
 	ann := scout.Subject{CandidateID: "ann", Address: "ann@a.example"}
-	staff := store.Staff{Actor: "test"}
+	staff := audit.Staff{Actor: "test"}
 	w := newWorld(t)
 	link := w.link("ann")
 	resubscribe := func(says, bar string) {
@@ -87,9 +89,9 @@ func TestAnUndoLiftsNothingFromElsewhere(t *testing.T) {
 		w.wantBar("ann", bar)
 	}
 	for _, reason := range []scout.OptOutReason{scout.Bounce, scout.Complaint} {
-		must(t, w.db.Suppress(t.Context(), ann, reason, store.FromReport))
+		must(t, w.db.Consent.Suppress(t.Context(), ann, reason, consent.FromReport))
 		resubscribe("no scout mail at present", "opted out: "+string(reason))
-		must(t, w.db.SupportUnsuppress(t.Context(), staff, ann))
+		must(t, w.db.Consent.SupportUnsuppress(t.Context(), staff, ann))
 		w.wantBar("ann", "")
 	}
 	w.importOptOut(time.Now())
@@ -104,12 +106,12 @@ func TestAnUndoLiftsNothingFromElsewhere(t *testing.T) {
 	w.importBlock("co2")
 	unblock()
 	w.wantBlocks("ann", "co2")
-	must(t, w.db.SupportUnblock(t.Context(), staff, ann, "co2"))
+	must(t, w.db.Consent.SupportUnblock(t.Context(), staff, ann, "co2"))
 	w.wantBlocks("ann")
 
-	var mode store.Mode
+	var mode imports.Mode
 	groups := []scout.Affiliation{{CompanyID: "co2", ParentID: "holding"}, {CompanyID: "holding", ParentID: "group"}}
-	_, err := w.db.PutAffiliations(t.Context(), mode, groups)
+	_, err := w.db.Companies.PutAffiliations(t.Context(), mode, groups)
 	must(t, err)
 	w.ann.BlockedCompanies = []string{"group"}
 	w.put(w.ann)

@@ -14,7 +14,7 @@ import (
 
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
 )
 
 const (
@@ -58,7 +58,7 @@ func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookR
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), workLimit)
 	defer cancel()
-	verdict, err := Reports{s.Store, s.Links}.take(ctx, n, store.FromWebhook)
+	verdict, err := Reports{s.Store, s.Links}.take(ctx, n, consent.FromWebhook)
 	if err != nil {
 		s.Log.Error("a report could not be recorded", "error", err)
 		w.Header().Set("Retry-After", retryAfter)

@@ -9,7 +9,7 @@ import (
 
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/audit"
 )
 
 const (
@@ -71,7 +71,7 @@ func TestReportsSuppressOnlyWhomWeMailed(t *testing.T) {
 			if rows := len(w.mailbox("ann").OptOuts); rows != 1 {
 				t.Fatalf("a repeat left %d rows", rows)
 			}
-			must(t, w.db.SupportUnsuppress(t.Context(), store.Staff{Actor: "test"}, scout.Subject{Address: "ann@a.example"}))
+			must(t, w.db.Consent.SupportUnsuppress(t.Context(), audit.Staff{Actor: "test"}, scout.Subject{Address: "ann@a.example"}))
 		}
 	}
 }
@@ -85,7 +85,7 @@ func TestANewAddressEndsABounceButNoComplaint(t *testing.T) {
 	w.put(w.ann, w.bo)
 	w.wantBar("ann", "")
 	w.wantBar("bo", "opted out: complaint")
-	if former, err := w.db.Mailbox(t.Context(), "ann@a.example"); err != nil || len(former.OptOuts) != 1 {
+	if former, err := w.db.Consent.Mailbox(t.Context(), "ann@a.example"); err != nil || len(former.OptOuts) != 1 {
 		t.Fatalf("the former address has %+v, %v", former, err)
 	}
 }

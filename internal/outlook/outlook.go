@@ -8,6 +8,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Reader works out outlooks against a day's slots.
@@ -32,13 +33,13 @@ func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now 
 		return outlook, nil
 	}
 	var usual []phase
-	last, err := r.Store.CurrentRun(ctx)
+	last, err := r.Store.Runs.CurrentRun(ctx)
 	if err == nil {
 		var lastSteps []scout.Step
-		lastSteps, err = r.Store.Steps(ctx, last.ID)
+		lastSteps, err = r.Store.Runs.Steps(ctx, last.ID)
 		usual = phasesOf(last, lastSteps)
 	}
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err != nil && !errors.Is(err, sqldb.ErrNotFound) {
 		return Outlook{}, err
 	}
 	outlook.Forecast = r.forecast(run, steps, usual, now)
@@ -47,14 +48,14 @@ func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now 
 
 // Latest returns the newest run and its outlook, or store.ErrNotFound.
 func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Outlook, error) {
-	runs, err := r.Store.RecentRuns(ctx, 1)
+	runs, err := r.Store.Runs.RecentRuns(ctx, 1)
 	if err != nil {
 		return nil, Outlook{}, err
 	}
 	if len(runs) == 0 {
-		return nil, Outlook{}, store.ErrNotFound
+		return nil, Outlook{}, sqldb.ErrNotFound
 	}
-	steps, err := r.Store.Steps(ctx, runs[0].ID)
+	steps, err := r.Store.Runs.Steps(ctx, runs[0].ID)
 	if err != nil {
 		return nil, Outlook{}, err
 	}

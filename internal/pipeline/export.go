@@ -7,7 +7,7 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 // Exports fetch a page at a time, so that a slow reader holds no query open.
@@ -22,11 +22,11 @@ type Entry struct {
 
 // EachShortlisted calls emit with every entry of a run's shortlists, by candidate id and then rank.
 func (p *Pipeline) EachShortlisted(ctx context.Context, run *scout.Run, emit func(Entry) error) error {
-	candidateIDs, err := p.store.CandidateIDs(ctx)
+	candidateIDs, err := p.store.Records.CandidateIDs(ctx)
 	if err != nil {
 		return err
 	}
-	jobIDs, err := p.store.JobIDs(ctx)
+	jobIDs, err := p.store.Records.JobIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (p *Pipeline) EachShortlisted(ctx context.Context, run *scout.Run, emit fun
 	}
 	slices.SortFunc(nums, func(x, y scout.CandidateNum) int { return strings.Compare(candidateIDs[x], candidateIDs[y]) })
 	for page := range slices.Chunk(nums, exportPage) {
-		shortlists, err := p.store.Shortlists(ctx, run.ID, page)
+		shortlists, err := p.store.Runs.Shortlists(ctx, run.ID, page)
 		if err != nil {
 			return err
 		}
@@ -54,17 +54,17 @@ func (p *Pipeline) EachShortlisted(ctx context.Context, run *scout.Run, emit fun
 // EachMatch calls emit with the whole audience of every job, or of the one named: by job id, and then
 // best first. Pairs are not stored, so they are worked out again from the run's frozen input.
 func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, emit func(Entry) error) error {
-	sizes, err := p.store.AudienceSizes(ctx, run)
+	sizes, err := p.store.Runs.AudienceSizes(ctx, run)
 	if err != nil {
 		return err
 	}
 	if jobID != "" {
-		if _, err := p.store.Job(ctx, run.Revision, jobID); err != nil {
+		if _, err := p.store.Records.Job(ctx, run.Revision, jobID); err != nil {
 			return err
 		}
 	}
-	sizes = slices.DeleteFunc(sizes, func(s store.AudienceSize) bool { return s.Matched == 0 || jobID != "" && s.JobID != jobID })
-	candidateIDs, err := p.store.CandidateIDs(ctx)
+	sizes = slices.DeleteFunc(sizes, func(s runs.AudienceSize) bool { return s.Matched == 0 || jobID != "" && s.JobID != jobID })
+	candidateIDs, err := p.store.Records.CandidateIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 		for i, size := range page {
 			nums[i] = size.Job
 		}
-		jobs, err := p.store.JobsAt(ctx, run.Revision, nums)
+		jobs, err := p.store.Records.JobsAt(ctx, run.Revision, nums)
 		if err != nil {
 			return err
 		}

@@ -11,11 +11,11 @@ import (
 // Erase removes from every store all who have been forgotten and are not yet erased, and counts them.
 // No match may be running. It is safe to repeat.
 func (p *Pipeline) Erase(ctx context.Context, progress Progress) (int, error) {
-	nums, err := p.store.Unerased(ctx)
+	nums, err := p.store.Retention.Unerased(ctx)
 	if err != nil || len(nums) == 0 {
 		return 0, err
 	}
-	if err := p.store.DropUnpublishedRuns(ctx); err != nil {
+	if err := p.store.Retention.DropUnpublishedRuns(ctx); err != nil {
 		return 0, err
 	}
 	for i, num := range nums {
@@ -28,7 +28,7 @@ func (p *Pipeline) Erase(ctx context.Context, progress Progress) (int, error) {
 }
 
 func (p *Pipeline) erase(ctx context.Context, num scout.CandidateNum) error {
-	runs, err := p.store.KeptRuns(ctx)
+	runs, err := p.store.Runs.KeptRuns(ctx)
 	if err != nil {
 		return err
 	}
@@ -39,19 +39,19 @@ func (p *Pipeline) erase(ctx context.Context, num scout.CandidateNum) error {
 		}
 	}
 	// A run that was pruned meanwhile was passed over, and may not be gone yet.
-	if err := p.store.DropUnpublishedRuns(ctx); err != nil {
+	if err := p.store.Retention.DropUnpublishedRuns(ctx); err != nil {
 		return err
 	}
-	if err := p.store.EraseFromKeywordSets(ctx, num); err != nil {
+	if err := p.store.Retention.EraseFromKeywordSets(ctx, num); err != nil {
 		return err
 	}
-	if err := p.store.EraseRecords(ctx, num); err != nil {
+	if err := p.store.Retention.EraseRecords(ctx, num); err != nil {
 		return err
 	}
 	if err := p.solr.Purge(ctx, num); err != nil {
 		return err
 	}
-	return p.store.FinishErasure(ctx, num)
+	return p.store.Retention.FinishErasure(ctx, num)
 }
 
 func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, num scout.CandidateNum) error {
@@ -76,7 +76,7 @@ func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, num scout.C
 	}); err != nil {
 		return err
 	}
-	jobs, err := p.store.JobsBetween(ctx, run.Revision, 0, math.MaxUint32)
+	jobs, err := p.store.Records.JobsBetween(ctx, run.Revision, 0, math.MaxUint32)
 	if err != nil {
 		return err
 	}
@@ -85,5 +85,5 @@ func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, num scout.C
 	if err != nil {
 		return err
 	}
-	return p.store.EraseFromRun(ctx, run.ID, num, eligible, encoded)
+	return p.store.Retention.EraseFromRun(ctx, run.ID, num, eligible, encoded)
 }

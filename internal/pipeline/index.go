@@ -11,7 +11,8 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/runs"
 )
 
 const (
@@ -40,22 +41,22 @@ func (p *Pipeline) IndexRun(ctx context.Context, id scout.RunID, progress Progre
 		if err != nil {
 			return err
 		}
-		return p.store.FinishIndex(ctx, id, t.Step, indexed)
+		return p.store.Runs.FinishIndex(ctx, id, t.Step, indexed)
 	})
 }
 
 // sync compares what Solr holds with what it should, and sends the difference. It keeps no note of
 // how far it got, so nothing is wrong after a crash, a restore or an emptied index.
-func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress Progress) (store.Indexed, error) {
+func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress Progress) (runs.Indexed, error) {
 	p.syncing.Lock()
 	defer p.syncing.Unlock()
-	texts, err := p.store.Texts(ctx, revision)
+	texts, err := p.store.Records.Texts(ctx, revision)
 	if err != nil {
-		return store.Indexed{}, err
+		return runs.Indexed{}, err
 	}
 	var (
 		want    solr.Fingerprint
-		indexed store.Indexed
+		indexed runs.Indexed
 	)
 	for _, text := range texts {
 		want.Add(text.Digest)
@@ -83,7 +84,7 @@ func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress 
 	return indexed, err
 }
 
-func (p *Pipeline) sendDifference(ctx context.Context, revision int64, texts []store.Text, progress Progress) (int, error) {
+func (p *Pipeline) sendDifference(ctx context.Context, revision int64, texts []records.Text, progress Progress) (int, error) {
 	// What an interrupted attempt sent need not be sent again.
 	if err := p.solr.Commit(ctx); err != nil {
 		return 0, err
@@ -121,7 +122,7 @@ func (p *Pipeline) sendDifference(ctx context.Context, revision int64, texts []s
 }
 
 func (p *Pipeline) send(ctx context.Context, revision int64, nums []scout.CandidateNum) error {
-	candidates, err := p.store.CandidatesAt(ctx, revision, nums)
+	candidates, err := p.store.Records.CandidatesAt(ctx, revision, nums)
 	if err != nil {
 		return err
 	}

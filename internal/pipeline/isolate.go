@@ -8,7 +8,7 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 // jobScorer does no I/O, which is why nothing that goes wrong in it can be an outage.
@@ -22,11 +22,11 @@ type jobScorer interface {
 // a panic, the chunk is gone through a job at a time to find the culprits, and then once more without them.
 func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobNum]*scout.JobVersion,
 	newScorer func() jobScorer, progress Progress,
-) (scored store.Scored, err error) {
+) (scored runs.Scored, err error) {
 	panics := map[scout.JobNum]string{}
 	together := func() {
 		scorer := newScorer()
-		scored = store.Scored{}
+		scored = runs.Scored{}
 		for i, job := range listed {
 			if err = ctx.Err(); err != nil {
 				return
@@ -46,7 +46,7 @@ func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobN
 	scorer := newScorer()
 	for _, job := range listed {
 		if err := ctx.Err(); err != nil {
-			return store.Scored{}, err
+			return runs.Scored{}, err
 		}
 		alone := func() {
 			if scorer.Add(jobs[job.Num], job.IDOrder) == nil {

@@ -8,7 +8,7 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 // brittle panics over some jobs, but only once their scoring has to be finished.
@@ -43,7 +43,7 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	must(t, err)
 	jobs, err := w.jobsOf(ctx, run, chunk)
 	must(t, err)
-	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) store.Scored {
+	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) runs.Scored {
 		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, chunk)
 		must(t, err)
 		scored, err := scoreJobs(ctx, listed, jobs, func() jobScorer { return &brittle{jobScorer: newScorer(), on: panicOn} }, unwatched)

@@ -13,6 +13,8 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Pipeline is safe for concurrent use. All that it holds is a cache of something immutable.
@@ -33,27 +35,31 @@ func New(db *store.Store, index *solr.Client) *Pipeline { return &Pipeline{store
 
 // Freeze starts the run of a workflow, or returns the one that it already has.
 func (p *Pipeline) Freeze(ctx context.Context, workflowRunID string, date scout.Date, settings scout.MatchSettings) (*scout.Run, error) {
-	return p.store.Freeze(ctx, workflowRunID, date, settings, solr.AnalysisVersion())
+	// The run must know of every mail that has been claimed.
+	if err := p.store.Ledger.FoldLedger(ctx); err != nil {
+		return nil, err
+	}
+	return p.store.Runs.Freeze(ctx, workflowRunID, date, settings, solr.AnalysisVersion())
 }
 
 // step runs work unless the step is already done, and returns its record.
 func (p *Pipeline) step(ctx context.Context, id scout.RunID, stage scout.Stage, n int, work func(*scout.Run, *timer) error) (scout.Step, error) {
-	if step, err := p.store.Step(ctx, id, stage, n); !errors.Is(err, store.ErrNotFound) {
+	if step, err := p.store.Runs.Step(ctx, id, stage, n); !errors.Is(err, sqldb.ErrNotFound) {
 		return step, err
 	}
 	now := time.Now()
 	t := &timer{Step: scout.Step{Stage: stage, N: n, StartedAt: now}, last: now}
-	run, err := p.store.Run(ctx, id)
+	run, err := p.store.Runs.Run(ctx, id)
 	if err != nil {
 		return scout.Step{}, err
 	}
 	if run.State != scout.RunRunning {
-		return scout.Step{}, store.ErrRunEnded
+		return scout.Step{}, runs.ErrRunEnded
 	}
 	if err := work(run, t); err != nil {
 		return scout.Step{}, err
 	}
-	return p.store.Step(ctx, id, stage, n)
+	return p.store.Runs.Step(ctx, id, stage, n)
 }
 
 // timer is a step under way.
@@ -70,7 +76,7 @@ func (t *timer) charge(account *time.Duration) {
 
 func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, error) {
 	// Forgetting someone is the one thing that changes a stored pool.
-	rewrites, err := p.store.PoolRewrites(ctx)
+	rewrites, err := p.store.Runs.PoolRewrites(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +84,7 @@ func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, erro
 		p.pools.drop()
 	}
 	return p.pools.get(run, func() (*match.Pool, error) {
-		data, err := p.store.Pool(ctx, run)
+		data, err := p.store.Runs.Pool(ctx, run)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +93,7 @@ func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, erro
 }
 
 func (p *Pipeline) chunk(ctx context.Context, run scout.RunID, n int) (*match.Chunk, error) {
-	data, err := p.store.Chunk(ctx, run, n)
+	data, err := p.store.Runs.Chunk(ctx, run, n)
 	if err != nil {
 		return nil, err
 	}

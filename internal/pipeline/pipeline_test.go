@@ -23,6 +23,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 	"scoutmail/internal/testbed"
 )
 
@@ -84,8 +85,8 @@ func newWorld(t *testing.T, seed uint64, jobs, candidates int) *world {
 }
 
 func (w *world) put() {
-	must(w.t, w.store.PutJobs(w.t.Context(), w.market.Jobs))
-	must(w.t, w.store.PutCandidates(w.t.Context(), w.market.Candidates))
+	must(w.t, w.store.Records.PutJobs(w.t.Context(), w.market.Jobs))
+	must(w.t, w.store.Records.PutCandidates(w.t.Context(), w.market.Candidates))
 }
 
 // begin freezes, indexes and prepares a run.
@@ -97,7 +98,7 @@ func (w *world) begin() *scout.Run {
 	must(w.t, err)
 	_, err = w.Prepare(ctx, run.ID)
 	must(w.t, err)
-	run, err = w.store.Run(ctx, run.ID)
+	run, err = w.store.Runs.Run(ctx, run.ID)
 	must(w.t, err)
 	return run
 }
@@ -118,12 +119,12 @@ func (w *world) finish(p *Pipeline, run *scout.Run) error {
 			return err
 		}
 	}
-	return p.store.Publish(ctx, run.ID)
+	return p.store.Runs.Publish(ctx, run.ID)
 }
 
 func (w *world) agreesWithOracle() {
 	w.t.Helper()
-	run, err := w.store.CurrentRun(w.t.Context())
+	run, err := w.store.Runs.CurrentRun(w.t.Context())
 	must(w.t, err)
 	oracle, err := matchtest.NewOracle(w.market, run)
 	must(w.t, err)
@@ -141,7 +142,7 @@ func (w *world) agreesWithOracle() {
 }
 
 func (w *world) items(run *scout.Run, stage scout.Stage) (items int64) {
-	steps, err := w.store.Steps(w.t.Context(), run.ID)
+	steps, err := w.store.Runs.Steps(w.t.Context(), run.ID)
 	must(w.t, err)
 	for _, step := range steps {
 		if step.Stage == stage {
@@ -158,7 +159,7 @@ func TestStepsMayRunBesideThemselves(t *testing.T) {
 	if err != nil || again.ID != run.ID {
 		t.Fatalf("freezing again gives %+v, %v", again, err)
 	}
-	if err := w.store.Publish(t.Context(), run.ID); !errors.Is(err, store.ErrUnpublishable) {
+	if err := w.store.Runs.Publish(t.Context(), run.ID); !errors.Is(err, runs.ErrUnpublishable) {
 		t.Fatalf("publishing an unfinished run gives %v", err)
 	}
 	var workers errgroup.Group
@@ -241,10 +242,10 @@ func TestABadJobIsLeftOutUnlessThereAreTooMany(t *testing.T) {
 	}
 	must(t, w.finish(w.Pipeline, spoil(1)))
 	w.agreesWithOracle()
-	if err := w.finish(w.Pipeline, spoil(2)); !errors.Is(err, store.ErrUnpublishable) {
+	if err := w.finish(w.Pipeline, spoil(2)); !errors.Is(err, runs.ErrUnpublishable) {
 		t.Errorf("with over 1%% of jobs dead, the run gives %v", err)
 	}
-	if current, err := w.store.CurrentRun(t.Context()); err != nil || current.ID != 1 || current.DeadJobs != 1 {
+	if current, err := w.store.Runs.CurrentRun(t.Context()); err != nil || current.ID != 1 || current.DeadJobs != 1 {
 		t.Errorf("the current run is %+v, %v", current, err)
 	}
 }
@@ -252,10 +253,10 @@ func TestABadJobIsLeftOutUnlessThereAreTooMany(t *testing.T) {
 func TestAnAbandonedRunTakesNoMoreResults(t *testing.T) {
 	w := newWorld(t, 5, 9, 20)
 	run := w.begin()
-	must(t, w.store.Abandon(t.Context(), run.WorkflowRunID, scout.RunCancelled, ""))
-	late := w.store.FinishScore(t.Context(), run.ID, scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), Items: 1}, store.Scored{})
-	for _, err := range []error{late, w.finish(w.Pipeline, run), w.store.Publish(t.Context(), run.ID)} {
-		if !errors.Is(err, store.ErrRunEnded) || w.items(run, scout.StageScore) > 0 {
+	must(t, w.store.Runs.Abandon(t.Context(), run.WorkflowRunID, scout.RunCancelled, ""))
+	late := w.store.Runs.FinishScore(t.Context(), run.ID, scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), Items: 1}, runs.Scored{})
+	for _, err := range []error{late, w.finish(w.Pipeline, run), w.store.Runs.Publish(t.Context(), run.ID)} {
+		if !errors.Is(err, runs.ErrRunEnded) || w.items(run, scout.StageScore) > 0 {
 			t.Errorf("got %v, want that the run has ended", err)
 		}
 	}

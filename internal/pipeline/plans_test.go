@@ -47,9 +47,9 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 	defer tapped.Close()
 	w.Pipeline = New(tapped, w.solr)
 	changed := w.g.Candidate(w.market.Candidates[0].ID)
-	must(t, w.store.PutCandidates(t.Context(), []scout.Candidate{changed}))
+	must(t, w.store.Records.PutCandidates(t.Context(), []scout.Candidate{changed}))
 	must(t, w.finish(w.Pipeline, w.begin()))
-	_, err = w.store.Shortlists(t.Context(), 2, []scout.CandidateNum{1, 2})
+	_, err = w.store.Runs.Shortlists(t.Context(), 2, []scout.CandidateNum{1, 2})
 	must(t, err)
 
 	db := sqlx.MustOpen("mysql", w.dsn)

@@ -10,7 +10,8 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 )
 
 const recordsPerPage = 2048
@@ -23,7 +24,7 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 			return err
 		}
 		pool, chunks := builder.Build()
-		prepared := store.Prepared{Jobs: len(pool.JobsByID), Ranges: pool.Ranges(), Chunks: make([][]byte, len(chunks))}
+		prepared := runs.Prepared{Jobs: len(pool.JobsByID), Ranges: pool.Ranges(), Chunks: make([][]byte, len(chunks))}
 		for n, chunk := range chunks {
 			if prepared.Chunks[n], err = chunk.Encode(); err != nil {
 				return err
@@ -34,7 +35,7 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 		}
 		t.Items = int64(len(pool.CandidatesByID))
 		t.charge(&t.Compute)
-		if err := p.store.FinishPrepare(ctx, id, t.Step, prepared); err != nil {
+		if err := p.store.Runs.FinishPrepare(ctx, id, t.Step, prepared); err != nil {
 			return err
 		}
 		_, err = p.pools.get(id, func() (*match.Pool, error) { return pool, nil })
@@ -44,15 +45,15 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 
 // read feeds a builder with all of a run's input.
 func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.Builder, error) {
-	candidateEnd, err := p.store.CandidateEnd(ctx)
+	candidateEnd, err := p.store.Records.CandidateEnd(ctx)
 	if err != nil {
 		return nil, err
 	}
-	jobEnd, err := p.store.JobEnd(ctx)
+	jobEnd, err := p.store.Records.JobEnd(ctx)
 	if err != nil {
 		return nil, err
 	}
-	companies, err := p.store.CompanyParents(ctx, run.Revision)
+	companies, err := p.store.Companies.CompanyParents(ctx, run.Revision)
 	if err != nil {
 		return nil, err
 	}
@@ -60,20 +61,20 @@ func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.B
 	if err != nil {
 		return nil, err
 	}
-	if err := eachPage(ctx, t, run.Revision, candidateEnd, p.store.CandidatesBetween, builder.AddCandidates); err != nil {
+	if err := eachPage(ctx, t, run.Revision, candidateEnd, p.store.Records.CandidatesBetween, builder.AddCandidates); err != nil {
 		return nil, err
 	}
-	if err := eachPage(ctx, t, run.Revision, jobEnd, p.store.JobsBetween, builder.AddJobs); err != nil {
+	if err := eachPage(ctx, t, run.Revision, jobEnd, p.store.Records.JobsBetween, builder.AddJobs); err != nil {
 		return nil, err
 	}
-	if err := p.store.EachOptOut(ctx, run.Revision, builder.AddOptOut); err != nil {
+	if err := p.store.Consent.EachOptOut(ctx, run.Revision, builder.AddOptOut); err != nil {
 		return nil, err
 	}
 	defer t.charge(&t.MySQL)
-	if err := p.store.EachExclusion(ctx, run.Revision, builder.AddExclusion); err != nil {
+	if err := p.store.Consent.EachExclusion(ctx, run.Revision, builder.AddExclusion); err != nil {
 		return nil, err
 	}
-	meanings, err := p.store.BlockMeanings(ctx)
+	meanings, err := p.store.Companies.BlockMeanings(ctx)
 	builder.AddMeanings(meanings)
 	return builder, err
 }
@@ -84,7 +85,7 @@ func eachPage[R any](ctx context.Context, t *timer, revision int64, end uint32,
 ) error {
 	var fetching, adding atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0)+1, store.MaxConnections/2))
+	group.SetLimit(min(runtime.GOMAXPROCS(0)+1, sqldb.MaxConnections/2))
 	for first := uint32(0); first < end; first += recordsPerPage {
 		group.Go(func() error {
 			began := time.Now()

@@ -15,7 +15,7 @@ func (p *Pipeline) Rank(ctx context.Context, id scout.RunID, n int) (scout.Step,
 			return err
 		}
 		ranker := match.NewRanker(pool, n)
-		if err := p.store.EachPartial(ctx, id, n, func(partial []byte) {
+		if err := p.store.Runs.EachPartial(ctx, id, n, func(partial []byte) {
 			t.charge(&t.MySQL)
 			ranker.Add(partial)
 			t.charge(&t.Compute)
@@ -25,6 +25,6 @@ func (p *Pipeline) Rank(ctx context.Context, id scout.RunID, n int) (scout.Step,
 		shortlists := ranker.Shortlists()
 		t.Items = int64(len(shortlists))
 		t.charge(&t.Compute)
-		return p.store.FinishRank(ctx, id, t.Step, shortlists)
+		return p.store.Runs.FinishRank(ctx, id, t.Step, shortlists)
 	})
 }

@@ -22,11 +22,11 @@ func (p *Pipeline) Replay(ctx context.Context, run *scout.Run) (*Replay, error) 
 	if err != nil {
 		return nil, err
 	}
-	candidateIDs, err := p.store.CandidateIDs(ctx)
+	candidateIDs, err := p.store.Records.CandidateIDs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	jobIDs, err := p.store.JobIDs(ctx)
+	jobIDs, err := p.store.Records.JobIDs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (r *Replay) EachAudience(ctx context.Context, jobs []uint32, among []bool, 
 		for i, num := range nums {
 			places[num] = page[i]
 		}
-		versions, err := r.pipeline.store.JobsAt(ctx, r.run.Revision, nums)
+		versions, err := r.pipeline.store.Records.JobsAt(ctx, r.run.Revision, nums)
 		if err != nil {
 			return err
 		}

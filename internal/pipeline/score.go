@@ -7,7 +7,7 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Score matches a chunk that has been searched, and stores its audiences and partial shortlists.
@@ -35,7 +35,7 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 		}
 		slices.SortFunc(scored.Audiences, func(x, y scout.Audience) int { return int(x.Job) - int(y.Job) })
 		t.charge(&t.Compute)
-		return p.store.FinishScore(ctx, id, t.Step, scored)
+		return p.store.Runs.FinishScore(ctx, id, t.Step, scored)
 	})
 }
 
@@ -44,12 +44,12 @@ func (p *Pipeline) jobsOf(ctx context.Context, run *scout.Run, chunk *match.Chun
 	for i, job := range chunk.Jobs {
 		nums[i] = job.Num
 	}
-	found, err := p.store.JobsAt(ctx, run.Revision, nums)
+	found, err := p.store.Records.JobsAt(ctx, run.Revision, nums)
 	if err != nil {
 		return nil, err
 	}
 	if len(found) != len(nums) {
-		return nil, fmt.Errorf("%d of a chunk's jobs: %w", len(nums)-len(found), store.ErrNotFound)
+		return nil, fmt.Errorf("%d of a chunk's jobs: %w", len(nums)-len(found), sqldb.ErrNotFound)
 	}
 	jobs := make(map[scout.JobNum]*scout.JobVersion, len(found))
 	for _, job := range found {
@@ -81,20 +81,20 @@ func (p *Pipeline) chunkScorers(ctx context.Context, run *scout.Run, chunk *matc
 
 // keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".
 func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []string) (match.KeywordSets, error) {
-	sets, err := p.store.KeywordSets(ctx, run.Analysis, run.TextRevision, terms)
+	sets, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, terms)
 	if err == nil && len(sets) != len(terms) {
-		err = fmt.Errorf("%d keyword sets of run %d: %w", len(terms)-len(sets), run.ID, store.ErrNotFound)
+		err = fmt.Errorf("%d keyword sets of run %d: %w", len(terms)-len(sets), run.ID, sqldb.ErrNotFound)
 	}
 	return match.KeywordSets(sets), err
 }
 
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
 	cooldowns := run.Settings.Cooldowns
-	blocks, err := p.store.SeenBy(run).History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
+	blocks, err := p.store.SeenBy(run).History.History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
 	if err != nil || len(blocks) == 0 {
 		return nil, err
 	}
-	employers, err := p.store.Employers(ctx, run.Revision)
+	employers, err := p.store.Records.Employers(ctx, run.Revision)
 	if err != nil {
 		return nil, err
 	}

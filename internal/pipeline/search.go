@@ -10,7 +10,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/runs"
 )
 
 const termsPerRequest = 500
@@ -29,7 +29,7 @@ func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Ste
 		if err != nil {
 			return err
 		}
-		known, err := p.store.KeywordSets(ctx, run.Analysis, run.TextRevision, chunk.Terms)
+		known, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, chunk.Terms)
 		if err != nil {
 			return err
 		}
@@ -43,18 +43,18 @@ func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Ste
 		if err := p.ask(ctx, run, t, terms, 0, sets); err != nil {
 			return err
 		}
-		return p.store.FinishSearch(ctx, run, t.Step, sets)
+		return p.store.Runs.FinishSearch(ctx, run, t.Step, sets)
 	})
 }
 
 // update answers those of the terms that an earlier run answered.
-func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms []string) (store.KeywordSets, error) {
-	sets := store.KeywordSets{}
-	earlier, err := p.store.EarlierTextRevision(ctx, run.TextRevision)
+func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms []string) (runs.KeywordSets, error) {
+	sets := runs.KeywordSets{}
+	earlier, err := p.store.Runs.EarlierTextRevision(ctx, run.TextRevision)
 	if err != nil || earlier == 0 || len(terms) == 0 {
 		return sets, err
 	}
-	before, err := p.store.KeywordSets(ctx, run.Analysis, earlier, terms)
+	before, err := p.store.Runs.KeywordSets(ctx, run.Analysis, earlier, terms)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 }
 
 // ask adds to sets Solr's answers among the candidates whose text changed after a revision.
-func (p *Pipeline) ask(ctx context.Context, run *scout.Run, t *timer, terms []string, changedAfter int64, sets store.KeywordSets) error {
+func (p *Pipeline) ask(ctx context.Context, run *scout.Run, t *timer, terms []string, changedAfter int64, sets runs.KeywordSets) error {
 	t.charge(&t.MySQL)
 	defer t.charge(&t.Solr)
 	expect := solr.Fingerprint{Count: int64(run.Candidates), Sum: run.TextSum}
@@ -108,12 +108,12 @@ func (p *Pipeline) ask(ctx context.Context, run *scout.Run, t *timer, terms []st
 
 // repair puts a run's candidates back into an index that lost them, unless a later run may be using it.
 func (p *Pipeline) repair(ctx context.Context, id scout.RunID) error {
-	run, err := p.store.Run(ctx, id)
+	run, err := p.store.Runs.Run(ctx, id)
 	if err != nil {
 		return err
 	}
 	if run.State != scout.RunRunning {
-		return store.ErrRunEnded
+		return runs.ErrRunEnded
 	}
 	_, err = p.sync(ctx, run.Revision, &timer{}, func(int, int) {})
 	return err

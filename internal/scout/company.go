@@ -30,6 +30,18 @@ func (t CompanyTree) Lineage(company string) []string {
 	return lineage
 }
 
+// Covers reports whether named holds for the company or for one of its ancestors.
+func (t CompanyTree) Covers(company string, named func(id string) bool) bool {
+	// Counting the steps ends the walk even in a cycle.
+	for steps := 0; company != "" && steps <= len(t); steps++ {
+		if named(company) {
+			return true
+		}
+		company = t[company]
+	}
+	return false
+}
+
 // Affiliation puts a company under a parent, or under none.
 type Affiliation struct {
 	CompanyID string

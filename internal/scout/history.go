@@ -97,3 +97,6 @@ func (c Cooldowns) PairsSince(today Date) Date { return today - Date(c.PairDays)
 
 // EmployersSince returns the first day whose mail keeps its employers out of a mail on today.
 func (c Cooldowns) EmployersSince(today Date) Date { return today - Date(c.EmployerDays) + 1 }
+
+// Since returns the first day whose mail keeps anything out of a mail on today.
+func (c Cooldowns) Since(today Date) Date { return min(c.PairsSince(today), c.EmployersSince(today)) }

@@ -2,12 +2,15 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
+
+	"scoutmail/internal/store/sqldb"
 )
 
 //go:embed migrations/*.sql
@@ -21,8 +24,9 @@ func (s *Store) migrations() (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectMySQL, s.db.DB, files,
-		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: fillCompanyNames}, nil)))
+	nameCompanies := func(ctx context.Context, _ *sql.DB) error { return s.Companies.FillCompanyNames(ctx) }
+	return goose.NewProvider(goose.DialectMySQL, s.db.Pool().DB, files,
+		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: nameCompanies}, nil)))
 }
 
 // Migrate creates or upgrades the schema. MySQL commits each DDL statement by itself, so every
@@ -45,14 +49,14 @@ func (s *Store) Migrate(ctx context.Context) error {
 
 // lockMigrations makes concurrent deploys take turns.
 func (s *Store) lockMigrations(ctx context.Context) (unlock func(), err error) {
-	conn, err := s.db.Connx(ctx)
+	conn, err := s.db.Pool().Connx(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to MySQL: %w", err)
 	}
 	const name = `CONCAT('scoutmail.', MD5(DATABASE()))`
 	unlock = func() {
 		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `DO RELEASE_LOCK(`+name+`)`)
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SET wait_timeout = ?`, int(idleLimit.Seconds()))
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SET wait_timeout = ?`, int(sqldb.IdleLimit.Seconds()))
 		_ = conn.Close()
 	}
 	var locked bool
@@ -80,7 +84,7 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 	var have int64
 	err = s.db.GetContext(ctx, &have, `SELECT COALESCE(MAX(version_id), 0) FROM `+goose.DefaultTablename)
 	switch {
-	case err != nil && !isMySQLError(err, errNoSuchTable):
+	case err != nil && !sqldb.IsMySQLError(err, sqldb.ErrNoSuchTable):
 		return fmt.Errorf("reaching MySQL: %w", err)
 	case have < want:
 		return fmt.Errorf("%w: it is at version %d and this scoutmail needs %d; run `scoutmail migrate`", ErrSchema, have, want)

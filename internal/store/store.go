@@ -1,38 +1,50 @@
-// Package store holds all SQL and the migrations. Exported methods own their transactions, and
-// every write is safe to repeat.
+// Package store opens the database and migrates it. All SQL is in its parts, one for each kind of thing that is
+// stored. A method owns its transaction unless its store is in one, and every write is safe to repeat.
 package store
 
 import (
-	"cmp"
-	"crypto/tls"
+	"context"
 	"crypto/x509"
-	"database/sql"
-	"errors"
-	"fmt"
-	"maps"
-	"strconv"
-	"time"
 
-	"github.com/go-sql-driver/mysql"
-	"github.com/jmoiron/sqlx"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/companies"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/forgotten"
+	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/restore"
+	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/rollout"
+	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 )
 
-const (
-	// idleLimit is how long MySQL waits on a silent connection before closing it. That frees the
-	// locks of a frozen worker before its retry needs them, so never pause inside a transaction.
-	idleLimit = 10 * time.Second
-	// MaxConnections bounds what one Store asks of MySQL.
-	MaxConnections = 16
-)
+// SeenBy returns the store as a run sees it: a shadow run's mail history includes the trial's own.
+func (s *Store) SeenBy(run *scout.Run) *Store {
+	seen := *s.db
+	seen.Shadow = run.Shadow != 0
+	return bind(&seen)
+}
 
-// ErrNotFound reports that the thing asked for does not exist.
-var ErrNotFound = errors.New("not found")
-
-// Store is a pool of connections to one database.
+// Store is the parts of one database, on a pool of connections or in one transaction.
 type Store struct {
-	db *sqlx.DB
-	// shadow adds the shadow trial's ledger to the mail history that is read.
-	shadow bool
+	Audit     *audit.Store
+	Companies *companies.Store
+	Consent   *consent.Store
+	Forgotten *forgotten.Store
+	History   *history.Store
+	Imports   *imports.Store
+	Ledger    *ledger.Store
+	Records   *records.Store
+	Restore   *restore.Store
+	Retention *retention.Store
+	Rollout   *rollout.Store
+	Runs      *runs.Store
+
+	db *sqldb.DB
 }
 
 // Open prepares a pool for dsn, in the driver's form. It does not connect.
@@ -40,61 +52,36 @@ func Open(dsn string) (*Store, error) { return OpenTrusting(dsn, nil) }
 
 // OpenTrusting is Open, but with roots it insists on TLS to a server that they vouch for, whatever dsn says.
 func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
-	cfg, err := mysql.ParseDSN(dsn)
+	db, err := sqldb.Connect(dsn, roots)
 	if err != nil {
-		return nil, fmt.Errorf("the MySQL DSN is not of the form user:password@tcp(host:port)/database: %w", err)
-	}
-	if cfg.DBName == "" {
-		return nil, errors.New("the MySQL DSN names no database")
-	}
-	if roots != nil {
-		cfg.TLS, cfg.AllowFallbackToPlaintext = &tls.Config{RootCAs: roots}, false
-	}
-	cfg.ParseTime, cfg.Loc, cfg.InterpolateParams, cfg.ClientFoundRows = true, time.UTC, true, false
-	cfg.Logger = &mysql.NopLogger{}
-	if err := cfg.Apply(mysql.Charset("utf8mb4", "utf8mb4_0900_bin")); err != nil {
 		return nil, err
 	}
-	// The driver's default is to wait for ever on a server that has gone silent.
-	cfg.Timeout = cmp.Or(cfg.Timeout, 5*time.Second)
-	cfg.ReadTimeout = cmp.Or(cfg.ReadTimeout, 2*time.Minute)
-	cfg.WriteTimeout = cmp.Or(cfg.WriteTimeout, time.Minute)
-	idle := strconv.Itoa(int(idleLimit.Seconds()))
-	params := map[string]string{
-		"wait_timeout":             idle,
-		"net_read_timeout":         idle,
-		"innodb_lock_wait_timeout": "30",
-		"lock_wait_timeout":        "30",
-	}
-	maps.Copy(params, cfg.Params)
-	// The DSN may change how long a session waits, but not what its statements mean.
-	maps.Copy(params, map[string]string{
-		"time_zone":             "'+00:00'",
-		"transaction_isolation": "'READ-COMMITTED'",
-		"sql_mode":              "'TRADITIONAL,ONLY_FULL_GROUP_BY'",
-	})
-	cfg.Params = params
-	connector, err := mysql.NewConnector(cfg)
-	if err != nil {
-		return nil, fmt.Errorf("MySQL DSN: %w", err)
-	}
-	db := sqlx.NewDb(openDB(connector), "mysql")
-	db.SetMaxOpenConns(MaxConnections)
-	db.SetMaxIdleConns(MaxConnections)
-	db.SetConnMaxIdleTime(idleLimit / 2)
-	return &Store{db: db}, nil
+	return bind(db), nil
 }
 
 // LimitConnections lowers the bound from MaxConnections.
-func (s *Store) LimitConnections(most int) { s.db.SetMaxOpenConns(most) }
+func (s *Store) LimitConnections(most int) { s.db.Pool().SetMaxOpenConns(most) }
 
 // Close releases the connections.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.db.Pool().Close() }
 
-// notFound turns the absence of a row into ErrNotFound, naming what was missing.
-func notFound(err error, what string) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return fmt.Errorf("%s: %w", what, ErrNotFound)
+// Revision returns the revision that a run frozen now would pin.
+func (s *Store) Revision(ctx context.Context) (int64, error) { return s.db.Revision(ctx) }
+
+func bind(db *sqldb.DB) *Store {
+	return &Store{
+		Audit:     audit.New(db),
+		Companies: companies.New(db),
+		Consent:   consent.New(db),
+		Forgotten: forgotten.New(db),
+		History:   history.New(db),
+		Imports:   imports.New(db),
+		Ledger:    ledger.New(db),
+		Records:   records.New(db),
+		Restore:   restore.New(db),
+		Retention: retention.New(db),
+		Rollout:   rollout.New(db),
+		Runs:      runs.New(db),
+		db:        db,
 	}
-	return err
 }

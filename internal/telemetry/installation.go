@@ -14,7 +14,7 @@ import (
 
 	"scoutmail/internal/outlook"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 )
 
 const (
@@ -158,11 +158,11 @@ func (in *Installation) collectRuns(ctx context.Context, out sink, now time.Time
 	if running && f.Slot != "" {
 		out.set(runSlot, float64(f.SlotAt.Unix()))
 	}
-	if run, err = in.Outlook.Store.LastVerdict(ctx); err != nil {
+	if run, err = in.Outlook.Store.Runs.LastVerdict(ctx); err != nil {
 		return running, unlessAbsent(err)
 	}
 	out.set(deadJobs, float64(run.DeadJobs))
-	if run, err = in.Outlook.Store.CurrentRun(ctx); err != nil {
+	if run, err = in.Outlook.Store.Runs.CurrentRun(ctx); err != nil {
 		return running, unlessAbsent(err)
 	}
 	out.set(publishedAge, now.Sub(run.EndedAt).Seconds())
@@ -170,14 +170,14 @@ func (in *Installation) collectRuns(ctx context.Context, out sink, now time.Time
 }
 
 func unlessAbsent(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, sqldb.ErrNotFound) {
 		return nil
 	}
 	return err
 }
 
 func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Time) (sending bool, err error) {
-	recent, err := in.Outlook.Store.RecentSlots(ctx, recentSlots)
+	recent, err := in.Outlook.Store.Ledger.RecentSlots(ctx, recentSlots)
 	if err != nil {
 		return false, err
 	}
@@ -187,7 +187,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 		if slot.Ended() && now.Sub(slot.EndedAt) > slotMemory {
 			continue
 		}
-		t, err := in.Outlook.Store.Tally(ctx, slot)
+		t, err := in.Outlook.Store.Ledger.Tally(ctx, slot)
 		if err != nil {
 			return false, err
 		}

@@ -1,0 +1,197 @@
+package companies
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
+)
+
+// CompanyName is a company's id, and a name for it, which may be empty.
+type CompanyName struct {
+	ID   string `db:"company_id"`
+	Name string `db:"company_name"`
+}
+
+// NoteCompanies makes companies known by their ids and names, so that blocks can mean them.
+func NoteCompanies(ctx context.Context, db *sqldb.DB, companies []CompanyName) error {
+	insert := sqldb.NewBulk(ctx, db, `INSERT INTO company_names (company_id, name_key)`,
+		`ON DUPLICATE KEY UPDATE name_key = company_names.name_key`)
+	seen := map[CompanyName]bool{}
+	for _, company := range companies {
+		if company.ID == "" || seen[company] {
+			continue
+		}
+		seen[company] = true
+		insert.Add(company.ID, scout.CompanyKey(company.ID))
+		if key := scout.CompanyKey(company.Name); key != "" {
+			insert.Add(company.ID, key)
+		}
+	}
+	return insert.Flush()
+}
+
+// NoteBlocks keeps the keys of those blocks that are no company's id, since the company may be imported later.
+func NoteBlocks(ctx context.Context, db *sqldb.DB, names []string) error {
+	unknown, err := withoutKnownIDs(ctx, db, names)
+	if err != nil {
+		return err
+	}
+	insert := sqldb.NewBulk(ctx, db, `INSERT INTO blocked_names (name, name_key)`, `ON DUPLICATE KEY UPDATE name = blocked_names.name`)
+	for _, name := range unknown {
+		if key := scout.CompanyKey(name); key != "" {
+			insert.Add(name, key)
+		}
+	}
+	return insert.Flush()
+}
+
+// withoutKnownIDs returns the distinct names that are no company's id, in order.
+func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]string, error) {
+	unknown := map[string]bool{}
+	for _, name := range names {
+		unknown[name] = true
+	}
+	delete(unknown, "")
+	for page := range slices.Chunk(slices.Collect(maps.Keys(unknown)), sqldb.BatchRows) {
+		known, err := sqldb.Column[string](ctx, db, `SELECT company_id FROM company_names WHERE company_id IN (?)`, page)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range known {
+			delete(unknown, id)
+		}
+	}
+	return slices.Sorted(maps.Keys(unknown)), nil
+}
+
+// BlockMeanings returns what every block that is no company's id means now.
+func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) {
+	return blockMeanings(ctx, s.db, ``)
+}
+
+func blockMeanings(ctx context.Context, db *sqldb.DB, where string, args ...any) (scout.BlockMeanings, error) {
+	rows, err := sqldb.Column[CompanyName](ctx, db, `SELECT company_id, name AS company_name FROM block_meanings `+where, args...)
+	meanings := scout.BlockMeanings{}
+	for _, row := range rows {
+		meanings[row.Name] = append(meanings[row.Name], row.ID)
+	}
+	return meanings, err
+}
+
+// AddMeanings adds to the mailboxes' blocks the ids of the companies that those mean.
+func AddMeanings(ctx context.Context, db *sqldb.DB, boxes map[string]*scout.Mailbox) error {
+	var names []string
+	for _, box := range boxes {
+		names = append(names, box.BlockedCompanies...)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	meanings, err := blockMeanings(ctx, db, `WHERE name IN (?)`, names)
+	for _, box := range boxes {
+		for _, name := range box.BlockedCompanies {
+			box.BlockedCompanies = append(box.BlockedCompanies, meanings[name]...)
+		}
+	}
+	return err
+}
+
+// Unmatched returns the distinct blocks that are neither a company's id nor plainly mean a company.
+func (s *Store) Unmatched(ctx context.Context, names []string) (unmatched []string, err error) {
+	unknown, err := withoutKnownIDs(ctx, s.db, names)
+	if err != nil {
+		return nil, err
+	}
+	for page := range slices.Chunk(unknown, sqldb.BatchRows) {
+		keys := make([]string, len(page))
+		for i, name := range page {
+			keys[i] = scout.CompanyKey(name)
+		}
+		known, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT name_key FROM company_names
+			WHERE name_key IN (?) AND name_key <> '' ORDER BY name_key`, keys)
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range page {
+			if _, found := slices.BinarySearch(known, keys[i]); !found {
+				unmatched = append(unmatched, name)
+			}
+		}
+	}
+	return unmatched, nil
+}
+
+// UnmatchedBlock is a block that covers no company that is known.
+type UnmatchedBlock struct{ CandidateID, Company string }
+
+// UnmatchedBlocks returns those of current records and of exclusions. It leaves out current employers, most of
+// which never have a job here.
+func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
+	type blocker struct {
+		ID     string           `db:"id"`
+		Blocks sqldb.ListColumn `db:"blocked_companies"`
+	}
+	blockers, err := sqldb.Column[blocker](ctx, s.db, `SELECT c.id, v.blocked_companies FROM candidates c
+		JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision WHERE v.blocked_companies <> ''
+		UNION SELECT candidate_id, company_id FROM exclusions e WHERE company_id <> '' AND `+sqldb.InForce("e")+` ORDER BY id`)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, b := range blockers {
+		names = append(names, b.Blocks...)
+	}
+	unmatched, err := s.Unmatched(ctx, names)
+	var blocks []UnmatchedBlock
+	for _, b := range blockers {
+		for _, name := range b.Blocks {
+			if _, found := slices.BinarySearch(unmatched, name); found {
+				blocks = append(blocks, UnmatchedBlock{b.ID, name})
+			}
+		}
+	}
+	return blocks, err
+}
+
+// StoredBlocks returns the blocks and employers in some candidates' versions and exclusions.
+func StoredBlocks(ctx context.Context, db *sqldb.DB, versions, exclusions string, args ...any) ([]string, error) {
+	lists, err := sqldb.Column[sqldb.ListColumn](ctx, db, `SELECT CONCAT(company_id, '\n', blocked_companies) FROM candidate_versions `+
+		versions+` UNION SELECT company_id FROM exclusions `+exclusions, args...)
+	return slices.Concat(lists...), err
+}
+
+// DropUnusedBlocks deletes those of some blocked names that no record or exclusion has any more.
+func DropUnusedBlocks(names []string) sqldb.Statement {
+	return sqldb.Stmt(`DELETE FROM blocked_names b WHERE name IN (?)
+		AND NOT EXISTS (SELECT 1 FROM company_names known WHERE known.company_id = b.name)
+		AND NOT EXISTS (SELECT 1 FROM exclusions e WHERE e.company_id = b.name)
+		AND NOT EXISTS (SELECT 1 FROM candidate_versions v WHERE v.company_id = b.name
+			OR INSTR(CONCAT('\n', v.blocked_companies, '\n'), CONCAT('\n', b.name, '\n')))`, append(names, sqldb.Nobody))
+}
+
+// FillCompanyNames is a migration: it gives keys to the companies and blocks that are stored.
+func (s *Store) FillCompanyNames(ctx context.Context) error {
+	db := s.db
+	companies, err := sqldb.Column[CompanyName](ctx, db, `SELECT company_id, company_name FROM job_versions
+		UNION SELECT company_id, '' FROM company_parents UNION SELECT parent_id, '' FROM company_parents`)
+	if err != nil {
+		return err
+	}
+	if err := NoteCompanies(ctx, db, companies); err != nil {
+		return err
+	}
+	names, err := StoredBlocks(ctx, db, ``, ``)
+	if err != nil {
+		return err
+	}
+	return NoteBlocks(ctx, db, names)
+}
+
+// KnowsCompany reports whether a job or a company group has ever had the id.
+func (s *Store) KnowsCompany(ctx context.Context, id string) (bool, error) {
+	unknown, err := withoutKnownIDs(ctx, s.db, []string{id})
+	return len(unknown) == 0, err
+}

@@ -1,0 +1,10 @@
+// Package forgotten keeps hashes of the ids and addresses of people who were forgotten.
+package forgotten
+
+import "scoutmail/internal/store/sqldb"
+
+// Store is this part of the database.
+type Store struct{ db *sqldb.DB }
+
+// New returns the part on a pool or in a transaction.
+func New(db *sqldb.DB) *Store { return &Store{db} }

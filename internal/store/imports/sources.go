@@ -1,0 +1,38 @@
+package imports
+
+import (
+	"context"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/store/sqldb"
+)
+
+// RecordPull notes that a read of a configured source, begun at the given time, was complete.
+func (s *Store) RecordPull(ctx context.Context, kind string, began time.Time) error {
+	_, err := s.db.ExecContext(ctx, `INSERT INTO source_pulls (kind, pulled_at) VALUES (?, ?) AS new
+		ON DUPLICATE KEY UPDATE pulled_at = GREATEST(source_pulls.pulled_at, new.pulled_at)`, kind, began)
+	return err
+}
+
+// Pulls returns, by kind, when the latest complete read of each source began.
+func (s *Store) Pulls(ctx context.Context) (map[string]time.Time, error) {
+	pulls := map[string]time.Time{}
+	return pulls, sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			kind string
+			at   time.Time
+		)
+		err := rows.Scan(&kind, &at)
+		pulls[kind] = at
+		return err
+	}, `SELECT kind, pulled_at FROM source_pulls`)
+}
+
+// RefusedImports returns the latest refusal of each of the named sources, unless a good import has followed it.
+func (s *Store) RefusedImports(ctx context.Context, sources []string) ([]Import, error) {
+	return sqldb.Column[Import](ctx, s.db, selectImports+`WHERE state IN ('refused', 'failed') AND id IN (
+		SELECT MAX(id) FROM imports WHERE source IN (?) AND (state = 'done' OR doubts <> '') GROUP BY source)
+		ORDER BY id`, append(sources, sqldb.Nobody))
+}

@@ -1,0 +1,10 @@
+// Package imports stores the log of imports, and when each source was last read.
+package imports
+
+import "scoutmail/internal/store/sqldb"
+
+// Store is this part of the database.
+type Store struct{ db *sqldb.DB }
+
+// New returns the part on a pool or in a transaction.
+func New(db *sqldb.DB) *Store { return &Store{db} }

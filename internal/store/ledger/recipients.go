@@ -1,0 +1,67 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
+)
+
+// MailedRevision returns the revision at which the ledger's first mail with just these jobs went to a candidate at
+// an address. If the ledger has no such mail it returns 0, at which no job existed.
+func (s *Store) MailedRevision(
+	ctx context.Context, candidate scout.CandidateNum, address string, jobs []scout.JobNum,
+) (int64, error) {
+	var mails []struct {
+		Revision int64            `db:"revision"`
+		Jobs     sqldb.JobsColumn `db:"jobs"`
+	}
+	// In other states the row's revision may be that of a later claim, whose mail never left.
+	if err := sqldb.SelectIn(ctx, s.db, &mails, `SELECT d.revision, d.jobs
+		FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id AND d.candidate = ?
+		WHERE d.address = ? AND d.state IN ('claimed', 'sent', 'unknown') ORDER BY d.revision`,
+		candidate, address); err != nil {
+		return 0, err
+	}
+	for _, mail := range mails {
+		missing := func(job scout.JobNum) bool { return !hasJob(mail.Jobs, job) }
+		if len(mail.Jobs) == len(jobs) && !slices.ContainsFunc(jobs, missing) {
+			return mail.Revision, nil
+		}
+	}
+	return 0, nil
+}
+
+// RecipientOf returns whom the mail with a Message-ID went to.
+func (s *Store) RecipientOf(ctx context.Context, messageID string) (scout.Subject, error) {
+	slot, candidate, err := s.parseMessageID(ctx, messageID)
+	if err != nil {
+		return scout.Subject{}, err
+	}
+	return s.recipient(ctx, `d.slot_id = ? AND d.candidate = ?`, slot.ID, candidate)
+}
+
+// RecentRecipient returns whom a mail to the address was for, if one went out in the last days.
+func (s *Store) RecentRecipient(ctx context.Context, address string, days int) (scout.Subject, error) {
+	var slots []int64
+	if err := s.db.SelectContext(ctx, &slots, `SELECT id FROM slots WHERE expires_at > NOW() - INTERVAL ? DAY`, days); err != nil {
+		return scout.Subject{}, err
+	}
+	return s.recipient(ctx, `d.slot_id IN (?) AND d.address = ?`, append(slots, 0), address)
+}
+
+var errNoSuchMail = fmt.Errorf("the mail: %w", sqldb.ErrNotFound)
+
+func (s *Store) recipient(ctx context.Context, where string, args ...any) (who scout.Subject, err error) {
+	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error { return rows.Scan(&who.CandidateID, &who.Address) },
+		`SELECT c.id, d.address FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate
+		WHERE `+where+` AND `+reached+` ORDER BY d.slot_id DESC LIMIT 1`, args...)
+	if err == nil && who.Address == "" {
+		err = errNoSuchMail
+	}
+	return who, err
+}

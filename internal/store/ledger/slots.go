@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
+)
+
+// ErrSlotState reports an order that makes no sense for a slot as it stands.
+var ErrSlotState = errors.New("not possible now")
+
+const maxSlotReason = 1000
+
+func QuerySlots(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]*scout.Slot, error) {
+	var slots []*scout.Slot
+	err := sqldb.EachRow(ctx, db, func(rows *sqlx.Rows) error {
+		var s scout.Slot
+		slots = append(slots, &s)
+		return rows.Scan(&s.ID, (*sqldb.DateColumn)(&s.Date), &s.Name, &s.Tag, &s.State, &s.Brake, &s.Reason, &s.OpenedAt, &s.ExpiresAt,
+			(*sqldb.TimeColumn)(&s.EndedAt), &s.Run, &s.Revision, &s.JobsPerMail, &s.Cooldowns.PairDays,
+			&s.Cooldowns.EmployerDays, &s.Hold, &s.Cancelled, &s.Redriven)
+	}, `SELECT id, date, name, tag, state, brake, reason, opened_at, expires_at, ended_at, COALESCE(run_id, 0), revision,
+		jobs_per_mail, pair_days, employer_days, hold, cancelled, redriven FROM slots `+where, args...)
+	return slots, err
+}
+
+func SlotByKey(ctx context.Context, db *sqldb.DB, key scout.SlotKey) (*scout.Slot, error) {
+	slots, err := QuerySlots(ctx, db, `WHERE date = ? AND name = ?`, key.Date.String(), key.Name)
+	return sqldb.Only(slots, err, fmt.Sprintf("slot %s", key))
+}
+
+// Slot returns one slot.
+func (s *Store) Slot(ctx context.Context, key scout.SlotKey) (*scout.Slot, error) {
+	return SlotByKey(ctx, s.db, key)
+}
+
+// UnfinishedSlot returns the latest slot of a name that has not ended and is still valid.
+func (s *Store) UnfinishedSlot(ctx context.Context, name string) (*scout.Slot, error) {
+	slots, err := QuerySlots(ctx, s.db, `WHERE name = ? AND ended_at IS NULL AND expires_at > NOW(6) ORDER BY id DESC LIMIT 1`, name)
+	return sqldb.Only(slots, err, "unfinished slot "+name)
+}
+
+// RecentSlots returns up to limit slots, newest first.
+func (s *Store) RecentSlots(ctx context.Context, limit int) ([]*scout.Slot, error) {
+	return QuerySlots(ctx, s.db, `ORDER BY id DESC LIMIT ?`, limit)
+}
+
+// inSlot is inLedger for work on one slot, which it reads under the lock.
+func (s *Store) inSlot(ctx context.Context, key scout.SlotKey, work func(*sqldb.DB, *scout.Slot) error) error {
+	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
+		slot, err := SlotByKey(ctx, tx, key)
+		if err != nil {
+			return err
+		}
+		return work(tx, slot)
+	})
+}
+
+func UpdateSlot(ctx context.Context, db *sqldb.DB, slot *scout.Slot, set string, args ...any) error {
+	_, err := db.ExecContext(ctx, `UPDATE slots SET `+set+` WHERE id = ?`, append(args, slot.ID)...)
+	return err
+}
+
+// OpenSlot creates a slot that is valid until expires, or starts again one that was never planned and has
+// been given up. Any other slot is returned as it is.
+func (s *Store) OpenSlot(ctx context.Context, key scout.SlotKey, expires time.Time) (slot *scout.Slot, err error) {
+	err = s.db.InLedger(ctx, func(tx *sqldb.DB) error {
+		if err := refuseInShadow(ctx, tx); err != nil {
+			return err
+		}
+		slot, err = SlotByKey(ctx, tx, key)
+		if refusal := checkSendable(ctx, tx, key); refusal != nil && (err != nil || slot.State != scout.SlotFinished) {
+			return refusal
+		}
+		switch {
+		case errors.Is(err, sqldb.ErrNotFound):
+			_, err = tx.ExecContext(ctx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, ?, 'waiting', NOW(6), ?)`,
+				key.Date.String(), key.Name, strings.ToLower(rand.Text()[:12]), expires)
+		case err != nil:
+		case slot.State == scout.SlotAbandoned:
+			err = UpdateSlot(ctx, tx, slot, `state = 'waiting', reason = '', opened_at = NOW(6), expires_at = ?, ended_at = NULL`, expires)
+		case slot.State == scout.SlotWaiting:
+			err = UpdateSlot(ctx, tx, slot, `expires_at = IF(expires_at > NOW(6), expires_at, ?)`, expires)
+		}
+		if err == nil {
+			slot, err = SlotByKey(ctx, tx, key)
+		}
+		return err
+	})
+	return slot, err
+}
+
+// AbandonSlot gives up a slot that has no plan, and leaves any other alone.
+func (s *Store) AbandonSlot(ctx context.Context, key scout.SlotKey, reason string) error {
+	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		if slot.State != scout.SlotWaiting {
+			return nil
+		}
+		return UpdateSlot(ctx, tx, slot, `state = 'abandoned', brake = '', reason = ?, ended_at = NOW(6)`, sqldb.Clip(reason, maxSlotReason))
+	})
+}
+
+func wrongState(slot *scout.Slot) error {
+	return fmt.Errorf("%w: slot %s is %s", ErrSlotState, slot.SlotKey, slot.Status())
+}
+
+// ConfirmSlot lets a slot be the first to go through a relay that reaches real people. It lifts no other brake.
+func (s *Store) ConfirmSlot(ctx context.Context, key scout.SlotKey) error {
+	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		if slot.Brake == scout.HeldFirst {
+			return UpdateSlot(ctx, tx, slot, `confirmed = TRUE, brake = '', reason = ''`)
+		}
+		return UpdateSlot(ctx, tx, slot, `confirmed = TRUE`)
+	})
+}
+
+// HoldIfFirst is called before a slot goes through a relay that reaches real people. Unless an operator
+// has confirmed this slot or an earlier one, it holds the slot for the given reason.
+func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, reason string) (held bool, err error) {
+	err = s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE ledger l, slots s SET l.relay_confirmed = TRUE WHERE s.id = ? AND s.confirmed`, slot.ID); err != nil {
+			return err
+		}
+		err := tx.GetContext(ctx, &held, `SELECT NOT relay_confirmed FROM ledger WHERE id = 1`)
+		if err != nil || !held || slot.State != scout.SlotSending || slot.Brake != "" {
+			return err
+		}
+		return UpdateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.HeldFirst, sqldb.Clip(reason, maxSlotReason))
+	})
+	return held, err
+}
+
+// NoteSlot says what a slot with no brake is waiting for, or with "" that it is not.
+func (s *Store) NoteSlot(ctx context.Context, slot *scout.Slot, note string) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE slots SET reason = ? WHERE id = ? AND state = 'sending' AND brake = ''`, sqldb.Clip(note, maxSlotReason), slot.ID)
+	return err
+}

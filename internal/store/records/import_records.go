@@ -1,0 +1,146 @@
+package records
+
+import (
+	"context"
+	"slices"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/companies"
+	"scoutmail/internal/store/forgotten"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/sqldb"
+)
+
+// skipForgottenCandidates undoes the accepted rows that have a forgotten id or address.
+func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry[scout.Candidate]) error {
+	subjects := make([]scout.Subject, len(entries))
+	for i, e := range entries {
+		if e.changed {
+			subjects[i] = scout.Subject{CandidateID: e.id, Address: scout.Address(e.after.Email)}
+		}
+	}
+	left, err := forgotten.Without(ctx, db, subjects)
+	for i, who := range left {
+		if who != subjects[i] {
+			entries[i].changed, entries[i].skipped = false, true
+		}
+	}
+	return err
+}
+
+var CandidateTable = recordTable[scout.Candidate]{
+	Ids: "candidates", Versions: "candidate_versions",
+	values: candidateValues, load: loadCandidateEntries, screen: skipForgottenCandidates, insert: insertCandidateEntries,
+}
+
+var JobTable = recordTable[scout.Job]{
+	Ids: "jobs", Versions: "job_versions",
+	values: jobValues, load: loadJobEntries, insert: insertJobEntries,
+}
+
+// PatchCandidates applies partial rows in order, and returns the outcome of each.
+func (s *Store) PatchCandidates(ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Candidate]) ([]scout.Outcome, error) {
+	return CandidateTable.patch(ctx, s, mode, patches)
+}
+
+// PatchJobs applies partial rows in order, and returns the outcome of each.
+func (s *Store) PatchJobs(ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Job]) ([]scout.Outcome, error) {
+	return JobTable.patch(ctx, s, mode, patches)
+}
+
+// PutCandidates adds or replaces whole records, which it takes to be valid.
+func (s *Store) PutCandidates(ctx context.Context, candidates []scout.Candidate) error {
+	_, err := s.PatchCandidates(ctx, imports.Write, wholePatches(candidates, func(c *scout.Candidate) string { return c.ID }))
+	return err
+}
+
+// PutJobs adds or replaces whole records, which it takes to be valid.
+func (s *Store) PutJobs(ctx context.Context, jobs []scout.Job) error {
+	_, err := s.PatchJobs(ctx, imports.Write, wholePatches(jobs, func(j *scout.Job) string { return j.ID }))
+	return err
+}
+
+func wholePatches[R any](records []R, id func(*R) string) []scout.Patch[R] {
+	patches := make([]scout.Patch[R], len(records))
+	for i := range records {
+		patches[i] = scout.Patch[R]{ID: id(&records[i]), Apply: func(record *R) error {
+			*record = records[i]
+			return nil
+		}}
+	}
+	return patches
+}
+
+func loadCandidateEntries(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Candidate], where string, args ...any) error {
+	found, err := QueryCandidates(ctx, db, where, args...)
+	if err != nil {
+		return err
+	}
+	for _, c := range found {
+		e := byNum[c.Num]
+		e.before, e.textRevision, e.textDigest = &c.Candidate, c.TextRevision, c.TextDigest
+	}
+	return nil
+}
+
+func loadJobEntries(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Job], where string, args ...any) error {
+	found, err := QueryJobs(ctx, db, where, args...)
+	if err != nil {
+		return err
+	}
+	for _, j := range found {
+		byNum[j.Num].before = &j.Job
+	}
+	return nil
+}
+
+func insertCandidateEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Candidate]) error {
+	ids := sqldb.NewBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address)`,
+		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address`)
+	var blocks []string
+	for _, e := range entries {
+		ids.Add(e.num, e.id, revision, scout.Address(e.after.Email))
+		blocks = append(blocks, e.after.Avoids()...)
+	}
+	if err := companies.NoteBlocks(ctx, db, blocks); err != nil {
+		return err
+	}
+	if err := ids.Flush(); err != nil {
+		return err
+	}
+	carrying := slices.DeleteFunc(slices.Clone(entries), func(e *entry[scout.Candidate]) bool {
+		return e.leavesChoices
+	})
+	if err := carryChoices(ctx, db, revision, carrying); err != nil {
+		return err
+	}
+	versions := sqldb.NewBulk(ctx, db, `INSERT INTO candidate_versions (num, revision, text_revision, text_digest, `+CandidateFields+`)`, ``)
+	for _, e := range entries {
+		c := scout.CandidateVersion{Candidate: *e.after, Num: e.num, Revision: revision, TextRevision: e.textRevision, TextDigest: e.textDigest}
+		if !e.live || !slices.Equal(e.before.SearchText(), c.SearchText()) {
+			c.StampText()
+		}
+		versions.Add(append([]any{e.num, revision, c.TextRevision, c.TextDigest}, candidateValues(e.after)...)...)
+	}
+	return versions.Flush()
+}
+
+func insertJobEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Job]) error {
+	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`, `AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
+	var employers []companies.CompanyName
+	for _, e := range entries {
+		ids.Add(e.num, e.id, revision)
+		employers = append(employers, companies.CompanyName{ID: e.after.CompanyID, Name: e.after.CompanyName})
+	}
+	if err := companies.NoteCompanies(ctx, db, employers); err != nil {
+		return err
+	}
+	if err := ids.Flush(); err != nil {
+		return err
+	}
+	versions := sqldb.NewBulk(ctx, db, `INSERT INTO job_versions (num, revision, `+jobFields+`)`, ``)
+	for _, e := range entries {
+		versions.Add(append([]any{e.num, revision}, jobValues(e.after)...)...)
+	}
+	return versions.Flush()
+}

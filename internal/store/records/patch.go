@@ -1,0 +1,185 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/sqldb"
+)
+
+// entry is what one transaction knows of an id.
+type entry[R any] struct {
+	id  string
+	num uint32 // 0 until the id has one
+	// live reports that the id has a current version; before is that, or else the last one it had.
+	live          bool
+	before, after *R
+	// textRevision and textDigest are those of before, for a candidate.
+	textRevision int64
+	textDigest   uint64
+	// changed reports that the record needs a new version.
+	changed bool
+	// skipped reports that the row was undone, being about someone forgotten.
+	skipped bool
+	// leavesChoices reports that a candidate takes no refusals from the address that they leave.
+	leavesChoices bool
+}
+
+// recordTable is what differs between storing candidates and jobs.
+type recordTable[R any] struct {
+	Ids, Versions string
+	values        func(*R) []any
+	// load fills in before, for the entries whose versions a condition on v selects.
+	load func(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[R], where string, args ...any) error
+	// screen, if not nil, marks the entries that must be skipped.
+	screen func(ctx context.Context, db *sqldb.DB, entries []*entry[R]) error
+	// insert writes the entries' new versions and makes them current.
+	insert func(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[R]) error
+}
+
+func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode imports.Mode, patches []scout.Patch[R]) ([]scout.Outcome, error) {
+	outcomes := make([]scout.Outcome, len(patches))
+	for first := 0; first < len(patches); first += sqldb.BatchRows {
+		batch := patches[first:min(first+sqldb.BatchRows, len(patches))]
+		err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
+			entries, err := t.read(ctx, db, batch)
+			if err != nil {
+				return false, err
+			}
+			for i, patch := range batch {
+				outcomes[first+i] = t.apply(entries[i], patch)
+			}
+			if t.screen != nil {
+				if err := t.screen(ctx, db, entries); err != nil {
+					return false, err
+				}
+			}
+			for i, e := range entries {
+				if e.skipped {
+					outcomes[first+i] = scout.Outcome{Change: scout.Skipped}
+				}
+			}
+			return t.write(ctx, db, next, entries)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+// read returns each patch's entry. Patches with one id share theirs.
+func (t *recordTable[R]) read(ctx context.Context, db *sqldb.DB, patches []scout.Patch[R]) ([]*entry[R], error) {
+	entries, ids := make([]*entry[R], len(patches)), make([]string, len(patches))
+	byID, byNum := make(map[string]*entry[R], len(patches)), map[uint32]*entry[R]{}
+	for i, patch := range patches {
+		if byID[patch.ID] == nil {
+			byID[patch.ID] = &entry[R]{id: patch.ID}
+		}
+		entries[i], ids[i] = byID[patch.ID], patch.ID
+	}
+	var live, retired []uint32
+	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		var found entry[R]
+		if err := rows.Scan(&found.id, &found.num, &found.live); err != nil {
+			return err
+		}
+		*byID[found.id], byNum[found.num] = found, byID[found.id]
+		if found.live {
+			live = append(live, found.num)
+		} else {
+			retired = append(retired, found.num)
+		}
+		return nil
+	}, `SELECT id, num, revision IS NOT NULL FROM `+t.Ids+` WHERE id IN (?)`, ids)
+	if err == nil && len(live) > 0 {
+		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) AND v.until_revision = ?`, live, sqldb.StillCurrent)
+	}
+	// A retired record comes back with its last values, so that a partial row cannot drop its blocks.
+	if err == nil && len(retired) > 0 {
+		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) ORDER BY v.num, v.revision`, retired)
+	}
+	return entries, err
+}
+
+func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome {
+	if patch.LiveOnly && !e.live {
+		return scout.Outcome{Change: scout.Unchanged}
+	}
+	record := new(R)
+	if base := cmp.Or(e.after, e.before); base != nil {
+		*record = *base
+	}
+	if err := patch.Apply(record); err != nil {
+		return scout.Outcome{Change: scout.Rejected, Err: err}
+	}
+	changed := !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
+	if patch.Defer == nil || !patch.Defer(e.before, record, e.live) {
+		e.after, e.changed = record, changed
+	}
+	switch {
+	case !e.live:
+		return scout.Outcome{Change: scout.Added}
+	case changed:
+		return scout.Outcome{Change: scout.Updated}
+	default:
+		return scout.Outcome{Change: scout.Unchanged}
+	}
+}
+
+// sameValue compares as MySQL stores, which is to the nearest microsecond.
+func sameValue(a, b any) bool {
+	if at, ok := a.(sql.NullTime); ok {
+		bt, _ := b.(sql.NullTime)
+		return at.Time.Round(time.Microsecond).Equal(bt.Time.Round(time.Microsecond))
+	}
+	return a == b
+}
+
+func (t *recordTable[R]) write(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[R]) (bool, error) {
+	last, err := LastNum(ctx, db, t.Ids)
+	if err != nil {
+		return false, err
+	}
+	var (
+		changed  []*entry[R]
+		replaced []uint32
+	)
+	for _, e := range entries {
+		if !e.changed {
+			continue
+		}
+		if e.live {
+			replaced = append(replaced, e.num)
+		} else if e.num == 0 {
+			last++
+			e.num = last
+		}
+		changed = append(changed, e)
+	}
+	slices.SortFunc(changed, func(a, b *entry[R]) int { return cmp.Compare(a.num, b.num) })
+	if len(replaced) > 0 {
+		err = endVersions(ctx, db, t.Versions, revision, replaced)
+	}
+	if err != nil {
+		return false, err
+	}
+	return len(changed) > 0, t.insert(ctx, db, revision, slices.Compact(changed))
+}
+
+func endVersions(ctx context.Context, db *sqldb.DB, table string, revision int64, nums []uint32) error {
+	return sqldb.ExecIn(ctx, db, `UPDATE `+table+` SET until_revision = ? WHERE num IN (?) AND until_revision = ?`,
+		revision, nums, sqldb.StillCurrent)
+}
+
+func LastNum(ctx context.Context, db *sqldb.DB, table string) (last uint32, err error) {
+	err = sqlx.GetContext(ctx, db, &last, `SELECT COALESCE(MAX(num), 0) FROM `+table)
+	return last, err
+}

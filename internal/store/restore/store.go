@@ -1,0 +1,10 @@
+// Package restore notices a database that was restored from a backup, and reconciles it.
+package restore
+
+import "scoutmail/internal/store/sqldb"
+
+// Store is this part of the database.
+type Store struct{ db *sqldb.DB }
+
+// New returns the part on a pool or in a transaction.
+func New(db *sqldb.DB) *Store { return &Store{db} }

@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
+)
+
+// PoolRewrites counts the times that any stored pool has changed.
+func (s *Store) PoolRewrites(ctx context.Context) (rewrites int64, err error) {
+	err = s.db.GetContext(ctx, &rewrites, `SELECT rewrites FROM installation WHERE id = 1`)
+	return rewrites, err
+}
+
+// The kinds of run_parts.
+const (
+	PartPool  = "pool"
+	partChunk = "chunk"
+)
+
+// Prepared is a run's input, compiled and encoded.
+type Prepared struct {
+	Pool   []byte
+	Chunks [][]byte
+	Jobs   int
+	Ranges int
+}
+
+// FinishPrepare stores a run's compiled input.
+func (s *Store) FinishPrepare(ctx context.Context, run scout.RunID, step scout.Step, prepared Prepared) error {
+	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
+		insert := NewPartsInsert(ctx, tx)
+		for n, chunk := range prepared.Chunks {
+			AddPart(insert, run, partChunk, n, chunk)
+		}
+		AddPart(insert, run, PartPool, 0, prepared.Pool)
+		if err := insert.Flush(); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET jobs = ?, chunks = ?, ranges = ? WHERE id = ?`,
+			prepared.Jobs, len(prepared.Chunks), prepared.Ranges, run)
+		return err
+	})
+}
+
+func NewPartsInsert(ctx context.Context, tx *sqldb.DB) *sqldb.Bulk {
+	return sqldb.NewBulk(ctx, tx, `INSERT INTO run_parts (run_id, kind, n, piece, data)`, ``)
+}
+
+func AddPart(insert *sqldb.Bulk, run scout.RunID, kind string, n int, data []byte) {
+	for i, piece := range slices.Collect(slices.Chunk(data, sqldb.StatementBytes)) {
+		insert.Add(run, kind, n, i, piece)
+	}
+}
+
+// Pool returns a run's encoded pool.
+func (s *Store) Pool(ctx context.Context, run scout.RunID) ([]byte, error) {
+	return s.part(ctx, run, PartPool, 0)
+}
+
+// Chunk returns one of a run's encoded chunks.
+func (s *Store) Chunk(ctx context.Context, run scout.RunID, n int) ([]byte, error) {
+	return s.part(ctx, run, partChunk, n)
+}
+
+func (s *Store) part(ctx context.Context, run scout.RunID, kind string, n int) ([]byte, error) {
+	var data []byte
+	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		var (
+			last  int
+			piece sql.RawBytes
+		)
+		err := rows.Scan(&last, &piece)
+		if data == nil {
+			data = make([]byte, 0, (last+1)*len(piece))
+		}
+		data = append(data, piece...)
+		return err
+	}, `SELECT (SELECT MAX(piece) FROM run_parts WHERE run_id = ? AND kind = ? AND n = ?), data
+		FROM run_parts WHERE run_id = ? AND kind = ? AND n = ? ORDER BY piece`, run, kind, n, run, kind, n)
+	if err == nil && data == nil {
+		err = fmt.Errorf("%s %d of run %d: %w", kind, n, run, sqldb.ErrNotFound)
+	}
+	return data, err
+}

@@ -1,0 +1,10 @@
+// Package runs stores matches: their state, their steps and their results.
+package runs
+
+import "scoutmail/internal/store/sqldb"
+
+// Store is this part of the database.
+type Store struct{ db *sqldb.DB }
+
+// New returns the part on a pool or in a transaction.
+func New(db *sqldb.DB) *Store { return &Store{db} }

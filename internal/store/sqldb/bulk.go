@@ -1,0 +1,69 @@
+package sqldb
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+
+	"scoutmail/internal/scout"
+)
+
+// A statement is sent once it reaches either limit, well inside MySQL's for a packet and for placeholders.
+const (
+	StatementBytes  = 1 << 20
+	statementValues = 30_000
+)
+
+// Bulk gathers rows into multi-row statements. After an error it does nothing, and flush reports it.
+type Bulk struct {
+	ctx        context.Context
+	db         *DB
+	head, tail string
+	// rows is the statement's list of rows, each after a comma. values fills its placeholders.
+	rows      []byte
+	values    []any
+	textBytes int
+	err       error
+}
+
+// NewBulk takes the statement's text before VALUES, and after the rows.
+func NewBulk(ctx context.Context, db *DB, head, tail string) *Bulk {
+	return &Bulk{ctx: ctx, db: db, head: head, tail: tail}
+}
+
+// Add writes numbers and bytes into the statement itself. MySQL reads bytes over twice as fast in hex as
+// escaped or as a prepared statement's values, and the driver passes on a statement with no placeholder unread.
+func (b *Bulk) Add(row ...any) {
+	b.rows = append(b.rows, ",("...)
+	for _, value := range row {
+		switch v := value.(type) {
+		case int, int64, uint32, scout.RunID:
+			b.rows = fmt.Appendf(b.rows, "%d,", v)
+		case []byte:
+			b.rows = append(appendBytes(b.rows, v), ',')
+		case string:
+			b.rows, b.values, b.textBytes = append(b.rows, "?,"...), append(b.values, v), b.textBytes+len(v)
+		default:
+			b.rows, b.values = append(b.rows, "?,"...), append(b.values, v)
+		}
+	}
+	b.rows[len(b.rows)-1] = ')'
+	if len(b.rows)+b.textBytes >= StatementBytes || len(b.values) >= statementValues {
+		b.err = b.Flush()
+	}
+}
+
+func appendBytes(text, data []byte) []byte {
+	if data == nil {
+		return append(text, "NULL"...)
+	}
+	return append(hex.AppendEncode(append(text, "x'"...), data), '\'')
+}
+
+func (b *Bulk) Flush() error {
+	if b.err == nil && len(b.rows) > 0 {
+		_, b.err = b.db.ExecContext(b.ctx, b.head+" VALUES "+string(b.rows[1:])+" "+b.tail, b.values...)
+	}
+	b.rows, b.values, b.textBytes = b.rows[:0], b.values[:0], 0
+	return b.err
+}

@@ -1,0 +1,28 @@
+package sqldb
+
+import (
+	"database/sql/driver"
+	"errors"
+	"net"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// passingErrors are MySQL's numbers for trouble that is no fault of the statement.
+var passingErrors = []uint16{
+	1040, // too many connections
+	1053, // shutting down
+	1205, // lock wait timeout
+	errDeadlock,
+	1290, // read-only, as in a failover
+	1317, // interrupted
+	4031, // disconnected while idle
+}
+
+// IsOutage reports whether err means that MySQL is away or busy, so that the same call may succeed later.
+func IsOutage(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) ||
+		slices.ContainsFunc(passingErrors, func(number uint16) bool { return IsMySQLError(err, number) })
+}

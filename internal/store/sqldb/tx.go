@@ -1,0 +1,84 @@
+package sqldb
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// MySQL's error numbers.
+const (
+	ErrDuplicateKey = 1062
+	ErrNoSuchTable  = 1146
+	errDeadlock     = 1213
+)
+
+// StillCurrent is the until_revision of a row that nothing has replaced.
+const StillCurrent int64 = math.MaxInt64
+
+func IsMySQLError(err error, number uint16) bool {
+	var mysqlErr *mysql.MySQLError
+	return errors.As(err, &mysqlErr) && mysqlErr.Number == number
+}
+
+// InTx runs work in a transaction, again if MySQL picks it as a deadlock's victim. An error from the
+// commit leaves the outcome unknown, so callers must be safe to repeat. Within a transaction, it joins that one.
+func (db *DB) InTx(ctx context.Context, work func(*DB) error) (err error) {
+	if db.pool == nil {
+		return work(db)
+	}
+	for range 5 {
+		if err = db.tryTx(ctx, work); !IsMySQLError(err, errDeadlock) {
+			break
+		}
+	}
+	return err
+}
+
+func (db *DB) tryTx(ctx context.Context, work func(*DB) error) error {
+	tx, err := db.pool.BeginTxx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := work(&DB{conn: tx}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Revise runs a change to matching's input under the revision lock, which orders all such changes.
+// change stamps its rows with next and reports whether it wrote any; if not, the revision stays.
+func (db *DB) Revise(ctx context.Context, change func(tx *DB, next int64) (bool, error)) error {
+	return db.InTx(ctx, func(tx *DB) error {
+		var current int64
+		if err := tx.GetContext(ctx, &current, `SELECT current FROM revisions WHERE id = 1 FOR UPDATE`); err != nil {
+			return err
+		}
+		changed, err := change(tx, current+1)
+		if err != nil || !changed {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `UPDATE revisions SET current = ? WHERE id = 1`, current+1)
+		return err
+	})
+}
+
+// Revision returns the revision that a run frozen now would pin.
+func (db *DB) Revision(ctx context.Context) (current int64, err error) {
+	err = db.GetContext(ctx, &current, `SELECT current FROM revisions WHERE id = 1`)
+	return current, err
+}
+
+// InLedger runs work under the lock that orders every change to slots and their mails.
+func (db *DB) InLedger(ctx context.Context, work func(*DB) error) error {
+	return db.InTx(ctx, func(tx *DB) error {
+		var id int
+		if err := tx.GetContext(ctx, &id, `SELECT id FROM ledger WHERE id = 1 FOR UPDATE`); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
