@@ -88,7 +88,7 @@ func checkCandidate(c *candidate) error {
 
 func importCandidates(ctx context.Context, s *session) error {
 	return recordImport[candidate]{
-		schema: &candidateSchema, check: checkCandidate, patch: s.db.Records.PatchCandidates, roster: s.db.Records.CandidateRoster(),
+		schema: &candidateSchema, check: checkCandidate, patch: s.db.Records.PatchCandidates, ids: s.db.Records.CandidateIDTable(),
 		safeguard: holdCandidates, accepted: noteCandidates,
 	}.load(ctx, s)
 }

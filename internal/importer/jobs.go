@@ -117,5 +117,5 @@ func checkJob(j *job) error {
 }
 
 func importJobs(ctx context.Context, s *session) error {
-	return recordImport[job]{schema: &jobSchema, check: checkJob, patch: s.db.Records.PatchJobs, roster: s.db.Records.JobRoster(), safeguard: stopJobs}.load(ctx, s)
+	return recordImport[job]{schema: &jobSchema, check: checkJob, patch: s.db.Records.PatchJobs, ids: s.db.Records.JobIDTable(), safeguard: stopJobs}.load(ctx, s)
 }

@@ -15,9 +15,9 @@ import (
 type recordImport[R any] struct {
 	schema *schema[R]
 	// check holds a record to the rules that span fields, or that a partial row cannot show.
-	check  func(*R) error
-	patch  func(context.Context, imports.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
-	roster records.Roster
+	check func(*R) error
+	patch func(context.Context, imports.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
+	ids   records.IDTable
 	// safeguard stops the mail that rows which cannot be trusted may have been meant to stop.
 	safeguard func(context.Context, *session, []*row[R]) error
 	// accepted, if not nil, sees the rows that had no fault.
@@ -45,7 +45,7 @@ func (k recordImport[R]) begin(ctx context.Context, s *session) (in *reading[R],
 	if in.since, err = s.db.Revision(ctx); err != nil {
 		return nil, err
 	}
-	if in.before, err = k.roster.Live(ctx); err != nil || in.before == 0 {
+	if in.before, err = k.ids.Live(ctx); err != nil || in.before == 0 {
 		return in, err
 	}
 	g, err := newGuard[R](ctx, s, in.before)
@@ -104,11 +104,11 @@ func (k recordImport[R]) take(ctx context.Context, s *session, in *reading[R], r
 // retireMissing retires the records that a complete input lacks. Of a refused input it only reports the doubt,
 // so that the operator knows all that --force would accept.
 func (k recordImport[R]) retireMissing(ctx context.Context, s *session, in *reading[R], refused bool) error {
-	census, err := k.roster.Census(ctx, in.since, func(id string) bool { return in.seen[id].line > 0 })
+	missing, err := k.ids.Missing(ctx, in.since, func(id string) bool { return in.seen[id].line > 0 })
 	if err != nil {
 		return err
 	}
-	if doubt := in.doubt(len(census.Missing), in.before); doubt != "" {
+	if doubt := in.doubt(len(missing.IDs), in.before); doubt != "" {
 		accepted, err := s.noteDoubt(ctx, doubt)
 		if err != nil {
 			return err
@@ -122,12 +122,12 @@ func (k recordImport[R]) retireMissing(ctx context.Context, s *session, in *read
 		}
 	}
 	if refused {
-		return k.holdMissing(ctx, s, census.MissingIDs)
+		return k.holdMissing(ctx, s, missing.IDs)
 	}
-	if err := k.roster.Retire(ctx, s.mode, census); err != nil {
+	if err := k.ids.Retire(ctx, s.mode, missing); err != nil {
 		return err
 	}
-	s.summary.Retired = len(census.Missing)
+	s.summary.Retired = len(missing.IDs)
 	return nil
 }
 

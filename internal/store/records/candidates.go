@@ -3,7 +3,6 @@ package records
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -11,76 +10,97 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// CandidateFields are the columns of candidate_versions, in the order of candidateValues and scanCandidate.
-const CandidateFields = `email, name, locale, consented_at, last_active_at, title, resume, occupations,
-	industries, skills, years, locations, min_salary, company_id, blocked_companies, status`
+var (
+	candidateColumns = columnsOf(scout.CandidateFields)
+	// shortCandidateColumns leave out the resume, which is most of a candidate's bytes and no part of a mail.
+	shortCandidateColumns = columnsOf(scout.CandidateFields, scout.TypeLongText)
+)
 
-// selectCandidates continues with a join or condition on c and v, and is read by scanCandidate.
-const selectCandidates = `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, ` + CandidateFields + `
-	FROM candidates c JOIN candidate_versions v ON v.num = c.num `
+// The joins of the candidates c with their versions v.
+const (
+	allCandidateVersions     = `JOIN candidate_versions v ON v.num = c.num `
+	currentCandidateVersions = `STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision `
+)
 
-func candidateValues(c *scout.Candidate) []any {
-	return []any{c.Email, c.Name, string(c.Locale), sqldb.TimeValue(c.ConsentedAt), sqldb.TimeValue(c.LastActiveAt), c.Title, c.Resume,
-		sqldb.ListValue(c.Occupations), sqldb.ListValue(c.Industries), sqldb.ListValue(c.Skills), sqldb.OptValue(c.Years), sqldb.ListValue(c.Locations),
-		sqldb.OptValue(c.MinSalary), c.CompanyID, sqldb.ListValue(c.BlockedCompanies), c.Status}
+// atRevision selects the versions v that were current at a revision, which is both of its arguments.
+const atRevision = `v.revision <= ? AND v.until_revision > ?`
+
+func candidateTargets(read columns[scout.Candidate], c *scout.CandidateVersion) []any {
+	return read.targets(&c.Candidate, &c.Num, &c.ID, &c.Revision, &c.TextRevision, &c.TextDigest)
 }
 
-func ScanCandidate(rows *sqlx.Rows) (*scout.CandidateVersion, error) {
+// eachCandidate reads some columns of the versions that a join and its conditions select.
+func eachCandidate(
+	ctx context.Context, db *sqldb.DB, read columns[scout.Candidate], visit func(*scout.CandidateVersion),
+	join string, args ...any,
+) error {
+	query := sqldb.Stmt(`SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, `+read.names("v.")+`
+		FROM candidates c `+join, args...)
 	var c scout.CandidateVersion
-	return &c, rows.Scan(&c.Num, &c.ID, &c.Revision, &c.TextRevision, &c.TextDigest,
-		&c.Email, &c.Name, (*string)(&c.Locale), (*sqldb.TimeColumn)(&c.ConsentedAt), (*sqldb.TimeColumn)(&c.LastActiveAt), &c.Title, &c.Resume,
-		(*sqldb.ListColumn)(&c.Occupations), (*sqldb.ListColumn)(&c.Industries), (*sqldb.ListColumn)(&c.Skills), sqldb.OptColumn(&c.Years),
-		(*sqldb.ListColumn)(&c.Locations), sqldb.OptColumn(&c.MinSalary), &c.CompanyID, (*sqldb.ListColumn)(&c.BlockedCompanies), &c.Status)
+	return eachVersion(ctx, db, query, &c, candidateTargets(read, &c), visit)
 }
 
-// QueryCandidates reads the versions that a condition on c and v selects.
+// QueryCandidates reads the versions that a condition on the candidates c and their versions v selects.
 func QueryCandidates(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]*scout.CandidateVersion, error) {
 	var found []*scout.CandidateVersion
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		c, err := ScanCandidate(rows)
-		found = append(found, c)
-		return err
-	}, selectCandidates+where, args...)
+	add := func(c *scout.CandidateVersion) { found = append(found, c) }
+	err := eachCandidate(ctx, db, candidateColumns, add, allCandidateVersions+where, args...)
+	return found, err
+}
+
+// CurrentCandidates returns the current versions of the numbered candidates, without their resumes, in order of
+// number. It leaves out those who are retired.
+func (s *Store) CurrentCandidates(ctx context.Context, nums []scout.CandidateNum) ([]*scout.CandidateVersion, error) {
+	if len(nums) == 0 {
+		return nil, nil
+	}
+	found := make([]*scout.CandidateVersion, 0, len(nums))
+	add := func(c *scout.CandidateVersion) { found = append(found, c) }
+	const join = currentCandidateVersions + `WHERE c.num IN (?) ORDER BY c.num`
+	err := eachCandidate(ctx, s.db, shortCandidateColumns, add, join, nums)
 	return found, err
 }
 
 // CandidatesBetween returns the candidates numbered from first up to but not including end, as of a revision.
-func (s *Store) CandidatesBetween(ctx context.Context, revision int64, first, end scout.CandidateNum) ([]*scout.CandidateVersion, error) {
-	return QueryCandidates(ctx, s.db, `WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
-		first, end, revision, revision)
+func (s *Store) CandidatesBetween(
+	ctx context.Context, revision int64, first, end scout.CandidateNum,
+) ([]*scout.CandidateVersion, error) {
+	const where = `WHERE v.num >= ? AND v.num < ? AND ` + atRevision + ` ORDER BY v.num`
+	return QueryCandidates(ctx, s.db, where, first, end, revision, revision)
 }
 
 // CandidatesAt returns those of the numbered candidates that exist as of a revision.
-func (s *Store) CandidatesAt(ctx context.Context, revision int64, nums []scout.CandidateNum) ([]*scout.CandidateVersion, error) {
-	return QueryCandidates(ctx, s.db, `WHERE v.num IN (?) AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
-		nums, revision, revision)
+func (s *Store) CandidatesAt(
+	ctx context.Context, revision int64, nums []scout.CandidateNum,
+) ([]*scout.CandidateVersion, error) {
+	return QueryCandidates(ctx, s.db, `WHERE v.num IN (?) AND `+atRevision+` ORDER BY v.num`, nums, revision, revision)
 }
 
 // Candidate returns one candidate as of a revision.
 func (s *Store) Candidate(ctx context.Context, revision int64, id string) (*scout.CandidateVersion, error) {
-	found, err := QueryCandidates(ctx, s.db, `WHERE c.id = ? AND v.revision <= ? AND v.until_revision > ?`, id, revision, revision)
+	found, err := QueryCandidates(ctx, s.db, `WHERE c.id = ? AND `+atRevision, id, revision, revision)
 	return sqldb.Only(found, err, fmt.Sprintf("candidate %q", id))
 }
 
 // CandidateEnd returns a number above that of every candidate.
-func (s *Store) CandidateEnd(ctx context.Context) (end scout.CandidateNum, err error) {
-	err = s.db.GetContext(ctx, &end, `SELECT COALESCE(MAX(num), 0) + 1 FROM candidates`)
-	return end, err
+func (s *Store) CandidateEnd(ctx context.Context) (scout.CandidateNum, error) {
+	last, err := LastNum(ctx, s.db, CandidateTable.Ids)
+	return last + 1, err
 }
 
+// CurrentAddresses returns, by id, the latest address of each of the candidates that is known.
 func CurrentAddresses(ctx context.Context, db *sqldb.DB, ids []string) (map[string]string, error) {
-	addresses := map[string]string{}
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var id, address string
-		err := rows.Scan(&id, &address)
-		addresses[id] = address
-		return err
-	}, `SELECT id, address FROM candidates WHERE id IN (?)`, ids)
+	type row struct {
+		ID      string `db:"id"`
+		Address string `db:"address"`
+	}
+	rows, err := sqldb.Column[row](ctx, db, `SELECT id, address FROM candidates WHERE id IN (?)`, ids)
+	addresses := make(map[string]string, len(rows))
+	for _, r := range rows {
+		addresses[r.ID] = r.Address
+	}
 	return addresses, err
 }
-
-// MemberFields leave out the resume, which is most of a candidate's bytes and no part of a mail.
-var MemberFields = strings.Replace(CandidateFields, "resume", "''", 1)
 
 // CandidateID returns the id that a number stands for, even if the candidate is retired.
 func (s *Store) CandidateID(ctx context.Context, num scout.CandidateNum) (id string, err error) {
@@ -93,4 +113,14 @@ func (s *Store) SubjectOf(ctx context.Context, candidateID string) (scout.Subjec
 	who := scout.Subject{CandidateID: candidateID}
 	err := s.db.GetContext(ctx, &who.Address, `SELECT address FROM candidates WHERE id = ?`, candidateID)
 	return who, sqldb.NotFound(err, fmt.Sprintf("candidate %q", candidateID))
+}
+
+// MemberFields are the columns of the versions v that ScanCandidate reads, after the number, the id, the revision,
+// and the text's revision and digest.
+var MemberFields = shortCandidateColumns.names("v.")
+
+// ScanCandidate reads a row that ends with MemberFields.
+func ScanCandidate(rows *sqlx.Rows) (*scout.CandidateVersion, error) {
+	c := new(scout.CandidateVersion)
+	return c, rows.Scan(candidateTargets(shortCandidateColumns, c)...)
 }

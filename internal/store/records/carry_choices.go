@@ -24,7 +24,8 @@ func carryChoices(ctx context.Context, db *sqldb.DB, revision int64, entries []*
 	)
 	for _, e := range entries {
 		if e.before != nil && scout.Address(e.before.Email) != scout.Address(e.after.Email) {
-			moves, values = append(moves, "ROW(?, ?, ?)"), append(values, e.id, scout.Address(e.before.Email), revision)
+			moves = append(moves, "ROW(?, ?, ?)")
+			values = append(values, e.id, scout.Address(e.before.Email), revision)
 		}
 	}
 	if len(moves) == 0 {

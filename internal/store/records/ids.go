@@ -2,11 +2,15 @@ package records
 
 import (
 	"context"
-
-	"github.com/jmoiron/sqlx"
-
-	"scoutmail/internal/store/sqldb"
 )
+
+// idRow is a row of a table of ids.
+type idRow struct {
+	Num uint32 `db:"num"`
+	ID  string `db:"id"`
+	// Live reports that the id has a current version.
+	Live bool `db:"live"`
+}
 
 // CandidateIDs returns every candidate's id, by number.
 func (s *Store) CandidateIDs(ctx context.Context) ([]string, error) {
@@ -21,19 +25,11 @@ func (s *Store) JobIDs(ctx context.Context) ([]string, error) {
 // ids reads rows that start with the highest number.
 func (s *Store) ids(ctx context.Context, query string) ([]string, error) {
 	var ids []string
-	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			num int
-			id  string
-		)
-		if err := rows.Scan(&num, &id); err != nil {
-			return err
-		}
+	err := eachStruct(ctx, s.db, func(row idRow) {
 		if ids == nil {
-			ids = make([]string, num+1)
+			ids = make([]string, row.Num+1)
 		}
-		ids[num] = id
-		return nil
+		ids[row.Num] = row.ID
 	}, query)
 	return ids, err
 }

@@ -4,69 +4,92 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// jobFields are the columns of job_versions, in the order of jobValues and scanJob.
-const jobFields = `company_id, company_name, title, description, url, closed, closes_at, locations, salary_min,
-	salary_max, skills, daily_quota, scout_occupations, scout_industries, scout_skills, scout_min_years,
-	scout_max_years, scout_active_days, scout_keywords`
+var (
+	jobColumns = columnsOf(scout.JobFields)
+	// shortJobColumns leave out the text that is only shown, and that no decision reads.
+	shortJobColumns = columnsOf(scout.JobFields, scout.TypeLine, scout.TypeLongText, scout.TypeURL)
+)
 
-// selectJobs continues with a join or condition on j and v, and is read by scanJob.
-const selectJobs = `SELECT j.num, j.id, v.revision, ` + jobFields + ` FROM jobs j JOIN job_versions v ON v.num = j.num `
+// The joins of the jobs j with their versions v.
+const (
+	allJobVersions    = `JOIN job_versions v ON v.num = j.num `
+	latestJobVersions = `STRAIGHT_JOIN job_versions v ON v.num = j.num
+		AND v.revision = COALESCE(j.revision, (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = j.num)) `
+)
 
-func jobValues(j *scout.Job) []any {
-	s := &j.Scout
-	return []any{j.CompanyID, j.CompanyName, j.Title, j.Description, j.URL, j.Closed, sqldb.TimeValue(j.ClosesAt), sqldb.ListValue(j.Locations),
-		sqldb.OptValue(j.SalaryMin), sqldb.OptValue(j.SalaryMax), sqldb.ListValue(j.Skills), sqldb.OptValue(j.DailyQuota), sqldb.ListValue(s.Occupations),
-		sqldb.ListValue(s.Industries), sqldb.ListValue(s.Skills), sqldb.OptValue(s.MinYears), sqldb.OptValue(s.MaxYears), sqldb.OptValue(s.ActiveDays), s.Keywords}
+// jobRow is a version of a job, and whether the job is retired now.
+type jobRow struct {
+	scout.JobVersion
+	retired bool
 }
 
-func scanJob(rows *sqlx.Rows) (*scout.JobVersion, error) {
-	var j scout.JobVersion
-	s := &j.Scout
-	return &j, rows.Scan(&j.Num, &j.ID, &j.Revision, &j.CompanyID, &j.CompanyName, &j.Title, &j.Description, &j.URL, &j.Closed,
-		(*sqldb.TimeColumn)(&j.ClosesAt), (*sqldb.ListColumn)(&j.Locations), sqldb.OptColumn(&j.SalaryMin), sqldb.OptColumn(&j.SalaryMax),
-		(*sqldb.ListColumn)(&j.Skills), sqldb.OptColumn(&j.DailyQuota), (*sqldb.ListColumn)(&s.Occupations), (*sqldb.ListColumn)(&s.Industries),
-		(*sqldb.ListColumn)(&s.Skills), sqldb.OptColumn(&s.MinYears), sqldb.OptColumn(&s.MaxYears), sqldb.OptColumn(&s.ActiveDays), &s.Keywords)
+// eachJob reads some columns of the versions that a join and its conditions select.
+func eachJob(
+	ctx context.Context, db *sqldb.DB, read columns[scout.Job], visit func(*jobRow), join string, args ...any,
+) error {
+	query := sqldb.Stmt(`SELECT j.num, j.id, v.revision, j.revision IS NULL, `+read.names("v.")+`
+		FROM jobs j `+join, args...)
+	var j jobRow
+	targets := read.targets(&j.Job, &j.Num, &j.ID, &j.Revision, &j.retired)
+	return eachVersion(ctx, db, query, &j, targets, visit)
 }
 
-// QueryJobs reads the versions that a condition on j and v selects.
+// QueryJobs reads the versions that a condition on the jobs j and their versions v selects.
 func QueryJobs(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]*scout.JobVersion, error) {
 	var found []*scout.JobVersion
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		j, err := scanJob(rows)
-		found = append(found, j)
-		return err
-	}, selectJobs+where, args...)
+	add := func(j *jobRow) { found = append(found, &j.JobVersion) }
+	err := eachJob(ctx, db, jobColumns, add, allJobVersions+where, args...)
 	return found, err
+}
+
+// LatestJobs returns the latest version of each numbered job, or of every job if nums is nil. A retired job is
+// returned as closed. Without withText, the description, URL, title and company name are left empty.
+func (s *Store) LatestJobs(
+	ctx context.Context, nums []scout.JobNum, withText bool,
+) (map[scout.JobNum]*scout.JobVersion, error) {
+	read := shortJobColumns
+	if withText {
+		read = jobColumns
+	}
+	jobs := make(map[scout.JobNum]*scout.JobVersion, len(nums))
+	add := func(j *jobRow) {
+		j.Closed = j.Closed || j.retired
+		jobs[j.Num] = &j.JobVersion
+	}
+	switch {
+	case nums == nil:
+		return jobs, eachJob(ctx, s.db, read, add, latestJobVersions)
+	case len(nums) == 0:
+		return jobs, nil
+	}
+	return jobs, eachJob(ctx, s.db, read, add, latestJobVersions+`WHERE j.num IN (?)`, nums)
 }
 
 // JobsBetween returns the jobs numbered from first up to but not including end, as of a revision.
 func (s *Store) JobsBetween(ctx context.Context, revision int64, first, end scout.JobNum) ([]*scout.JobVersion, error) {
-	return QueryJobs(ctx, s.db, `WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
-		first, end, revision, revision)
+	const where = `WHERE v.num >= ? AND v.num < ? AND ` + atRevision + ` ORDER BY v.num`
+	return QueryJobs(ctx, s.db, where, first, end, revision, revision)
 }
 
 // JobsAt returns those of the numbered jobs that exist as of a revision, in order of number.
 func (s *Store) JobsAt(ctx context.Context, revision int64, nums []scout.JobNum) ([]*scout.JobVersion, error) {
-	return QueryJobs(ctx, s.db, `WHERE v.num IN (?) AND v.revision <= ? AND v.until_revision > ? ORDER BY v.num`,
-		nums, revision, revision)
+	return QueryJobs(ctx, s.db, `WHERE v.num IN (?) AND `+atRevision+` ORDER BY v.num`, nums, revision, revision)
 }
 
 // Job returns one job as of a revision.
 func (s *Store) Job(ctx context.Context, revision int64, id string) (*scout.JobVersion, error) {
-	found, err := QueryJobs(ctx, s.db, `WHERE j.id = ? AND v.revision <= ? AND v.until_revision > ?`, id, revision, revision)
+	found, err := QueryJobs(ctx, s.db, `WHERE j.id = ? AND `+atRevision, id, revision, revision)
 	return sqldb.Only(found, err, fmt.Sprintf("job %q", id))
 }
 
 // JobEnd returns a number above that of every job.
-func (s *Store) JobEnd(ctx context.Context) (end scout.JobNum, err error) {
-	err = s.db.GetContext(ctx, &end, `SELECT COALESCE(MAX(num), 0) + 1 FROM jobs`)
-	return end, err
+func (s *Store) JobEnd(ctx context.Context) (scout.JobNum, error) {
+	last, err := LastNum(ctx, s.db, JobTable.Ids)
+	return last + 1, err
 }
 
 // Employers returns, by job number, the company that each job last had as of a revision. Retired jobs
@@ -77,41 +100,12 @@ func (s *Store) Employers(ctx context.Context, revision int64) ([]string, error)
 		return nil, err
 	}
 	employers := make([]string, end)
-	return employers, sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			num     scout.JobNum
-			company string
-		)
-		err := rows.Scan(&num, &company)
-		employers[num] = company
-		return err
-	}, `SELECT num, company_id FROM job_versions WHERE num < ? AND revision <= ? ORDER BY num, revision`, end, revision)
-}
-
-// JobTerms returns, of some jobs as they are now, their ids, employers and quotas and whether they are open.
-func (s *Store) JobTerms(ctx context.Context, nums []scout.JobNum) (map[scout.JobNum]*scout.Job, error) {
-	return JobTerms(ctx, s.db, `WHERE r.num IN (?)`, nums)
-}
-
-// AllJobTerms is JobTerms for every job.
-func (s *Store) AllJobTerms(ctx context.Context) (map[scout.JobNum]*scout.Job, error) {
-	return JobTerms(ctx, s.db, ``)
-}
-
-// JobTerms returns, of the jobs that a condition on r selects, what decides whether they may be mailed.
-// A retired job is closed.
-func JobTerms(ctx context.Context, db *sqldb.DB, where string, args ...any) (map[scout.JobNum]*scout.Job, error) {
-	jobs := map[scout.JobNum]*scout.Job{}
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var (
-			num scout.JobNum
-			job scout.Job
-		)
-		err := rows.Scan(&num, &job.ID, &job.CompanyID, &job.Closed, (*sqldb.TimeColumn)(&job.ClosesAt), sqldb.OptColumn(&job.DailyQuota))
-		jobs[num] = &job
-		return err
-	}, `SELECT r.num, r.id, v.company_id, v.closed OR r.revision IS NULL, v.closes_at, v.daily_quota
-		FROM jobs r STRAIGHT_JOIN job_versions v ON v.num = r.num
-		AND v.revision = COALESCE(r.revision, (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = r.num)) `+where, args...)
-	return jobs, err
+	type version struct {
+		Num       scout.JobNum `db:"num"`
+		CompanyID string       `db:"company_id"`
+	}
+	err = eachStruct(ctx, s.db, func(v version) { employers[v.Num] = v.CompanyID },
+		`SELECT num, company_id FROM job_versions WHERE num < ? AND revision <= ? ORDER BY num, revision`,
+		end, revision)
+	return employers, err
 }

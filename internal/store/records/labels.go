@@ -4,23 +4,21 @@ import (
 	"context"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/sqldb"
 )
 
 // Label is what a list shows of a record, as its latest version has it. A retired record keeps its label.
 type Label struct {
-	Num       uint32
-	ID, Title string
+	Num   uint32 `db:"num"`
+	ID    string `db:"id"`
+	Title string `db:"title"`
 	// Name is a candidate's own, or that of a job's employer.
-	Name string
+	Name string `db:"name"`
 	// Address is a candidate's.
-	Address string
+	Address string `db:"address"`
 }
 
-// jobLabels and candidateLabels start a query that reads by an index, so that a LIMIT ends it however many rows match.
+// jobLabels and candidateLabels start a query. It reads by an index, so that a LIMIT ends it early.
 func jobLabels(index string) string {
 	return `SELECT r.num, r.id, v.title, IF(v.company_name = '', v.company_id, v.company_name) AS name, '' AS address
 		FROM jobs r FORCE INDEX (` + index + `) STRAIGHT_JOIN job_versions v ON v.num = r.num
@@ -37,7 +35,8 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // FindJobs returns up to limit jobs whose ids start with prefix.
 func (s *Store) FindJobs(ctx context.Context, prefix string, limit int) (found []Label, err error) {
-	err = s.db.SelectContext(ctx, &found, jobLabels("by_id")+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?`, likeEscaper.Replace(prefix)+"%", limit)
+	err = s.db.SelectContext(ctx, &found, jobLabels("by_id")+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?`,
+		likeEscaper.Replace(prefix)+"%", limit)
 	return found, err
 }
 
@@ -64,10 +63,6 @@ func (s *Store) labels(ctx context.Context, query string, nums []uint32) (map[ui
 	if len(nums) == 0 {
 		return labels, nil
 	}
-	return labels, sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		var label Label
-		err := rows.StructScan(&label)
-		labels[label.Num] = label
-		return err
-	}, query+`WHERE r.num IN (?)`, nums)
+	add := func(label Label) { labels[label.Num] = label }
+	return labels, eachStruct(ctx, s.db, add, query+`WHERE r.num IN (?)`, nums)
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
@@ -21,10 +19,11 @@ const maxNumbersKept = 2_000_000
 type Numbering struct {
 	Table string
 	cache map[string]uint32
-	// pretended counts the numbers that a dry run has made up, from the top down.
-	pretended uint32
+	// madeUp counts the numbers that a dry run has made up, from the top down.
+	madeUp uint32
 }
 
+// Numbers returns the number of each id.
 func (n *Numbering) Numbers(ctx context.Context, s *Store, mode imports.Mode, ids []string) ([]uint32, error) {
 	if n.cache == nil || len(n.cache) > maxNumbersKept {
 		n.cache = map[string]uint32{}
@@ -56,24 +55,17 @@ func (n *Numbering) register(ctx context.Context, s *Store, mode imports.Mode, i
 	found := make(map[string]uint32, len(ids))
 	err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, _ int64) (bool, error) {
 		clear(found)
-		err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-			var (
-				id  string
-				num uint32
-			)
-			err := rows.Scan(&id, &num)
-			found[id] = num
-			return err
-		}, `SELECT id, num FROM `+n.Table+` WHERE id IN (?)`, ids)
+		add := func(row idRow) { found[row.ID] = row.Num }
+		err := eachStruct(ctx, db, add, `SELECT id, num FROM `+n.Table+` WHERE id IN (?)`, ids)
 		if err != nil {
 			return false, err
 		}
 		if n.Table == CandidateTable.Ids {
-			forgotten, err := forgotten.NumbersOf(ctx, db, ids)
+			erased, err := forgotten.NumbersOf(ctx, db, ids)
 			if err != nil {
 				return false, err
 			}
-			maps.Copy(found, forgotten)
+			maps.Copy(found, erased)
 		}
 		last, err := LastNum(ctx, db, n.Table)
 		if err != nil {
@@ -84,9 +76,10 @@ func (n *Numbering) register(ctx context.Context, s *Store, mode imports.Mode, i
 			if found[id] != 0 {
 				continue
 			}
-			if last++; mode == imports.DryRun {
-				n.pretended++
-				last = math.MaxUint32 - n.pretended
+			last++
+			if mode == imports.DryRun {
+				n.madeUp++
+				last = math.MaxUint32 - n.madeUp
 			}
 			// An id may be a slice of its whole row, which the cache must not keep alive.
 			found[strings.Clone(id)] = last

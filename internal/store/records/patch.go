@@ -3,9 +3,8 @@ package records
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -26,25 +25,42 @@ type entry[R any] struct {
 	textDigest   uint64
 	// changed reports that the record needs a new version.
 	changed bool
-	// skipped reports that the row was undone, being about someone forgotten.
+	// skipped reports that the row is not stored, because it is about someone who was forgotten.
 	skipped bool
-	// leavesChoices reports that a candidate takes no refusals from the address that they leave.
+	// leavesChoices reports that the opt-outs and blocks of the old address do not follow the candidate.
 	leavesChoices bool
 }
 
 // recordTable is what differs between storing candidates and jobs.
 type recordTable[R any] struct {
+	// Ids is the name of the table that numbers the ids, and Versions of the one that has the values.
 	Ids, Versions string
-	values        func(*R) []any
+	columns       columns[R]
 	// load fills in before, for the entries whose versions a condition on v selects.
 	load func(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[R], where string, args ...any) error
-	// screen, if not nil, marks the entries that must be skipped.
-	screen func(ctx context.Context, db *sqldb.DB, entries []*entry[R]) error
+	// skip, if not nil, marks the entries that must be skipped.
+	skip func(ctx context.Context, db *sqldb.DB, entries []*entry[R]) error
 	// insert writes the entries' new versions and makes them current.
 	insert func(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[R]) error
 }
 
-func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode imports.Mode, patches []scout.Patch[R]) ([]scout.Outcome, error) {
+// PrunedColumns returns the assignments that empty the fields which pruning removes from a version, and the
+// condition that a version still has any of them.
+func (t *recordTable[R]) PrunedColumns() (blank, filled string) {
+	var assignments []string
+	for _, c := range t.columns {
+		if c.field.Pruned {
+			assignments = append(assignments, "`"+c.name+"` = "+c.blank)
+		}
+	}
+	// <=> is the equality that also holds between two NULLs.
+	allBlank := strings.ReplaceAll(strings.Join(assignments, " AND "), " = ", " <=> ")
+	return strings.Join(assignments, ", "), "NOT (" + allBlank + ")"
+}
+
+func (t *recordTable[R]) patch(
+	ctx context.Context, s *Store, mode imports.Mode, patches []scout.Patch[R],
+) ([]scout.Outcome, error) {
 	outcomes := make([]scout.Outcome, len(patches))
 	for first := 0; first < len(patches); first += sqldb.BatchRows {
 		batch := patches[first:min(first+sqldb.BatchRows, len(patches))]
@@ -56,8 +72,8 @@ func (t *recordTable[R]) patch(ctx context.Context, s *Store, mode imports.Mode,
 			for i, patch := range batch {
 				outcomes[first+i] = t.apply(entries[i], patch)
 			}
-			if t.screen != nil {
-				if err := t.screen(ctx, db, entries); err != nil {
+			if t.skip != nil {
+				if err := t.skip(ctx, db, entries); err != nil {
 					return false, err
 				}
 			}
@@ -86,19 +102,16 @@ func (t *recordTable[R]) read(ctx context.Context, db *sqldb.DB, patches []scout
 		entries[i], ids[i] = byID[patch.ID], patch.ID
 	}
 	var live, retired []uint32
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var found entry[R]
-		if err := rows.Scan(&found.id, &found.num, &found.live); err != nil {
-			return err
-		}
-		*byID[found.id], byNum[found.num] = found, byID[found.id]
-		if found.live {
-			live = append(live, found.num)
+	err := eachStruct(ctx, db, func(found idRow) {
+		e := byID[found.ID]
+		e.num, e.live = found.Num, found.Live
+		byNum[e.num] = e
+		if e.live {
+			live = append(live, e.num)
 		} else {
-			retired = append(retired, found.num)
+			retired = append(retired, e.num)
 		}
-		return nil
-	}, `SELECT id, num, revision IS NOT NULL FROM `+t.Ids+` WHERE id IN (?)`, ids)
+	}, `SELECT id, num, revision IS NOT NULL AS live FROM `+t.Ids+` WHERE id IN (?)`, ids)
 	if err == nil && len(live) > 0 {
 		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) AND v.until_revision = ?`, live, sqldb.StillCurrent)
 	}
@@ -120,7 +133,7 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 	if err := patch.Apply(record); err != nil {
 		return scout.Outcome{Change: scout.Rejected, Err: err}
 	}
-	changed := !e.live || !slices.EqualFunc(t.values(e.before), t.values(record), sameValue)
+	changed := !e.live || t.columns.differ(e.before, record)
 	if patch.Defer == nil || !patch.Defer(e.before, record, e.live) {
 		e.after, e.changed = record, changed
 	}
@@ -134,15 +147,7 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 	}
 }
 
-// sameValue compares as MySQL stores, which is to the nearest microsecond.
-func sameValue(a, b any) bool {
-	if at, ok := a.(sql.NullTime); ok {
-		bt, _ := b.(sql.NullTime)
-		return at.Time.Round(time.Microsecond).Equal(bt.Time.Round(time.Microsecond))
-	}
-	return a == b
-}
-
+// write stores the changed entries as new versions, and reports whether there were any.
 func (t *recordTable[R]) write(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[R]) (bool, error) {
 	last, err := LastNum(ctx, db, t.Ids)
 	if err != nil {
@@ -179,6 +184,7 @@ func endVersions(ctx context.Context, db *sqldb.DB, table string, revision int64
 		revision, nums, sqldb.StillCurrent)
 }
 
+// LastNum returns the highest number in a table of ids, or 0 if it is empty.
 func LastNum(ctx context.Context, db *sqldb.DB, table string) (last uint32, err error) {
 	err = sqlx.GetContext(ctx, db, &last, `SELECT COALESCE(MAX(num), 0) FROM `+table)
 	return last, err

@@ -4,65 +4,56 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
 
-// Roster is the ids of one kind of record.
-type Roster struct {
+// IDTable is the ids of one kind of record.
+type IDTable struct {
 	store         *Store
 	ids, versions string
 }
 
-// CandidateRoster returns the roster of candidates.
-func (s *Store) CandidateRoster() Roster {
-	return Roster{s, CandidateTable.Ids, CandidateTable.Versions}
+// CandidateIDTable returns the ids of candidates.
+func (s *Store) CandidateIDTable() IDTable {
+	return IDTable{s, CandidateTable.Ids, CandidateTable.Versions}
 }
 
-// JobRoster returns the roster of jobs.
-func (s *Store) JobRoster() Roster { return Roster{s, JobTable.Ids, JobTable.Versions} }
+// JobIDTable returns the ids of jobs.
+func (s *Store) JobIDTable() IDTable { return IDTable{s, JobTable.Ids, JobTable.Versions} }
 
 // Live counts the records that are not retired.
-func (r Roster) Live(ctx context.Context) (live int, err error) {
+func (r IDTable) Live(ctx context.Context) (live int, err error) {
 	err = r.store.db.GetContext(ctx, &live, `SELECT COUNT(revision) FROM `+r.ids)
 	return live, err
 }
 
-// Census is which records a complete input leaves out.
-type Census struct {
-	Missing []uint32
-	// MissingIDs has their ids.
-	MissingIDs []string
-	since      int64
+// Missing are the records that a complete input leaves out.
+type Missing struct {
+	IDs   []string
+	nums  []uint32
+	since int64
 }
 
-// Census finds the records that are not listed. One written after the revision since is not missing:
-// another import has spoken of it more recently.
-func (r Roster) Census(ctx context.Context, since int64, listed func(id string) bool) (Census, error) {
-	census := Census{since: since}
-	err := sqldb.EachRow(ctx, r.store.db, func(rows *sqlx.Rows) error {
-		var (
-			num      uint32
-			id       string
-			revision int64
-		)
-		err := rows.Scan(&num, &id, &revision)
-		if revision <= since && !listed(id) {
-			census.Missing = append(census.Missing, num)
-			census.MissingIDs = append(census.MissingIDs, id)
+// Missing finds the records that are not listed. One written after the revision since is not missing:
+// another import has listed it more recently.
+func (r IDTable) Missing(ctx context.Context, since int64, listed func(id string) bool) (Missing, error) {
+	missing := Missing{since: since}
+	err := eachStruct(ctx, r.store.db, func(row idRow) {
+		if !listed(row.ID) {
+			missing.nums = append(missing.nums, row.Num)
+			missing.IDs = append(missing.IDs, row.ID)
 		}
-		return err
-	}, `SELECT num, id, revision FROM `+r.ids+` WHERE revision IS NOT NULL ORDER BY num`)
-	return census, err
+	}, `SELECT num, id FROM `+r.ids+` WHERE revision <= ? ORDER BY num`, since)
+	return missing, err
 }
 
 // Retire ends the current versions of the missing records. Their ids keep their numbers.
-func (r Roster) Retire(ctx context.Context, mode imports.Mode, census Census) error {
-	for batch := range slices.Chunk(census.Missing, sqldb.BatchRows) {
+func (r IDTable) Retire(ctx context.Context, mode imports.Mode, missing Missing) error {
+	for batch := range slices.Chunk(missing.nums, sqldb.BatchRows) {
 		err := imports.ReviseIn(ctx, r.store.db, mode, func(tx *sqldb.DB, next int64) (bool, error) {
-			nums, err := sqldb.Column[uint32](ctx, tx, `SELECT num FROM `+r.ids+` WHERE num IN (?) AND revision <= ?`, batch, census.since)
+			query := `SELECT num FROM ` + r.ids + ` WHERE num IN (?) AND revision <= ?`
+			nums, err := sqldb.Column[uint32](ctx, tx, query, batch, missing.since)
 			if err != nil || len(nums) == 0 {
 				return false, err
 			}

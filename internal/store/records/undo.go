@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
@@ -147,7 +146,7 @@ func (u *undoer) ofImport() string {
 	return fmt.Sprintf(` IN (SELECT revision FROM import_revisions WHERE import_id = %d)`, u.entry.ID)
 }
 
-// companies restores parents. A company's first parent brings it under more blocks, and so counts as a refusal.
+// companies undoes an import of companies' parents.
 func (u *undoer) companies(ctx context.Context, tx *sqldb.DB, next int64) (done Undone, err error) {
 	before, err := companies.Parents(ctx, tx, u.entry.FirstRevision-1)
 	if err != nil {
@@ -162,30 +161,9 @@ func (u *undoer) companies(ctx context.Context, tx *sqldb.DB, next int64) (done 
 	if err != nil {
 		return done, err
 	}
-	changed := scout.CompanyTree{}
-	for _, company := range touched {
-		if tree[company] != before[company] {
-			changed[company] = before[company]
-		}
-	}
-	gained := scout.CompanyTree{}
-	for company, parent := range changed {
-		if parent == "" {
-			gained[company] = tree[company]
-		}
-		tree[company] = parent
-	}
-	for _, company := range touched {
-		parent := gained[company]
-		if parent == "" || slices.Contains(tree.Lineage(parent), company) {
-			continue
-		}
-		if done.Refusals++; !u.order.DropRefusals {
-			tree[company] = parent
-			delete(changed, company)
-		}
-	}
-	if done.Restored = len(changed); done.Restored == 0 {
+	changed, gained := tree.Restore(before, touched, u.order.DropRefusals)
+	done = Undone{Restored: len(changed), Refusals: gained}
+	if len(changed) == 0 {
 		return done, nil
 	}
 	return done, companies.WriteParents(ctx, tx, next, changed)

@@ -32,7 +32,8 @@ func (u *undoer) candidates(ctx context.Context) error {
 	return recordUndo[scout.Candidate]{u, &CandidateTable, (*scout.Candidate).KeepRefusals, prepare}.run(ctx)
 }
 
-// returnChoices sorts out the refusals of candidates who go back to their address. owned has the addresses that
+// returnChoices moves opt-outs and exclusions back with the candidates who return to their old address.
+// owned has the addresses that
 // someone had before the import.
 func (u *undoer) returnChoices(
 	ctx context.Context, tx *sqldb.DB, entries []*entry[scout.Candidate], owned map[string]bool,
@@ -49,7 +50,8 @@ func (u *undoer) returnChoices(
 		if wrong != own {
 			// The refusals at someone else's address are theirs. Those at a new one are the candidate's own.
 			e.leavesChoices = owned[wrong]
-			rows, values = append(rows, "ROW(?, ?, ?, ?)"), append(values, e.id, own, wrong, owned[wrong])
+			rows = append(rows, "ROW(?, ?, ?, ?)")
+			values = append(values, e.id, own, wrong, owned[wrong])
 		}
 	}
 	if len(rows) == 0 {

@@ -19,53 +19,32 @@ import (
 type PersonalData struct {
 	ID string `json:"id"`
 	// Versions are oldest first.
-	Versions []DossierVersion `json:"versions"`
+	Versions []RecordVersion `json:"versions"`
 	// Consents has every consent ever imported, which outlives the versions that carried it.
-	Consents   []DossierConsent `json:"consents"`
-	OptOuts    []DossierNotice  `json:"optouts"`
-	Exclusions []DossierNotice  `json:"exclusions"`
-	OneADay    bool             `json:"one_mail_a_day"`
+	Consents   []ConsentEntry `json:"consents"`
+	OptOuts    []RefusalEntry `json:"optouts"`
+	Exclusions []RefusalEntry `json:"exclusions"`
+	OneADay    bool           `json:"one_mail_a_day"`
 	// InCohort reports that the rollout's cohort takes them in, whatever the allowlist says.
 	InCohort bool `json:"in_cohort"`
 	// Held reports that there are Holds.
-	Held       bool            `json:"held"`
-	Holds      []scout.Hold    `json:"holds"`
-	Audit      []DossierAction `json:"staff_actions"`
-	Shortlists []DossierList   `json:"shortlists"`
-	Mails      []DossierMail   `json:"mails"`
+	Held       bool             `json:"held"`
+	Holds      []scout.Hold     `json:"holds"`
+	Audit      []StaffAction    `json:"staff_actions"`
+	Shortlists []ShortlistEntry `json:"shortlists"`
+	Mails      []MailEntry      `json:"mails"`
 	// History has the pairs that count toward cooldowns, imported ones too.
-	History []DossierPast `json:"history"`
+	History []HistoryEntry `json:"history"`
 }
 
-// DossierVersion is a candidate's record at some time, under the names that an import reads.
-type DossierVersion struct {
-	Current          bool             `json:"current"`
-	Email            string           `json:"email"`
-	Name             string           `json:"name"`
-	Locale           string           `json:"locale"`
-	Status           string           `json:"status"`
-	ConsentedAt      *time.Time       `json:"consented_at" db:"consented_at"`
-	LastActiveAt     *time.Time       `json:"last_active_at" db:"last_active_at"`
-	Title            string           `json:"title"`
-	Resume           string           `json:"resume"`
-	Occupations      sqldb.ListColumn `json:"occupations"`
-	Industries       sqldb.ListColumn `json:"industries"`
-	Skills           sqldb.ListColumn `json:"skills"`
-	Years            *float64         `json:"years"`
-	Locations        sqldb.ListColumn `json:"locations"`
-	MinSalary        *int64           `json:"min_salary" db:"min_salary"`
-	CompanyID        string           `json:"company_id" db:"company_id"`
-	BlockedCompanies sqldb.ListColumn `json:"blocked_companies" db:"blocked_companies"`
-}
-
-// DossierConsent is one consent to mail, and the address that it came with.
-type DossierConsent struct {
+// ConsentEntry is one consent to mail, and the address that it came with.
+type ConsentEntry struct {
 	At    time.Time `json:"at"`
 	Email string    `json:"email"`
 }
 
-// DossierNotice is an opt-out or an exclusion.
-type DossierNotice struct {
+// RefusalEntry is an opt-out or an exclusion.
+type RefusalEntry struct {
 	At      time.Time `json:"at"`
 	Address string    `json:"email,omitempty"`
 	Job     string    `json:"job_id,omitempty"`
@@ -76,8 +55,8 @@ type DossierNotice struct {
 	Undone  bool      `json:"undone_on_page"`
 }
 
-// DossierAction is an entry of the audit log.
-type DossierAction struct {
+// StaffAction is an entry of the audit log.
+type StaffAction struct {
 	At     time.Time `json:"at"`
 	Actor  string    `json:"actor"`
 	Action string    `json:"action"`
@@ -85,34 +64,34 @@ type DossierAction struct {
 	Note   string    `json:"note,omitempty"`
 }
 
-// DossierJob is a job as it was scored for the candidate.
-type DossierJob struct {
+// JobEntry is a job as it was scored for the candidate.
+type JobEntry struct {
 	ID    string `json:"job_id"`
 	Score string `json:"score"`
 }
 
-// DossierList is their shortlist in one run.
-type DossierList struct {
+// ShortlistEntry is their shortlist in one run.
+type ShortlistEntry struct {
 	Run    scout.RunID      `json:"run"`
 	Date   string           `json:"date"`
-	Jobs   []DossierJob     `json:"jobs" db:"-"`
+	Jobs   []JobEntry       `json:"jobs" db:"-"`
 	Packed sqldb.JobsColumn `json:"-"`
 }
 
-// DossierMail is a row of the ledger.
-type DossierMail struct {
+// MailEntry is a row of the ledger.
+type MailEntry struct {
 	Date    string           `json:"date"`
 	Slot    string           `json:"slot"`
 	Address string           `json:"email"`
 	State   string           `json:"state"`
 	Reason  string           `json:"reason,omitempty"`
 	At      time.Time        `json:"changed_at"`
-	Jobs    []DossierJob     `json:"jobs" db:"-"`
+	Jobs    []JobEntry       `json:"jobs" db:"-"`
 	Packed  sqldb.JobsColumn `json:"-"`
 }
 
-// DossierPast is a job that was mailed on a day.
-type DossierPast struct {
+// HistoryEntry is a job that was mailed on a day.
+type HistoryEntry struct {
 	Date scout.Date `json:"date"`
 	Job  string     `json:"job_id"`
 }
@@ -125,30 +104,37 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	}
 	p, err := personOf(ctx, s.db, id)
 	if known[id] != 0 && p.num == 0 {
-		err = fmt.Errorf("the candidate was forgotten, and only hashes of their id and addresses are held: %w", sqldb.ErrNotFound)
+		err = fmt.Errorf("the candidate was forgotten, and only hashes of their id and addresses are held: %w",
+			sqldb.ErrNotFound)
 	}
 	if err != nil {
 		return nil, err
 	}
-	d := &PersonalData{ID: id, History: []DossierPast{}}
+	d := &PersonalData{ID: id, History: []HistoryEntry{}}
+	if d.Versions, err = s.recordVersions(ctx, p.num); err != nil {
+		return nil, err
+	}
+	// A row that is no longer in force was either undone by the person, or lifted by staff.
+	lifted := `NOT (` + sqldb.InForce("o") + `) AND NOT undone AS lifted`
 	var limited []bool
 	for _, read := range []func() error{
-		into(ctx, s, &d.Versions, `SELECT until_revision = ? AS current, `+records.CandidateFields+` FROM candidate_versions WHERE num = ? ORDER BY revision`, sqldb.StillCurrent, p.num),
 		into(ctx, s, &d.Consents, `SELECT consented_at AS at, email FROM consents WHERE num = ?
-			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL ORDER BY at, email`, p.num, p.num),
-		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, undone, until_revision <> ? AND NOT undone AS lifted
-			FROM optouts WHERE `+theirs+` ORDER BY at, seq`,
-			sqldb.StillCurrent, id, p.addresses),
-		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source,
-			undone, until_revision <> ? AND NOT undone AS lifted
-			FROM exclusions WHERE `+theirs+` ORDER BY seq`, sqldb.StillCurrent, id, p.addresses),
-		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits WHERE `+theirs+` AND until_revision = ?`, id, p.addresses, sqldb.StillCurrent),
+			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL
+			ORDER BY at, email`, p.num, p.num),
+		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, undone, `+lifted+`
+			FROM optouts o WHERE `+theirs+` ORDER BY at, seq`, id, p.addresses),
+		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, undone,
+			`+lifted+` FROM exclusions o WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
+		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits o
+			WHERE `+theirs+` AND `+sqldb.InForce("o"), id, p.addresses),
 		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
-		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
+		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
+			WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Shortlists, `SELECT r.id AS run, CAST(r.date AS CHAR) AS date, s.entries AS packed
 			FROM runs r STRAIGHT_JOIN shortlists s ON s.run_id = r.id AND s.candidate = ? ORDER BY r.id`, p.num),
-		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address, IF(d.state = 'claimed', 'pending', d.state) AS state,
-			d.reason, d.changed_at AS at, d.jobs AS packed FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id AND d.candidate = ?
+		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address,
+				IF(d.state = 'claimed', 'pending', d.state) AS state, d.reason, d.changed_at AS at, d.jobs AS packed
+			FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id AND d.candidate = ?
 			ORDER BY s.date, s.id`, p.num),
 	} {
 		if err := read(); err != nil {
@@ -171,11 +157,13 @@ func (s *Store) inCohort(ctx context.Context, id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	listed, err := sqldb.Column[string](ctx, s.db, `SELECT candidate_id FROM cohort_members WHERE candidate_id IN (?)`, h.Ids)
+	const query = `SELECT candidate_id FROM cohort_members WHERE candidate_id IN (?)`
+	listed, err := sqldb.Column[string](ctx, s.db, query, h.Ids)
 	r.Allowlist = nil
 	return r.Excludes(h.Addresses[0], len(listed) > 0) == "", err
 }
 
+// into returns a step that reads the result of a query into rows.
 func into[T any](ctx context.Context, s *Store, rows *[]T, query string, args ...any) func() error {
 	return func() error { return sqldb.SelectIn(ctx, s.db, rows, query, args...) }
 }
@@ -200,13 +188,13 @@ func (s *Store) addJobs(ctx context.Context, d *PersonalData, num scout.Candidat
 		return err
 	}
 	for i, job := range past {
-		if mail := (DossierPast{days[i], ids[job]}); !slices.Contains(d.History, mail) {
+		if mail := (HistoryEntry{days[i], ids[job]}); !slices.Contains(d.History, mail) {
 			d.History = append(d.History, mail)
 		}
 	}
-	named := func(jobs sqldb.JobsColumn) (named []DossierJob) {
+	named := func(jobs sqldb.JobsColumn) (named []JobEntry) {
 		for _, job := range jobs {
-			named = append(named, DossierJob{ids[job.Job], job.Score.String()})
+			named = append(named, JobEntry{ids[job.Job], job.Score.String()})
 		}
 		return named
 	}

@@ -11,7 +11,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// skipForgottenCandidates undoes the accepted rows that have a forgotten id or address.
+// skipForgottenCandidates marks as skipped the changed entries that have a forgotten id or address.
 func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry[scout.Candidate]) error {
 	subjects := make([]scout.Subject, len(entries))
 	for i, e := range entries {
@@ -28,35 +28,48 @@ func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry
 	return err
 }
 
+// CandidateTable is where candidates are stored.
 var CandidateTable = recordTable[scout.Candidate]{
 	Ids: "candidates", Versions: "candidate_versions",
-	values: candidateValues, load: loadCandidateEntries, screen: skipForgottenCandidates, insert: insertCandidateEntries,
+	columns: candidateColumns,
+	load:    loadCandidateEntries,
+	skip:    skipForgottenCandidates,
+	insert:  insertCandidateEntries,
 }
 
+// JobTable is where jobs are stored.
 var JobTable = recordTable[scout.Job]{
 	Ids: "jobs", Versions: "job_versions",
-	values: jobValues, load: loadJobEntries, insert: insertJobEntries,
+	columns: jobColumns,
+	load:    loadJobEntries,
+	insert:  insertJobEntries,
 }
 
 // PatchCandidates applies partial rows in order, and returns the outcome of each.
-func (s *Store) PatchCandidates(ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Candidate]) ([]scout.Outcome, error) {
+func (s *Store) PatchCandidates(
+	ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Candidate],
+) ([]scout.Outcome, error) {
 	return CandidateTable.patch(ctx, s, mode, patches)
 }
 
 // PatchJobs applies partial rows in order, and returns the outcome of each.
-func (s *Store) PatchJobs(ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Job]) ([]scout.Outcome, error) {
+func (s *Store) PatchJobs(
+	ctx context.Context, mode imports.Mode, patches []scout.Patch[scout.Job],
+) ([]scout.Outcome, error) {
 	return JobTable.patch(ctx, s, mode, patches)
 }
 
 // PutCandidates adds or replaces whole records, which it takes to be valid.
 func (s *Store) PutCandidates(ctx context.Context, candidates []scout.Candidate) error {
-	_, err := s.PatchCandidates(ctx, imports.Write, wholePatches(candidates, func(c *scout.Candidate) string { return c.ID }))
+	patches := wholePatches(candidates, func(c *scout.Candidate) string { return c.ID })
+	_, err := s.PatchCandidates(ctx, imports.Write, patches)
 	return err
 }
 
 // PutJobs adds or replaces whole records, which it takes to be valid.
 func (s *Store) PutJobs(ctx context.Context, jobs []scout.Job) error {
-	_, err := s.PatchJobs(ctx, imports.Write, wholePatches(jobs, func(j *scout.Job) string { return j.ID }))
+	patches := wholePatches(jobs, func(j *scout.Job) string { return j.ID })
+	_, err := s.PatchJobs(ctx, imports.Write, patches)
 	return err
 }
 
@@ -71,7 +84,9 @@ func wholePatches[R any](records []R, id func(*R) string) []scout.Patch[R] {
 	return patches
 }
 
-func loadCandidateEntries(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Candidate], where string, args ...any) error {
+func loadCandidateEntries(
+	ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Candidate], where string, args ...any,
+) error {
 	found, err := QueryCandidates(ctx, db, where, args...)
 	if err != nil {
 		return err
@@ -83,7 +98,9 @@ func loadCandidateEntries(ctx context.Context, db *sqldb.DB, byNum map[uint32]*e
 	return nil
 }
 
-func loadJobEntries(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Job], where string, args ...any) error {
+func loadJobEntries(
+	ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[scout.Job], where string, args ...any,
+) error {
 	found, err := QueryJobs(ctx, db, where, args...)
 	if err != nil {
 		return err
@@ -114,19 +131,22 @@ func insertCandidateEntries(ctx context.Context, db *sqldb.DB, revision int64, e
 	if err := carryChoices(ctx, db, revision, carrying); err != nil {
 		return err
 	}
-	versions := sqldb.NewBulk(ctx, db, `INSERT INTO candidate_versions (num, revision, text_revision, text_digest, `+CandidateFields+`)`, ``)
+	versions := sqldb.NewBulk(ctx, db, `INSERT INTO candidate_versions
+		(num, revision, text_revision, text_digest, `+candidateColumns.names("")+`)`, ``)
 	for _, e := range entries {
-		c := scout.CandidateVersion{Candidate: *e.after, Num: e.num, Revision: revision, TextRevision: e.textRevision, TextDigest: e.textDigest}
+		c := scout.CandidateVersion{Candidate: *e.after, Num: e.num, Revision: revision}
+		c.TextRevision, c.TextDigest = e.textRevision, e.textDigest
 		if !e.live || !slices.Equal(e.before.SearchText(), c.SearchText()) {
 			c.StampText()
 		}
-		versions.Add(append([]any{e.num, revision, c.TextRevision, c.TextDigest}, candidateValues(e.after)...)...)
+		versions.Add(candidateColumns.values(e.after, e.num, revision, c.TextRevision, c.TextDigest)...)
 	}
 	return versions.Flush()
 }
 
 func insertJobEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Job]) error {
-	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`, `AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
+	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`,
+		`AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
 	var employers []companies.CompanyName
 	for _, e := range entries {
 		ids.Add(e.num, e.id, revision)
@@ -138,9 +158,9 @@ func insertJobEntries(ctx context.Context, db *sqldb.DB, revision int64, entries
 	if err := ids.Flush(); err != nil {
 		return err
 	}
-	versions := sqldb.NewBulk(ctx, db, `INSERT INTO job_versions (num, revision, `+jobFields+`)`, ``)
+	versions := sqldb.NewBulk(ctx, db, `INSERT INTO job_versions (num, revision, `+jobColumns.names("")+`)`, ``)
 	for _, e := range entries {
-		versions.Add(append([]any{e.num, revision}, jobValues(e.after)...)...)
+		versions.Add(jobColumns.values(e.after, e.num, revision)...)
 	}
 	return versions.Flush()
 }

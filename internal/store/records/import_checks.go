@@ -5,32 +5,23 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
 
-// These read what an input's changes are judged against.
+// The importer reads these to judge whether an input changes too much.
 
 // EachCandidate visits every current candidate, without their resume.
 func (s *Store) EachCandidate(ctx context.Context, visit func(*scout.Candidate)) error {
-	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		c, err := ScanCandidate(rows)
-		visit(&c.Candidate)
-		return err
-	}, `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, `+MemberFields+`
-		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision`)
+	visitVersion := func(c *scout.CandidateVersion) { visit(&c.Candidate) }
+	return eachCandidate(ctx, s.db, shortCandidateColumns, visitVersion, currentCandidateVersions)
 }
 
 // EachJob visits every current job.
 func (s *Store) EachJob(ctx context.Context, visit func(*scout.Job)) error {
-	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		j, err := scanJob(rows)
-		visit(&j.Job)
-		return err
-	}, selectJobs+`AND v.revision = j.revision`)
+	visitRow := func(j *jobRow) { visit(&j.Job) }
+	return eachJob(ctx, s.db, jobColumns, visitRow, allJobVersions+`AND v.revision = j.revision`)
 }
 
 // AddressesInUse reports which of the addresses a candidate has, or had when they were retired.
@@ -53,17 +44,16 @@ func (s *Store) LatestUnsubscribes(ctx context.Context) (map[string]time.Time, e
 	const joined = `SELECT c.id, o.at FROM optouts o STRAIGHT_JOIN candidates c
 		ON o.reason = 'unsubscribe' AND o.until_revision = ? AND c.revision IS NOT NULL AND `
 	latest := map[string]time.Time{}
-	return latest, sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var found struct {
-			ID string    `db:"id"`
-			At time.Time `db:"at"`
-		}
-		err := rows.StructScan(&found)
+	type unsubscribe struct {
+		ID string    `db:"id"`
+		At time.Time `db:"at"`
+	}
+	const query = joined + `c.id = o.candidate_id UNION ALL ` + joined + `c.address = o.address`
+	return latest, eachStruct(ctx, s.db, func(found unsubscribe) {
 		if found.At.After(latest[found.ID]) {
 			latest[found.ID] = found.At
 		}
-		return err
-	}, joined+`c.id = o.candidate_id UNION ALL `+joined+`c.address = o.address`, sqldb.StillCurrent, sqldb.StillCurrent)
+	}, query, sqldb.StillCurrent, sqldb.StillCurrent)
 }
 
 // TrustedCandidates returns, by id, the latest versions that no refused import wrote. It may leave out a current one.

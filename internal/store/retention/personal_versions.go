@@ -1,0 +1,69 @@
+package retention
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/records"
+)
+
+// RecordVersion is a candidate's record as it was at some time.
+type RecordVersion struct {
+	Current bool
+	Record  scout.Candidate
+}
+
+func (s *Store) recordVersions(ctx context.Context, num scout.CandidateNum) ([]RecordVersion, error) {
+	stored, err := records.QueryCandidates(ctx, s.db, `WHERE v.num = ? ORDER BY v.revision`, num)
+	if err != nil {
+		return nil, err
+	}
+	current, err := records.New(s.db).CurrentCandidates(ctx, []scout.CandidateNum{num})
+	versions := make([]RecordVersion, len(stored))
+	for i, v := range stored {
+		versions[i].Record = v.Candidate
+		versions[i].Current = len(current) > 0 && v.Revision == current[0].Revision
+	}
+	return versions, err
+}
+
+// MarshalJSON writes every field of the catalogue but the id, in its order and under the name that an import reads.
+func (v RecordVersion) MarshalJSON() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	// The encoder that calls this method decides whether to escape HTML.
+	encoder.SetEscapeHTML(false)
+	fmt.Fprintf(&out, `{"current":%t`, v.Current)
+	for _, f := range scout.CandidateFields {
+		if f.Type == scout.TypeID {
+			continue
+		}
+		fmt.Fprintf(&out, `,%q:`, f.Name)
+		if err := encoder.Encode(jsonValue(f, &v.Record)); err != nil {
+			return nil, err
+		}
+	}
+	out.WriteByte('}')
+	return out.Bytes(), nil
+}
+
+// jsonValue returns what to encode for a field. Missing text is "", and any other missing value is null.
+func jsonValue(f *scout.Field[scout.Candidate], c *scout.Candidate) any {
+	if _, isText := f.At.(scout.TextAt[scout.Candidate]); !isText && !f.IsSet(c) {
+		return nil
+	}
+	switch at := f.At.(type) {
+	case scout.TextAt[scout.Candidate]:
+		return *at(c)
+	case scout.ListAt[scout.Candidate]:
+		return *at(c)
+	case scout.TimeAt[scout.Candidate]:
+		return *at(c)
+	case scout.StatusAt[scout.Candidate]:
+		return *at(c)
+	}
+	return f.Number(c).V
+}
