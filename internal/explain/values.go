@@ -1,116 +1,142 @@
 package explain
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"scoutmail/internal/match"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
-const notGiven = "not given"
-
-func list(prefix string, items []string) string {
-	if len(items) < 2 {
-		prefix = ""
-	}
-	return prefix + strings.Join(items, ", ")
-}
-
-func optional[T comparable](format string, value scout.Opt[T]) string {
-	if !value.Valid {
-		return ""
-	}
-	return fmt.Sprintf(format, value.V)
-}
-
 func (s *subject) day(t time.Time) string { return scout.DateOf(t, s.zone).String() }
 
-// asks returns the job's side of a rule, or "" if it sets no such condition.
-func (s *subject) asks(rule match.Rule) string {
-	job, conditions := s.job, &s.job.Scout
-	switch rule {
-	case RuleOpen:
-		if job.Closed {
-			return "closed"
-		}
-		if !job.ClosesAt.IsZero() {
-			return "until " + job.ClosesAt.In(s.zone).Format("2006-01-02 15:04")
-		}
-		return "open"
-	case match.RuleConsent:
-		return "consent, and no opt-out"
-	case match.RuleBlocks:
-		return "employer " + job.CompanyID
-	case match.RuleLocations:
-		return list("any of ", job.Locations)
-	case match.RuleSalary:
-		return optional("up to %d", job.SalaryMax)
-	case match.RuleOccupations:
-		return list("any of ", conditions.Occupations)
-	case match.RuleIndustries:
-		return list("any of ", conditions.Industries)
-	case match.RuleSkills:
-		return list("all of ", conditions.Skills)
-	case match.RuleYears:
-		return strings.TrimSpace(optional("from %v", conditions.MinYears) + optional(" up to %v", conditions.MaxYears))
-	case match.RuleActivity:
-		if !conditions.ActiveDays.Valid {
-			return ""
-		}
-		return fmt.Sprintf("since %s (%d days)", s.run.Date-scout.Date(conditions.ActiveDays.V), conditions.ActiveDays.V)
-	}
-	return conditions.Keywords
-}
+func (s *subject) asks(rule match.Rule) string { return s.asksReason(rule).String() }
 
-// has returns the candidate's side of a rule.
 func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) string {
-	var value string
-	switch rule {
-	case match.RuleConsent:
-		if !c.ConsentedAt.IsZero() {
-			value = "consented " + s.day(c.ConsentedAt)
-			if c.Status != scout.StatusActive {
-				value += ", but " + c.Status.String()
-			} else if !passed {
-				value += ", but opted out or suppressed"
-			}
-		}
-	case match.RuleBlocks:
-		value = s.block(c, passed)
-	case match.RuleLocations:
-		value = list("", c.Locations)
-	case match.RuleSalary:
-		value = optional("at least %d", c.MinSalary)
-	case match.RuleOccupations:
-		value = list("", c.Occupations)
-	case match.RuleIndustries:
-		value = list("", c.Industries)
-	case match.RuleSkills:
-		value = list("", c.Skills)
-	case match.RuleYears:
-		value = optional("%v", c.Years)
-	case match.RuleActivity:
-		if !c.LastActiveAt.IsZero() {
-			value = s.day(c.LastActiveAt)
-		}
-	case match.RuleKeywords:
-		value = "has " + cmp.Or(list("", s.sieve.KeywordsHeld(c.Num)), "none of the words")
-	}
-	return cmp.Or(value, notGiven)
+	return s.hasReason(rule, c, passed).String()
 }
 
-func (s *subject) block(c *scout.CandidateVersion, passed bool) string {
+// conditionOf returns the condition of any rule but those about consent, blocks and the job being open.
+func conditionOf(rule match.Rule) *scout.Condition {
+	i := slices.IndexFunc(scout.FieldConditions, func(c *scout.Condition) bool { return c.Name == string(rule) })
+	return scout.FieldConditions[i]
+}
+
+// asksReason returns the job's side of a rule, or no reason if the job sets no such condition.
+func (s *subject) asksReason(rule match.Rule) reason.Reason {
+	job := &s.job.Job
+	switch {
+	case rule == RuleOpen && job.Closed:
+		return reason.Of(reason.AsksClosed)
+	case rule == RuleOpen && !job.ClosesAt.IsZero():
+		return reason.Reason{Code: reason.AsksUntil, Until: job.ClosesAt.In(s.zone).Format("2006-01-02 15:04")}
+	case rule == RuleOpen:
+		return reason.Of(reason.AsksOpen)
+	case rule == match.RuleConsent:
+		return reason.Of(reason.AsksConsent)
+	case rule == match.RuleBlocks:
+		return reason.Reason{Code: reason.AsksEmployer, Name: job.CompanyID}
+	}
+	return askedValue(conditionOf(rule), job, s.run.Date)
+}
+
+func askedValue(c *scout.Condition, job *scout.Job, today scout.Date) reason.Reason {
+	switch {
+	case c.Kind == scout.InRange:
+		return askedRange(c.Bounds(job))
+	case !c.Job.IsSet(job):
+		return reason.Reason{}
+	case c.Kind == scout.AnyOf:
+		return askedList(reason.AsksAnyOf, c.Job.List(job))
+	case c.Kind == scout.AllOf:
+		return askedList(reason.AsksAllOf, c.Job.List(job))
+	case c.Kind == scout.WithinDays:
+		days := int(c.Job.Number(job).V)
+		return reason.Reason{Code: reason.AsksSince, From: (today - scout.Date(days)).String(), Count: days}
+	}
+	return reason.Quote(c.Job.Text(job))
+}
+
+func askedList(code reason.Code, items []string) reason.Reason {
+	if len(items) == 1 {
+		return reason.Quote(items[0])
+	}
+	return reason.Reason{Code: code, Text: strings.Join(items, ", ")}
+}
+
+func askedRange(low, high scout.Opt[float64]) reason.Reason {
+	switch {
+	case low.Valid && high.Valid:
+		return reason.Reason{Code: reason.AsksBetween, From: decimal(low.V), Until: decimal(high.V)}
+	case low.Valid:
+		return reason.Reason{Code: reason.AsksFrom, From: decimal(low.V)}
+	case high.Valid:
+		return reason.Reason{Code: reason.AsksUpTo, Until: decimal(high.V)}
+	}
+	return reason.Reason{}
+}
+
+func decimal(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+// hasReason returns the candidate's side of a rule.
+func (s *subject) hasReason(rule match.Rule, c *scout.CandidateVersion, passed bool) reason.Reason {
+	switch rule {
+	case match.RuleConsent:
+		return s.consentOf(&c.Candidate, passed)
+	case match.RuleBlocks:
+		return reason.Of(blockOf(&c.Candidate, s.job.CompanyID, passed))
+	}
+	condition := conditionOf(rule)
+	if condition.Kind != scout.HasKeywords {
+		return s.valueOf(condition, &c.Candidate)
+	}
+	if found := s.sieve.KeywordsHeld(c.Num); len(found) > 0 {
+		return reason.Reason{Code: reason.HasKeywords, Text: strings.Join(found, ", ")}
+	}
+	return reason.Of(reason.HasNoKeywords)
+}
+
+func (s *subject) valueOf(condition *scout.Condition, c *scout.Candidate) reason.Reason {
+	switch f := condition.Candidate; {
+	case !f.IsSet(c):
+		return reason.Of(reason.HasNoValue)
+	case f.Type == scout.TypePay:
+		return reason.Reason{Code: reason.HasLeastPay, Text: decimal(f.Number(c).V)}
+	case condition.Kind == scout.InRange:
+		return reason.Quote(decimal(f.Number(c).V))
+	case condition.Kind == scout.WithinDays:
+		return reason.Quote(s.day(f.Time(c)))
+	default:
+		return reason.Quote(strings.Join(f.List(c), ", "))
+	}
+}
+
+func (s *subject) consentOf(c *scout.Candidate, passed bool) reason.Reason {
+	code := reason.HasConsent
+	switch {
+	case c.ConsentedAt.IsZero():
+		return reason.Of(reason.HasNoValue)
+	case c.Status == scout.StatusPaused:
+		code = reason.HasConsentButPaused
+	case c.Status == scout.StatusWithdrawn:
+		code = reason.HasConsentButWithdrawn
+	case !passed:
+		code = reason.HasConsentButOptedOut
+	}
+	return reason.Reason{Code: code, From: s.day(c.ConsentedAt)}
+}
+
+func blockOf(c *scout.Candidate, employer string, passed bool) reason.Code {
 	switch {
 	case passed:
-		return "no block"
-	case c.CompanyID == s.job.CompanyID:
-		return "works there"
-	case slices.Contains(c.BlockedCompanies, s.job.CompanyID):
-		return "in blocked_companies"
+		return reason.HasNoBlock
+	case c.CompanyID == employer:
+		return reason.HasThisEmployer
+	case slices.Contains(c.BlockedCompanies, employer):
+		return reason.HasBlockedCompany
 	}
-	return "an exclusion, or a block of the employer or its parent, covers this address"
+	return reason.HasOtherBlock
 }

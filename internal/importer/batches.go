@@ -27,7 +27,9 @@ type batch[R any] struct {
 
 // eachBatch decodes rows on one goroutine while visit takes them on this one, so no transaction ever waits
 // for input. The rows read before a fault in the input are visited too.
-func eachBatch[R any](ctx context.Context, source Source, options Options, schema *schema[R], visit func(batch[R]) error) error {
+func eachBatch[R any](
+	ctx context.Context, source Source, options Options, schema *schema[R], visit func(batch[R]) error,
+) error {
 	decoder, err := newDecoder(schema, options)
 	if err != nil {
 		return err
@@ -56,7 +58,9 @@ func eachBatch[R any](ctx context.Context, source Source, options Options, schem
 	}
 }
 
-func read[R any](ctx context.Context, source Source, options table.Options, decoder *decoder[R], batches chan<- batch[R]) {
+func read[R any](
+	ctx context.Context, source Source, options table.Options, decoder *decoder[R], batches chan<- batch[R],
+) {
 	send := func(b batch[R]) bool {
 		b.unused = decoder.columns.unused
 		select {
@@ -68,7 +72,8 @@ func read[R any](ctx context.Context, source Source, options table.Options, deco
 	}
 	reader, err := source.open(ctx, options, decoder.zone)
 	if errors.Is(err, table.ErrNoHeader) {
-		err = fmt.Errorf("%w; the columns are %s, and --map names others", err, strings.Join(decoder.columns.names(), ", "))
+		names := strings.Join(decoder.columns.names(), ", ")
+		err = fmt.Errorf("%w; the columns are %s, and --map names others", err, names)
 	}
 	if err != nil {
 		send(batch[R]{err: err})

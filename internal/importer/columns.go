@@ -65,7 +65,7 @@ type columns[R any] struct {
 type layout struct {
 	names   []string
 	columns []column
-	given   uint32
+	given   fieldSet
 	err     error
 }
 
@@ -79,7 +79,8 @@ type column struct {
 
 func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
 	c := &columns[R]{
-		schema: schema, byKey: map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
+		schema: schema,
+		byKey:  map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
 		mapped: map[string]int{}, targets: map[string]string{},
 		layouts: map[string]*layout{},
 	}
@@ -98,7 +99,8 @@ func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R
 		if target == Ignore || target == "" {
 			field = ignored
 		} else if !found {
-			return nil, fmt.Errorf("--map %s=%s: there is no such field; the fields are %s", name, target, strings.Join(c.names(), ", "))
+			known := strings.Join(c.names(), ", ")
+			return nil, fmt.Errorf("--map %s=%s: there is no such field; the fields are %s", name, target, known)
 		}
 		c.mapped[nameKey(name)] = field
 		c.targets[nameKey(name)] = nameKey(target)
@@ -197,7 +199,8 @@ func (c *columns[R]) newLayout(names []string) *layout {
 		case l.given&(1<<field) != 0:
 			first := slices.IndexFunc(l.columns, func(c column) bool { return c.field == field })
 			l.columns[i].field = field
-			err = fmt.Errorf("columns %q and %q both stand for %s; remove one, or leave it out with --map 'NAME=-'", names[first], name, c.schema.fields[field].name)
+			err = fmt.Errorf("columns %q and %q both stand for %s; remove one, or leave it out with --map 'NAME=-'",
+				names[first], name, c.schema.fields[field].name)
 		default:
 			l.columns[i].field, l.given = field, l.given|1<<field
 			if c.schema.fields[field].shape == money {
@@ -228,7 +231,8 @@ func (c *columns[R]) leaveOut(name string) error {
 	if !protected.MatchString(key) {
 		negated := c.negatesField(name)
 		if near := c.nearest(key); near != "" && !negated {
-			return fmt.Errorf("column %q is unknown, but close to %s; rename it, or use --map '%s=%s' or, to leave it out, --map '%s=-'", name, near, name, near, name)
+			return fmt.Errorf("column %q is unknown, but close to %s; "+
+				"rename it, or use --map '%[1]s=%[2]s' or, to leave it out, --map '%[1]s=-'", name, near)
 		}
 		if negated || c.schema.suspect != nil && c.schema.suspect(key) {
 			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; if a field means the same, "+
@@ -253,7 +257,7 @@ func (c *columns[R]) negatesField(name string) bool {
 	})
 }
 
-// nearest returns the field whose name differs from key by a slip of the hand, a plural or a missing scout_.
+// nearest returns the field whose name differs from key by a typing error, a plural or a missing scout_.
 func (c *columns[R]) nearest(key string) string {
 	best, bestDistance := "", 3
 	for _, f := range c.schema.fields {
@@ -281,5 +285,6 @@ func singular(key string) string {
 
 // sameLetters catches swapped letters and swapped words.
 func sameLetters(a, b string) bool {
-	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+	sorted := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	return len(a) == len(b) && slices.Equal(sorted(a), sorted(b))
 }

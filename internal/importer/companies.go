@@ -2,39 +2,98 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"regexp"
 
+	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/imports"
 )
 
-var companySchema = schema[scout.Affiliation]{
+type affiliation = scout.Affiliation
+
+var companySchema = schema[affiliation]{
 	keys:    [][]string{{"company_id"}},
 	suspect: regexp.MustCompile(`parent|親`).MatchString,
-	fields: []field[scout.Affiliation]{
-		{"company_id", "id " + companyIDAliases, into(identity, func(a *scout.Affiliation) *string { return &a.CompanyID }, parseCompanyID)},
-		{"parent_id", "parent_company_id 親会社ID 親企業ID 親会社コード", into(words, func(a *scout.Affiliation) *string { return &a.ParentID }, parseCompanyID)},
-	},
+	fields: []field[affiliation]{{
+		"company_id", "id " + scout.CompanyIDAliases,
+		into(identity, func(a *affiliation) *string { return &a.CompanyID }, parseCompanyID),
+	}, {
+		"parent_id", "parent_company_id 親会社ID 親企業ID 親会社コード",
+		into(words, func(a *affiliation) *string { return &a.ParentID }, parseCompanyID),
+	}},
 }
 
-// givesParent is the bit of parent_id in a row's given.
-const givesParent = 1 << 1
-
 func importCompanies(ctx context.Context, s *session) error {
+	accepted, readErr := readCompanies(ctx, s)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// The rows read before a fault in the input are judged as if they were all of it.
+	return errors.Join(readErr, storeCompanies(ctx, s, accepted))
+}
+
+// readCompanies returns the rows that can be stored. It stores none, because whether a row makes a cycle depends on
+// those before it, and any of them may yet be withheld.
+func readCompanies(ctx context.Context, s *session) (accepted []affiliation, err error) {
 	seen := firstRows{}
-	return load(ctx, s, &companySchema, func(rows []*row[scout.Affiliation]) error {
+	err = load(ctx, s, &companySchema, func(rows []*row[affiliation]) error {
 		markDuplicates(seen, rows)
-		var changes []*row[scout.Affiliation]
-		for _, r := range sound(rows) {
-			if r.given&givesParent != 0 {
+		var changes []*row[affiliation]
+		for _, r := range validRows(rows) {
+			if r.given&companySchema.bitOf("parent_id") != 0 {
 				changes = append(changes, r)
 			} else {
 				s.summary.Unchanged++
 			}
 		}
-		outcomes, err := s.deferAffiliations(ctx, soundValues(changes))
-		if err == nil {
-			tally(s, changes, outcomes)
+		outcomes, err := s.db.Companies.PutAffiliations(ctx, imports.DryRun, append(accepted, validValues(changes)...))
+		if err != nil {
+			return err
 		}
-		return err
+		tally(s, changes, outcomes[len(accepted):])
+		accepted = append(accepted, validValues(changes)...)
+		return nil
 	})
+	return accepted, err
+}
+
+// storeCompanies stores the rows. If they are a mass change, it stores only those that lose no parent.
+func storeCompanies(ctx context.Context, s *session, rows []affiliation) error {
+	revision, err := s.db.Revision(ctx)
+	if err != nil {
+		return err
+	}
+	parents, err := s.db.Companies.CompanyParents(ctx, revision)
+	if err != nil {
+		return err
+	}
+	changes := masschange.NewTally(masschange.Companies())
+	var harmless []affiliation
+	for _, wanted := range rows {
+		stored := affiliation{CompanyID: wanted.CompanyID, ParentID: parents[wanted.CompanyID]}
+		changes.Add(&stored, &wanted)
+		if !changes.Watches(&stored, &wanted) {
+			harmless = append(harmless, wanted)
+		}
+	}
+	findings, err := changes.Findings(func(visit func(*affiliation)) error {
+		for company, parent := range parents {
+			visit(&affiliation{CompanyID: company, ParentID: parent})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	refusal, err := s.judge(ctx, findings)
+	if err != nil {
+		return err
+	}
+	if refusal != nil {
+		s.summary.withhold(0, len(rows)-len(harmless))
+		rows = harmless
+	}
+	_, err = s.db.Companies.PutAffiliations(ctx, s.mode, rows)
+	return errors.Join(refusal, err)
 }

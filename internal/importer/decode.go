@@ -30,8 +30,14 @@ type schema[R any] struct {
 	checkColumns func(has func(field string) bool, unknown []string) error
 }
 
+// fieldSet has a bit for each of a schema's fields, by its index.
+type fieldSet uint64
+
+// maxFields is how many fields a fieldSet can hold.
+const maxFields = 64
+
 // bitOf returns a field's bit in a row's given and filled.
-func (s *schema[R]) bitOf(name string) uint32 {
+func (s *schema[R]) bitOf(name string) fieldSet {
 	return 1 << slices.IndexFunc(s.fields, func(f field[R]) bool { return f.name == name })
 }
 
@@ -40,7 +46,7 @@ type row[R any] struct {
 	table.Row
 	values R
 	// given has a bit for each field that the row sets or clears, and filled for each that it sets.
-	given, filled uint32
+	given, filled fieldSet
 	// fault is why the row is not stored. If repeated, that is only because it already was.
 	fault    error
 	repeated bool
@@ -57,12 +63,16 @@ type decoder[R any] struct {
 	*schema[R]
 	zone    *time.Location
 	columns *columns[R]
-	keyBits []uint32
+	keyBits []fieldSet
 }
 
 func newDecoder[R any](schema *schema[R], options Options) (*decoder[R], error) {
+	if len(schema.fields) > maxFields {
+		return nil, fmt.Errorf("a kind of record can have at most %d fields", maxFields)
+	}
 	columns, err := newColumns(schema, options.Map)
-	d := &decoder[R]{schema: schema, zone: options.Zone, columns: columns, keyBits: make([]uint32, len(schema.keys))}
+	d := &decoder[R]{schema: schema, zone: options.Zone, columns: columns}
+	d.keyBits = make([]fieldSet, len(schema.keys))
 	for i, group := range schema.keys {
 		for j, f := range schema.fields {
 			if slices.Contains(group, f.name) {
@@ -94,7 +104,7 @@ func (d *decoder[R]) checkHeader(header []string) error {
 	return nil
 }
 
-func (d *decoder[R]) missingKey(fields uint32) string {
+func (d *decoder[R]) missingKey(fields fieldSet) string {
 	for i, bits := range d.keyBits {
 		if fields&bits == 0 {
 			return strings.Join(d.keys[i], " or ")
@@ -106,7 +116,7 @@ func (d *decoder[R]) missingKey(fields uint32) string {
 func (d *decoder[R]) decode(source table.Row) *row[R] {
 	r := &row[R]{Row: source, fault: source.Broken}
 	if r.fault != nil {
-		d.salvage(r)
+		d.findIDs(r)
 		return r
 	}
 	layout := d.columns.layoutOf(source.Names)
@@ -150,9 +160,9 @@ func withFault(earlier, err error) error {
 	return fmt.Errorf("%w; %w", earlier, err)
 }
 
-// salvage looks for the id of a broken row, or of the candidate whom it is about. In a table, cells after
+// findIDs looks for the id of a broken row, or of the candidate whom it is about. In a table, cells after
 // the first may have slipped.
-func (d *decoder[R]) salvage(r *row[R]) {
+func (d *decoder[R]) findIDs(r *row[R]) {
 	for i, cell := range r.Cells[:min(len(r.Cells), len(r.Names))] {
 		field, id := d.columns.fieldOf(r.Names[i]), trim(strings.Trim(unguard(trim(cell.Text)), `"`))
 		if field < 0 || id == "" || checkID(id) != nil {

@@ -16,8 +16,8 @@ type deferredRow[R any] struct {
 	Line   int
 	IDs    []string
 	Values R
-	Given  uint32
-	Filled uint32
+	Given  fieldSet
+	Filled fieldSet
 	Lifts  []deferredLift
 	New    bool
 
@@ -55,7 +55,7 @@ func (d *deferredRow[R]) row() *row[R] {
 	return r
 }
 
-// deferral holds the rows of one import that wait for the verdict.
+// deferral holds the rows of one import that wait until the whole input has been judged.
 type deferral[R any] struct {
 	*guard[R]
 	rows spool[deferredRow[R]]
@@ -63,8 +63,8 @@ type deferral[R any] struct {
 	added, updated int
 }
 
-// screen lets each patch note its edit, and wait if it must.
-func (d *deferral[R]) screen(patches []scout.Patch[R]) []edit[R] {
+// watch makes each patch record its edit in the result, and wait if it adds a record or shows a watched change.
+func (d *deferral[R]) watch(patches []scout.Patch[R]) []edit[R] {
 	edits := make([]edit[R], len(patches))
 	for i := range patches {
 		patches[i].Defer = func(stored, wanted *R, live bool) bool {

@@ -15,7 +15,7 @@ type firstRow struct {
 	digest uint64
 }
 
-// markDuplicates faults every row whose id has been seen. Which of two different rows is right cannot
+// markDuplicates rejects every row whose id has been seen. Which of two different rows is right cannot
 // be known, and letting the later one win could drop a block.
 func markDuplicates[R any](seen firstRows, rows []*row[R]) {
 	for _, r := range rows {
@@ -30,7 +30,8 @@ func markDuplicates[R any](seen firstRows, rows []*row[R]) {
 				seen[strings.Clone(id)] = firstRow{r.Line, digest}
 			case r.fault != nil:
 			case first.digest == digest:
-				r.repeated, r.fault = true, fmt.Errorf("id: duplicate of line %d with the same values; skipped", first.line)
+				r.repeated = true
+				r.fault = fmt.Errorf("id: duplicate of line %d with the same values; skipped", first.line)
 			default:
 				r.fault = fmt.Errorf("id: duplicate of line %d with other values; merge the two rows", first.line)
 			}

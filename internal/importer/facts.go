@@ -15,7 +15,7 @@ func importOptOuts(ctx context.Context, s *session) error {
 		if err := holdOptedOut(ctx, s, rows); err != nil {
 			return 0, 0, err
 		}
-		optOuts := soundValues(rows)
+		optOuts := validValues(rows)
 		for i := range optOuts {
 			optOuts[i].Reason = cmp.Or(optOuts[i].Reason, scout.Unsubscribe)
 		}
@@ -29,7 +29,7 @@ func importExclusions(ctx context.Context, s *session) error {
 		if err := holdExcluded(ctx, s, rows); err != nil {
 			return 0, 0, err
 		}
-		exclusions := soundValues(rows)
+		exclusions := validValues(rows)
 		var blocks []string
 		for _, e := range exclusions {
 			blocks = append(blocks, e.CompanyID)
@@ -44,18 +44,24 @@ func importExclusions(ctx context.Context, s *session) error {
 
 func importHistory(ctx context.Context, s *session) error {
 	loader := s.db.History.LoadHistory(s.mode, history.Buffer)
-	err := loadFacts(ctx, s, &historySchema, func(rows []*row[scout.PastMail]) (int, int, error) { return loader.Add(ctx, soundValues(rows)) })
+	err := loadFacts(ctx, s, &historySchema, func(rows []*row[scout.PastMail]) (int, int, error) {
+		return loader.Add(ctx, validValues(rows))
+	})
 	// Rows read before a fault in the input are kept, as for every other kind.
 	added, known, flushErr := loader.Flush(ctx)
-	s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known
+	s.summary.Added += added
+	s.summary.Unchanged += known
 	return cmp.Or(err, flushErr)
 }
 
-func loadFacts[R any](ctx context.Context, s *session, schema *schema[R], write func([]*row[R]) (added, known int, err error)) error {
+func loadFacts[R any](
+	ctx context.Context, s *session, schema *schema[R], write func([]*row[R]) (added, known int, err error),
+) error {
 	return load(ctx, s, schema, func(rows []*row[R]) error {
 		added, known, err := write(rows)
 		if err == nil {
-			s.summary.Added, s.summary.Unchanged = s.summary.Added+added, s.summary.Unchanged+known
+			s.summary.Added += added
+			s.summary.Unchanged += known
 		}
 		return err
 	})

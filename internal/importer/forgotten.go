@@ -9,7 +9,7 @@ import (
 
 var errForgotten = errors.New("skipped: the id or address is that of someone who was forgotten")
 
-// skipForgotten sets aside the rows about forgotten people, sound or not, so that a platform that still lists
+// skipForgotten sets aside the rows about forgotten people, valid or not, so that a platform that still lists
 // them does not fail every night. An opt-out that also names someone else still counts for them.
 func skipForgotten[R any](ctx context.Context, s *session, about func(*R) scout.Subject, rows []*row[R]) error {
 	if about == nil {

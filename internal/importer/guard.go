@@ -32,14 +32,6 @@ type guard[R any] struct {
 	refusedToAdd func(context.Context, []*row[R]) error
 }
 
-func newGuard[R any](ctx context.Context, s *session, live int) (*guard[R], error) {
-	if g, isJobs := any(guardJobs(s)).(*guard[R]); isJobs {
-		return g, nil
-	}
-	g, err := guardCandidates(ctx, s, live)
-	return any(g).(*guard[R]), err
-}
-
 func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidate], error) {
 	unsubscribes, err := s.db.Records.LatestUnsubscribes(ctx)
 	checks := masschange.Candidates(func(c *candidate) time.Time { return unsubscribes[c.ID] })
@@ -58,13 +50,13 @@ func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidat
 	}, err
 }
 
-func guardJobs(s *session) *guard[job] {
+func guardJobs(_ context.Context, s *session, _ int) (*guard[job], error) {
 	return &guard[job]{
 		tally:   masschange.NewTally(masschange.Jobs(time.Now())),
 		each:    s.db.Records.EachJob,
 		trusted: s.db.Records.TrustedJobs,
 		narrow:  masschange.NarrowJob,
-	}
+	}, nil
 }
 
 var errSharerRefuses = errors.New("the input was refused, and this new record at a known address refuses some mail")
@@ -85,7 +77,7 @@ func (s *session) holdSharers(ctx context.Context, rows []*row[candidate]) error
 type edit[R any] struct {
 	id             string
 	stored, wanted *R
-	// deferred reports that the row waits for the verdict.
+	// deferred reports that the row waits until the whole input has been judged.
 	deferred bool
 }
 

@@ -81,23 +81,21 @@ func (s *session) endHolds(ctx context.Context, kind Kind) error {
 	return s.db.Consent.EndHolds(ctx, seqs)
 }
 
-// descriptiveFields say who a candidate is. Every other field can refuse mail, or send it elsewhere.
-var descriptiveFields = []string{
-	"id", "name", "locale", "last_active_at", "title", "resume", "occupations", "industries", "skills", "years",
-}
-
-// limitingFields names the fields, other than descriptive ones, that a row of candidates has columns for.
+// limitingFields names the fields that can limit mail and that a row of candidates has columns for.
 func limitingFields(columns *columns[candidate], r *row[candidate]) []string {
 	var names []string
 	for _, name := range r.Names {
-		switch i := columns.fieldOf(name); {
-		case i < 0 || slices.Contains(descriptiveFields, candidateSchema.fields[i].name):
-		case candidateSchema.fields[i].name == statusField:
+		i := columns.fieldOf(name)
+		if i < 0 {
+			continue
+		}
+		switch f := scout.CandidateFields.Named(candidateSchema.fields[i].name); {
+		case f.Type == scout.TypeStatus:
 			// Each kind of status column says something else, so each goes by the first of its names.
 			kind, _, _ := strings.Cut(columns.statusColumnOf(name).names, " ")
 			names = append(names, kind)
-		default:
-			names = append(names, candidateSchema.fields[i].name)
+		case f.LimitsMail:
+			names = append(names, f.Name)
 		}
 	}
 	slices.Sort(names)

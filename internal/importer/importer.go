@@ -171,7 +171,7 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	case History:
 		err = importHistory(ctx, s)
 	case Companies:
-		err = s.logged(ctx, kind, importGuardedCompanies)
+		err = s.logged(ctx, kind, importCompanies)
 	}
 	if err == nil {
 		err = s.endHolds(ctx, kind)

@@ -9,7 +9,8 @@ import (
 var (
 	complaintReason = anyOf(`spam|complain|abuse|junk|fbl|feedbackloop|苦情|迷惑|スパム|クレーム`)
 	bounceReason    = anyOf(
-		`bounc|invalid|undeliver|unknownuser|userunknown|nosuchuser|mailboxfull|^(hard|soft|cleaned|dropped)$|^[45]\d\d`,
+		`bounc|invalid|undeliver|unknownuser|userunknown|nosuchuser|mailboxfull`,
+		`^(hard|soft|cleaned|dropped)$|^[45]\d\d`,
 		`バウンス|不達|不着|宛先不明|(配信|送信)(エラー|失敗|不能)|エラーメール`,
 	)
 	unsubscribeReason = anyOf(

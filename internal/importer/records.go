@@ -14,18 +14,16 @@ import (
 // recordImport imports jobs or candidates: rows that change the record with their id.
 type recordImport[R any] struct {
 	schema *schema[R]
-	// check holds a record to the rules that span fields, or that a partial row cannot show.
+	// check applies the rules that need the whole record, of which a row may give only a part.
 	check func(*R) error
 	patch func(context.Context, imports.Mode, []scout.Patch[R]) ([]scout.Outcome, error)
 	ids   records.IDTable
-	// safeguard stops the mail that rows which cannot be trusted may have been meant to stop.
+	// newGuard prepares the search for mass changes, given the number of live records.
+	newGuard func(ctx context.Context, s *session, live int) (*guard[R], error)
+	// safeguard sees the rejected rows. They may have been meant to stop mail, so it stops that mail.
 	safeguard func(context.Context, *session, []*row[R]) error
 	// accepted, if not nil, sees the rows that had no fault.
 	accepted func(context.Context, *session, []*row[R]) error
-}
-
-func required(field string) error {
-	return fmt.Errorf("%s: a new record needs a value, and a known one cannot lose it", field)
 }
 
 // reading is what an input has shown so far.
@@ -48,7 +46,7 @@ func (k recordImport[R]) begin(ctx context.Context, s *session) (in *reading[R],
 	if in.before, err = k.ids.Live(ctx); err != nil || in.before == 0 {
 		return in, err
 	}
-	g, err := newGuard[R](ctx, s, in.before)
+	g, err := k.newGuard(ctx, s, in.before)
 	in.deferral = &deferral[R]{guard: g}
 	return in, err
 }
@@ -78,7 +76,7 @@ func (k recordImport[R]) load(ctx context.Context, s *session) error {
 // take writes a batch, and deals with the rows that it rejects.
 func (k recordImport[R]) take(ctx context.Context, s *session, in *reading[R], rows []*row[R]) error {
 	markDuplicates(in.seen, rows)
-	if err := k.write(ctx, s, in.deferral, sound(rows)); err != nil {
+	if err := k.write(ctx, s, in.deferral, validRows(rows)); err != nil {
 		return err
 	}
 	var untrusted []*row[R]
@@ -163,7 +161,7 @@ func (k recordImport[R]) write(ctx context.Context, s *session, d *deferral[R], 
 	var edits []edit[R]
 	patches := k.patches(rows)
 	if d != nil {
-		edits = d.screen(patches)
+		edits = d.watch(patches)
 	}
 	outcomes, err := k.patch(ctx, s.mode, patches)
 	if err != nil {
@@ -182,5 +180,5 @@ func (k recordImport[R]) write(ctx context.Context, s *session, d *deferral[R], 
 	if k.accepted == nil {
 		return nil
 	}
-	return k.accepted(ctx, s, sound(rows))
+	return k.accepted(ctx, s, validRows(rows))
 }

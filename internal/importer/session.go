@@ -23,8 +23,6 @@ type session struct {
 	holds   holds
 	// doubts has the reasons to refuse the input, whether or not the operator accepts them.
 	doubts []string
-	// affiliations are the rows of companies that wait for the verdict.
-	affiliations []scout.Affiliation
 }
 
 // load gives each batch to write, which may reject more rows, and then reports it.
@@ -73,8 +71,8 @@ func report[R any](s *session, b batch[R]) error {
 	return nil
 }
 
-// sound returns the rows that have no fault.
-func sound[R any](rows []*row[R]) []*row[R] {
+// validRows returns the rows that have no fault.
+func validRows[R any](rows []*row[R]) []*row[R] {
 	good := make([]*row[R], 0, len(rows))
 	for _, r := range rows {
 		if r.fault == nil {
@@ -84,10 +82,10 @@ func sound[R any](rows []*row[R]) []*row[R] {
 	return good
 }
 
-// soundValues returns the values of the rows that have no fault.
-func soundValues[R any](rows []*row[R]) []R {
+// validValues returns the values of the rows that have no fault.
+func validValues[R any](rows []*row[R]) []R {
 	values := make([]R, 0, len(rows))
-	for _, r := range sound(rows) {
+	for _, r := range validRows(rows) {
 		values = append(values, r.values)
 	}
 	return values

@@ -21,16 +21,24 @@ type Outcome struct {
 
 var outcomeSchema = schema[Outcome]{
 	keys: [][]string{{"job_id"}, {"candidate_id", "matched"}},
-	fields: []field[Outcome]{
-		{"job_id", jobIDAliases, into(reference, func(o *Outcome) *string { return &o.JobID }, parseID)},
-		{"candidate_id", candidateIDAliases, into(reference, func(o *Outcome) *string { return &o.CandidateID }, parseID)},
-		{"matched", "対象者数 該当者数", into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, countWith(math.MaxInt32))},
-		{"sent_at", "date 送信日 送信日時 配信日 配信日時", into(quantity, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day },
-			func(in input) (scout.Opt[scout.Date], error) {
-				day, err := parseDay(in)
-				return scout.Some(day), err
-			})},
-	},
+	fields: []field[Outcome]{{
+		"job_id", scout.JobIDAliases,
+		into(reference, func(o *Outcome) *string { return &o.JobID }, parseID),
+	}, {
+		"candidate_id", scout.CandidateIDAliases,
+		into(reference, func(o *Outcome) *string { return &o.CandidateID }, parseID),
+	}, {
+		"matched", "対象者数 該当者数",
+		into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, countWith(math.MaxInt32)),
+	}, {
+		"sent_at", "date 送信日 送信日時 配信日 配信日時",
+		into(quantity, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day }, parseOptionalDay),
+	}},
+}
+
+func parseOptionalDay(in input) (scout.Opt[scout.Date], error) {
+	day, err := parseDay(in)
+	return scout.Some(day), err
 }
 
 // EachOutcome visits the rows of another batch's audiences or sends.
@@ -39,8 +47,11 @@ func EachOutcome(ctx context.Context, source Source, options Options, visit func
 }
 
 var cohortSchema = schema[string]{
-	keys:   [][]string{{"candidate_id"}},
-	fields: []field[string]{{"candidate_id", "id " + candidateIDAliases, into(reference, func(id *string) *string { return id }, parseID)}},
+	keys: [][]string{{"candidate_id"}},
+	fields: []field[string]{{
+		"candidate_id", "id " + scout.CandidateIDAliases,
+		into(reference, func(id *string) *string { return id }, parseID),
+	}},
 }
 
 // ReadCohort returns the candidate ids of a file, which must have some.
@@ -55,7 +66,9 @@ func ReadCohort(ctx context.Context, source Source, options Options) (ids []stri
 	return ids, err
 }
 
-func readWhole[R any](ctx context.Context, source Source, options Options, schema *schema[R], visit func(R) error) error {
+func readWhole[R any](
+	ctx context.Context, source Source, options Options, schema *schema[R], visit func(R) error,
+) error {
 	var problem error
 	err := eachBatch(ctx, source, options, schema, func(b batch[R]) error {
 		for _, r := range b.rows {

@@ -45,7 +45,7 @@ func (c *Candidate) Avoids() []string {
 	return append([]string{c.CompanyID}, c.BlockedCompanies...)
 }
 
-// SearchText is what keyword conditions are held against. No phrase may span two of its items.
+// SearchText is the text in which keywords are searched for. No phrase may span two of its items.
 func (c *Candidate) SearchText() []string {
 	return append([]string{c.Title, c.Resume}, c.Skills...)
 }

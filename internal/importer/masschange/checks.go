@@ -21,20 +21,41 @@ func ChangesUnit(stored, wanted scout.Opt[int64]) bool {
 	return low > 0 && high/low >= unitFactor
 }
 
-// emptied is the check of a value that limits mail for as long as a record has it.
-func emptied[R any](records, field string, has func(*R) bool) Check[R] {
-	return Check[R]{
-		Change: "lose it", Among: records + " with " + field,
-		Could: has,
-		Shows: func(_, wanted *R) bool { return !has(wanted) },
+// emptied returns a check for each field that limits mail for as long as a record has a value in it.
+func emptied[R any](records string, fields scout.Fields[R]) (checks []Check[R]) {
+	for _, f := range fields {
+		if !f.LimitsMail || slices.Contains(typesWithOwnChecks, f.Type) {
+			continue
+		}
+		has := f.IsSet
+		if isLowerBound(f.Name) {
+			has = func(record *R) bool { return f.Number(record).V > 0 }
+		}
+		checks = append(checks, Check[R]{
+			Change: "lose it", Among: records + " with " + f.Name,
+			Could: has,
+			Shows: func(_, wanted *R) bool { return !has(wanted) },
+		})
 	}
+	return checks
+}
+
+// typesWithOwnChecks are the types of field that can widen who is mailed in other ways than by being emptied.
+var typesWithOwnChecks = []scout.FieldType{
+	scout.TypeEmail, scout.TypeStatus, scout.TypeConsent, scout.TypeCompanyID, scout.TypeCompanyIDs,
+}
+
+// isLowerBound reports whether a field is the least that its record accepts. A lower bound of 0 is as good as none.
+func isLowerBound(name string) bool {
+	return name == "min_salary" || slices.ContainsFunc(scout.FieldConditions, func(c *scout.Condition) bool {
+		return c.Min != nil && c.Min.Name == name
+	})
 }
 
 // Candidates returns the checks of candidates. unsubscribedAt gives the time of someone's latest unsubscribe, or zero.
 func Candidates(unsubscribedAt func(*candidate) time.Time) []Check[candidate] {
 	hasConsent := func(c *candidate) bool { return !c.ConsentedAt.IsZero() }
-	hasPay := func(c *candidate) bool { return c.MinSalary.V > 0 }
-	return []Check[candidate]{{
+	checks := []Check[candidate]{{
 		Change: "lose a block", Among: "candidates with blocked_companies",
 		Could: func(c *candidate) bool { return len(c.BlockedCompanies) > 0 },
 		Shows: func(stored, wanted *candidate) bool {
@@ -75,17 +96,15 @@ func Candidates(unsubscribedAt func(*candidate) time.Time) []Check[candidate] {
 		Shows: func(_, wanted *candidate) bool { return wanted.Status == scout.StatusActive },
 	}, {
 		Change: "have it change its unit", Among: "candidates with min_salary",
-		Could: hasPay,
+		Could: func(c *candidate) bool { return c.MinSalary.V > 0 },
 		Shows: func(stored, wanted *candidate) bool { return ChangesUnit(stored.MinSalary, wanted.MinSalary) },
-	},
-		emptied("candidates", "min_salary", hasPay),
-		emptied("candidates", "locations", func(c *candidate) bool { return len(c.Locations) > 0 }),
-	}
+	}}
+	return append(checks, emptied("candidates", scout.CandidateFields)...)
 }
 
 // Jobs returns the checks of jobs, as they stand at a time.
 func Jobs(now time.Time) []Check[job] {
-	return []Check[job]{{
+	checks := []Check[job]{{
 		Change: "open again", Among: "closed jobs", Routine: true,
 		Could: func(j *job) bool { return !j.OpenAt(now) },
 		Shows: func(_, wanted *job) bool { return wanted.OpenAt(now) },
@@ -98,19 +117,8 @@ func Jobs(now time.Time) []Check[job] {
 		Shows: func(stored, wanted *job) bool {
 			return ChangesUnit(stored.SalaryMin, wanted.SalaryMin) || ChangesUnit(stored.SalaryMax, wanted.SalaryMax)
 		},
-	},
-		emptied("jobs", "salary_max", func(j *job) bool { return j.SalaryMax.Valid }),
-		emptied("jobs", "closes_at", func(j *job) bool { return !j.ClosesAt.IsZero() }),
-		emptied("jobs", "daily_quota", func(j *job) bool { return j.DailyQuota.Valid }),
-		emptied("jobs", "locations", func(j *job) bool { return len(j.Locations) > 0 }),
-		emptied("jobs", "scout_occupations", func(j *job) bool { return len(j.Scout.Occupations) > 0 }),
-		emptied("jobs", "scout_industries", func(j *job) bool { return len(j.Scout.Industries) > 0 }),
-		emptied("jobs", "scout_skills", func(j *job) bool { return len(j.Scout.Skills) > 0 }),
-		emptied("jobs", "scout_min_years", func(j *job) bool { return j.Scout.MinYears.V > 0 }),
-		emptied("jobs", "scout_max_years", func(j *job) bool { return j.Scout.MaxYears.Valid }),
-		emptied("jobs", "scout_active_days", func(j *job) bool { return j.Scout.ActiveDays.Valid }),
-		emptied("jobs", "scout_keywords", func(j *job) bool { return j.Scout.Keywords != "" }),
-	}
+	}}
+	return append(checks, emptied("jobs", scout.JobFields)...)
 }
 
 // Companies returns the checks of how companies are grouped.

@@ -15,7 +15,11 @@ func NarrowCandidate(stored, wanted *scout.Candidate) {
 	if wanted.MinSalary.V > stored.MinSalary.V && !ChangesUnit(stored.MinSalary, wanted.MinSalary) {
 		stored.MinSalary = wanted.MinSalary
 	}
-	takeList(&stored.Locations, wanted.Locations)
+	for _, f := range scout.CandidateFields {
+		if f.LimitsMail && (f.Type == scout.TypePlaces || f.Type == scout.TypeLabels) {
+			takeIfSet(f, stored, wanted)
+		}
+	}
 }
 
 // NarrowJob applies the part of a refused row that limits mail: its closing, and the conditions that it states.
@@ -26,35 +30,43 @@ func NarrowJob(stored, wanted *scout.Job) {
 	if paysLess && !otherUnit {
 		stored.SalaryMin, stored.SalaryMax = wanted.SalaryMin, wanted.SalaryMax
 	}
-	takeList(&stored.Locations, wanted.Locations)
-
-	to, from := &stored.Scout, &wanted.Scout
-	takeList(&to.Occupations, from.Occupations)
-	takeList(&to.Industries, from.Industries)
-	takeList(&to.Skills, from.Skills)
-	if from.Keywords != "" {
-		to.Keywords = from.Keywords
-	}
-	if from.MinYears.V > to.MinYears.V {
-		to.MinYears = from.MinYears
-	}
-	takeLower(&to.MaxYears, from.MaxYears)
-	takeLower(&to.ActiveDays, from.ActiveDays)
-	if to.MaxYears.Valid && to.MinYears.V > to.MaxYears.V {
-		// The old and new ranges have nothing in common.
-		to.MinYears, to.MaxYears = from.MinYears, from.MaxYears
+	for _, c := range scout.FieldConditions {
+		switch {
+		case c.Max != nil && c.Max.Type == scout.TypePay:
+			// The salary was narrowed above, where its unit is checked.
+		case c.Kind == scout.InRange:
+			narrowRange(c, stored, wanted)
+		case c.Kind == scout.WithinDays:
+			takeIfLower(c.Job, stored, wanted)
+		default:
+			takeIfSet(c.Job, stored, wanted)
+		}
 	}
 }
 
-// takeList takes a list unless it is empty, which would admit everyone.
-func takeList(stored *[]string, wanted []string) {
-	if len(wanted) > 0 {
-		*stored = wanted
+// narrowRange keeps what the stored and the wanted range have in common. If that is nothing, it takes the wanted one.
+func narrowRange(c *scout.Condition, stored, wanted *scout.Job) {
+	if c.Min != nil && c.Min.Number(wanted).V > c.Min.Number(stored).V {
+		c.Min.At.Copy(stored, wanted)
+	}
+	if c.Max != nil {
+		takeIfLower(c.Max, stored, wanted)
+	}
+	if low, high := c.Bounds(stored); high.Valid && low.V > high.V {
+		c.Min.At.Copy(stored, wanted)
+		c.Max.At.Copy(stored, wanted)
 	}
 }
 
-func takeLower[N int | float64](stored *scout.Opt[N], wanted scout.Opt[N]) {
-	if wanted.Valid && (!stored.Valid || wanted.V < stored.V) {
-		*stored = wanted
+// takeIfSet takes the wanted value unless it is empty, which would admit everyone.
+func takeIfSet[R any](f *scout.Field[R], stored, wanted *R) {
+	if f.IsSet(wanted) {
+		f.At.Copy(stored, wanted)
+	}
+}
+
+func takeIfLower(f *scout.Field[scout.Job], stored, wanted *scout.Job) {
+	if !f.IsSet(stored) || f.Number(wanted).V < f.Number(stored).V {
+		takeIfSet(f, stored, wanted)
 	}
 }

@@ -11,10 +11,11 @@ import (
 
 const separators = ",\t;|"
 
-var errQuote = errors.New(`a quoted cell is not closed, or text follows its closing quote; write a quote inside a cell as ""`)
+var errQuote = errors.New(`a quoted cell is not closed, or text follows its closing quote; ` +
+	`write a quote inside a cell as ""`)
 
 type csvReader struct {
-	text      *tape
+	text      *textBuffer
 	separator rune
 	header    []string
 	// escaped reports a file of rejected rows, whose cells are guarded against spreadsheets.
@@ -32,7 +33,7 @@ func newParser(in io.Reader, separator rune, lazy bool) *csv.Reader {
 }
 
 // openCSV takes as the header the first row with the most known names, under any separator.
-func openCSV(text *tape, head []byte, options Options) (Reader, error) {
+func openCSV(text *textBuffer, head []byte, options Options) (Reader, error) {
 	r := &csvReader{text: text}
 	best, end := 0, 0
 	for _, separator := range separators {

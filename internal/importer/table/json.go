@@ -18,7 +18,7 @@ type objectParser struct {
 	names []string
 }
 
-func (p *objectParser) row(text *tape, line int, raw []byte, broken error) Row {
+func (p *objectParser) row(text *textBuffer, line int, raw []byte, broken error) Row {
 	row := Row{Line: line, Raw: raw, Size: len(raw), Broken: broken}
 	if broken == nil && text.decoded && text.garbled(raw) {
 		row.Broken = errEncoding
@@ -143,13 +143,14 @@ func salvage(row *Row) {
 		if err != nil {
 			text = bytes.Trim(member[2], `"'`)
 		}
-		row.Names, row.Cells = append(row.Names, string(member[1])), append(row.Cells, Cell{Form: Exact, Text: string(text)})
+		row.Names = append(row.Names, string(member[1]))
+		row.Cells = append(row.Cells, Cell{Form: Exact, Text: string(text)})
 	}
 }
 
 // jsonLineReader reads an object from each line, so a broken one costs only itself.
 type jsonLineReader struct {
-	text   *tape
+	text   *textBuffer
 	parser objectParser
 }
 
@@ -171,15 +172,16 @@ func (r *jsonLineReader) Next() (Row, error) {
 // jsonValueReader reads the objects of an array, or objects that span lines. Nothing after
 // a fault in their syntax can be read.
 type jsonValueReader struct {
-	text    *tape
+	text    *textBuffer
 	decoder *jsontext.Decoder
 	offset  int64
 	parser  objectParser
 }
 
-func newJSONValues(text *tape) Reader {
+func newJSONValues(text *textBuffer) Reader {
 	// These faults are left for the object's own parser, where they cost one row.
-	return &jsonValueReader{text: text, decoder: jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return &jsonValueReader{text: text, decoder: decoder}
 }
 
 func (r *jsonValueReader) Header() []string { return nil }

@@ -15,12 +15,12 @@ type BareList struct {
 }
 
 type listReader struct {
-	text   *tape
+	text   *textBuffer
 	header []string
 }
 
 // openList reads a text whose first line is a value, or whose second is, under a heading of one cell.
-func openList(text *tape, head []byte, list *BareList) (Reader, error) {
+func openList(text *textBuffer, head []byte, list *BareList) (Reader, error) {
 	headingEnd, offset := 0, 0
 	for line := range bytes.Lines(head) {
 		offset += len(line)

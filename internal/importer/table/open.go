@@ -43,7 +43,7 @@ func Open(file io.Reader, options Options) (Reader, error) {
 	case startsWith(in, "\xd0\xcf\x11\xe0"):
 		return nil, errors.New("this is an .xls or password-protected workbook; save it as plain .xlsx or CSV")
 	}
-	text, err := newTape(in, options.Encoding)
+	text, err := newTextBuffer(in, options.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func startsWith(in *bufio.Reader, magic string) bool {
 	return string(head) == magic
 }
 
-func newTape(in *bufio.Reader, label string) (*tape, error) {
+func newTextBuffer(in *bufio.Reader, label string) (*textBuffer, error) {
 	var decoder transform.Transformer = transform.Nop
 	if label != "" {
 		if label == "cp932" || label == "CP932" {
@@ -84,5 +84,6 @@ func newTape(in *bufio.Reader, label string) (*tape, error) {
 		decoder = encoding.NewDecoder()
 	}
 	decoded := label != "" || startsWith(in, "\xff\xfe") || startsWith(in, "\xfe\xff")
-	return &tape{source: transform.NewReader(in, unicode.BOMOverride(decoder)), decoded: decoded, line: 1}, nil
+	source := transform.NewReader(in, unicode.BOMOverride(decoder))
+	return &textBuffer{source: source, decoded: decoded, line: 1}, nil
 }

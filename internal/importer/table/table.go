@@ -18,7 +18,8 @@ const (
 var (
 	errRowTooLong     = fmt.Errorf("the row is longer than %d MiB, or a quote in it is never closed", MaxRowBytes>>20)
 	errTooManyColumns = fmt.Errorf("the row has more than %d columns", MaxColumns)
-	errEncoding       = errors.New("the text is not valid in its encoding; name the right one, such as --encoding shift_jis")
+	errEncoding       = errors.New("the text is not valid in its encoding; " +
+		"name the right one, such as --encoding shift_jis")
 
 	// ErrNoHeader reports a table in which no row names a known column.
 	ErrNoHeader = errors.New("found no header row with a known column")
@@ -130,7 +131,8 @@ func gridRow(line int, header, texts []string, form Form) Row {
 		row.Broken = errRowTooLong
 	case row.Broken != nil:
 	case len(texts) > len(header):
-		row.Broken = fmt.Errorf("the row has %d cells and the header %d; quote any cell that contains the separator", len(texts), len(header))
+		row.Broken = fmt.Errorf("the row has %d cells and the header %d; quote any cell that contains the separator",
+			len(texts), len(header))
 	case len(texts) < len(header):
 		row.Broken = fmt.Errorf("the row has only %d of the header's %d cells", len(texts), len(header))
 	}

@@ -35,9 +35,11 @@ func openWorkbook(in io.Reader, options Options) (Reader, error) {
 	if len(zipped) > maxWorkbookBytes {
 		return nil, fmt.Errorf("the workbook is larger than %d MiB; save it as CSV", maxWorkbookBytes>>20)
 	}
-	book, err := excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	limits := excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes}
+	book, err := excelize.OpenReader(bytes.NewReader(zipped), limits)
 	if err != nil {
-		return nil, fmt.Errorf("this is not an .xlsx workbook of at most %d MiB unzipped: %w", maxWorkbookBytes>>20, err)
+		return nil, fmt.Errorf("this is not an .xlsx workbook of at most %d MiB unzipped: %w",
+			maxWorkbookBytes>>20, err)
 	}
 	r := &sheetReader{book: book}
 	if err := r.open(options); err != nil {

@@ -33,9 +33,10 @@ var (
 
 	namesYen  = regexp.MustCompile(`[¥\\円]|jpy|yen`)
 	notYearly = regexp.MustCompile(`[月週日時]|month|week|daily|day|hour|/ ?(mo?|hr?|wk?|d)\b`)
-	payWords  = regexp.MustCompile(`(想定|希望|予定)?年[収俸額]:?|[/ ] ?(年|year|yr)$|per year|a year|yearly|annually|annual|\(?税込み?\)?|程度|[¥\\円]|jpy|yen`)
-	payRange  = regexp.MustCompile(`[~〜–—−]|から| to |-`)
-	payUnits  = []struct {
+	payWords  = regexp.MustCompile(`(想定|希望|予定)?年[収俸額]:?|[/ ] ?(年|year|yr)$|` +
+		`per year|a year|yearly|annually|annual|\(?税込み?\)?|程度|[¥\\円]|jpy|yen`)
+	payRange = regexp.MustCompile(`[~〜–—−]|から| to |-`)
+	payUnits = []struct {
 		mark string
 		size float64
 	}{{"億", 1e8}, {"千万", 1e7}, {"百万", 1e6}, {"million", 1e6}, {"m", 1e6}, {"万", 1e4}, {"千", 1e3}, {"k", 1e3}}

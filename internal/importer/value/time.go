@@ -23,10 +23,12 @@ var (
 	yearLast  = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b`)
 	era       = regexp.MustCompile(`^(令和|平成) ?(\d{1,2}|元)`)
 	eraStarts = map[string]int{"令和": 2018, "平成": 1988}
-	named     = regexp.MustCompile(`^(?:[a-z]{3,9}, )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?),?[ -](\d{4})\b,?(.*)$`)
-	weekday   = regexp.MustCompile(`^ ?\([^\d()]{1,9}\)`)
-	oneDigit  = regexp.MustCompile(`\b(\d[分秒])`)
-	clock     = regexp.MustCompile(`^t?(午前|午後)?(\d{1,2})(?:時|[:時]?(\d\d)(?:分|[:分]?(\d\d)秒?(?:[.,](\d{1,9}))?)?) ?(am|pm)?` +
+	named     = regexp.MustCompile(`^(?:[a-z]{3,9}, )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?)` +
+		`,?[ -](\d{4})\b,?(.*)$`)
+	weekday  = regexp.MustCompile(`^ ?\([^\d()]{1,9}\)`)
+	oneDigit = regexp.MustCompile(`\b(\d[分秒])`)
+	clock    = regexp.MustCompile(`^t?(午前|午後)?` +
+		`(\d{1,2})(?:時|[:時]?(\d\d)(?:分|[:分]?(\d\d)秒?(?:[.,](\d{1,9}))?)?) ?(am|pm)?` +
 		` ?(?:(z|utc|gmt|jst)|(?:utc|gmt)?([+-])(\d\d):?(\d\d)?)?$`)
 )
 
@@ -86,9 +88,11 @@ func parseTime(text string, zone *time.Location) (Moment, error) {
 	}
 	switch {
 	case parts == nil && yearLast.MatchString(text):
-		return Moment{}, errors.New("the order of day, month and year is ambiguous; write the year first, as in 2026-04-01")
+		return Moment{}, errors.New("the order of day, month and year is ambiguous; " +
+			"write the year first, as in 2026-04-01")
 	case parts == nil && plainNumber.MatchString(text):
-		return Moment{}, errors.New("this is a bare number, perhaps a spreadsheet's day count or a Unix time; format it as a date such as 2026-04-01")
+		return Moment{}, errors.New("this is a bare number, perhaps a spreadsheet's day count or a Unix time; " +
+			"format it as a date such as 2026-04-01")
 	case parts == nil:
 		return Moment{}, errNotTime
 	}
@@ -132,9 +136,11 @@ func atClock(year int, month time.Month, day int, text string, zone *time.Locati
 	if parts == nil {
 		return time.Time{}, errNotTime
 	}
-	hour, minute, second, nanos := digits(parts[2]), digits(parts[3]), digits(parts[4]), digits((parts[5] + "000000000")[:9])
+	hour, minute, second := digits(parts[2]), digits(parts[3]), digits(parts[4])
+	nanos := digits((parts[5] + "000000000")[:9])
 	half := cmp.Or(parts[1], parts[6])
-	if minute > 59 || second > 59 || hour*3600+minute*60+second > 24*3600 || half != "" && hour > 12 || digits(parts[9]) > 23 {
+	pastMidnight := hour*3600+minute*60+second > 24*3600
+	if minute > 59 || second > 59 || pastMidnight || half != "" && hour > 12 || digits(parts[9]) > 23 {
 		return time.Time{}, errNoSuchDay
 	}
 	switch half {

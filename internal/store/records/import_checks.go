@@ -75,8 +75,8 @@ func (t *recordTable[R]) trusted(ctx context.Context, db *sqldb.DB, ids []string
 	if err != nil || len(refused) == 0 {
 		return nil, err
 	}
-	records, err := sqldb.Column[touchedRecord](ctx, db, `SELECT r.num, r.id, MAX(v.revision) AS earlier FROM `+t.Ids+` r
-		JOIN `+t.Versions+` v ON v.num = r.num AND v.revision NOT IN (?)
+	records, err := sqldb.Column[touchedRecord](ctx, db, `SELECT r.num, r.id, MAX(v.revision) AS earlier
+		FROM `+t.Ids+` r JOIN `+t.Versions+` v ON v.num = r.num AND v.revision NOT IN (?)
 		WHERE r.id IN (?) AND r.revision IN (?) GROUP BY r.num`, refused, ids, refused)
 	if err != nil {
 		return nil, err

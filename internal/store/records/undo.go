@@ -104,8 +104,9 @@ func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
 		return fmt.Errorf("%w import %d: the versions that it replaced have been pruned; import a good input instead",
 			ErrCannotUndo, entry.ID)
 	}
-	later, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports WHERE kind = ? AND last_revision > ? AND state <> ?
-		ORDER BY last_revision DESC LIMIT 1`, entry.Kind, entry.LastRevision, imports.ImportUndone)
+	later, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports
+		WHERE kind = ? AND last_revision > ? AND state <> ? ORDER BY last_revision DESC LIMIT 1`,
+		entry.Kind, entry.LastRevision, imports.ImportUndone)
 	if err != nil {
 		return err
 	}
@@ -117,8 +118,9 @@ func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
 		return nil
 	}
 	// Going over it again would bring back the values of an earlier import that has been undone since.
-	earlier, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports WHERE kind = ? AND last_revision BETWEEN 1 AND ?
-		AND undone_revision > ?`, entry.Kind, entry.LastRevision-1, entry.LastRevision)
+	earlier, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports
+		WHERE kind = ? AND last_revision BETWEEN 1 AND ? AND undone_revision > ?`,
+		entry.Kind, entry.LastRevision-1, entry.LastRevision)
 	if err == nil && len(earlier) > 0 {
 		err = fmt.Errorf("%w import %d again: import %d has been undone since", ErrCannotUndo, entry.ID, earlier[0])
 	}

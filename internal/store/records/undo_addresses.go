@@ -69,7 +69,8 @@ func (u *undoer) returnChoices(
 				JOIN `+t.name+` twin ON twin.address = o.address AND twin.revision < o.revision AND `+t.same+`
 				WHERE o.revision`+u.ofImport()+` AND `+sqldb.InForce("twin"), values...),
 			// One made since by id was filed under the wrong address too, where it would bar that address's owner.
-			sqldb.Stmt(`UPDATE IGNORE `+moved+` JOIN `+t.name+` o ON o.candidate_id = moved.id AND o.address = moved.wrong
+			sqldb.Stmt(`UPDATE IGNORE `+moved+`
+				JOIN `+t.name+` o ON o.candidate_id = moved.id AND o.address = moved.wrong
 				SET o.address = moved.own
 				WHERE moved.borrowed AND o.source IN ('import', 'support') AND o.revision > ?`,
 				append(values, u.entry.FirstRevision)...),

@@ -111,7 +111,9 @@ func loadJobEntries(
 	return nil
 }
 
-func insertCandidateEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Candidate]) error {
+func insertCandidateEntries(
+	ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Candidate],
+) error {
 	ids := sqldb.NewBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address)`,
 		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address`)
 	var blocks []string

@@ -10,9 +10,9 @@ import (
 
 const readBytes = 64 << 10
 
-// tape is text with every line ending turned into a line feed. It keeps what it has handed to a parser
-// until that is taken, so that a row can be shown, or read again after a fault. It bounds a row's size.
-type tape struct {
+// textBuffer reads text, and turns every line ending into a line feed. It keeps what a parser has read until
+// take is called, so that a row can be shown, or read again after a fault. It limits a row's size.
+type textBuffer struct {
 	source io.Reader
 	// decoded reports that U+FFFD stands for bytes that a decoder could not read.
 	decoded bool
@@ -26,7 +26,7 @@ type tape struct {
 }
 
 // fill reads more text, and reports whether there may be any.
-func (t *tape) fill() bool {
+func (t *textBuffer) fill() bool {
 	if t.err != nil {
 		return false
 	}
@@ -44,14 +44,16 @@ func (t *tape) fill() bool {
 			text = bytes.TrimPrefix(text, []byte("\n"))
 		}
 		t.afterCR = room[n-1] == '\r'
-		n = copy(room, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")))
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+		n = copy(room, text)
 	}
 	t.kept = t.kept[:len(t.kept)+n]
 	return true
 }
 
 // failure returns the error that ended the input early, if any.
-func (t *tape) failure() error {
+func (t *textBuffer) failure() error {
 	if errors.Is(t.err, io.EOF) {
 		return nil
 	}
@@ -59,7 +61,7 @@ func (t *tape) failure() error {
 }
 
 // peek returns the next n bytes, or all that are left.
-func (t *tape) peek(n int) ([]byte, error) {
+func (t *textBuffer) peek(n int) ([]byte, error) {
 	for len(t.kept) < n {
 		if !t.fill() {
 			return t.kept, t.failure()
@@ -68,7 +70,7 @@ func (t *tape) peek(n int) ([]byte, error) {
 	return t.kept[:n], nil
 }
 
-func (t *tape) Read(p []byte) (int, error) {
+func (t *textBuffer) Read(p []byte) (int, error) {
 	if t.handed > MaxRowBytes {
 		return 0, errRowTooLong
 	}
@@ -83,7 +85,7 @@ func (t *tape) Read(p []byte) (int, error) {
 }
 
 // take removes n bytes, which stay valid, and returns them with the line on which they start.
-func (t *tape) take(n int) (text []byte, line int) {
+func (t *textBuffer) take(n int) (text []byte, line int) {
 	text, line = t.kept[:n:n], t.line
 	t.kept, t.handed = t.kept[n:], max(t.handed-n, 0)
 	t.line += bytes.Count(text, []byte("\n"))
@@ -91,7 +93,7 @@ func (t *tape) take(n int) (text []byte, line int) {
 }
 
 // takeLine removes a line. Of one that is too long it returns only the start, with errRowTooLong.
-func (t *tape) takeLine() (text []byte, line int, err error) {
+func (t *textBuffer) takeLine() (text []byte, line int, err error) {
 	var start []byte
 	for searched := 0; ; {
 		end := bytes.IndexByte(t.kept[searched:], '\n')
@@ -123,6 +125,6 @@ func (t *tape) takeLine() (text []byte, line int, err error) {
 }
 
 // garbled reports whether text came from bytes that are not valid in their encoding.
-func (t *tape) garbled(text []byte) bool {
+func (t *textBuffer) garbled(text []byte) bool {
 	return !utf8.Valid(text) || t.decoded && bytes.Contains(text, []byte("\uFFFD"))
 }

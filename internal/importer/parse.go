@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,108 +16,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// shape is what a field's cell may hold.
-type shape uint8
-
-const (
-	words     shape = iota // text, taken as written
-	identity               // the id of the row's own record
-	reference              // the id of another record
-	quantity               // a number or a time
-	money
-	list
-	flag // a word, a number, true or false that says whether mail must stop
-)
-
-// field is one column of a kind of row.
-type field[R any] struct {
-	name string
-	// aliases are other names, separated by spaces.
-	aliases string
-	access[R]
-}
-
-// access is how a field gets into a record.
-type access[R any] struct {
-	shape shape
-	// read is not called for an empty cell, so that copy then clears the field.
-	read func(*R, input) error
-	copy func(to, from *R)
-}
-
-// into reads a cell with parse and keeps the result where at points. A bad cell leaves nothing there.
-func into[R, V any](shape shape, at func(*R) *V, parse func(input) (V, error)) access[R] {
-	return access[R]{
-		shape: shape,
-		read: func(r *R, in input) error {
-			parsed, err := parse(in)
-			if err == nil {
-				*at(r) = parsed
-			}
-			return err
-		},
-		copy: func(to, from *R) { *at(to) = *at(from) },
-	}
-}
-
-// statusAccess stands in for the status, which the schema's statusRules read and copy.
-func statusAccess[R any]() access[R] {
-	return access[R]{shape: flag, copy: func(_, _ *R) {}}
-}
-
-// input is a cell with what is needed to read it.
-type input struct {
-	table.Cell
-	zone *time.Location
-	unit float64
-}
-
-func (in *input) empty() bool { return in.Text == "" && len(in.Items) == 0 }
-
-// trim also drops the padding and invisible marks that exports and pasting leave, with which a blocked
-// company's id would match nothing.
-func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\u200B' || r == '\uFEFF' })
-}
-
-// guardedText is how exports keep a spreadsheet from dropping the zeros of 0042: ="0042" or '0042.
-var guardedText = regexp.MustCompile(`^(?:="([^"]*)"|'(\d+))$`)
-
-// unguard returns the text that a spreadsheet would show.
-func unguard(text string) string {
-	if !strings.HasPrefix(text, "=") && !strings.HasPrefix(text, "'") {
-		return text
-	}
-	return trim(guardedText.ReplaceAllString(text, "$1$2"))
-}
-
-// tidy trims the cell, and empties one that only says that it has no value.
-func (in *input) tidy(shape shape) error {
-	switch {
-	case shape == list && (in.Form == table.Nested || in.Form == table.Boolean):
-		return errors.New("expected a list of strings")
-	case in.Form == table.Nested, in.Form == table.List && shape != list, in.Form == table.Boolean && shape != flag:
-		return errors.New("expected one string or number, not a list, an object, true or false")
-	}
-	if shape == flag && in.Text == "\x00" {
-		in.Text = "0" // This is a BIT that was dumped raw, and not padding.
-	}
-	in.Text = unguard(trim(in.Text))
-	null := in.Text == `\N` || (in.Text == "null" || in.Text == "NULL") && shape != identity && shape != reference
-	if null && in.Form == table.Typed || (shape == quantity || shape == money) && value.None(in.Text) {
-		in.Text = ""
-	}
-	return nil
-}
-
-// number returns the cell's text, or the exact value behind a spreadsheet's rounded or decorated one.
-// A format that adds a unit, as in 500万円, is part of the value.
-func (in *input) number() string {
-	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:") {
-		return in.Number
-	}
-	return in.Text
-}
+// The functions here each read a cell that is not empty as one type of value.
 
 func checkLength(text string, limit int) error {
 	if len(text) > limit && utf8.RuneCountInString(text) > limit {
@@ -146,7 +46,8 @@ func checkID(id string) error {
 
 func parseID(in input) (string, error) {
 	if in.Form == table.Typed && strings.ContainsAny(in.Text, "+#") && mangled.MatchString(in.Text) {
-		return "", errors.New("a spreadsheet has turned the id into a rounded number or an error; format the column as text and export it again")
+		return "", errors.New("a spreadsheet has turned the id into a rounded number or an error; " +
+			"format the column as text and export it again")
 	}
 	return in.Text, checkID(in.Text)
 }
@@ -161,6 +62,8 @@ func parseCompanyID(in input) (string, error) {
 // foreignList is a list as Python or PostgreSQL prints it. Split at commas, its items would match nothing.
 var foreignList = regexp.MustCompile(`(?s)^(\[.*\]|\{.*\})$`)
 
+func isListSeparator(r rune) bool { return strings.ContainsRune(scout.ListSeparators, r) }
+
 func parseList(in input, parseItem func(input) (string, error)) ([]string, error) {
 	texts := in.Items
 	if in.Form != table.List {
@@ -173,7 +76,7 @@ func parseList(in input, parseItem func(input) (string, error)) ([]string, error
 		case foreignList.MatchString(in.Text):
 			return nil, errors.New(`write the list as a|b or ["a","b"]`)
 		default:
-			texts = strings.FieldsFunc(in.Text, func(r rune) bool { return strings.ContainsRune(scout.ListSeparators, r) })
+			texts = strings.FieldsFunc(in.Text, isListSeparator)
 		}
 	}
 	if len(texts) > scout.MaxListItems {
@@ -230,13 +133,10 @@ func parseTime(in input) (time.Time, error) {
 	return m.Start, err
 }
 
-const maxYears = 100
-
-func yearsWith(units ...string) func(input) (scout.Opt[float64], error) {
-	units = append(units, "年", "years", "year", "yrs")
+func numberWith(limit int, units ...string) func(input) (scout.Opt[float64], error) {
 	return func(in input) (scout.Opt[float64], error) {
-		years, err := value.Number(in.number(), maxYears, units...)
-		return scout.Some(years), err
+		number, err := value.Number(in.number(), float64(limit), units...)
+		return scout.Some(number), err
 	}
 }
 
@@ -256,4 +156,52 @@ func oneOf[V any](expected string, meanings map[string]V) func(input) (V, error)
 		}
 		return meaning, nil
 	}
+}
+
+var languageNamed = oneOf("ja or en", map[string]scout.Locale{
+	"ja": scout.Japanese, "jp": scout.Japanese, "japanese": scout.Japanese, "日本語": scout.Japanese,
+	"en": scout.English, "english": scout.English, "英語": scout.English,
+})
+
+// parseLocale drops the region of ja-JP or en_US.
+func parseLocale(in input) (string, error) {
+	if i := strings.IndexAny(in.Text, "-_"); i >= 0 {
+		in.Text = in.Text[:i]
+	}
+	locale, err := languageNamed(in)
+	return string(locale), err
+}
+
+// clockSkew allows for a platform whose clock runs a little ahead of ours.
+const clockSkew = time.Minute
+
+func parseConsent(in input) (time.Time, error) {
+	at, err := parseTime(in)
+	if err == nil && time.Until(at) > clockSkew {
+		err = errors.New("consent is dated in the future")
+	}
+	return at, err
+}
+
+func parseLeastPay(in input) (scout.Opt[int64], error) {
+	pay, err := value.ParsePay(in.number(), in.unit)
+	return pay.Low, err
+}
+
+func parseURL(in input) (string, error) {
+	link, err := url.Parse(in.Text)
+	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
+		return "", errors.New("expected a link that starts with https:// or http://")
+	}
+	return shortText(in)
+}
+
+func parseDeadline(in input) (time.Time, error) {
+	m, err := parseMoment(in)
+	return m.End(), err
+}
+
+func parseKeywords(in input) (string, error) {
+	_, err := scout.ParseKeywords(in.Text)
+	return in.Text, err
 }

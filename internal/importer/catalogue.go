@@ -1,0 +1,76 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+// fieldsOf returns the importer's side of the fields in the catalogue.
+func fieldsOf[R any](catalogue scout.Fields[R]) []field[R] {
+	fields := make([]field[R], len(catalogue))
+	for i, f := range catalogue {
+		fields[i] = field[R]{f.Name, f.Aliases, accessOf(f)}
+	}
+	return fields
+}
+
+// accessOf chooses by a field's type how its cells are read.
+func accessOf[R any](f *scout.Field[R]) access[R] {
+	text, _ := f.At.(scout.TextAt[R])
+	items, _ := f.At.(scout.ListAt[R])
+	moment, _ := f.At.(scout.TimeAt[R])
+	switch f.Type {
+	case scout.TypeID:
+		return into(identity, text, parseID)
+	case scout.TypeEmail:
+		return into(words, text, parseEmail)
+	case scout.TypeLine:
+		return into(words, text, shortText)
+	case scout.TypeLongText:
+		return into(words, text, longText)
+	case scout.TypeURL:
+		return into(words, text, parseURL)
+	case scout.TypeKeywords:
+		return into(words, text, parseKeywords)
+	case scout.TypeLocale:
+		return into(words, text, parseLocale)
+	case scout.TypeCompanyID:
+		if f.Required {
+			return into(reference, text, parseCompanyID)
+		}
+		return into(words, text, parseCompanyID)
+	case scout.TypeCompanyIDs:
+		return into(list, items, parseCompanies)
+	case scout.TypeLabels:
+		return into(list, items, parseLabels)
+	case scout.TypePlaces:
+		return into(list, items, parsePlaces)
+	case scout.TypeTime:
+		return into(quantity, moment, parseTime)
+	case scout.TypeConsent:
+		return into(quantity, moment, parseConsent)
+	case scout.TypeDeadline:
+		return into(quantity, moment, parseDeadline)
+	case scout.TypeNumber:
+		return into(quantity, f.At.(scout.NumberAt[R]), numberWith(f.Max, f.Units...))
+	case scout.TypeCount:
+		return into(quantity, f.At.(scout.CountAt[R]), countWith(f.Max, f.Units...))
+	case scout.TypePay:
+		return into(money, f.At.(scout.PayAt[R]), parseLeastPay)
+	case scout.TypeStatus:
+		// The schema's statusRules read and copy the status, because several columns may give it.
+		return access[R]{shape: flag, copy: func(_, _ *R) {}}
+	}
+	panic(fmt.Sprintf("field %s: type %d cannot be imported", f.Name, f.Type))
+}
+
+// checkRequired reports the first required field that a record lacks.
+func checkRequired[R any](catalogue scout.Fields[R], record *R) error {
+	i := slices.IndexFunc(catalogue, func(f *scout.Field[R]) bool { return f.Required && !f.IsSet(record) })
+	if i < 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: a new record needs a value, and a known one cannot lose it", catalogue[i].Name)
+}

@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"scoutmail/internal/importer/table"
+	"scoutmail/internal/importer/value"
+)
+
+// shape is what a field's cell may hold.
+type shape uint8
+
+const (
+	words     shape = iota // text, taken as written
+	identity               // the id of the row's own record
+	reference              // the id of another record
+	quantity               // a number or a time
+	money
+	list
+	flag // a word, a number, true or false that says whether mail must stop
+)
+
+// field is one column of a kind of row.
+type field[R any] struct {
+	name string
+	// aliases are other names, separated by spaces.
+	aliases string
+	access[R]
+}
+
+// access is how a field gets into a record.
+type access[R any] struct {
+	shape shape
+	// read is not called for an empty cell, so that copy then clears the field.
+	read func(*R, input) error
+	copy func(to, from *R)
+}
+
+// into reads a cell with parse and keeps the result where at points. A bad cell leaves nothing there.
+func into[R, V any](shape shape, at func(*R) *V, parse func(input) (V, error)) access[R] {
+	return access[R]{
+		shape: shape,
+		read: func(r *R, in input) error {
+			parsed, err := parse(in)
+			if err == nil {
+				*at(r) = parsed
+			}
+			return err
+		},
+		copy: func(to, from *R) { *at(to) = *at(from) },
+	}
+}
+
+// input is a cell with what is needed to read it.
+type input struct {
+	table.Cell
+	zone *time.Location
+	unit float64
+}
+
+func (in *input) empty() bool { return in.Text == "" && len(in.Items) == 0 }
+
+// trim also drops the padding and invisible marks that exports and pasting leave, with which a blocked
+// company's id would match nothing.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || r == 0 || r == '\u200B' || r == '\uFEFF'
+	})
+}
+
+// guardedText is how exports keep a spreadsheet from dropping the zeros of 0042: ="0042" or '0042.
+var guardedText = regexp.MustCompile(`^(?:="([^"]*)"|'(\d+))$`)
+
+// unguard returns the text that a spreadsheet would show.
+func unguard(text string) string {
+	if !strings.HasPrefix(text, "=") && !strings.HasPrefix(text, "'") {
+		return text
+	}
+	return trim(guardedText.ReplaceAllString(text, "$1$2"))
+}
+
+// tidy trims the cell, and empties one that only says that it has no value.
+func (in *input) tidy(shape shape) error {
+	switch {
+	case shape == list && (in.Form == table.Nested || in.Form == table.Boolean):
+		return errors.New("expected a list of strings")
+	case in.Form == table.Nested, in.Form == table.List && shape != list, in.Form == table.Boolean && shape != flag:
+		return errors.New("expected one string or number, not a list, an object, true or false")
+	}
+	if shape == flag && in.Text == "\x00" {
+		in.Text = "0" // This is a BIT that was dumped raw, and not padding.
+	}
+	in.Text = unguard(trim(in.Text))
+	null := in.Text == `\N` || (in.Text == "null" || in.Text == "NULL") && shape != identity && shape != reference
+	if null && in.Form == table.Typed || (shape == quantity || shape == money) && value.None(in.Text) {
+		in.Text = ""
+	}
+	return nil
+}
+
+// number returns the cell's text, or the exact value behind a spreadsheet's rounded or decorated one.
+// A format that adds a unit, as in 500万円, is part of the value.
+func (in *input) number() string {
+	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:") {
+		return in.Number
+	}
+	return in.Text
+}
