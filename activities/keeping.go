@@ -11,6 +11,7 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/pipeline"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/retention"
@@ -67,7 +68,7 @@ func (k *Keeping) PullSources(ctx context.Context) (StepResult, error) {
 		log.Error("cannot read the log of imports", "error", err)
 	}
 	summary := fmt.Sprintf("cannot read the sources %v; the worker's log and `scoutmail pull` show why", unread)
-	return rows, errors.New(strings.Join(append([]string{summary}, refusals...), ". "))
+	return rows, errors.New(strings.TrimSuffix(summary+". "+reason.Join(refusals...).String(), ". "))
 }
 
 // Erase removes the data of all who have been forgotten.

@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/importer"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
@@ -69,7 +70,7 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	if in.Confirmed {
 		err = m.Slots.Store.Ledger.ConfirmSlot(ctx, key)
 	}
-	return OpenedSlot{Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason}, err
+	return OpenedSlot{Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason.String()}, err
 }
 
 // AbandonSlotInput says why a slot got no plan.
@@ -81,7 +82,7 @@ type AbandonSlotInput struct {
 // AbandonSlot gives up a slot that has no plan.
 func (m *Mailing) AbandonSlot(ctx context.Context, in AbandonSlotInput) error {
 	defer startHeartbeat(ctx).stop()
-	return m.Slots.Store.Ledger.AbandonSlot(ctx, in.Slot, in.Reason)
+	return m.Slots.Store.Ledger.AbandonSlot(ctx, in.Slot, reason.Quote(in.Reason))
 }
 
 // PlanSlotInput names a slot and the run to plan it from.
@@ -103,9 +104,9 @@ func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
 }
 
 // staleness returns why the sources hold a slot, or "" if they do not.
-func (m *Mailing) staleness(ctx context.Context, unread bool) (string, error) {
+func (m *Mailing) staleness(ctx context.Context, unread bool) (reason.Reason, error) {
 	if !unread {
-		return "", nil
+		return reason.Reason{}, nil
 	}
 	return m.Sources.Staleness(ctx)
 }
@@ -142,7 +143,7 @@ func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.
 	if err := m.Marker.Mark(ctx); err != nil {
 		return delivery.Standing{}, err
 	}
-	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Trouble)
+	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, reason.Quote(in.Trouble))
 	return standing, finalIf(err, sqldb.ErrNotFound)
 }
 

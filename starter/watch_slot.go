@@ -84,7 +84,7 @@ func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
 			w.tally, w.tallied = tally, time.Now()
 		}
 	}
-	progress := Progress{Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned, Trouble: slot.Reason}
+	progress := Progress{Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned, Trouble: slot.Reason.String()}
 	if w.trouble != "" {
 		progress.Trouble = w.trouble
 	}

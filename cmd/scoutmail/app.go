@@ -238,5 +238,5 @@ func (a *app) openRun(ctx context.Context) (*store.Store, *scout.Run, error) {
 }
 
 func (a *app) explainer(db *store.Store) *explain.Explainer {
-	return explain.New(db, a.settings.Allocation.MinScore())
+	return explain.New(a.planner(db))
 }

@@ -56,7 +56,7 @@ func (a *app) comparison(name, short string,
 			}
 			c, err := compare(cmd.Context(), source, options, func(d explain.Difference) error {
 				counts[fmt.Sprintf("only in the %s batch: %s", d.OnlyIn, d.Outcome)]++
-				return out.row(d.JobID, d.CandidateID, string(d.OnlyIn), string(d.Outcome), d.Detail)
+				return out.row(d.JobID, d.CandidateID, string(d.OnlyIn), string(d.Outcome), d.Detail.String())
 			})
 			if err == nil {
 				err = out.flush()

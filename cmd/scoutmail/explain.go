@@ -52,12 +52,12 @@ func (a *app) printPair(p *explain.Pair) error {
 	rows := [][]string{{"RULE", "", "JOB", "CANDIDATE"}}
 	for _, v := range p.Rules {
 		switch {
-		case v.Asks == "":
+		case !v.Asks.Given():
 			rows = append(rows, []string{string(v.Rule), "passed", "not set"})
 		case v.Passed:
-			rows = append(rows, []string{string(v.Rule), "passed", v.Asks, v.Has})
+			rows = append(rows, []string{string(v.Rule), "passed", v.Asks.String(), v.Has.String()})
 		default:
-			rows = append(rows, []string{string(v.Rule), "FAILED", v.Asks, v.Has})
+			rows = append(rows, []string{string(v.Rule), "FAILED", v.Asks.String(), v.Has.String()})
 		}
 	}
 	if err := printTable(out, rows); err != nil {
@@ -83,7 +83,7 @@ func (a *app) printPair(p *explain.Pair) error {
 	if p.Eligible {
 		fmt.Fprintf(out, "%s of %s in the job's audience.\n", commas(p.AudienceRank), commas(p.Audience))
 	}
-	fmt.Fprintf(out, "Mail: %s: %s.\n", p.Mail.Outcome, oneLine(p.Mail.Detail))
+	fmt.Fprintf(out, "Mail: %s: %s.\n", p.Mail.Outcome, oneLine(p.Mail.Detail.String()))
 	return nil
 }
 
@@ -93,7 +93,7 @@ func (a *app) printFunnel(j *explain.Job) error {
 		oneLine(j.JobID), j.Run, j.Date, commas(j.Audience), commas(j.Candidates))
 	rows := [][]string{{"CONDITION", "", "REMOVES", "ALONE", "LEFT"}}
 	for _, c := range j.Conditions {
-		rows = append(rows, []string{string(c.Rule), c.Asks, commas(c.Removes), commas(c.RemovesAlone), commas(c.Left)})
+		rows = append(rows, []string{string(c.Rule), c.Asks.String(), commas(c.Removes), commas(c.RemovesAlone), commas(c.Left)})
 	}
 	if err := printTable(out, rows); err != nil {
 		return err

@@ -97,7 +97,7 @@ var refuseSlotSettings = refuseWorkersFlags("jobs-per-mail", "min-score", "sprea
 func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {
 	calendar := a.settings.Calendar()
 	barred := cmp.Or(calendar.BarsDate(key.Date), calendar.Bars(time.Now()))
-	if barred == "" {
+	if !barred.Given() {
 		return nil
 	}
 	// Neither a shadow slot nor a finished one sends anything.

@@ -71,11 +71,11 @@ func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.Slo
 		return 0, err
 	}
 	planner := a.planner(s.Store)
-	plan, err := planner.Plan(ctx, run)
+	plan, err := planner.Plan(ctx, run, key.Date)
 	if err != nil {
 		return 0, err
 	}
-	if plan.Hold != "" {
+	if plan.Hold.Given() {
 		fmt.Fprintf(a.stderr, "The slot would be held: %s.\n", plan.Hold)
 	}
 	ids, err := s.Store.Records.JobIDs(ctx)
@@ -84,7 +84,7 @@ func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.Slo
 	}
 	slices.SortFunc(plan.Mails, func(a, b *scout.PlannedMail) int { return strings.Compare(a.CandidateID, b.CandidateID) })
 	for _, mail := range plan.Mails {
-		if mail.Barred != "" {
+		if mail.Barred.Given() {
 			continue
 		}
 		mails++

@@ -51,13 +51,15 @@ func (a *app) nextMail(ctx context.Context, db *store.Store, run *scout.Run, id 
 		return nil, nil, nil, err
 	}
 	planner := a.planner(db)
-	mail, err := planner.PlanOne(ctx, run, candidate.Num)
-	switch {
-	case err != nil:
+	forecast, err := planner.Forecast(ctx, run, run.Date, candidate.Num)
+	if err != nil {
 		return nil, nil, nil, err
+	}
+	mail := forecast.Mails[candidate.Num]
+	switch {
 	case mail == nil:
 		return nil, nil, nil, fmt.Errorf("run %d has no new job for candidate %q, so they would get no mail", run.ID, id)
-	case mail.Barred != "":
+	case mail.Barred.Given():
 		fmt.Fprintf(a.stderr, "This mail would be suppressed: %s.\n", mail.Barred)
 	}
 	var nums []scout.JobNum

@@ -42,7 +42,7 @@ func (a *app) shadowSlot(ctx context.Context, s *starter.Starter, trial int64, k
 		return detached(ctx, err, "shadow slot", "scoutmail mail "+slotArguments(key), "scoutmail match --cancel")
 	}
 	fmt.Fprintf(a.stdout, "Shadow mode: slot %s would have sent %s mails. Nothing was sent.\n", key, commas(slot.Mails))
-	if slot.Note != "" {
+	if slot.Note.Given() {
 		fmt.Fprintf(a.stdout, "A real slot would have been stopped: %s.\n", slot.Note)
 	}
 	return nil

@@ -115,7 +115,7 @@ func (a *app) listMails(ctx context.Context, db *store.Store, key scout.SlotKey,
 		if !slices.Contains(states, mail.State) && !slices.Contains(states, slot.OperatorState(mail.State)) {
 			continue
 		}
-		if err := out.row(mail.CandidateID, string(mail.State), mail.Reason, strconv.Itoa(mail.Attempts),
+		if err := out.row(mail.CandidateID, string(mail.State), mail.Reason.String(), strconv.Itoa(mail.Attempts),
 			mail.ChangedAt.In(a.settings.Zone).Format(time.RFC3339), strings.Join(mail.JobIDs, "|"),
 			slot.MessageID(mail.Candidate, scout.Domain(a.settings.Mail.SenderEmail))); err != nil {
 			return err
@@ -178,7 +178,7 @@ func (a *app) awaitRedrive(ctx context.Context, s *starter.Starter, key scout.Sl
 	if err != nil {
 		return err
 	}
-	if slot.Brake == scout.Held && slot.Hold != "" {
+	if slot.Brake == scout.Held && slot.Hold.Given() {
 		fmt.Fprintln(a.stdout, "The slot's hold was never released for this mail, so it is back.")
 	}
 	if slot.State != scout.SlotCancelled {

@@ -55,18 +55,18 @@ func (a *app) printSlots(slots []slotStatus) error {
 		return err
 	}
 	for _, s := range slots {
-		if s.Reason == "" && len(s.Reasons) == 0 {
+		if !s.Reason.Given() && len(s.Reasons) == 0 {
 			continue
 		}
 		fmt.Fprintf(a.stdout, "\n%s\n", s.SlotKey)
-		if s.Reason != "" {
-			fmt.Fprintf(a.stdout, "  %s: %s\n", s.Status, oneLine(s.Reason))
+		if s.Reason.Given() {
+			fmt.Fprintf(a.stdout, "  %s: %s\n", s.Status, oneLine(s.Reason.String()))
 		}
 		if s.Brake != "" {
 			fmt.Fprintf(a.stdout, "  to go on: %s\n", s.Remedy())
 		}
 		for _, r := range s.Reasons {
-			fmt.Fprintf(a.stdout, "  %s %s: %s\n", commas(r.Mails), r.State, oneLine(r.Reason))
+			fmt.Fprintf(a.stdout, "  %s %s: %s\n", commas(r.Mails), r.State, oneLine(r.Reason.String()))
 		}
 	}
 	return nil

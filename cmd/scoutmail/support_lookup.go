@@ -54,8 +54,8 @@ func (a *app) printDossier(d *explain.Dossier) error {
 	}
 	for _, m := range d.Mails {
 		fmt.Fprintf(a.stdout, "\n%s: %s at %s\n", m.SlotKey, m.State, when(m.At))
-		if m.Reason != "" {
-			fmt.Fprintf(a.stdout, "  Reason: %s\n", oneLine(m.Reason))
+		if m.Reason.Given() {
+			fmt.Fprintf(a.stdout, "  Reason: %s\n", oneLine(m.Reason.String()))
 		}
 		fmt.Fprintf(a.stdout, "  Message-ID: <%s>\n  Candidate: %s\n  Consent: %s\n", m.MessageID, oneLine(m.CandidateID), when(m.ConsentedAt))
 		for _, job := range m.Jobs {

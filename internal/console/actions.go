@@ -106,7 +106,7 @@ func (c *Console) redrive(v *visit) (*order, error) {
 	if state == scout.Cancelled && candidate == "" {
 		o.Grave, o.Warnings = true, []string{v.t("action.redrive.cancelled")}
 	}
-	if o.Slot.Hold != "" {
+	if o.Slot.Hold.Given() {
 		o.Warnings = append(o.Warnings, v.t("action.redrive.held", v.reason(o.Slot.Hold)))
 	}
 	o.carryOut = func(ctx context.Context, by audit.Staff) error {

@@ -7,9 +7,11 @@ import (
 
 	"scoutmail/internal/digest"
 	"scoutmail/internal/explain"
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
+	"scoutmail/internal/words"
 )
 
 func candidatePath(id string) string { return "/candidate?id=" + url.QueryEscape(id) }
@@ -73,7 +75,7 @@ func (c *Console) candidate(v *visit) (*page, error) {
 	if view.Box, err = c.Store.Consent.Mailbox(v.Context(), scout.Address(p.Email)); err != nil {
 		return nil, err
 	}
-	view.Barred = view.Box.Bars(p.Num)
+	view.Barred = policy.Consent(view.Box, p.Num).In(words.Language(v.locale))
 	view.Suppressed = slices.ContainsFunc(view.Box.OptOuts, func(o scout.OptOut) bool { return o.Reason != scout.Unsubscribe })
 	var nums []scout.JobNum
 	for _, mail := range p.Mails {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"scoutmail/internal/explain"
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/records"
@@ -78,7 +79,7 @@ func (c *Console) employerLimit(ctx context.Context, company string) (own scout.
 		return own, false, err
 	}
 	companies, err := c.Store.Companies.CompanyParents(ctx, revision)
-	return rollout.Employers[company], rollout.Stops(company, companies), err
+	return rollout.Employers[company], policy.Stopped(rollout, company, companies), err
 }
 
 func (c *Console) bestFor(ctx context.Context, run *scout.Run, job scout.JobNum) ([]scoredLabel, error) {

@@ -13,7 +13,9 @@ import (
 	tags "golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/words"
 )
 
 var (
@@ -116,8 +118,12 @@ func (l *language) name(section string, value any) string {
 	return l.t(fmt.Sprint(section, ".", value))
 }
 
-// reason translates a stored reason. Any other text, such as a relay's reply, stays as it is.
-func (l *language) reason(text string) string {
+// reason says a reason, or translates a sentence. Any other text, such as a relay's reply, stays as it is.
+func (l *language) reason(why any) string {
+	if typed, ok := why.(reason.Reason); ok {
+		return typed.In(words.Language(l.locale))
+	}
+	text := fmt.Sprint(why)
 	for _, p := range l.phrases {
 		if p.english.MatchString(text) {
 			return p.english.ReplaceAllString(text, p.local)

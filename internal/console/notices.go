@@ -80,21 +80,21 @@ func (v *visit) slotNotices(s *slotCard) (notices []notice) {
 	}
 	switch {
 	case s.Brake == scout.Paused:
-		add(warn, s.Reason, "notice.paused", v.clock(s.ExpiresAt))
+		add(warn, v.reason(s.Reason), "notice.paused", v.clock(s.ExpiresAt))
 	case s.Brake != "":
-		add(warn, s.Reason, "notice.held", v.clock(s.ExpiresAt))
+		add(warn, v.reason(s.Reason), "notice.held", v.clock(s.ExpiresAt))
 	case s.State == scout.SlotAbandoned:
-		add(bad, s.Reason, "notice.abandoned")
+		add(bad, v.reason(s.Reason), "notice.abandoned")
 	case s.State == scout.SlotCancelled:
 		add(idle, "", "notice.cancelled")
 		return notices
 	case s.State == scout.SlotWaiting:
-		add(busy, s.Reason, "notice.waiting")
+		add(busy, v.reason(s.Reason), "notice.waiting")
 	case s.Ended():
 	case s.Late():
-		add(bad, s.Reason, "notice.late", v.clock(s.Deadline))
-	case s.Reason != "":
-		add(warn, s.Reason, "notice.stalled")
+		add(bad, v.reason(s.Reason), "notice.late", v.clock(s.Deadline))
+	case s.Reason.Given():
+		add(warn, v.reason(s.Reason), "notice.stalled")
 	case s.Finish.IsZero():
 		add(busy, "", "notice.sending")
 	default:

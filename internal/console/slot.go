@@ -73,7 +73,7 @@ func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err erro
 		return card, err
 	}
 	calendar := c.Outlook.Calendar
-	if !slot.MaySend() || card.Tally.Pending == 0 || calendar.Bars(v.now) != "" {
+	if !slot.MaySend() || card.Tally.Pending == 0 || calendar.Bars(v.now).Given() {
 		return card, nil
 	}
 	card.Deadline = calendar.NextClosed(v.now, slot.ExpiresAt)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/words"
 )
 
 // startGrace is how long after its time a slot may take to appear.
@@ -80,7 +81,7 @@ func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upc
 			continue
 		}
 		u := upcomingSlot{Name: slot.Name, At: time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)}
-		barred := c.Outlook.Calendar.BarsDate(view.Date)
+		barred := c.Outlook.Calendar.BarsDate(view.Date).In(words.Language(v.locale))
 		switch schedule := pulse.schedule(slot.Name); {
 		case barred != "":
 			u.Why = v.reason(barred)

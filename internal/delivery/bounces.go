@@ -2,10 +2,10 @@ package delivery
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
 )
@@ -44,7 +44,7 @@ type answers struct {
 
 // bounceVerdict is either a fault of the relay, or how far to believe it about each suspect.
 type bounceVerdict struct {
-	fault              string
+	fault              reason.Reason
 	credible, unproven []scout.CandidateNum
 }
 
@@ -66,13 +66,13 @@ func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey, urgent boo
 	defer probe.close()
 	said := probe.askAll(ctx, evidence)
 	switch {
-	case probe.fault != "":
+	case probe.fault.Given():
 		return "", s.pauseSlot(ctx, key, probe.fault)
 	case probe.trouble != "":
 		return probe.trouble, nil
 	}
 	verdict := judgeBounces(evidence, said)
-	if verdict.fault != "" {
+	if verdict.fault.Given() {
 		return "", s.pauseSlot(ctx, key, verdict.fault)
 	}
 	if err := s.store.Ledger.RetrySuspects(ctx, key, verdict.credible, scout.BounceCredible); err != nil {
@@ -107,8 +107,8 @@ func judgeBounces(e *ledger.BounceEvidence, said answers) bounceVerdict {
 		case works:
 			verdict.credible = appendCandidates(verdict.credible, domain.Suspects...)
 		case exceeds(domain.Mails, newDomainShare), domain.Worked && exceeds(domain.Mails, workingDomainShare):
-			const fault = "the relay calls every mailbox at %s dead, so its routing may be broken: %s"
-			return bounceVerdict{fault: fmt.Sprintf(fault, name, domain.Suspects[0].Reason)}
+			reply := domain.Suspects[0].Reason.Text
+			return bounceVerdict{fault: reason.Reason{Code: reason.RelayCallsDomainDead, Name: name, Text: reply}}
 		case len(domain.Accepted.Addresses) > 0, domain.Worked && len(domain.Suspects) > 1:
 			// Several mailboxes that worked have gone at once, which may be a routing fault too small to pause for.
 			verdict.unproven = appendCandidates(verdict.unproven, domain.Suspects...)
@@ -139,8 +139,7 @@ func judgeByOrder(e *ledger.BounceEvidence) (verdict bounceVerdict) {
 }
 
 func relayFault(all *ledger.MailGroup) bounceVerdict {
-	const fault = "the relay calls live mailboxes dead, so its routing may be broken: "
-	return bounceVerdict{fault: fault + all.Suspects[0].Reason}
+	return bounceVerdict{fault: reason.Reason{Code: reason.RelayCallsAllDead, Text: all.Suspects[0].Reason.Text}}
 }
 
 func appendCandidates(candidates []scout.CandidateNum, suspects ...ledger.Suspect) []scout.CandidateNum {

@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
-	"scoutmail/internal/store/ledger"
 )
 
 const noSuchUser = "550 5.1.1 User unknown"
@@ -41,7 +41,7 @@ func (w *world) wantRelayBlamed(key scout.SlotKey) Standing {
 	w.pass(key)
 	other()
 	got := w.dispatch(key)
-	if got.Status != "paused" || !strings.Contains(got.Reason, "5.1.1") || got.Tally.Failed > 0 {
+	if got.Status != "paused" || !strings.Contains(got.Reason.String(), "5.1.1") || got.Tally.Failed > 0 {
 		w.t.Fatalf("the slot is %+v", got)
 	}
 	if suppressed := w.suppressions(consent.SuppressionFilter{}); len(suppressed) > 0 {
@@ -88,10 +88,10 @@ func TestSuspectsOutliveTheirWorker(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2, 10, callingDead(relaytest.Rcpt, func(recipient string) bool { return recipient == address(2) }))
 	key := w.morning()
-	var refusals []ledger.Settlement
+	var refusals []Settlement
 	for _, candidate := range []scout.CandidateNum{1, 2, 3} {
 		refusals = append(refusals,
-			ledger.Settlement{Candidate: candidate, State: scout.Pending, Reason: noSuchUser, Suspect: true})
+			Settlement{Candidate: candidate, State: scout.Pending, Reason: reason.Quote(noSuchUser), Suspect: true})
 	}
 	_, err := w.claim(key, "killed", 1, 2, 3).Exchange(w.ctx, w.today, refusals, nil)
 	must(t, err)
@@ -122,7 +122,7 @@ func TestARoutingFaultForOneDomainCostsNobody(t *testing.T) {
 				return scout.Domain(recipient) == "lost.example" && !repaired.Load()
 			})})
 			key := w.plan(run, "evening")
-			if got := w.wantRelayBlamed(key); !strings.Contains(got.Reason, "lost.example") {
+			if got := w.wantRelayBlamed(key); !strings.Contains(got.Reason.String(), "lost.example") {
 				t.Fatalf("the reason is %q", got.Reason)
 			}
 			repaired.Store(true)
@@ -187,7 +187,7 @@ func TestHavingNoRouteToAnyonePausesTheSlotAndToOneFailsThem(t *testing.T) {
 			return relaytest.Action{Reply: reply}
 		}))
 		key := w.morning()
-		if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason, reply) {
+		if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason.String(), reply) {
 			t.Fatalf("the slot is %+v", got)
 		}
 		repaired.Store(true)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
@@ -122,7 +123,7 @@ func TestARecipientsFailureAffectsOnlyThem(t *testing.T) {
 	run := w.match(w.today)
 	morning := w.plan(run, "morning")
 	w.wantEnd(morning, scout.Tally{Planned: 20, Sent: 17, Failed: 3})
-	if reason := w.deliveries(morning)[0].Reason; !strings.Contains(reason, "5.1.1") || strings.Contains(reason, "@") {
+	if reason := w.deliveries(morning)[0].Reason.String(); !strings.Contains(reason, "5.1.1") || strings.Contains(reason, "@") {
 		t.Fatalf("the reason is %q", reason)
 	}
 	w.serve(relaytest.Options{})
@@ -163,7 +164,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 				w := db.world(t, 2, mails, nil)
 				fault(w)
 				key := w.morning()
-				if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason, code) || got.Tally.Pending != mails {
+				if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason.String(), code) || got.Tally.Pending != mails {
 					t.Fatalf("the slot is %+v", got)
 				}
 				w.serve(relaytest.Options{})
@@ -191,7 +192,7 @@ func TestFreshMailGoesBeforeRetries(t *testing.T) {
 	}))
 	w.opts.Connections = 1
 	key := w.morning()
-	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
+	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
 	must(t, err)
 	w.wantEnd(key, allSent(10))
 	if tried.order[9] != address(5) {
@@ -330,7 +331,7 @@ func TestAFrozenWorkerWakesAndRecordsTheTruth(t *testing.T) {
 func TestPauseResumeAndCancel(t *testing.T) {
 	t.Parallel()
 	w, key, goOn, wait := stalling(t, t.Context(), nil)
-	must(t, w.db.Ledger.PauseSlot(w.ctx, key, "a look"))
+	must(t, w.db.Ledger.PauseSlot(w.ctx, key, reason.Quote("a look")))
 	close(goOn)
 	wait()
 	if w.pass(key); w.server.Total() != 4 || w.survey(key).Due {

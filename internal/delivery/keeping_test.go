@@ -4,17 +4,16 @@ import (
 	"testing"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/ledger"
 )
 
 func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 	w := newWorld(t, 2, 3, nil)
 	key := w.morning()
-	desk := w.claim(key, "sender", 1)
-	_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	claimer := w.claim(key, "sender", 1)
+	_, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	w.exec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
-	if result, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
+	if result, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
 		t.Fatalf("after a restore the sender got %+v: %v", result, err)
 	}
 }
@@ -22,7 +21,7 @@ func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 	w := newWorld(t, 2, 4, nil)
 	key := w.morning()
-	desk := w.claim(key, "sender", 1)
+	claimer := w.claim(key, "sender", 1)
 	for _, id := range []string{"c1", "c2", "c3"} {
 		forgetting, err := w.db.Retention.BeginForgetting(w.ctx, "tester", id)
 		must(t, err)
@@ -30,7 +29,7 @@ func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 			must(t, w.db.Retention.EraseRecords(w.ctx, forgetting.Candidate))
 		}
 	}
-	_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	if got := w.dispatch(key).Tally; got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
 		t.Fatalf("the slot ended with %s, and the relay has %v", got, w.server.Counts())

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"scoutmail/internal/relay"
-	"scoutmail/internal/store/ledger"
 )
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
@@ -13,8 +12,10 @@ type lane struct {
 	ticket
 	conn *relay.Conn
 	// claim is nil until the ticket's mail is claimed, which happens only once the connection is open.
-	claim  *ledger.Claim
+	claim  *Claim
 	result relay.Result
+	// unrendered reports that the result is a failure to render the mail.
+	unrendered bool
 
 	busy              bool
 	usedAt, restUntil time.Time
@@ -25,7 +26,7 @@ func (l *lane) connected() bool { return l.conn != nil && l.conn.Usable() }
 // release gives up the lane's ticket. A mail that is still pending comes back with the next load of the queue.
 func (l *lane) release() {
 	l.domain.held--
-	l.ticket, l.claim, l.usedAt = ticket{}, nil, time.Now()
+	l.ticket, l.claim, l.unrendered, l.usedAt = ticket{}, nil, false, time.Now()
 }
 
 // start runs a lane's work in the background.
@@ -49,7 +50,8 @@ func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 	composer := p.opts.Composer
 	message, err := composer.Renderer.Render(composer.Compose(p.slot, l.claim.Candidate, l.claim.Jobs))
 	if err != nil {
-		l.result = relay.Result{Outcome: relay.Rejected, Reason: "rendering: " + err.Error()}
+		l.result = relay.Result{Outcome: relay.Rejected, Reason: err.Error()}
+		l.unrendered = true
 		return
 	}
 	l.result = l.conn.Send(ctx, notAfter, composer.Renderer.Sender().Email, l.claim.Candidate.Email, message)

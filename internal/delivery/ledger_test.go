@@ -13,7 +13,6 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/testbed"
 )
 
@@ -223,7 +222,7 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 		}
 		return true, false
 	}))
-	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	perClaim := len(statements)
 	w.slots.Store = w.db

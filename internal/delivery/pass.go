@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/ledger"
@@ -31,7 +32,7 @@ type pass struct {
 	*Sender
 	slot    *scout.Slot
 	order   Order
-	desk    *ledger.Desk
+	claimer *Claimer
 	pending int
 
 	lanes    []*lane
@@ -47,9 +48,9 @@ type pass struct {
 	taken int
 
 	// What is not yet recorded.
-	settled []ledger.Settlement
+	settled []Settlement
 	dead    []string
-	fault   string
+	fault   reason.Reason
 
 	streaks streaks
 	// proven reports that the relay has accepted some of the slot's mail.
@@ -69,7 +70,7 @@ type pass struct {
 func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {
 	p := &pass{
 		Sender: s, slot: slot, order: order, pending: tally.Pending, proven: tally.Sent > 0,
-		desk:     s.store.Ledger.NewDesk(slot.SlotKey, order.Claim, s.opts.SendRate),
+		claimer:  NewClaimer(s.store, slot.SlotKey, order.Claim, s.opts.SendRate),
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
 	}
@@ -118,7 +119,7 @@ func (p *pass) mustEnd(ctx context.Context, started time.Time) bool {
 	case <-p.order.Stop:
 		return true
 	default:
-		return p.opts.Calendar.Bars(time.Now()) != "" || p.queued.Load() > 0 && time.Since(started) > turnLength
+		return p.opts.Calendar.Bars(time.Now()).Given() || p.queued.Load() > 0 && time.Since(started) > turnLength
 	}
 }
 
@@ -200,10 +201,10 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 	if len(wanted)+len(p.settled) == 0 {
 		return nil
 	}
-	result, err := p.desk.Exchange(ctx, scout.DateOf(now, p.opts.Calendar.Zone), p.settled, wanted)
+	result, err := p.claimer.Exchange(ctx, scout.DateOf(now, p.opts.Calendar.Zone), p.settled, wanted)
 	if err != nil {
 		for _, candidate := range wanted {
-			if undo := (ledger.Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {
+			if undo := (Settlement{Candidate: candidate, State: scout.Pending}); !slices.Contains(p.settled, undo) {
 				p.settled = append(p.settled, undo)
 			}
 		}
@@ -234,11 +235,11 @@ func (p *pass) recordFaults(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.fault != "" {
+	if p.fault.Given() {
 		if err := p.pauseSlot(ctx, p.slot.SlotKey, p.fault); err != nil {
 			return err
 		}
-		p.fault = ""
+		p.fault = reason.Reason{}
 	}
 	return nil
 }
@@ -257,7 +258,7 @@ func (p *pass) gather() {
 	for back := 0; back == 0 || back < p.busy || len(p.returned) > 0; back++ {
 		select {
 		case l := <-p.returned:
-			if p.welcome(l); back == 0 {
+			if p.takeBack(l); back == 0 {
 				timer.Reset(linger)
 			}
 		case <-timer.C:
@@ -266,8 +267,8 @@ func (p *pass) gather() {
 	}
 }
 
-// welcome takes back a lane that has dialled, sent or hung up.
-func (p *pass) welcome(l *lane) {
+// takeBack takes back a lane that has dialled, sent or hung up.
+func (p *pass) takeBack(l *lane) {
 	l.busy = false
 	p.busy--
 	switch {

@@ -53,7 +53,7 @@ func TestExposureIsSpreadOnlyWhereItIsDue(t *testing.T) {
 	w.slots.SpreadExposure = true
 	want := func(why string, run *scout.Run, second scout.JobNum) {
 		t.Helper()
-		plan, err := w.slots.Plan(w.ctx, run)
+		plan, err := w.slots.Plan(w.ctx, run, run.Date)
 		must(t, err)
 		if jobs := plan.Mails[0].Jobs; len(jobs) != 2 || jobs[1].Job != second {
 			t.Errorf("%s: the mail holds %v, want job %d second", why, jobs, second)
@@ -98,7 +98,7 @@ func TestDeparture(t *testing.T) {
 		{run(2, 1), usual, false},
 		{run(0, 0), usual, false},
 	} {
-		if reason := departure(test.run, test.recent, 2); (reason != "") != test.held {
+		if reason := departure(test.run, test.recent, 2); reason.Given() != test.held {
 			t.Errorf("%d pairs of %d jobs: %q", test.run.Pairs, test.run.Jobs, reason)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/store/ledger"
 )
@@ -14,7 +15,8 @@ type prober struct {
 	from  string
 	conn  *relay.Conn
 	// Once either is set, the prober asks nothing more. A fault needs an operator, and trouble may pass.
-	fault, trouble string
+	fault   reason.Reason
+	trouble string
 }
 
 // askAll asks no more than judgeBounces needs, so that a broken relay gets few questions.
@@ -40,7 +42,7 @@ func (p *prober) askOthers(ctx context.Context, group *ledger.MailGroup) answer 
 func (p *prober) ask(ctx context.Context, addresses ...string) answer {
 	said := unclear
 	for _, address := range addresses {
-		if p.fault != "" || p.trouble != "" {
+		if p.fault.Given() || p.trouble != "" {
 			break
 		}
 		switch result := p.probe(ctx, address); {
@@ -49,7 +51,7 @@ func (p *prober) ask(ctx context.Context, addresses ...string) answer {
 		case result.MailboxDead, result.NoRoute:
 			said = refusesAll
 		case result.Outcome == relay.SenderFault && !result.Ambiguous:
-			p.fault = refusesOurMail + result.Reason
+			p.fault = reason.Reason{Code: reason.RelayRefusesMail, Text: result.Reason}
 		case result.Outcome == relay.Deferred && (result.Throttled || result.Code == 0):
 			p.trouble = result.Reason
 		}

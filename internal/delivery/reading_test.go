@@ -1,15 +1,12 @@
 package delivery
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
-	"scoutmail/internal/explain"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store"
 	"scoutmail/internal/testbed"
 )
 
@@ -64,7 +61,7 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	first()
 	second()
 	wantCopied()
-	_, err := frozen.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err := frozen.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	wantCopied()
 
@@ -76,27 +73,16 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	}
 }
 
-func TestLookupShowsThingsAsTheyStoodThen(t *testing.T) {
-	t.Parallel()
+// MailedThenChanged mails one candidate, and then changes or removes all that the mail was made from.
+func MailedThenChanged(t *testing.T) *store.Store {
 	w := newWorld(t, 1, 1, nil)
-	w.jobs[0].Skills, w.candidates[0].Skills = []string{"Go"}, []string{"go"}
+	job, candidate := &w.jobs[0], &w.candidates[0]
+	job.Skills, candidate.Skills = []string{"Go"}, []string{"go"}
 	w.dispatch(w.morning())
-	w.jobs[0].Title, w.candidates[0].Skills, w.candidates[0].ConsentedAt, w.candidates[0].Email = "Other", nil, time.Time{}, address(2)
+	job.Title = "Other"
+	candidate.Skills, candidate.ConsentedAt, candidate.Email = nil, time.Time{}, address(2)
 	w.put()
 	w.exec(`DELETE FROM shortlists`)
 	w.exec(`DELETE FROM runs`)
-
-	found, err := explain.Lookup(w.ctx, w.db, " C1@Mail.example", "jobs.example")
-	must(t, err)
-	mail := found.Mails[0]
-	if job := mail.Jobs[0]; mail.State != scout.Sent || mail.ConsentedAt.Unix() != 1e9 || job.Title != "Role 1." || job.Score != 900_001 ||
-		!slices.Equal(job.Reasons, []string{"shared skills: Go"}) {
-		t.Fatalf("%+v", mail)
-	}
-	if found, err = explain.Lookup(w.ctx, w.db, "<"+mail.MessageID+">", "jobs.example"); err != nil || found.Address != address(1) || len(found.Mails) != 1 {
-		t.Fatal(found, err)
-	}
-	if _, err = explain.Lookup(w.ctx, w.db, "c1", "jobs.example"); !errors.Is(err, explain.ErrLookup) {
-		t.Fatal(err)
-	}
+	return w.db
 }

@@ -26,7 +26,7 @@ func (w *world) wantHeld(key scout.SlotKey, mention string) {
 	before := w.server.Total()
 	w.pass(key)
 	got := w.survey(key)
-	if got.Status != "held" || !strings.Contains(got.Reason, mention) || w.server.Total() != before {
+	if got.Status != "held" || !strings.Contains(got.Reason.String(), mention) || w.server.Total() != before {
 		w.t.Fatalf("%d mails went, and the slot is %+v", w.server.Total()-before, got)
 	}
 }

@@ -85,10 +85,10 @@ func TestAStoppedEmployerIsOutOfTheNextClaim(t *testing.T) {
 	_, err := w.db.Companies.PutAffiliations(w.ctx, imports.Write, []scout.Affiliation{{CompanyID: "co2", ParentID: "co1"}})
 	must(t, err)
 	key := w.morning()
-	desk := w.claim(key, "worker", 1)
+	claimer := w.claim(key, "worker", 1)
 	for i, stopped := range []bool{true, false} {
 		must(t, w.db.Rollout.SetEmployerStopped(w.ctx, operator, "co1", stopped))
-		_, err := desk.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{scout.CandidateNum(i + 2)})
+		_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{scout.CandidateNum(i + 2)})
 		must(t, err)
 	}
 	w.wantLedger(key, "c1 pending j1 j2", "c2 pending j3 j4", "c3 pending j1 j2")

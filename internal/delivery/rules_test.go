@@ -15,7 +15,6 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
-	"scoutmail/internal/store/ledger"
 )
 
 func TestASlotSendsOnceAndTheEveningRepeatsNothing(t *testing.T) {
@@ -51,10 +50,10 @@ func TestSlotsPlannedSideBySideShareNoPairOrEmployer(t *testing.T) {
 // sendOn records c1's mail as sent on a day.
 func (w *world) sendOn(day scout.Date, key scout.SlotKey) {
 	w.t.Helper()
-	desk := w.db.Ledger.NewDesk(key, "earlier", 0)
-	_, err := desk.Exchange(w.ctx, day, nil, []scout.CandidateNum{1})
+	claimer := NewClaimer(w.db, key, "earlier", 0)
+	_, err := claimer.Exchange(w.ctx, day, nil, []scout.CandidateNum{1})
 	must(w.t, err)
-	_, err = desk.Exchange(w.ctx, day, []ledger.Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	_, err = claimer.Exchange(w.ctx, day, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(w.t, err)
 }
 
@@ -101,7 +100,7 @@ func TestARedriveStartsOnlyItsOwnCooldownsAgain(t *testing.T) {
 	run, then := w.match(w.today), w.today-100
 	key := w.plan(w.match(then), "morning")
 	w.sendOn(then, key)
-	_, err := w.db.Ledger.NewDesk(key, "dead", 0).Exchange(w.ctx, then, nil, []scout.CandidateNum{2})
+	_, err := NewClaimer(w.db, key, "dead", 0).Exchange(w.ctx, then, nil, []scout.CandidateNum{2})
 	must(t, err)
 	w.survey(key)
 	must(t, w.db.Ledger.FoldLedger(w.ctx))
@@ -327,8 +326,8 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 		must(t, err)
 		return revision, len(w.history(revision))
 	}
-	settle := func(desk *ledger.Desk, candidate scout.CandidateNum, state scout.DeliveryState) {
-		_, err := desk.Exchange(w.ctx, w.today, []ledger.Settlement{{Candidate: candidate, State: state}}, nil)
+	settle := func(claimer *Claimer, candidate scout.CandidateNum, state scout.DeliveryState) {
+		_, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: candidate, State: state}}, nil)
 		must(t, err)
 	}
 	start, _ := fold()
@@ -336,13 +335,13 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 	if revision, pairs := fold(); revision != start || pairs != 0 {
 		t.Fatalf("a claim that was given back made revision %d of %d, with %d pairs", revision, start, pairs)
 	}
-	desk := w.claim(key, "b", 1, 2)
+	claimer := w.claim(key, "b", 1, 2)
 	inFlight, _ := fold()
-	settle(desk, 1, scout.Sent)
+	settle(claimer, 1, scout.Sent)
 	if revision, pairs := fold(); revision != inFlight || pairs != 4 {
 		t.Fatalf("sending claimed mail made revision %d of %d, with %d pairs", revision, inFlight, pairs)
 	}
-	settle(desk, 2, scout.Failed)
+	settle(claimer, 2, scout.Failed)
 	if _, pairs := fold(); pairs != 2 || len(w.history(inFlight)) != 4 {
 		t.Fatalf("after a failure history has %d pairs, and the revision before %d", pairs, len(w.history(inFlight)))
 	}

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -103,8 +103,8 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 		return Report{}, err
 	}
 	if !s.opts.TestRelay {
-		reason := fmt.Sprintf("it is the first ever, and would send %d mails to real people through %s", tally.Pending, s.opts.Relay)
-		if held, err := s.store.Ledger.HoldIfFirst(ctx, order.Slot, reason); held || err != nil {
+		first := reason.Reason{Code: reason.FirstSlot, Count: tally.Pending, Text: s.opts.Relay.String()}
+		if held, err := s.store.Ledger.HoldIfFirst(ctx, order.Slot, first); held || err != nil {
 			return Report{}, err
 		}
 	}
@@ -114,7 +114,7 @@ func (s *Sender) Send(ctx context.Context, order Order) (Report, error) {
 // runPasses sends the due mail, and checks the relay whenever a pass leaves suspects.
 func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 	tally scout.Tally) (report Report, err error) {
-	refusedBefore, err := s.store.Ledger.RecentlyFailed(ctx, slot, refused)
+	refusedBefore, err := s.store.Ledger.RecentlyFailed(ctx, slot, reason.Refused)
 	if err != nil {
 		return report, err
 	}
@@ -136,8 +136,8 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 }
 
 // pauseSlot leaves alone a slot that something else has stopped already.
-func (s *Sender) pauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
-	if err := s.store.Ledger.PauseSlot(ctx, key, reason); !errors.Is(err, ledger.ErrSlotState) {
+func (s *Sender) pauseSlot(ctx context.Context, key scout.SlotKey, why reason.Reason) error {
+	if err := s.store.Ledger.PauseSlot(ctx, key, why); !errors.Is(err, ledger.ErrSlotState) {
 		return err
 	}
 	return nil

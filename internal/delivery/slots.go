@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -28,11 +29,11 @@ func (s *Slots) Open(ctx context.Context, key scout.SlotKey, start time.Time) (*
 	case errors.Is(err, sqldb.ErrNotFound):
 	case err != nil:
 		return nil, err
-	case refusal != "" && slot.State == scout.SlotWaiting && slot.ExpiresAt.After(expires):
+	case refusal.Given() && slot.State == scout.SlotWaiting && slot.ExpiresAt.After(expires):
 		// A stale trigger must not undo a later one.
 		return slot, nil
 	}
-	if slot, err = s.Store.Ledger.OpenSlot(ctx, key, expires); err != nil || refusal == "" {
+	if slot, err = s.Store.Ledger.OpenSlot(ctx, key, expires); err != nil || !refusal.Given() {
 		return slot, err
 	}
 	if err := s.Store.Ledger.AbandonSlot(ctx, key, refusal); err != nil {
@@ -41,57 +42,74 @@ func (s *Slots) Open(ctx context.Context, key scout.SlotKey, start time.Time) (*
 	return s.Store.Ledger.Slot(ctx, key)
 }
 
-func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) string {
+func (s *Slots) refusal(key scout.SlotKey, now, expires time.Time) reason.Reason {
 	until := expires.In(s.Calendar.Zone).Format("2006-01-02 15:04")
 	switch {
 	case !now.Before(expires):
-		return "it was valid only until " + until
+		return reason.Reason{Code: reason.TooLate, Until: until}
 	case s.Calendar.NextOpen(now, expires).Equal(expires):
-		return fmt.Sprintf("%s, and the slot is valid only until %s", s.Calendar.Bars(now), until)
+		return reason.Reason{Code: reason.NoTimeToSend, Until: until}.Because(s.Calendar.Bars(now))
 	}
 	return s.Calendar.BarsDate(key.Date)
 }
 
 // Write plans a waiting slot from a run and writes its ledger. It leaves any other slot alone.
-// Any of holds that is not empty is a reason for the slot to wait for an operator.
-func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, holds ...string) error {
+// Any of holds that is given is a reason for the slot to wait for an operator.
+func (s *Slots) Write(ctx context.Context, key scout.SlotKey, id scout.RunID, holds ...reason.Reason) error {
 	slot, err := s.Store.Ledger.Slot(ctx, key)
 	if err != nil || slot.State != scout.SlotWaiting {
 		return err
 	}
 	if !time.Now().Before(slot.ExpiresAt) {
-		return s.Store.Ledger.AbandonSlot(ctx, key, "its time ran out before the match was published")
+		return s.Store.Ledger.AbandonSlot(ctx, key, reason.Of(reason.MatchTooLate))
 	}
-	run, err := s.runFor(ctx, key, id)
+	run, err := s.Store.Runs.Run(ctx, id)
 	if err != nil {
 		return err
 	}
 	if run.Shadow != 0 {
-		return s.Store.Ledger.AbandonSlot(ctx, key, "its match was a shadow run")
+		return s.Store.Ledger.AbandonSlot(ctx, key, reason.Of(reason.TrialRun))
 	}
-	plan, err := s.Plan(ctx, run)
+	plan, err := s.Plan(ctx, run, key.Date)
 	if err != nil {
 		return err
 	}
-	plan.Hold = scout.JoinHolds(append(holds, plan.Hold)...)
+	plan.Hold = reason.Join(append(holds, plan.Hold)...)
 	return s.Store.Ledger.SavePlan(ctx, key, plan)
 }
 
-// runFor returns a run as a slot uses it. It may be an earlier day's, and the plan goes by the slot's date.
-func (s *Slots) runFor(ctx context.Context, key scout.SlotKey, id scout.RunID) (*scout.Run, error) {
-	run, err := s.Store.Runs.Run(ctx, id)
-	if err == nil {
-		run.Date = key.Date
+// Shadow plans a slot from a run of a trial, and writes it to the trial's ledger, unless it is there already.
+func (s *Slots) Shadow(ctx context.Context, trial int64, key scout.SlotKey, id scout.RunID) error {
+	if _, err := s.Store.Ledger.ShadowSlot(ctx, key); !errors.Is(err, sqldb.ErrNotFound) {
+		return err
 	}
-	return run, err
+	run, err := s.Store.Runs.Run(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case run.Shadow != trial:
+		return ledger.ErrTrialEnded
+	}
+	for {
+		plan, err := s.Plan(ctx, run, key.Date)
+		if err != nil {
+			return err
+		}
+		if blackout := s.Calendar.BarsDate(key.Date); blackout.Given() {
+			plan.Mails, plan.Decisions, plan.Hold = nil, nil, blackout
+		}
+		if err := s.Store.Ledger.Of(trial).SavePlan(ctx, key, plan); !errors.Is(err, ledger.ErrStalePlan) {
+			return err
+		}
+	}
 }
 
 // Standing is how a slot stands, and what to do next.
 type Standing struct {
-	Status string      `json:"status"`
-	Reason string      `json:"reason,omitempty"`
-	Tally  scout.Tally `json:"tally"`
-	Ended  bool        `json:"ended,omitempty"`
+	Status string        `json:"status"`
+	Reason reason.Reason `json:"reason,omitzero"`
+	Tally  scout.Tally   `json:"tally"`
+	Ended  bool          `json:"ended,omitempty"`
 	// Redriven reports that the sources must be checked before any mail goes.
 	Redriven bool `json:"redriven,omitempty"`
 	// Due reports that mail may go now. If not, nothing changes by itself for Wait.
@@ -101,7 +119,7 @@ type Standing struct {
 
 // Survey settles what dead senders and the clock have left, and says what the slot waits for. live names the
 // passes that are running, and trouble is why the latest could not send.
-func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, trouble string) (Standing, error) {
+func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, trouble reason.Reason) (Standing, error) {
 	survey, err := s.Store.Ledger.SurveySlot(ctx, key, live)
 	if err != nil {
 		return Standing{}, err
@@ -117,8 +135,8 @@ func (s *Slots) Survey(ctx context.Context, key scout.SlotKey, live []string, tr
 		standing.Wait = s.Calendar.NextOpen(now.Add(survey.NextDue.V), slot.ExpiresAt).Sub(now)
 		standing.Due = standing.Wait == 0
 	}
-	if standing.Reason = cmp.Or(barred, trouble); standing.Reason == "" && survey.NextDue.V > 0 {
-		standing.Reason = "waiting to retry mail that the relay deferred"
+	if standing.Reason = cmp.Or(barred, trouble); !standing.Reason.Given() && survey.NextDue.V > 0 {
+		standing.Reason = reason.Of(reason.AwaitingRetry)
 	}
 	if standing.Reason != slot.Reason {
 		err = s.Store.Ledger.NoteSlot(ctx, slot, standing.Reason)

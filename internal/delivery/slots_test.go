@@ -23,7 +23,7 @@ func TestMailThatOutlivesItsSlotExpires(t *testing.T) {
 	w.serve(relaytest.Options{})
 	w.pass(key)
 	w.wantEnd(key, scout.Tally{Planned: 3, Expired: 3})
-	if reason := w.deliveries(key)[0].Reason; !strings.Contains(reason, "ran out") || !strings.Contains(reason, "451") {
+	if reason := w.deliveries(key)[0].Reason.String(); !strings.Contains(reason, "ran out") || !strings.Contains(reason, "451") {
 		t.Fatalf("the reason is %q", reason)
 	}
 }
@@ -43,11 +43,11 @@ func TestTheCalendarBindsEverySend(t *testing.T) {
 		if w.pass(key); w.server.Dials() != 0 {
 			t.Fatalf("mail went out in spite of %s", mention)
 		}
-		if got := w.survey(key); got.Due || !strings.Contains(got.Reason, mention) {
+		if got := w.survey(key); got.Due || !strings.Contains(got.Reason.String(), mention) {
 			t.Fatalf("the slot is %+v", got)
 		}
 		evening := scout.SlotKey{Date: today, Name: "evening"}
-		if slot, err := w.slots.Open(w.ctx, evening, time.Now()); err != nil || !slot.Ended() || !strings.Contains(slot.Reason, mention) {
+		if slot, err := w.slots.Open(w.ctx, evening, time.Now()); err != nil || !slot.Ended() || !strings.Contains(slot.Reason.String(), mention) {
 			t.Fatalf("a slot with no time to send is %+v, %v", slot, err)
 		}
 		w.slots.Calendar, w.opts.Calendar = open, open
@@ -84,7 +84,7 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 	w.opts.TestRelay = false
 	key := w.plan(run, "morning")
 	got := w.dispatch(key)
-	if got.Status != "held" || !strings.Contains(got.Reason, "3 mails") || !strings.Contains(got.Reason, w.server.Addr()) || w.server.Dials() != 0 {
+	if got.Status != "held" || !strings.Contains(got.Reason.String(), "3 mails") || !strings.Contains(got.Reason.String(), w.server.Addr()) || w.server.Dials() != 0 {
 		t.Fatalf("the slot is %+v", got)
 	}
 	if w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key) == nil {

@@ -2,14 +2,12 @@ package delivery
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/ledger"
 )
 
 const (
@@ -21,11 +19,6 @@ const (
 	throttlesInARow = 10
 	refusalsInARow  = 10
 	unknownsInARow  = 100
-
-	// refused starts the reason of a permanent refusal that may be about one mail or about the sender.
-	refused = "refused: "
-	// refusesOurMail starts the reason of a pause.
-	refusesOurMail = "the relay refuses our mail: "
 )
 
 // streaks count results since the relay last accepted a mail.
@@ -34,9 +27,12 @@ type streaks struct {
 }
 
 // judge decides what a send's result means for the mail, its domain and the slot.
-func (p *pass) judge(l *lane) ledger.Settlement {
+func (p *pass) judge(l *lane) Settlement {
 	result, domain := l.result, l.domain
-	s := ledger.Settlement{Candidate: l.candidate, State: scout.Pending, Reason: result.Reason}
+	s := Settlement{Candidate: l.candidate, State: scout.Pending, Reason: reason.Quote(result.Reason)}
+	if l.unrendered {
+		s.Reason.Code = reason.RenderFailed
+	}
 	switch result.Outcome {
 	case relay.Accepted:
 		s.State, p.streaks, p.proven = scout.Sent, streaks{}, true
@@ -51,10 +47,10 @@ func (p *pass) judge(l *lane) ledger.Settlement {
 	case relay.Unknown:
 		s.State = scout.Unknown
 		if p.streaks.unknowns++; p.streaks.unknowns >= unknownsInARow {
-			p.pause(fmt.Sprintf("the relay left %d mails in a row unanswered: %s", unknownsInARow, result.Reason))
+			p.pause(reason.Reason{Code: reason.RelaySilent, Count: unknownsInARow, Text: result.Reason})
 		}
 	case relay.Deferred:
-		if s.RetryIn = p.backOff(l.claim.Attempt); result.Throttled && p.telling(domain) {
+		if s.RetryIn = p.backOff(l.claim.Attempt); result.Throttled && p.pointsAtRelay(domain) {
 			p.throttle(l)
 		}
 	case relay.SenderFault:
@@ -65,7 +61,7 @@ func (p *pass) judge(l *lane) ledger.Settlement {
 }
 
 // judgeBounce believes that a mailbox is dead or out of reach only when the relay says so again after a check.
-func (p *pass) judgeBounce(l *lane, s *ledger.Settlement) {
+func (p *pass) judgeBounce(l *lane, s *Settlement) {
 	switch l.claim.Bounce {
 	case scout.BounceCredible:
 		if l.result.MailboxDead {
@@ -81,9 +77,9 @@ func (p *pass) judgeBounce(l *lane, s *ledger.Settlement) {
 	}
 }
 
-// telling reports whether trouble with a domain says anything about the relay. One that is known to be in trouble
+// pointsAtRelay reports whether trouble with a domain says anything about the relay. One that is known to be in trouble
 // must not stop the others.
-func (p *pass) telling(d *domain) bool { return !d.aside() || p.queue.onlyAside() }
+func (p *pass) pointsAtRelay(d *domain) bool { return !d.aside() || p.queue.onlyAside() }
 
 func (p *pass) throttle(l *lane) {
 	l.restUntil = time.Now().Add(min(laneRest, p.opts.RetryDelay))
@@ -94,23 +90,23 @@ func (p *pass) throttle(l *lane) {
 
 // judgeFault never suppresses. An unclear refusal fails its mail only if it repeats while other mail gets through,
 // or did so in a recent slot.
-func (p *pass) judgeFault(l *lane, s *ledger.Settlement) {
-	again := strings.HasPrefix(l.claim.LastReason, refused)
+func (p *pass) judgeFault(l *lane, s *Settlement) {
+	again := l.claim.LastReason.Code == reason.Refused
 	switch {
 	case !l.result.Ambiguous:
 	case again && (p.proven || slices.Contains(p.refusedBefore, l.candidate)):
-		s.State, s.Reason = scout.Failed, refused+s.Reason
+		s.State, s.Reason.Code = scout.Failed, reason.Refused
 		return
 	case !again:
-		s.Reason, s.RetryIn = refused+s.Reason, p.backOff(l.claim.Attempt)
-		if p.telling(l.domain) {
+		s.Reason.Code, s.RetryIn = reason.Refused, p.backOff(l.claim.Attempt)
+		if p.pointsAtRelay(l.domain) {
 			p.streaks.refusals++
 		}
 		if p.streaks.refusals < refusalsInARow {
 			return
 		}
 	}
-	p.pause(refusesOurMail + l.result.Reason)
+	p.pause(reason.Reason{Code: reason.RelayRefusesMail, Text: l.result.Reason})
 }
 
 // judgeDial handles a connection that could not be opened. A relay may allow fewer than we would like.
@@ -118,13 +114,13 @@ func (p *pass) judgeDial(l *lane) {
 	l.restUntil = time.Now().Add(5 * laneRest)
 	switch {
 	case l.result.Outcome == relay.SenderFault:
-		p.pause("the relay refuses our connection: " + l.result.Reason)
+		p.pause(reason.Reason{Code: reason.RelayRefusesConnection, Text: l.result.Reason})
 	case !p.over && !slices.ContainsFunc(p.lanes, func(other *lane) bool { return other.busy || other.connected() }):
 		p.report.Throttled, p.over = l.result.Reason, true
 	}
 }
 
-func (p *pass) pause(reason string) { p.fault, p.over = cmp.Or(p.fault, reason), true }
+func (p *pass) pause(why reason.Reason) { p.fault, p.over = cmp.Or(p.fault, why), true }
 
 func (p *pass) backOff(attempt int) time.Duration {
 	delay := min(p.opts.RetryDelay<<min(attempt-1, 16), max(maxRetryDelay, p.opts.RetryDelay))

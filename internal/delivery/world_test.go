@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"scoutmail/internal/digest"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
@@ -170,7 +171,7 @@ func (w *world) morning() scout.SlotKey { return w.plan(w.match(w.today), "morni
 
 func (w *world) survey(key scout.SlotKey, live ...string) Standing {
 	w.t.Helper()
-	standing, err := w.slots.Survey(w.ctx, key, live, "")
+	standing, err := w.slots.Survey(w.ctx, key, live, reason.Reason{})
 	must(w.t, err)
 	return standing
 }
@@ -239,7 +240,7 @@ func (w *world) wantLedger(key scout.SlotKey, want ...string) {
 	var got []string
 	for _, mail := range w.deliveries(key) {
 		got = append(got, fmt.Sprint(mail.CandidateID, " ", mail.State, " ", strings.Join(mail.JobIDs, " ")))
-		if mail.State != scout.Sent && mail.State != scout.Pending && mail.Reason == "" {
+		if mail.State != scout.Sent && mail.State != scout.Pending && !mail.Reason.Given() {
 			w.t.Errorf("%s is %s for no reason", mail.CandidateID, mail.State)
 		}
 	}
@@ -281,16 +282,16 @@ func (w *world) redriveOnly(key scout.SlotKey, candidateID string, states ...sco
 	w.t.Helper()
 	_, err := w.db.Ledger.Redrive(w.ctx, operator, key, states, candidateID, time.Now().Add(time.Hour))
 	must(w.t, err)
-	must(w.t, w.db.Ledger.AdmitRedrive(w.ctx, key, ""))
+	must(w.t, w.db.Ledger.AdmitRedrive(w.ctx, key, reason.Reason{}))
 }
 
 // claim takes mails as a worker would, and says nothing more of them.
-func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *ledger.Desk {
+func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.CandidateNum) *Claimer {
 	w.t.Helper()
-	desk := w.db.Ledger.NewDesk(key, name, 0)
-	_, err := desk.Exchange(w.ctx, w.today, nil, candidates)
+	claimer := NewClaimer(w.db, key, name, 0)
+	_, err := claimer.Exchange(w.ctx, w.today, nil, candidates)
 	must(w.t, err)
-	return desk
+	return claimer
 }
 
 func (w *world) importHistory(candidate, job string, day scout.Date) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"scoutmail/internal/delivery"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/relay/relaytest"
@@ -19,7 +20,7 @@ func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
 	s.load(m)
 	s.worker()
 	s.ok("match", "--shortlist-size", "3")
-	run, stored, explainer := s.currentRun(), s.export("shortlists"), explain.New(s.store, 0)
+	run, stored, explainer := s.currentRun(), s.export("shortlists"), explain.New(delivery.Planner{Store: s.store, JobsPerMail: 3})
 	oracle, err := matchtest.NewOracle(m, run)
 	must(t, err)
 	seen := map[explain.Outcome]int{}
@@ -75,7 +76,7 @@ func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
 		t.Helper()
 		var p explain.Pair
 		must(t, json.Unmarshal([]byte(s.ok("explain", candidate, job, "--json")), &p))
-		if p.Mail.Outcome != want || !strings.Contains(p.Mail.Detail, mention) {
+		if p.Mail.Outcome != want || !strings.Contains(p.Mail.Detail.String(), mention) {
 			t.Errorf("%s and %s: %+v, want %s and %q", candidate, job, p.Mail, want, mention)
 		}
 	}

@@ -72,7 +72,8 @@ type loadedMail struct {
 // plannedMails returns the first mails that a slot would send now.
 func (s *site) plannedMails(limit int) (mails []loadedMail) {
 	ctx := s.t.Context()
-	plan, err := (&delivery.Planner{Store: s.store, JobsPerMail: 3}).Plan(ctx, s.currentRun())
+	run := s.currentRun()
+	plan, err := (&delivery.Planner{Store: s.store, JobsPerMail: 3}).Plan(ctx, run, run.Date)
 	must(s.t, err)
 	for _, planned := range plan.Mails[:min(limit, len(plan.Mails))] {
 		mails = append(mails, loadMail(s, plan, planned))

@@ -55,18 +55,18 @@ func (c *calendar) plan(key scout.SlotKey, run scout.RunID) *scout.Slot {
 	return slot
 }
 
-func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*ledger.Claim {
+func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*delivery.Claim {
 	var (
 		due  []scout.CandidateNum
-		sent []ledger.Settlement
+		sent []delivery.Settlement
 	)
-	ctx, desk := c.t.Context(), c.store.Ledger.NewDesk(slot.SlotKey, rand.Text(), 0)
+	ctx, claimer := c.t.Context(), delivery.NewClaimer(c.store, slot.SlotKey, rand.Text(), 0)
 	must(c.t, c.store.Ledger.EachDueMail(ctx, slot, func(mail ledger.DueMail) {
-		due, sent = append(due, mail.Candidate), append(sent, ledger.Settlement{Candidate: mail.Candidate, State: scout.Sent})
+		due, sent = append(due, mail.Candidate), append(sent, delivery.Settlement{Candidate: mail.Candidate, State: scout.Sent})
 	}))
-	claimed, err := desk.Exchange(ctx, slot.Date, nil, due)
+	claimed, err := claimer.Exchange(ctx, slot.Date, nil, due)
 	must(c.t, err)
-	_, err = desk.Exchange(ctx, slot.Date, sent, nil)
+	_, err = claimer.Exchange(ctx, slot.Date, sent, nil)
 	must(c.t, err)
 	_, err = c.store.Ledger.SurveySlot(ctx, slot.SlotKey, nil)
 	must(c.t, err)

@@ -3,13 +3,13 @@ package explain
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -150,8 +150,8 @@ func (c *Comparison) Audiences(ctx context.Context, emit func(Difference) error)
 			return c.compareSize(id, s, old.size.V, int(ours.GetCardinality())), nil
 		}
 		return c.differences(ctx, id, s, ours,
-			func(scout.CandidateNum) Decision { return decision(Eligible, "passes every rule") },
-			func(f *file, record *scout.CandidateVersion) Decision { return f.firstFailure(record) })
+			func(scout.CandidateNum) Decision { return Decision{Eligible, reason.Of(reason.PassesEveryRule)} },
+			func(q *question) (Decision, error) { return q.firstFailure(), nil })
 	}, emit)
 }
 
@@ -160,32 +160,35 @@ func (c *Comparison) compareSize(id string, s *subject, old, ours int) []Differe
 		c.Same++
 		return nil
 	}
-	d := Difference{JobID: id, OnlyIn: OldBatch, Decision: decision(Size, "the old batch has %d, and the run %d", old, ours)}
+	sizes := reason.Reason{Code: reason.SizesDiffer, Count: ours, Limit: old}
+	d := Difference{JobID: id, OnlyIn: OldBatch, Decision: Decision{Size, sizes}}
 	switch {
 	case ours > old:
 		d.OnlyIn = NewBatch
 	case s == nil:
 		d.Decision = jobMissing
 	case s.Dead != "" || !s.sieve.Open:
-		d.Detail += "; the job was closed or dead"
+		d.Detail = sizes.Because(reason.Of(reason.ClosedOrDead))
 	default:
-		for _, r := range s.sieve.Rules {
+		var removals reason.Reason
+		for _, r := range slices.Backward(s.sieve.Rules) {
 			if r.Alone > 0 {
-				d.Detail += fmt.Sprintf("; %s alone removes %d", r.Rule, r.Alone)
+				removals = reason.Reason{Code: reason.RuleRemoves, Name: string(r.Rule), Count: r.Alone}.Because(removals)
 			}
 		}
+		d.Detail = sizes.Because(removals)
 	}
 	return []Difference{d}
 }
 
 var (
-	jobMissing       = decision(NotImported, "the run has no such job")
-	candidateMissing = decision(NotImported, "the run has no such candidate")
+	jobMissing       = Decision{NotImported, reason.Of(reason.JobNotInRun)}
+	candidateMissing = Decision{NotImported, reason.Of(reason.CandidateNotInRun)}
 )
 
 // differences explains one job's, with at most one sieve for all of them.
 func (c *Comparison) differences(ctx context.Context, id string, s *subject, ours *roaring.Bitmap,
-	whyOurs func(scout.CandidateNum) Decision, whyNot func(*file, *scout.CandidateVersion) Decision,
+	whyOurs func(scout.CandidateNum) Decision, whyNot func(*question) (Decision, error),
 ) (found []Difference, err error) {
 	old := c.old[id]
 	c.Same += int(old.members.AndCardinality(ours))
@@ -209,7 +212,9 @@ func (c *Comparison) differences(ctx context.Context, id string, s *subject, our
 		if record := c.records[num]; s != nil && record == nil {
 			d.Decision = candidateMissing
 		} else if s != nil {
-			d.Decision = whyNot(s.fileOf(num), record)
+			if d.Decision, err = whyNot(s.questionOf(record)); err != nil {
+				return nil, err
+			}
 		}
 		found = append(found, d)
 	}
@@ -238,21 +243,23 @@ func (c *Comparison) loadRecords(ctx context.Context, nums []scout.CandidateNum)
 	return nil
 }
 
-// fileOf has a candidate's verdicts, without the values that they compared.
-func (s *subject) fileOf(num scout.CandidateNum) *file {
+// questionOf has a candidate's verdicts, without the values that they compared.
+func (s *subject) questionOf(c *scout.CandidateVersion) *question {
+	num := c.Num
 	p := &Pair{Eligible: s.sieve.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open}}}
 	for _, r := range s.sieve.Rules {
 		p.Rules, p.Eligible = append(p.Rules, Verdict{Rule: r.Rule, Passed: r.Passes(num)}), p.Eligible && r.Passes(num)
 	}
-	return &file{subject: s, pair: p}
+	return &question{subject: s, key: pairKey{candidate: num, job: s.job.Num}, candidate: c, pair: p}
 }
 
 // firstFailure is ineligible, named for the rule, so that differences can be counted by their cause.
-func (f *file) firstFailure(c *scout.CandidateVersion) Decision {
-	d := f.ineligible(c)
-	if i := slices.IndexFunc(f.pair.Rules, func(v Verdict) bool { return !v.Passed }); i >= 0 && d.Outcome == Ineligible {
-		rule := f.pair.Rules[i].Rule
-		d.Outcome, d.Detail = Outcome(rule), d.Detail+"; the job: "+f.asks(rule)
+func (q *question) firstFailure() Decision {
+	d := q.ineligible()
+	i := slices.IndexFunc(q.pair.Rules, func(v Verdict) bool { return !v.Passed })
+	if i >= 0 && d.Outcome == Ineligible {
+		rule := q.pair.Rules[i].Rule
+		d.Outcome, d.Detail = Outcome(rule), d.Detail.Because(q.asks(rule))
 	}
 	return d
 }

@@ -8,164 +8,155 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
 )
 
-// Day is the mail of a date's slots: the shadow trial's if one is under way, and otherwise the ledger's.
+// Day is the mail of a date's slots: the shadow trial's if one is under way, and otherwise the real ledger's.
 type Day struct {
-	// Run is what the last of the slots was planned from, at revision.
-	Run      *scout.Run
-	revision int64
-	// mails are newest first.
-	mails map[scout.CandidateNum][]ledger.SlotMail
+	// Run is what the last of the slots was planned from.
+	Run    *scout.Run
+	ledger ledger.Ledger
+	// slots are newest first.
+	slots []*slotRecord
 }
 
 // Day loads a date's slots, or the one of them that has the name.
 func (e *Explainer) Day(ctx context.Context, date scout.Date, name string) (*Day, error) {
-	day := &Day{mails: map[scout.CandidateNum][]ledger.SlotMail{}}
-	var run scout.RunID
-	err := e.eachSlot(ctx, func(key scout.SlotKey) bool { return key.Date == date && (name == "" || key.Name == name) },
-		func(id scout.RunID, revision int64, mails []ledger.SlotMail) {
-			run, day.revision = id, revision
-			for _, mail := range mails {
-				day.mails[mail.Candidate] = slices.Insert(day.mails[mail.Candidate], 0, mail)
-			}
-		})
-	if err == nil && run == 0 {
-		err = fmt.Errorf("no such slot has been planned on %s; run `scoutmail mail` first, or name another --date", date)
+	trial, err := e.store.Ledger.ShadowTrial(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		day.Run, err = e.store.Runs.Run(ctx, run)
+	day := &Day{ledger: e.store.Ledger.Of(trial)}
+	wanted := func(slot *scout.Slot) bool { return slot.Date == date && (name == "" || slot.Name == name) }
+	if day.slots, err = readSlots(ctx, day.ledger, wanted, nil); err != nil {
+		return nil, err
 	}
+	if len(day.slots) == 0 {
+		return nil, fmt.Errorf("no such slot has been planned on %s; "+
+			"run `scoutmail mail` first, or name another --date", date)
+	}
+	day.Run, err = e.store.Runs.Run(ctx, day.slots[0].Run)
 	return day, err
 }
 
-func (e *Explainer) eachSlot(ctx context.Context, wanted func(scout.SlotKey) bool, visit func(scout.RunID, int64, []ledger.SlotMail)) error {
-	trial, err := e.store.Ledger.ShadowTrial(ctx)
-	if err != nil {
-		return err
-	}
-	if trial != 0 {
-		shadows, err := e.store.Ledger.ShadowSlots(ctx)
-		for _, slot := range shadows {
-			if err == nil && wanted(slot.SlotKey) {
-				var mails []ledger.SlotMail
-				mails, err = e.store.Ledger.ShadowMails(ctx, slot, func(scout.CandidateNum) bool { return true })
-				visit(slot.Run, slot.Revision, mails)
-			}
-		}
-		return err
-	}
-	slots, err := e.store.Ledger.PlannedSlots(ctx)
-	for _, slot := range slots {
-		if err == nil && wanted(slot.SlotKey) {
-			var deliveries []ledger.Delivery
-			deliveries, err = e.store.Ledger.Deliveries(ctx, slot)
-			mails := make([]ledger.SlotMail, len(deliveries))
-			for i, delivery := range deliveries {
-				mails[i] = ledger.SlotMail{Slot: slot, Delivery: delivery}
-			}
-			visit(slot.Run, slot.Revision, mails)
-		}
-	}
-	return err
-}
-
-func reached(mail ledger.SlotMail) bool {
-	return mail.State == scout.Sent || mail.State == scout.Unknown || mail.State == scout.Shadowed
-}
-
-// sends is what explains a day's missing pairs, fetched in bulk.
+// sends is one comparison of a day's mail, with what explains its missing pairs, fetched in bulk.
 type sends struct {
 	*Day
-	now        *present
-	jobs       map[scout.JobNum]*scout.Job
+	jobs map[scout.JobNum]*scout.JobVersion
+	// ours has, by job id, whom the day's mail brought the job.
+	ours       map[string]*roaring.Bitmap
 	shortlists map[scout.CandidateNum][]scout.ScoredJob
+	// sharers lists everyone at each address that several have.
+	sharers map[string][]scout.CandidateNum
 }
 
 // Sends lists the differences between the old batch's pairs and a day's mail.
 func (c *Comparison) Sends(ctx context.Context, day *Day, emit func(Difference) error) (err error) {
-	s := &sends{Day: day, shortlists: map[scout.CandidateNum][]scout.ScoredJob{}}
-	if s.jobs, err = c.explainer.store.Records.AllJobTerms(ctx); err != nil {
+	s := &sends{Day: day, ours: map[string]*roaring.Bitmap{}}
+	if s.jobs, err = c.explainer.store.Records.LatestJobs(ctx, nil, false); err != nil {
 		return err
 	}
-	ours := map[string]*roaring.Bitmap{}
 	for _, job := range s.jobs {
-		ours[job.ID] = roaring.New()
+		s.ours[job.ID] = roaring.New()
 	}
-	for num, mails := range day.mails {
-		for _, mail := range mails {
+	for _, slot := range day.slots {
+		for num, mail := range slot.mails {
 			for _, offer := range mail.Jobs {
-				if id := s.jobs[offer.Job].ID; reached(mail) {
-					ours[id].Add(num)
+				if id := s.jobs[offer.Job].ID; reached(mail.State) {
+					s.ours[id].Add(num)
 					c.job(id)
 				}
 			}
 		}
 	}
-	if err := c.loadMissed(ctx, s, ours); err != nil {
+	if err := c.loadMissed(ctx, s); err != nil {
 		return err
 	}
-	return c.eachJob(ctx, func(id string, subject *subject) ([]Difference, error) {
-		if ours[id] == nil {
-			ours[id] = roaring.New()
+	// The further reading that some answers need is done once for all, so nothing is emitted before the end.
+	var (
+		all  []Difference
+		open = map[[2]string]*question{}
+	)
+	err = c.eachJob(ctx, func(id string, job *subject) ([]Difference, error) {
+		if s.ours[id] == nil {
+			s.ours[id] = roaring.New()
 		}
-		return c.differences(ctx, id, subject, ours[id], func(num scout.CandidateNum) Decision {
-			i := slices.IndexFunc(day.mails[num], func(mail ledger.SlotMail) bool {
-				return reached(mail) && slices.ContainsFunc(mail.Jobs, func(offer scout.ScoredJob) bool { return s.jobs[offer.Job].ID == id })
-			})
-			return decision(Chosen, "in the mail of %s", day.mails[num][i].Slot.SlotKey)
-		}, s.whyNot)
-	}, emit)
+		whyOurs := func(num scout.CandidateNum) Decision { return s.chosen(id, num) }
+		return c.differences(ctx, id, job, s.ours[id], whyOurs, func(q *question) (Decision, error) {
+			d, err := s.whyNot(q)
+			if q.needs != needsNothing {
+				open[[2]string{id, q.candidate.ID}] = q
+			}
+			return d, err
+		})
+	}, func(d Difference) error {
+		all = append(all, d)
+		return nil
+	})
+	if err == nil {
+		err = c.explainer.finish(ctx, c.run, slices.Collect(maps.Values(open)))
+	}
+	for i := 0; err == nil && i < len(all); i++ {
+		if q := open[[2]string{all[i].JobID, all[i].CandidateID}]; q != nil {
+			all[i].Decision = q.decision
+		}
+		err = emit(all[i])
+	}
+	return err
 }
 
 // loadMissed fetches what bears on the pairs that only the old batch sent.
-func (c *Comparison) loadMissed(ctx context.Context, s *sends, ours map[string]*roaring.Bitmap) error {
-	var pairs []scout.Pair
-	missed := roaring.New()
-	for num, job := range s.jobs {
-		if old := c.old[job.ID]; old != nil {
-			for _, candidate := range roaring.AndNot(old.members, ours[job.ID]).ToArray() {
-				pairs = append(pairs, scout.Pair{Job: num, Candidate: candidate})
-				missed.Add(candidate)
-			}
+func (c *Comparison) loadMissed(ctx context.Context, s *sends) error {
+	db, missed := c.explainer.store, roaring.New()
+	for id, old := range c.old {
+		if ours := s.ours[id]; ours != nil {
+			missed.Or(roaring.AndNot(old.members, ours))
 		}
 	}
-	var addresses []string
+	s.shortlists, s.sharers = map[scout.CandidateNum][]scout.ScoredJob{}, map[string][]scout.CandidateNum{}
 	for page := range slices.Chunk(missed.ToArray(), comparePage) {
-		if err := c.loadRecords(ctx, page); err != nil {
-			return err
-		}
-		shortlists, err := c.explainer.store.Runs.Shortlists(ctx, c.run.ID, page)
+		shortlists, err := db.Runs.Shortlists(ctx, c.run.ID, page)
 		if err != nil {
 			return err
 		}
 		maps.Copy(s.shortlists, shortlists)
 	}
-	for _, record := range c.records {
-		if record != nil {
-			addresses = append(addresses, scout.Address(record.Email))
+	sharers, err := db.Records.Sharers(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := c.loadRecords(ctx, sharers); err != nil {
+		return err
+	}
+	for _, num := range sharers {
+		if record := c.records[num]; record != nil {
+			address := scout.Address(record.Email)
+			s.sharers[address] = append(s.sharers[address], num)
 		}
 	}
-	var err error
-	s.now, err = c.explainer.present(ctx, c.run, s.revision, addresses, pairs)
-	return err
+	return readDecisions(ctx, s.ledger, s.slots, missed.ToArray())
 }
 
-func (s *sends) whyNot(f *file, c *scout.CandidateVersion) Decision {
-	f.jobs = s.jobs
-	for _, member := range s.now.boxes[scout.Address(c.Email)].Members {
-		f.mails = append(f.mails, s.mails[member]...)
-	}
-	shortlist := s.shortlists[c.Num]
-	f.pair.Score, f.pair.Rank = f.scorer.Parts(&f.job.Job, c.Num).Total(), 1+indexOfJob(shortlist, f.job.Num)
-	d := f.decide(c, shortlist, s.now)
-	switch {
-	case d.Outcome == Ineligible:
-		return f.firstFailure(c)
-	case slices.Contains([]scout.DeliveryState{scout.Sent, scout.Unknown, scout.Shadowed}, scout.DeliveryState(d.Outcome)):
-		return decision(SharedAddress, "%s, which went to another candidate at this address", d.Detail)
+func (s *sends) chosen(jobID string, num scout.CandidateNum) Decision {
+	isJob := func(offer scout.ScoredJob) bool { return s.jobs[offer.Job].ID == jobID }
+	d := Decision{Outcome: Chosen, Detail: reason.Of(reason.InMail)}
+	for _, slot := range s.slots {
+		if mail := slot.mails[num]; mail != nil && reached(mail.State) && slices.ContainsFunc(mail.Jobs, isJob) {
+			d.Detail.Name = slot.SlotKey.String()
+		}
 	}
 	return d
+}
+
+func (s *sends) whyNot(q *question) (Decision, error) {
+	c := q.candidate
+	q.key.sharers, q.shortlist = s.sharers[scout.Address(c.Email)], s.shortlists[c.Num]
+	q.pair.Score, q.pair.Rank = q.scorer.Parts(&q.job.Job, c.Num).Total(), 1+indexOfJob(q.shortlist, q.job.Num)
+	err := q.answer(s.slots, s.jobs)
+	if q.decision.Outcome == Ineligible {
+		q.decision = q.firstFailure()
+	}
+	return q.decision, err
 }

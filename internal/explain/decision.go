@@ -2,211 +2,172 @@ package explain
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"scoutmail/internal/match"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/ledger"
 )
 
-// Outcome is what decided whether a pair was mailed: one of these, or the state of its delivery.
-type Outcome string
-
-// Why a pair is in no mail.
-const (
-	Ineligible Outcome = "ineligible"
-	OptedOut   Outcome = "opted_out"
-	Cooldown   Outcome = "cooldown"
-	Outranked  Outcome = "outranked"
-	Quota      Outcome = "quota"
-	LowScore   Outcome = "low_score"
-	// Withheld is a closing, a block or a rejected row that came after the match.
-	Withheld Outcome = "withheld"
-	// Held back by an operator: see scout.Rollout.
-	NotAllowed      Outcome = "allowlist"
-	OutsideCohort   Outcome = "cohort"
-	DailyCap        Outcome = "daily_cap"
-	EmployerStopped Outcome = "employer_stopped"
-	EmployerQuota   Outcome = "employer_quota"
-	// SharedAddress is a pair whose job went to another candidate at the same address.
-	SharedAddress Outcome = "shared_address"
-	// Waiting is a shortlisted pair whose day has had no slot yet.
-	Waiting Outcome = "waiting"
-)
-
-// Decision is an outcome, and the facts behind it in a sentence.
-type Decision struct {
-	Outcome Outcome `json:"outcome"`
-	Detail  string  `json:"detail"`
-}
-
-func decision(outcome Outcome, format string, args ...any) Decision {
-	return Decision{outcome, fmt.Sprintf(format, args...)}
-}
-
-// file is what the ledger and the records say now of a pair.
-type file struct {
+// question asks why one pair was mailed or not. answer settles most from the slots' records and the run alone.
+type question struct {
 	*subject
-	pair *Pair
-	// mails went, or were to go, to the candidate's address. They are newest first.
-	mails []ledger.SlotMail
-	jobs  map[scout.JobNum]*scout.Job
+	key       pairKey
+	candidate *scout.CandidateVersion
+	pair      *Pair
+	shortlist []scout.ScoredJob
+	// decision is the answer. Where needs is set, it is only what stands if that further reading finds nothing.
+	decision Decision
+	needs    need
 }
 
-func (e *Explainer) decide(ctx context.Context, s *subject, c *scout.CandidateVersion, p *Pair, shortlist []scout.ScoredJob) (d Decision, err error) {
-	f, nums := &file{subject: s, pair: p}, []scout.JobNum{s.job.Num}
-	revision, err := e.store.Revision(ctx)
-	if err != nil {
-		return d, err
-	}
-	address := scout.Address(c.Email)
-	now, err := e.present(ctx, s.run, revision, []string{address}, []scout.Pair{{Job: s.job.Num, Candidate: c.Num}})
-	if err != nil {
-		return d, err
-	}
-	if f.mails, err = e.mailsTo(ctx, s.run, c, now.boxes[address]); err != nil {
-		return d, err
-	}
-	for _, mail := range f.mails {
-		for _, job := range mail.Jobs {
-			nums = append(nums, job.Job)
+type need int
+
+const (
+	needsNothing need = iota
+	// needsHistory is a pair that the run left off the shortlist for a cooldown.
+	needsHistory
+	// needsForecast is a shortlisted pair about which no slot has a record.
+	needsForecast
+)
+
+// answer goes through the slots' records, newest first, and then the run. jobs has those that the mails name, and
+// the last of the shortlist.
+func (q *question) answer(records []*slotRecord, jobs map[scout.JobNum]*scout.JobVersion) error {
+	for _, record := range records {
+		if d, found := record.carried(q.key.candidate, q.key.sharers, q.key.job); found {
+			q.decision = d
+			return nil
 		}
 	}
-	if len(shortlist) > 0 {
-		nums = append(nums, shortlist[len(shortlist)-1].Job)
-	}
-	if f.jobs, err = e.store.Records.JobTerms(ctx, nums); err != nil {
-		return d, err
-	}
-	return f.decide(c, shortlist, now), nil
-}
-
-func (f *file) decide(c *scout.CandidateVersion, shortlist []scout.ScoredJob, now *present) Decision {
-	for _, mail := range f.mails {
-		if mail.Slot.Date >= f.run.Date && indexOfJob(mail.Jobs, f.job.Num) >= 0 {
-			return f.delivery(mail)
+	for _, record := range records {
+		d, found, err := record.decision(q.key, jobs)
+		if err != nil {
+			return err
+		}
+		// A later run that has dropped the pair from the shortlist says more than an earlier run's slot.
+		if found && (record.Run == q.run.ID || q.pair.Rank > 0) {
+			q.decision = d
+			return nil
 		}
 	}
-	switch box := now.boxes[scout.Address(c.Email)]; {
-	case !f.pair.Eligible:
-		return f.ineligible(c)
-	case box.Outside == scout.NotAllowed:
-		return decision(NotAllowed, "the address is %s", box.Outside)
-	case box.Outside != "":
-		return decision(OutsideCohort, "the address is %s", box.Outside)
-	case now.Rollout.Stops(f.jobs[f.job.Num].CompanyID, now.companies):
-		return decision(EmployerStopped, "an operator has stopped the employer, or a company above it")
-	case f.pair.Rank == 0:
-		return f.notShortlisted(shortlist)
+	switch {
+	case !q.pair.Eligible:
+		q.decision = q.ineligible()
+	case q.pair.Rank == 0:
+		q.notShortlisted(jobs)
+	default:
+		q.notRecorded(records, jobs)
 	}
-	return f.notChosen(c, now)
+	return nil
 }
 
-func (f *file) delivery(mail ledger.SlotMail) Decision {
-	d := decision(Outcome(mail.State), "in the mail of %s", mail.Slot.SlotKey)
-	if mail.Reason != "" {
-		d.Detail += ": " + mail.Reason
-	}
-	if f.pair.Rank == 0 && mail.Slot.Run == f.run.ID {
-		d.Detail += "; it is not on the shortlist, and was added because the job had reached few"
-	}
-	return d
-}
-
-func (f *file) ineligible(c *scout.CandidateVersion) Decision {
+func (q *question) ineligible() Decision {
 	var failed []string
-	for _, verdict := range f.pair.Rules {
+	for _, verdict := range q.pair.Rules {
 		if !verdict.Passed {
 			failed = append(failed, string(verdict.Rule))
 		}
 	}
-	switch {
-	case c.Status != scout.StatusActive:
-		return decision(OptedOut, "the candidate is %s", c.Status)
+	switch c := q.candidate; {
+	case c.Status == scout.StatusWithdrawn:
+		return decisionOf(reason.Of(reason.Withdrawn))
+	case c.Status == scout.StatusPaused:
+		return decisionOf(reason.Of(reason.Paused))
 	case slices.Contains(failed, string(match.RuleConsent)) && !c.ConsentedAt.IsZero():
-		return decision(OptedOut, "the candidate had opted out, or their address was suppressed")
+		return Decision{OptedOut, reason.Of(reason.OptedOutInRun)}
 	case len(failed) == 0:
-		return decision(Ineligible, "the job was left out of the run: %s", f.Dead)
+		return Decision{Ineligible, reason.Reason{Code: reason.LeftOutOfRun, Text: q.Dead}}
 	}
-	return decision(Ineligible, "fails %s", strings.Join(failed, ", "))
+	return Decision{Ineligible, reason.Reason{Code: reason.FailsRules, Text: strings.Join(failed, ", ")}}
 }
 
 // notShortlisted is about an eligible pair. Shortlists are exact, so if it was good enough, it was in a cooldown.
-func (f *file) notShortlisted(shortlist []scout.ScoredJob) Decision {
-	if d, ok := f.cooldown(f.run.Date); ok {
-		return d
-	}
-	if len(shortlist) == f.run.Settings.ShortlistSize {
-		if last := shortlist[len(shortlist)-1]; last.Score > f.pair.Score || last.Score == f.pair.Score && f.jobs[last.Job].ID < f.job.ID {
-			return decision(Outranked, "the %d jobs on the shortlist rank higher; the last scores %s", len(shortlist), last.Score)
+func (q *question) notShortlisted(jobs map[scout.JobNum]*scout.JobVersion) {
+	settings := &q.run.Settings
+	if len(q.shortlist) == settings.ShortlistSize {
+		last := q.shortlist[len(q.shortlist)-1]
+		if last.Score > q.pair.Score || last.Score == q.pair.Score && jobs[last.Job].ID < q.job.ID {
+			full := reason.Reason{Code: reason.ShortlistFull, Count: len(q.shortlist), Score: last.Score.String()}
+			q.decision = Decision{Outranked, full}
+			return
 		}
 	}
-	c := f.run.Settings.Cooldowns
-	return decision(Cooldown, "mail history has this job within %d days, or its employer within %d", c.PairDays, c.EmployerDays)
+	days := settings.Cooldowns
+	inHistory := reason.Reason{Code: reason.InHistory, Count: days.PairDays, Limit: days.EmployerDays}
+	q.decision, q.needs = Decision{Cooldown, inHistory}, needsHistory
 }
 
-// cooldown looks in the ledger for a mail that keeps the job out of a day.
-func (f *file) cooldown(date scout.Date) (Decision, bool) {
-	c := f.run.Settings.Cooldowns
-	var employer Decision
-	for _, mail := range f.mails {
-		if !reached(mail) {
-			continue
+// notRecorded is about a shortlisted pair whose day has had no slot, or only slots that were stored without decisions.
+func (q *question) notRecorded(records []*slotRecord, jobs map[scout.JobNum]*scout.JobVersion) {
+	waiting := reason.Reason{Code: reason.AwaitingSlot, Count: q.pair.Rank, From: q.run.Date.String()}
+	q.decision, q.needs = Decision{Waiting, waiting}, needsForecast
+	for _, record := range records {
+		if mail := record.mails[q.key.candidate]; mail != nil && record.decided == nil {
+			q.decision = Decision{Outranked, record.contents(mail, jobs)}
+			return
 		}
-		for _, job := range mail.Jobs {
-			switch day := mail.MailedOn; {
-			case job.Job == f.job.Num && day >= c.PairsSince(date):
-				return decision(Cooldown, "mailed on %s, and not again before %s", day, day+scout.Date(c.PairDays)), true
-			case employer.Outcome == "" && f.jobs[job.Job].CompanyID == f.job.CompanyID && day >= c.EmployersSince(date):
-				employer = decision(Cooldown, "the employer's job %s was mailed on %s, so it may not reach the candidate before %s",
-					f.jobs[job.Job].ID, day, day+scout.Date(c.EmployerDays))
+	}
+}
+
+// finish does the further reading that some answers need.
+func (e *Explainer) finish(ctx context.Context, run *scout.Run, questions []*question) error {
+	byNeed := map[need][]*question{}
+	for _, q := range questions {
+		byNeed[q.needs] = append(byNeed[q.needs], q)
+	}
+	if err := e.findCooldowns(ctx, run, byNeed[needsHistory]); err != nil {
+		return err
+	}
+	return e.forecast(ctx, run, byNeed[needsForecast])
+}
+
+// forecast asks the planner whether anything would keep pairs out of a slot now.
+func (e *Explainer) forecast(ctx context.Context, run *scout.Run, questions []*question) error {
+	// Each forecast reads the history that the run has not applied, so the batches are large.
+	for batch := range slices.Chunk(questions, 10*comparePage) {
+		var candidates []scout.CandidateNum
+		for _, q := range batch {
+			candidates = append(candidates, q.key.candidate)
+		}
+		forecast, err := e.planner.Forecast(ctx, run, run.Date, candidates...)
+		if err != nil {
+			return err
+		}
+		for _, q := range batch {
+			decided := forecast.Decisions[q.key.candidate]
+			why := refusalIn(decided, q.key.job)
+			if decided == nil {
+				why = reason.Of(reason.Removed)
+			}
+			// Losing to better jobs in the next slot is not yet a decision.
+			if d := decisionOf(why); why.Given() && d.Outcome != Outranked {
+				q.decision = d
 			}
 		}
 	}
-	return employer, employer.Outcome != ""
+	return nil
 }
 
-// notChosen is about a shortlisted pair that is in no mail.
-func (f *file) notChosen(c *scout.CandidateVersion, now *present) Decision {
-	box, used := now.boxes[scout.Address(c.Email)], now.Mailed[f.job.Num]
-	job, barred := f.jobs[f.job.Num], box.Bars(c.Num)
-	cooldown, cooling := f.cooldown(now.coolingDate)
-	left, limited := now.Employers[job.CompanyID]
-	unmailed := len(f.mails) == 0 || f.mails[0].Slot.Date < f.run.Date
-	switch {
-	case barred != "" && slices.ContainsFunc(box.OptOuts, func(o scout.OptOut) bool { return o.Bars(c.ConsentedAt) }):
-		return decision(OptedOut, "since the match: %s", barred)
-	case barred != "":
-		return decision(Withheld, "%s", barred)
-	case !job.OpenAt(time.Now()):
-		return decision(Withheld, "the job has closed since the match")
-	case box.Blocks(job, now.companies):
-		return decision(Withheld, "blocked or excluded since the match")
-	case f.pair.Score < now.minScore:
-		return decision(LowScore, "it scores below min_score, which is %s", now.minScore)
-	case now.cooled[scout.Pair{Job: f.job.Num, Candidate: c.Num}]:
-		return decision(Cooldown, "history imported since the match has this job or its employer")
-	case job.DailyQuota.Valid && used >= job.DailyQuota.V:
-		return decision(Quota, "the job's daily_quota of %d went to other candidates", job.DailyQuota.V)
-	case limited && left <= 0:
-		return decision(EmployerQuota, "the employer's daily quota of %d went to other candidates", now.Rollout.Employers[job.CompanyID].DailyQuota.V)
-	case cooling:
-		return cooldown
-	case unmailed && now.Mails.Valid && now.Mails.V == 0:
-		return decision(DailyCap, "the daily cap of %d mails went to other candidates", now.Rollout.DailyCap.V)
-	case unmailed:
-		return decision(Waiting, "number %d on the shortlist; no slot of %s has planned a mail for the candidate", f.pair.Rank, f.run.Date)
+// decide says why one pair was mailed or not, and what each of the run's slots decided.
+func (e *Explainer) decide(ctx context.Context, q *question) (err error) {
+	var last []scout.JobNum
+	if len(q.shortlist) > 0 {
+		last = append(last, q.shortlist[len(q.shortlist)-1].Job)
 	}
-	var chosen []string
-	for _, other := range f.mails[0].Jobs {
-		name := f.jobs[other.Job].ID
-		if f.mails[0].State != scout.Shadowed {
-			name += fmt.Sprintf(" (%s)", other.Score)
-		}
-		chosen = append(chosen, name)
+	ofRun := func(slot *scout.Slot) bool { return slot.Date >= q.run.Date }
+	records, jobs, err := e.pairRecords(ctx, e.store.Ledger.Of(q.run.Shadow), ofRun, &q.key, last...)
+	if err != nil {
+		return err
 	}
-	return decision(Outranked, "the mail of %s has %s", f.mails[0].Slot.SlotKey, strings.Join(chosen, ", "))
+	if q.pair.Slots, err = slotDecisions(records, q.key, jobs); err != nil {
+		return err
+	}
+	if err := q.answer(records, jobs); err != nil {
+		return err
+	}
+	err = e.finish(ctx, q.run, []*question{q})
+	q.pair.Mail = q.decision
+	return err
 }

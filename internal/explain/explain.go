@@ -1,5 +1,6 @@
 // Package explain says why a published run treated a pair, or a job, as it did. Verdicts and scores come
-// from the code that matches, run again on the run's frozen input.
+// from the code that matches, run again on the run's frozen input. What became of the mail is read from the
+// slots' records.
 package explain
 
 import (
@@ -9,8 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/delivery"
 	"scoutmail/internal/match"
 	"scoutmail/internal/pipeline"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/sqldb"
@@ -20,13 +23,13 @@ import (
 type Explainer struct {
 	store    *store.Store
 	pipeline *pipeline.Pipeline
-	// minScore is the least that a mail may carry.
-	minScore scout.Score
+	// planner says what would become of a pair that no slot has decided on.
+	planner delivery.Planner
 }
 
 // New returns an explainer.
-func New(db *store.Store, minScore scout.Score) *Explainer {
-	return &Explainer{store: db, pipeline: pipeline.New(db, nil), minScore: minScore}
+func New(planner delivery.Planner) *Explainer {
+	return &Explainer{store: planner.Store, pipeline: pipeline.New(planner.Store, nil), planner: planner}
 }
 
 // Heading names the run and the job that an explanation is about.
@@ -104,8 +107,8 @@ type Job struct {
 
 // Condition is what one rule does to a job's audience.
 type Condition struct {
-	Rule match.Rule `json:"rule"`
-	Asks string     `json:"asks"`
+	Rule match.Rule    `json:"rule"`
+	Asks reason.Reason `json:"asks"`
 	// Removes counts all who fail it, and RemovesAlone those who fail nothing else.
 	Removes      int `json:"removes"`
 	RemovesAlone int `json:"removes_alone"`
@@ -122,7 +125,7 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 	job, gain := &Job{Heading: s.Heading, Open: s.sieve.Open, Candidates: run.Candidates}, 0
 	for _, r := range s.sieve.Rules {
 		asks := s.asks(r.Rule)
-		if asks == "" {
+		if !asks.Given() {
 			continue
 		}
 		job.Conditions = append(job.Conditions, Condition{r.Rule, asks, r.Fail, r.Alone, r.Left})
@@ -151,14 +154,16 @@ type Pair struct {
 	AudienceRank int      `json:"audience_rank,omitempty"`
 	Audience     int      `json:"audience"`
 	Mail         Decision `json:"mail"`
+	// Slots has what each slot since the run recorded about the pair, earliest first.
+	Slots []SlotDecision `json:"slots"`
 }
 
 // Verdict is one rule's outcome, with the values that it compared. Asks is empty if the job sets no such condition.
 type Verdict struct {
-	Rule   match.Rule `json:"rule"`
-	Passed bool       `json:"passed"`
-	Asks   string     `json:"job"`
-	Has    string     `json:"candidate"`
+	Rule   match.Rule    `json:"rule"`
+	Passed bool          `json:"passed"`
+	Asks   reason.Reason `json:"job"`
+	Has    reason.Reason `json:"candidate"`
 }
 
 // RuleOpen is the one rule that is about the job alone.
@@ -211,8 +216,8 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	}
 	shortlist := shortlists[c.Num]
 	p.Eligible, p.Shortlisted, p.Rank = p.AudienceRank > 0, len(shortlist), 1+indexOfJob(shortlist, s.job.Num)
-	p.Mail, err = e.decide(ctx, s, c, p, shortlist)
-	return p, err
+	q := &question{subject: s, key: pairKey{candidate: c.Num, job: s.job.Num}, candidate: c, pair: p, shortlist: shortlist}
+	return p, e.decide(ctx, q)
 }
 
 func indexOfJob(jobs []scout.ScoredJob, num scout.JobNum) int {

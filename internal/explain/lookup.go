@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scoutmail/internal/digest"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/ledger"
@@ -36,7 +37,7 @@ type Mail struct {
 	scout.SlotKey
 	MessageID   string              `json:"message_id"`
 	State       scout.DeliveryState `json:"state"`
-	Reason      string              `json:"reason,omitempty"`
+	Reason      reason.Reason       `json:"reason,omitzero"`
 	At          time.Time           `json:"at"`
 	Attempts    int                 `json:"attempts"`
 	CandidateID string              `json:"candidate_id"`

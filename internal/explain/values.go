@@ -13,20 +13,14 @@ import (
 
 func (s *subject) day(t time.Time) string { return scout.DateOf(t, s.zone).String() }
 
-func (s *subject) asks(rule match.Rule) string { return s.asksReason(rule).String() }
-
-func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) string {
-	return s.hasReason(rule, c, passed).String()
-}
-
 // conditionOf returns the condition of any rule but those about consent, blocks and the job being open.
 func conditionOf(rule match.Rule) *scout.Condition {
 	i := slices.IndexFunc(scout.FieldConditions, func(c *scout.Condition) bool { return c.Name == string(rule) })
 	return scout.FieldConditions[i]
 }
 
-// asksReason returns the job's side of a rule, or no reason if the job sets no such condition.
-func (s *subject) asksReason(rule match.Rule) reason.Reason {
+// asks returns the job's side of a rule, or no reason if the job sets no such condition.
+func (s *subject) asks(rule match.Rule) reason.Reason {
 	job := &s.job.Job
 	switch {
 	case rule == RuleOpen && job.Closed:
@@ -81,8 +75,8 @@ func askedRange(low, high scout.Opt[float64]) reason.Reason {
 
 func decimal(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 
-// hasReason returns the candidate's side of a rule.
-func (s *subject) hasReason(rule match.Rule, c *scout.CandidateVersion, passed bool) reason.Reason {
+// has returns the candidate's side of a rule.
+func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) reason.Reason {
 	switch rule {
 	case match.RuleConsent:
 		return s.consentOf(&c.Candidate, passed)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/importer"
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 )
 
@@ -16,7 +17,7 @@ func (w *world) barred(id string) bool {
 	c := w.candidate(id)
 	box, err := w.db.Consent.Mailbox(w.t.Context(), scout.Address(c.Email))
 	require.NoError(w.t, err)
-	return box.Bars(c.Num) != ""
+	return policy.Consent(box, c.Num).Given()
 }
 
 func TestAListOfAddressesStandsAgainstStoredConsent(t *testing.T) {

@@ -2,10 +2,9 @@ package importer
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/store"
 )
 
@@ -38,38 +37,38 @@ func (s *Sources) Pull(ctx context.Context, feed Feed, options Options) (Summary
 	return summary, s.Store.Imports.RecordPull(ctx, string(feed.Kind), began)
 }
 
-// Staleness says which feeds' data is too old to mail from, or returns "". It quotes no DSN, query or error.
-func (s *Sources) Staleness(ctx context.Context) (string, error) {
+// Staleness says which feeds' data is too old to mail from. It quotes no DSN, query or error.
+func (s *Sources) Staleness(ctx context.Context) (reason.Reason, error) {
 	pulls, err := s.Store.Imports.Pulls(ctx)
 	if err != nil {
-		return "", err
+		return reason.Reason{}, err
 	}
-	var stale []string
+	var stale []reason.Reason
 	for _, feed := range s.Feeds {
 		if at, pulled := pulls[string(feed.Kind)]; !pulled {
-			stale = append(stale, fmt.Sprintf("source_%s has never been read", feed.Kind))
+			stale = append(stale, reason.Reason{Code: reason.SourceNeverRead, Name: feed.name()})
 		} else if time.Since(at) > s.MaxAge {
-			stale = append(stale, fmt.Sprintf("source_%s was last read at %s", feed.Kind, at.In(s.Zone).Format("2006-01-02 15:04")))
+			last := at.In(s.Zone).Format("2006-01-02 15:04")
+			stale = append(stale, reason.Reason{Code: reason.SourceStale, Name: feed.name(), From: last})
 		}
 	}
 	if len(stale) == 0 {
-		return "", nil
+		return reason.Reason{}, nil
 	}
 	refusals, err := s.Refusals(ctx)
-	causes := strings.Join(append(stale, refusals...), ", and ")
-	return "a source cannot be read, and " + causes + "; `scoutmail pull` shows why", err
+	return reason.Of(reason.SourceUnread).Because(reason.Join(append(stale, refusals...)...)), err
 }
 
 // Refusals says why each feed that stands refused was refused. It gives counts, and no personal data.
-func (s *Sources) Refusals(ctx context.Context) ([]string, error) {
+func (s *Sources) Refusals(ctx context.Context) ([]reason.Reason, error) {
 	names := make([]string, len(s.Feeds))
 	for i, feed := range s.Feeds {
 		names[i] = feed.name()
 	}
 	refused, err := s.Store.Imports.RefusedImports(ctx, names)
-	causes := make([]string, len(refused))
+	causes := make([]reason.Reason, len(refused))
 	for i, entry := range refused {
-		causes[i] = fmt.Sprintf("%s was refused: %s (`scoutmail pull --force` accepts it)", entry.Source, entry.Doubts)
+		causes[i] = reason.Reason{Code: reason.SourceRefused, Name: entry.Source, Text: entry.Doubts}
 	}
 	return causes, err
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"scoutmail/internal/delivery"
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/imports"
@@ -127,7 +129,7 @@ func (w *world) mailbox(id string) *scout.Mailbox {
 // wantBar checks why a candidate gets no mail; "" is that they do.
 func (w *world) wantBar(id, want string) {
 	w.t.Helper()
-	if got := w.mailbox(id).Bars(w.candidate(id).Num); got != want {
+	if got := policy.Consent(w.mailbox(id), w.candidate(id).Num).String(); got != want {
 		w.t.Fatalf("%s is barred by %q, want %q", id, got, want)
 	}
 }
@@ -187,10 +189,10 @@ func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.
 // send claims a candidate's mail and ends it in a state. It reports whether the claim was granted.
 func (w *world) send(slot *scout.Slot, id string, state scout.DeliveryState) bool {
 	w.t.Helper()
-	desk, num := w.db.Ledger.NewDesk(slot.SlotKey, "test", 0), w.candidate(id).Num
-	claimed, err := desk.Exchange(w.t.Context(), slot.Date, nil, []scout.CandidateNum{num})
+	claimer, num := delivery.NewClaimer(w.db, slot.SlotKey, "test", 0), w.candidate(id).Num
+	claimed, err := claimer.Exchange(w.t.Context(), slot.Date, nil, []scout.CandidateNum{num})
 	must(w.t, err)
-	_, err = desk.Exchange(w.t.Context(), slot.Date, []ledger.Settlement{{Candidate: num, State: state}}, nil)
+	_, err = claimer.Exchange(w.t.Context(), slot.Date, []delivery.Settlement{{Candidate: num, State: state}}, nil)
 	must(w.t, err)
 	return claimed.Claims[num] != nil
 }

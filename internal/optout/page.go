@@ -20,8 +20,8 @@ var (
 	frame  = template.Must(template.ParseFS(templateFiles, "templates/frame.html"))
 	bodies = map[scout.Locale]*template.Template{scout.Japanese: parseBody(scout.Japanese), scout.English: parseBody(scout.English)}
 
-	styleDigest = sha256.Sum256([]byte(style))
-	policy      = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleDigest[:]) +
+	styleDigest   = sha256.Sum256([]byte(style))
+	contentPolicy = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleDigest[:]) +
 		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
@@ -42,7 +42,7 @@ func (s *Site) render(w http.ResponseWriter, status int, p page, locales ...scou
 	}
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", contentPolicy)
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
 )
@@ -81,7 +82,7 @@ func (s *Site) describe(ctx context.Context, t ticket, who scout.Subject) (page,
 	p := page{
 		Mail:      newSetting(unsubscribed, undoable, request{action: unsubscribe}, request{action: resubscribe}),
 		Frequency: newSetting(box.OneADay, true, request{action: oneADay}, request{action: everyMail}),
-		Barred:    !slices.ContainsFunc(members, func(c *scout.CandidateVersion) bool { return box.Bars(c.Num) == "" }),
+		Barred:    !slices.ContainsFunc(members, func(c *scout.CandidateVersion) bool { return !policy.Consent(box, c.Num).Given() }),
 	}
 	jobs, err := s.mailedJobs(ctx, t, who)
 	if err != nil {
@@ -108,7 +109,7 @@ func (s *Site) describeEmployers(
 			continue
 		}
 		place := i + 1
-		blocked := box.Blocks(&scout.Job{CompanyID: job.CompanyID}, tree)
+		blocked := policy.Blocks(box, &scout.Job{CompanyID: job.CompanyID}, tree)
 		own := slices.Contains(ownBlocks, job.CompanyID)
 		state := newSetting(blocked, own, request{block, place}, request{unblock, place})
 		employers = append(employers, employer{setting: state, Job: place, Name: job.CompanyName, Title: job.Title})

@@ -108,7 +108,7 @@ func (r Reader) nextSlot(after time.Time) (name string, at time.Time) {
 		year, month, day := date.Start(time.UTC).Date()
 		for _, slot := range r.Slots {
 			due := time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, r.Calendar.Zone)
-			if due.After(after) && r.Calendar.BarsDate(date) == "" && (name == "" || due.Before(at)) {
+			if due.After(after) && !r.Calendar.BarsDate(date).Given() && (name == "" || due.Before(at)) {
 				name, at = slot.Name, due
 			}
 		}

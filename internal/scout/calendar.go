@@ -1,9 +1,10 @@
 package scout
 
 import (
-	"fmt"
 	"slices"
 	"time"
+
+	"scoutmail/internal/reason"
 )
 
 // QuietHours is the part of each day, from From up to Until, in which no mail goes out. It may span
@@ -25,23 +26,24 @@ type Calendar struct {
 	Blackouts []Date
 }
 
-// BarsDate returns why no mail may go out on a day, or "" if it may.
-func (c Calendar) BarsDate(date Date) string {
+// BarsDate returns why no mail may go out on a day.
+func (c Calendar) BarsDate(date Date) reason.Reason {
 	if slices.Contains(c.Blackouts, date) {
-		return fmt.Sprintf("%s is a blackout date", date)
+		return reason.Reason{Code: reason.Blackout, From: date.String()}
 	}
-	return ""
+	return reason.Reason{}
 }
 
-// Bars returns why no mail may go out at t, or "" if it may.
-func (c Calendar) Bars(t time.Time) string {
-	if reason := c.BarsDate(DateOf(t, c.Zone)); reason != "" {
-		return reason
+// Bars returns why no mail may go out at t.
+func (c Calendar) Bars(t time.Time) reason.Reason {
+	if blackout := c.BarsDate(DateOf(t, c.Zone)); blackout.Given() {
+		return blackout
 	}
 	if hour, minute, _ := t.In(c.Zone).Clock(); c.Quiet.covers(TimeOfDay{hour, minute}) {
-		return fmt.Sprintf("quiet hours are %s-%s in %s", c.Quiet.From, c.Quiet.Until, c.Zone)
+		from, until := c.Quiet.From.String(), c.Quiet.Until.String()
+		return reason.Reason{Code: reason.QuietHours, From: from, Until: until, Name: c.Zone.String()}
 	}
-	return ""
+	return reason.Reason{}
 }
 
 // NextOpen returns the first instant from t on at which mail may go out, or limit if that is sooner.
@@ -53,9 +55,12 @@ func (c Calendar) NextClosed(t, limit time.Time) time.Time { return c.next(t, li
 // next steps by minutes, which stays right across changes of daylight saving time.
 func (c Calendar) next(t, limit time.Time, open bool) time.Time {
 	for ; t.Before(limit); t = t.Truncate(time.Minute).Add(time.Minute) {
-		if (c.Bars(t) == "") == open {
+		if c.Bars(t).Given() != open {
 			return t
 		}
 	}
 	return limit
 }
+
+// LastDate is 9999-12-31, the last that MySQL can store.
+const LastDate Date = 2_932_896

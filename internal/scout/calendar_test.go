@@ -33,7 +33,7 @@ func TestCalendar(t *testing.T) {
 			t.Errorf("from %s, it opens at %s and closes at %s", test.now, open.In(zone), closed.In(zone))
 		}
 	}
-	if reason := (Calendar{Zone: zone}).Bars(at("04-01 00:00")); reason != "" {
+	if reason := (Calendar{Zone: zone}).Bars(at("04-01 00:00")); reason.Given() {
 		t.Errorf("with no quiet hours: %s", reason)
 	}
 }

@@ -2,6 +2,9 @@ package scout
 
 import (
 	"fmt"
+	"slices"
+
+	"scoutmail/internal/reason"
 )
 
 // DeliveryState is where a planned mail stands.
@@ -66,8 +69,11 @@ type PlannedMail struct {
 	Jobs, Spares []ScoredJob
 	// Spread are those of Jobs that were placed for their own exposure.
 	Spread []ScoredJob
-	// Barred says why the mail is suppressed from the start, or is empty.
-	Barred string
-	// Outside reports that the address is not ours to mail, so that a slot's plan leaves it out.
-	Outside bool
+	// Barred, if given, is why the mail is suppressed from the start.
+	Barred reason.Reason
+}
+
+// HasJob reports whether a job is among some.
+func HasJob(jobs []ScoredJob, num JobNum) bool {
+	return slices.ContainsFunc(jobs, func(job ScoredJob) bool { return job.Job == num })
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"scoutmail/internal/reason"
 )
 
 // Share is a part of all addresses, in ten-thousandths.
@@ -96,41 +98,22 @@ type Rollout struct {
 	Employers map[string]EmployerLimit
 }
 
-// Why the rollout keeps a mail or a job back.
-const (
-	NotAllowed      = "not on the allowlist"
-	OutsideCohort   = "outside the cohort"
-	CapReached      = "the daily cap is reached"
-	EmployerStopped = "the employer is stopped"
-	EmployerSpent   = "the employer's daily quota is used up"
-)
-
-// Excludes returns why an address gets no mail, or "". listed reports that a candidate who has it is on the cohort's list.
-func (r *Rollout) Excludes(address string, listed bool) string {
-	switch {
-	case !r.Allowlist.Allows(address):
-		return NotAllowed
-	case r.Listed && !listed, !r.Listed && r.Share < Everyone && !r.Share.Holds(address):
-		return OutsideCohort
-	}
-	return ""
-}
-
-// Stops reports whether a company, or one above it, is stopped.
-func (r *Rollout) Stops(company string, companies CompanyTree) bool {
-	return len(r.Employers) > 0 && slices.ContainsFunc(companies.Lineage(company), func(id string) bool { return r.Employers[id].Stopped })
-}
-
 // ShadowSlot is a slot of a shadow trial: planned in full, and sent to nobody.
 type ShadowSlot struct {
 	SlotKey
 	Run   RunID `json:"run"`
 	Mails int   `json:"mails"`
-	// Revision is that at which it entered the trial's history.
-	Revision int64 `json:"-"`
 	// Note says why a real slot would have been held, or sent nothing.
-	Note string `json:"note,omitempty"`
+	Note reason.Reason `json:"note,omitzero"`
 }
 
 // Shadowed is the state, in exports and explanations, of a mail that a shadow slot would have sent.
 const Shadowed DeliveryState = "shadow"
+
+// Excludes returns "" for an address in the cohort.
+func (r *Rollout) Excludes(address string, listed bool) string {
+	if r.Listed && listed || !r.Listed && r.Share.Holds(address) {
+		return ""
+	}
+	return "outside"
+}

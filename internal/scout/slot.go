@@ -3,9 +3,9 @@ package scout
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
+
+	"scoutmail/internal/reason"
 )
 
 // SlotKey names one day's slot.
@@ -54,15 +54,15 @@ const (
 type Slot struct {
 	ID int64 `json:"-"`
 	SlotKey
-	State     SlotState `json:"state"`
-	Brake     Brake     `json:"brake,omitempty"`
-	Reason    string    `json:"reason,omitempty"`
-	OpenedAt  time.Time `json:"opened_at"`
-	ExpiresAt time.Time `json:"expires_at"`
+	State     SlotState     `json:"state"`
+	Brake     Brake         `json:"brake,omitempty"`
+	Reason    reason.Reason `json:"reason,omitzero"`
+	OpenedAt  time.Time     `json:"opened_at"`
+	ExpiresAt time.Time     `json:"expires_at"`
 	// EndedAt is set once no mail is pending.
 	EndedAt time.Time `json:"ended_at,omitzero"`
 	// Hold is why the plan was held. It outlasts the brake, until a release covers all of the slot's mail.
-	Hold string `json:"hold,omitempty"`
+	Hold reason.Reason `json:"hold,omitzero"`
 	// Cancelled stays set while some of a cancelled slot's mail is redriven.
 	Cancelled bool `json:"-"`
 	// Redriven reports that the sources have not been checked since a redrive.
@@ -100,12 +100,6 @@ func (s *Slot) SplitExpired(t Tally) (ranOut, cancelled int) {
 		return 0, t.Expired
 	}
 	return t.Expired, 0
-}
-
-// JoinHolds makes one reason of those that are not empty.
-func JoinHolds(holds ...string) string {
-	given := slices.DeleteFunc(slices.Clone(holds), func(hold string) bool { return hold == "" })
-	return strings.Join(given, "; also, ")
 }
 
 // Status is the state in one word, brakes included.

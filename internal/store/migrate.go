@@ -25,8 +25,10 @@ func (s *Store) migrations() (*goose.Provider, error) {
 		return nil, err
 	}
 	nameCompanies := func(ctx context.Context, _ *sql.DB) error { return s.Companies.FillCompanyNames(ctx) }
+	codeReasons := func(ctx context.Context, _ *sql.DB) error { return s.Ledger.CodeReasons(ctx) }
 	return goose.NewProvider(goose.DialectMySQL, s.db.Pool().DB, files,
-		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: nameCompanies}, nil)))
+		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: nameCompanies}, nil),
+			goose.NewGoMigration(17, &goose.GoFunc{RunDB: codeReasons}, nil)))
 }
 
 // Migrate creates or upgrades the schema. MySQL commits each DDL statement by itself, so every

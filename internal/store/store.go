@@ -24,9 +24,9 @@ import (
 
 // SeenBy returns the store as a run sees it: a shadow run's mail history includes the trial's own.
 func (s *Store) SeenBy(run *scout.Run) *Store {
-	seen := *s.db
-	seen.Shadow = run.Shadow != 0
-	return bind(&seen)
+	seen := *s
+	seen.History = s.Ledger.Of(run.Shadow).History()
+	return &seen
 }
 
 // Store is the parts of one database, on a pool of connections or in one transaction.
@@ -84,4 +84,16 @@ func bind(db *sqldb.DB) *Store {
 		Runs:      runs.New(db),
 		db:        db,
 	}
+}
+
+// InSlot runs work in one transaction, under the ledger's lock, with the slot as it stands.
+func (s *Store) InSlot(ctx context.Context, key scout.SlotKey, work func(tx *Store, slot *scout.Slot) error) error {
+	return s.db.InLedger(ctx, func(db *sqldb.DB) error {
+		tx := bind(db)
+		slot, err := tx.Ledger.Slot(ctx, key)
+		if err != nil {
+			return err
+		}
+		return work(tx, slot)
+	})
 }

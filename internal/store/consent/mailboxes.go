@@ -18,12 +18,13 @@ import (
 
 // Mailbox returns what stands between an address and its mail now.
 func (s *Store) Mailbox(ctx context.Context, address string) (*scout.Mailbox, error) {
-	boxes, err := LoadMailboxes(ctx, s.db, []string{address})
+	boxes, err := s.Mailboxes(ctx, []string{address})
 	return boxes[address], err
 }
 
-// LoadMailboxes returns a Mailbox, perhaps empty, for each address.
-func LoadMailboxes(ctx context.Context, db *sqldb.DB, addresses []string) (map[string]*scout.Mailbox, error) {
+// Mailboxes returns a Mailbox, perhaps empty, for each address.
+func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*scout.Mailbox, error) {
+	db := s.db
 	byAddress, byID := make(map[string]*scout.Mailbox, len(addresses)), make(map[string]*scout.Mailbox, len(addresses))
 	for _, address := range addresses {
 		byAddress[address] = new(scout.Mailbox)

@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
@@ -17,13 +15,15 @@ import (
 // blockPairs keeps a block of history near a megabyte.
 const blockPairs = 400_000
 
-// Insert records, under a revision, that pairs were mailed on day. It sorts pairs.
-func Insert(ctx context.Context, tx *sqldb.DB, revision int64, day scout.Date, slot sql.Null[int64], pairs []scout.Pair) error {
-	forgotten, err := forgotten.Between(ctx, tx, 0, math.MaxUint32)
+// Insert records, under a revision, that pairs were mailed on a day: by a slot, or elsewhere if slot is NULL.
+func Insert(
+	ctx context.Context, tx *sqldb.DB, revision int64, day scout.Date, slot sql.Null[int64], pairs []scout.Pair,
+) error {
+	gone, err := forgotten.Between(ctx, tx, 0, math.MaxUint32)
 	if err != nil {
 		return err
 	}
-	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return forgotten[pair.Candidate] })
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return gone[pair.Candidate] })
 	slices.SortFunc(pairs, scout.Pair.Compare)
 	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO history_blocks (day, slot_id, revision, pairs)`, ``)
 	for block := range slices.Chunk(slices.Compact(pairs), blockPairs) {
@@ -32,30 +32,142 @@ func Insert(ctx context.Context, tx *sqldb.DB, revision int64, day scout.Date, s
 	return insert.Flush()
 }
 
-// History returns what a revision knows to have been mailed from a day onward.
-func (s *Store) History(ctx context.Context, revision int64, from scout.Date) ([]scout.HistoryBlock, error) {
-	var all []scout.HistoryBlock
-	for _, table := range s.historyTables() {
-		blocks, err := Query(ctx, s.db, table, `WHERE day >= ? AND revision <= ? AND until_revision > ?`, from.String(), revision, revision)
+// Block describes a block of pairs, which Read fetches. A cooldown's worth runs to hundreds of megabytes, so
+// callers read only those that they need, one at a time.
+type Block struct {
+	Day      scout.Date
+	Revision int64
+	// Slot is the id of the real slot that mailed the pairs, or 0.
+	Slot int64
+
+	table string
+	id    int64
+}
+
+// Blocks lists what a revision knows to have been mailed from a day onward, the latest day first.
+func (s *Store) Blocks(ctx context.Context, revision int64, from scout.Date) ([]Block, error) {
+	return s.blocks(ctx, `WHERE day >= ? AND revision <= ? AND until_revision > ?`, from.String(), revision, revision)
+}
+
+func (s *Store) blocks(ctx context.Context, where string, args ...any) (blocks []Block, err error) {
+	type row struct {
+		ID       int64            `db:"id"`
+		Day      sqldb.DateColumn `db:"day"`
+		Revision int64            `db:"revision"`
+		Slot     int64            `db:"slot"`
+	}
+	for _, table := range s.tables {
+		query := `SELECT id, day, revision, COALESCE(slot_id, 0) AS slot FROM ` + table + ` ` + where
+		rows, err := sqldb.Column[row](ctx, s.db, query, args...)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, blocks...)
+		for _, r := range rows {
+			blocks = append(blocks, Block{scout.Date(r.Day), r.Revision, r.Slot, table, r.ID})
+		}
 	}
-	return all, nil
+	slices.SortStableFunc(blocks, func(a, b Block) int { return int(b.Day - a.Day) })
+	return blocks, nil
 }
 
-func Query(ctx context.Context, db *sqldb.DB, table, where string, args ...any) ([]scout.HistoryBlock, error) {
-	var blocks []scout.HistoryBlock
-	err := sqldb.EachRow(ctx, db, func(rows *sqlx.Rows) error {
-		var block scout.HistoryBlock
-		err := rows.Scan((*sqldb.DateColumn)(&block.Day), (*[]byte)(&block.Pairs))
-		blocks = append(blocks, block)
+// Read returns a block's pairs, or none if it has been pruned.
+func (s *Store) Read(ctx context.Context, block Block) (scout.PackedPairs, error) {
+	found, err := sqldb.Column[[]byte](ctx, s.db, `SELECT pairs FROM `+block.table+` WHERE id = ?`, block.id)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// History returns the pairs of all that Blocks lists.
+func (s *Store) History(ctx context.Context, revision int64, from scout.Date) ([]scout.HistoryBlock, error) {
+	blocks, err := s.Blocks(ctx, revision, from)
+	all := make([]scout.HistoryBlock, len(blocks))
+	for i := 0; err == nil && i < len(blocks); i++ {
+		all[i].Day = blocks[i].Day
+		all[i].Pairs, err = s.Read(ctx, blocks[i])
+	}
+	return all, err
+}
+
+// ImportedMails counts each job's mails from one day to another, of those that the real ledger does not count.
+func (s *Store) ImportedMails(ctx context.Context, revision int64, from, to scout.Date) (map[scout.JobNum]int, error) {
+	blocks, err := s.blocks(ctx, `WHERE day BETWEEN ? AND ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`,
+		from.String(), to.String(), revision, revision)
+	if err != nil {
+		return nil, err
+	}
+	lists := map[scout.JobNum][]scout.PackedCandidates{}
+	for _, block := range blocks {
+		pairs, err := s.Read(ctx, block)
+		if err != nil {
+			return nil, err
+		}
+		for job, candidates := range pairs.Jobs() {
+			lists[job] = append(lists[job], candidates)
+		}
+	}
+	counts := make(map[scout.JobNum]int, len(lists))
+	var nums []scout.CandidateNum
+	for job, packed := range lists {
+		nums = nums[:0]
+		for _, candidates := range packed {
+			nums = slices.AppendSeq(nums, candidates.All())
+		}
+		// Blocks may overlap.
+		slices.Sort(nums)
+		counts[job] = len(slices.Compact(nums))
+	}
+	return counts, nil
+}
+
+// MailsOf visits each job that the history has for a candidate, the earliest day first.
+func (s *Store) MailsOf(ctx context.Context, num scout.CandidateNum, visit func(scout.Date, scout.JobNum)) error {
+	blocks, err := s.blocks(ctx, `WHERE until_revision = ? ORDER BY id DESC`, sqldb.StillCurrent)
+	if err != nil {
 		return err
-	}, `SELECT day, pairs FROM `+table+` `+where, args...)
-	return blocks, err
+	}
+	for _, block := range slices.Backward(blocks) {
+		pairs, err := s.Read(ctx, block)
+		if err != nil {
+			return err
+		}
+		for pair := range UnpackPairs(pairs) {
+			if pair.Candidate == num {
+				visit(block.Day, pair.Job)
+			}
+		}
+	}
+	return nil
 }
 
+// Erase takes a candidate out of every block. It needs no lock: blocks are otherwise never edited, and new ones
+// leave the forgotten out.
+func (s *Store) Erase(ctx context.Context, num scout.CandidateNum) error {
+	blocks, err := s.blocks(ctx, ``)
+	if err != nil {
+		return err
+	}
+	for _, block := range blocks {
+		packed, err := s.Read(ctx, block)
+		if err != nil {
+			return err
+		}
+		pairs := slices.Collect(UnpackPairs(packed))
+		kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
+		if len(kept) == len(pairs) {
+			continue
+		}
+		packed = append([]byte{}, scout.PackPairs(kept)...)
+		_, err = s.db.ExecContext(ctx, `UPDATE `+block.table+` SET pairs = ? WHERE id = ?`, []byte(packed), block.id)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// UnpackPairs yields the pairs of a block, by job and then candidate.
 func UnpackPairs(block scout.PackedPairs) iter.Seq[scout.Pair] {
 	return func(yield func(scout.Pair) bool) {
 		for job, candidates := range block.Jobs() {
@@ -68,67 +180,15 @@ func UnpackPairs(block scout.PackedPairs) iter.Seq[scout.Pair] {
 	}
 }
 
-// EachBlock reads blocks one at a time, since a cooldown's worth runs to hundreds of megabytes.
+// EachBlock visits the blocks that a condition selects.
 func (s *Store) EachBlock(ctx context.Context, visit func(scout.HistoryBlock), where string, args ...any) error {
-	for _, table := range s.historyTables() {
-		err := s.EachBlockOf(ctx, table, func(_ int64, block scout.HistoryBlock) error {
-			visit(block)
-			return nil
-		}, where, args...)
+	blocks, err := s.blocks(ctx, where, args...)
+	for _, block := range slices.Backward(blocks) {
+		pairs, err := s.Read(ctx, block)
 		if err != nil {
 			return err
 		}
+		visit(scout.HistoryBlock{Day: block.Day, Pairs: pairs})
 	}
-	return nil
-}
-
-// EachBlockOf is eachBlock for one table. No query is open during a visit, so that it may write.
-func (s *Store) EachBlockOf(ctx context.Context, table string, visit func(id int64, block scout.HistoryBlock) error, where string, args ...any) error {
-	var ids []int64
-	if err := s.db.SelectContext(ctx, &ids, `SELECT id FROM `+table+` `+where, args...); err != nil {
-		return err
-	}
-	for _, id := range ids {
-		blocks, err := Query(ctx, s.db, table, `WHERE id = ?`, id)
-		if err != nil {
-			return err
-		}
-		for _, block := range blocks {
-			if err := visit(id, block); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// ImportedMails counts each job's mails, or only some jobs', on a day in imported history, as of a revision.
-func (s *Store) ImportedMails(ctx context.Context, day scout.Date, revision int64, only ...scout.JobNum) (map[scout.JobNum]int, error) {
-	lists := map[scout.JobNum][]scout.PackedCandidates{}
-	err := s.EachBlock(ctx, func(block scout.HistoryBlock) {
-		for job, candidates := range block.Pairs.Jobs() {
-			if len(only) == 0 || slices.Contains(only, job) {
-				lists[job] = append(lists[job], candidates)
-			}
-		}
-	}, `WHERE day = ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`, day.String(), revision, revision)
-	counts := make(map[scout.JobNum]int, len(lists))
-	var nums []scout.CandidateNum
-	for job, packed := range lists {
-		nums = nums[:0]
-		for _, candidates := range packed {
-			nums = slices.AppendSeq(nums, candidates.All())
-		}
-		// Blocks may overlap.
-		slices.Sort(nums)
-		counts[job] = len(slices.Compact(nums))
-	}
-	return counts, err
-}
-
-func (s *Store) historyTables() []string {
-	if s.db.Shadow {
-		return []string{"history_blocks", "shadow_slots"}
-	}
-	return []string{"history_blocks"}
+	return err
 }

@@ -3,8 +3,20 @@ package history
 
 import "scoutmail/internal/store/sqldb"
 
-// Store is this part of the database.
-type Store struct{ db *sqldb.DB }
+// The tables that hold blocks. Each slot of a shadow trial is a block, and counts as an imported one does.
+const (
+	realTable  = "history_blocks"
+	trialTable = "shadow_slots"
+)
 
-// New returns the part on a pool or in a transaction.
-func New(db *sqldb.DB) *Store { return &Store{db} }
+// Store is the mail history as one ledger sees it.
+type Store struct {
+	db     *sqldb.DB
+	tables []string
+}
+
+// New returns the real history, on a pool or in a transaction.
+func New(db *sqldb.DB) *Store { return &Store{db, []string{realTable}} }
+
+// WithTrial returns the real history together with the shadow trial's.
+func WithTrial(db *sqldb.DB) *Store { return &Store{db, []string{realTable, trialTable}} }

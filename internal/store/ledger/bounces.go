@@ -8,6 +8,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -23,7 +24,7 @@ const (
 type Suspect struct {
 	Candidate scout.CandidateNum `db:"candidate"`
 	Address   string             `db:"address"`
-	Reason    string             `db:"reason"`
+	Reason    reason.Reason      `db:"cause"`
 	At        time.Time          `db:"changed_at"`
 }
 
@@ -65,7 +66,7 @@ type BounceEvidence struct {
 // BounceEvidence reads a slot's suspects, and draws other addresses to compare them with.
 func (s *Store) BounceEvidence(ctx context.Context, slot *scout.Slot) (*BounceEvidence, error) {
 	e := &BounceEvidence{Domains: map[string]*MailGroup{}}
-	err := s.db.SelectContext(ctx, &e.All.Suspects, `SELECT candidate, address, reason, changed_at FROM deliveries
+	err := s.db.SelectContext(ctx, &e.All.Suspects, `SELECT candidate, address, cause, changed_at FROM deliveries
 		WHERE slot_id = ? AND state = 'pending' AND bounce = 'suspected'`, slot.ID)
 	if err != nil || len(e.All.Suspects) == 0 {
 		return e, err

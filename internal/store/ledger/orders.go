@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/sqldb"
@@ -22,7 +23,7 @@ func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotO
 		switch order {
 		case scout.Pause:
 			// Not the note, which is free text: a slot's reason enters its workflow's history.
-			return pauseSlot(ctx, tx, slot, "an operator paused it")
+			return pauseSlot(ctx, tx, slot, reason.Of(reason.OperatorPaused))
 		case scout.Resume:
 			return resumeSlot(ctx, tx, slot)
 		case scout.Release:
@@ -39,8 +40,8 @@ func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotO
 }
 
 // PauseSlot stops a slot from claiming more mail. A slot that is paused already keeps its first reason.
-func (s *Store) PauseSlot(ctx context.Context, key scout.SlotKey, reason string) error {
-	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error { return pauseSlot(ctx, tx, slot, reason) })
+func (s *Store) PauseSlot(ctx context.Context, key scout.SlotKey, why reason.Reason) error {
+	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error { return pauseSlot(ctx, tx, slot, why) })
 }
 
 // CancelSlot ends a slot. Mail in flight finishes, and the rest expires.
@@ -52,14 +53,14 @@ func (s *Store) CancelSlot(ctx context.Context, key scout.SlotKey) error {
 	return err
 }
 
-func pauseSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, reason string) error {
+func pauseSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, why reason.Reason) error {
 	switch {
 	case slot.Brake == scout.Paused:
 		return nil
 	case slot.Brake != "", slot.Ended(), slot.State == scout.SlotCancelled:
 		return wrongState(slot)
 	}
-	return UpdateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.Paused, sqldb.Clip(reason, maxSlotReason))
+	return UpdateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.Paused, why)
 }
 
 func resumeSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) error {

@@ -85,7 +85,7 @@ func (s *Store) pastDeliveries(ctx context.Context, slots []*scout.Slot, where s
 		m.Slot, m.State = slots[order[slot]], visible(m.State)
 		mails = append(mails, m)
 		return nil
-	}, `SELECT d.slot_id, d.candidate, c.id, d.address, d.state, d.reason, d.attempts, d.changed_at, d.jobs, d.doubted,
+	}, `SELECT d.slot_id, d.candidate, c.id, d.address, d.state, d.cause, d.attempts, d.changed_at, d.jobs, d.doubted,
 		d.candidate_revision, d.revision FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate
 		WHERE d.slot_id IN (?) AND `+where, ids, arg)
 	slices.SortFunc(mails, func(x, y PastDelivery) int { return order[y.Slot.ID] - order[x.Slot.ID] })

@@ -39,7 +39,7 @@ func (s *Store) DeliveryPage(ctx context.Context, slot *scout.Slot, state scout.
 		err := rows.Scan(&d.Candidate, &d.CandidateID, &d.Reason, &d.Attempts, &d.ChangedAt, (*sqldb.JobsColumn)(&d.Jobs))
 		mails = append(mails, d)
 		return err
-	}, `SELECT d.candidate, c.id, d.reason, d.attempts, d.changed_at, d.jobs
+	}, `SELECT d.candidate, c.id, d.cause, d.attempts, d.changed_at, d.jobs
 		FROM deliveries d FORCE INDEX (by_state) STRAIGHT_JOIN candidates c ON c.num = d.candidate
 		WHERE d.slot_id = ? AND d.state = ? AND d.candidate >= ? ORDER BY d.candidate LIMIT ?`, slot.ID, string(state), first, limit)
 	return mails, err
@@ -47,11 +47,15 @@ func (s *Store) DeliveryPage(ctx context.Context, slot *scout.Slot, state scout.
 
 // DayExposure returns, for each job that has been in a mail of the day, how many it was in.
 func (s *Store) DayExposure(ctx context.Context, day scout.Date) (map[scout.JobNum]int, error) {
-	return jobMails(ctx, s.db, day, `AND mails > 0`)
+	return s.JobMails(ctx, day, day, nil)
 }
 
 // MailsOfJob returns how many of a day's mails carry a job, imported ones included.
 func (s *Store) MailsOfJob(ctx context.Context, day scout.Date, job scout.JobNum) (int, error) {
-	counts, err := s.dayMails(ctx, day, sqldb.StillCurrent-1, job)
-	return counts[job], err
+	own, err := s.JobMails(ctx, day, day, []scout.JobNum{job})
+	if err != nil {
+		return 0, err
+	}
+	imported, err := s.History().ImportedMails(ctx, sqldb.StillCurrent-1, day, day)
+	return own[job] + imported[job], err
 }

@@ -7,13 +7,14 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
 
 func visible(state scout.DeliveryState) scout.DeliveryState {
-	if state == claimed {
+	if state == Claimed {
 		return scout.Pending
 	}
 	return state
@@ -38,17 +39,17 @@ func (s *Store) Tally(ctx context.Context, slot *scout.Slot) (tally scout.Tally,
 	return tally, err
 }
 
-// RecentlyFailed returns the candidates whose mail failed, in the week up to a slot, for a reason that starts so.
-func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, reason string) (candidates []scout.CandidateNum, err error) {
+// RecentlyFailed returns the candidates whose mail failed, in the week up to a slot, for a kind of reason.
+func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, code reason.Code) (candidates []scout.CandidateNum, err error) {
 	err = s.db.SelectContext(ctx, &candidates, `SELECT DISTINCT d.candidate FROM slots s STRAIGHT_JOIN deliveries d FORCE INDEX (by_state)
-		ON d.slot_id = s.id AND d.state = 'failed' WHERE s.date >= ? AND INSTR(d.reason, ?) = 1`, (slot.Date - 7).String(), reason)
+		ON d.slot_id = s.id AND d.state = 'failed' WHERE s.date >= ? AND JSON_VALUE(NULLIF(d.cause, ''), '$.code') = ?`, (slot.Date - 7).String(), code)
 	return candidates, err
 }
 
 // ReasonCount is how many of a slot's mails are in one state for one reason.
 type ReasonCount struct {
 	State  scout.DeliveryState `json:"state"`
-	Reason string              `json:"reason"`
+	Reason reason.Reason       `json:"reason"`
 	Mails  int                 `json:"mails"`
 }
 
@@ -57,9 +58,9 @@ func (s *Store) Reasons(ctx context.Context, slot *scout.Slot, limit int) (reaso
 	if slot.Run == 0 {
 		return nil, nil
 	}
-	err = s.db.SelectContext(ctx, &reasons, `SELECT state, reason, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
-		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown') AND reason <> ''
-		GROUP BY state, reason ORDER BY mails DESC, state, reason LIMIT ?`, slot.ID, limit)
+	err = s.db.SelectContext(ctx, &reasons, `SELECT state, cause AS reason, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
+		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown') AND cause <> ''
+		GROUP BY state, cause ORDER BY mails DESC, state, cause LIMIT ?`, slot.ID, limit)
 	return reasons, err
 }
 
@@ -68,7 +69,7 @@ type Delivery struct {
 	Candidate   scout.CandidateNum
 	CandidateID string
 	State       scout.DeliveryState
-	Reason      string
+	Reason      reason.Reason
 	Attempts    int
 	ChangedAt   time.Time
 	// MailedOn is the day from which its cooldowns count, if it has gone out.
@@ -76,14 +77,16 @@ type Delivery struct {
 	// Jobs are best first, and JobIDs are theirs.
 	Jobs   []scout.ScoredJob
 	JobIDs []string
+	// Dropped is a packed record of the jobs that its claims left out.
+	Dropped []byte
 }
 
 // selectDeliveries reads the slot's id, and then a Delivery without JobIDs.
-const selectDeliveries = `SELECT d.slot_id, d.candidate, c.id, d.state, d.reason, d.attempts, d.changed_at, ` + mailedOn + `, d.jobs
+const selectDeliveries = `SELECT d.slot_id, d.candidate, c.id, d.state, d.cause, d.attempts, d.changed_at, ` + mailedOn + `, d.jobs, d.dropped
 	FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate `
 
 func scanDelivery(rows *sqlx.Rows) (slot int64, d Delivery, err error) {
-	err = rows.Scan(&slot, &d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*sqldb.DateColumn)(&d.MailedOn), (*sqldb.JobsColumn)(&d.Jobs))
+	err = rows.Scan(&slot, &d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*sqldb.DateColumn)(&d.MailedOn), (*sqldb.JobsColumn)(&d.Jobs), &d.Dropped)
 	d.State = visible(d.State)
 	return slot, d, err
 }
@@ -93,18 +96,27 @@ func (s *Store) PlannedSlots(ctx context.Context) ([]*scout.Slot, error) {
 	return QuerySlots(ctx, s.db, `WHERE run_id IS NOT NULL ORDER BY date, id`)
 }
 
-// Deliveries returns a slot's mails in order of candidate id.
-func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, error) {
+// Mails returns a slot's mails to some candidates, or to all if candidates is nil, in order of id and without JobIDs.
+func (s *Store) Mails(ctx context.Context, slot *scout.Slot, nums []scout.CandidateNum) (mails []Delivery, err error) {
 	if slot.Run == 0 {
 		return nil, nil
 	}
-	var mails []Delivery
-	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+	where, args := `WHERE d.slot_id = ?`, []any{slot.ID}
+	if nums != nil {
+		where, args = where+` AND d.candidate IN (?)`, append(args, nums)
+	}
+	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
 		_, d, err := scanDelivery(rows)
 		mails = append(mails, d)
 		return err
-	}, selectDeliveries+`WHERE d.slot_id = ? ORDER BY c.id`, slot.ID)
-	if err != nil {
+	}, selectDeliveries+where+` ORDER BY c.id`, args...)
+	return mails, err
+}
+
+// Deliveries returns all of a slot's mails in order of candidate id, with JobIDs.
+func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, error) {
+	mails, err := s.Mails(ctx, slot, nil)
+	if err != nil || len(mails) == 0 {
 		return nil, err
 	}
 	ids, err := records.New(s.db).JobIDs(ctx)

@@ -28,7 +28,7 @@ func (s *Store) MailedRevision(
 		return 0, err
 	}
 	for _, mail := range mails {
-		missing := func(job scout.JobNum) bool { return !hasJob(mail.Jobs, job) }
+		missing := func(job scout.JobNum) bool { return !scout.HasJob(mail.Jobs, job) }
 		if len(mail.Jobs) == len(jobs) && !slices.ContainsFunc(jobs, missing) {
 			return mail.Revision, nil
 		}

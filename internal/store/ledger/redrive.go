@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/sqldb"
@@ -82,26 +83,26 @@ func storedStates(slot *scout.Slot, states []scout.DeliveryState, bulk bool) ([]
 }
 
 func reopenMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, candidates []scout.CandidateNum) error {
-	mails, err := loadMails(ctx, tx, slot.ID, candidates)
+	mails, err := New(tx).LockMails(ctx, slot, candidates)
 	if err != nil {
 		return err
 	}
 	for _, mail := range mails {
-		mail.doubted = mail.counted()
-		mail.state, mail.reason, mail.claim, mail.nextAttempt, mail.bounce = scout.Pending, "", "", time.Time{}, ""
-		mail.changed = true
+		mail.Doubted, mail.Changed = mail.Counted(), true
+		mail.State, mail.Reason, mail.Claim = scout.Pending, reason.Reason{}, ""
+		mail.NextAttempt, mail.Bounce = sqldb.TimeColumn{}, ""
 	}
-	return saveMails(ctx, tx, slot.ID, mails)
+	return New(tx).SaveMails(ctx, slot, mails)
 }
 
 // reopenSlot brings back a hold that was never released. It also drops an earlier --yes, which may have been given
 // for a relay that reaches nobody. With uncancel, the slot is no longer cancelled once all of its mail is back.
 func reopenSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, expires time.Time, uncancel bool) error {
 	switch {
-	case slot.Hold != "":
+	case slot.Hold.Given():
 		slot.Brake, slot.Reason = scout.Held, slot.Hold
 	case slot.Brake == "":
-		slot.Reason = ""
+		slot.Reason = reason.Reason{}
 	}
 	return UpdateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, redriven = TRUE, ended_at = NULL,
 		confirmed = confirmed AND ?, cancelled = cancelled AND (? OR `+hasExpiredMail+`),
@@ -109,17 +110,17 @@ func reopenSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, expires tim
 		slot.Brake, slot.Reason, !slot.Ended(), !uncancel, expires)
 }
 
-// AdmitRedrive records that a redriven slot's sources have been checked. If hold is not empty, it holds the slot.
-func (s *Store) AdmitRedrive(ctx context.Context, key scout.SlotKey, hold string) error {
+// AdmitRedrive records that a redriven slot's sources have been checked. If hold is given, it holds the slot.
+func (s *Store) AdmitRedrive(ctx context.Context, key scout.SlotKey, hold reason.Reason) error {
 	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
 		switch {
-		case !slot.Redriven || hold == "" || slot.State != scout.SlotSending:
+		case !slot.Redriven || !hold.Given() || slot.State != scout.SlotSending:
 		case slot.Brake == scout.Held:
-			slot.Reason = scout.JoinHolds(slot.Reason, hold)
+			slot.Reason = reason.Join(slot.Reason, hold)
 		default:
 			slot.Brake, slot.Reason = scout.Held, hold
 		}
 		return UpdateSlot(ctx, tx, slot, `redriven = FALSE, brake = ?, reason = ?`,
-			slot.Brake, sqldb.Clip(slot.Reason, maxSlotReason))
+			slot.Brake, slot.Reason)
 	})
 }

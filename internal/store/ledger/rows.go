@@ -8,45 +8,59 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// claimed is the state of a pending mail that a connection is sending. Only the store sees it.
-const claimed scout.DeliveryState = "claimed"
+// Claimed is the state of a pending mail that a connection is sending. Readers see it as pending.
+const Claimed scout.DeliveryState = "claimed"
 
 const maxMailReason = 255
 
-// mailRow is a row of deliveries.
-type mailRow struct {
-	candidate             scout.CandidateNum
-	address               string
-	state                 scout.DeliveryState
-	reason, claim         string
-	jobs, spares, doubted []scout.ScoredJob
-	attempts              int
-	nextAttempt           time.Time
-	candidateRevision     int64
-	revision              int64
-	bounce                scout.BounceCheck
-	changed               bool
-	// These two are only written. A mail that is saved as pending has no changeID, and only a claim sets mailedOn.
-	changeID scout.Opt[int64]
-	mailedOn scout.Opt[string]
+// SQL about a row d of deliveries.
+const (
+	// mailedOn is the day from which its cooldowns count.
+	mailedOn = `COALESCE(d.mailed_on, (SELECT date FROM slots WHERE id = d.slot_id))`
+	// countedJobs is Mail.Counted, though it may repeat a job.
+	countedJobs = `CONCAT(doubted, IF(state IN ('claimed', 'sent', 'unknown'), jobs, ''))`
+	// reached holds if the mail has reached the address, or may have.
+	reached = `(d.state IN ('claimed', 'sent', 'unknown') OR d.doubted <> '')`
+)
+
+// Mail is a row of deliveries, locked for a change.
+type Mail struct {
+	Candidate scout.CandidateNum  `db:"candidate"`
+	Address   string              `db:"address"`
+	State     scout.DeliveryState `db:"state"`
+	Reason    reason.Reason       `db:"cause"`
+	// Claim names the sender that holds the mail.
+	Claim  string           `db:"claim"`
+	Jobs   sqldb.JobsColumn `db:"jobs"`
+	Spares sqldb.JobsColumn `db:"spares"`
+	// Doubted has the jobs of earlier attempts that ended unknown.
+	Doubted sqldb.JobsColumn `db:"doubted"`
+	// Dropped is a packed record of the jobs that claims have left out, or nil.
+	Dropped           []byte            `db:"dropped"`
+	Attempts          int               `db:"attempts"`
+	NextAttempt       sqldb.TimeColumn  `db:"next_attempt_at"`
+	CandidateRevision int64             `db:"candidate_revision"`
+	Revision          int64             `db:"revision"`
+	Bounce            scout.BounceCheck `db:"bounce"`
+
+	// The rest is only written. SaveMails writes the rows that are Changed.
+	Changed bool `db:"-"`
+	// ChangeID is missing for a mail that is pending, and MailedOn unless it has just been claimed.
+	ChangeID scout.Opt[int64]      `db:"-"`
+	MailedOn scout.Opt[scout.Date] `db:"-"`
 }
 
-// mailedOn is the day from which the cooldowns of a row d of deliveries count.
-const mailedOn = `COALESCE(d.mailed_on, (SELECT date FROM slots WHERE id = d.slot_id))`
-
-// countedJobs is counted in SQL, though it may repeat a job.
-const countedJobs = `CONCAT(doubted, IF(state IN ('claimed', 'sent', 'unknown'), jobs, ''))`
-
-// counted returns the jobs that have reached the address, or may have.
-func (m *mailRow) counted() []scout.ScoredJob {
-	jobs := slices.Clone(m.doubted)
-	if m.state == claimed || m.state == scout.Sent || m.state == scout.Unknown {
-		for _, job := range m.jobs {
-			if !hasJob(jobs, job.Job) {
+// Counted returns the jobs that have reached the address, or may have.
+func (m *Mail) Counted() []scout.ScoredJob {
+	jobs := slices.Clone(m.Doubted)
+	if m.State == Claimed || m.State == scout.Sent || m.State == scout.Unknown {
+		for _, job := range m.Jobs {
+			if !scout.HasJob(jobs, job.Job) {
 				jobs = append(jobs, job)
 			}
 		}
@@ -54,61 +68,69 @@ func (m *mailRow) counted() []scout.ScoredJob {
 	return jobs
 }
 
-func hasJob(jobs []scout.ScoredJob, num scout.JobNum) bool {
-	return slices.ContainsFunc(jobs, func(job scout.ScoredJob) bool { return job.Job == num })
+// reasonColumns returns the values of the columns reason and cause.
+func reasonColumns(why reason.Reason) (sentence, cause string) {
+	why.Text = sqldb.Clip(why.Text, maxMailReason)
+	return sqldb.Clip(why.String(), maxMailReason), why.Stored()
 }
 
-const mailFields = `candidate, address, state, reason, claim, jobs, spares, doubted, attempts, next_attempt_at,
-	candidate_revision, revision, bounce`
+const mailFields = `candidate, address, state, cause, claim, jobs, spares, doubted, dropped, attempts,
+	next_attempt_at, candidate_revision, revision, bounce`
 
-func loadMails(ctx context.Context, tx *sqldb.DB, slot int64, candidates []scout.CandidateNum) (map[scout.CandidateNum]*mailRow, error) {
-	mails := make(map[scout.CandidateNum]*mailRow, len(candidates))
+// LockMails reads a slot's mails to some candidates, in a transaction.
+func (s *Store) LockMails(
+	ctx context.Context, slot *scout.Slot, candidates []scout.CandidateNum,
+) (map[scout.CandidateNum]*Mail, error) {
+	mails := make(map[scout.CandidateNum]*Mail, len(candidates))
 	if len(candidates) == 0 {
 		return mails, nil
 	}
-	err := sqldb.EachRowIn(ctx, tx, func(rows *sqlx.Rows) error {
-		var m mailRow
-		err := rows.Scan(&m.candidate, &m.address, (*string)(&m.state), &m.reason, &m.claim, (*sqldb.JobsColumn)(&m.jobs), (*sqldb.JobsColumn)(&m.spares),
-			(*sqldb.JobsColumn)(&m.doubted), &m.attempts, (*sqldb.TimeColumn)(&m.nextAttempt), &m.candidateRevision, &m.revision,
-			&m.bounce)
-		mails[m.candidate] = &m
-		return err
-	}, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot, candidates)
+	rows, err := sqldb.Column[Mail](ctx, s.db, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY)
+		WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot.ID, candidates)
+	for i := range rows {
+		mails[rows[i].Candidate] = &rows[i]
+	}
 	return mails, err
 }
 
-// saveMails writes the changed ones of rows that loadMails locked.
-func saveMails(ctx context.Context, tx *sqldb.DB, slot int64, mails map[scout.CandidateNum]*mailRow) error {
-	save := sqldb.NewBulk(ctx, tx, `INSERT INTO deliveries (slot_id, `+mailFields+`, change_id, mailed_on)`, `AS new ON DUPLICATE KEY UPDATE state = new.state,
-		reason = new.reason, claim = new.claim, jobs = new.jobs, spares = new.spares, doubted = new.doubted, attempts = new.attempts,
-		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision, change_id = new.change_id,
-		bounce = new.bounce, mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
+// SaveMails writes the changed ones of the mails that LockMails returned.
+func (s *Store) SaveMails(ctx context.Context, slot *scout.Slot, mails map[scout.CandidateNum]*Mail) error {
+	save := sqldb.NewBulk(ctx, s.db, `INSERT INTO deliveries (slot_id, `+mailFields+`, reason, change_id, mailed_on)`,
+		`AS new ON DUPLICATE KEY UPDATE state = new.state, reason = new.reason, cause = new.cause, claim = new.claim,
+		jobs = new.jobs, spares = new.spares, doubted = new.doubted, dropped = new.dropped, attempts = new.attempts,
+		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision,
+		change_id = new.change_id, bounce = new.bounce, mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
 	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
-		if m := mails[candidate]; m.changed {
-			save.Add(slot, m.candidate, m.address, string(m.state), sqldb.Clip(m.reason, maxMailReason), m.claim, sqldb.PackShortlist(m.jobs),
-				sqldb.PackShortlist(m.spares), sqldb.PackShortlist(m.doubted), m.attempts, sqldb.TimeValue(m.nextAttempt), m.candidateRevision, m.revision,
-				string(m.bounce), sqldb.OptValue(m.changeID), sqldb.OptValue(m.mailedOn))
+		m := mails[candidate]
+		if !m.Changed {
+			continue
 		}
+		sentence, cause := reasonColumns(m.Reason)
+		day := scout.Opt[string]{V: m.MailedOn.V.String(), Valid: m.MailedOn.Valid}
+		save.Add(slot.ID, m.Candidate, m.Address, string(m.State), cause, m.Claim,
+			sqldb.PackShortlist(m.Jobs), sqldb.PackShortlist(m.Spares), sqldb.PackShortlist(m.Doubted), m.Dropped,
+			m.Attempts, sqldb.TimeValue(time.Time(m.NextAttempt)), m.CandidateRevision, m.Revision, string(m.Bounce),
+			sentence, sqldb.OptValue(m.ChangeID), sqldb.OptValue(day))
 	}
 	return save.Flush()
 }
 
 // DueMail is a pending mail that may be tried now.
 type DueMail struct {
-	Candidate scout.CandidateNum
-	Domain    string
+	Candidate scout.CandidateNum `db:"candidate"`
+	Domain    string             `db:"domain"`
 	// Retry reports that it was deferred before.
-	Retry bool
+	Retry bool `db:"retry"`
 }
 
 // EachDueMail visits a slot's due mails in order of candidate. Suspects wait for RetrySuspects.
 func (s *Store) EachDueMail(ctx context.Context, slot *scout.Slot, visit func(DueMail)) error {
+	var due DueMail
 	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var due DueMail
-		err := rows.Scan(&due.Candidate, &due.Domain, &due.Retry)
+		err := rows.StructScan(&due)
 		visit(due)
 		return err
-	}, `SELECT candidate, SUBSTRING_INDEX(address, '@', -1), next_attempt_at IS NOT NULL FROM deliveries
-		WHERE slot_id = ? AND state = 'pending' AND bounce <> 'suspected'
+	}, `SELECT candidate, SUBSTRING_INDEX(address, '@', -1) AS domain, next_attempt_at IS NOT NULL AS retry
+		FROM deliveries WHERE slot_id = ? AND state = 'pending' AND bounce <> 'suspected'
 		AND (next_attempt_at IS NULL OR next_attempt_at <= NOW(6)) ORDER BY candidate`, slot.ID)
 }

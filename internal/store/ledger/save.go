@@ -10,96 +10,104 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Plan is a slot's mails and what they were chosen from.
-type Plan struct {
-	Run         *scout.Run
-	Revision    int64
-	JobsPerMail int
-	// Mails are in order of candidate, one to an address.
-	Mails []*scout.PlannedMail
-	// Hold, if not empty, is why the slot must wait for an operator.
-	Hold string
-}
+// pagesPerStep bounds the decisions that one transaction writes, and so how long other slots' claims wait.
+const pagesPerStep = 16
 
 var (
 	errPlanned    = errors.New("the slot is no longer waiting for a plan")
 	errSuperseded = errors.New("a later attempt is planning the slot")
 )
 
+// planWriter is one attempt at writing a slot's plan. Only the latest attempt may write.
+type planWriter struct {
+	store   *Store
+	key     scout.SlotKey
+	attempt int
+	err     error
+}
+
+// step runs work in a transaction of its own, unless an earlier step has failed.
+func (w *planWriter) step(ctx context.Context, work func(tx *sqldb.DB, slot *scout.Slot) error) {
+	if w.err != nil {
+		return
+	}
+	var latest int
+	w.err = w.store.inSlot(ctx, w.key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		switch err := tx.GetContext(ctx, &latest, `SELECT plan_attempt FROM slots WHERE id = ?`, slot.ID); {
+		case err != nil:
+			return err
+		case slot.State != scout.SlotWaiting:
+			return errPlanned
+		case w.attempt != 0 && w.attempt != latest:
+			return errSuperseded
+		}
+		return work(tx, slot)
+	})
+	if w.attempt == 0 {
+		w.attempt = latest + 1
+	}
+}
+
 // SavePlan writes a waiting slot's ledger, and lets it send once all is written. It leaves any other slot alone.
 func (s *Store) SavePlan(ctx context.Context, key scout.SlotKey, plan *Plan) error {
-	var attempt, latest int
-	step := func(work func(*sqldb.DB, *scout.Slot) error) error {
-		return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
-			switch err := tx.GetContext(ctx, &latest, `SELECT plan_attempt FROM slots WHERE id = ?`, slot.ID); {
-			case err != nil:
-				return err
-			case slot.State != scout.SlotWaiting:
-				return errPlanned
-			case attempt != 0 && attempt != latest:
-				return errSuperseded
-			}
-			return work(tx, slot)
-		})
-	}
-	err := step(func(tx *sqldb.DB, slot *scout.Slot) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM deliveries WHERE slot_id = ?`, slot.ID); err != nil {
-			return err
-		}
-		return UpdateSlot(ctx, tx, slot, `plan_attempt = plan_attempt + 1`)
+	w := &planWriter{store: s, key: key}
+	w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error {
+		return sqldb.ExecAll(ctx, tx,
+			sqldb.Stmt(`DELETE FROM deliveries WHERE slot_id = ?`, slot.ID),
+			sqldb.Stmt(`DELETE FROM decisions`+ofSlot, 0, key.Date.String(), key.Name),
+			sqldb.Stmt(`UPDATE slots SET plan_attempt = plan_attempt + 1 WHERE id = ?`, slot.ID))
 	})
-	attempt = latest + 1
-	for page := range slices.Chunk(plan.Mails, sqldb.PageRows) {
-		if err == nil {
-			err = step(func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, page) })
-		}
+	for mails := range slices.Chunk(plan.Mails, sqldb.PageRows) {
+		w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, mails) })
 	}
-	if err == nil {
-		err = step(func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
+	for pages := range slices.Chunk(plan.Decisions, pagesPerStep) {
+		w.step(ctx, func(tx *sqldb.DB, _ *scout.Slot) error { return insertDecisions(ctx, tx, 0, key, pages) })
 	}
-	if errors.Is(err, errPlanned) {
+	w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
+	if errors.Is(w.err, errPlanned) {
 		return nil
 	}
-	return err
+	return w.err
 }
 
 func insertMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, mails []*scout.PlannedMail) error {
-	forgotten, err := forgotten.Between(ctx, tx, mails[0].Candidate, mails[len(mails)-1].Candidate)
+	gone, err := forgotten.Between(ctx, tx, mails[0].Candidate, mails[len(mails)-1].Candidate)
 	if err != nil {
 		return err
 	}
-	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO deliveries (slot_id, candidate, address, state, reason, jobs, spares, spread)`, ``)
+	insert := sqldb.NewBulk(ctx, tx,
+		`INSERT INTO deliveries (slot_id, candidate, address, state, reason, cause, jobs, spares, spread)`, ``)
 	for _, mail := range mails {
-		if forgotten[mail.Candidate] {
+		if gone[mail.Candidate] {
 			continue
 		}
 		state := scout.Pending
-		if mail.Barred != "" {
+		if mail.Barred.Given() {
 			state = scout.Suppressed
 		}
-		insert.Add(slot.ID, mail.Candidate, mail.Address, string(state), mail.Barred, sqldb.PackShortlist(mail.Jobs), sqldb.PackShortlist(mail.Spares),
-			sqldb.PackShortlist(mail.Spread))
+		sentence, cause := reasonColumns(mail.Barred)
+		insert.Add(slot.ID, mail.Candidate, mail.Address, string(state), sentence, cause,
+			sqldb.PackShortlist(mail.Jobs), sqldb.PackShortlist(mail.Spares), sqldb.PackShortlist(mail.Spread))
 	}
 	return insert.Flush()
 }
 
 func startSending(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, plan *Plan) error {
 	// A hold replaces a pause, or resuming would send the slot unexamined.
-	if plan.Hold != "" {
-		slot.Brake, slot.Reason = scout.Held, sqldb.Clip(plan.Hold, maxSlotReason)
+	if plan.Hold.Given() {
+		slot.Brake, slot.Reason = scout.Held, plan.Hold
 	}
 	if _, err := EndMails(ctx, tx, ` WHERE slot_id = ? AND state = 'suppressed'`, slot.ID); err != nil {
 		return err
 	}
 	cooldowns := plan.Run.Settings.Cooldowns
-	return UpdateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, run_id = ?, revision = ?, jobs_per_mail = ?,
-		pair_days = ?, employer_days = ?, hold = ?`,
-		slot.Brake, slot.Reason, plan.Run.ID, plan.Revision, plan.JobsPerMail, cooldowns.PairDays,
-		cooldowns.EmployerDays, sqldb.Clip(plan.Hold, maxSlotReason))
+	return UpdateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, hold = ?, run_id = ?, revision = ?,
+		jobs_per_mail = ?, pair_days = ?, employer_days = ?`,
+		slot.Brake, slot.Reason, plan.Hold, plan.Run.ID, plan.Revision,
+		plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays)
 }
 
-// RunWasMailed reports whether any slot has claimed mail from a run. A slot whose hold still stands does not count,
-// since releasing one redriven mail does not judge the run.
+// RunWasMailed reports whether a slot with no standing hold has claimed mail from a run.
 func (s *Store) RunWasMailed(ctx context.Context, run *scout.Run) (mailed bool, err error) {
 	err = s.db.GetContext(ctx, &mailed,
 		`SELECT EXISTS (SELECT 1 FROM slots WHERE run_id = ? AND changes > 0 AND hold = '')`, run.ID)

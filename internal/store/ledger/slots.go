@@ -10,14 +10,13 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
 // ErrSlotState reports an order that makes no sense for a slot as it stands.
 var ErrSlotState = errors.New("not possible now")
-
-const maxSlotReason = 1000
 
 func QuerySlots(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]*scout.Slot, error) {
 	var slots []*scout.Slot
@@ -99,12 +98,12 @@ func (s *Store) OpenSlot(ctx context.Context, key scout.SlotKey, expires time.Ti
 }
 
 // AbandonSlot gives up a slot that has no plan, and leaves any other alone.
-func (s *Store) AbandonSlot(ctx context.Context, key scout.SlotKey, reason string) error {
+func (s *Store) AbandonSlot(ctx context.Context, key scout.SlotKey, why reason.Reason) error {
 	return s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
 		if slot.State != scout.SlotWaiting {
 			return nil
 		}
-		return UpdateSlot(ctx, tx, slot, `state = 'abandoned', brake = '', reason = ?, ended_at = NOW(6)`, sqldb.Clip(reason, maxSlotReason))
+		return UpdateSlot(ctx, tx, slot, `state = 'abandoned', brake = '', reason = ?, ended_at = NOW(6)`, why)
 	})
 }
 
@@ -124,7 +123,7 @@ func (s *Store) ConfirmSlot(ctx context.Context, key scout.SlotKey) error {
 
 // HoldIfFirst is called before a slot goes through a relay that reaches real people. Unless an operator
 // has confirmed this slot or an earlier one, it holds the slot for the given reason.
-func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, reason string) (held bool, err error) {
+func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, why reason.Reason) (held bool, err error) {
 	err = s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
 		if _, err := tx.ExecContext(ctx, `UPDATE ledger l, slots s SET l.relay_confirmed = TRUE WHERE s.id = ? AND s.confirmed`, slot.ID); err != nil {
 			return err
@@ -133,13 +132,13 @@ func (s *Store) HoldIfFirst(ctx context.Context, key scout.SlotKey, reason strin
 		if err != nil || !held || slot.State != scout.SlotSending || slot.Brake != "" {
 			return err
 		}
-		return UpdateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.HeldFirst, sqldb.Clip(reason, maxSlotReason))
+		return UpdateSlot(ctx, tx, slot, `brake = ?, reason = ?`, scout.HeldFirst, why)
 	})
 	return held, err
 }
 
-// NoteSlot says what a slot with no brake is waiting for, or with "" that it is not.
-func (s *Store) NoteSlot(ctx context.Context, slot *scout.Slot, note string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE slots SET reason = ? WHERE id = ? AND state = 'sending' AND brake = ''`, sqldb.Clip(note, maxSlotReason), slot.ID)
+// NoteSlot says what a slot with no brake is waiting for, or with no reason that it is not.
+func (s *Store) NoteSlot(ctx context.Context, slot *scout.Slot, why reason.Reason) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE slots SET reason = ? WHERE id = ? AND state = 'sending' AND brake = ''`, why, slot.ID)
 	return err
 }

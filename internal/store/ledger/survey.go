@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -22,8 +23,9 @@ type Survey struct {
 func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string) (survey Survey, err error) {
 	err = s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
 		// The claim stays, so that a sender that was only frozen can still record the truth.
-		_, err := EndMails(ctx, tx, `, state = 'unknown', reason = 'the worker stopped or froze before it recorded a result'
-			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`, slot.ID, append([]string{""}, live...))
+		lost := reason.Of(reason.WorkerLost)
+		_, err := EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?
+			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`, lost.String(), lost, slot.ID, append([]string{""}, live...))
 		return err
 	})
 	if err != nil {
@@ -75,16 +77,21 @@ func settlePage(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) (more bool,
 	case !over:
 		return false, nil
 	}
-	return EndMails(ctx, tx, `, state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?)
-		WHERE slot_id = ? AND state = 'pending' LIMIT ?`, whyOver(slot), maxMailReason, slot.ID, sqldb.PageRows)
+	// A mail keeps the reason that it had, such as a deferral, as the cause within the new one.
+	why := whyOver(slot)
+	return EndMails(ctx, tx, `, state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?),
+		cause = IF(cause = '', ?, JSON_SET(?, '$.cause', CAST(cause AS JSON)))
+		WHERE slot_id = ? AND state = 'pending' LIMIT ?`, why.String(), maxMailReason, why, why, slot.ID, sqldb.PageRows)
 }
 
-func whyOver(slot *scout.Slot) string {
+func whyOver(slot *scout.Slot) reason.Reason {
 	switch {
 	case slot.State == scout.SlotCancelled:
-		return "the slot was cancelled"
+		return reason.Of(reason.SlotCancelled)
+	case slot.Brake == scout.Paused:
+		return reason.Of(reason.RanOutPaused)
 	case slot.Brake != "":
-		return "the slot's time ran out while it was " + slot.Status()
+		return reason.Of(reason.RanOutHeld)
 	}
-	return "the slot's time ran out"
+	return reason.Of(reason.RanOut)
 }

@@ -2,24 +2,79 @@ package ledger
 
 import (
 	"context"
+	"slices"
 
-	"github.com/jmoiron/sqlx"
-
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// jobMails returns how many of a day's mails carry each job that a further condition selects.
-func jobMails(ctx context.Context, db *sqldb.DB, day scout.Date, and string, args ...any) (map[scout.JobNum]int, error) {
+// mailsOfDate counts a date's mails that have gone out, or may have.
+const mailsOfDate = `(SELECT COALESCE(SUM(reached), 0) FROM slots WHERE date = ?)`
+
+// MailCount counts a date's real mails that have gone out, or may have.
+func (s *Store) MailCount(ctx context.Context, date scout.Date) (mails int, err error) {
+	return mails, s.db.GetContext(ctx, &mails, `SELECT `+mailsOfDate, date.String())
+}
+
+// JobMails counts the real mails from one day to another that carry each of some jobs, or of all if jobs is nil.
+// A job that is in none is left out.
+func (s *Store) JobMails(ctx context.Context, from, to scout.Date, jobs []scout.JobNum) (map[scout.JobNum]int, error) {
+	type count struct {
+		Job   scout.JobNum `db:"job"`
+		Mails int          `db:"mails"`
+	}
+	where, args := ``, []any{from.String(), to.String()}
+	if jobs != nil {
+		where, args = ` AND job IN (?)`, append(args, append(jobs, 0))
+	}
+	rows, err := sqldb.Column[count](ctx, s.db, `SELECT job, mails FROM job_mails
+		WHERE day BETWEEN ? AND ? AND mails > 0`+where, args...)
 	counts := map[scout.JobNum]int{}
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var (
-			job   scout.JobNum
-			mails int
-		)
-		err := rows.Scan(&job, &mails)
-		counts[job] = mails
-		return err
-	}, `SELECT job, mails FROM job_mails WHERE day = ? `+and, append([]any{day.String()}, args...)...)
+	for _, row := range rows {
+		counts[row.Job] += row.Mails
+	}
 	return counts, err
+}
+
+// RevisionBy returns the latest revision that a real slot up to a date was planned at, or 0.
+func (s *Store) RevisionBy(ctx context.Context, date scout.Date) (revision int64, err error) {
+	err = s.db.GetContext(ctx, &revision, `SELECT COALESCE(MAX(revision), 0) FROM slots WHERE date <= ?`, date.String())
+	return revision, err
+}
+
+// MarkMailed sets MailedToday for the recipients whom another real slot of the date has reached.
+func (s *Store) MarkMailed(ctx context.Context, date scout.Date, except int64, recipients []*policy.Recipient) error {
+	var (
+		addresses []string
+		members   []scout.CandidateNum
+	)
+	for _, r := range recipients {
+		addresses, members = append(addresses, r.Address), append(members, r.Members...)
+	}
+	if len(members) == 0 {
+		return nil
+	}
+	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE date = ? AND id <> ?`, date.String(), except)
+	if err != nil || len(slots) == 0 {
+		return err
+	}
+	type mail struct {
+		Candidate scout.CandidateNum `db:"candidate"`
+		Address   string             `db:"address"`
+	}
+	// By candidate too, since the earlier mail may have gone to a former address.
+	const others = `SELECT candidate, address FROM deliveries d FORCE INDEX (PRIMARY, by_address)
+		WHERE slot_id IN (?) AND ` + reached
+	mails, err := sqldb.Column[mail](ctx, s.db, others+` AND candidate IN (?) UNION `+others+` AND address IN (?)`,
+		slots, members, slots, addresses)
+	byMember, byAddress := map[scout.CandidateNum]bool{}, map[string]bool{}
+	for _, m := range mails {
+		byMember[m.Candidate], byAddress[m.Address] = true, true
+	}
+	for _, r := range recipients {
+		r.MailedToday = byAddress[r.Address] ||
+			slices.ContainsFunc(r.Members, func(num scout.CandidateNum) bool { return byMember[num] })
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -20,8 +21,6 @@ const (
 	marksKept = 1000
 	// markedSlots bounds a marker's size.
 	markedSlots = 400
-
-	restoredReason = "MySQL was restored from a backup, and has lost sends or opt-outs; run `scoutmail reconcile` first"
 )
 
 // Checkpoint is a state that the database has reached, to be kept outside it. Only its random token shows whether
@@ -124,5 +123,5 @@ func holdIfRestored(ctx context.Context, tx *sqldb.DB, outside *Checkpoint) (res
 	if err := tx.GetContext(ctx, &restored, `SELECT lost_marker IS NOT NULL FROM installation WHERE id = 1`); err != nil || !restored {
 		return false, err
 	}
-	return true, sqldb.ExecIn(ctx, tx, `UPDATE slots SET brake = ?, reason = ? WHERE state = 'sending' AND brake <> ?`, scout.Held, restoredReason, scout.Held)
+	return true, sqldb.ExecIn(ctx, tx, `UPDATE slots SET brake = ?, reason = ? WHERE state = 'sending' AND brake <> ?`, scout.Held, reason.Of(reason.Restored), scout.Held)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/ledger"
@@ -69,7 +70,7 @@ func (s *Store) Reconcile(ctx context.Context, by audit.Staff, loss *Loss, today
 // seal takes every mail of a slot that could have gone out since the backup for unknown, so that its jobs count toward
 // cooldowns. They count from today, the latest that it can have gone.
 func (s *Store) seal(ctx context.Context, key scout.SlotKey, today scout.Date) error {
-	const reason = "it may have gone out before MySQL was restored"
+	why := reason.Of(reason.MaybeSentBeforeRestore)
 	for more := true; more; {
 		if err := s.db.InLedger(ctx, func(tx *sqldb.DB) error {
 			if err := sqldb.ExecIn(ctx, tx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, '', 'finished', NOW(6), NOW(6))
@@ -80,12 +81,12 @@ func (s *Store) seal(ctx context.Context, key scout.SlotKey, today scout.Date) e
 			if err != nil {
 				return err
 			}
-			if more, err = ledger.EndMails(ctx, tx, `, state = 'unknown', reason = ?, claim = '', mailed_on = ?
-				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, reason, today.String(), slot.ID, sqldb.PageRows); err != nil {
+			if more, err = ledger.EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?, claim = '', mailed_on = ?
+				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, why.String(), why, today.String(), slot.ID, sqldb.PageRows); err != nil {
 				return err
 			}
 			return ledger.UpdateSlot(ctx, tx, slot, `sealed = TRUE, state = 'finished', brake = '', reason = ?, changes = changes + 1,
-				ended_at = COALESCE(ended_at, NOW(6))`, "it went out before MySQL was restored, and its ledger is incomplete")
+				ended_at = COALESCE(ended_at, NOW(6))`, reason.Of(reason.SentBeforeRestore))
 		}); err != nil {
 			return err
 		}

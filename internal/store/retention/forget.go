@@ -9,11 +9,13 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
@@ -140,16 +142,18 @@ func (s *Store) EraseRecords(ctx context.Context, num scout.CandidateNum) error 
 		if err != nil {
 			return err
 		}
-		return sqldb.ExecIn(ctx, tx, `UPDATE deliveries SET address = ?, jobs = '', spares = '', doubted = '', candidate_revision = 0,
-			state = IF(state = 'pending', 'suppressed', state), reason = IF(state = 'sent', '', 'the candidate was forgotten')
-			WHERE slot_id IN (?) AND candidate = ?`, standIn(num), append(slots, 0), num)
+		why := reason.Of(reason.Forgotten)
+		return sqldb.ExecIn(ctx, tx, `UPDATE deliveries SET address = ?, jobs = '', spares = '', doubted = '',
+			spread = '', dropped = NULL, candidate_revision = 0,
+			state = IF(state = 'pending', 'suppressed', state), reason = IF(state = 'sent', '', ?), cause = IF(state = 'sent', '', ?)
+			WHERE slot_id IN (?) AND candidate = ?`, standIn(num), why.String(), why, append(slots, 0), num)
 	}); err != nil {
 		return err
 	}
-	if err := s.eraseHistory(ctx, "shadow_slots", num); err != nil {
+	if err := ledger.New(s.db).EraseDecisions(ctx, num); err != nil {
 		return err
 	}
-	return s.eraseHistory(ctx, "history_blocks", num)
+	return history.WithTrial(s.db).Erase(ctx, num)
 }
 
 // eraseNames is one transaction, because the id is how the rest is found.
@@ -179,17 +183,4 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		}
 		return true, sqldb.ExecAll(ctx, tx, append(statements, companies.DropUnusedBlocks(blocks))...)
 	})
-}
-
-// eraseHistory needs no lock: blocks are otherwise never edited, and new ones leave the forgotten out.
-func (s *Store) eraseHistory(ctx context.Context, table string, num scout.CandidateNum) error {
-	return history.New(s.db).EachBlockOf(ctx, table, func(id int64, block scout.HistoryBlock) error {
-		pairs := slices.Collect(history.UnpackPairs(block.Pairs))
-		kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
-		if len(kept) == len(pairs) {
-			return nil
-		}
-		_, err := s.db.ExecContext(ctx, `UPDATE `+table+` SET pairs = ? WHERE id = ?`, append([]byte{}, scout.PackPairs(kept)...), id)
-		return err
-	}, ``)
 }

@@ -145,5 +145,8 @@ func (p *pruner) ledger(ctx context.Context, first scout.Date) error {
 		}
 		p.Slots++
 	}
+	if err := p.drain(ctx, pruneBlobs, `DELETE FROM decisions WHERE trial = 0 AND date < ?`, first.String()); err != nil {
+		return err
+	}
 	return p.drain(ctx, pruneRows, `DELETE FROM job_mails WHERE day < ?`, first.String())
 }

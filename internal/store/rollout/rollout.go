@@ -3,13 +3,12 @@ package rollout
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
 
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/sqldb"
@@ -125,7 +124,7 @@ func (s *Store) Cohort(ctx context.Context) (cohort []scout.Subject, err error) 
 			listed bool
 		)
 		err := rows.Scan(&who.CandidateID, &who.Address, &listed)
-		if r.Excludes(who.Address, listed) == "" {
+		if !policy.Outside(r, who.Address, listed).Given() {
 			cohort = append(cohort, who)
 		}
 		return err
@@ -134,21 +133,16 @@ func (s *Store) Cohort(ctx context.Context) (cohort []scout.Subject, err error) 
 	return cohort, err
 }
 
-// MarkOutside notes the mailboxes that the allowlist or the cohort leaves out. Only a listed cohort costs a query.
-func MarkOutside(ctx context.Context, db *sqldb.DB, r *scout.Rollout, boxes map[string]*scout.Mailbox) error {
-	for address, box := range boxes {
-		box.Outside = r.Excludes(address, false)
+// Listed returns those of some addresses that someone on the cohort's list has. Only a listed cohort costs a query.
+func (s *Store) Listed(ctx context.Context, r *scout.Rollout, addresses []string) (map[string]bool, error) {
+	if !r.Listed || len(addresses) == 0 {
+		return nil, nil
 	}
-	if !r.Listed || len(boxes) == 0 {
-		return nil
+	found, err := sqldb.Column[string](ctx, s.db, `SELECT c.address FROM candidates c FORCE INDEX (by_address)
+		STRAIGHT_JOIN cohort_members m ON m.candidate_id = c.id WHERE c.address IN (?)`, addresses)
+	listed := map[string]bool{}
+	for _, address := range found {
+		listed[address] = true
 	}
-	return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var address string
-		err := rows.Scan(&address)
-		if err == nil {
-			boxes[address].Outside = r.Excludes(address, true)
-		}
-		return err
-	}, `SELECT c.address FROM candidates c FORCE INDEX (by_address) STRAIGHT_JOIN cohort_members m ON m.candidate_id = c.id
-		WHERE c.address IN (?)`, slices.Collect(maps.Keys(boxes)))
+	return listed, err
 }

@@ -31,8 +31,6 @@ type DB struct {
 	conn
 	// pool is nil in a transaction.
 	pool *sqlx.DB
-	// Shadow adds the trial's ledger to the mail history that is read.
-	Shadow bool
 }
 
 type conn interface {

@@ -1,0 +1,163 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/sqldb"
+)
+
+// Claimer is one sender's access to a slot's ledger. It is not safe for concurrent use.
+type Claimer struct {
+	store *store.Store
+	key   scout.SlotKey
+	// name marks the mails that this sender holds.
+	name string
+	// interval is the least time between two mails of the whole installation.
+	interval time.Duration
+	// changes is the slot's count as last seen. Only a restore makes it fall.
+	changes int64
+
+	// The rest is kept from one exchange to the next, for as long as it is current.
+	history           *claimHistory
+	withSharers       bool
+	rollout           *scout.Rollout
+	companies         scout.CompanyTree
+	companiesRevision int64
+}
+
+// NewClaimer returns a claimer whose claims bear a name that no other sender has. A rate of 0 is no limit.
+func NewClaimer(db *store.Store, key scout.SlotKey, name string, mailsPerSecond float64) *Claimer {
+	c := &Claimer{store: db, key: key, name: name, rollout: &scout.Rollout{Share: scout.Everyone}}
+	if mailsPerSecond > 0 {
+		c.interval = time.Duration(float64(time.Second) / mailsPerSecond)
+	}
+	return c
+}
+
+// Settlement is what became of a claimed mail.
+type Settlement struct {
+	Candidate scout.CandidateNum
+	State     scout.DeliveryState
+	Reason    reason.Reason
+	// RetryIn is how long a mail that is pending again must wait. With none, it was never tried.
+	RetryIn time.Duration
+	// Suspect marks a mail that is pending again because the relay called its mailbox dead.
+	Suspect bool
+}
+
+// Claim is a mail that its sender alone may now hand to the relay.
+type Claim struct {
+	Candidate *scout.CandidateVersion
+	Jobs      []*scout.JobVersion
+	// Attempt counts from 1. LastReason is why the attempt before did not succeed.
+	Attempt    int
+	LastReason reason.Reason
+	Bounce     scout.BounceCheck
+}
+
+// Exchanged is the answer to an exchange.
+type Exchanged struct {
+	// Decided counts the wanted mails, from the first, that were claimed, suppressed or found to be taken.
+	// The others may be asked for again after Wait.
+	Decided int
+	Wait    time.Duration
+	Claims  map[scout.CandidateNum]*Claim
+	// Taken counts the mails that another sender got to first.
+	Taken int
+	// Closed reports that the slot is paused, held or over.
+	Closed    bool
+	ExpiresAt time.Time
+}
+
+// errNeedsHistory undoes an exchange that found its history out of date. That takes too long to read under the lock.
+var errNeedsHistory = errors.New("the claims need more of the mail history")
+
+// Exchange records results and claims the next mails in one transaction, which is what makes a durable claim cheap.
+// The cooldowns of the claimed mails count from today, whatever the slot's date.
+//
+// After an error, the wanted mails may be claimed or not: settle them as pending and untried, which does nothing
+// if they were not. Repeating a settlement does nothing either.
+func (c *Claimer) Exchange(
+	ctx context.Context, today scout.Date, settled []Settlement, wanted []scout.CandidateNum,
+) (result Exchanged, err error) {
+	if c.history == nil && len(wanted) > 0 {
+		if c.history, err = c.readHistory(ctx, today); err != nil {
+			return result, err
+		}
+	}
+	run := func(wanted []scout.CandidateNum) error {
+		return c.store.InSlot(ctx, c.key, func(tx *store.Store, slot *scout.Slot) error {
+			x := newExchange(c, tx, slot, today)
+			err := x.run(ctx, settled, wanted)
+			result = x.result
+			return err
+		})
+	}
+	if err = run(wanted); errors.Is(err, errNeedsHistory) {
+		c.history, err = nil, run(nil)
+	}
+	return result, err
+}
+
+// claimHistory is what claims need of the run and of the mail history, as of a revision.
+type claimHistory struct {
+	revision int64
+	run      *scout.Run
+	recheck  *match.Recheck
+	// past has the history that was imported after the plan, and all that of the sharers.
+	past    pastMails
+	sharers *roaring.Bitmap
+	// imported counts toward the date's quotas.
+	imported map[scout.JobNum]int
+}
+
+func slotCooldown(db *store.Store, slot *scout.Slot, today scout.Date) policy.Cooldown {
+	return policy.Cooldown{Cooldowns: slot.Cooldowns, Date: db.Ledger.CooldownDate(slot.Date, today)}
+}
+
+func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHistory, error) {
+	db, h := c.store, &claimHistory{sharers: roaring.New()}
+	slot, err := db.Ledger.Slot(ctx, c.key)
+	if err != nil {
+		return nil, err
+	}
+	if h.run, err = db.Runs.Run(ctx, slot.Run); errors.Is(err, sqldb.ErrNotFound) {
+		// The run was pruned, so every record counts as changed since.
+		h.run, err = &scout.Run{Date: slot.Date}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if h.recheck, err = match.NewRecheck(h.run); err != nil {
+		return nil, err
+	}
+	if h.revision, err = db.Revision(ctx); err != nil {
+		return nil, err
+	}
+	if c.withSharers {
+		sharers, err := db.Records.Sharers(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		h.sharers.AddMany(sharers)
+	}
+	if h.imported, err = db.History.ImportedMails(ctx, h.revision, slot.Date, slot.Date); err != nil {
+		return nil, err
+	}
+	h.past, err = pastQuery{
+		revision: h.revision, since: slotCooldown(db, slot, today).Since(), sharers: h.sharers, exceptSlot: slot.ID,
+		// Claims read other slots' mail from the ledger itself, since it may have gone out a moment ago.
+		unapplied: func(block history.Block) bool { return block.Slot == 0 && block.Revision > slot.Revision },
+	}.read(ctx, db.History)
+	return h, err
+}

@@ -1,0 +1,209 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"scoutmail/internal/allocation"
+	"scoutmail/internal/match"
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/runs"
+)
+
+// pageSize is how many candidates, or jobs, are read at a time.
+const pageSize = 1000
+
+// draft is a plan being made. This file loads its facts and has policy decide; draft_allocate.go does the rest.
+type draft struct {
+	loader
+	revision int64
+	past     pastMails
+	// entries are in order of candidate.
+	entries []*entry
+	// reasons keeps one copy of each reason, since millions of decisions share a few.
+	reasons map[reason.Reason]*reason.Reason
+	// open has the entries that may be mailed, in the order in which shares knows them.
+	open   []*entry
+	shares *allocation.Plan
+}
+
+// entry is one candidate's part of a draft.
+type entry struct {
+	scout.PlannedMail
+	recipient *policy.Recipient
+	// offers are the shortlisted jobs that may go to the candidate, best first, and refused are the others.
+	offers  []scout.ScoredJob
+	refused []refusal
+	// place is the entry's index in open, or -1.
+	place int
+	// leftOut reports a mail that the ledger does not show even as suppressed.
+	leftOut bool
+}
+
+type refusal struct {
+	job scout.JobNum
+	why *reason.Reason
+}
+
+// newDraft reads what holds for everyone. The run says whose ledger the slot belongs to.
+func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date) (*draft, error) {
+	zone, err := time.LoadLocation(run.Settings.Zone)
+	if err != nil {
+		return nil, err
+	}
+	db, now := p.Store, time.Now()
+	d := &draft{reasons: map[reason.Reason]*reason.Reason{}}
+	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date}
+	d.Facts = &policy.Facts{Now: now, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore}
+	d.Cooldown.Cooldowns = run.Settings.Cooldowns
+	d.Cooldown.Date = d.ledger.CooldownDate(date, scout.DateOf(now, zone))
+	d.begin()
+	if d.Recheck, err = match.NewRecheck(run); err != nil {
+		return nil, err
+	}
+	if d.revision, err = db.Revision(ctx); err != nil {
+		return nil, err
+	}
+	if d.Rollout, err = db.Rollout.Rollout(ctx); err != nil {
+		return nil, err
+	}
+	if d.Companies, err = db.Companies.CompanyParents(ctx, d.revision); err != nil {
+		return nil, err
+	}
+	if d.Usage.Mails, err = d.ledger.MailCount(ctx, date); err != nil {
+		return nil, err
+	}
+	d.imported, err = d.ledger.History().ImportedMails(ctx, d.revision, date, date)
+	return d, err
+}
+
+// readPast reads the history that the run has not applied, for some candidates and all who share their addresses,
+// or for everyone if candidates is nil. It returns all whom it read for.
+func (d *draft) readPast(ctx context.Context, candidates []scout.CandidateNum) (*roaring.Bitmap, error) {
+	sharers, err := d.db.Records.Sharers(ctx, candidates)
+	if err != nil {
+		return nil, err
+	}
+	query := pastQuery{revision: d.revision, since: d.Cooldown.Since(), sharers: roaring.BitmapOf(sharers...)}
+	query.unapplied = func(block history.Block) bool {
+		return block.Revision > d.run.Revision || d.Cooldown.MissedBy(d.run.Date, block.Day)
+	}
+	if candidates != nil {
+		query.wanted = roaring.BitmapOf(slices.Concat(candidates, sharers)...)
+	}
+	d.past, err = query.read(ctx, d.ledger.History())
+	return query.wanted, err
+}
+
+// addEveryone decides for all who have a shortlist. The ledger must have been folded into the history.
+func (d *draft) addEveryone(ctx context.Context) error {
+	if err := d.addAllJobs(ctx); err != nil {
+		return err
+	}
+	if _, err := d.readPast(ctx, nil); err != nil {
+		return err
+	}
+	for first := scout.CandidateNum(0); ; {
+		page, err := d.db.Runs.AddresseesFrom(ctx, d.run.ID, first, pageSize)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		entries, err := d.addEntries(ctx, page)
+		if err != nil {
+			return err
+		}
+		d.decide(entries)
+		first = page[len(page)-1].Num + 1
+	}
+}
+
+// addOnly decides for some candidates, and for all who share their addresses.
+func (d *draft) addOnly(ctx context.Context, candidates []scout.CandidateNum) error {
+	wanted, err := d.readPast(ctx, candidates)
+	if err != nil {
+		return err
+	}
+	unfolded, err := d.db.Ledger.UnfoldedSlots(ctx, d.revision)
+	if err != nil {
+		return err
+	}
+	for nums := range slices.Chunk(wanted.ToArray(), pageSize) {
+		recent, err := d.db.Ledger.PastMails(ctx, unfolded, nums)
+		if err != nil {
+			return err
+		}
+		for num, mails := range recent {
+			d.past[num] = append(d.past[num], mails...)
+		}
+	}
+	for nums := range slices.Chunk(wanted.ToArray(), pageSize) {
+		page, err := d.db.Runs.Addressees(ctx, d.run.ID, nums)
+		if err != nil {
+			return err
+		}
+		entries, err := d.addEntries(ctx, page)
+		if err != nil {
+			return err
+		}
+		var jobs []scout.JobNum
+		for _, e := range entries {
+			jobs = d.neededJobs(jobs, e.offers, e.recipient.Past)
+		}
+		if err := d.addJobs(ctx, jobs); err != nil {
+			return err
+		}
+		d.decide(entries)
+	}
+	return nil
+}
+
+// addEntries loads the facts about a page of candidates.
+func (d *draft) addEntries(ctx context.Context, page []runs.Addressee) ([]*entry, error) {
+	entries, mails := make([]*entry, len(page)), make([]*scout.PlannedMail, len(page))
+	for i, a := range page {
+		mail := scout.PlannedMail{Candidate: a.Num, CandidateID: a.ID, Address: a.Address}
+		entries[i] = &entry{PlannedMail: mail, offers: a.Shortlist, place: -1}
+		mails[i] = &entries[i].PlannedMail
+	}
+	recipients, err := d.addRecipients(ctx, mails)
+	for i, r := range recipients {
+		r.Past, entries[i].recipient = d.past.of(r.Mailbox), r
+	}
+	d.entries = append(d.entries, entries...)
+	return entries, err
+}
+
+// decide asks policy about each candidate and each of their offers.
+func (d *draft) decide(entries []*entry) {
+	for _, e := range entries {
+		r := e.recipient
+		e.Barred = d.DecidePerson(r)
+		e.leftOut = policy.Outside(d.Rollout, r.Address, r.InCohortList).Given()
+		e.offers = slices.DeleteFunc(e.offers, func(offer scout.ScoredJob) bool {
+			why := d.DecideJob(r, offer)
+			if why.Given() {
+				e.refused = append(e.refused, refusal{offer.Job, d.intern(why)})
+			}
+			return why.Given()
+		})
+	}
+	// Everyone's records would take hundreds of megabytes. Spreading needs only those that have changed since the run.
+	for _, e := range entries {
+		e.recipient.Current = slices.DeleteFunc(e.recipient.Current, func(c *scout.CandidateVersion) bool {
+			return c.Revision <= d.run.Revision
+		})
+	}
+}
+
+func (d *draft) intern(why reason.Reason) *reason.Reason {
+	if d.reasons[why] == nil {
+		d.reasons[why] = new(why)
+	}
+	return d.reasons[why]
+}

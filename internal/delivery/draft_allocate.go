@@ -1,0 +1,213 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"scoutmail/internal/allocation"
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/ledger"
+)
+
+// byID returns the entries that have something new and pass a test, in order of id, by which ties are broken.
+func (d *draft) byID(keep func(*entry) bool) (entries []*entry) {
+	for _, e := range d.entries {
+		if len(e.offers) > 0 && keep(e) {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.CandidateID, b.CandidateID) })
+	return entries
+}
+
+// allocate shares the jobs among the addresses that may be mailed.
+func (d *draft) allocate() {
+	entries := d.byID(func(e *entry) bool { return !e.leftOut })
+	// An address gets the mail of the one candidate who may be mailed and has the best job.
+	merit := func(e *entry) scout.Score {
+		if e.Barred.Given() {
+			return -1
+		}
+		return e.offers[0].Score
+	}
+	best := make(map[string]*entry, len(entries))
+	for _, e := range entries {
+		if rival := best[e.Address]; rival == nil || merit(e) > merit(rival) {
+			best[e.Address] = e
+		}
+	}
+	for _, e := range entries {
+		switch {
+		case best[e.Address] != e:
+			e.Barred, e.leftOut = cmp.Or(e.Barred, reason.Of(reason.SharedAddress)), true
+		case !e.Barred.Given():
+			e.place, d.open = len(d.open), append(d.open, e)
+		}
+	}
+	d.shares = d.share(d.open)
+}
+
+func (d *draft) share(entries []*entry) *allocation.Plan {
+	var last scout.JobNum
+	for num := range d.Jobs {
+		last = max(last, num)
+	}
+	in := allocation.Input{
+		Jobs: make([]allocation.Job, last+1), EmployerQuotas: map[string]int{},
+		JobsPerMail: d.JobsPerMail, MinScore: d.MinScore,
+	}
+	for num, job := range d.Jobs {
+		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: d.JobQuotaLeft(job)}
+	}
+	for company := range d.Usage.EmployerJobs {
+		in.EmployerQuotas[company] = d.EmployerQuotaLeft(company).V
+	}
+	for _, e := range entries {
+		in.Offers = append(in.Offers, e.offers)
+	}
+	return allocation.New(in)
+}
+
+// spread finds a place for jobs that have reached nobody lately, among their best candidates.
+func (d *draft) spread(ctx context.Context) error {
+	unseen, err := d.unseenJobs(ctx)
+	if err != nil {
+		return err
+	}
+	places := make(map[scout.CandidateNum]int, len(d.open))
+	for place, e := range d.open {
+		places[e.Candidate] = place
+	}
+	recipients := make(map[scout.CandidateNum]*policy.Recipient, len(d.entries))
+	for _, e := range d.entries {
+		recipients[e.Candidate] = e.recipient
+	}
+	audiences := map[scout.JobNum]scout.Audience{}
+	err = d.db.Runs.EachAudience(ctx, d.run.ID, d.shares.Neglected(unseen), func(audience scout.Audience) {
+		audience.Best = slices.DeleteFunc(audience.Best, func(lead scout.ScoredCandidate) bool {
+			r := recipients[lead.Candidate]
+			return r == nil || d.DecideJob(r, scout.ScoredJob{Job: audience.Job, Score: lead.Score}).Given()
+		})
+		audiences[audience.Job] = audience
+	})
+	if err == nil {
+		d.shares.Spread(unseen, audiences, places)
+	}
+	return err
+}
+
+// unseenJobs lists the open jobs that have been in no mail lately, in order of id.
+func (d *draft) unseenJobs(ctx context.Context) (unseen []allocation.Unseen, err error) {
+	from := d.date - allocation.ExposureDays + 1
+	own, err := d.db.Ledger.JobMails(ctx, from, scout.LastDate, nil)
+	if err != nil {
+		return nil, err
+	}
+	imported, err := d.ledger.History().ImportedMails(ctx, d.revision, from, scout.LastDate)
+	if err != nil {
+		return nil, err
+	}
+	revision, err := d.ledger.RevisionBy(ctx, d.date-allocation.PatienceDays)
+	if err != nil {
+		return nil, err
+	}
+	newestOverdue, err := d.db.Records.NewestJob(ctx, revision)
+	for num, job := range d.Jobs {
+		// The audience of an edited job is out of date, so that job waits for the next match.
+		if job.OpenAt(d.Now) && own[num]+imported[num] == 0 && !d.Recheck.Edited(job) {
+			unseen = append(unseen, allocation.Unseen{Job: num, Overdue: num <= newestOverdue})
+		}
+	}
+	slices.SortFunc(unseen, func(a, b allocation.Unseen) int { return cmp.Compare(d.Jobs[a.Job].ID, d.Jobs[b.Job].ID) })
+	return unseen, err
+}
+
+// fillMails gives each entry its jobs, and applies the daily cap.
+func (d *draft) fillMails() {
+	fill := func(entries []*entry, shares *allocation.Plan) {
+		for i, e := range entries {
+			mail := shares.Mail(i)
+			e.Jobs, e.Spread, e.Spares = mail.Jobs, mail.Spread, mail.Spares
+		}
+	}
+	fill(d.open, d.shares)
+	// Barred mail is shared apart, so that it shows what was withheld and takes nobody's quota.
+	barred := d.byID(func(e *entry) bool { return e.place < 0 && !e.leftOut })
+	fill(barred, d.share(barred))
+	leftOut := d.byID(func(e *entry) bool { return e.leftOut })
+	fill(leftOut, d.share(leftOut))
+
+	if left := d.MailsLeft(); left.Valid {
+		mails := slices.DeleteFunc(slices.Clone(d.open), func(e *entry) bool { return len(e.Jobs) == 0 })
+		slices.SortStableFunc(mails, func(a, b *entry) int { return cmp.Compare(b.Jobs[0].Score, a.Jobs[0].Score) })
+		for _, e := range mails[min(len(mails), left.V):] {
+			e.Barred, e.leftOut = d.CapReached(), true
+		}
+	}
+}
+
+// plan returns the mails for the ledger, and the record of every decision.
+func (d *draft) plan() *ledger.Plan {
+	plan := &ledger.Plan{Run: d.run, Revision: d.revision, JobsPerMail: d.JobsPerMail}
+	var (
+		record  policy.Record
+		page    ledger.DecisionPage
+		scratch []policy.JobDecision
+	)
+	for i, e := range d.entries {
+		if len(e.Jobs) > 0 && !e.leftOut {
+			plan.Mails = append(plan.Mails, &e.PlannedMail)
+		}
+		decisions := d.decisions(e, scratch[:0])
+		record.Add(decisions)
+		scratch, page.Candidates = decisions.Jobs, append(page.Candidates, e.Candidate)
+		if i+1 == len(d.entries) || ledger.PageOf(d.entries[i+1].Candidate) != ledger.PageOf(e.Candidate) {
+			page.Packed = record.Pack()
+			plan.Decisions = append(plan.Decisions, page)
+			record, page = policy.Record{}, ledger.DecisionPage{}
+		}
+	}
+	return plan
+}
+
+// decisions says what became of each of an entry's jobs. It appends them to jobs.
+func (d *draft) decisions(e *entry, jobs []policy.JobDecision) policy.Decisions {
+	for _, r := range e.refused {
+		jobs = append(jobs, policy.JobDecision{Job: r.job, Reason: *r.why})
+	}
+	for _, offer := range e.offers {
+		jobs = append(jobs, policy.JobDecision{Job: offer.Job, Reason: d.outcome(e, offer)})
+	}
+	for _, offer := range e.Spread {
+		if !scout.HasJob(e.offers, offer.Job) {
+			jobs = append(jobs, policy.JobDecision{Job: offer.Job, Reason: reason.Of(reason.Spread)})
+		}
+	}
+	return policy.Decisions{Candidate: e.Candidate, Person: e.Barred, Jobs: jobs}
+}
+
+// outcome says what allocation did with an offer. It is no reason for a candidate who took no part in it.
+func (d *draft) outcome(e *entry, offer scout.ScoredJob) reason.Reason {
+	if e.place < 0 {
+		return reason.Reason{}
+	}
+	switch d.shares.Outcome(e.place, offer) {
+	case allocation.Chosen:
+		return reason.Of(reason.Chosen)
+	case allocation.Spread:
+		return reason.Of(reason.Spread)
+	case allocation.SameEmployer:
+		return reason.Of(reason.SameEmployer)
+	case allocation.Displaced:
+		return reason.Of(reason.Displaced)
+	case allocation.JobQuota:
+		return policy.JobQuotaUsed(d.Jobs[offer.Job])
+	case allocation.EmployerQuota:
+		return d.EmployerQuotaUsed(d.Jobs[offer.Job].CompanyID)
+	default:
+		return reason.Of(reason.Outranked)
+	}
+}

@@ -1,0 +1,157 @@
+package delivery
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/sqldb"
+)
+
+// rateBurst is how much of an idle spell the send rate makes up for.
+const rateBurst = 100 * time.Millisecond
+
+// exchange is one transaction of a Claimer, under the ledger's lock. claim.go has the half that claims.
+type exchange struct {
+	loader
+	claimer  *Claimer
+	current  *scout.Slot
+	today    scout.Date
+	counters ledger.Counters
+	mails    map[scout.CandidateNum]*ledger.Mail
+	// change is what this transaction adds to the stored counts.
+	change policy.Usage
+	result Exchanged
+}
+
+func newExchange(c *Claimer, tx *store.Store, slot *scout.Slot, today scout.Date) *exchange {
+	x := &exchange{claimer: c, current: slot, today: today, change: policy.Usage{Jobs: map[scout.JobNum]int{}}}
+	x.loader = loader{db: tx, ledger: tx.Ledger, date: slot.Date, slot: slot.ID}
+	x.Facts = &policy.Facts{JobsPerMail: slot.JobsPerMail, Cooldown: slotCooldown(tx, slot, today)}
+	x.begin()
+	return x
+}
+
+func (x *exchange) run(ctx context.Context, settled []Settlement, wanted []scout.CandidateNum) (err error) {
+	if wanted, err = x.admit(ctx, wanted); err != nil {
+		return err
+	}
+	candidates := slices.Clone(wanted)
+	for _, settlement := range settled {
+		candidates = append(candidates, settlement.Candidate)
+	}
+	if x.mails, err = x.db.Ledger.LockMails(ctx, x.current, candidates); err != nil {
+		return err
+	}
+	for _, settlement := range settled {
+		if mail := x.mails[settlement.Candidate]; mail != nil && mail.Claim == x.claimer.name {
+			x.edit(mail, func() { x.settle(mail, settlement) })
+		}
+	}
+	if err := x.claimAll(ctx, wanted); err != nil {
+		return err
+	}
+	return x.save(ctx)
+}
+
+// admit returns as many of the wanted mails as the slot's state and the send rate allow.
+func (x *exchange) admit(ctx context.Context, wanted []scout.CandidateNum) (_ []scout.CandidateNum, err error) {
+	c, slot, known := x.claimer, x.current, int64(math.MaxInt64)
+	if c.history != nil {
+		known = c.history.revision
+	}
+	if x.counters, err = x.db.Ledger.Counters(ctx, slot, known); err != nil {
+		return nil, err
+	}
+	x.Now, x.Usage.Mails = x.counters.Now, x.counters.MailsOfDate
+	c.changes = max(c.changes, x.counters.Changes)
+	restored := x.counters.Restored || x.counters.Changes < c.changes
+	x.result.Closed, x.result.ExpiresAt = restored || !slot.MaySend() || !x.Now.Before(slot.ExpiresAt), slot.ExpiresAt
+	if x.result.Closed || len(wanted) == 0 {
+		return nil, nil
+	}
+	if x.counters.HistoryImported {
+		return nil, errNeedsHistory
+	}
+	if c.interval > 0 {
+		allowed := 0
+		if credit := x.Now.Sub(x.rateSpentTo()); credit >= 0 {
+			allowed = int(credit/c.interval) + 1
+		}
+		if allowed < len(wanted) {
+			wanted = wanted[:allowed]
+			x.result.Wait = x.rateSpentTo().Add(time.Duration(allowed) * c.interval).Sub(x.Now)
+		}
+	}
+	x.result.Decided = len(wanted)
+	return wanted, nil
+}
+
+func (x *exchange) rateSpentTo() time.Time {
+	spent, earliest := time.Time(x.counters.RateSpentTo), x.Now.Add(-rateBurst)
+	if spent.Before(earliest) {
+		return earliest
+	}
+	return spent
+}
+
+// edit changes a mail, and keeps the date's counts in step. While change runs, Usage leaves the mail out.
+func (x *exchange) edit(mail *ledger.Mail, change func()) {
+	count := func(mails int) {
+		jobs := mail.Counted()
+		x.Usage.Add(jobs, mails)
+		x.change.Add(jobs, mails)
+	}
+	count(-1)
+	change()
+	count(1)
+	mail.Changed, mail.ChangeID = true, scout.Opt[int64]{}
+	if mail.State != scout.Pending && mail.State != ledger.Claimed {
+		x.counters.LastChangeID++
+		mail.ChangeID = scout.Some(x.counters.LastChangeID)
+	}
+}
+
+func (x *exchange) settle(mail *ledger.Mail, s Settlement) {
+	mail.State, mail.Reason, mail.Claim = s.State, s.Reason, ""
+	switch {
+	case s.State == scout.Pending && x.current.Ended():
+		mail.State, mail.Reason = scout.Expired, reason.Of(reason.EndedWhileFrozen)
+	case s.Suspect:
+		mail.NextAttempt, mail.Bounce = sqldb.TimeColumn(x.Now), scout.BounceSuspected
+	case s.State == scout.Pending && s.RetryIn == 0:
+		mail.Attempts--
+	case s.State == scout.Pending:
+		mail.NextAttempt = sqldb.TimeColumn(x.Now.Add(s.RetryIn))
+	case s.State == scout.Sent:
+		mail.Reason, mail.NextAttempt, mail.Spares, mail.Bounce = reason.Reason{}, sqldb.TimeColumn{}, nil, ""
+	default:
+		mail.NextAttempt = sqldb.TimeColumn{}
+	}
+}
+
+func (x *exchange) save(ctx context.Context) error {
+	if err := x.db.Ledger.SaveMails(ctx, x.current, x.mails); err != nil {
+		return err
+	}
+	claims := len(x.result.Claims)
+	if claims > 0 && x.claimer.interval > 0 {
+		spentTo := x.rateSpentTo().Add(time.Duration(claims) * x.claimer.interval)
+		if err := x.db.Ledger.SpendRate(ctx, spentTo); err != nil {
+			return err
+		}
+	}
+	maps.DeleteFunc(x.change.Jobs, func(_ scout.JobNum, mails int) bool { return mails == 0 })
+	// A claim counts as a change even if it moves no count: a redriven unknown starts its cooldowns again.
+	if len(x.change.Jobs)+claims == 0 {
+		return nil
+	}
+	return x.db.Ledger.AddUsage(ctx, x.current, x.change)
+}

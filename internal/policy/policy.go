@@ -1,0 +1,156 @@
+// Package policy decides whether a job may go to a person. It does no I/O: callers load the facts, and every
+// function here turns facts into a reason, where no reason means yes.
+//
+// The plan, the claim, the preview, compare and explain all decide by these functions, in this order:
+// DecidePerson, DecideJob for each job, and then the quotas.
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
+)
+
+// Facts are what holds for everyone in a slot.
+type Facts struct {
+	Now         time.Time
+	Cooldown    Cooldown
+	JobsPerMail int
+	MinScore    scout.Score
+	Rollout     *scout.Rollout
+	Companies   scout.CompanyTree
+	// Jobs holds the latest version of each job that is offered, or was mailed. A retired job is closed.
+	Jobs map[scout.JobNum]*scout.JobVersion
+	// Recheck holds pairs that have changed against the run's rules. RunKeywords has, for each job that was edited
+	// since the run, the keywords that it had then.
+	Recheck     *match.Recheck
+	RunKeywords map[scout.JobNum]string
+	Usage       Usage
+}
+
+// Recipient is a candidate at an address, with what holds for that address.
+type Recipient struct {
+	*scout.Mailbox
+	Num     scout.CandidateNum
+	Address string
+	// InCohortList reports that the rollout's list names someone who has the address.
+	InCohortList bool
+	// MailedToday reports that another slot of the date has mailed the address. It is read only if OneADay is set.
+	MailedToday bool
+	// Past is mail to anyone at the address. It may leave out what the offered jobs are known to be clear of.
+	Past []PastMail
+}
+
+// DecidePerson returns why the recipient gets no mail at all.
+func (f *Facts) DecidePerson(r *Recipient) reason.Reason {
+	if refusal := Consent(r.Mailbox, r.Num); refusal.Given() {
+		return refusal
+	}
+	if r.OneADay && r.MailedToday {
+		return reason.Of(reason.OneADay)
+	}
+	return Outside(f.Rollout, r.Address, r.InCohortList)
+}
+
+// DecideJob returns why a job may not go to the recipient, whatever else is in their mail.
+func (f *Facts) DecideJob(r *Recipient, offer scout.ScoredJob) reason.Reason {
+	job := f.Jobs[offer.Job]
+	switch {
+	case job == nil || !job.OpenAt(f.Now):
+		return reason.Of(reason.JobClosed)
+	case Blocks(r.Mailbox, &job.Job, f.Companies):
+		return reason.Of(reason.Blocked)
+	case Stopped(f.Rollout, job.CompanyID, f.Companies):
+		return reason.Of(reason.EmployerStopped)
+	}
+	if rule := f.failedRule(r, job); rule != "" {
+		return reason.Reason{Code: reason.NoLongerEligible, Name: string(rule)}
+	}
+	if cooldown := f.Cooldown.Decide(r.Past, job, f.Jobs); cooldown.Given() {
+		return cooldown
+	}
+	if offer.Score < f.MinScore {
+		return reason.Reason{Code: reason.LowScore, Score: f.MinScore.String()}
+	}
+	return reason.Reason{}
+}
+
+// failedRule returns a rule of eligibility that the pair has stopped meeting since the run.
+func (f *Facts) failedRule(r *Recipient, job *scout.JobVersion) match.Rule {
+	candidate := r.Member(r.Num)
+	if candidate == nil || !f.Recheck.Needed(candidate, job) {
+		return ""
+	}
+	keywords := job.Scout.Keywords
+	if f.Recheck.Edited(job) {
+		keywords = f.RunKeywords[job.Num]
+	}
+	return f.Recheck.Fails(candidate, &job.Job, keywords)
+}
+
+// Mail is the decision about one mail, at the moment that it would go.
+type Mail struct {
+	// Jobs are best first. There are none if Suppressed is given.
+	Jobs       []scout.ScoredJob
+	Suppressed reason.Reason
+	// Dropped has the jobs that were considered and may not go.
+	Dropped []JobDecision
+}
+
+// JobDecision says why one job is in a mail, or is not.
+type JobDecision struct {
+	Job    scout.JobNum
+	Reason reason.Reason
+}
+
+// DecideMail fills a mail with the first of the offers that may go. Usage must not count this mail.
+func (f *Facts) DecideMail(r *Recipient, offers []scout.ScoredJob) Mail {
+	if bar := f.DecidePerson(r); bar.Given() {
+		return Mail{Suppressed: bar}
+	}
+	if left := f.MailsLeft(); left.Valid && left.V == 0 {
+		return Mail{Suppressed: f.CapReached()}
+	}
+	var mail Mail
+	for _, offer := range offers {
+		if len(mail.Jobs) == f.JobsPerMail {
+			break
+		}
+		if obstacle := f.decideBeside(r, offer, mail.Jobs); obstacle.Given() {
+			mail.Dropped = append(mail.Dropped, JobDecision{offer.Job, obstacle})
+		} else {
+			mail.Jobs = append(mail.Jobs, offer)
+		}
+	}
+	if len(mail.Jobs) == 0 {
+		mail.Suppressed = reason.Of(reason.NoJobLeft)
+		if len(mail.Dropped) > 0 {
+			mail.Suppressed = mail.Suppressed.Because(mail.Dropped[0].Reason)
+		}
+	}
+	slices.SortStableFunc(mail.Jobs, func(a, b scout.ScoredJob) int { return int(b.Score - a.Score) })
+	return mail
+}
+
+// decideBeside returns why a job may not join those that a mail has already.
+func (f *Facts) decideBeside(r *Recipient, offer scout.ScoredJob, chosen []scout.ScoredJob) reason.Reason {
+	if obstacle := f.DecideJob(r, offer); obstacle.Given() {
+		return obstacle
+	}
+	job := f.Jobs[offer.Job]
+	for _, other := range chosen {
+		if f.Jobs[other.Job].CompanyID == job.CompanyID {
+			return reason.Of(reason.SameEmployer)
+		}
+	}
+	if left := f.JobQuotaLeft(job); left.Valid && left.V == 0 {
+		return JobQuotaUsed(job)
+	}
+	if left := f.EmployerQuotaLeft(job.CompanyID); left.Valid && left.V == 0 {
+		return f.EmployerQuotaUsed(job.CompanyID)
+	}
+	return reason.Reason{}
+}
