@@ -26,17 +26,21 @@ var (
 // BenchmarkImport times an import from JSON Lines beside 1,000-row INSERTs of the same records, already
 // parsed, into one table a kind with the same columns and only a primary key.
 func BenchmarkImport(b *testing.B) {
-	candidates, jobs := generate(synthetic.New(synthetic.Options{Seed: 1, Jobs: *benchJobs, Candidates: *benchCandidates, Today: time.Now()}))
+	options := synthetic.Options{Seed: 1, Jobs: *benchJobs, Candidates: *benchCandidates, Today: time.Now()}
+	candidates, jobs := generate(synthetic.New(options))
 	candidateFile, jobFile := jsonLines(b, candidates, candidateObject), jsonLines(b, jobs, jobObject)
 	var plain, first, again time.Duration
 	for b.Loop() {
 		w := newWorld(b)
-		plain += plainInserts(w, "candidate_versions", candidates, candidateObject) + plainInserts(w, "job_versions", jobs, jobObject)
+		plain += plainInserts(w, "candidate_versions", candidates, candidateObject)
+		plain += plainInserts(w, "job_versions", jobs, jobObject)
 		start := time.Now()
-		require.Equal(b, len(candidates)+len(jobs), w.load(importer.Candidates, candidateFile).Added+w.load(importer.Jobs, jobFile).Added)
+		require.Equal(b, len(candidates), w.load(importer.Candidates, candidateFile).Added)
+		require.Equal(b, len(jobs), w.load(importer.Jobs, jobFile).Added)
 		first += time.Since(start)
 		start = time.Now()
-		require.Equal(b, len(candidates)+len(jobs), w.load(importer.Candidates, candidateFile).Unchanged+w.load(importer.Jobs, jobFile).Unchanged)
+		require.Equal(b, len(candidates), w.load(importer.Candidates, candidateFile).Unchanged)
+		require.Equal(b, len(jobs), w.load(importer.Jobs, jobFile).Unchanged)
 		again += time.Since(start)
 	}
 	rows := float64(b.N * (len(candidates) + len(jobs)))
@@ -54,9 +58,11 @@ func plainInserts[R any](w *world, like string, records []R, object func(*R) map
 	db := sqlx.MustOpen("mysql", cfg.FormatDSN())
 	defer db.Close()
 
-	columns := slices.DeleteFunc(slices.Sorted(maps.Keys(object(&records[0]))), func(name string) bool { return name == "id" })
+	columns := slices.Sorted(maps.Keys(object(&records[0])))
+	columns = slices.DeleteFunc(columns, func(name string) bool { return name == "id" })
 	list := strings.Join(columns, ", ")
-	db.MustExec(`CREATE TABLE plain_` + like + ` (PRIMARY KEY (num)) CHARSET utf8mb4 SELECT num, company_id AS id, ` + list + ` FROM ` + like)
+	db.MustExec(`CREATE TABLE plain_` + like + ` (PRIMARY KEY (num)) CHARSET utf8mb4
+		SELECT num, company_id AS id, ` + list + ` FROM ` + like)
 	row, num := "(?,?"+strings.Repeat(",?", len(columns))+")", 0
 	for batch := range slices.Chunk(records, 1000) {
 		var values []any
@@ -100,8 +106,10 @@ func jsonLines[R any](t testing.TB, records []R, object func(*R) map[string]any)
 
 func candidateObject(c *scout.Candidate) map[string]any {
 	return map[string]any{
-		"id": c.ID, "email": c.Email, "name": c.Name, "locale": string(c.Locale), "consented_at": timeOrNull(c.ConsentedAt),
-		"last_active_at": timeOrNull(c.LastActiveAt), "title": c.Title, "resume": c.Resume, "occupations": c.Occupations,
+		"id": c.ID, "email": c.Email, "name": c.Name,
+		"locale": string(c.Locale), "consented_at": timeOrNull(c.ConsentedAt),
+		"last_active_at": timeOrNull(c.LastActiveAt), "title": c.Title,
+		"resume": c.Resume, "occupations": c.Occupations,
 		"industries": c.Industries, "skills": c.Skills, "years": orNull(c.Years), "locations": c.Locations,
 		"min_salary": orNull(c.MinSalary), "company_id": c.CompanyID, "blocked_companies": c.BlockedCompanies,
 	}
@@ -110,9 +118,11 @@ func candidateObject(c *scout.Candidate) map[string]any {
 func jobObject(j *scout.Job) map[string]any {
 	s := j.Scout
 	return map[string]any{
-		"id": j.ID, "company_id": j.CompanyID, "company_name": j.CompanyName, "title": j.Title, "description": j.Description,
+		"id": j.ID, "company_id": j.CompanyID, "company_name": j.CompanyName,
+		"title": j.Title, "description": j.Description,
 		"url": j.URL, "closes_at": timeOrNull(j.ClosesAt), "locations": j.Locations, "salary_min": orNull(j.SalaryMin),
-		"salary_max": orNull(j.SalaryMax), "skills": j.Skills, "daily_quota": orNull(j.DailyQuota), "scout_occupations": s.Occupations,
+		"salary_max": orNull(j.SalaryMax), "skills": j.Skills,
+		"daily_quota": orNull(j.DailyQuota), "scout_occupations": s.Occupations,
 		"scout_industries": s.Industries, "scout_skills": s.Skills, "scout_min_years": orNull(s.MinYears),
 		"scout_max_years": orNull(s.MaxYears), "scout_active_days": orNull(s.ActiveDays), "scout_keywords": s.Keywords,
 	}

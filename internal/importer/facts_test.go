@@ -17,10 +17,12 @@ import (
 func TestOptOutsAreRepeatable(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, people(1))
-	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,\nc9,,2025-04-01 09:00,bounce\n,X@example.com,2025-04-01,Complaint\nc1,,2025/4/1,unsubscribe\n"
+	const file = "candidate_id,email,at,reason\nc1,,2025-04-01,\nc9,,2025-04-01 09:00,bounce\n" +
+		",X@example.com,2025-04-01,Complaint\nc1,,2025/4/1,unsubscribe\n"
 	require.Equal(t, importer.Summary{Rows: 4, Added: 3, Unchanged: 1}, w.load(importer.OptOuts, file))
 	require.ElementsMatch(t, []string{
-		"c1 c1@example.com unsubscribe 2025-03-31 15:00", "c9  bounce 2025-04-01 00:00", " x@example.com complaint 2025-03-31 15:00",
+		"c1 c1@example.com unsubscribe 2025-03-31 15:00", "c9  bounce 2025-04-01 00:00",
+		" x@example.com complaint 2025-03-31 15:00",
 	}, w.column(`SELECT CONCAT_WS(' ', candidate_id, address, reason, LEFT(at, 16)) FROM optouts`))
 
 	w.load(importer.Candidates, "id,email\nc1,moved@example.com\n")
@@ -72,10 +74,14 @@ func TestExclusionsAreRepeatable(t *testing.T) {
 
 func TestCompanies(t *testing.T) {
 	w := newWorld(t)
-	r := w.try(importer.Companies, "company_id,parent_id\nshop,retail\nretail,group\ngroup,shop\nself,self\n", importer.Options{})
-	require.Equal(t, []string{"in:4: parent_id: the company would be its own ancestor", "in:5: parent_id: the company would be its own ancestor"}, r.problems)
-	require.Equal(t, importer.Summary{Rows: 2, Updated: 1, Unchanged: 1}, w.load(importer.Companies, "company_id,parent_id\nshop,retail\nretail,\n"))
-	for revision, lineage := range map[int64][]string{0: {"shop"}, 1: {"shop", "retail", "group"}, 2: {"shop", "retail"}} {
+	const withCycles = "company_id,parent_id\nshop,retail\nretail,group\ngroup,shop\nself,self\n"
+	r := w.try(importer.Companies, withCycles, importer.Options{})
+	const cycle = "parent_id: the company would be its own ancestor"
+	require.Equal(t, []string{"in:4: " + cycle, "in:5: " + cycle}, r.problems)
+	detached := w.load(importer.Companies, "company_id,parent_id\nshop,retail\nretail,\n")
+	require.Equal(t, importer.Summary{Rows: 2, Updated: 1, Unchanged: 1}, detached)
+	lineages := map[int64][]string{0: {"shop"}, 1: {"shop", "retail", "group"}, 2: {"shop", "retail"}}
+	for revision, lineage := range lineages {
 		tree, err := w.db.Companies.CompanyParents(t.Context(), revision)
 		require.NoError(t, err)
 		require.Equal(t, lineage, tree.Lineage("shop"))
@@ -91,7 +97,8 @@ func (w *world) history(revision int64) (sent []scout.PastMail) {
 	for _, block := range blocks {
 		for job, packed := range block.Pairs.Jobs() {
 			for candidate := range packed.All() {
-				sent = append(sent, scout.PastMail{CandidateID: candidates[candidate-1], JobID: jobs[job-1], Day: block.Day})
+				mail := scout.PastMail{CandidateID: candidates[candidate-1], JobID: jobs[job-1], Day: block.Day}
+				sent = append(sent, mail)
 			}
 		}
 	}
@@ -111,18 +118,26 @@ func TestHistoryComesBeforeItsRecords(t *testing.T) {
 	require.Equal(t, 3, w.load(importer.Candidates, people(3)).Added)
 	day, err := scout.ParseDate("2025-04-02")
 	require.NoError(t, err)
-	require.ElementsMatch(t, []scout.PastMail{{CandidateID: "c1", JobID: "j1", Day: day}, {CandidateID: "c2", JobID: "j1", Day: day}}, w.history(w.revision()))
+	require.ElementsMatch(t, []scout.PastMail{
+		{CandidateID: "c1", JobID: "j1", Day: day},
+		{CandidateID: "c2", JobID: "j1", Day: day},
+	}, w.history(w.revision()))
 }
 
 func TestHistoryInAnyOrderIsStoredOnce(t *testing.T) {
 	const days = 3
 	w, random := newWorld(t), rand.New(rand.NewPCG(1, 2))
-	loader, distinct, pinned := w.db.History.LoadHistory(imports.Write, 150), map[scout.PastMail]bool{}, map[int64][]scout.PastMail{}
+	loader := w.db.History.LoadHistory(imports.Write, 150)
+	distinct, pinned := map[scout.PastMail]bool{}, map[int64][]scout.PastMail{}
 	total := 0
 	for range 12 {
 		batch := make([]scout.PastMail, 100)
 		for i := range batch {
-			batch[i] = scout.PastMail{CandidateID: fmt.Sprint("c", random.IntN(40)), JobID: fmt.Sprint("j", random.IntN(10)), Day: scout.Date(20000 + random.IntN(days))}
+			batch[i] = scout.PastMail{
+				CandidateID: fmt.Sprint("c", random.IntN(40)),
+				JobID:       fmt.Sprint("j", random.IntN(10)),
+				Day:         scout.Date(20000 + random.IntN(days)),
+			}
 			distinct[batch[i]] = true
 		}
 		added, _, err := loader.Add(t.Context(), batch)

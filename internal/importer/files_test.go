@@ -22,7 +22,8 @@ const (
 	cleanHeader = "id,company_id,title,description,closes_at,locations,salary_min,salary_max\n"
 	cleanRow    = "007,c1,髙橋①,\"a\nb\",2026-04-01,東京都|Remote,3000000,15000000\n"
 	cleanFile   = cleanHeader + cleanRow
-	cleanObject = `{"id": "007", "company_id": "c1", "title": "髙橋①", "description": "a\nb", "closes_at": "2026-04-01",` + "\n" +
+	cleanObject = `{"id": "007", "company_id": "c1", "title": "髙橋①", "description": "a\nb", ` +
+		`"closes_at": "2026-04-01",` + "\n" +
 		`"locations": ["JP-13", "Remote"], "salary_min": 3e6, "salary_max": "1,500万"}`
 )
 
@@ -51,7 +52,8 @@ func workbook(t *testing.T) string {
 	require.NoError(t, book.SetCellValue("Sheet1", "A1", "Notes"))
 	header := strings.Split(strings.TrimSpace(cleanHeader), ",")
 	require.NoError(t, book.SetSheetRow("jobs", "B3", &header))
-	require.NoError(t, book.SetSheetRow("jobs", "B5", &[]any{7, "c1", "髙橋①", "a\nb", 46113, "東京、Remote", 300, 15000000}))
+	cells := []any{7, "c1", "髙橋①", "a\nb", 46113, "東京、Remote", 300, 15000000}
+	require.NoError(t, book.SetSheetRow("jobs", "B5", &cells))
 	for cell, format := range map[string]string{"B5": "000", "F5": "m/d/yy", "H5": `0"万円"`, "I5": "0.0E+00"} {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
 		require.NoError(t, err)
@@ -66,8 +68,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Jobs, cleanFile)
 	require.Equal(t, scout.Job{
-		ID: "007", CompanyID: "c1", Title: "髙橋①", Description: "a\nb", ClosesAt: time.Date(2026, 4, 1, 14, 59, 59, 999999000, time.UTC),
-		Locations: []string{"東京都", "Remote"}, SalaryMin: scout.Some[int64](3_000_000), SalaryMax: scout.Some[int64](15_000_000),
+		ID: "007", CompanyID: "c1", Title: "髙橋①",
+		Description: "a\nb", ClosesAt: time.Date(2026, 4, 1, 14, 59, 59, 999999000, time.UTC),
+		Locations: []string{"東京都", "Remote"}, SalaryMin: scout.Some[int64](3_000_000),
+		SalaryMax: scout.Some[int64](15_000_000),
 	}, w.job("007").Job)
 
 	for name, file := range map[string]string{
@@ -88,8 +92,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"JSON array":      "[\n" + cleanObject + "\n]",
 		"indented JSON":   "{\n" + cleanObject[1:],
 		"workbook":        workbook(t),
-		"other headers":   "ID,Company Id,TITLE, description ,closesAt,Locations,Min-Salary,salary_max (yen)\n" + cleanRow,
-		"Japanese":        "年収,求人ID,企業ＩＤ,求人名,仕事内容,締切日,勤務地\n300万円～1500万円,007,c1,髙橋①,\"a\nb\",2026年4月1日,Tokyo;東京;Remote\n",
+		"other headers": "ID,Company Id,TITLE, description ,closesAt,Locations,Min-Salary,salary_max (yen)\n" +
+			cleanRow,
+		"Japanese": "年収,求人ID,企業ＩＤ,求人名,仕事内容,締切日,勤務地\n" +
+			"300万円～1500万円,007,c1,髙橋①,\"a\nb\",2026年4月1日,Tokyo;東京;Remote\n",
 		"unit in header": "id,company_id,title,description,closes_at,locations,年収下限(万円),年収上限（万円）\n" +
 			"007,c1,髙橋①,\"a\nb\",2026/4/1,東京|Remote,300,\"1,500\"\n",
 		"range in salary_min": strings.Replace(cleanFile, "3000000,15000000", "300～1500万,", 1),
@@ -132,8 +138,14 @@ func TestFilesThatCannotBeTrusted(t *testing.T) {
 
 func TestColumnsAreMappedOrListed(t *testing.T) {
 	w := newWorld(t)
-	r := w.try(importer.Candidates, "No.,email,age,sex,blocked_company,blocked_at,notes,title\n1,a@example.com,40,f,x,2025,n,27\" monitors\n",
-		importer.Options{Map: map[string]string{"no": "id", "blocked_company": "blocked_companies", "blocked_at": importer.Ignore}})
-	require.Equal(t, result{Summary: importer.Summary{Rows: 1, Added: 1, UnmatchedBlocks: 1, Unused: []string{"age", "sex", "notes"}}}, r)
-	require.Equal(t, scout.Candidate{ID: "1", Email: "a@example.com", Title: `27" monitors`, BlockedCompanies: []string{"x"}}, w.candidate("1").Candidate)
+	r := w.try(importer.Candidates, "No.,email,age,sex,blocked_company,blocked_at,notes,title\n"+
+		"1,a@example.com,40,f,x,2025,n,27\" monitors\n",
+		importer.Options{Map: map[string]string{
+			"no": "id", "blocked_company": "blocked_companies", "blocked_at": importer.Ignore,
+		}})
+	want := importer.Summary{Rows: 1, Added: 1, UnmatchedBlocks: 1, Unused: []string{"age", "sex", "notes"}}
+	require.Equal(t, result{Summary: want}, r)
+	require.Equal(t, scout.Candidate{
+		ID: "1", Email: "a@example.com", Title: `27" monitors`, BlockedCompanies: []string{"x"},
+	}, w.candidate("1").Candidate)
 }

@@ -82,7 +82,8 @@ func TestAHoldEndsOnlyWhenItsCauseIsCorrected(t *testing.T) {
 
 func TestARejectedOptOutHoldsSomeoneWhoIsImportedLater(t *testing.T) {
 	w := newWorld(t)
-	require.Equal(t, 2, w.try(importer.OptOuts, "candidate_id,email,at\nc1,,soon\n,c2@example.com,soon\n", importer.Options{}).Held)
+	const badTimes = "candidate_id,email,at\nc1,,soon\n,c2@example.com,soon\n"
+	require.Equal(t, 2, w.try(importer.OptOuts, badTimes, importer.Options{}).Held)
 	w.load(importer.Candidates, people(3))
 	w.load(importer.Candidates, "id,email\nc2,moved@example.com\n")
 	held := func(id string) bool {

@@ -19,17 +19,22 @@ import (
 
 func TestPartialRowsKeepAndClear(t *testing.T) {
 	w := newWorld(t)
-	w.load(importer.Candidates, `{"id": 12345678901234567890, "email": "A@Example.com", "title": "SRE", "years": 3, "blocked_companies": ["x", 7], "age": 40}
+	w.load(importer.Candidates, `{"id": 12345678901234567890, "email": "A@Example.com", "title": "SRE", `+
+		`"years": 3, "blocked_companies": ["x", 7], "age": 40}
 {"id": "007", "email": "b@example.com"}
 {"id": "7", "email": "c@example.com"}`)
 	const id = "12345678901234567890"
 	first := w.candidate(id)
-	require.Equal(t, []string{"a@example.com", "b@example.com", "c@example.com"}, w.column(`SELECT address FROM candidates ORDER BY num`))
+	require.Equal(t, []string{"a@example.com", "b@example.com", "c@example.com"},
+		w.column(`SELECT address FROM candidates ORDER BY num`))
 
 	require.Equal(t, 1, w.load(importer.Candidates, "id,years,name\n"+id+",,Sample\n").Updated)
 	second := w.candidate(id)
-	require.Equal(t, scout.Candidate{ID: id, Email: "A@Example.com", Name: "Sample", Title: "SRE", BlockedCompanies: []string{"x", "7"}}, second.Candidate)
-	require.Equal(t, []any{first.Num, first.TextRevision, first.TextDigest}, []any{second.Num, second.TextRevision, second.TextDigest})
+	require.Equal(t, scout.Candidate{
+		ID: id, Email: "A@Example.com", Name: "Sample", Title: "SRE", BlockedCompanies: []string{"x", "7"},
+	}, second.Candidate)
+	require.Equal(t, []any{first.Num, first.TextRevision, first.TextDigest},
+		[]any{second.Num, second.TextRevision, second.TextDigest})
 
 	w.load(importer.Candidates, `{"id": "`+id+`", "title": null}`)
 	require.Equal(t, w.revision(), w.candidate(id).TextRevision)
@@ -56,18 +61,21 @@ func TestBadRowsAreReportedAndTheRestLoad(t *testing.T) {
 	w := newWorld(t)
 	for kind, rows := range map[importer.Kind]map[string]string{
 		importer.Candidates: {
-			`"name": "No Address"`:                        "email: a new record needs a value",
-			`"email": "secret.example.com"`:               "email: the address has no @",
-			`"consented_at": "2999-01-01"`:                "consented_at: consent is dated in the future",
-			`"last_active_at": "01/02/2024"`:              "last_active_at: the order of day, month and year is ambiguous",
-			`"min_salary": "月給30万円"`:                      "min_salary: this is monthly",
-			`"blocked_companies": ["a,b"]`:                "blocked_companies: item 1: a company id cannot contain a list separator",
-			`"blocked_companies": "['a', 'b']"`:           "blocked_companies: write the list as",
-			`"blocked_companies": [{"id": "a"}]`:          "blocked_companies: expected a list of strings",
-			`"blocked_company": "a"`:                      `column "blocked_company" is unknown, but close to blocked_companies`,
-			`"skills": [], "skills": []`:                  "the JSON object has the same key twice",
-			`"locale": "fr"`:                              "locale: expected ja or en",
-			"\"name\": \"secret\x8d\x82\"":                "the text is not valid in its encoding",
+			`"name": "No Address"`:           "email: a new record needs a value",
+			`"email": "secret.example.com"`:  "email: the address has no @",
+			`"consented_at": "2999-01-01"`:   "consented_at: consent is dated in the future",
+			`"last_active_at": "01/02/2024"`: "last_active_at: the order of day, month and year is ambiguous",
+			`"min_salary": "月給30万円"`:         "min_salary: this is monthly",
+
+			`"blocked_companies": ["a,b"]`: "blocked_companies: item 1: a company id cannot contain a list separator",
+
+			`"blocked_companies": "['a', 'b']"`:  "blocked_companies: write the list as",
+			`"blocked_companies": [{"id": "a"}]`: "blocked_companies: expected a list of strings",
+			`"blocked_company": "a"`:             `column "blocked_company" is unknown, but close to blocked_companies`,
+			`"skills": [], "skills": []`:         "the JSON object has the same key twice",
+			`"locale": "fr"`:                     "locale: expected ja or en",
+			"\"name\": \"secret\x8d\x82\"":       "the text is not valid in its encoding",
+
 			`"name": "` + strings.Repeat("x", 8001) + `"`: "name: longer than 8000 characters",
 			`"resume": "` + strings.Repeat("x", 9<<20):    "the row is longer than 4 MiB",
 			`"skills": ` + strings.Repeat("[", 1<<20):     "the JSON is malformed",
@@ -78,7 +86,11 @@ func TestBadRowsAreReportedAndTheRestLoad(t *testing.T) {
 			`"status": "unheard"`:          "status: expected open or closed",
 			`"daily_quota": -1`:            "daily_quota: the number is negative",
 			`"url": "javascript:alert(1)"`: "url: expected a link",
-			`"company_id": "c", "title": "t", "salary_min": 2e6, "salary_max": 1e6`: "salary_min: it is above salary_max",
+
+			`"company_id": "c", "title": "t", "salary_min": 2e6, "salary_max": 1e6`: "salary_min: it is above " +
+				"salary_max",
+			`"company_id": "c", "title": "t", "scout_min_years": 5, "scout_max_years": 3`: "scout_min_years: it is " +
+				"above scout_max_years",
 		},
 	} {
 		good := `{"id": "good", "email": "g@example.com", "company_id": "c", "title": "t"}`
@@ -135,14 +147,16 @@ func TestRejectedRowStillStopsItsJob(t *testing.T) {
 	require.Equal(t, 1, w.try(importer.Jobs, known, importer.Options{Replace: true}).Retired)
 	j1, j2, j3, j4 := w.job("j1").Job, w.job("j2").Job, w.job("j3").Job, w.job("j4").Job
 
-	r := w.try(importer.Jobs, header+"j1,c,new,closed,,,(\nj2,c,,open,2030-01-01 00:00Z,0,\nj3,c,t,open,2031-01-01,10,(\nj4,c,t,open,soon,few,\n"+
+	r := w.try(importer.Jobs, header+"j1,c,new,closed,,,(\nj2,c,,open,2030-01-01 00:00Z,0,\n"+
+		"j3,c,t,open,2031-01-01,10,(\nj4,c,t,open,soon,few,\n"+
 		"retired,c,t,open,,1,(\nnew,c,t,closed,,,(\n", importer.Options{})
 	require.Equal(t, importer.Summary{Rows: 6, Rejected: 6}, r.Summary)
 	for i, problem := range r.problems {
 		require.Equal(t, i < 2, strings.HasSuffix(problem, "applies all the same"), problem)
 	}
 	j1.Closed, j2.ClosesAt, j2.DailyQuota = true, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), scout.Some(0)
-	require.Equal(t, []scout.Job{j1, j2, j3, j4}, []scout.Job{w.job("j1").Job, w.job("j2").Job, w.job("j3").Job, w.job("j4").Job})
+	require.Equal(t, []scout.Job{j1, j2, j3, j4},
+		[]scout.Job{w.job("j1").Job, w.job("j2").Job, w.job("j3").Job, w.job("j4").Job})
 	require.Len(t, w.column(`SELECT id FROM jobs WHERE revision IS NOT NULL`), 4)
 }
 
@@ -158,12 +172,15 @@ func TestDuplicates(t *testing.T) {
 func TestRejectsCanBeFixedAndImported(t *testing.T) {
 	w := newWorld(t)
 	var rejects bytes.Buffer
-	w.try(importer.Jobs, "id;company_id;title;scout_keywords;status\nj1;c;=1+1;-Java;unheard\nj2;c;t;;open\nj3;c;\"t;;open\n", importer.Options{Rejects: &rejects})
+	w.try(importer.Jobs, "id;company_id;title;scout_keywords;status\n"+
+		"j1;c;=1+1;-Java;unheard\nj2;c;t;;open\nj3;c;\"t;;open\n", importer.Options{Rejects: &rejects})
 	require.Contains(t, rejects.String(), ",j1,c,'=1+1,'-Java,unheard\n")
 
 	r := w.try(importer.Jobs, strings.Replace(rejects.String(), "unheard", "closed", 1), importer.Options{})
 	require.Equal(t, importer.Summary{Rows: 2, Added: 1, Rejected: 1}, r.Summary)
-	require.Equal(t, scout.Job{ID: "j1", CompanyID: "c", Title: "=1+1", Closed: true, Scout: scout.Conditions{Keywords: "-Java"}}, w.job("j1").Job)
+	require.Equal(t, scout.Job{
+		ID: "j1", CompanyID: "c", Title: "=1+1", Closed: true, Scout: scout.Conditions{Keywords: "-Java"},
+	}, w.job("j1").Job)
 
 	rejects.Reset()
 	w.try(importer.Jobs, "[\n {\n\"id\": \"j4\"}\n]", importer.Options{Rejects: &rejects})
@@ -176,7 +193,9 @@ func TestDryRunWritesNothing(t *testing.T) {
 	revision := w.revision()
 	const text = "id,email\nc1,c1@example.com\nc2,new@example.com\nc3,bad\nc9,c9@example.com\n"
 	dry := w.try(importer.Candidates, text, importer.Options{DryRun: true, Replace: true})
-	require.Equal(t, importer.Summary{Rows: 4, Added: 1, Updated: 1, Unchanged: 1, Rejected: 1, Retired: 1, Held: 1}, dry.Summary)
+	require.Equal(t, importer.Summary{
+		Rows: 4, Added: 1, Updated: 1, Unchanged: 1, Rejected: 1, Retired: 1, Held: 1,
+	}, dry.Summary)
 	require.Equal(t, revision, w.revision())
 	require.Empty(t, w.held())
 	require.Equal(t, dry, w.try(importer.Candidates, text, importer.Options{Replace: true}))
@@ -197,7 +216,8 @@ func TestReplace(t *testing.T) {
 		require.ErrorIs(t, r.err, importer.ErrRefused)
 		require.ErrorContains(t, r.err, cause)
 	}
-	require.ErrorContains(t, w.try(importer.Candidates, `[{"id": "c1"},`, importer.Options{Replace: true, Force: true}).err, "cut short")
+	cutShort := w.try(importer.Candidates, `[{"id": "c1"},`, importer.Options{Replace: true, Force: true})
+	require.ErrorContains(t, cutShort.err, "cut short")
 	require.Equal(t, before.Revision, w.revision())
 
 	require.Equal(t, 1, w.try(importer.Candidates, people(9), importer.Options{Replace: true}).Retired)
@@ -225,15 +245,20 @@ func TestTheDSNCannotMoveTheStoresClock(t *testing.T) {
 
 func TestFromMySQL(t *testing.T) {
 	w := newWorld(t)
-	w.sql.MustExec(`CREATE TABLE members (member_no BIGINT, mail TEXT, agreed DATETIME, seen TIMESTAMP, blocks JSON, title TEXT) CHARSET utf8mb4`)
-	w.sql.MustExec(`INSERT INTO members VALUES (7, 'a@example.com', '2025-04-01 09:00:00', '2025-05-01 00:00:00+00:00', '["x", 12]', NULL)`)
+	w.sql.MustExec(`CREATE TABLE members
+		(member_no BIGINT, mail TEXT, agreed DATETIME, seen TIMESTAMP, blocks JSON, title TEXT) CHARSET utf8mb4`)
+	w.sql.MustExec(`INSERT INTO members
+		VALUES (7, 'a@example.com', '2025-04-01 09:00:00', '2025-05-01 00:00:00+00:00', '["x", 12]', NULL)`)
 	query := func(text string) result {
-		return w.from(importer.Candidates, importer.Query("platform", w.dsn, text), importer.Options{Map: map[string]string{"member_no": "id"}})
+		options := importer.Options{Map: map[string]string{"member_no": "id"}}
+		return w.from(importer.Candidates, importer.Query("platform", w.dsn, text), options)
 	}
-	require.NoError(t, query(`SELECT member_no, mail, agreed AS consented_at, seen AS last_active_at, blocks AS blocked_companies, title FROM members`).err)
+	require.NoError(t, query(`SELECT member_no, mail, agreed AS consented_at, seen AS last_active_at,
+		blocks AS blocked_companies, title FROM members`).err)
 	require.Equal(t, scout.Candidate{
 		ID: "7", Email: "a@example.com", BlockedCompanies: []string{"x", "12"},
-		ConsentedAt: time.Date(2025, 4, 1, 0, 0, 0, 0, time.UTC), LastActiveAt: time.Date(2025, 5, 1, 0, 0, 0, 0, time.UTC),
+		ConsentedAt:  time.Date(2025, 4, 1, 0, 0, 0, 0, time.UTC),
+		LastActiveAt: time.Date(2025, 5, 1, 0, 0, 0, 0, time.UTC),
 	}, w.candidate("7").Candidate)
 
 	for _, write := range []string{`DELETE FROM members`, `DROP TABLE members`} {

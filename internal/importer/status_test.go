@@ -129,8 +129,8 @@ func TestAStoppingColumnThatIsNotUnderstoodRefusesTheFile(t *testing.T) {
 	require.Regexp(t, "配信頻度.*NG業種", w.try(importer.Candidates, "id,配信頻度,NG業種\n", importer.Options{}).err)
 
 	for kind, names := range map[importer.Kind]string{
-		importer.Candidates: "marital_status visa_status created_at updated_at 退会理由 login_frequency 出社頻度 rating notes " +
-			"publications ngo_experience max_salary x_id state english_level No.",
+		importer.Candidates: "marital_status visa_status created_at updated_at 退会理由 login_frequency " +
+			"出社頻度 rating notes publications ngo_experience max_salary x_id state english_level No.",
 		importer.Jobs: "published_at 公開日 掲載開始日 created_at employment_status 試用期間",
 	} {
 		unused := strings.Fields(names)

@@ -15,7 +15,8 @@ import (
 )
 
 func readAll(file string) (rows []table.Row, err error) {
-	reader, err := table.Open(strings.NewReader(file), table.Options{Known: func(name string) bool { return name == "id" || name == "text" }})
+	known := func(name string) bool { return name == "id" || name == "text" }
+	reader, err := table.Open(strings.NewReader(file), table.Options{Known: known})
 	for err == nil {
 		var row table.Row
 		if row, err = reader.Next(); err == nil {
@@ -31,7 +32,8 @@ func TestCellsSurviveAFileAndItsRejects(t *testing.T) {
 		texts := rapid.SliceOf(cell).Draw(t, "texts")
 		var file, rejected bytes.Buffer
 		writer := csv.NewWriter(&file)
-		writer.Comma, writer.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "crlf")
+		writer.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator")
+		writer.UseCRLF = rapid.Bool().Draw(t, "crlf")
 		records := [][]string{{"id", "text"}}
 		for _, text := range texts {
 			records = append(records, []string{"1", text})
@@ -68,8 +70,11 @@ func TestAnOpenQuoteCostsOneRowOfALongFile(t *testing.T) {
 
 func FuzzOpen(f *testing.F) {
 	for _, seed := range []string{
-		"id,text\r\n1,\"a\n2,b\"c\n\n3", "title\nid\ttext\n1\t\xff\n", "\xff\xfei\x00d\x00\n\x001\x00", "import_error,id\n\"\n'=",
-		`{"id": 1, "text": ["a", null, {}]}` + "\n{\"id\": ", `[{"id": "\ud800"}, 3, [], {"id": 2}]`, "{\n\"id\": 1}\n{", "\x1f\x8b", "PK\x03\x04",
+		"id,text\r\n1,\"a\n2,b\"c\n\n3", "title\nid\ttext\n1\t\xff\n",
+		"\xff\xfei\x00d\x00\n\x001\x00", "import_error,id\n\"\n'=",
+		`{"id": 1, "text": ["a", null, {}]}` + "\n{\"id\": ", `[{"id": "\ud800"}, 3, [], {"id": 2}]`,
+		"{\n\"id\": 1}\n{", "\x1f\x8b",
+		"PK\x03\x04",
 	} {
 		f.Add(seed)
 	}
