@@ -26,7 +26,9 @@ func (c Cooldown) CoversEmployer(day scout.Date) bool {
 }
 
 // Decide returns the cooldown that ends last, of those that past mail puts a job in. jobs gives the employers.
-func (c Cooldown) Decide(past []PastMail, job *scout.JobVersion, jobs map[scout.JobNum]*scout.JobVersion) reason.Reason {
+func (c Cooldown) Decide(
+	past []PastMail, job *scout.JobVersion, jobs map[scout.JobNum]*scout.JobVersion,
+) reason.Reason {
 	var (
 		cause PastMail
 		until = c.Date
