@@ -3,7 +3,6 @@ package delivery
 import (
 	"context"
 	"slices"
-
 	"time"
 
 	"scoutmail/internal/policy"

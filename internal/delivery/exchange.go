@@ -15,7 +15,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// rateBurst is how much of an idle spell the send rate makes up for.
+// rateBurst is how much idle time may be made up for by sending faster than the send rate.
 const rateBurst = 100 * time.Millisecond
 
 // exchange is one transaction of a Claimer, under the ledger's lock. claim.go has the half that claims.
@@ -73,7 +73,8 @@ func (x *exchange) admit(ctx context.Context, wanted []scout.CandidateNum) (_ []
 	x.Now, x.Usage.Mails = x.counters.Now, x.counters.MailsOfDate
 	c.changes = max(c.changes, x.counters.Changes)
 	restored := x.counters.Restored || x.counters.Changes < c.changes
-	x.result.Closed, x.result.ExpiresAt = restored || !slot.MaySend() || !x.Now.Before(slot.ExpiresAt), slot.ExpiresAt
+	x.result.Closed = restored || !slot.MaySend() || !x.Now.Before(slot.ExpiresAt)
+	x.result.ExpiresAt = slot.ExpiresAt
 	if x.result.Closed || len(wanted) == 0 {
 		return nil, nil
 	}

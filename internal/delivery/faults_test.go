@@ -256,7 +256,7 @@ func TestADomainEarnsItsLanes(t *testing.T) {
 		if d.held != want {
 			t.Fatalf("the domain holds %d lanes, want %d", d.held, want)
 		}
-		d.answering = true
+		d.accepted = true
 	}
 }
 

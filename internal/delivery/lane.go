@@ -9,9 +9,9 @@ import (
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
 type lane struct {
-	ticket
+	queuedMail
 	conn *relay.Conn
-	// claim is nil until the ticket's mail is claimed, which happens only once the connection is open.
+	// claim is nil until the mail is claimed, which happens only once the connection is open.
 	claim  *Claim
 	result relay.Result
 	// unrendered reports that the result is a failure to render the mail.
@@ -23,10 +23,10 @@ type lane struct {
 
 func (l *lane) connected() bool { return l.conn != nil && l.conn.Usable() }
 
-// release gives up the lane's ticket. A mail that is still pending comes back with the next load of the queue.
+// release gives up the lane's mail. A mail that is still pending comes back with the next load of the queue.
 func (l *lane) release() {
 	l.domain.held--
-	l.ticket, l.claim, l.unrendered, l.usedAt = ticket{}, nil, false, time.Now()
+	l.queuedMail, l.claim, l.unrendered, l.usedAt = queuedMail{}, nil, false, time.Now()
 }
 
 // start runs a lane's work in the background.

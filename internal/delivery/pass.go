@@ -13,18 +13,18 @@ import (
 )
 
 const (
-	// claimLife is how long a claim's checks hold good. A worker that wakes later than this does not send.
+	// claimLife is how long a claim's checks stay valid. A worker that wakes later than this does not send.
 	claimLife = time.Minute
-	// linger is how long results wait for others to share their commit.
-	linger = 10 * time.Millisecond
+	// commitDelay is how long results wait for other results, so that they share one commit.
+	commitDelay = 10 * time.Millisecond
 	// tick is how often a pass with nothing to do looks again.
 	tick = 50 * time.Millisecond
 	// idleLimit is how long a connection stays open unused.
 	idleLimit = 5 * time.Second
 	// turnLength is how long a pass may keep another slot waiting.
 	turnLength = 30 * time.Second
-	// recordPatience is how long a pass that has been told to end still tries to record its results.
-	recordPatience = 2 * time.Minute
+	// recordTimeout is how long a pass that has been told to end still tries to record its results.
+	recordTimeout = 2 * time.Minute
 )
 
 // pass is one run of a sender over a slot. One goroutine owns it, and talks to MySQL for all lanes at once.
@@ -47,20 +47,21 @@ type pass struct {
 	// taken counts the queue's mails that other workers got to first.
 	taken int
 
-	// What is not yet recorded.
+	// Results, dead addresses and a reason to pause wait here until they are recorded.
 	settled []Settlement
 	dead    []string
 	fault   reason.Reason
 
 	streaks streaks
-	// proven reports that the relay has accepted some of the slot's mail.
-	proven bool
+	// relayWorks reports that the relay has accepted some of the slot's mail.
+	relayWorks bool
 	// refusedBefore lists those whose mail a recent slot failed for an unclear refusal.
 	refusedBefore []scout.CandidateNum
 	// skipped reports that a lane was freed without sending, so there is no need to wait.
 	skipped   bool
 	ratePause time.Time
-	over      bool
+	// over reports that the pass claims no more mail.
+	over bool
 	// The pass has ended because no mail is due, or because bounceLimit mailboxes in a row were called dead.
 	drained, bouncing bool
 	bounceLimit       int
@@ -69,7 +70,7 @@ type pass struct {
 
 func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {
 	p := &pass{
-		Sender: s, slot: slot, order: order, pending: tally.Pending, proven: tally.Sent > 0,
+		Sender: s, slot: slot, order: order, pending: tally.Pending, relayWorks: tally.Sent > 0,
 		claimer:  NewClaimer(s.store, slot.SlotKey, order.Claim, s.opts.SendRate),
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
@@ -81,15 +82,16 @@ func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass 
 }
 
 func (p *pass) run(ctx context.Context) (Report, error) {
-	sending, stopSending := outlive(ctx, p.order.Stop, replyGrace)
+	sending, stopSending := withGrace(ctx, p.order.Stop, replyGrace)
 	defer stopSending()
-	recording, stopRecording := outlive(ctx, p.order.Stop, DrainLimit)
+	recording, stopRecording := withGrace(ctx, p.order.Stop, DrainLimit)
 	defer stopRecording()
 	preparing, stopPreparing := context.WithCancel(ctx)
-	defer p.hangUp(stopPreparing, stopSending)
+	defer p.closeLanes(stopPreparing, stopSending)
 
 	for started, recorded := time.Now(), time.Now(); ; {
-		if p.over = p.over || p.mustEnd(ctx, started); p.over {
+		p.over = p.over || p.mustEnd(ctx, started)
+		if p.over {
 			stopPreparing()
 		}
 		err := p.assign(preparing, recording)
@@ -101,7 +103,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 			return p.report, nil
 		case err == nil:
 			recorded = time.Now()
-		case recording.Err() != nil, p.over && time.Since(recorded) > recordPatience:
+		case recording.Err() != nil, p.over && time.Since(recorded) > recordTimeout:
 			return p.report, err
 		default:
 			// Results wait in memory, which is what keeps an outage of MySQL from making mail unknown.
@@ -142,7 +144,7 @@ func (p *pass) assign(dialing, ctx context.Context) error {
 				continue
 			}
 			if l.domain == nil {
-				l.ticket = p.queue.next(n)
+				l.queuedMail = p.queue.next(n)
 			}
 			switch {
 			case l.domain != nil && !connected:
@@ -177,7 +179,9 @@ func (p *pass) refill(ctx context.Context) error {
 	})
 	p.queue.arrange()
 	// Loading stops all claims, so it gets at most a thirtieth of the time.
-	p.taken, p.reloadAt, p.loadPause = 0, start.Add(time.Minute), time.Now().Add(max(10*tick, 30*time.Since(start)))
+	p.loadPause = time.Now().Add(max(10*tick, 30*time.Since(start)))
+	p.reloadAt = start.Add(time.Minute)
+	p.taken = 0
 	p.drained = err == nil && idle && p.queue.size == 0
 	p.over = p.drained
 	return err
@@ -193,9 +197,12 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		wanted []scout.CandidateNum
 		now    = time.Now()
 	)
+	mayClaim := !p.over && now.After(p.ratePause)
 	for i := range p.lanes {
-		if l := p.lanes[(p.first+i)%len(p.lanes)]; !p.over && now.After(p.ratePause) && !l.busy && l.domain != nil && l.connected() {
-			ready, wanted = append(ready, l), append(wanted, l.candidate)
+		l := p.lanes[(p.first+i)%len(p.lanes)]
+		if mayClaim && !l.busy && l.domain != nil && l.connected() {
+			ready = append(ready, l)
+			wanted = append(wanted, l.candidate)
 		}
 	}
 	if len(wanted)+len(p.settled) == 0 {
@@ -210,7 +217,9 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		}
 		return err
 	}
-	p.settled, p.over, p.taken = nil, p.over || result.Closed, p.taken+result.Taken
+	p.settled = nil
+	p.over = p.over || result.Closed
+	p.taken += result.Taken
 	if result.Wait > 0 {
 		p.ratePause = time.Now().Add(result.Wait)
 	}
@@ -231,7 +240,8 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 
 func (p *pass) recordFaults(ctx context.Context) error {
 	for ; len(p.dead) > 0; p.dead = p.dead[1:] {
-		if err := p.store.Consent.Suppress(ctx, scout.Subject{Address: p.dead[0]}, scout.Bounce, consent.FromRelay); err != nil {
+		dead := scout.Subject{Address: p.dead[0]}
+		if err := p.store.Consent.Suppress(ctx, dead, scout.Bounce, consent.FromRelay); err != nil {
 			return err
 		}
 	}
@@ -244,7 +254,7 @@ func (p *pass) recordFaults(ctx context.Context) error {
 	return nil
 }
 
-// gather waits for a lane to come back, and then briefly for half of them, since a commit costs the same for one.
+// gather waits for one lane to come back, and then briefly for half of them, because one commit can serve them all.
 func (p *pass) gather() {
 	wait := tick
 	if pause := time.Until(p.ratePause); pause > 0 {
@@ -258,8 +268,9 @@ func (p *pass) gather() {
 	for back := 0; back == 0 || back < p.busy || len(p.returned) > 0; back++ {
 		select {
 		case l := <-p.returned:
-			if p.takeBack(l); back == 0 {
-				timer.Reset(linger)
+			p.takeBack(l)
+			if back == 0 {
+				timer.Reset(commitDelay)
 			}
 		case <-timer.C:
 			return
@@ -267,7 +278,7 @@ func (p *pass) gather() {
 	}
 }
 
-// takeBack takes back a lane that has dialled, sent or hung up.
+// takeBack handles the result of a lane that has dialled, sent or closed its connection.
 func (p *pass) takeBack(l *lane) {
 	l.busy = false
 	p.busy--
@@ -276,14 +287,14 @@ func (p *pass) takeBack(l *lane) {
 		p.settled = append(p.settled, p.judge(l))
 		l.release()
 	case l.domain != nil && l.conn == nil:
-		p.queue.giveBack(l.ticket)
+		p.queue.giveBack(l.queuedMail)
 		l.release()
 		p.judgeDial(l)
 	}
 }
 
-// hangUp closes every connection.
-func (p *pass) hangUp(interrupts ...context.CancelFunc) {
+// closeLanes closes every connection.
+func (p *pass) closeLanes(interrupts ...context.CancelFunc) {
 	for _, interrupt := range interrupts {
 		interrupt()
 	}

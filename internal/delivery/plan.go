@@ -110,5 +110,6 @@ func departure(run *scout.Run, recent []*scout.Run, factor float64) reason.Reaso
 	if low, high := min(expected, actual), max(expected, actual); high < noisyPairs || high <= low*factor {
 		return reason.Reason{}
 	}
-	return reason.Reason{Code: reason.OddRun, Name: fmt.Sprint(run.ID), Count: int(run.Pairs), Limit: int(math.Round(expected))}
+	usual := int(math.Round(expected))
+	return reason.Reason{Code: reason.OddRun, Name: fmt.Sprint(run.ID), Count: int(run.Pairs), Limit: usual}
 }

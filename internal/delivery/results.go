@@ -12,7 +12,7 @@ import (
 
 const (
 	maxRetryDelay = 10 * time.Minute
-	// laneRest is how long a lane stands down when the relay is busy.
+	// laneRest is how long a lane waits when the relay is busy.
 	laneRest = time.Second
 
 	// So many results in a row, with no mail accepted in between, are about the relay and not their recipients.
@@ -35,12 +35,14 @@ func (p *pass) judge(l *lane) Settlement {
 	}
 	switch result.Outcome {
 	case relay.Accepted:
-		s.State, p.streaks, p.proven = scout.Sent, streaks{}, true
-		domain.misses, domain.answering = 0, true
+		s.State = scout.Sent
+		p.streaks, p.relayWorks = streaks{}, true
+		domain.failures, domain.accepted = 0, true
 		p.report.Sent++
 		return s
 	case relay.Rejected:
-		if s.State = scout.Failed; result.MailboxDead || result.NoRoute {
+		s.State = scout.Failed
+		if result.MailboxDead || result.NoRoute {
 			p.judgeBounce(l, &s)
 		}
 		return s
@@ -50,13 +52,14 @@ func (p *pass) judge(l *lane) Settlement {
 			p.pause(reason.Reason{Code: reason.RelaySilent, Count: unknownsInARow, Text: result.Reason})
 		}
 	case relay.Deferred:
-		if s.RetryIn = p.backOff(l.claim.Attempt); result.Throttled && p.pointsAtRelay(domain) {
+		s.RetryIn = p.backOff(l.claim.Attempt)
+		if result.Throttled && p.pointsAtRelay(domain) {
 			p.throttle(l)
 		}
 	case relay.SenderFault:
 		p.judgeFault(l, &s)
 	}
-	domain.misses++
+	domain.failures++
 	return s
 }
 
@@ -70,16 +73,16 @@ func (p *pass) judgeBounce(l *lane, s *Settlement) {
 	case scout.BounceUnproven:
 	default:
 		s.State, s.Suspect = scout.Pending, true
-		l.domain.misses++
+		l.domain.failures++
 		if p.streaks.bounces++; p.streaks.bounces >= p.bounceLimit {
 			p.over, p.bouncing = true, true
 		}
 	}
 }
 
-// pointsAtRelay reports whether trouble with a domain says anything about the relay. One that is known to be in trouble
-// must not stop the others.
-func (p *pass) pointsAtRelay(d *domain) bool { return !d.aside() || p.queue.onlyAside() }
+// pointsAtRelay reports whether trouble with a domain says anything about the relay. A domain that is known to be
+// failing must not stop the others.
+func (p *pass) pointsAtRelay(d *domain) bool { return !d.failing() || p.queue.onlyFailing() }
 
 func (p *pass) throttle(l *lane) {
 	l.restUntil = time.Now().Add(min(laneRest, p.opts.RetryDelay))
@@ -94,7 +97,7 @@ func (p *pass) judgeFault(l *lane, s *Settlement) {
 	again := l.claim.LastReason.Code == reason.Refused
 	switch {
 	case !l.result.Ambiguous:
-	case again && (p.proven || slices.Contains(p.refusedBefore, l.candidate)):
+	case again && (p.relayWorks || slices.Contains(p.refusedBefore, l.candidate)):
 		s.State, s.Reason.Code = scout.Failed, reason.Refused
 		return
 	case !again:
@@ -112,16 +115,22 @@ func (p *pass) judgeFault(l *lane, s *Settlement) {
 // judgeDial handles a connection that could not be opened. A relay may allow fewer than we would like.
 func (p *pass) judgeDial(l *lane) {
 	l.restUntil = time.Now().Add(5 * laneRest)
+	working := func(other *lane) bool { return other.busy || other.connected() }
 	switch {
 	case l.result.Outcome == relay.SenderFault:
 		p.pause(reason.Reason{Code: reason.RelayRefusesConnection, Text: l.result.Reason})
-	case !p.over && !slices.ContainsFunc(p.lanes, func(other *lane) bool { return other.busy || other.connected() }):
+	case !p.over && !slices.ContainsFunc(p.lanes, working):
 		p.report.Throttled, p.over = l.result.Reason, true
 	}
 }
 
-func (p *pass) pause(why reason.Reason) { p.fault, p.over = cmp.Or(p.fault, why), true }
+// pause ends the pass, and has the slot paused for the first reason that was given.
+func (p *pass) pause(why reason.Reason) {
+	p.fault = cmp.Or(p.fault, why)
+	p.over = true
+}
 
+// backOff returns the wait before a mail's next attempt, and has the queue loaded again by then.
 func (p *pass) backOff(attempt int) time.Duration {
 	delay := min(p.opts.RetryDelay<<min(attempt-1, 16), max(maxRetryDelay, p.opts.RetryDelay))
 	if due := time.Now().Add(delay); due.Before(p.reloadAt) {

@@ -122,11 +122,11 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 	for limit := bouncesInARow; ; limit *= 2 {
 		p := newPass(s, slot, order, tally)
 		p.refusedBefore, p.bounceLimit, p.report = refusedBefore, limit, report
-		p.proven = p.proven || report.Sent > 0
+		p.relayWorks = p.relayWorks || report.Sent > 0
 		if report, err = p.run(ctx); err != nil || !p.drained && !p.bouncing || report.Throttled != "" {
 			return report, err
 		}
-		checking, stopChecking := outlive(ctx, order.Stop, 0)
+		checking, stopChecking := withGrace(ctx, order.Stop, 0)
 		report.Throttled, err = s.checkBounces(checking, slot.SlotKey, p.bouncing)
 		stopChecking()
 		if err != nil || report.Throttled != "" || !p.bouncing {
@@ -155,8 +155,8 @@ func (s *Sender) awaitTurn(ctx context.Context, stop <-chan struct{}) bool {
 	return false
 }
 
-// outlive returns a context that ignores the end of ctx, and ends only some grace after stop is closed.
-func outlive(ctx context.Context, stop <-chan struct{}, grace time.Duration) (context.Context, context.CancelFunc) {
+// withGrace returns a context that ignores the end of ctx, and ends only some grace after stop is closed.
+func withGrace(ctx context.Context, stop <-chan struct{}, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		select {
