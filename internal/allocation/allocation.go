@@ -28,10 +28,10 @@ type Input struct {
 	MinScore       scout.Score
 }
 
-// Mail is one recipient's share. With no Jobs, they get no mail. Each list is best first.
+// Mail is what the plan gives one recipient. With no Jobs, they get no mail. Each list is best first.
 type Mail struct {
 	Jobs []scout.ScoredJob
-	// Spread are those of Jobs that are there for the job's sake.
+	// Spread are those of Jobs that were added to give the job exposure.
 	Spread []scout.ScoredJob
 	// Spares are their other offers, less those whose quota the plan uses up.
 	Spares []scout.ScoredJob
@@ -54,9 +54,10 @@ func newMarket(in Input) *market {
 		offers: slices.Clone(in.Offers), jobsPerMail: in.JobsPerMail, minScore: in.MinScore,
 		employer: make([]int32, len(in.Jobs)), jobQuota: make([]int32, len(in.Jobs)),
 	}
+	tooLow := func(offer scout.ScoredJob) bool { return offer.Score < in.MinScore }
 	for i, offers := range m.offers {
-		if poor := slices.IndexFunc(offers, func(offer scout.ScoredJob) bool { return offer.Score < in.MinScore }); poor >= 0 {
-			m.offers[i] = offers[:poor]
+		if end := slices.IndexFunc(offers, tooLow); end >= 0 {
+			m.offers[i] = offers[:end]
 		}
 	}
 	bounded := func(quota scout.Opt[int]) int32 { return int32(min(max(quota.Or(unlimited), 0), unlimited)) }
@@ -72,9 +73,10 @@ func newMarket(in Input) *market {
 	return m
 }
 
-// rival returns the index of the job's employer among jobs, or -1.
-func (m *market) rival(jobs []scout.ScoredJob, job scout.JobNum) int {
-	return slices.IndexFunc(jobs, func(other scout.ScoredJob) bool { return m.employer[other.Job] == m.employer[job] })
+// sameEmployer returns the index of the one of jobs that has the same employer as job, or -1.
+func (m *market) sameEmployer(jobs []scout.ScoredJob, job scout.JobNum) int {
+	employer := m.employer[job]
+	return slices.IndexFunc(jobs, func(other scout.ScoredJob) bool { return m.employer[other.Job] == employer })
 }
 
 // Plan is the jobs of every mail of a slot.
@@ -105,7 +107,8 @@ func (m *market) emptyPlan() *Plan {
 const leastShare = 0.97
 
 // New plans a slot. Pairs are granted from the best score down, so that a scarce quota goes to the job's best
-// candidates. Only if that may fall short of leastShare do some make way for those with less to fall back on.
+// candidates. If that plan cannot be proved to reach leastShare, an auction moves quotas to the recipients who
+// have the worst alternatives.
 func New(in Input) *Plan {
 	m := newMarket(in)
 	plan := m.emptyPlan()
@@ -119,10 +122,12 @@ func New(in Input) *Plan {
 		steps = coarseSteps
 	}
 	for ; ; steps = min(2*steps, fineSteps) {
-		traded, prices := auctionOff(plan, scout.Score(steps))
-		if ceiling := m.ceiling(prices); suffices(plan, ceiling) {
+		traded, prices := runAuction(plan, scout.Score(steps))
+		ceiling := m.ceiling(prices)
+		if suffices(plan, ceiling) {
 			return plan
-		} else if suffices(traded, ceiling) || steps == fineSteps {
+		}
+		if suffices(traded, ceiling) || steps == fineSteps {
 			return traded
 		}
 	}
@@ -159,10 +164,11 @@ func insertByScore(jobs []scout.ScoredJob, offer scout.ScoredJob) []scout.Scored
 	return slices.Insert(jobs, place, offer)
 }
 
-// Mail returns a recipient's share.
+// Mail returns what the plan gives a recipient.
 func (p *Plan) Mail(recipient int) Mail {
 	jobs := p.mails[recipient]
-	return Mail{Jobs: jobs, Spread: p.spread[recipient], Spares: slices.DeleteFunc(slices.Clone(p.offers[recipient]), func(offer scout.ScoredJob) bool {
+	spares := slices.DeleteFunc(slices.Clone(p.offers[recipient]), func(offer scout.ScoredJob) bool {
 		return slices.Contains(jobs, offer) || p.spent(offer.Job)
-	})}
+	})
+	return Mail{Jobs: jobs, Spread: p.spread[recipient], Spares: spares}
 }

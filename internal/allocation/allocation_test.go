@@ -13,9 +13,12 @@ import (
 // randomInput has quotas from loose to very tight, and scores from nearly equal to far apart.
 func randomInput(r *rand.Rand) Input {
 	jobs, employers, limited, widest := 1+r.IntN(12), 1+r.IntN(10), r.IntN(5), 1+r.IntN(4)
-	in := Input{JobsPerMail: 1 + r.IntN(3), Offers: make([][]scout.ScoredJob, r.IntN(16)), EmployerQuotas: map[string]int{}}
+	in := Input{JobsPerMail: 1 + r.IntN(3), Offers: make([][]scout.ScoredJob, r.IntN(16)),
+		EmployerQuotas: map[string]int{}}
 	for range jobs {
-		in.Jobs = append(in.Jobs, Job{Employer: fmt.Sprint(r.IntN(employers)), Quota: scout.Opt[int]{V: r.IntN(widest+2) - r.IntN(2), Valid: r.IntN(4) <= limited}})
+		employer := fmt.Sprint(r.IntN(employers))
+		quota := scout.Opt[int]{V: r.IntN(widest+2) - r.IntN(2), Valid: r.IntN(4) <= limited}
+		in.Jobs = append(in.Jobs, Job{Employer: employer, Quota: quota})
 	}
 	for range r.IntN(2) * employers {
 		in.EmployerQuotas[fmt.Sprint(r.IntN(employers))] = r.IntN(7) - 1
@@ -34,13 +37,15 @@ func randomInput(r *rand.Rand) Input {
 	return in
 }
 
-// checkRules holds a plan against every limit. It returns the total score, and what says whether a job's quotas are used up.
+// checkRules checks a plan against every limit. It returns the total score, and a test for a used-up quota.
 func checkRules(t *testing.T, seed uint64, in Input, plan *Plan) (total int64, spent func(scout.JobNum) bool) {
 	t.Helper()
 	byJob, byEmployer := map[scout.JobNum]int{}, map[string]int{}
+	tooLow := func(job scout.ScoredJob) bool { return job.Score < in.MinScore }
 	room := func(job scout.JobNum) int {
 		quota, limited := in.EmployerQuotas[in.Jobs[job].Employer]
-		return min(in.Jobs[job].Quota.Or(1000)-byJob[job], scout.Opt[int]{V: quota, Valid: limited}.Or(1000)-byEmployer[in.Jobs[job].Employer])
+		employerRoom := scout.Opt[int]{V: quota, Valid: limited}.Or(1000) - byEmployer[in.Jobs[job].Employer]
+		return min(in.Jobs[job].Quota.Or(1000)-byJob[job], employerRoom)
 	}
 	for i := range in.Offers {
 		mail, employers := plan.Mail(i), map[string]bool{}
@@ -54,7 +59,7 @@ func checkRules(t *testing.T, seed uint64, in Input, plan *Plan) (total int64, s
 		}
 		if len(mail.Jobs) > in.JobsPerMail || len(employers) != len(mail.Jobs) ||
 			!slices.IsSortedFunc(mail.Jobs, func(a, b scout.ScoredJob) int { return cmp.Compare(b.Score, a.Score) }) ||
-			slices.ContainsFunc(slices.Concat(mail.Jobs, mail.Spares), func(job scout.ScoredJob) bool { return job.Score < in.MinScore }) {
+			slices.ContainsFunc(slices.Concat(mail.Jobs, mail.Spares), tooLow) {
 			t.Fatalf("seed %d: a mail holds %v", seed, mail)
 		}
 	}
@@ -68,12 +73,15 @@ func TestEveryPlanIsNearTheOptimum(t *testing.T) {
 		total, _ := checkRules(t, seed, in, New(in))
 		best, bestFirst := optimum(in), newMarket(in).emptyPlan()
 		bestFirst.fill()
-		_, prices := auctionOff(bestFirst, []scout.Score{coarseSteps, fineSteps}[seed%2])
-		if ceiling := bestFirst.ceiling(prices); total > best || float64(total) < 0.97*float64(best) || total < bestFirst.total || ceiling < best {
-			t.Fatalf("seed %d: the total is %d, best-first %d, the ceiling %d and the optimum %d", seed, total, bestFirst.total, ceiling, best)
+		_, prices := runAuction(bestFirst, []scout.Score{coarseSteps, fineSteps}[seed%2])
+		ceiling := bestFirst.ceiling(prices)
+		if total > best || float64(total) < 0.97*float64(best) || total < bestFirst.total || ceiling < best {
+			t.Fatalf("seed %d: the total is %d, best-first %d, the ceiling %d and the optimum %d",
+				seed, total, bestFirst.total, ceiling, best)
 		}
 		if best > 0 {
-			worst, worstBestFirst = min(worst, float64(total)/float64(best)), min(worstBestFirst, float64(bestFirst.total)/float64(best))
+			worst = min(worst, float64(total)/float64(best))
+			worstBestFirst = min(worstBestFirst, float64(bestFirst.total)/float64(best))
 		}
 	}
 	t.Logf("at worst, a plan has %.2f%% of the optimum, and best-first alone %.2f%%", 100*worst, 100*worstBestFirst)
@@ -106,7 +114,8 @@ func offersOf(scores ...[]float64) (all [][]scout.ScoredJob) {
 		var offers []scout.ScoredJob
 		for job, score := range byJob {
 			if score > 0 {
-				offers = insertByScore(offers, scout.ScoredJob{Job: scout.JobNum(job), Score: scout.Score(score * 10_000)})
+				offers = insertByScore(offers,
+					scout.ScoredJob{Job: scout.JobNum(job), Score: scout.Score(score * 10_000)})
 			}
 		}
 		all = append(all, offers)
@@ -137,7 +146,9 @@ func TestWhoGetsAScarceQuota(t *testing.T) {
 		"the best, though a trade gains a little":  {[][]float64{{90, 89}, {88, 85}}, "[[0] [1]]"},
 		"another, who would otherwise get nothing": {[][]float64{{90, 89}, {80}}, "[[1] [0]]"},
 		"the best of those others":                 {[][]float64{{90, 89}, {80}, {80.01}, {79.99}}, "[[1] [] [0] []]"},
-		"the best, whatever is traded elsewhere":   {[][]float64{{90, 89}, {80}, {0, 50, 70}, {0, 50, 70.01}}, "[[1] [0] [1] [2]]"},
+		"the best, whatever is traded elsewhere": {
+			[][]float64{{90, 89}, {80}, {0, 50, 70}, {0, 50, 70.01}}, "[[1] [0] [1] [2]]",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			jobs := []Job{{"a", scout.Some(1)}, {Employer: "b"}, {"c", scout.Some(1)}}
@@ -146,7 +157,7 @@ func TestWhoGetsAScarceQuota(t *testing.T) {
 	}
 }
 
-// BenchmarkContestedSlot plans a full-size slot in which every job has a quota, and popular jobs are on most shortlists.
+// BenchmarkContestedSlot plans a full-size slot in which every job has a quota, and a few jobs are popular.
 func BenchmarkContestedSlot(b *testing.B) {
 	for _, quota := range []int{1, 8, 30} {
 		b.Run(fmt.Sprint("quota=", quota), func(b *testing.B) {
@@ -156,9 +167,11 @@ func BenchmarkContestedSlot(b *testing.B) {
 				in.Jobs[i] = Job{fmt.Sprint(r.IntN(10_000)), scout.Some(quota)}
 			}
 			for i := range in.Offers {
-				for score := scout.Score(500_000 + r.IntN(300_000)); len(in.Offers[i]) < 20; score -= scout.Score(r.IntN(10_000)) {
+				score := scout.Score(500_000 + r.IntN(300_000))
+				for ; len(in.Offers[i]) < 20; score -= scout.Score(r.IntN(10_000)) {
 					job := scout.JobNum(float64(len(in.Jobs)) * r.Float64() * r.Float64())
-					if !slices.ContainsFunc(in.Offers[i], func(offer scout.ScoredJob) bool { return offer.Job == job }) {
+					same := func(offer scout.ScoredJob) bool { return offer.Job == job }
+					if !slices.ContainsFunc(in.Offers[i], same) {
 						in.Offers[i] = append(in.Offers[i], scout.ScoredJob{Job: job, Score: score})
 					}
 				}
@@ -176,7 +189,9 @@ func TestALargeSlotTradesToo(t *testing.T) {
 	in := Input{JobsPerMail: 1}
 	for job := scout.JobNum(0); job <= fewRecipients; job += 2 {
 		in.Jobs = append(in.Jobs, Job{"a", scout.Some(1)}, Job{Employer: "b"})
-		in.Offers = append(in.Offers, []scout.ScoredJob{{Job: job, Score: 900_000}, {Job: job + 1, Score: 890_000}}, []scout.ScoredJob{{Job: job, Score: 800_000}})
+		in.Offers = append(in.Offers,
+			[]scout.ScoredJob{{Job: job, Score: 900_000}, {Job: job + 1, Score: 890_000}},
+			[]scout.ScoredJob{{Job: job, Score: 800_000}})
 	}
 	if got, want := New(in).total, int64(len(in.Offers)/2)*1_690_000; got != want {
 		t.Errorf("the total is %d, want %d", got, want)

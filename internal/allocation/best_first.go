@@ -4,17 +4,17 @@ import "container/heap"
 
 // fill grants whatever still fits, from the best score down across all recipients.
 func (p *Plan) fill() {
-	waiting := make(turns, 0, len(p.offers))
+	waiting := make(cursorHeap, 0, len(p.offers))
 	for recipient, offers := range p.offers {
 		if len(offers) > 0 && len(p.mails[recipient]) < p.jobsPerMail {
-			waiting = append(waiting, turn{score: int32(offers[0].Score), recipient: int32(recipient)})
+			waiting = append(waiting, cursor{score: int32(offers[0].Score), recipient: int32(recipient)})
 		}
 	}
 	heap.Init(&waiting)
 	for len(waiting) > 0 {
 		best := &waiting[0]
 		recipient, offers := int(best.recipient), p.offers[best.recipient]
-		if offer := offers[best.next]; !p.spent(offer.Job) && p.rival(p.mails[recipient], offer.Job) < 0 {
+		if offer := offers[best.next]; !p.spent(offer.Job) && p.sameEmployer(p.mails[recipient], offer.Job) < 0 {
 			p.grant(recipient, offer)
 		}
 		if best.next++; int(best.next) == len(offers) || len(p.mails[recipient]) == p.jobsPerMail {
@@ -26,21 +26,21 @@ func (p *Plan) fill() {
 	}
 }
 
-// turn is a recipient whose mail has room, with the index and score of their next offer.
-type turn struct{ score, recipient, next int32 }
+// cursor is a recipient whose mail has room, with the index and score of their next offer.
+type cursor struct{ score, recipient, next int32 }
 
-// turns is a heap with the best next offer on top.
-type turns []turn
+// cursorHeap is a heap with the best next offer on top.
+type cursorHeap []cursor
 
-func (t turns) Len() int      { return len(t) }
-func (t turns) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
-func (t *turns) Push(x any)   { *t = append(*t, x.(turn)) }
+func (t cursorHeap) Len() int      { return len(t) }
+func (t cursorHeap) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
+func (t *cursorHeap) Push(x any)   { *t = append(*t, x.(cursor)) }
 
-func (t turns) Less(i, j int) bool {
+func (t cursorHeap) Less(i, j int) bool {
 	return t[i].score > t[j].score || t[i].score == t[j].score && t[i].recipient < t[j].recipient
 }
 
-func (t *turns) Pop() any {
+func (t *cursorHeap) Pop() any {
 	last := (*t)[len(*t)-1]
 	*t = (*t)[:len(*t)-1]
 	return last

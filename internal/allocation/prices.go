@@ -9,7 +9,7 @@ import (
 // prices are what a mail's use of each job's and each employer's quota costs. They never fall.
 type prices struct{ job, employer []scout.Score }
 
-// openingPrices are nothing, except that nobody can afford a quota of 0.
+// openingPrices are 0, except that a quota of 0 costs more than any job is worth.
 func (m *market) openingPrices() prices {
 	open := func(quotas []int32) []scout.Score {
 		all := make([]scout.Score, len(quotas))
@@ -40,12 +40,13 @@ func (m *market) ceiling(p prices) (total int64) {
 	for _, offers := range m.offers {
 		gains = gains[:0]
 		for _, offer := range offers {
-			if offer.Score -= m.price(p, offer.Job); offer.Score <= 0 || len(gains) == m.jobsPerMail && offer.Score <= gains[len(gains)-1].Score {
+			offer.Score -= m.price(p, offer.Job)
+			if offer.Score <= 0 || len(gains) == m.jobsPerMail && offer.Score <= gains[len(gains)-1].Score {
 				continue
 			}
-			if rival := m.rival(gains, offer.Job); rival >= 0 {
-				offer.Score = max(offer.Score, gains[rival].Score)
-				gains = slices.Delete(gains, rival, rival+1)
+			if other := m.sameEmployer(gains, offer.Job); other >= 0 {
+				offer.Score = max(offer.Score, gains[other].Score)
+				gains = slices.Delete(gains, other, other+1)
 			}
 			gains = insertByScore(gains, offer)
 			gains = gains[:min(len(gains), m.jobsPerMail)]

@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -11,11 +10,11 @@ import (
 const (
 	// ExposureDays is for how many days, its own included, a mail counts as exposure of its jobs.
 	ExposureDays = 7
-	// PatienceDays is how long a new job is given to come up by itself.
+	// PatienceDays is how long a new job is given to be chosen on its merit.
 	PatienceDays = 3
-	// wideAudience is the size from which a job that is in line for nobody does not wait.
+	// wideAudience is the audience from which a job that nobody is offered is spread without waiting.
 	wideAudience = 10
-	// A mail keeps keptPercent of its mean score, and a job has fitPercent of the score of the one it replaces.
+	// A mail must keep keptPercent of its mean score, and a job needs fitPercent of the score of the one it replaces.
 	keptPercent = 90
 	fitPercent  = 70
 )
@@ -49,7 +48,9 @@ func (p *Plan) Neglected(unseen []Unseen) (jobs []scout.JobNum) {
 // Spread puts each neglected job into the one mail that loses least by it, if any can take it. The audiences
 // hold only candidates who may be sent the job, and recipients gives the index of those who are in the plan.
 // Of jobs that are equally hard to place, the earlier in unseen goes first.
-func (p *Plan) Spread(unseen []Unseen, audiences map[scout.JobNum]scout.Audience, recipients map[scout.CandidateNum]int) {
+func (p *Plan) Spread(
+	unseen []Unseen, audiences map[scout.JobNum]scout.Audience, recipients map[scout.CandidateNum]int,
+) {
 	s := &spreader{Plan: p, unseen: make([]bool, len(p.employer)), floors: make([]int64, len(p.mails))}
 	for recipient, mail := range p.mails {
 		s.floors[recipient] = sum(mail) * keptPercent / int64(max(len(mail), 1))
@@ -57,24 +58,32 @@ func (p *Plan) Spread(unseen []Unseen, audiences map[scout.JobNum]scout.Audience
 	var due []scout.Audience
 	for _, u := range unseen {
 		s.unseen[u.Job] = true
-		if audience, read := audiences[u.Job]; read && p.jobUsed[u.Job] == 0 && (u.Overdue || audience.Matched >= wideAudience) {
+		audience, read := audiences[u.Job]
+		if read && p.jobUsed[u.Job] == 0 && (u.Overdue || audience.Matched >= wideAudience) {
 			due = append(due, audience)
 		}
 	}
 	slices.SortStableFunc(due, func(a, b scout.Audience) int { return cmp.Compare(len(a.Best), len(b.Best)) })
 	for _, audience := range due {
-		best := move{cost: math.MaxInt32}
-		for _, lead := range audience.Best {
-			if recipient, planned := recipients[lead.Candidate]; planned && lead.Score >= p.minScore {
-				if m, possible := s.consider(recipient, scout.ScoredJob{Job: audience.Job, Score: lead.Score}); possible && m.cost < best.cost {
-					best = m
-				}
-			}
-		}
-		if best.cost < math.MaxInt32 {
+		if best, found := s.cheapestMove(audience, recipients); found {
 			s.apply(best)
 		}
 	}
+}
+
+func (s *spreader) cheapestMove(audience scout.Audience, recipients map[scout.CandidateNum]int) (move, bool) {
+	best, found := move{}, false
+	for _, member := range audience.Best {
+		recipient, planned := recipients[member.Candidate]
+		if !planned || member.Score < s.minScore {
+			continue
+		}
+		m, possible := s.consider(recipient, scout.ScoredJob{Job: audience.Job, Score: member.Score})
+		if possible && (!found || m.cost < best.cost) {
+			best, found = m, true
+		}
+	}
+	return best, found
 }
 
 type spreader struct {
@@ -94,7 +103,7 @@ type move struct {
 
 func (s *spreader) consider(recipient int, offer scout.ScoredJob) (_ move, possible bool) {
 	mail := s.mails[recipient]
-	place := s.rival(mail, offer.Job)
+	place := s.sameEmployer(mail, offer.Job)
 	// In the place of its employer's other job, it takes no more of the employer's quota.
 	if s.jobQuota[offer.Job] == 0 || place < 0 && s.spent(offer.Job) {
 		return move{}, false
@@ -116,8 +125,9 @@ func (s *spreader) consider(recipient int, offer scout.ScoredJob) (_ move, possi
 		}
 		size, m.cost = len(mail), compared.Score-offer.Score
 	}
-	possible = offer.Score*100 >= compared.Score*fitPercent && (sum(mail)-int64(m.cost))*100 >= s.floors[recipient]*int64(size)
-	// Whoever won a scarce quota is the last to be asked.
+	fits := offer.Score*100 >= compared.Score*fitPercent
+	possible = fits && (sum(mail)-int64(m.cost))*100 >= s.floors[recipient]*int64(size)
+	// A recipient who would give up a scarce quota is chosen last.
 	if place < len(mail) && s.jobUsed[compared.Job] == s.jobQuota[compared.Job] {
 		m.cost += scout.MaxScore
 	}

@@ -16,13 +16,16 @@ func spreadPlan(in Input, shortlist, matched int, unseen []Unseen) (before, afte
 	in.Offers = slices.Clone(in.Offers)
 	for i, offers := range in.Offers {
 		for _, offer := range offers {
-			all[offer.Job].Best = append(all[offer.Job].Best, scout.ScoredCandidate{Candidate: scout.CandidateNum(i), Score: offer.Score})
+			member := scout.ScoredCandidate{Candidate: scout.CandidateNum(i), Score: offer.Score}
+			all[offer.Job].Best = append(all[offer.Job].Best, member)
 		}
 		in.Offers[i], recipients[scout.CandidateNum(i)] = offers[:min(len(offers), shortlist)], i
 	}
 	after, audiences := New(in), map[scout.JobNum]scout.Audience{}
 	for _, job := range after.Neglected(unseen) {
-		slices.SortStableFunc(all[job].Best, func(a, b scout.ScoredCandidate) int { return cmp.Compare(b.Score, a.Score) })
+		slices.SortStableFunc(all[job].Best, func(a, b scout.ScoredCandidate) int {
+			return cmp.Compare(b.Score, a.Score)
+		})
 		audiences[job] = scout.Audience{Job: job, Matched: matched, Best: all[job].Best}
 	}
 	after.Spread(unseen, audiences, recipients)
@@ -38,14 +41,18 @@ func TestWhatSpreadingDisplaces(t *testing.T) {
 		overdue   bool
 		want      string
 	}{
-		"the place that costs least":         {[][]float64{{90, 89, 88, 80}, {80, 76, 75, 74}}, "abcd", 10, false, "[[0 1] [0 3]]"},
+		"the place that costs least": {
+			[][]float64{{90, 89, 88, 80}, {80, 76, 75, 74}}, "abcd", 10, false, "[[0 1] [0 3]]",
+		},
 		"nothing for a poor match":           {[][]float64{{90, 89, 88, 60}}, "abcd", 10, true, "[[0 1]]"},
 		"nothing yet for a small audience":   {[][]float64{{90, 89, 88, 87}}, "abcd", 9, false, "[[0 1]]"},
 		"nothing yet for a job in line":      {[][]float64{{90, 89, 0, 88}}, "abcd", 10, false, "[[0 1]]"},
 		"a place once the job is overdue":    {[][]float64{{90, 89, 0, 88}}, "abcd", 1, true, "[[0 3]]"},
 		"its employer's job that shadows it": {[][]float64{{90, 89, 0, 88}}, "abcb", 10, false, "[[0 3]]"},
 		"never a candidate's best job":       {[][]float64{{90, 89, 0, 88}}, "abca", 10, true, "[[0 1]]"},
-		"nothing where a mail has room":      {[][]float64{{90, 89, 88, 87}, {80, 79, 78, 70}}, "aaad", 10, false, "[[0 3] [0]]"},
+		"nothing where a mail has room": {
+			[][]float64{{90, 89, 88, 87}, {80, 79, 78, 70}}, "aaad", 10, false, "[[0 3] [0]]",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := Input{Offers: offersOf(c.scores...), JobsPerMail: 2}
@@ -76,9 +83,13 @@ func TestSpreadingKeepsEveryLimit(t *testing.T) {
 		}
 		for i := range in.Offers {
 			was, is := before.Mail(i).Jobs, after.Mail(i)
-			added := slices.DeleteFunc(slices.Clone(is.Jobs), func(job scout.ScoredJob) bool { return slices.Contains(was, job) })
-			if placed += len(added); !slices.Equal(added, is.Spread) || len(is.Jobs) < len(was) ||
-				len(was) > 0 && (!slices.Contains(is.Jobs, was[0]) || (sum(is.Jobs)+1)*int64(len(was))*10 < sum(was)*int64(len(is.Jobs))*9) {
+			added := slices.DeleteFunc(slices.Clone(is.Jobs), func(job scout.ScoredJob) bool {
+				return slices.Contains(was, job)
+			})
+			placed += len(added)
+			keepsBest := len(was) == 0 || slices.Contains(is.Jobs, was[0])
+			keepsMean := (sum(is.Jobs)+1)*int64(len(was))*10 >= sum(was)*int64(len(is.Jobs))*9
+			if !slices.Equal(added, is.Spread) || len(is.Jobs) < len(was) || !keepsBest || !keepsMean {
 				t.Fatalf("seed %d: %v became %v", seed, was, is)
 			}
 		}

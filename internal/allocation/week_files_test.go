@@ -65,18 +65,21 @@ func (w *week) load(t testing.TB, folder string) {
 	}
 	eachRecord(t, filepath.Join(folder, "jobs.jsonl"), func(r *record) {
 		w.Jobs = append(w.Jobs, scout.Job{
-			ID: r.ID, CompanyID: r.CompanyID, Title: r.Title, Description: r.Description, Closed: r.Status == "closed",
-			Locations: r.Locations, SalaryMin: opt(r.SalaryMin), SalaryMax: opt(r.SalaryMax), Skills: r.Skills, DailyQuota: opt(r.DailyQuota),
+			ID: r.ID, CompanyID: r.CompanyID, Title: r.Title, Description: r.Description, Skills: r.Skills,
+			Closed: r.Status == "closed", Locations: r.Locations, DailyQuota: opt(r.DailyQuota),
+			SalaryMin: opt(r.SalaryMin), SalaryMax: opt(r.SalaryMax),
 			Scout: scout.Conditions{
-				Occupations: r.ScoutOccupations, Industries: r.ScoutIndustries, Skills: r.ScoutSkills, Keywords: r.ScoutKeywords,
-				MinYears: opt(r.ScoutMinYears), MaxYears: opt(r.ScoutMaxYears), ActiveDays: opt(r.ScoutActiveDays),
+				Occupations: r.ScoutOccupations, Industries: r.ScoutIndustries, Skills: r.ScoutSkills,
+				Keywords: r.ScoutKeywords, ActiveDays: opt(r.ScoutActiveDays),
+				MinYears: opt(r.ScoutMinYears), MaxYears: opt(r.ScoutMaxYears),
 			},
 		})
 	})
 	eachRecord(t, filepath.Join(folder, "candidates.jsonl"), func(r *record) {
 		w.addCandidate(scout.Candidate{
-			ID: r.ID, Email: r.Email, ConsentedAt: date(r.ConsentedAt), LastActiveAt: date(r.LastActiveAt), Title: r.Title, Resume: r.Resume,
-			Occupations: r.Occupations, Industries: r.Industries, Skills: r.Skills, Years: opt(r.Years), Locations: r.Locations,
+			ID: r.ID, Email: r.Email, ConsentedAt: date(r.ConsentedAt), LastActiveAt: date(r.LastActiveAt),
+			Title: r.Title, Resume: r.Resume, Years: opt(r.Years), Locations: r.Locations,
+			Occupations: r.Occupations, Industries: r.Industries, Skills: r.Skills,
 			MinSalary: opt(r.MinSalary), CompanyID: r.CompanyID, BlockedCompanies: r.BlockedCompanies,
 		}, keywordsIn(r.Title+" "+r.Resume+" "+strings.Join(r.Skills, " ")))
 	})
@@ -84,7 +87,8 @@ func (w *week) load(t testing.TB, folder string) {
 
 func keywordsIn(text string) []string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) })
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= unicode.MaxASCII || !unicode.Is(unicode.Han, r) }) {
+	notKanji := func(r rune) bool { return r <= unicode.MaxASCII || !unicode.Is(unicode.Han, r) }
+	for run := range strings.FieldsFuncSeq(text, notKanji) {
 		for kanji := []rune(run); len(kanji) >= 4; kanji = kanji[1:] {
 			words = append(words, string(kanji[:4]))
 		}

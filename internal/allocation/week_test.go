@@ -22,6 +22,7 @@ var (
 	jobCount       = flag.Int("jobs", 7_000, "jobs in the simulated market")
 	candidateCount = flag.Int("candidates", 20_000, "candidates in the simulated market")
 	folder         = flag.String("market", "", "folder of jobs.jsonl and candidates.jsonl to simulate instead")
+	quota          = flag.Int("quota", 0, "daily quota of every job, or 0 for the market's own")
 	firstDay       = flag.String("date", "2026-04-01", "first simulated day")
 )
 
@@ -62,7 +63,8 @@ func (w *week) addCandidate(c scout.Candidate, words []string) {
 }
 
 func (w *week) generate(jobs, candidates int) {
-	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: jobs, Candidates: candidates, Today: w.first.Start(w.settings.Zone)})
+	today := w.first.Start(w.settings.Zone)
+	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: jobs, Candidates: candidates, Today: today})
 	for i := range jobs {
 		w.Jobs = append(w.Jobs, market.Job(i))
 	}
@@ -79,7 +81,9 @@ type policy struct {
 
 	pairs, placed int
 	score         float64
-	slowest       time.Duration
+	// planned is the total score of the plans, and withoutAuction what it would have been with no auction.
+	planned, withoutAuction int64
+	slowest                 time.Duration
 }
 
 func (p *policy) meanScore() float64 { return p.score / float64(p.pairs) }
@@ -137,27 +141,37 @@ func (w *week) mailDay(p *policy, run *matched, day scout.Date) {
 	in := allocation.Input{Jobs: make([]allocation.Job, len(w.Jobs)+1), JobsPerMail: w.settings.Mail.JobsPerMail}
 	for i := range w.Jobs {
 		in.Jobs[i+1] = allocation.Job{Employer: w.Jobs[i].CompanyID, Quota: w.Jobs[i].DailyQuota}
+		if *quota > 0 {
+			in.Jobs[i+1].Quota = scout.Some(*quota)
+		}
 	}
 	recipients, today := map[scout.CandidateNum]int{}, make([][]scout.ScoredJob, len(w.Candidates)+1)
 	cooled := func(candidate scout.CandidateNum, job scout.JobNum) bool {
-		return slices.ContainsFunc(today[candidate], func(past scout.ScoredJob) bool { return in.Jobs[past.Job].Employer == in.Jobs[job].Employer })
+		return slices.ContainsFunc(today[candidate], func(past scout.ScoredJob) bool {
+			return in.Jobs[past.Job].Employer == in.Jobs[job].Employer
+		})
 	}
 	for range 2 {
 		start := time.Now()
 		in.Offers = nil
 		for i, list := range run.shortlists {
 			recipients[list.Candidate] = i
-			in.Offers = append(in.Offers, slices.DeleteFunc(slices.Clone(list.Jobs), func(offer scout.ScoredJob) bool { return cooled(list.Candidate, offer.Job) }))
+			inCooldown := func(offer scout.ScoredJob) bool { return cooled(list.Candidate, offer.Job) }
+			in.Offers = append(in.Offers, slices.DeleteFunc(slices.Clone(list.Jobs), inCooldown))
 		}
 		plan := allocation.New(in)
 		if p.spreads {
 			unseen, audiences := w.unseen(p, day), map[scout.JobNum]scout.Audience{}
 			for _, job := range plan.Neglected(unseen) {
 				audience := run.audiences[job]
-				audience.Best = slices.DeleteFunc(slices.Clone(audience.Best), func(c scout.ScoredCandidate) bool { return cooled(c.Candidate, job) })
+				inCooldown := func(c scout.ScoredCandidate) bool { return cooled(c.Candidate, job) }
+				audience.Best = slices.DeleteFunc(slices.Clone(audience.Best), inCooldown)
 				audiences[job] = audience
 			}
 			plan.Spread(unseen, audiences, recipients)
+		} else {
+			p.planned += plan.Total()
+			p.withoutAuction += plan.BestFirstTotal()
 		}
 		var pairs []scout.Pair
 		for i, list := range run.shortlists {
@@ -195,23 +209,27 @@ func (w *week) coverage(p *policy) float64 {
 	return 100 * float64(reached) / float64(len(w.wide))
 }
 
-// simulate runs both policies for seven days, and tells of each day as it ends.
-func (w *week) simulate(t testing.TB, tell func(format string, args ...any)) (bestFirst, spreading *policy) {
-	bestFirst, spreading = &policy{reached: map[scout.JobNum]bool{}}, &policy{reached: map[scout.JobNum]bool{}, spreads: true}
+// simulate runs both policies for seven days, and reports each day as it ends.
+func (w *week) simulate(t testing.TB, report func(format string, args ...any)) (bestFirst, spreading *policy) {
+	bestFirst = &policy{reached: map[scout.JobNum]bool{}}
+	spreading = &policy{reached: map[scout.JobNum]bool{}, spreads: true}
 	for day := w.first; day < w.first+7; day++ {
-		pool, chunks, err := w.Build(&scout.Run{Date: day, FrozenAt: day.Start(w.settings.Zone).Add(3 * time.Hour), Settings: w.settings.MatchSettings()})
+		frozenAt := day.Start(w.settings.Zone).Add(3 * time.Hour)
+		pool, chunks, err := w.Build(&scout.Run{Date: day, FrozenAt: frozenAt, Settings: w.settings.MatchSettings()})
 		must(t, err)
 		run := w.match(t, pool, chunks, bestFirst.history)
 		w.mailDay(bestFirst, run, day)
 		if day == w.first {
-			tell("%d eligible pairs\n", w.pairs)
+			report("%d eligible pairs\n", w.pairs)
 		} else {
 			run = w.match(t, pool, chunks, spreading.history)
 		}
 		w.mailDay(spreading, run, day)
-		tell("%s of %d jobs, best-first has reached %.2f%% at a mean score of %.3f; spreading %.2f%% at %.3f, by placing %d of %d pairs; scoring took %.1f s, the slowest plan %.1f s\n",
-			day, len(w.wide), w.coverage(bestFirst), bestFirst.meanScore(), w.coverage(spreading), spreading.meanScore(), spreading.placed, spreading.pairs,
-			run.took.Seconds(), spreading.slowest.Seconds())
+		report("%s of %d jobs, best-first has reached %.2f%% at a mean score of %.3f\n",
+			day, len(w.wide), w.coverage(bestFirst), bestFirst.meanScore())
+		report("  spreading %.2f%% at %.3f, by placing %d of %d pairs\n",
+			w.coverage(spreading), spreading.meanScore(), spreading.placed, spreading.pairs)
+		report("  scoring took %.1f s, the slowest plan %.1f s\n", run.took.Seconds(), spreading.slowest.Seconds())
 	}
 	return bestFirst, spreading
 }
@@ -224,7 +242,8 @@ func TestAWeekOfSpreadingReachesNearlyEveryJob(t *testing.T) {
 		w.Jobs[i].Scout = scout.Conditions{}
 	}
 	bestFirst, spreading := w.simulate(t, t.Logf)
-	if got := w.coverage(spreading); got < 95 || got <= w.coverage(bestFirst) || spreading.meanScore() < 0.9*bestFirst.meanScore() {
+	got := w.coverage(spreading)
+	if got < 95 || got <= w.coverage(bestFirst) || spreading.meanScore() < 0.9*bestFirst.meanScore() {
 		t.Error("spreading must reach 95% of the jobs, which is more than best-first does, at 90% of its mean score")
 	}
 }
@@ -238,8 +257,10 @@ func BenchmarkWeek(b *testing.B) {
 		} else {
 			w.load(b, *folder)
 		}
-		bestFirst, spreading := w.simulate(b, func(format string, args ...any) { fmt.Fprintf(os.Stderr, format, args...) })
+		report := func(format string, args ...any) { fmt.Fprintf(os.Stderr, format, args...) }
+		bestFirst, spreading := w.simulate(b, report)
 		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(100*(float64(bestFirst.planned)/float64(bestFirst.withoutAuction)-1), "auction-%gain")
 		b.ReportMetric(w.coverage(bestFirst), "best-first-%reached")
 		b.ReportMetric(w.coverage(spreading), "spreading-%reached")
 		b.ReportMetric(bestFirst.meanScore(), "best-first-score")
