@@ -2,17 +2,19 @@ package scout
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// ListSeparators part the items of a list written as text. No company's id contains one.
+// ListSeparators separate the items of a list written as text. No company's id contains one.
 const ListSeparators = "|;,、｜；，､\n"
 
 // CheckCompanyID reports why trimmed text is not the id of one company.
 func CheckCompanyID(id string) error {
-	if id == "" || utf8.RuneCountInString(id) > MaxIDLength || strings.ContainsAny(id, ListSeparators) || strings.ContainsFunc(id, unicode.IsControl) {
+	badLength := id == "" || utf8.RuneCountInString(id) > MaxIDLength
+	if badLength || strings.ContainsAny(id, ListSeparators) || strings.ContainsFunc(id, unicode.IsControl) {
 		return errors.New("that is not the id of one company")
 	}
 	return nil
@@ -46,4 +48,22 @@ func (t CompanyTree) Covers(company string, named func(id string) bool) bool {
 type Affiliation struct {
 	CompanyID string
 	ParentID  string
+}
+
+var errCompanyCycle = errors.New("parent_id: the company would be its own ancestor")
+
+// Apply sets a company's parent, unless that would make a cycle, and reports what changed.
+func (t CompanyTree) Apply(a Affiliation) Outcome {
+	before := t[a.CompanyID]
+	if before == a.ParentID {
+		return Outcome{Change: Unchanged}
+	}
+	if slices.Contains(t.Lineage(a.ParentID), a.CompanyID) {
+		return Outcome{Change: Rejected, Err: errCompanyCycle}
+	}
+	t[a.CompanyID] = a.ParentID
+	if before == "" {
+		return Outcome{Change: Added}
+	}
+	return Outcome{Change: Updated}
 }

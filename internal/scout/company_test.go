@@ -12,3 +12,22 @@ func TestSeveralCompaniesAreNotOneID(t *testing.T) {
 		require.Error(t, CheckCompanyID(id), id)
 	}
 }
+
+func TestApplyingAnAffiliationNeverMakesACycle(t *testing.T) {
+	tree := CompanyTree{}
+	for _, step := range []struct {
+		Affiliation
+		want Change
+	}{
+		{Affiliation{"shop", "chain"}, Added},
+		{Affiliation{"chain", "group"}, Added},
+		{Affiliation{"shop", "chain"}, Unchanged},
+		{Affiliation{"group", "shop"}, Rejected},
+		{Affiliation{"group", "group"}, Rejected},
+		{Affiliation{"chain", ""}, Updated},
+		{Affiliation{"group", "shop"}, Added},
+	} {
+		require.Equal(t, step.want, tree.Apply(step.Affiliation).Change, step.Affiliation)
+	}
+	require.Equal(t, []string{"group", "shop", "chain"}, tree.Lineage("group"))
+}

@@ -15,11 +15,11 @@ const (
 // OptOut is one request or report that stops mail.
 type OptOut struct {
 	Subject
-	Reason OptOutReason
-	At     time.Time
+	Reason OptOutReason `db:"reason"`
+	At     time.Time    `db:"at"`
 }
 
-// Bars reports whether the opt-out stands against consent given at consentedAt.
+// Bars reports whether the opt-out still stops mail to someone who consented at consentedAt.
 func (o OptOut) Bars(consentedAt time.Time) bool {
 	return o.Reason != Unsubscribe || !consentedAt.After(o.At)
 }
@@ -27,15 +27,15 @@ func (o OptOut) Bars(consentedAt time.Time) bool {
 // Subject names whom an opt-out or exclusion is about: a candidate, an address, or both. It covers
 // everyone who shares an address with either.
 type Subject struct {
-	CandidateID string
+	CandidateID string `db:"candidate_id"`
 	// Address is in the form that the function Address returns.
-	Address string
+	Address string `db:"address"`
 }
 
 // Exclusion keeps one job, or all of a company's, from its subject.
 type Exclusion struct {
 	Subject
-	JobID     string
-	CompanyID string
-	Reason    string
+	JobID     string `db:"job_id"`
+	CompanyID string `db:"company_id"`
+	Reason    string `db:"reason"`
 }

@@ -24,7 +24,7 @@ func (s *Store) migrations() (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	nameCompanies := func(ctx context.Context, _ *sql.DB) error { return s.Companies.FillCompanyNames(ctx) }
+	nameCompanies := func(ctx context.Context, _ *sql.DB) error { return s.Companies.FillNames(ctx) }
 	codeReasons := func(ctx context.Context, _ *sql.DB) error { return s.Ledger.CodeReasons(ctx) }
 	return goose.NewProvider(goose.DialectMySQL, s.db.Pool().DB, files,
 		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: nameCompanies}, nil),
@@ -62,6 +62,7 @@ func (s *Store) lockMigrations(ctx context.Context) (unlock func(), err error) {
 		_ = conn.Close()
 	}
 	var locked bool
+	// This connection is idle while others migrate. If MySQL closed it, the lock would be lost.
 	if _, err = conn.ExecContext(ctx, `SET wait_timeout = 3600`); err == nil {
 		err = conn.GetContext(ctx, &locked, `SELECT GET_LOCK(`+name+`, 100)`)
 	}
@@ -89,9 +90,11 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 	case err != nil && !sqldb.IsMySQLError(err, sqldb.ErrNoSuchTable):
 		return fmt.Errorf("reaching MySQL: %w", err)
 	case have < want:
-		return fmt.Errorf("%w: it is at version %d and this scoutmail needs %d; run `scoutmail migrate`", ErrSchema, have, want)
+		return fmt.Errorf("%w: it is at version %d and this scoutmail needs %d; run `scoutmail migrate`",
+			ErrSchema, have, want)
 	case have > want:
-		return fmt.Errorf("%w: it is at version %d and this scoutmail knows only %d; use a newer release", ErrSchema, have, want)
+		return fmt.Errorf("%w: it is at version %d and this scoutmail knows only %d; use a newer release",
+			ErrSchema, have, want)
 	}
 	return nil
 }

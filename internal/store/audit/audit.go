@@ -12,26 +12,36 @@ import (
 
 // The sizes of the audit log's columns.
 const (
-	MaxActor  = 255
-	MaxObject = 255
-	MaxNote   = 1000
+	maxActor  = 255
+	maxObject = 255
+	maxNote   = 1000
 )
 
-var ErrNoActor = errors.New("the audit log needs the name of whoever does this")
+var errNoActor = errors.New("the audit log needs the name of whoever does this")
 
 // Staff says who does something by hand, and why.
 type Staff struct {
-	Actor, Note string
+	Actor string `db:"actor"`
+	Note  string `db:"note"`
 }
 
 // Add adds an entry to the audit log.
 func Add(ctx context.Context, db *sqldb.DB, by Staff, action string, who scout.Subject, object string) error {
+	subject := sqldb.Stmt(`SELECT ? AS candidate_id, ? AS address`, who.CandidateID, who.Address)
+	return AddEach(ctx, db, by, action, subject, object)
+}
+
+// AddEach adds an entry for each row of a query that selects candidate_id and address.
+func AddEach(
+	ctx context.Context, db *sqldb.DB, by Staff, action string, subjects sqldb.Statement, object string,
+) error {
 	if strings.TrimSpace(by.Actor) == "" {
-		return ErrNoActor
+		return errNoActor
 	}
-	_, err := db.ExecContext(ctx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note) VALUES (NOW(6), ?, ?, ?, ?, ?, ?)`,
-		sqldb.Clip(by.Actor, MaxActor), action, who.CandidateID, who.Address, sqldb.Clip(object, MaxObject), sqldb.Clip(by.Note, MaxNote))
-	return err
+	args := []any{sqldb.Clip(by.Actor, maxActor), action, sqldb.Clip(object, maxObject), sqldb.Clip(by.Note, maxNote)}
+	return sqldb.ExecIn(ctx, db, `INSERT INTO audit_log (at, actor, action, object, note, candidate_id, address)
+		SELECT NOW(6), ?, ?, ?, ?, candidate_id, address FROM (`+subjects.Text+`) subjects`,
+		append(args, subjects.Args...)...)
 }
 
 // Record adds to the audit log something that is done outside MySQL.
@@ -43,20 +53,21 @@ func (s *Store) Record(ctx context.Context, by Staff, action, object string) err
 type Entry struct {
 	Staff
 	scout.Subject
-	At             time.Time
-	Action, Object string
+	Seq    int64     `db:"seq" json:"-"`
+	At     time.Time `db:"at"`
+	Action string    `db:"action"`
+	Object string    `db:"object"`
 }
+
+const selectEntries = `SELECT seq, at, actor, action, candidate_id, address, object, note FROM audit_log `
 
 // EachAuditEntry visits the audit log, oldest first.
 func (s *Store) EachAuditEntry(ctx context.Context, visit func(Entry) error) error {
-	return sqldb.EachInOrder(ctx, s.db, func(e *Entry) []any {
-		return []any{&e.At, &e.Actor, &e.Action, &e.CandidateID, &e.Address, &e.Object, &e.Note}
-	}, visit, `SELECT seq, at, actor, action, candidate_id, address, object, note FROM audit_log WHERE TRUE`)
+	seqOf := func(e Entry) int64 { return e.Seq }
+	return sqldb.EachInOrder(ctx, s.db, sqldb.Stmt(selectEntries+`WHERE TRUE`), seqOf, visit)
 }
 
 // RecentAuditEntries returns up to limit entries of the audit log, newest first.
-func (s *Store) RecentAuditEntries(ctx context.Context, limit int) (entries []Entry, err error) {
-	err = s.db.SelectContext(ctx, &entries, `SELECT at, actor, action, candidate_id AS candidateid, address, object, note
-		FROM audit_log ORDER BY seq DESC LIMIT ?`, limit)
-	return entries, err
+func (s *Store) RecentAuditEntries(ctx context.Context, limit int) ([]Entry, error) {
+	return sqldb.Column[Entry](ctx, s.db, selectEntries+`ORDER BY seq DESC LIMIT ?`, limit)
 }

@@ -15,7 +15,7 @@ type CompanyName struct {
 	Name string `db:"company_name"`
 }
 
-// NoteCompanies makes companies known by their ids and names, so that blocks can mean them.
+// NoteCompanies stores the keys of companies' ids and names, by which a block that gives a name finds them.
 func NoteCompanies(ctx context.Context, db *sqldb.DB, companies []CompanyName) error {
 	insert := sqldb.NewBulk(ctx, db, `INSERT INTO company_names (company_id, name_key)`,
 		`ON DUPLICATE KEY UPDATE name_key = company_names.name_key`)
@@ -39,7 +39,8 @@ func NoteBlocks(ctx context.Context, db *sqldb.DB, names []string) error {
 	if err != nil {
 		return err
 	}
-	insert := sqldb.NewBulk(ctx, db, `INSERT INTO blocked_names (name, name_key)`, `ON DUPLICATE KEY UPDATE name = blocked_names.name`)
+	insert := sqldb.NewBulk(ctx, db, `INSERT INTO blocked_names (name, name_key)`,
+		`ON DUPLICATE KEY UPDATE name = blocked_names.name`)
 	for _, name := range unknown {
 		if key := scout.CompanyKey(name); key != "" {
 			insert.Add(name, key)
@@ -56,7 +57,8 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 	}
 	delete(unknown, "")
 	for page := range slices.Chunk(slices.Collect(maps.Keys(unknown)), sqldb.BatchRows) {
-		known, err := sqldb.Column[string](ctx, db, `SELECT company_id FROM company_names WHERE company_id IN (?)`, page)
+		known, err := sqldb.Column[string](ctx, db,
+			`SELECT company_id FROM company_names WHERE company_id IN (?)`, page)
 		if err != nil {
 			return nil, err
 		}
@@ -67,13 +69,14 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 	return slices.Sorted(maps.Keys(unknown)), nil
 }
 
-// BlockMeanings returns what every block that is no company's id means now.
+// BlockMeanings returns the companies that each block refers to, for the blocks that are not a company's id.
 func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) {
 	return blockMeanings(ctx, s.db, ``)
 }
 
 func blockMeanings(ctx context.Context, db *sqldb.DB, where string, args ...any) (scout.BlockMeanings, error) {
-	rows, err := sqldb.Column[CompanyName](ctx, db, `SELECT company_id, name AS company_name FROM block_meanings `+where, args...)
+	const query = `SELECT company_id, name AS company_name FROM block_meanings `
+	rows, err := sqldb.Column[CompanyName](ctx, db, query+where, args...)
 	meanings := scout.BlockMeanings{}
 	for _, row := range rows {
 		meanings[row.Name] = append(meanings[row.Name], row.ID)
@@ -99,7 +102,7 @@ func AddMeanings(ctx context.Context, db *sqldb.DB, boxes map[string]*scout.Mail
 	return err
 }
 
-// Unmatched returns the distinct blocks that are neither a company's id nor plainly mean a company.
+// Unmatched returns the distinct blocks that match neither a company's id nor the key of its name.
 func (s *Store) Unmatched(ctx context.Context, names []string) (unmatched []string, err error) {
 	unknown, err := withoutKnownIDs(ctx, s.db, names)
 	if err != nil {
@@ -127,8 +130,8 @@ func (s *Store) Unmatched(ctx context.Context, names []string) (unmatched []stri
 // UnmatchedBlock is a block that covers no company that is known.
 type UnmatchedBlock struct{ CandidateID, Company string }
 
-// UnmatchedBlocks returns those of current records and of exclusions. It leaves out current employers, most of
-// which never have a job here.
+// UnmatchedBlocks returns the unmatched blocks of current candidates and of exclusions. It leaves out
+// candidates' current employers, since most of those never have a job here.
 func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
 	type blocker struct {
 		ID     string           `db:"id"`
@@ -136,7 +139,8 @@ func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
 	}
 	blockers, err := sqldb.Column[blocker](ctx, s.db, `SELECT c.id, v.blocked_companies FROM candidates c
 		JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision WHERE v.blocked_companies <> ''
-		UNION SELECT candidate_id, company_id FROM exclusions e WHERE company_id <> '' AND `+sqldb.InForce("e")+` ORDER BY id`)
+		UNION SELECT candidate_id, company_id FROM exclusions e
+		WHERE company_id <> '' AND `+sqldb.InForce("e")+` ORDER BY id`)
 	if err != nil {
 		return nil, err
 	}
@@ -156,10 +160,12 @@ func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
 	return blocks, err
 }
 
-// StoredBlocks returns the blocks and employers in some candidates' versions and exclusions.
+// StoredBlocks returns the blocks and employers in the candidate versions and exclusions that two WHERE
+// clauses select. An empty clause selects all.
 func StoredBlocks(ctx context.Context, db *sqldb.DB, versions, exclusions string, args ...any) ([]string, error) {
-	lists, err := sqldb.Column[sqldb.ListColumn](ctx, db, `SELECT CONCAT(company_id, '\n', blocked_companies) FROM candidate_versions `+
-		versions+` UNION SELECT company_id FROM exclusions `+exclusions, args...)
+	query := `SELECT CONCAT(company_id, '\n', blocked_companies) FROM candidate_versions ` + versions + `
+		UNION SELECT company_id FROM exclusions ` + exclusions
+	lists, err := sqldb.Column[sqldb.ListColumn](ctx, db, query, args...)
 	return slices.Concat(lists...), err
 }
 
@@ -169,11 +175,12 @@ func DropUnusedBlocks(names []string) sqldb.Statement {
 		AND NOT EXISTS (SELECT 1 FROM company_names known WHERE known.company_id = b.name)
 		AND NOT EXISTS (SELECT 1 FROM exclusions e WHERE e.company_id = b.name)
 		AND NOT EXISTS (SELECT 1 FROM candidate_versions v WHERE v.company_id = b.name
-			OR INSTR(CONCAT('\n', v.blocked_companies, '\n'), CONCAT('\n', b.name, '\n')))`, append(names, sqldb.Nobody))
+			OR INSTR(CONCAT('\n', v.blocked_companies, '\n'), CONCAT('\n', b.name, '\n')))`,
+		append(names, sqldb.Nobody))
 }
 
-// FillCompanyNames is a migration: it gives keys to the companies and blocks that are stored.
-func (s *Store) FillCompanyNames(ctx context.Context) error {
+// FillNames is a migration: it gives keys to the companies and blocks that are stored.
+func (s *Store) FillNames(ctx context.Context) error {
 	db := s.db
 	companies, err := sqldb.Column[CompanyName](ctx, db, `SELECT company_id, company_name FROM job_versions
 		UNION SELECT company_id, '' FROM company_parents UNION SELECT parent_id, '' FROM company_parents`)

@@ -2,11 +2,8 @@ package companies
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
@@ -18,21 +15,26 @@ func (s *Store) CompanyParents(ctx context.Context, revision int64) (scout.Compa
 	return Parents(ctx, s.db, revision)
 }
 
+// Parents returns how companies are grouped as of a revision, inside another part's transaction.
 func Parents(ctx context.Context, db *sqldb.DB, revision int64) (scout.CompanyTree, error) {
+	return readTree(ctx, db, `SELECT company_id, parent_id FROM company_parents
+		WHERE revision <= ? AND until_revision > ?`, revision, revision)
+}
+
+func readTree(ctx context.Context, db *sqldb.DB, query string, args ...any) (scout.CompanyTree, error) {
+	type link struct {
+		Company string `db:"company_id"`
+		Parent  string `db:"parent_id"`
+	}
 	tree := scout.CompanyTree{}
-	err := sqldb.EachRow(ctx, db, func(rows *sqlx.Rows) error {
-		var company, parent string
-		err := rows.Scan(&company, &parent)
-		tree[company] = parent
-		return err
-	}, `SELECT company_id, parent_id FROM company_parents WHERE revision <= ? AND until_revision > ?`, revision, revision)
+	err := sqldb.Each(ctx, db, func(l link) { tree[l.Company] = l.Parent }, query, args...)
 	return tree, err
 }
 
-var errCompanyCycle = errors.New("parent_id: the company would be its own ancestor")
-
 // PutAffiliations sets the parents of distinct companies, in order, and returns the outcome for each.
-func (s *Store) PutAffiliations(ctx context.Context, mode imports.Mode, affiliations []scout.Affiliation) ([]scout.Outcome, error) {
+func (s *Store) PutAffiliations(
+	ctx context.Context, mode imports.Mode, affiliations []scout.Affiliation,
+) ([]scout.Outcome, error) {
 	outcomes := make([]scout.Outcome, len(affiliations))
 	err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
 		tree, err := Parents(ctx, db, next)
@@ -41,19 +43,10 @@ func (s *Store) PutAffiliations(ctx context.Context, mode imports.Mode, affiliat
 		}
 		changed := scout.CompanyTree{}
 		for i, a := range affiliations {
-			switch before := tree[a.CompanyID]; {
-			case before == a.ParentID:
-				outcomes[i] = scout.Outcome{Change: scout.Unchanged}
-				continue
-			case slices.Contains(tree.Lineage(a.ParentID), a.CompanyID):
-				outcomes[i] = scout.Outcome{Change: scout.Rejected, Err: errCompanyCycle}
-				continue
-			case before == "":
-				outcomes[i] = scout.Outcome{Change: scout.Added}
-			default:
-				outcomes[i] = scout.Outcome{Change: scout.Updated}
+			outcomes[i] = tree.Apply(a)
+			if change := outcomes[i].Change; change == scout.Added || change == scout.Updated {
+				changed[a.CompanyID] = a.ParentID
 			}
-			tree[a.CompanyID], changed[a.CompanyID] = a.ParentID, a.ParentID
 		}
 		if len(changed) == 0 {
 			return false, nil
@@ -63,10 +56,11 @@ func (s *Store) PutAffiliations(ctx context.Context, mode imports.Mode, affiliat
 	return outcomes, err
 }
 
+// WriteParents replaces the parents of some companies from a revision on. An empty parent ends a company's link.
 func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents scout.CompanyTree) error {
 	companies := slices.Sorted(maps.Keys(parents))
-	err := sqldb.ExecIn(ctx, db, `UPDATE company_parents SET until_revision = ? WHERE company_id IN (?) AND until_revision = ?`,
-		revision, companies, sqldb.StillCurrent)
+	err := sqldb.ExecIn(ctx, db, `UPDATE company_parents SET until_revision = ?
+		WHERE company_id IN (?) AND until_revision = ?`, revision, companies, sqldb.StillCurrent)
 	if err != nil {
 		return err
 	}
@@ -86,18 +80,10 @@ func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents sco
 
 // Ancestry returns the part of the current tree of companies that lies above the given ones.
 func (s *Store) Ancestry(ctx context.Context, companies []string) (scout.CompanyTree, error) {
-	var links []struct {
-		Company string `db:"company_id"`
-		Parent  string `db:"parent_id"`
-	}
-	err := sqldb.SelectIn(ctx, s.db, &links, `WITH RECURSIVE above AS (
+	companies = append([]string{sqldb.Nobody}, companies...)
+	return readTree(ctx, s.db, `WITH RECURSIVE above AS (
 			SELECT company_id, parent_id FROM company_parents WHERE company_id IN (?) AND until_revision = ?
 			UNION SELECT p.company_id, p.parent_id FROM above
 			JOIN company_parents p ON p.company_id = above.parent_id AND p.until_revision = ?
-		) SELECT company_id, parent_id FROM above`, append([]string{sqldb.Nobody}, companies...), sqldb.StillCurrent, sqldb.StillCurrent)
-	tree := scout.CompanyTree{}
-	for _, link := range links {
-		tree[link.Company] = link.Parent
-	}
-	return tree, err
+		) SELECT company_id, parent_id FROM above`, companies, sqldb.StillCurrent, sqldb.StillCurrent)
 }

@@ -3,7 +3,6 @@ package consent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"scoutmail/internal/scout"
@@ -15,7 +14,8 @@ import (
 
 const (
 	maxHoldCause = 1000
-	SelectHolds  = `SELECT seq, candidate_id AS candidateid, address, kind, awaits, cause, at FROM holds h `
+	// SelectHolds starts a query whose rows are scout.Hold.
+	SelectHolds = `SELECT seq, candidate_id, address, kind, awaits, cause, at FROM holds h `
 )
 
 // ErrNotHeld reports that there is no hold to lift.
@@ -23,21 +23,25 @@ var ErrNotHeld = errors.New("there is no such hold")
 
 // PlaceHolds stores holds that each name an id or an address, and returns them as stored. A hold on an address
 // becomes one on each candidate who has it. A rejected candidate who has no record cannot be mailed, and gets none.
-func (s *Store) PlaceHolds(ctx context.Context, mode imports.Mode, asked []scout.Hold) (placed []scout.Hold, err error) {
+func (s *Store) PlaceHolds(ctx context.Context, mode imports.Mode, asked []scout.Hold) ([]scout.Hold, error) {
+	var placed []scout.Hold
 	for batch := range slices.Chunk(asked, sqldb.BatchRows) {
 		var holds []scout.Hold
 		err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
-			holds, err = forgotten.Remembered(ctx, db, batch, func(h *scout.Hold) *scout.Subject { return &h.Subject })
+			subjectOf := func(h *scout.Hold) *scout.Subject { return &h.Subject }
+			remembered, err := forgotten.Remembered(ctx, db, batch, subjectOf)
 			if err != nil {
 				return false, err
 			}
-			if holds, err = tieToCandidates(ctx, db, holds); err != nil {
+			if holds, err = tieToCandidates(ctx, db, remembered); err != nil {
 				return false, err
 			}
-			insert := sqldb.NewBulk(ctx, db, `INSERT INTO holds (candidate_id, address, kind, awaits, cause, at, revision)`,
+			insert := sqldb.NewBulk(ctx, db,
+				`INSERT INTO holds (candidate_id, address, kind, awaits, cause, at, revision)`,
 				`AS new ON DUPLICATE KEY UPDATE cause = new.cause, revision = new.revision`)
 			for _, h := range holds {
-				insert.Add(h.CandidateID, h.Address, string(h.Kind), h.Awaits, sqldb.Clip(h.Cause, maxHoldCause), h.At, next-1)
+				cause := sqldb.Clip(h.Cause, maxHoldCause)
+				insert.Add(h.CandidateID, h.Address, string(h.Kind), h.Awaits, cause, h.At, next-1)
 			}
 			return false, insert.Flush()
 		})
@@ -49,14 +53,14 @@ func (s *Store) PlaceHolds(ctx context.Context, mode imports.Mode, asked []scout
 	return placed, nil
 }
 
-// tieToCandidates gives holds the ids of the candidates whom they are about, so that a new address escapes none.
+// tieToCandidates gives each hold the id of its candidate, so that the hold stays after a change of address.
 func tieToCandidates(ctx context.Context, db *sqldb.DB, asked []scout.Hold) (tied []scout.Hold, err error) {
 	ids, addresses := []string{sqldb.Nobody}, []string{sqldb.Nobody}
 	for _, h := range asked {
 		ids, addresses = append(ids, h.CandidateID), append(addresses, h.Address)
 	}
 	// An id that only mail history names has no address.
-	known, err := sqldb.Column[scout.Subject](ctx, db, `SELECT id AS candidateid, address FROM candidates
+	known, err := sqldb.Column[scout.Subject](ctx, db, `SELECT id AS candidate_id, address FROM candidates
 		WHERE (id IN (?) OR address IN (?)) AND address <> ''`, ids, addresses)
 	matching := map[scout.Subject][]string{}
 	for _, who := range known {
@@ -81,10 +85,11 @@ func tieToCandidates(ctx context.Context, db *sqldb.DB, asked []scout.Hold) (tie
 
 // Holds returns up to limit holds, newest first, and how many there are in all.
 func (s *Store) Holds(ctx context.Context, limit int) (holds []scout.Hold, total int, err error) {
-	if holds, err = sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`ORDER BY seq DESC LIMIT ?`, limit); err != nil {
+	if err := s.db.GetContext(ctx, &total, `SELECT COUNT(*) FROM holds`); err != nil {
 		return nil, 0, err
 	}
-	return holds, total, s.db.GetContext(ctx, &total, `SELECT COUNT(*) FROM holds`)
+	holds, err = sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`ORDER BY seq DESC LIMIT ?`, limit)
+	return holds, total, err
 }
 
 // RecordHolds returns the holds that rejected rows of candidates have put on any of the ids.
@@ -93,22 +98,26 @@ func (s *Store) RecordHolds(ctx context.Context, ids []string) ([]scout.Hold, er
 	if err := s.db.GetContext(ctx, &anyHold, `SELECT EXISTS (SELECT 1 FROM holds)`); err != nil || !anyHold {
 		return nil, err
 	}
-	return sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = 'candidates' AND candidate_id IN (?)`, append(ids, sqldb.Nobody))
+	return sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = 'candidates' AND candidate_id IN (?)`,
+		append(ids, sqldb.Nobody))
 }
 
 // AnsweredHolds returns the holds of opt-outs or exclusions whose awaited row has been imported.
 func (s *Store) AnsweredHolds(ctx context.Context, kind scout.HoldKind) ([]scout.Hold, error) {
 	// An opt-out that was known before the rejection may be an older one, which consent has lifted. Likewise, a
 	// bounce stays behind when the candidate moves, so it answers only a rejected bounce.
-	const optOut = `o.revision > h.revision AND o.source IN ('import', 'list') AND (o.reason <> 'bounce' OR h.awaits = 'bounce')`
-	answered := `EXISTS (SELECT 1 FROM optouts o WHERE o.candidate_id = h.candidate_id AND h.candidate_id <> '' AND ` + optOut + `)
+	const optOut = `o.revision > h.revision AND o.source IN ('import', 'list')
+		AND (o.reason <> 'bounce' OR h.awaits = 'bounce')`
+	answered := `EXISTS (SELECT 1 FROM optouts o
+			WHERE o.candidate_id = h.candidate_id AND h.candidate_id <> '' AND ` + optOut + `)
 		OR EXISTS (SELECT 1 FROM optouts o WHERE o.address = h.address AND h.address <> '' AND ` + optOut + `)
 		OR EXISTS (SELECT 1 FROM candidates c JOIN optouts o ON o.address = c.address
 			WHERE c.id = h.candidate_id AND c.address <> '' AND ` + optOut + `)`
 	if kind == scout.HoldExclusion {
-		answered = `EXISTS (SELECT 1 FROM exclusions e WHERE e.candidate_id = h.candidate_id AND e.until_revision = ` +
-			fmt.Sprint(sqldb.StillCurrent) + ` AND IF(h.awaits = '', e.revision > h.revision AND e.source = 'import',
-			h.awaits IN (e.job_id, e.company_id)))`
+		answered = `EXISTS (SELECT 1 FROM exclusions e
+			WHERE e.candidate_id = h.candidate_id AND ` + sqldb.InForce("e") + `
+			AND IF(h.awaits = '', e.revision > h.revision AND e.source = 'import',
+				h.awaits IN (e.job_id, e.company_id)))`
 	}
 	return sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = ? AND (`+answered+`)`, kind)
 }
@@ -123,7 +132,7 @@ func (s *Store) EndHolds(ctx context.Context, seqs []int64) error {
 	return nil
 }
 
-// LiftHolds ends every hold that covers someone, on an operator's word.
+// LiftHolds ends every hold that covers someone, at an operator's request.
 func (s *Store) LiftHolds(ctx context.Context, by audit.Staff, who scout.Subject) error {
 	return s.audited(ctx, by, "lift-hold", &who, "", func(tx *sqldb.DB, _ int64) (bool, error) {
 		h, err := HouseholdOf(ctx, tx, who)
@@ -134,7 +143,7 @@ func (s *Store) LiftHolds(ctx context.Context, by audit.Staff, who scout.Subject
 	})
 }
 
-// LiftHoldsOfKind ends every hold of one kind, on an operator's word.
+// LiftHoldsOfKind ends every hold of one kind, at an operator's request.
 func (s *Store) LiftHoldsOfKind(ctx context.Context, by audit.Staff, kind scout.HoldKind) error {
 	return s.db.InTx(ctx, func(tx *sqldb.DB) error {
 		if err := deleteHolds(ctx, tx, `kind = ?`, kind); err != nil {

@@ -6,14 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
-
-// fromList marks an imported opt-out that came with no time, and was given that of its import.
-const fromList Source = "list"
 
 // undatedOptOuts gives a time to opt-outs that have none, and knows those that an earlier list has stored.
 type undatedOptOuts struct {
@@ -22,7 +17,7 @@ type undatedOptOuts struct {
 	addresses map[string]string
 	// consents has the latest consent of each candidate id alone, and of each address alone.
 	consents map[scout.Subject]time.Time
-	// listed has the latest time that was given to each opt-out, which is the key with no time.
+	// listed has the latest time that an import gave to each opt-out. The keys' own times are zero.
 	listed map[scout.OptOut]time.Time
 }
 
@@ -57,34 +52,23 @@ func nonEmpty(values []string) []string {
 	return append(slices.DeleteFunc(values, func(value string) bool { return value == "" }), sqldb.Nobody)
 }
 
-// datedSubject is a row of the queries here.
-type datedSubject struct {
-	CandidateID string             `db:"candidate_id"`
-	Address     string             `db:"address"`
-	Reason      scout.OptOutReason `db:"reason"`
-	At          time.Time          `db:"at"`
-}
-
 func (u *undatedOptOuts) readConsents(ctx context.Context, db *sqldb.DB, ids, addresses []string) error {
 	const consents = ` MAX(v.consented_at) AS at FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num
 		WHERE v.consented_at IS NOT NULL `
-	return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var row datedSubject
-		err := rows.StructScan(&row)
-		u.consents[scout.Subject{CandidateID: row.CandidateID, Address: row.Address}] = row.At.UTC()
-		return err
+	type consent struct {
+		scout.Subject
+		At time.Time `db:"at"`
+	}
+	return sqldb.Each(ctx, db, func(c consent) {
+		u.consents[c.Subject] = c.At.UTC()
 	}, `SELECT c.id AS candidate_id, '' AS address,`+consents+`AND c.id IN (?) GROUP BY c.id
 		UNION ALL SELECT '', c.address,`+consents+`AND c.address IN (?) GROUP BY c.address`, ids, addresses)
 }
 
 func (u *undatedOptOuts) readListed(ctx context.Context, db *sqldb.DB, ids, addresses []string) error {
 	const listed = `SELECT candidate_id, address, reason, at FROM optouts WHERE source = ? `
-	return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var row datedSubject
-		err := rows.StructScan(&row)
-		who := scout.Subject{CandidateID: row.CandidateID, Address: row.Address}
-		u.add(scout.OptOut{Subject: who, Reason: row.Reason}, row.At.UTC())
-		return err
+	return sqldb.Each(ctx, db, func(o scout.OptOut) {
+		u.add(scout.OptOut{Subject: o.Subject, Reason: o.Reason}, o.At.UTC())
 	}, listed+`AND candidate_id IN (?) UNION ALL `+listed+`AND candidate_id = '' AND address IN (?) ORDER BY at`,
 		fromList, ids, fromList, addresses)
 }
@@ -96,8 +80,8 @@ func (u *undatedOptOuts) add(o scout.OptOut, at time.Time) {
 	u.listed[o] = at
 }
 
-// date returns a time at which the opt-out stands against all stored consent. That is the time which it was
-// given before, if that still stands, so that a list which is imported every night adds nothing.
+// date returns a time that no stored consent is later than. It prefers the time that the opt-out was
+// given before, so that a list which is imported every night adds nothing.
 func (u *undatedOptOuts) date(o scout.OptOut) time.Time {
 	consented := slices.MaxFunc([]time.Time{
 		u.consents[scout.Subject{CandidateID: o.CandidateID}],

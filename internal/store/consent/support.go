@@ -46,7 +46,8 @@ func (s *Store) SupportUnsuppress(ctx context.Context, by audit.Staff, who scout
 		if err != nil {
 			return false, err
 		}
-		lifted, err := sqldb.Changes(ctx, tx, `UPDATE optouts SET until_revision = ? WHERE `+covering+` AND reason <> 'unsubscribe' AND until_revision = ?`,
+		lifted, err := sqldb.Changes(ctx, tx, `UPDATE optouts SET until_revision = ?
+			WHERE `+covering+` AND reason <> 'unsubscribe' AND until_revision = ?`,
 			next, h.Ids, h.Addresses, sqldb.StillCurrent)
 		if err == nil && !lifted {
 			err = ErrNotSuppressed

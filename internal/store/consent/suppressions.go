@@ -12,10 +12,10 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// SuppressionFilter chooses among the bounces and complaints that are in force. A field that is zero leaves none out.
+// SuppressionFilter chooses among the bounces and complaints that are in force. A zero field matches all.
 type SuppressionFilter struct {
 	Reason scout.OptOutReason
-	// Slot keeps those of the addresses that this slot was the last to try before they were suppressed.
+	// Slot matches an address if this slot was the last to try it before it was suppressed.
 	Slot *scout.Slot
 	// Since is included, and Until is not.
 	Since, Until time.Time
@@ -43,7 +43,8 @@ func (f SuppressionFilter) where() sqldb.Statement {
 	}
 	if f.Slot != nil {
 		// A redrive can make an old slot the last to try. Its mail then failed as the address was suppressed.
-		and(`EXISTS (SELECT 1 FROM deliveries d WHERE d.slot_id = ? AND d.address = optouts.address AND d.attempts > 0)
+		and(`EXISTS (SELECT 1 FROM deliveries d
+				WHERE d.slot_id = ? AND d.address = optouts.address AND d.attempts > 0)
 			AND ? = (SELECT s.id FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id
 				WHERE d.address = optouts.address AND d.attempts > 0 AND s.opened_at <= optouts.at
 				ORDER BY d.state = 'failed' AND d.changed_at >= optouts.at DESC, s.opened_at DESC LIMIT 1)`,
@@ -73,12 +74,12 @@ func (f SuppressionFilter) String() string {
 // EachSuppression visits bounces and complaints in the order in which they came in.
 func (s *Store) EachSuppression(ctx context.Context, filter SuppressionFilter, visit func(Notice) error) error {
 	where := filter.where()
-	return sqldb.EachInOrder(ctx, s.db, (*Notice).columns, visit, selectOptOuts+where.Text, where.Args...)
+	return s.eachNotice(ctx, visit, selectOptOuts+where.Text, where.Args...)
 }
 
 // LiftSuppressions lifts what EachSuppression would visit, enters each in the audit log, and returns how many.
-func (s *Store) LiftSuppressions(ctx context.Context, by audit.Staff, filter SuppressionFilter) (lifted int, err error) {
-	where := filter.where()
+func (s *Store) LiftSuppressions(ctx context.Context, by audit.Staff, filter SuppressionFilter) (int, error) {
+	where, lifted := filter.where(), 0
 	// Pages keep the revision lock short, so that people's opt-outs do not wait.
 	for last := int64(0); ; {
 		page, err := sqldb.Column[int64](ctx, s.db,
@@ -98,14 +99,9 @@ func (s *Store) LiftSuppressions(ctx context.Context, by audit.Staff, filter Sup
 
 func liftSuppressions(ctx context.Context, tx *sqldb.DB, next int64, by audit.Staff, filter SuppressionFilter,
 	page []int64) (bool, error) {
-	if strings.TrimSpace(by.Actor) == "" {
-		return false, audit.ErrNoActor
-	}
 	const inForce = ` WHERE seq IN (?) AND until_revision = ?`
-	if err := sqldb.ExecIn(ctx, tx, `INSERT INTO audit_log (at, actor, action, candidate_id, address, object, note)
-		SELECT NOW(6), ?, 'unsuppress', candidate_id, address, ?, ? FROM optouts`+inForce,
-		sqldb.Clip(by.Actor, audit.MaxActor), sqldb.Clip(filter.String(), audit.MaxObject), sqldb.Clip(by.Note, audit.MaxNote),
-		page, sqldb.StillCurrent); err != nil {
+	subjects := sqldb.Stmt(`SELECT candidate_id, address FROM optouts`+inForce, page, sqldb.StillCurrent)
+	if err := audit.AddEach(ctx, tx, by, "unsuppress", subjects, filter.String()); err != nil {
 		return false, err
 	}
 	return sqldb.Changes(ctx, tx, `UPDATE optouts SET until_revision = ?`+inForce, next, page, sqldb.StillCurrent)

@@ -10,7 +10,8 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// copyOf holds where the row c is a copy that carryChoices made of the row o. It repeats all but the candidate.
+// copyOf is true if the row c is a copy of the row o. When a candidate leaves an address, an import copies the
+// refusals about that address under the candidate's id. A copy repeats all the other columns.
 const copyOf = `c.address = o.address AND o.address <> '' AND c.at = o.at AND c.source = o.source
 	AND c.reason = o.reason AND c.seq > o.seq AND c.revision > o.revision AND c.until_revision = o.until_revision`
 
@@ -57,7 +58,8 @@ func (s *Store) undo(ctx context.Context, who scout.Subject, r refusal) error {
 		if err != nil || len(rows) == 0 {
 			return false, err
 		}
-		return sqldb.Changes(ctx, tx, `UPDATE `+r.table+` SET until_revision = ?, undone = TRUE WHERE seq IN (?)`, next, rows)
+		return sqldb.Changes(ctx, tx, `UPDATE `+r.table+` SET until_revision = ?, undone = TRUE
+			WHERE seq IN (?)`, next, rows)
 	})
 }
 
@@ -74,7 +76,8 @@ func (s *Store) PageChoicesOf(ctx context.Context, who scout.Subject) (choices P
 	whose := undoableBy(who)
 	where := ` WHERE o.until_revision = ? AND ` + whose.Text
 	args := append([]any{sqldb.StillCurrent}, whose.Args...)
-	if choices.Unsubscribes, err = sqldb.Column[time.Time](ctx, s.db, `SELECT at FROM optouts o`+where, args...); err != nil {
+	choices.Unsubscribes, err = sqldb.Column[time.Time](ctx, s.db, `SELECT at FROM optouts o`+where, args...)
+	if err != nil {
 		return choices, err
 	}
 	choices.Blocks, err = sqldb.Column[string](ctx, s.db, `SELECT company_id FROM exclusions o`+where, args...)

@@ -15,25 +15,25 @@ const zerofillFlag = 64
 
 var errDriverChanged = errors.New("this build's MySQL driver does not tell which columns are ZEROFILL")
 
-// feedColumn knows how to spell a column's values as MySQL's own client shows them.
-type feedColumn struct {
-	// width is that to which a ZEROFILL number is padded.
+// column knows how to format a column's values as MySQL's own client shows them.
+type column struct {
+	// width is the number of digits to which a ZEROFILL number is padded.
 	width int
 	isBit bool
-	// zone is the offset in which a TIMESTAMP is spelled.
+	// zone is the offset in which a TIMESTAMP is written.
 	zone string
 }
 
 // describeColumns reads the definitions of a result's columns. The server sends a ZEROFILL value as 0042, but
 // the driver parses every integer, and has no method for a column's flags or width. So they are read by
-// reflection, which serves any statement, where a wrapping SELECT with a CAST would not serve a CALL.
-func describeColumns(rows driver.Rows, offset string) ([]feedColumn, error) {
+// reflection. Wrapping the query in a SELECT with a CAST would not work for a CALL.
+func describeColumns(rows driver.Rows, offset string) ([]column, error) {
 	types, hasTypes := rows.(driver.RowsColumnTypeDatabaseTypeName)
 	definitions := structField(structField(reflect.Indirect(reflect.ValueOf(rows)), "rs"), "columns")
 	if !hasTypes || definitions.Kind() != reflect.Slice {
 		return nil, errDriverChanged
 	}
-	columns := make([]feedColumn, definitions.Len())
+	columns := make([]column, definitions.Len())
 	for i := range columns {
 		flags, width := structField(definitions.Index(i), "flags"), structField(definitions.Index(i), "length")
 		if !flags.CanUint() || !width.CanUint() {
@@ -59,8 +59,8 @@ func structField(of reflect.Value, name string) reflect.Value {
 	return of.FieldByName(name)
 }
 
-// spell returns a value as text, and NULL as empty.
-func (c feedColumn) spell(value driver.Value) string {
+// format returns a value as text, and NULL as empty.
+func (c column) format(value driver.Value) string {
 	switch v := value.(type) {
 	case nil:
 		return ""

@@ -12,22 +12,22 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// feedPatience is how long either side of a query may be silent: the server while it sorts,
+// silenceLimit is how long either side of a query may be silent: the server while it sorts,
 // or the importer while it writes.
-const feedPatience = 15 * time.Minute
+const silenceLimit = 15 * time.Minute
 
-// feedListBytes is above the size of any row that can be imported.
-const feedListBytes = 16 << 20
+// maxListBytes is above the size of any row that can be imported.
+const maxListBytes = 16 << 20
 
 // Result is the result of a query on a platform's own database, as text.
 type Result struct {
-	conn    feedConn
+	conn    driverConn
 	rows    driver.Rows
-	columns []feedColumn
+	columns []column
 }
 
-// feedConn is the driver's own connection, since database/sql hides the column definitions that a Feed needs.
-type feedConn interface {
+// driverConn is the driver's own connection, since database/sql hides the column definitions that a Result needs.
+type driverConn interface {
 	driver.Conn
 	driver.ExecerContext
 	driver.QueryerContext
@@ -41,7 +41,7 @@ func Open(ctx context.Context, dsn, query string, zone *time.Location) (*Result,
 		return nil, fmt.Errorf("the DSN is not of the form user:password@tcp(host:port)/database: %w", err)
 	}
 	cfg.ParseTime, cfg.MultiStatements, cfg.AllowAllFiles, cfg.Logger = false, false, false, &mysql.NopLogger{}
-	cfg.Timeout, cfg.ReadTimeout = cmp.Or(cfg.Timeout, 10*time.Second), cmp.Or(cfg.ReadTimeout, feedPatience)
+	cfg.Timeout, cfg.ReadTimeout = cmp.Or(cfg.Timeout, 10*time.Second), cmp.Or(cfg.ReadTimeout, silenceLimit)
 	// A TINYINT(1) may hold a code such as 2, which must not turn into true.
 	if err := cfg.Apply(mysql.TinyInt1IsBool(false)); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func Open(ctx context.Context, dsn, query string, zone *time.Location) (*Result,
 	}
 	f := &Result{}
 	var usable bool
-	if f.conn, usable = conn.(feedConn); !usable {
+	if f.conn, usable = conn.(driverConn); !usable {
 		return nil, errors.Join(errDriverChanged, conn.Close())
 	}
 	if err := f.start(ctx, query, time.Now().In(zone).Format("-07:00")); err != nil {
@@ -69,7 +69,8 @@ func (f *Result) start(ctx context.Context, query, offset string) (err error) {
 	for _, setup := range []string{
 		`SET NAMES utf8mb4`,
 		// GROUP_CONCAT would otherwise cut a list of blocked companies at 1,024 bytes, with only a warning.
-		fmt.Sprintf(`SET time_zone = '%s', net_write_timeout = %.0f, group_concat_max_len = %d`, offset, feedPatience.Seconds(), feedListBytes),
+		fmt.Sprintf(`SET time_zone = '%s', net_write_timeout = %.0f, group_concat_max_len = %d`,
+			offset, silenceLimit.Seconds(), maxListBytes),
 		`SET SESSION TRANSACTION READ ONLY`,
 	} {
 		if _, err := f.conn.ExecContext(ctx, setup, nil); err != nil {
@@ -99,7 +100,7 @@ func (f *Result) Next() ([]string, error) {
 	}
 	texts := make([]string, len(values))
 	for i, value := range values {
-		texts[i] = f.columns[i].spell(value)
+		texts[i] = f.columns[i].format(value)
 	}
 	return texts, nil
 }

@@ -5,17 +5,14 @@ import (
 	"crypto/sha256"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// Whatever writes an id, an address or a candidate's number asks here first, under the lock that it writes under.
-// That is what keeps an import, a plan or an old opt-out link from bringing a forgotten person back.
-
+// IDDigest is what is kept of a forgotten candidate's id.
 func IDDigest(id string) []byte { return digestOf("id:" + id) }
 
+// AddressDigest is what is kept of a forgotten address.
 func AddressDigest(address string) []byte { return digestOf("address:" + address) }
 
 func digestOf(text string) []byte {
@@ -23,38 +20,36 @@ func digestOf(text string) []byte {
 	return sum[:]
 }
 
-// AddressIsForgotten is addressDigest in SQL, for a row of candidates.
-const AddressIsForgotten = `EXISTS (SELECT 1 FROM forgotten WHERE digest = CAST(UNHEX(SHA2(CONCAT('address:', address), 256)) AS BINARY(32)))`
+// AddressIsForgotten is an SQL condition on a row of candidates. It must hash as AddressDigest does.
+const AddressIsForgotten = `EXISTS (SELECT 1 FROM forgotten
+	WHERE digest = CAST(UNHEX(SHA2(CONCAT('address:', address), 256)) AS BINARY(32)))`
 
 // WithoutForgotten returns the subjects with every forgotten id and address made empty.
 func (s *Store) WithoutForgotten(ctx context.Context, subjects []scout.Subject) ([]scout.Subject, error) {
 	return Without(ctx, s.db, subjects)
 }
 
+// Without empties every forgotten id and address in a copy of subjects, inside another part's transaction.
 func Without(ctx context.Context, db *sqldb.DB, subjects []scout.Subject) ([]scout.Subject, error) {
 	var anyone bool
-	if err := sqlx.GetContext(ctx, db, &anyone, `SELECT EXISTS (SELECT 1 FROM forgotten)`); err != nil || !anyone {
+	if err := db.GetContext(ctx, &anyone, `SELECT EXISTS (SELECT 1 FROM forgotten)`); err != nil || !anyone {
 		return subjects, err
 	}
 	subjects = slices.Clone(subjects)
 	for page := range slices.Chunk(subjects, sqldb.BatchRows) {
-		digests, found := make([][]byte, 0, 2*len(page)), map[string]bool{}
+		digests := make([][]byte, 0, 2*len(page))
 		for _, who := range page {
 			digests = append(digests, IDDigest(who.CandidateID), AddressDigest(who.Address))
 		}
-		if err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-			var digest string
-			err := rows.Scan(&digest)
-			found[digest] = true
-			return err
-		}, `SELECT digest FROM forgotten WHERE digest IN (?)`, digests); err != nil {
+		found, err := lookUp(ctx, db, digests)
+		if err != nil {
 			return nil, err
 		}
 		for i := range page {
-			if found[string(digests[2*i])] {
+			if _, forgotten := found[string(digests[2*i])]; forgotten {
 				page[i].CandidateID = ""
 			}
-			if found[string(digests[2*i+1])] {
+			if _, forgotten := found[string(digests[2*i+1])]; forgotten {
 				page[i].Address = ""
 			}
 		}
@@ -62,7 +57,7 @@ func Without(ctx context.Context, db *sqldb.DB, subjects []scout.Subject) ([]sco
 	return subjects, nil
 }
 
-// Remembered applies withoutForgotten to the subject of each item, and leaves out those that then name nobody.
+// Remembered applies Without to the subject of each item, and leaves out those that then name nobody.
 func Remembered[T any](ctx context.Context, db *sqldb.DB, items []T, subject func(*T) *scout.Subject) ([]T, error) {
 	subjects := make([]scout.Subject, len(items))
 	for i := range items {
@@ -79,9 +74,11 @@ func Remembered[T any](ctx context.Context, db *sqldb.DB, items []T, subject fun
 	return kept, err
 }
 
-// ReviseAbout is revise for a change about one subject. It takes what is forgotten out of who, and does
-// nothing if that leaves nobody.
-func ReviseAbout(ctx context.Context, db *sqldb.DB, who *scout.Subject, change func(tx *sqldb.DB, next int64) (bool, error)) error {
+// ReviseAbout is DB.Revise for a change about one subject. It empties the forgotten id or address in who, and
+// does nothing if neither is left.
+func ReviseAbout(
+	ctx context.Context, db *sqldb.DB, who *scout.Subject, change func(tx *sqldb.DB, next int64) (bool, error),
+) error {
 	return db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
 		left, err := Without(ctx, tx, []scout.Subject{*who})
 		if err != nil || left[0] != *who && left[0] == (scout.Subject{}) {
@@ -92,31 +89,41 @@ func ReviseAbout(ctx context.Context, db *sqldb.DB, who *scout.Subject, change f
 	})
 }
 
-// Between returns the numbers of the forgotten from first to last.
+// Between returns the numbers of forgotten candidates, from first to last inclusive.
 func Between(ctx context.Context, db *sqldb.DB, first, last scout.CandidateNum) (map[scout.CandidateNum]bool, error) {
-	nums := map[scout.CandidateNum]bool{}
-	return nums, sqldb.EachRow(ctx, db, func(rows *sqlx.Rows) error {
-		var num scout.CandidateNum
-		err := rows.Scan(&num)
-		nums[num] = true
-		return err
-	}, `SELECT candidate FROM erasures WHERE candidate BETWEEN ? AND ?`, first, last)
+	nums, err := sqldb.Column[scout.CandidateNum](ctx, db,
+		`SELECT candidate FROM erasures WHERE candidate BETWEEN ? AND ?`, first, last)
+	set := make(map[scout.CandidateNum]bool, len(nums))
+	for _, num := range nums {
+		set[num] = true
+	}
+	return set, err
 }
 
-// NumbersOf returns the numbers that those of the ids that are forgotten used to have.
+// NumbersOf returns the candidate number that each forgotten id had. It leaves out the other ids.
 func NumbersOf(ctx context.Context, db *sqldb.DB, ids []string) (map[string]uint32, error) {
-	digests, idOf, nums := make([][]byte, len(ids)), make(map[string]string, len(ids)), map[string]uint32{}
+	digests := make([][]byte, len(ids))
 	for i, id := range ids {
 		digests[i] = IDDigest(id)
-		idOf[string(digests[i])] = id
 	}
-	return nums, sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var (
-			digest string
-			num    uint32
-		)
-		err := rows.Scan(&digest, &num)
-		nums[idOf[digest]] = num
-		return err
-	}, `SELECT digest, candidate FROM forgotten WHERE digest IN (?)`, digests)
+	found, err := lookUp(ctx, db, digests)
+	nums := map[string]uint32{}
+	for i, id := range ids {
+		if num, forgotten := found[string(digests[i])]; forgotten {
+			nums[id] = num
+		}
+	}
+	return nums, err
+}
+
+// lookUp returns the candidate number of each digest that is stored.
+func lookUp(ctx context.Context, db *sqldb.DB, digests [][]byte) (map[string]uint32, error) {
+	type row struct {
+		Digest    string `db:"digest"`
+		Candidate uint32 `db:"candidate"`
+	}
+	found := map[string]uint32{}
+	err := sqldb.Each(ctx, db, func(r row) { found[r.Digest] = r.Candidate },
+		`SELECT digest, candidate FROM forgotten WHERE digest IN (?)`, digests)
+	return found, err
 }

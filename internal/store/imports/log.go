@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -78,20 +76,24 @@ func (s *Store) Imports(ctx context.Context, limit int) ([]Import, error) {
 	return sqldb.Column[Import](ctx, s.db, selectImports+`ORDER BY id DESC LIMIT ?`, limit)
 }
 
+// ImportByID returns one import, or sqldb.ErrNotFound.
 func ImportByID(ctx context.Context, db *sqldb.DB, id int64) (found Import, err error) {
-	err = sqlx.GetContext(ctx, db, &found, selectImports+`WHERE id = ?`, id)
+	err = db.GetContext(ctx, &found, selectImports+`WHERE id = ?`, id)
 	return found, sqldb.NotFound(err, fmt.Sprint("import ", id))
 }
 
-// logRevision notes that the import wrote a revision. It fails once an undo has begun, which would miss it.
+// logRevision notes that the import wrote a revision. It fails once an undo has begun, because the undo would
+// miss this revision.
 func logRevision(ctx context.Context, tx *sqldb.DB, importID, revision int64) error {
-	logged, err := sqldb.Changes(ctx, tx, `UPDATE imports SET first_revision = IF(first_revision = 0, ?, first_revision),
-		last_revision = ? WHERE id = ? AND `+notUndone, revision, revision, importID)
+	logged, err := sqldb.Changes(ctx, tx, `UPDATE imports
+		SET first_revision = IF(first_revision = 0, ?, first_revision), last_revision = ?
+		WHERE id = ? AND `+notUndone, revision, revision, importID)
 	if err != nil {
 		return err
 	}
 	if !logged {
 		return errors.New("the import was undone while it ran")
 	}
-	return sqldb.ExecIn(ctx, tx, `INSERT INTO import_revisions (import_id, revision) VALUES (?, ?)`, importID, revision)
+	return sqldb.ExecIn(ctx, tx, `INSERT INTO import_revisions (import_id, revision) VALUES (?, ?)`,
+		importID, revision)
 }

@@ -22,8 +22,10 @@ var (
 	DryRun = Mode{dryRun: true}
 )
 
-// ReviseIn is revise for an import. A dry run reads without the lock, and its writes go nowhere.
-func ReviseIn(ctx context.Context, db *sqldb.DB, mode Mode, change func(db *sqldb.DB, next int64) (bool, error)) error {
+// ReviseIn is DB.Revise for an import. A dry run reads without the lock, and its writes go nowhere.
+func ReviseIn(
+	ctx context.Context, db *sqldb.DB, mode Mode, change func(db *sqldb.DB, next int64) (bool, error),
+) error {
 	if mode == DryRun {
 		_, err := change(db.DryRun(), sqldb.StillCurrent-1)
 		return err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -18,16 +16,13 @@ func (s *Store) RecordPull(ctx context.Context, kind string, began time.Time) er
 
 // Pulls returns, by kind, when the latest complete read of each source began.
 func (s *Store) Pulls(ctx context.Context) (map[string]time.Time, error) {
+	type pull struct {
+		Kind string    `db:"kind"`
+		At   time.Time `db:"pulled_at"`
+	}
 	pulls := map[string]time.Time{}
-	return pulls, sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			kind string
-			at   time.Time
-		)
-		err := rows.Scan(&kind, &at)
-		pulls[kind] = at
-		return err
-	}, `SELECT kind, pulled_at FROM source_pulls`)
+	err := sqldb.Each(ctx, s.db, func(p pull) { pulls[p.Kind] = p.At }, `SELECT kind, pulled_at FROM source_pulls`)
+	return pulls, err
 }
 
 // RefusedImports returns the latest refusal of each of the named sources, unless a good import has followed it.

@@ -14,7 +14,7 @@ const (
 	statementValues = 30_000
 )
 
-// Bulk gathers rows into multi-row statements. After an error it does nothing, and flush reports it.
+// Bulk gathers rows into multi-row statements. After an error it does nothing, and Flush reports it.
 type Bulk struct {
 	ctx        context.Context
 	db         *DB
@@ -31,8 +31,8 @@ func NewBulk(ctx context.Context, db *DB, head, tail string) *Bulk {
 	return &Bulk{ctx: ctx, db: db, head: head, tail: tail}
 }
 
-// Add writes numbers and bytes into the statement itself. MySQL reads bytes over twice as fast in hex as
-// escaped or as a prepared statement's values, and the driver passes on a statement with no placeholder unread.
+// Add adds a row. Numbers and bytes are written into the statement itself, because MySQL reads bytes over twice
+// as fast in hex as in any other form, and the driver does not scan a statement that has no placeholder.
 func (b *Bulk) Add(row ...any) {
 	b.rows = append(b.rows, ",("...)
 	for _, value := range row {
@@ -42,15 +42,21 @@ func (b *Bulk) Add(row ...any) {
 		case []byte:
 			b.rows = append(appendBytes(b.rows, v), ',')
 		case string:
-			b.rows, b.values, b.textBytes = append(b.rows, "?,"...), append(b.values, v), b.textBytes+len(v)
+			b.addPlaceholder(v)
+			b.textBytes += len(v)
 		default:
-			b.rows, b.values = append(b.rows, "?,"...), append(b.values, v)
+			b.addPlaceholder(v)
 		}
 	}
 	b.rows[len(b.rows)-1] = ')'
 	if len(b.rows)+b.textBytes >= StatementBytes || len(b.values) >= statementValues {
 		b.err = b.Flush()
 	}
+}
+
+func (b *Bulk) addPlaceholder(value any) {
+	b.rows = append(b.rows, "?,"...)
+	b.values = append(b.values, value)
 }
 
 func appendBytes(text, data []byte) []byte {
@@ -60,6 +66,7 @@ func appendBytes(text, data []byte) []byte {
 	return append(hex.AppendEncode(append(text, "x'"...), data), '\'')
 }
 
+// Flush sends the rows that are waiting, and returns the first error so far.
 func (b *Bulk) Flush() error {
 	if b.err == nil && len(b.rows) > 0 {
 		_, b.err = b.db.ExecContext(b.ctx, b.head+" VALUES "+string(b.rows[1:])+" "+b.tail, b.values...)

@@ -9,8 +9,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// These types carry the nouns' fields to and from their columns.
-
+// ListColumn reads a list that is stored with one item on each line.
 type ListColumn []string
 
 func (l *ListColumn) Scan(src any) error {
@@ -24,6 +23,7 @@ func (l *ListColumn) Scan(src any) error {
 	return nil
 }
 
+// ListValue is what ListColumn reads.
 func ListValue(items []string) string { return strings.Join(items, "\n") }
 
 // TimeColumn reads NULL as the zero time.
@@ -36,8 +36,10 @@ func (t *TimeColumn) Scan(src any) error {
 	return err
 }
 
+// TimeValue writes the zero time as NULL.
 func TimeValue(t time.Time) sql.NullTime { return sql.NullTime{Time: t, Valid: !t.IsZero()} }
 
+// DateColumn reads a DATE.
 type DateColumn scout.Date
 
 func (d *DateColumn) Scan(src any) error {
@@ -47,8 +49,10 @@ func (d *DateColumn) Scan(src any) error {
 	return err
 }
 
+// OptColumn reads NULL as a missing value.
 func OptColumn[T comparable](o *scout.Opt[T]) *sql.Null[T] { return (*sql.Null[T])(o) }
 
+// OptValue writes a missing value as NULL.
 func OptValue[T comparable](o scout.Opt[T]) sql.Null[T] { return sql.Null[T](o) }
 
 // JobsColumn reads packed jobs.
@@ -60,7 +64,7 @@ func (j *JobsColumn) Scan(src any) error {
 	return nil
 }
 
-// Clip cuts text to fit a column.
+// Clip cuts text to at most limit bytes, and never inside a character.
 func Clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 )
 
+// Only returns the result of a query that finds one row at most, or ErrNotFound.
 func Only[T any](found []*T, err error, what string) (*T, error) {
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// passingErrors are MySQL's numbers for trouble that is no fault of the statement.
-var passingErrors = []uint16{
+// temporaryErrors are MySQL's numbers for errors that the statement did not cause.
+var temporaryErrors = []uint16{
 	1040, // too many connections
 	1053, // shutting down
 	1205, // lock wait timeout
@@ -20,9 +20,9 @@ var passingErrors = []uint16{
 	4031, // disconnected while idle
 }
 
-// IsOutage reports whether err means that MySQL is away or busy, so that the same call may succeed later.
+// IsOutage reports whether err means that MySQL is down or busy, so that the same call may succeed later.
 func IsOutage(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) ||
-		slices.ContainsFunc(passingErrors, func(number uint16) bool { return IsMySQLError(err, number) })
+		slices.ContainsFunc(temporaryErrors, func(number uint16) bool { return IsMySQLError(err, number) })
 }

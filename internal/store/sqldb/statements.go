@@ -3,29 +3,28 @@ package sqldb
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 )
 
+// InForce returns the condition that nothing has replaced or lifted the row of this alias.
 func InForce(row string) string { return fmt.Sprint(row, ".until_revision = ", StillCurrent) }
 
-// BatchRows is how many records share a transaction, and so the revision lock.
+// BatchRows is how many records one transaction writes. It bounds how long the revision lock is held.
 const BatchRows = 4000
 
 // ListPage is how many rows are read at a time, so that a slow reader holds no query open.
 const ListPage = 5000
 
-// EachInOrder pages through a query that selects seq first and ends in a condition.
-func EachInOrder[R any](ctx context.Context, db *DB, columns func(*R) []any, visit func(R) error, query string, args ...any) error {
+// EachInOrder visits the rows of a query in the order of their column seq, which seqOf returns. It reads a page
+// at a time. The query must end in a WHERE clause.
+func EachInOrder[R any](ctx context.Context, db *DB, query Statement, seqOf func(R) int64, visit func(R) error) error {
 	var last int64
 	for {
-		var page []R
-		if err := EachRow(ctx, db, func(rows *sqlx.Rows) error {
-			var row R
-			err := rows.Scan(append([]any{&last}, columns(&row)...)...)
-			page = append(page, row)
-			return err
-		}, query+` AND seq > ? ORDER BY seq LIMIT ?`, append(args, last, ListPage)...); err != nil {
+		args := append(slices.Clone(query.Args), last, ListPage)
+		page, err := Column[R](ctx, db, query.Text+` AND seq > ? ORDER BY seq LIMIT ?`, args...)
+		if err != nil {
 			return err
 		}
 		for _, row := range page {
@@ -36,10 +35,11 @@ func EachInOrder[R any](ctx context.Context, db *DB, columns func(*R) []any, vis
 		if len(page) < ListPage {
 			return nil
 		}
+		last = seqOf(page[len(page)-1])
 	}
 }
 
-// Nobody is no id or address. It keeps the list of an IN (?) from being empty.
+// Nobody equals no id or address. SQL forbids an empty list in IN (?), so lists that may be empty include it.
 const Nobody = "\n"
 
 // PageRows bounds the mails that one transaction changes, and so how long other slots' claims wait.
@@ -51,6 +51,7 @@ type Statement struct {
 	Args []any
 }
 
+// Stmt returns a Statement.
 func Stmt(text string, args ...any) Statement { return Statement{text, args} }
 
 // Changes runs a statement in which slices stand for lists, and reports whether it changed any row.
@@ -83,12 +84,14 @@ func ExecAll(ctx context.Context, db *DB, statements ...Statement) error {
 	return nil
 }
 
-// Column reads a query of one column, in which a slice argument stands for the list of an IN (?).
+// Column returns a query's rows, as single values or as structs with db tags. A slice argument stands for the
+// list of an IN (?).
 func Column[T any](ctx context.Context, db *DB, query string, args ...any) (values []T, err error) {
 	err = SelectIn(ctx, db, &values, query, args...)
 	return values, err
 }
 
+// SelectIn is Column for a destination that exists.
 func SelectIn[T any](ctx context.Context, db *DB, into *[]T, query string, args ...any) error {
 	query, args, err := sqlx.In(query, args...)
 	if err != nil {
@@ -96,6 +99,18 @@ func SelectIn[T any](ctx context.Context, db *DB, into *[]T, query string, args 
 	}
 	*into = []T{}
 	return sqlx.SelectContext(ctx, db, into, query, args...)
+}
+
+// Each visits a query's rows as structs with db tags, and holds only one at a time.
+func Each[R any](ctx context.Context, db *DB, visit func(R), query string, args ...any) error {
+	return EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
+		var row R
+		if err := rows.StructScan(&row); err != nil {
+			return err
+		}
+		visit(row)
+		return nil
+	}, query, args...)
 }
 
 // EachRow calls scan for every row of a query.
@@ -113,7 +128,7 @@ func EachRow(ctx context.Context, db *DB, scan func(*sqlx.Rows) error, query str
 	return rows.Err()
 }
 
-// EachRowIn is eachRow for a query in which a slice argument stands for the list of an IN (?).
+// EachRowIn is EachRow for a query in which a slice argument stands for the list of an IN (?).
 func EachRowIn(ctx context.Context, db *DB, scan func(*sqlx.Rows) error, query string, args ...any) error {
 	query, args, err := sqlx.In(query, args...)
 	if err != nil {

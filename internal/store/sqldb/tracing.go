@@ -21,7 +21,7 @@ func openDB(connector driver.Connector) *sql.DB {
 	if !tracing.On() {
 		return sql.OpenDB(connector)
 	}
-	return otelsql.OpenDB(connector, otelsql.WithSpanNameFormatter(spanName), otelsql.WithSpanOptions(otelsql.SpanOptions{
+	options := otelsql.SpanOptions{
 		DisableQuery: true, DisableErrSkip: true, OmitConnResetSession: true, OmitRows: true,
 		SpanFilter: func(ctx context.Context, _ otelsql.Method, _ string, _ []driver.NamedValue) bool {
 			return tracing.Within(ctx)
@@ -31,7 +31,8 @@ func openDB(connector driver.Connector) *sql.DB {
 			_, fromServer := errors.AsType[*mysql.MySQLError](err)
 			return !fromServer
 		},
-	}))
+	}
+	return otelsql.OpenDB(connector, otelsql.WithSpanNameFormatter(spanName), otelsql.WithSpanOptions(options))
 }
 
 func spanName(_ context.Context, method otelsql.Method, statement string) string {

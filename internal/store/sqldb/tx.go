@@ -18,6 +18,7 @@ const (
 // StillCurrent is the until_revision of a row that nothing has replaced.
 const StillCurrent int64 = math.MaxInt64
 
+// IsMySQLError reports whether the server answered with the error of this number.
 func IsMySQLError(err error, number uint16) bool {
 	var mysqlErr *mysql.MySQLError
 	return errors.As(err, &mysqlErr) && mysqlErr.Number == number

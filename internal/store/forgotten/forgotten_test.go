@@ -1,0 +1,40 @@
+package forgotten_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/store/storetest"
+	"scoutmail/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
+	ctx, db := t.Context(), storetest.Open(t)
+	gone := scout.Subject{CandidateID: "gone", Address: "gone@example.com"}
+	kept := scout.Subject{CandidateID: "kept", Address: "kept@example.com"}
+	require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{{ID: gone.CandidateID, Email: gone.Address}}))
+	_, err := db.Retention.BeginForgetting(ctx, "support", gone.CandidateID)
+	require.NoError(t, err)
+
+	subjects := []scout.Subject{gone, kept, {CandidateID: "gone", Address: kept.Address}, {Address: "kept"}}
+	left, err := db.Forgotten.WithoutForgotten(ctx, subjects)
+	require.NoError(t, err)
+	require.Equal(t, []scout.Subject{{}, kept, {Address: kept.Address}, {Address: "kept"}}, left)
+	require.Equal(t, gone, subjects[0], "the argument is not changed")
+
+	require.NoError(t, db.Consent.Unsubscribe(ctx, gone, consent.FromPage))
+	batch := []scout.OptOut{{Subject: gone, Reason: scout.Complaint}, {Subject: kept, Reason: scout.Complaint}}
+	_, err = db.Consent.ImportOptOuts(ctx, imports.Write, batch)
+	require.NoError(t, err)
+	var stored []scout.Subject
+	err = db.Consent.EachOptOut(ctx, sqldb.StillCurrent-1, func(o scout.OptOut) { stored = append(stored, o.Subject) })
+	require.NoError(t, err)
+	require.Equal(t, []scout.Subject{kept}, stored)
+}

@@ -1,0 +1,35 @@
+package store_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func TestOnlyThisReleasesSchemaIsAccepted(t *testing.T) {
+	ctx, dsn := t.Context(), testbed.MySQL(t)
+	db, err := store.Open(dsn)
+	require.NoError(t, err)
+	defer db.Close()
+	require.ErrorContains(t, db.CheckSchema(ctx), "run `scoutmail migrate`")
+
+	var deploys errgroup.Group
+	for range 2 {
+		deploys.Go(func() error { return db.Migrate(ctx) })
+	}
+	require.NoError(t, deploys.Wait())
+
+	direct, err := sqldb.Connect(dsn, nil)
+	require.NoError(t, err)
+	defer direct.Pool().Close()
+	_, err = direct.ExecContext(ctx, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	require.NoError(t, err)
+	require.ErrorContains(t, db.CheckSchema(ctx), "use a newer release")
+}
