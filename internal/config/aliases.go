@@ -25,7 +25,8 @@ func (m *Match) readAliases() (err error) {
 		return fmt.Errorf("aliases_file: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), scout.MaxAliasBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, scout.MaxAliasBytes+1))
 	if err != nil {
 		return fmt.Errorf("aliases_file: %w", err)
 	}

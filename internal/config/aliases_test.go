@@ -41,7 +41,8 @@ func TestBadAliasFilesNameTheirCause(t *testing.T) {
 		chain += fmt.Sprintf("n%d, n%d\n", n, n+1)
 	}
 	for content, cause := range map[string]string{
-		"a, b\nk8s kubernetes": "line 2", "a => b, c": "has an =", "a, *": "no letter", "\x89\x63, b": "not UTF-8", chain: "21 names",
+		"a, b\nk8s kubernetes": "line 2", "a => b, c": "has an =", "a, *": "no letter", "\x89\x63, b": "not UTF-8",
+		chain:                            "21 names",
 		"a, " + strings.Repeat("b", 101): "longer than", strings.Repeat("a, b\n", 30_000): "larger than 128 KiB",
 	} {
 		if _, err := aliasesOf(t, content); err == nil || !strings.Contains(err.Error(), cause) {

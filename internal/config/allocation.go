@@ -19,12 +19,17 @@ type Allocation struct {
 
 func (a *Allocation) declare(flags *pflag.FlagSet) {
 	flags.Float64Var(&a.minScore, "min-score", 0, "lowest score, from 0 to 100, at which a job is mailed")
-	flags.BoolVar(&a.SpreadExposure, "spread-exposure", true, "find a place in some mail for jobs that have reached nobody for a week")
-	flags.DurationVar(&a.LastRunMaxAge, "last-run-max-age", 48*time.Hour, "oldest run that mail --from-last-run may send from")
+	flags.BoolVar(&a.SpreadExposure, "spread-exposure", true,
+		"find a place in some mail for jobs that have reached nobody for a week")
+	flags.DurationVar(&a.LastRunMaxAge, "last-run-max-age", 48*time.Hour,
+		"oldest run that mail --from-last-run may send from")
 }
 
 func (a *Allocation) validate() error {
-	return errors.Join(within("min_score", a.minScore, 0, 100), within("last_run_max_age", a.LastRunMaxAge, time.Second, 7*24*time.Hour))
+	return errors.Join(
+		within("min_score", a.minScore, 0, 100),
+		within("last_run_max_age", a.LastRunMaxAge, time.Second, 7*24*time.Hour),
+	)
 }
 
 // MinScore returns the lowest score at which a job is mailed.

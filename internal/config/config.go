@@ -20,11 +20,14 @@ type Settings struct {
 	// Local reports that no connection setting was given, so the local stack's are in use.
 	Local bool
 
-	Services   Services
-	Match      Match
-	Mail       Mail
-	Serve      Serve
-	Keeping    Keeping
+	Services Services
+	Match    Match
+	Mail     Mail
+	Serve    Serve
+	Keeping  struct {
+		Pull
+		Retention
+	}
 	Observe    Observe
 	Console    Console
 	Allocation Allocation
@@ -49,7 +52,8 @@ func (s *Settings) sections() []section {
 		&s.Mail,
 		&s.Allocation,
 		&s.Serve,
-		&s.Keeping,
+		&s.Keeping.Pull,
+		&s.Keeping.Retention,
 		&s.Console,
 		&s.Observe,
 	}
@@ -60,8 +64,10 @@ func New() *Settings {
 	s := &Settings{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
 	s.flags.SortFlags = false
 	s.flags.StringVar(&s.Home, "home", defaultHome(), "folder of the local stack")
-	s.flags.StringVar(&s.File, "config", "", "settings file (default: scoutmail.toml in the current folder, or else in the home)")
-	parsedVar(s.flags, &s.Zone, "time-zone", "Asia/Tokyo", "zone of every date, slot and time written without one", time.LoadLocation)
+	s.flags.StringVar(&s.File, "config", "",
+		"settings file (default: scoutmail.toml in the current folder, or else in the home)")
+	parsedVar(s.flags, &s.Zone, "time-zone", "Asia/Tokyo",
+		"zone of every date, slot and time written without one", time.LoadLocation)
 	for _, section := range s.sections() {
 		section.declare(s.flags)
 	}

@@ -21,8 +21,10 @@ type Console struct {
 }
 
 func (c *Console) declare(flags *pflag.FlagSet) {
-	parsedVar(flags, &c.URL, "console-url", "", "URL at which operators reach the console, if by a name (default: console-addr)", parseOrigin)
-	flags.StringVar(&c.Password, "console-password", "", "password of the console (default: only the links of `scoutmail login` sign in)")
+	parsedVar(flags, &c.URL, "console-url", "",
+		"URL at which operators reach the console, if by a name (default: console-addr)", parseOrigin)
+	flags.StringVar(&c.Password, "console-password", "",
+		"password of the console (default: only the links of `scoutmail login` sign in)")
 }
 
 func (c *Console) validate() error {

@@ -87,15 +87,20 @@ func (s *Settings) Environ(environ []string) []string {
 
 func flagName(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "-")) }
 
-// aboutTheProgram matches what others put under our prefix: deploy scripts, and Kubernetes for any
-// service named after us. All else that is not a setting is taken for a misspelt one.
-var aboutTheProgram = regexp.MustCompile(`^(BIN|BINARY|IMAGE|TAG|VERSION)=|^(\w+_)?(SERVICE_HOST=|SERVICE_PORT|PORT_\d+_|PORT=tcp://)`)
+// foreignVariable matches the variables with our prefix that deploy scripts set, or that Kubernetes sets for a
+// service named scoutmail. Any other unknown variable with our prefix is reported as a misspelt setting.
+var foreignVariable = regexp.MustCompile(
+	`^(BIN|BINARY|IMAGE|TAG|VERSION)=|^(\w+_)?(SERVICE_HOST=|SERVICE_PORT|PORT_\d+_|PORT=tcp://)`)
 
 func (s *Settings) loadEnv(environ []string) error {
 	for _, entry := range environ {
 		key, text, _ := strings.Cut(entry, "=")
 		name, ours := strings.CutPrefix(key, envPrefix)
-		if text == "" || ours && aboutTheProgram.MatchString(name+"="+text) || !ours && !slices.Contains(temporalSettings, flagName(key)) {
+		isSetting := slices.Contains(temporalSettings, flagName(key))
+		if ours {
+			isSetting = !foreignVariable.MatchString(name + "=" + text)
+		}
+		if text == "" || !isSetting {
 			continue
 		}
 		if err := s.supply(Value{flagName(name), text}); err != nil {

@@ -46,22 +46,30 @@ type Mail struct {
 
 func (m *Mail) declare(flags *pflag.FlagSet) {
 	parsedVar(flags, &m.MatchAt, "match-at", "03:00", "time of the scheduled daily match", scout.ParseTimeOfDay)
-	parsedVar(flags, &m.Slots, "slots", "morning=08:00,evening=18:00", "the day's mail slots and their times", parseSlots)
+	parsedVar(flags, &m.Slots, "slots", "morning=08:00,evening=18:00",
+		"the day's mail slots and their times", parseSlots)
 	flags.DurationVar(&m.SlotValidity, "slot-validity", 3*time.Hour, "how long after its start a slot may still send")
-	parsedVar(flags, &m.QuietHours, "quiet-hours", "22:00-07:00", "hours in which no mail goes out, or none", parseQuietHours)
-	parsedVar(flags, &m.BlackoutDates, "blackout-dates", "", "days on which no mail goes out, comma-separated", parseDates)
+	parsedVar(flags, &m.QuietHours, "quiet-hours", "22:00-07:00",
+		"hours in which no mail goes out, or none", parseQuietHours)
+	parsedVar(flags, &m.BlackoutDates, "blackout-dates", "",
+		"days on which no mail goes out, comma-separated", parseDates)
 	flags.IntVar(&m.JobsPerMail, "jobs-per-mail", 3, "most jobs in one mail")
 	flags.Float64Var(&m.HoldFactor, "hold-factor", 2,
-		"hold a slot whose run has this many times more or fewer eligible pairs than recent runs suggest; 0 never holds")
+		"hold a slot whose run has this many times more or fewer eligible pairs than recent runs suggest; "+
+			"0 never holds")
 
 	flags.IntVar(&m.Connections, "smtp-connections", 32, "most connections that one worker opens to the relay")
-	flags.IntVar(&m.DomainConnections, "domain-connections", 0, "most of those that one recipient domain may use (default: half)")
+	flags.IntVar(&m.DomainConnections, "domain-connections", 0,
+		"most of those that one recipient domain may use (default: half)")
 	flags.Float64Var(&m.SendRate, "send-rate", 0, "most mails a second, from all workers together (default: no limit)")
-	flags.DurationVar(&m.RetryDelay, "retry-delay", 5*time.Second, "wait after a mail is first deferred; it doubles each time")
-	flags.DurationVar(&m.SMTPTimeout, "smtp-timeout", 30*time.Second, "wait for each SMTP step; the final reply gets four times as long")
+	flags.DurationVar(&m.RetryDelay, "retry-delay", 5*time.Second,
+		"wait after a mail is first deferred; it doubles each time")
+	flags.DurationVar(&m.SMTPTimeout, "smtp-timeout", 30*time.Second,
+		"wait for each SMTP step; the final reply gets four times as long")
 	flags.StringVar(&m.SMTPCAFile, "smtp-ca-file", "", "PEM certificates to trust for the relay, besides the system's")
 	flags.StringVar(&m.SMTPHelloName, "smtp-hello-name", "", "name given in EHLO (default: this host's)")
-	flags.StringVar(&m.TestRelay, "test-relay", "", "URL of a relay that reaches no real people, so its first slot is not held")
+	flags.StringVar(&m.TestRelay, "test-relay", "",
+		"URL of a relay that reaches no real people, so its first slot is not held")
 
 	flags.StringVar(&m.SenderName, "sender-name", "", "the platform's name, in From and the footer")
 	flags.StringVar(&m.SenderEmail, "sender-email", "", "address that mail is sent from")
@@ -71,9 +79,11 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.Secret, "secret", "", "key that signs opt-out links; the same for every worker and server")
 	flags.StringVar(&m.DKIMDomain, "dkim-domain", "", "domain of the DKIM signature (default: the sender's)")
 	flags.StringVar(&m.DKIMSelector, "dkim-selector", "", "selector of the DKIM key")
-	flags.StringVar(&m.DKIMKeyFile, "dkim-key-file", "", "PEM file of the DKIM private key (default: mail is not signed)")
+	flags.StringVar(&m.DKIMKeyFile, "dkim-key-file", "",
+		"PEM file of the DKIM private key (default: mail is not signed)")
 	flags.StringVar(&m.Templates, "templates", "", "folder of templates that replace the built-in ones")
-	flags.StringVar(&m.JobLink, "job-link", "", "template of each job's link, from {{.URL}}, {{.JobID}} and {{.ScoutID}} (default: the job's url)")
+	flags.StringVar(&m.JobLink, "job-link", "",
+		"template of each job's link, from {{.URL}}, {{.JobID}} and {{.ScoutID}} (default: the job's url)")
 }
 
 func (m *Mail) validate() error {
@@ -98,7 +108,8 @@ func (m *Mail) validate() error {
 func (m *Mail) CheckSender() error {
 	var unset []string
 	for _, value := range []Value{
-		{"sender-name", m.SenderName}, {"sender-email", m.SenderEmail}, {"sender-postal-address", m.SenderPostalAddress},
+		{"sender-name", m.SenderName}, {"sender-email", m.SenderEmail},
+		{"sender-postal-address", m.SenderPostalAddress},
 		{"sender-contact", m.SenderContact}, {"public-url", m.PublicURL}, {"secret", m.Secret},
 	} {
 		if strings.TrimSpace(value.Text) == "" {
@@ -106,7 +117,8 @@ func (m *Mail) CheckSender() error {
 		}
 	}
 	if len(unset) > 0 {
-		return fmt.Errorf("every mail must name its sender and link to an opt-out page: set %s", strings.Join(unset, ", "))
+		return fmt.Errorf("every mail must name its sender and link to an opt-out page: set %s",
+			strings.Join(unset, ", "))
 	}
 	return nil
 }

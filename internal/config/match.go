@@ -38,16 +38,22 @@ func (m *Match) weights() []weightSetting {
 
 func (m *Match) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&m.ShortlistSize, "shortlist-size", 20, "jobs kept for each candidate")
-	flags.IntVar(&m.Cooldowns.PairDays, "pair-cooldown-days", 90, "days before a candidate may be sent the same job again")
-	flags.IntVar(&m.Cooldowns.EmployerDays, "employer-cooldown-days", 7, "days before the same employer may reach a candidate again")
+	flags.IntVar(&m.Cooldowns.PairDays, "pair-cooldown-days", 90,
+		"days before a candidate may be sent the same job again")
+	flags.IntVar(&m.Cooldowns.EmployerDays, "employer-cooldown-days", 7,
+		"days before the same employer may reach a candidate again")
 	for _, w := range m.weights() {
 		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
 	}
-	flags.StringVar(&m.AliasesFile, "aliases-file", "", "file with, on each line, names that mean the same, between commas")
-	flags.BoolVar(&m.BuiltinAliases, "builtin-aliases", true, "also use the built-in aliases, such as k8s for Kubernetes")
+	flags.StringVar(&m.AliasesFile, "aliases-file", "",
+		"file with, on each line, names that mean the same, between commas")
+	flags.BoolVar(&m.BuiltinAliases, "builtin-aliases", true,
+		"also use the built-in aliases, such as k8s for Kubernetes")
 	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 8000, "most jobs in one chunk of a match; results do not depend on it")
-	flags.IntVar(&m.ChunkWindow, "chunk-window", 8, "most chunks under way at once; give all workers' match slots together or more")
-	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8), "steps of a match that one worker runs at once")
+	flags.IntVar(&m.ChunkWindow, "chunk-window", 8,
+		"most chunks under way at once; give all workers' match slots together or more")
+	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8),
+		"steps of a match that one worker runs at once")
 }
 
 func (m *Match) validate() error {
@@ -68,7 +74,8 @@ func (m *Match) validate() error {
 func (s *Settings) MatchSettings() scout.MatchSettings {
 	m := &s.Match
 	return scout.MatchSettings{
-		Zone: s.Zone.String(), ShortlistSize: m.ShortlistSize, Cooldowns: m.Cooldowns, Weights: m.Weights, ChunkJobs: m.ChunkJobs,
-		Aliases: m.Aliases, BuiltinAliases: m.BuiltinAliases,
+		Zone: s.Zone.String(), ShortlistSize: m.ShortlistSize, Cooldowns: m.Cooldowns, Weights: m.Weights,
+		ChunkJobs: m.ChunkJobs,
+		Aliases:   m.Aliases, BuiltinAliases: m.BuiltinAliases,
 	}
 }

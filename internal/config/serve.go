@@ -22,15 +22,19 @@ type Serve struct {
 }
 
 func (s *Serve) declare(flags *pflag.FlagSet) {
-	parsedVar(flags, &s.PublicAddr, "public-addr", "127.0.0.1:8081", "where the opt-out pages and the webhook listen, behind public-url", parseAddr)
+	parsedVar(flags, &s.PublicAddr, "public-addr", "127.0.0.1:8081",
+		"where the opt-out pages and the webhook listen, behind public-url", parseAddr)
 	parsedVar(flags, &s.ConsoleAddr, "console-addr", "127.0.0.1:8080", "where the operators' pages listen", parseAddr)
-	parsedVar(flags, &s.OldSecrets, "old-secrets", "", "earlier values of secret, comma-separated, whose links must still work", splitList)
-	flags.StringVar(&s.WebhookToken, "webhook-token", "", "token of the webhook for bounces and complaints (default: it is off)")
+	parsedVar(flags, &s.OldSecrets, "old-secrets", "",
+		"earlier values of secret, comma-separated, whose links must still work", splitList)
+	flags.StringVar(&s.WebhookToken, "webhook-token", "",
+		"token of the webhook for bounces and complaints (default: it is off)")
 }
 
 func (s *Serve) validate() error {
 	if s.WebhookToken != "" && len(s.WebhookToken) < minTokenBytes {
-		return fmt.Errorf("webhook_token must be at least %d characters long; `openssl rand -hex 32` makes one", minTokenBytes)
+		return fmt.Errorf("webhook_token must be at least %d characters long; `openssl rand -hex 32` makes one",
+			minTokenBytes)
 	}
 	return nil
 }
@@ -45,10 +49,12 @@ func parseAddr(text string) (string, error) {
 // CheckLinks returns an error unless the settings make opt-out links that are safe to mail.
 func (s *Settings) CheckLinks() error {
 	if s.Mail.PublicURL == "" || s.Mail.Secret == "" {
-		return fmt.Errorf("opt-out links need both %s and %s", Value{Name: "public-url"}.Env(), Value{Name: "secret"}.Env())
+		return fmt.Errorf("opt-out links need both %s and %s",
+			Value{Name: "public-url"}.Env(), Value{Name: "secret"}.Env())
 	}
 	if strings.Contains(s.Mail.Secret, ",") || s.Mail.Secret != strings.TrimSpace(s.Mail.Secret) {
-		return errors.New("secret must have no comma and no space or line break at either end, or old_secrets could not hold it later")
+		return errors.New("secret must have no comma and no space or line break at either end, " +
+			"or old_secrets could not hold it later")
 	}
 	public, err := url.Parse(strings.TrimSpace(s.Mail.PublicURL))
 	if err != nil {
@@ -56,7 +62,8 @@ func (s *Settings) CheckLinks() error {
 	}
 	loopback := strings.EqualFold(public.Hostname(), "localhost") || net.ParseIP(public.Hostname()).IsLoopback()
 	if relay := s.Services.SMTPURL; public.Scheme != "https" && !loopback && relay != "" && relay != s.Mail.TestRelay {
-		return errors.New("public_url must start with https://, since the relay reaches real people and one-click unsubscribe needs it")
+		return errors.New("public_url must start with https://, since the relay reaches real people " +
+			"and one-click unsubscribe needs it")
 	}
 	return nil
 }

@@ -8,8 +8,10 @@ func TestLinksToRealPeopleNeedHTTPS(t *testing.T) {
 		relay, url string
 		safe       bool
 	}{
-		{real, "https://jobs.example", true}, {real, "http://jobs.example", false}, {real, "http://localhost.jobs.example", false},
-		{real, "http://127.0.0.1:8081", true}, {real, "http://[::1]", true}, {test, "http://jobs.example", true}, {real, "", false},
+		{real, "https://jobs.example", true}, {real, "http://jobs.example", false},
+		{real, "http://localhost.jobs.example", false},
+		{real, "http://127.0.0.1:8081", true}, {real, "http://[::1]", true}, {test, "http://jobs.example", true},
+		{real, "", false},
 	} {
 		s := New()
 		s.Services.SMTPURL, s.Mail.TestRelay, s.Mail.PublicURL, s.Mail.Secret = c.relay, test, c.url, "secret"

@@ -27,7 +27,7 @@ type Services struct {
 var (
 	// temporalSettings keep the variable names that Temporal's own tools use.
 	temporalSettings = []string{"temporal-address", "temporal-namespace"}
-	// connectionSettings are those of which any one turns the local stack off.
+	// connectionSettings say how to reach a service. Giving any one of them turns the local stack off.
 	connectionSettings = append([]string{"mysql-dsn", "solr-urls", "smtp-url"}, temporalSettings...)
 	// installationSettings would be wrong for any other installation than the one that they were given with.
 	installationSettings = []string{
@@ -36,15 +36,17 @@ var (
 	}
 	// certificateSettings never suit the local stack, which is on loopback.
 	certificateSettings = []string{"mysql-ca-file", "solr-ca-file"}
-	// temporalCredentials start the variables that only Temporal's SDK reads.
+	// temporalCredentials are the prefixes of the variables that only Temporal's SDK reads.
 	temporalCredentials = []string{"TEMPORAL_TLS", "TEMPORAL_API_KEY"}
 )
 
 func (s *Services) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.MySQLDSN, "mysql-dsn", "", "MySQL, as user:password@tcp(host:port)/database")
-	flags.StringVar(&s.MySQLCAFile, "mysql-ca-file", "", "PEM certificates that alone may vouch for MySQL; turns TLS on")
+	flags.StringVar(&s.MySQLCAFile, "mysql-ca-file", "",
+		"PEM certificates that alone may vouch for MySQL; turns TLS on")
 	parsedVar(flags, &s.SolrURLs, "solr-urls", "", "Solr nodes, comma-separated, each ending in /solr", splitList)
-	flags.StringVar(&s.SolrCAFile, "solr-ca-file", "", "PEM certificates that alone may vouch for https:// Solr nodes (default: the system's)")
+	flags.StringVar(&s.SolrCAFile, "solr-ca-file", "",
+		"PEM certificates that alone may vouch for https:// Solr nodes (default: the system's)")
 	flags.StringVar(&s.SolrCollection, "solr-collection", "candidates", "Solr collection")
 	flags.IntVar(&s.SolrShards, "solr-shards", 1, "shards of a newly created collection")
 	flags.IntVar(&s.SolrReplicas, "solr-replicas", 1, "replicas of a newly created collection")
@@ -59,15 +61,19 @@ func (s *Services) validate() error {
 }
 
 func (s *Settings) hasConnection(environ []string) bool {
-	return slices.ContainsFunc(connectionSettings, s.flags.Changed) || slices.ContainsFunc(environ, func(entry string) bool {
+	if slices.ContainsFunc(connectionSettings, s.flags.Changed) {
+		return true
+	}
+	return slices.ContainsFunc(environ, func(entry string) bool {
 		return isConnectionVariable(entry) && !strings.HasSuffix(entry, "=")
 	})
 }
 
 // isConnectionVariable reports whether an entry of the environment says how to reach a service.
 func isConnectionVariable(entry string) bool {
-	return slices.ContainsFunc(connectionSettings, func(name string) bool { return strings.HasPrefix(entry, Value{Name: name}.Env()+"=") }) ||
-		slices.ContainsFunc(temporalCredentials, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	isSetting := func(name string) bool { return strings.HasPrefix(entry, Value{Name: name}.Env()+"=") }
+	isCredential := func(prefix string) bool { return strings.HasPrefix(entry, prefix) }
+	return slices.ContainsFunc(connectionSettings, isSetting) || slices.ContainsFunc(temporalCredentials, isCredential)
 }
 
 // Require returns an error if the named connection setting is empty.
@@ -75,10 +81,12 @@ func (s *Settings) Require(name string) error {
 	if s.Get(name).Text != "" {
 		return nil
 	}
+	variable := Value{Name: name}.Env()
 	if s.Local {
-		return fmt.Errorf("there is no local stack in %s: run `scoutmail up`, or set %s", s.Home, Value{Name: name}.Env())
+		return fmt.Errorf("there is no local stack in %s: run `scoutmail up`, or set %s", s.Home, variable)
 	}
-	return fmt.Errorf("%s is not set: once any connection setting is given, none falls back to the local stack", Value{Name: name}.Env())
+	return fmt.Errorf("%s is not set: once any connection setting is given, none falls back to the local stack",
+		variable)
 }
 
 // UseLocal fills what is unset with the local stack's values. It first drops the CA files and, if connection

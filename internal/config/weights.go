@@ -37,7 +37,8 @@ func Reweigh(weights scout.Weights, changes string) (scout.Weights, error) {
 		n := slices.Index(parts, scout.Fold(part))
 		value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 		if n < 0 || err != nil {
-			return weights, fmt.Errorf("%q is not PART=NUMBER, where the parts are %s", change, strings.Join(parts, ", "))
+			return weights, fmt.Errorf("%q is not PART=NUMBER, where the parts are %s",
+				change, strings.Join(parts, ", "))
 		}
 		*settings[n].target = value
 	}

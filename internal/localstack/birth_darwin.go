@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// birthOf tells a live process from every other that has had or will have its pid.
+// birthOf returns when a live process started, which tells it apart from others that reuse its pid.
 func birthOf(pid int) (birth string, alive bool) {
 	const zombie = 5 // SZOMB in sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// birthOf tells a live process from every other that has had or will have its pid.
+// birthOf returns when a live process started, which tells it apart from others that reuse its pid.
 func birthOf(pid int) (birth string, alive bool) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {

@@ -71,9 +71,11 @@ func (in installer) install(ctx context.Context) (string, error) {
 	if err := os.RemoveAll(prefix); err != nil {
 		return "", fmt.Errorf("clear an interrupted install: %w", err)
 	}
-	cmd.argv = append(cmd.argv, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge")
+	cmd.argv = append(cmd.argv, "create", "--yes", "--prefix", prefix,
+		"--override-channels", "--channel", "conda-forge")
 	cmd.argv = append(cmd.argv, packages...)
-	in.report.line("Installing MySQL, Solr, Java, Temporal and Mailpit from conda-forge into %s (1.8 GB, first time only)", prefix)
+	in.report.line("Installing MySQL, Solr, Java, Temporal and Mailpit from conda-forge into %s "+
+		"(1.8 GB, first time only)", prefix)
 	if err := in.runShowingProgress(ctx, cmd, prefix+".log"); err != nil {
 		return "", fmt.Errorf("install the local stack's programs: %w", err)
 	}
@@ -102,9 +104,11 @@ func (in installer) packageManager(ctx context.Context) (command, error) {
 	}
 	path := filepath.Join(in.cache, "micromamba")
 	if err := in.fetchMicromamba(ctx, path); err != nil {
-		return command{}, fmt.Errorf("no micromamba, mamba or conda is on PATH, and fetching micromamba failed: %w", err)
+		return command{}, fmt.Errorf(
+			"no micromamba, mamba or conda is on PATH, and fetching micromamba failed: %w", err)
 	}
-	return command{argv: []string{path}, env: append(os.Environ(), "MAMBA_ROOT_PREFIX="+filepath.Join(in.cache, "mamba"))}, nil
+	env := append(os.Environ(), "MAMBA_ROOT_PREFIX="+filepath.Join(in.cache, "mamba"))
+	return command{argv: []string{path}, env: env}, nil
 }
 
 func (in installer) fetchMicromamba(ctx context.Context, path string) error {

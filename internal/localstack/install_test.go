@@ -61,7 +61,8 @@ func TestConcurrentInstallsRunThePackageManagerOnce(t *testing.T) {
 			group.Go(func() error { _, err := in.install(t.Context()); return err })
 		}
 		must(t, group.Wait())
-		if got := calls(); len(got) != 1 || !strings.Contains(got[0], "--override-channels --channel conda-forge temporalio-cli=") {
+		got := calls()
+		if len(got) != 1 || !strings.Contains(got[0], "--override-channels --channel conda-forge temporalio-cli=") {
 			t.Errorf("%s was called with %q, want once and with conda-forge alone", manager, got)
 		}
 	}
@@ -109,7 +110,8 @@ func TestFetchedMicromambaRunsOnlyIfItsChecksumMatches(t *testing.T) {
 				wantError(t, err, "no micromamba, mamba or conda is on PATH", tc.refusal)
 			}
 			want := tc.refusal == ""
-			if ran, kept := len(calls()) > 0, exists(filepath.Join(in.cache, "micromamba")); ran != want || kept != want {
+			ran, kept := len(calls()) > 0, exists(filepath.Join(in.cache, "micromamba"))
+			if ran != want || kept != want {
 				t.Errorf("ran = %t and kept = %t, want %t", ran, kept, want)
 			}
 		})

@@ -28,7 +28,8 @@ func wantLoopbackOnly(t *testing.T, name Service, pid int) {
 			}
 			listeners++
 			// 127.0.0.1, plain or mapped into IPv6, in little-endian words.
-			if host, _, _ := strings.Cut(row[address], ":"); host != "0100007F" && host != "0000000000000000FFFF00000100007F" {
+			host, _, _ := strings.Cut(row[address], ":")
+			if host != "0100007F" && host != "0000000000000000FFFF00000100007F" {
 				t.Errorf("%s listens on %s", name, row[address])
 			}
 		}

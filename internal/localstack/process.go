@@ -51,10 +51,10 @@ type command struct {
 	dir       string
 }
 
-// tether runs "$@" beside a watcher that kills their process group when the pipe on descriptor 3 closes, which the
+// watchdog runs "$@" beside a watcher that kills their process group when the pipe on descriptor 3 closes, which the
 // system does however the process at its other end dies. Unlike a parent-death signal, this works on macOS, covers
 // grandchildren, and does not depend on the life of one thread.
-const tether = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`
+const watchdog = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`
 
 // start runs the command in a session of its own, out of reach of the terminal's Ctrl-C, with its output in logFile.
 // The channel yields how it ended.
@@ -72,7 +72,7 @@ func (c command) start(logFile string, attached bool) (process, <-chan error, er
 
 	cmd := exec.Command(c.argv[0], c.argv[1:]...)
 	if attached {
-		cmd = exec.Command("/bin/sh", append([]string{"-c", tether, "sh"}, c.argv...)...)
+		cmd = exec.Command("/bin/sh", append([]string{"-c", watchdog, "sh"}, c.argv...)...)
 		cmd.ExtraFiles = []*os.File{watched}
 	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, c.env, out, out

@@ -33,11 +33,16 @@ type definition struct {
 }
 
 var services = map[Service]definition{
-	MySQL:      {"MySQL", []port{mysqlPort}, prepareMySQL, mysqlReady},
-	Solr:       {"Solr", []port{solrPort, zooKeeperPort}, solrNode(solrPort).prepare, solrNode(solrPort).ready},
-	SecondSolr: {"Solr's second node", []port{secondSolrPort}, solrNode(secondSolrPort).prepare, solrNode(secondSolrPort).ready},
-	Temporal:   {"Temporal", []port{temporalPort, temporalUIPort, temporalHTTPPort, temporalMetricsPort}, prepareTemporal, temporalReady},
-	Mailpit:    {"Mailpit", []port{smtpPort, mailpitUIPort}, prepareMailpit, mailpitReady},
+	MySQL: {"MySQL", []port{mysqlPort}, prepareMySQL, mysqlReady},
+	Solr:  {"Solr", []port{solrPort, zooKeeperPort}, solrNode(solrPort).prepare, solrNode(solrPort).ready},
+	SecondSolr: {
+		"Solr's second node", []port{secondSolrPort}, solrNode(secondSolrPort).prepare, solrNode(secondSolrPort).ready,
+	},
+	Temporal: {
+		"Temporal", []port{temporalPort, temporalUIPort, temporalHTTPPort, temporalMetricsPort},
+		prepareTemporal, temporalReady,
+	},
+	Mailpit: {"Mailpit", []port{smtpPort, mailpitUIPort}, prepareMailpit, mailpitReady},
 }
 
 func selectServices(asked []Service) ([]Service, error) {
@@ -76,7 +81,7 @@ func (at site) command(program string, args ...string) command {
 	}
 }
 
-// awaitGreeting succeeds once a server that speaks first has spoken. An open port alone may precede that by far.
+// awaitGreeting succeeds once the server has sent its greeting. Its port may be open long before that.
 func awaitGreeting(ctx context.Context, addr string) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
 	if err != nil {

@@ -42,7 +42,8 @@ func TestWholeStackKeepsItsDataAcrossAMoveToOtherPorts(t *testing.T) {
 	wantReply(t, http.MethodPost, solr+"/notes/update?commit=true", `[{"id": "kept"}]`, `"status":0`)
 	wantReply(t, http.MethodPost, st.url(temporalHTTPPort)+workflow,
 		`{"workflowType": {"name": "Idle"}, "taskQueue": {"name": "nobody"}}`, "runId")
-	must(t, smtp.SendMail(st.addr(smtpPort), nil, "a@example.com", []string{"b@example.com"}, []byte("Subject: kept\r\n\r\nHello\r\n")))
+	must(t, smtp.SendMail(st.addr(smtpPort), nil, "a@example.com", []string{"b@example.com"},
+		[]byte("Subject: kept\r\n\r\nHello\r\n")))
 
 	_, err = fetch(t.Context(), http.MethodGet, solr+"/notes/select?q=(confidential", "")
 	wantError(t, err, "400")
@@ -72,7 +73,8 @@ func TestWholeStackKeepsItsDataAcrossAMoveToOtherPorts(t *testing.T) {
 	var note string
 	var durable bool
 	must(t, openMySQL(t, s).QueryRow(
-		"SELECT note, @@log_bin AND @@sync_binlog = 1 AND @@innodb_flush_log_at_trx_commit = 1 FROM notes").Scan(&note, &durable))
+		"SELECT note, @@log_bin AND @@sync_binlog = 1 AND @@innodb_flush_log_at_trx_commit = 1 FROM notes",
+	).Scan(&note, &durable))
 	if note != "𠮷野" || !durable {
 		t.Errorf("MySQL has note %q and durable = %t", note, durable)
 	}

@@ -84,7 +84,7 @@ func (n solrNode) ready(ctx context.Context, at site) error {
 	}
 	for _, file := range onDisk {
 		core := filepath.Dir(file)
-		// Waiting would not mend a core that failed to load, and mending it needs a running node.
+		// Waiting would not repair a core that failed to load, and repairing it needs a running node.
 		if _, failed := view.InitFailures[core]; !failed && !view.serves(core, at.addr(port(n))+"_solr") {
 			return fmt.Errorf("core %s is not active", core)
 		}

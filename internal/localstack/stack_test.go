@@ -95,7 +95,8 @@ func TestAnUnusedHomeIsLeftAlone(t *testing.T) {
 func TestTwoHomesRunSideBySideAndArePrivate(t *testing.T) {
 	a, b := newStack(t), newStack(t)
 	stateA, stateB := up(t, a, Mailpit), up(t, b, Mailpit)
-	if stateA.FirstPort == stateB.FirstPort || stateA.MySQLPassword == stateB.MySQLPassword || stateA.Secret == stateB.Secret {
+	if stateA.FirstPort == stateB.FirstPort || stateA.MySQLPassword == stateB.MySQLPassword ||
+		stateA.Secret == stateB.Secret {
 		t.Errorf("the homes share ports or secrets: %+v, %+v", stateA, stateB)
 	}
 	for path, want := range map[string]os.FileMode{a.Home(): 0o700, a.stateFile(): 0o600} {
@@ -116,7 +117,8 @@ func TestConcurrentUpsStartOneProcess(t *testing.T) {
 	var group errgroup.Group
 	for i := range progress {
 		group.Go(func() error {
-			return (&Stack{home: s.home}).Up(t.Context(), Options{Services: []Service{Mailpit}, Progress: &progress[i], Attached: true})
+			options := Options{Services: []Service{Mailpit}, Progress: &progress[i], Attached: true}
+			return (&Stack{home: s.home}).Up(t.Context(), options)
 		})
 	}
 	must(t, group.Wait())
@@ -144,7 +146,8 @@ func TestPortsMoveOnlyWhenNothingRuns(t *testing.T) {
 
 	must(t, s.Down(t.Context()))
 	moved := up(t, s, Mailpit)
-	if moved.FirstPort == first.FirstPort || moved.MySQLPassword != first.MySQLPassword || moved.Secret != first.Secret {
+	if moved.FirstPort == first.FirstPort || moved.MySQLPassword != first.MySQLPassword ||
+		moved.Secret != first.Secret {
 		t.Errorf("%+v became %+v, want other ports and the same secrets", first, moved)
 	}
 }
@@ -183,7 +186,8 @@ func TestAFailedStartShowsTheLogAndStopsWhatItStarted(t *testing.T) {
 	up(t, s, Mailpit)
 	must(t, s.Down(t.Context()))
 	must(t, os.MkdirAll(s.dataDir(Temporal), 0o700))
-	must(t, os.WriteFile(filepath.Join(s.dataDir(Temporal), "temporal.db"), []byte(strings.Repeat("damaged ", 512)), 0o600))
+	damaged := []byte(strings.Repeat("damaged ", 512))
+	must(t, os.WriteFile(filepath.Join(s.dataDir(Temporal), "temporal.db"), damaged, 0o600))
 
 	wantError(t, s.Up(t.Context(), only(Mailpit, Temporal)), "Temporal stopped", s.LogFile(Temporal), "not a database")
 	if s.Running(Mailpit) || s.Running(Temporal) {

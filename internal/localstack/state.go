@@ -153,7 +153,8 @@ func (s *Stack) settleState(starting []Service, report reporter) (state, error) 
 		for _, p := range services[name].ports {
 			if err := st.tryPort(p); err != nil {
 				return st, fmt.Errorf("another program has port %s, which %s needs: stop that program, or run "+
-					"`scoutmail down` and `scoutmail up` to move to free ports (%w)", st.port(p), services[name].title, err)
+					"`scoutmail down` and `scoutmail up` to move to free ports (%w)",
+					st.port(p), services[name].title, err)
 			}
 		}
 	}
@@ -169,7 +170,8 @@ func (s *Stack) saveOnFreePorts(st state) (state, error) {
 			return st, writeJSON(s.stateFile(), st)
 		}
 	}
-	return st, fmt.Errorf("found no %d free ports in a row between %d and %d: %w", blockSize, lowestPort, highestPort, err)
+	return st, fmt.Errorf("found no %d free ports in a row between %d and %d: %w",
+		blockSize, lowestPort, highestPort, err)
 }
 
 // writeJSON replaces a private file in one step, so that neither a reader nor a crash sees half of it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// culprit is whom a permanent failure points at.
+// culprit is who caused a permanent failure.
 type culprit int
 
 const (
@@ -17,18 +17,20 @@ const (
 
 var (
 	// Postfix reports an unknown sender at RCPT TO, in the words and codes of an unknown recipient.
-	senderWords = regexp.MustCompile(`(?i)\b(sender (address|domain|verif|rejected|denied|unknown)|(unknown|invalid) sender|` +
-		`from address|relay(ing)? (access |is )?(denied|not|prohibited)|(not \w+|unable) to relay)`)
-	policyWords = regexp.MustCompile(`(?i)\b(spam|policy|blocked|(block|black) ?list|reputation|authenticat|not verified|sending (quota|limit))`)
-	fullWords   = regexp.MustCompile(`(?i)\b(mailbox (is )?full|over ?quota|quota exceeded)`)
-	deadWords   = regexp.MustCompile(`(?i)\b(user (is )?unknown|unknown (user|recipient|mailbox)|no such (user|mailbox|recipient)|` +
-		`(user|mailbox|recipient) (does ?n[o']t exist|not found))`)
+	senderWords = regexp.MustCompile(`(?i)\b(sender (address|domain|verif|rejected|denied|unknown)|` +
+		`(unknown|invalid) sender|from address|` +
+		`relay(ing)? (access |is )?(denied|not|prohibited)|(not \w+|unable) to relay)`)
+	policyWords = regexp.MustCompile(`(?i)\b(spam|policy|blocked|(block|black) ?list|reputation|` +
+		`authenticat|not verified|sending (quota|limit))`)
+	fullWords = regexp.MustCompile(`(?i)\b(mailbox (is )?full|over ?quota|quota exceeded)`)
+	deadWords = regexp.MustCompile(`(?i)\b(user (is )?unknown|unknown (user|recipient|mailbox)|` +
+		`no such (user|mailbox|recipient)|(user|mailbox|recipient) (does ?n[o']t exist|not found))`)
 	// These count only with 5.2.1, since the account may otherwise be ours. 5.2.1 alone is also used for rate limits.
 	closedWords = regexp.MustCompile(`(?i)\b(disabled|inactive)`)
 )
 
 // blame reads an RFC 3463 status, which may be empty, and the words beside it.
-// Suppression is for good, so a mailbox is dead only when nothing points elsewhere.
+// A suppression does not expire, so a mailbox counts as dead only if nothing suggests another cause.
 func blame(status, text string) culprit {
 	text = strings.Join(strings.Fields(anyAddress.ReplaceAllString(text, "")), " ")
 	under := func(subject string) bool { return strings.HasPrefix(status, subject) }

@@ -18,7 +18,7 @@ var errTooLate = errors.New("the time allowed for this mail has passed")
 
 // Conn is one logged-in connection. It sends one mail at a time, for as long as it is Usable.
 type Conn struct {
-	wire   *wire
+	socket *socket
 	client *smtp.Client
 	opts   Options
 	closed atomic.Bool
@@ -100,17 +100,17 @@ func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (st
 		return stepData, err
 	}
 	// go-smtp sets no deadline on the body.
-	if err := c.wire.SetDeadline(time.Now().Add(c.opts.CommandTimeout)); err != nil {
+	if err := c.socket.SetDeadline(time.Now().Add(c.opts.CommandTimeout)); err != nil {
 		return stepData, err
 	}
-	c.wire.notAfter = notAfter
-	defer func() { c.wire.notAfter = time.Time{} }()
+	c.socket.notAfter = notAfter
+	defer func() { c.socket.notAfter = time.Time{} }()
 	if _, err := body.Write(message); err != nil {
 		return stepData, err
 	}
-	before := c.wire.written
+	before := c.socket.written
 	err = body.Close()
-	if c.wire.written == before {
+	if c.socket.written == before {
 		return stepData, err
 	}
 	return stepDot, err
@@ -128,18 +128,18 @@ func (c *Conn) Close() {
 
 func (c *Conn) abort() {
 	c.closed.Store(true)
-	_ = c.wire.Close()
+	_ = c.socket.Close()
 }
 
-// wire is the socket under TLS and all buffers: the last place to hold back a late mail,
-// and the only one that knows whether any of the final dot left.
-type wire struct {
+// socket is the connection below TLS and all buffers. It is the last place where a late mail can be stopped,
+// and the only one that knows whether any byte of the final dot was sent.
+type socket struct {
 	net.Conn
 	notAfter time.Time
 	written  int64
 }
 
-func (w *wire) Write(p []byte) (int, error) {
+func (w *socket) Write(p []byte) (int, error) {
 	if passed(w.notAfter) {
 		return 0, errTooLate
 	}
@@ -152,7 +152,7 @@ func (w *wire) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// passed asks both clocks: the monotonic one stands still while a machine is suspended.
+// passed checks the wall clock too, because the monotonic clock stops while a machine is suspended.
 func passed(limit time.Time) bool {
 	now := time.Now()
 	return !limit.IsZero() && (now.After(limit) || now.Round(0).After(limit))

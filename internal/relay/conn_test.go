@@ -101,16 +101,19 @@ func TestReplies(t *testing.T) {
 			server := once(t, c.at, func() relaytest.Action { return relaytest.Action{Reply: c.reply} })
 			conn := dial(t, server, Options{})
 			got := conn.Send(t.Context(), time.Time{}, from, to, letter)
-			if verdict(got) != c.want || fmt.Sprint(got.Code) != c.reply[:3] || (server.Total() == 1) != (c.want == accepted) {
+			if verdict(got) != c.want || fmt.Sprint(got.Code) != c.reply[:3] ||
+				(server.Total() == 1) != (c.want == accepted) {
 				t.Fatalf("got %+v with %d taken, want %+v", got, server.Total(), c.want)
 			}
-			if c.want != accepted && !strings.Contains(got.Reason, c.reply[:3]) || strings.Contains(strings.ToLower(got.Reason), "ta..ro") {
+			if c.want != accepted && !strings.Contains(got.Reason, c.reply[:3]) ||
+				strings.Contains(strings.ToLower(got.Reason), "ta..ro") {
 				t.Errorf("reason = %q", got.Reason)
 			}
 			if conn.Usable() != (got.Code != 421) {
 				t.Fatalf("usable = %v", conn.Usable())
 			}
-			if c.want != accepted && conn.Usable() && conn.Send(t.Context(), time.Time{}, from, to, letter).Outcome != Accepted {
+			if c.want != accepted && conn.Usable() &&
+				conn.Send(t.Context(), time.Time{}, from, to, letter).Outcome != Accepted {
 				t.Error("the refusal spoiled the next mail")
 			}
 		})
@@ -175,12 +178,13 @@ func TestNoFinalDotAfterTheLimit(t *testing.T) {
 		t.Run(fmt.Sprint(security), func(t *testing.T) {
 			t.Parallel()
 			late := make(chan struct{})
-			server := relaytest.Start(t, relaytest.Options{Security: security, Script: func(step relaytest.Step, recipient string) relaytest.Action {
+			script := func(step relaytest.Step, recipient string) relaytest.Action {
 				if step == relaytest.Data && recipient == to {
 					return relaytest.Action{Wait: late}
 				}
 				return relaytest.Action{}
-			}})
+			}
+			server := relaytest.Start(t, relaytest.Options{Security: security, Script: script})
 			conn := dial(t, server, Options{})
 			if got := conn.Send(t.Context(), time.Now().Add(time.Hour), from, from, letter); got.Outcome != Accepted {
 				t.Fatalf("in time: %+v", got)
@@ -200,7 +204,8 @@ func TestNoFinalDotAfterTheLimit(t *testing.T) {
 func TestBadAddressesNeverReachTheRelay(t *testing.T) {
 	server := relaytest.Start(t, relaytest.Options{})
 	conn := dial(t, server, Options{})
-	badTo, badFrom := conn.Send(t.Context(), time.Time{}, from, "a@example.com> X", letter), conn.Send(t.Context(), time.Time{}, "", to, letter)
+	badTo := conn.Send(t.Context(), time.Time{}, from, "a@example.com> X", letter)
+	badFrom := conn.Send(t.Context(), time.Time{}, "", to, letter)
 	if verdict(badTo) != rejected || verdict(badFrom) != ourFault || !conn.Usable() {
 		t.Errorf("got %+v and %+v", badTo, badFrom)
 	}

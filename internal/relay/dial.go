@@ -39,7 +39,7 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 	if err != nil {
 		return nil, &dialError{classify(ctx, stepConnect, err, "")}
 	}
-	c := &Conn{wire: &wire{Conn: raw}, opts: r.opts}
+	c := &Conn{socket: &socket{Conn: raw}, opts: r.opts}
 	stop := context.AfterFunc(ctx, c.abort)
 	at, err := r.handshake(ctx, c)
 	if !stop() && err == nil {
@@ -53,9 +53,9 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 }
 
 func (r *Relay) handshake(ctx context.Context, c *Conn) (step, error) {
-	var transport net.Conn = c.wire
+	var transport net.Conn = c.socket
 	if r.security == implicitTLS {
-		secured := tls.Client(c.wire, r.tls)
+		secured := tls.Client(c.socket, r.tls)
 		if err := secured.HandshakeContext(ctx); err != nil {
 			return stepTLS, err
 		}
@@ -93,7 +93,7 @@ func (c *Conn) hello(transport net.Conn) error {
 
 // startTLS stands in for go-smtp's, which always says "EHLO localhost" first. Some relays refuse that name.
 func (c *Conn) startTLS(ctx context.Context, config *tls.Config) error {
-	text := textproto.NewConn(c.wire)
+	text := textproto.NewConn(c.socket)
 	if err := text.PrintfLine("STARTTLS"); err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (c *Conn) startTLS(ctx context.Context, config *tls.Config) error {
 		}
 		return err
 	}
-	secured := tls.Client(c.wire, config)
+	secured := tls.Client(c.socket, config)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		return err
 	}

@@ -49,7 +49,8 @@ func TestOneConnectionCarriesManyMailsIntact(t *testing.T) {
 			}
 		}
 		last := server.Messages()[2]
-		if server.Dials() != 1 || server.Peak() != 1 || last.From != from || last.To != to || !bytes.Equal(last.Data, letter) {
+		if server.Dials() != 1 || server.Peak() != 1 || last.From != from || last.To != to ||
+			!bytes.Equal(last.Data, letter) {
 			t.Errorf("%s: %d connections, last mail %q", name, server.Dials(), last)
 		}
 	}

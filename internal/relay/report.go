@@ -39,7 +39,8 @@ const (
 // Suppresses reports whether the address must not be mailed again.
 func (k ReportKind) Suppresses() bool { return k == HardBounce || k == Complaint }
 
-// Report is the news about one mail. It leaves out the recipient that the message names, since anyone can write one.
+// Report says what happened to one mail. It leaves out the recipient that the message names, because
+// anyone can forge that.
 type Report struct {
 	Kind ReportKind
 	// MessageID is that of the original mail, without its angle brackets.
@@ -131,7 +132,7 @@ func fieldGroups(body io.Reader) ([]textproto.Header, error) {
 	}
 }
 
-// kind returns the gravest news in the report. A mail has one recipient, but a forwarder may have made several of it.
+// kind returns the most serious result in the report. A mail has one recipient, but a forwarder may have added more.
 func (p *reportParts) kind() ReportKind {
 	for _, fields := range p.feedback {
 		switch firstWord(fields.Get("Feedback-Type")) {

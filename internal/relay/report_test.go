@@ -3,11 +3,13 @@ package relay
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 )
 
-const original = "To: Taro <\"ta..ro\"@docomo.ne.jp>\nMessage-ID: <m1@example.com>\nList-Unsubscribe:\n <https://example.com/u/t1>\n"
+const original = "To: Taro <\"ta..ro\"@docomo.ne.jp>\nMessage-ID: <m1@example.com>\n" +
+	"List-Unsubscribe:\n <https://example.com/u/t1>\n"
 
 func returned(mediaType, fields string) string {
 	return "From: postmaster@example.net\nContent-Type: multipart/report;\n boundary=b\n\n" +
@@ -49,13 +51,15 @@ func TestReports(t *testing.T) {
 		"DMARC":       {arf("Feedback-Type: auth-failure\nOriginal-Rcpt-To: " + a), about(NotAReport)},
 		"auto-reply":  {"Auto-Submitted: auto-replied\nSubject: Undeliverable\n\n" + failed + "5.1.1\n", none},
 		"read notice": {returned("message/disposition-notification", final), about(NotAReport)},
-		"forwarded":   {"Content-Type: multipart/mixed; boundary=f\n\n--f\nContent-Type: message/rfc822\n\n" + dsn(failed+"5.1.1") + "--f--\n", none},
+		"forwarded": {"Content-Type: multipart/mixed; boundary=f\n\n--f\nContent-Type: message/rfc822\n\n" +
+			dsn(failed+"5.1.1") + "--f--\n", none},
 		"two recipients": {
 			dsn(final+"Action: Delayed\nStatus: 4.4.1", failed+"5.1.1"),
 			about(HardBounce),
 		},
 		"encoded": {
-			returned("message/global-delivery-status\nContent-Transfer-Encoding: base64", base64.StdEncoding.EncodeToString([]byte(failed+"5.1.1"))),
+			returned("message/global-delivery-status\nContent-Transfer-Encoding: base64",
+				base64.StdEncoding.EncodeToString([]byte(failed+"5.1.1"))),
 			about(HardBounce),
 		},
 	} {
@@ -71,7 +75,7 @@ func TestReports(t *testing.T) {
 func TestBadReportsAreRefusedByCause(t *testing.T) {
 	var nested strings.Builder
 	for _, boundary := range "abcdef" {
-		nested.WriteString("Content-Type: multipart/mixed; boundary=" + string(boundary) + "\n\n--" + string(boundary) + "\n")
+		fmt.Fprintf(&nested, "Content-Type: multipart/mixed; boundary=%[1]s\n\n--%[1]s\n", string(boundary))
 	}
 	for message, cause := range map[string]string{
 		"":                   "not a mail message",
@@ -84,7 +88,8 @@ func TestBadReportsAreRefusedByCause(t *testing.T) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
-	if _, err := ParseReport(strings.NewReader(strings.Repeat("x", MaxReportBytes+1))); !errors.Is(err, ErrReportTooLarge) {
+	_, err := ParseReport(strings.NewReader(strings.Repeat("x", MaxReportBytes+1)))
+	if !errors.Is(err, ErrReportTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }

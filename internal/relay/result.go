@@ -41,7 +41,7 @@ type Result struct {
 	MailboxDead bool
 	// NoRoute marks a Rejected that a relay with broken routing may give to anyone: 5.4.x, or one with no cause.
 	NoRoute bool
-	// Ambiguous marks a SenderFault that this one recipient or message may have drawn.
+	// Ambiguous marks a SenderFault that this one recipient or message may have caused.
 	// It is a reason to pause only when it repeats.
 	Ambiguous bool
 	// Code is the SMTP reply code, or 0 if there was no reply.

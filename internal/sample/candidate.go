@@ -16,7 +16,7 @@ const meanIdleDays = 25
 // Candidate returns candidate i, counted from 0.
 func (m *Market) Candidate(i int) scout.Candidate {
 	id := fmt.Sprintf("cand-%04d", i+1)
-	r := dice(id)
+	r := randomFor(id)
 	t, nth := m.place(i)
 	locale := scout.Japanese
 	if oneIn(r, englishOneIn) {
@@ -26,10 +26,11 @@ func (m *Market) Candidate(i int) scout.Candidate {
 	years, idle := 2+r.IntN(7)+r.IntN(3)*r.IntN(7), int(r.ExpFloat64()*meanIdleDays)
 	title := text.titleAfter(years - r.IntN(3))
 	resume := writeResume(r, common, text, title, years)
+	names := strings.NewReplacer("{family}", one(r, common.Families), "{given}", one(r, common.Givens))
 	c := scout.Candidate{
 		ID:           id,
 		Email:        id + "@example.com",
-		Name:         strings.NewReplacer("{family}", one(r, common.Families), "{given}", one(r, common.Givens)).Replace(common.Name),
+		Name:         names.Replace(common.Name),
 		Locale:       locale,
 		ConsentedAt:  m.day(-idle - 1 - r.IntN(400)),
 		LastActiveAt: m.day(-idle),

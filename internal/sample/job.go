@@ -12,7 +12,7 @@ import (
 // Job returns job i, counted from 0.
 func (m *Market) Job(i int) scout.Job {
 	id := fmt.Sprintf("job-%04d", i+1)
-	r := dice(id)
+	r := randomFor(id)
 	t, nth := m.place(i)
 	company, locale := m.employer(t, nth%m.employers)
 	common, text := m.corpus.in(locale), t.in(locale)
@@ -21,7 +21,8 @@ func (m *Market) Job(i int) scout.Job {
 
 	pitch := strings.NewReplacer("{title}", title, "{company}", company).Replace(one(r, common.Pitches))
 	duties := some(r, text.Duties, 2+r.IntN(2))
-	description := strings.Join(slices.Concat([]string{pitch}, duties, some(r, common.Benefits, 1+r.IntN(2))), common.Space)
+	benefits := some(r, common.Benefits, 1+r.IntN(2))
+	description := strings.Join(slices.Concat([]string{pitch}, duties, benefits), common.Space)
 	j := scout.Job{
 		ID:          id,
 		CompanyID:   t.employerID(nth % m.employers),

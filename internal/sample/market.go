@@ -89,8 +89,8 @@ func (t *tradeText) skillsFor(r *rand.Rand, text string, more int) []string {
 	})
 }
 
-// dice returns the random numbers of the record with this id.
-func dice(id string) *rand.Rand {
+// randomFor returns the random numbers of the record with this id.
+func randomFor(id string) *rand.Rand {
 	var key [32]byte
 	copy(key[:], id)
 	return rand.New(rand.NewChaCha8(key))

@@ -19,7 +19,8 @@ func shares(wanted, held []string) bool {
 // surelyEligible counts no job that has keywords, since those need a search engine.
 func surelyEligible(j *scout.Job, c *scout.Candidate) bool {
 	s := j.Scout
-	return j.OpenAt(today) && s.Keywords == "" && !c.ConsentedAt.IsZero() && !slices.Contains(c.Avoids(), j.CompanyID) &&
+	return j.OpenAt(today) && s.Keywords == "" && !c.ConsentedAt.IsZero() &&
+		!slices.Contains(c.Avoids(), j.CompanyID) &&
 		(len(c.Locations) == 0 || shares(j.Locations, c.Locations)) && j.SalaryMax.V >= c.MinSalary.V &&
 		shares(s.Occupations, c.Occupations) && shares(s.Industries, c.Industries) && shares(s.Skills, c.Skills) &&
 		c.Years.V >= s.MinYears.V && c.Years.V <= s.MaxYears.Or(c.Years.V) &&

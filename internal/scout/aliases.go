@@ -37,7 +37,8 @@ func ParseAliases(text string) (AliasGroups, error) {
 	groups = groups.Merged(Fold)
 	for _, group := range groups {
 		if len(group) > MaxAliasGroup {
-			return nil, fmt.Errorf("%q has %d names, counting lines that share one, and may have %d", group[0], len(group), MaxAliasGroup)
+			return nil, fmt.Errorf("%q has %d names, counting lines that share one, and may have %d",
+				group[0], len(group), MaxAliasGroup)
 		}
 	}
 	return groups, nil

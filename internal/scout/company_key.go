@@ -18,8 +18,8 @@ var (
 )
 
 // CompanyKey returns what is left of a company's id or name without the differences that people and spreadsheets
-// make in writing it: case, width, spaces, legal form and leading zeros. It is "" if nothing tells a company.
-// Keys are stored, so a change here needs a migration that makes them anew.
+// make in writing it: case, width, spaces, legal form and leading zeros. It is "" if nothing is left.
+// Keys are stored, so a change here needs a migration that computes them again.
 func CompanyKey(text string) string {
 	key := spreadsheetText.ReplaceAllString(Fold(text), "$1$2")
 	if digits := wholeNumber.FindStringSubmatch(key); digits != nil {
@@ -42,5 +42,5 @@ func dropSpacing(r rune) rune {
 	return r
 }
 
-// BlockMeanings gives, for each block that is no company's id, the ids of the companies that it plainly means.
+// BlockMeanings gives, for each block that is no company's id, the ids of the companies that have the same key.
 type BlockMeanings map[string][]string

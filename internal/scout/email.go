@@ -46,7 +46,8 @@ func IsHostName(name string) bool {
 		return r != '-' && (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r))
 	}
 	for label := range strings.SplitSeq(name, ".") {
-		if label == "" || len(label) > maxLabelBytes || strings.Trim(label, "-") != label || strings.ContainsFunc(label, foreign) {
+		badLength := label == "" || len(label) > maxLabelBytes
+		if badLength || strings.Trim(label, "-") != label || strings.ContainsFunc(label, foreign) {
 			return false
 		}
 	}

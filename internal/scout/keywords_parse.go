@@ -134,7 +134,8 @@ func termToken(text string, at int) (keywordToken, error) {
 		return keywordToken{}, fmt.Errorf("the phrase at character %d is empty", at+1)
 	}
 	if utf8.RuneCountInString(term) > MaxKeywordTermLength {
-		return keywordToken{}, fmt.Errorf("the word or phrase at character %d is longer than %d characters", at+1, MaxKeywordTermLength)
+		return keywordToken{}, fmt.Errorf("the word or phrase at character %d is longer than %d characters",
+			at+1, MaxKeywordTermLength)
 	}
 	return keywordToken{kind: tokenTerm, text: term, at: at}, nil
 }

@@ -62,7 +62,9 @@ func TestKeywordLimits(t *testing.T) {
 		scout.MaxKeywordsLength:    func(n int) string { return "語" + strings.Repeat("　", n-1) },
 		scout.MaxKeywordTermLength: func(n int) string { return strings.Repeat("語", n) },
 		scout.MaxKeywordTerms:      func(n int) string { return strings.Repeat("a ", n) },
-		scout.MaxKeywordDepth:      func(n int) string { return strings.Repeat("(", n-1) + "-a" + strings.Repeat(")", n-1) },
+		scout.MaxKeywordDepth: func(n int) string {
+			return strings.Repeat("(", n-1) + "-a" + strings.Repeat(")", n-1)
+		},
 	} {
 		if _, err := scout.ParseKeywords(ofSize(limit)); err != nil {
 			t.Errorf("at the limit of %d: %v", limit, err)

@@ -2,7 +2,7 @@ package scout
 
 import "time"
 
-// RecentRuns is how many runs set the expectation for the next.
+// RecentRuns is how many past runs a new run is compared with.
 const RecentRuns = 7
 
 // RunID numbers the runs of an installation.

@@ -20,7 +20,7 @@ type Step struct {
 	N         int       `json:"n"`
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at"`
-	// Items counts what the stage deals in: documents, candidates, keywords, eligible pairs or shortlists.
+	// Items counts what the stage processes: documents, candidates, keywords, eligible pairs or shortlists.
 	Items int64 `json:"items"`
 	Spent
 }

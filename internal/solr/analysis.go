@@ -10,7 +10,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// Kuromoji finds the words of Japanese, but drops symbols and parts letters from digits, which makes C++ and C# into C.
+// Kuromoji finds the words of Japanese, but drops symbols and splits letters from digits, so C++ and C# become C.
 // So all other words are cut here, and spelled in ASCII letters alone, which Kuromoji leaves whole. Folded text has no
 // capitals, so they are free to stand for the rest. No query syntax survives this.
 
@@ -113,7 +113,8 @@ func wordEnd(text []rune, start int) int {
 		case '&': // r&d and at&t, but not java&go
 			joins = isLetter(last) && isLetter(next) && (isLoneLetter(text, at-1) || isLoneLetter(text, at+1))
 		case '-': // objective-c
-			joins = isLetter(last) && isLoneLetter(text, at+1) && !isLoneLetter(text, at-1) && !isSign(runeAt(text, at+2))
+			joins = isLetter(last) && isLoneLetter(text, at+1) && !isLoneLetter(text, at-1) &&
+				!isSign(runeAt(text, at+2))
 		case '#': // c#
 			joins = isLoneLetter(text, at-1)
 		case '+': // c++ and security+, but not java+go
@@ -168,7 +169,9 @@ func versionStart(word []rune) int {
 
 // mayEndSentence tells whether a dot after r could be a full stop with no space behind it. It cannot after a particle.
 func mayEndSentence(r rune) bool {
-	return isAlphanumeric(r) || isSign(r) || r == '.' || r == ')' || isJapanese(r) && !strings.ContainsRune("とやのではがをにも", r)
+	const particles = "とやのではがをにも"
+	return isAlphanumeric(r) || isSign(r) || r == '.' || r == ')' ||
+		isJapanese(r) && !strings.ContainsRune(particles, r)
 }
 
 func appendSpelling(out []byte, word []rune) []byte {
@@ -234,10 +237,11 @@ func isLineBreak(r rune) bool {
 func isKatakana(r rune) bool { return 'ァ' <= r && r <= 'ヺ' || r == 'ー' }
 
 func isJapanese(r rune) bool {
-	return isEveryday(r) || r >= '々' && (r == '〇' || unicode.In(r, unicode.Hiragana, unicode.Han, unicode.Katakana) && unicode.IsLetter(r))
+	return isEveryday(r) ||
+		r >= '々' && (r == '〇' || unicode.In(r, unicode.Hiragana, unicode.Han, unicode.Katakana) && unicode.IsLetter(r))
 }
 
-// isEveryday spares nearly all of a Japanese text the search of Unicode's tables.
+// isEveryday matches the common Japanese characters, which then need no search of Unicode's tables.
 func isEveryday(r rune) bool {
 	return 'ぁ' <= r && r <= 'ん' || isKatakana(r) || '一' <= r && r <= '龥'
 }

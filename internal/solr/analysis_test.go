@@ -21,13 +21,15 @@ var analysisCases = []struct {
 	{"C#", []string{"C♯の保守", "C#.NET", "Unity(C#)", "C#10", "Unity-C#"}, []string{"F#", "C 言語"}},
 	{"F#", []string{"F#とOCaml"}, []string{"F", "C#"}},
 	{"Objective-C", []string{"Swift/Objective-C"}, []string{"objective: C"}},
-	{".NET", []string{"ASP.NET Core", "C#.NET", ".NET8", "．ＮＥＴ"}, []string{"Net income", "Sales grew. Net fell.", "internet"}},
+	{".NET", []string{"ASP.NET Core", "C#.NET", ".NET8", "．ＮＥＴ"},
+		[]string{"Net income", "Sales grew. Net fell.", "internet"}},
 	{"net", []string{"Net income"}, []string{"on .NET", "VBと.NETの保守"}},
 	{"ASP.NET", []string{"asp.net5"}, []string{"VB.NET", "ASP"}},
 	{"Vue.js", []string{"Vue.jsで実装", "Vue.js3"}, []string{"Vue", "Next.js"}},
 	{"Vue", []string{"Vue3", "Vue.js"}, []string{"Vuex"}},
 	{"Vue3", []string{"vue3.4"}, []string{"Vue2", "Vue30"}},
-	{"Java", []string{"I wrote Java.", "Java8", "1.Java 2.Go", "保守しました．Javaも", "Java&Go", "Java+Spring", "Java-based", "Java's"}, []string{"JavaScript", "Javanese"}},
+	{"Java", []string{"I wrote Java.", "Java8", "1.Java 2.Go", "保守しました．Javaも", "Java&Go", "Java+Spring", "Java-based",
+		"Java's"}, []string{"JavaScript", "Javanese"}},
 	{"Go", []string{"We chose Go.", "Go言語", "Go1.22", "#go"}, []string{"MongoDB", "going"}},
 	{"Python3", []string{"Python3.11", "python3.x"}, []string{"Python2.7", "Python 3年"}},
 	{"Python3.11", []string{"Python3.11.2"}, []string{"Python3.1", "Python3"}},
@@ -49,14 +51,16 @@ var analysisCases = []struct {
 	{"IT", []string{"IT部門"}, []string{"item"}},
 	{"café", []string{"CAFÉ"}, []string{"caf"}},
 	{"개발", []string{"웹 개발"}, []string{"개발자"}},
-	{"data lake", []string{"a Data  Lake"}, []string{"data. Lake", "data, lake", "data\nlake", "data|lake", "data in lake", "lake data"}},
+	{"data lake", []string{"a Data  Lake"},
+		[]string{"data. Lake", "data, lake", "data\nlake", "data|lake", "data in lake", "lake data"}},
 	{"ユーザー", []string{"ユーザの声", "ﾕｰｻﾞｰ調査", "ユーザーサポート", "エンドユーザー", "ユーザテスト"}, nil},
 	{"ユーザ", []string{"ユーザーの声", "ユーザーインタビュー"}, nil},
 	{"コンピューター", []string{"コンピュータの販売", "コンピュータサイエンス"}, nil},
 	{"インターフェース", []string{"インタフェース設計", "インターフェイス", "ユーザーインターフェース"}, nil},
 	{"ビル", []string{"ビルの管理"}, []string{"ビールの販売", "ビルド"}},
 	{"サーバー", []string{"Webサーバ構築", "サーバサイド", "サーバーサイド", "メールサーバー", "ウェブサーバー"}, []string{"オブザーバー"}},
-	{"エンジニア", []string{"インフラエンジニア", "バックエンドエンジニア", "フロントエンドエンジニア", "データエンジニア", "アプリエンジニア", "クラウドエンジニア"}, []string{"エンジン"}},
+	{"エンジニア", []string{"インフラエンジニア", "バックエンドエンジニア", "フロントエンドエンジニア", "データエンジニア", "アプリエンジニア", "クラウドエンジニア"},
+		[]string{"エンジン"}},
 	{"バックエンド", []string{"バックエンドエンジニア", "バックエンドの刷新"}, nil},
 	{"フロントエンド", []string{"フロントエンドエンジニア"}, nil},
 	{"インフラ", []string{"インフラエンジニア", "クラウドインフラ"}, nil},
@@ -115,7 +119,8 @@ func TestAnalysisRulesAreVersioned(t *testing.T) {
 		fmt.Fprintln(sum, analyzeTerm(c.term), analyzeText(c.finds), analyzeText(c.misses))
 	}
 	if got, want := fmt.Sprintf("%s:%.4x", analysisRules, sum.Sum(nil)), "2:4b6d06e5"; got != want {
-		t.Errorf("got %s, want %s: if the rules changed, and not just the cases, raise analysisRules; then update this value", got, want)
+		t.Errorf("got %s, want %s: if the rules changed, and not just the cases, "+
+			"raise analysisRules; then update this value", got, want)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// probeInterval is how often a node that is out gets one request, to see whether it is back.
+// probeInterval is how often a failed node gets one request, to see whether it works again.
 const probeInterval = 5 * time.Second
 
 type node struct {
@@ -23,7 +23,7 @@ type node struct {
 	probeAt  time.Time // zero while the node is in
 }
 
-// balancer gives each request to the node with the fewest in flight. Nodes that are out come last, not never.
+// balancer gives each request to the node with the fewest in flight. Failed nodes are tried last.
 type balancer struct {
 	mu    sync.Mutex
 	nodes []*node
@@ -40,7 +40,8 @@ func newBalancer(urls []string) (*balancer, error) {
 		u, err := url.Parse(strings.TrimRight(strings.TrimSpace(raw), "/"))
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
 			!strings.HasSuffix(u.Path, "/solr") || strings.Contains(u.Path, "@") || u.RawQuery+u.Fragment != "" {
-			return nil, fmt.Errorf("solr: URL %d must look like http[s]://[user:password@]host:port/solr, with the password percent-encoded", i+1)
+			return nil, fmt.Errorf("solr: URL %d must look like http[s]://[user:password@]host:port/solr, "+
+				"with the password percent-encoded", i+1)
 		}
 		user := u.User
 		u.User = nil

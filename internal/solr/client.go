@@ -160,7 +160,7 @@ func (c *Client) send(ctx context.Context, n *node, req request) error {
 	return refusal
 }
 
-// envelope is what Solr puts around a reply. Trouble may be reported there under HTTP 200.
+// envelope is what Solr puts around a reply. An error may be reported there under HTTP 200.
 type envelope struct {
 	Header *struct {
 		Status  int             `json:"status"`
@@ -184,7 +184,7 @@ func (e *envelope) check() error {
 	}
 }
 
-// decode reads a whole reply into a struct that knows whether it is sound.
+// decode reads a whole reply into a struct that can check itself for errors.
 func decode(body io.Reader, reply interface{ check() error }) error {
 	data, err := io.ReadAll(body)
 	if err == nil {

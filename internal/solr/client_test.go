@@ -81,7 +81,8 @@ func TestFaults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := search(through(t, direct, fault))
-			if _, blamed := errors.AsType[*TermError](err); err == nil || blamed || errors.Is(err, ErrStale) != (name == "lagging") {
+			if _, blamed := errors.AsType[*TermError](err); err == nil || blamed ||
+				errors.Is(err, ErrStale) != (name == "lagging") {
 				t.Errorf("alone: %v", err)
 			}
 			must(t, search(through(t, direct, fault, intact)))
@@ -90,7 +91,10 @@ func TestFaults(t *testing.T) {
 
 	t.Run("truncated anywhere", func(t *testing.T) {
 		var whole string
-		must(t, search(through(t, direct, func(_, reply string) (int, string) { whole = reply; return http.StatusOK, reply })))
+		must(t, search(through(t, direct, func(_, reply string) (int, string) {
+			whole = reply
+			return http.StatusOK, reply
+		})))
 		for n := range len(strings.TrimSpace(whole)) {
 			if _, err := readAnswers(strings.NewReader(whole[:n]), 2); err == nil {
 				t.Fatalf("believed %s", whole[:n])
@@ -100,7 +104,8 @@ func TestFaults(t *testing.T) {
 
 	t.Run("broken stream", func(t *testing.T) {
 		for _, fault := range []rewrite{
-			replacing(`"EOF":true`, `"EXCEPTION":"shard lost","EOF":true`), replacing(`"EOF":true`, `"num":9`), replacing(`(?s)"EOF".*`, ""),
+			replacing(`"EOF":true`, `"EXCEPTION":"shard lost","EOF":true`), replacing(`"EOF":true`, `"num":9`),
+			replacing(`(?s)"EOF".*`, ""),
 		} {
 			if digests, err := through(t, direct, fault).Digests(t.Context()); err == nil {
 				t.Errorf("believed %v", digests)
@@ -122,7 +127,10 @@ func TestFaults(t *testing.T) {
 
 	t.Run("failing node is left alone", func(t *testing.T) {
 		var asked atomic.Int64
-		client := through(t, direct, func(_, _ string) (int, string) { asked.Add(1); return http.StatusBadGateway, "" }, intact)
+		client := through(t, direct, func(_, _ string) (int, string) {
+			asked.Add(1)
+			return http.StatusBadGateway, ""
+		}, intact)
 		start := time.Now()
 		for range 10 {
 			must(t, search(client))
@@ -134,7 +142,8 @@ func TestFaults(t *testing.T) {
 
 	t.Run("errors quote no resume", func(t *testing.T) {
 		client := through(t, direct, answering(http.StatusBadRequest, `{"error":{"msg":"cannot index confidential"}}`))
-		if err := client.Add(t.Context(), []Document{document(9, 1, "confidential")}); err == nil || strings.Contains(err.Error(), "confidential") {
+		if err := client.Add(t.Context(), []Document{document(9, 1, "confidential")}); err == nil ||
+			strings.Contains(err.Error(), "confidential") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -165,14 +174,16 @@ func TestFaults(t *testing.T) {
 			})
 		}
 		must(t, search(login("s3%2Fcret")))
-		if err := search(login("wrongcret")); err == nil || !strings.Contains(err.Error(), "401") || strings.Contains(err.Error(), "cret") {
+		if err := search(login("wrongcret")); err == nil || !strings.Contains(err.Error(), "401") ||
+			strings.Contains(err.Error(), "cret") {
 			t.Errorf("got %v", err)
 		}
 	})
 }
 
 func TestMalformedURLsAreRefusedWithoutThePassword(t *testing.T) {
-	for _, address := range []string{"", "u:cret@h/solr", "http://u:cret@h", "http://u:s/cret@h/solr", "http://u:1/cret@h/solr", "ftp://u:cret@h/solr"} {
+	for _, address := range []string{"", "u:cret@h/solr", "http://u:cret@h", "http://u:s/cret@h/solr",
+		"http://u:1/cret@h/solr", "ftp://u:cret@h/solr"} {
 		if _, err := New(Config{URLs: []string{address}}); err == nil || strings.Contains(err.Error(), "cret") {
 			t.Errorf("%q: %v", address, err)
 		}

@@ -73,7 +73,9 @@ func (c *Client) update(ctx context.Context, command any) error {
 	if err != nil {
 		return err
 	}
-	return c.do(ctx, request{path: "/" + c.collection + "/update", body: body, private: true, timeout: bulkTimeout, read: acknowledged})
+	return c.do(ctx, request{
+		path: "/" + c.collection + "/update", body: body, private: true, timeout: bulkTimeout, read: acknowledged,
+	})
 }
 
 // Digests returns the digest of every committed document, by number.

@@ -50,7 +50,8 @@ func newCollection(t *testing.T, shards int) *Client {
 }
 
 func document(num uint32, revision int64, text ...string) Document {
-	return Document{Num: num, Revision: revision, Digest: xxhash.Sum64String(fmt.Sprint(num, revision, text)), Text: text}
+	return Document{Num: num, Revision: revision, Digest: xxhash.Sum64String(fmt.Sprint(num, revision, text)),
+		Text: text}
 }
 
 func fingerprintOf(documents []Document) Fingerprint {
@@ -117,7 +118,8 @@ func checkAgainst(t *testing.T, client *Client, model map[uint32]Document, words
 			}
 		}
 		if !sets[i].Equals(want) {
-			t.Fatalf("%s after revision %d: got %d documents, want %d", word, changedAfter, sets[i].GetCardinality(), want.GetCardinality())
+			t.Fatalf("%s after revision %d: got %d documents, want %d", word, changedAfter, sets[i].GetCardinality(),
+				want.GetCardinality())
 		}
 	}
 }
@@ -159,8 +161,10 @@ func TestMigrate(t *testing.T) {
 	holds(expect)
 
 	useConfig := func(name string) {
-		must(t, client.admin(ctx, "configs", url.Values{"action": {"CREATE"}, "name": {name}, "baseConfigSet": {client.configName()}}))
-		must(t, client.admin(ctx, "collections", url.Values{"action": {"MODIFYCOLLECTION"}, "collection": {collection}, "collection.configName": {name}}))
+		must(t, client.admin(ctx, "configs",
+			url.Values{"action": {"CREATE"}, "name": {name}, "baseConfigSet": {client.configName()}}))
+		must(t, client.admin(ctx, "collections",
+			url.Values{"action": {"MODIFYCOLLECTION"}, "collection": {collection}, "collection.configName": {name}}))
 	}
 	useConfig(client.configPrefix() + "older")
 	wantError(t, client.Ping(ctx), "other text analysis")

@@ -109,7 +109,8 @@ func (c *Client) currentConfig(ctx context.Context) (string, error) {
 	}
 	collection, exists := reply.Cluster.Collections[c.collection]
 	if exists && !strings.HasPrefix(collection.ConfigName, c.configPrefix()) {
-		return "", fmt.Errorf("solr collection %q was not made by scoutmail (its config set is %q): choose another name",
+		return "", fmt.Errorf("solr collection %q was not made by scoutmail (its config set is %q): "+
+			"choose another name",
 			c.collection, collection.ConfigName)
 	}
 	return collection.ConfigName, nil

@@ -12,7 +12,7 @@ import (
 	"scoutmail/internal/tracing"
 )
 
-// Probe asks the collection the cheapest question there is, of one replica.
+// Probe sends the cheapest possible query to one replica of the collection.
 func (c *Client) Probe(ctx context.Context) error {
 	// Each node gets its share of the time, so that one that hangs is taken out and another answers.
 	timeout := queryTimeout
@@ -34,5 +34,7 @@ func traced(transport http.RoundTripper) http.RoundTripper {
 	}
 	return otelhttp.NewTransport(transport,
 		otelhttp.WithFilter(func(r *http.Request) bool { return tracing.Within(r.Context()) }),
-		otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string { return "Solr " + path.Base(r.URL.Path) }))
+		otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string {
+			return "Solr " + path.Base(r.URL.Path)
+		}))
 }

@@ -12,7 +12,9 @@ import (
 func TestAProbeGetsPastANodeThatHangs(t *testing.T) {
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hung.Close()
-	well := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"responseHeader":{"status":0}}`) }))
+	well := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"responseHeader":{"status":0}}`)
+	}))
 	defer well.Close()
 	client, err := New(Config{URLs: []string{hung.URL + "/solr", well.URL + "/solr"}})
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 // ErrStale means that the index does not hold the documents that the caller expects.
 var ErrStale = errors.New("the index does not hold the expected documents")
 
-// TermError means that Solr is well, but refuses one term. Asking again will not help.
+// TermError means that Solr works, but refuses one term. Asking again will not help.
 type TermError struct {
 	Index int // in the terms given to Search
 	Err   error
@@ -21,7 +21,7 @@ func (e *TermError) Error() string { return fmt.Sprintf("solr refuses keyword %d
 func (e *TermError) Unwrap() error { return e.Err }
 
 // Solr holds a whole reply in memory, at over 100 bytes a hit. So the terms of a request share a budget of hits, and a
-// term that fills its share is asked again from where it stopped. Each asking costs Solr all the hits that are left,
+// term that fills its share is asked again from where it stopped. Each repeat costs Solr all the hits that are left,
 // so the share grows fast: a fixed one would make a common term's cost quadratic.
 const (
 	termsPerRequest = 64
@@ -46,7 +46,9 @@ type scope struct {
 
 // Search returns, for each literal word or phrase, the numbers of the documents that have it. If changedAfter is not 0,
 // it looks only at documents with a later revision. It fails with ErrStale unless some node's index matches expect.
-func (c *Client) Search(ctx context.Context, terms []string, changedAfter int64, expect Fingerprint) ([]*roaring.Bitmap, error) {
+func (c *Client) Search(
+	ctx context.Context, terms []string, changedAfter int64, expect Fingerprint,
+) ([]*roaring.Bitmap, error) {
 	sets := make([]*roaring.Bitmap, len(terms))
 	var open []question
 	for i, term := range terms {
@@ -61,7 +63,7 @@ func (c *Client) Search(ctx context.Context, terms []string, changedAfter int64,
 		open = open[len(batch):]
 		reply, err := c.ask(ctx, batch, within)
 		if err != nil {
-			return nil, c.blame(ctx, err, batch, within)
+			return nil, c.findBadTerm(ctx, err, batch, within)
 		}
 		for i, q := range batch {
 			q.hits.AddMany(reply.hits[i])
@@ -89,13 +91,15 @@ func nextBatch(open []question) []question {
 	return open
 }
 
-// blame looks for the term behind a refused request. A term is at fault only if a plain word is answered and it is not.
-func (c *Client) blame(ctx context.Context, err error, batch []question, within scope) error {
+// findBadTerm looks for the term that made Solr refuse a request. A term is the cause only if Solr refuses it
+// alone, and still answers a plain word.
+func (c *Client) findBadTerm(ctx context.Context, err error, batch []question, within scope) error {
 	if !isBadRequest(err) {
 		return err
 	}
-	if _, plain := c.ask(ctx, []question{{text: "word", hits: roaring.New(), share: firstShare}}, within); plain != nil {
-		return plain
+	plain := question{text: "word", hits: roaring.New(), share: firstShare}
+	if _, err := c.ask(ctx, []question{plain}, within); err != nil {
+		return err
 	}
 	for _, q := range batch {
 		_, own := c.ask(ctx, []question{q}, within)

@@ -29,7 +29,8 @@ func TestRecordsDependOnlyOnSeedAndIndex(t *testing.T) {
 func TestChangedRecordsKeepTheirIdentity(t *testing.T) {
 	m := market(1)
 	for i := range 100 {
-		if a, b := m.Job(i), m.ChangedJob(i); a.ID != b.ID || a.CompanyID != b.CompanyID || a.Description == b.Description {
+		a, b := m.Job(i), m.ChangedJob(i)
+		if a.ID != b.ID || a.CompanyID != b.CompanyID || a.Description == b.Description {
 			t.Fatalf("job %+v became %+v", a, b)
 		}
 		if a, b := m.Candidate(i), m.ChangedCandidate(i); a.ID != b.ID || a.Email != b.Email || a.Resume == b.Resume {
@@ -48,7 +49,9 @@ func TestWordsAreExactlyTheKeywordsInTheText(t *testing.T) {
 	runs := regexp.MustCompile(`[A-Za-z0-9]+|\p{Han}+`)
 	check := func(text, want []string) {
 		t.Helper()
-		got := slices.DeleteFunc(runs.FindAllString(strings.Join(text, "\n"), -1), func(w string) bool { return !known[w] })
+		got := slices.DeleteFunc(runs.FindAllString(strings.Join(text, "\n"), -1), func(w string) bool {
+			return !known[w]
+		})
 		if !slices.Equal(got, want) {
 			t.Fatalf("%q holds %q, want %q", text, got, want)
 		}

@@ -3,6 +3,8 @@ package testbed
 import (
 	"database/sql"
 	"testing"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // Access is how MySQL plans to read one table.
@@ -16,21 +18,19 @@ type Access struct {
 // Explain returns MySQL's plan for a statement.
 func Explain(t testing.TB, dsn, statement string) (plan []Access) {
 	t.Helper()
-	db, err := sql.Open("mysql", dsn)
+	db, err := sqlx.Open("mysql", dsn)
 	must(t, err)
 	defer db.Close()
-	rows, err := db.Query(`EXPLAIN FORMAT=TRADITIONAL ` + statement)
-	must(t, err)
-	defer rows.Close()
-	for rows.Next() {
-		var (
-			other       sql.RawBytes
-			table, kind sql.Null[string]
-			count       sql.Null[int]
-		)
-		must(t, rows.Scan(&other, &other, &table, &other, &kind, &other, &other, &other, &other, &count, &other, &other))
-		plan = append(plan, Access{table.V, kind.V == "ALL" || kind.V == "index", count.V})
+	var rows []struct {
+		Table sql.Null[string] `db:"table"`
+		Type  sql.Null[string] `db:"type"`
+		Rows  sql.Null[int]    `db:"rows"`
 	}
-	must(t, rows.Err())
+	// Unsafe skips the other columns.
+	must(t, db.Unsafe().Select(&rows, `EXPLAIN FORMAT=TRADITIONAL `+statement))
+	for _, row := range rows {
+		scan := row.Type.V == "ALL" || row.Type.V == "index"
+		plan = append(plan, Access{Table: row.Table.V, Scan: scan, Rows: row.Rows.V})
+	}
 	return plan
 }

@@ -30,7 +30,8 @@ func TestDatabasesAreSeparateAndDropped(t *testing.T) {
 		inner, err = mysql.ParseDSN(MySQL(t))
 		must(t, err)
 		must(t, execSQL(inner.FormatDSN(), "CREATE TABLE notes (id INT PRIMARY KEY)"))
-		if n := count(t, outer, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE()"); n != 0 {
+		n := count(t, outer, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE()")
+		if n != 0 {
 			t.Errorf("the other database has %d tables", n)
 		}
 	})

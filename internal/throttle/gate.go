@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// Gate admits up to a limit that may change. Lowering it turns nobody out.
+// Gate admits up to a limit that may change. Lowering it does not stop work that has entered.
 type Gate struct {
 	mu          sync.Mutex
 	limit, held int

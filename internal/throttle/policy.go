@@ -14,7 +14,7 @@ type policy struct {
 	// streaks counts each service's slow probes in a row, and quick the rounds with none.
 	streaks []int
 	quick   int
-	// blamed marks the services that have lowered the limit since it was last at its most.
+	// blamed marks the services that have lowered the limit since it was last at its maximum.
 	blamed []bool
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Probe is a request that costs a service next to nothing, so that its time tells of the service and
-// not of how big the work is.
+// Probe is a request that costs a service almost nothing, so that its time measures the service and
+// not the size of the work.
 type Probe struct {
 	Service string
 	Ask     func(context.Context) error
@@ -47,13 +47,14 @@ func (r reading) String() string {
 	return "answers in " + r.took.Round(time.Millisecond).String()
 }
 
-// Run probes until ctx is done. The limit that the gate starts with is the most.
+// Run probes until ctx is done. The limit that the gate starts with is the maximum.
 func (t *Throttle) Run(ctx context.Context) {
 	gauges := func(name, help string) *prometheus.GaugeVec {
 		return promauto.With(t.Metrics).NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"service"})
 	}
 	took := gauges("scoutmail_worker_probe_seconds", "How long the latest probe of a service took.")
-	throttled := gauges("scoutmail_worker_throttled", "1 while the worker takes fewer match steps because of a service.")
+	throttled := gauges("scoutmail_worker_throttled",
+		"1 while the worker takes fewer match steps because of a service.")
 	p := newPolicy(t.Gate.Limit(), len(t.Probes))
 	ticker := time.NewTicker(probeInterval)
 	defer ticker.Stop()

@@ -26,19 +26,20 @@ func asked(getenv func(string) string) bool {
 	return getenv("OTEL_EXPORTER_OTLP_ENDPOINT")+getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
 }
 
-// Start turns tracing on for the process, if it is asked for, and returns what sends the last spans.
-// trouble is told when spans cannot be sent.
-func Start(ctx context.Context, trouble func(error)) (stop func(context.Context) error, err error) {
+// Start turns tracing on for the process, if it is asked for, and returns a function that sends the last spans.
+// onError is called when spans cannot be sent.
+func Start(ctx context.Context, onError func(error)) (stop func(context.Context) error, err error) {
 	if !asked(os.Getenv) {
 		return func(context.Context) error { return nil }, nil
 	}
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(trouble))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(onError))
 	exporter, err := otlptracehttp.New(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// The provider adds OTEL_RESOURCE_ATTRIBUTES itself; merging here lets OTEL_SERVICE_NAME win too.
-	service, err := resource.Merge(resource.NewSchemaless(attribute.String("service.name", "scoutmail")), resource.Environment())
+	defaults := resource.NewSchemaless(attribute.String("service.name", "scoutmail"))
+	service, err := resource.Merge(defaults, resource.Environment())
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,71 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// sourceKinds are in the order in which they are pulled: an opt-out by id records the candidate's address.
+var sourceKinds = [...]string{"companies", "jobs", "candidates", "optouts", "exclusions", "history"}
+
+// Source is one kind's query on the platform's database.
+type Source struct {
+	Kind, DSN, Query string
+	Replace          bool
+}
+
+// Pull holds the settings of reading from the platform's database.
+type Pull struct {
+	SourceMaxAge time.Duration
+
+	dsn     string
+	replace []string
+	sources [len(sourceKinds)]Source
+}
+
+func (p *Pull) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&p.dsn, "source-dsn", "",
+		"the platform's MySQL, from which sources are pulled before the daily match and each slot")
+	for i, kind := range sourceKinds {
+		p.sources[i].Kind = kind
+		flags.StringVar(&p.sources[i].Query, "source-"+kind, "", "the SELECT that gives "+kind)
+		flags.StringVar(&p.sources[i].DSN, "source-"+kind+"-dsn", "", "where to run it (default: source-dsn)")
+	}
+	parsedVar(flags, &p.replace, "source-replace", "",
+		"sources that are complete, so that what they lack is retired: jobs, candidates or both", splitList)
+	flags.DurationVar(&p.SourceMaxAge, "source-max-age", 6*time.Hour,
+		"hold a slot if a source cannot be read and its data is older than this")
+}
+
+// Sources returns the sources that have a query.
+func (p *Pull) Sources() (sources []Source) {
+	for _, source := range p.sources {
+		if source.Replace = slices.Contains(p.replace, source.Kind); source.DSN == "" {
+			source.DSN = p.dsn
+		}
+		if strings.TrimSpace(source.Query) != "" {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+func (p *Pull) validate() error {
+	errs := []error{within("source_max_age", p.SourceMaxAge, 0, 365*24*time.Hour)}
+	for _, source := range p.Sources() {
+		if source.DSN == "" {
+			errs = append(errs, fmt.Errorf("source_%s needs source_dsn", source.Kind))
+		}
+	}
+	for _, kind := range p.replace {
+		if kind != "jobs" && kind != "candidates" {
+			errs = append(errs, fmt.Errorf("source_replace lists %q, and may list only jobs and candidates", kind))
+		}
+	}
+	return errors.Join(errs...)
+}
