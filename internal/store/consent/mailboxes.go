@@ -3,9 +3,9 @@ package consent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -16,111 +16,142 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Mailbox returns what stands between an address and its mail now.
+// Mailbox returns the candidates at an address, and their current refusals.
 func (s *Store) Mailbox(ctx context.Context, address string) (*scout.Mailbox, error) {
 	boxes, err := s.Mailboxes(ctx, []string{address})
 	return boxes[address], err
 }
 
-// Mailboxes returns a Mailbox, perhaps empty, for each address.
-func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*scout.Mailbox, error) {
-	db := s.db
-	byAddress, byID := make(map[string]*scout.Mailbox, len(addresses)), make(map[string]*scout.Mailbox, len(addresses))
-	for _, address := range addresses {
-		byAddress[address] = new(scout.Mailbox)
-	}
-	if len(addresses) == 0 {
-		return byAddress, nil
-	}
-	if err := loadMembers(ctx, db, addresses, byAddress, byID); err != nil {
-		return nil, err
-	}
-	// An address that no candidate has may still have opted out.
-	ids := slices.AppendSeq([]string{sqldb.Nobody}, maps.Keys(byID))
-	// eachAbout reads the rows of a table of subjects, once for each mailbox that they cover.
-	eachAbout := func(table, columns string, into []any, visit func(*scout.Mailbox)) error {
-		standing := fmt.Sprint(` AND until_revision = `, sqldb.StillCurrent)
-		if table == "holds" {
-			standing = ""
-		}
-		return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-			var id, address string
-			err := rows.Scan(append([]any{&id, &address}, into...)...)
-			for _, box := range slices.Compact([]*scout.Mailbox{byID[id], byAddress[address]}) {
-				if box != nil {
-					visit(box)
-				}
-			}
-			return err
-		}, `SELECT candidate_id, address, `+columns+` FROM `+table+` FORCE INDEX (by_candidate, by_address)
-			WHERE `+covering+standing, ids, addresses)
-	}
-	var optOut scout.OptOut
-	if err := eachAbout("optouts", "reason, at", []any{&optOut.Reason, &optOut.At}, func(box *scout.Mailbox) {
-		box.OptOuts = append(box.OptOuts, optOut)
-	}); err != nil {
-		return nil, err
-	}
-	if err := eachAbout("daily_limits", "TRUE", []any{new(bool)}, func(box *scout.Mailbox) { box.OneADay = true }); err != nil {
-		return nil, err
-	}
-	if err := eachAbout("holds", "TRUE", []any{new(bool)}, func(box *scout.Mailbox) { box.Held = true }); err != nil {
-		return nil, err
-	}
-	var job, company string
-	if err := eachAbout("exclusions", "job_id, company_id", []any{&job, &company}, func(box *scout.Mailbox) {
-		if job != "" {
-			box.ExcludedJobs = append(box.ExcludedJobs, job)
-		}
-		if company != "" {
-			box.BlockedCompanies = append(box.BlockedCompanies, company)
-		}
-	}); err != nil {
-		return nil, err
-	}
-	return byAddress, companies.AddMeanings(ctx, db, byAddress)
-}
-
-func loadMembers(ctx context.Context, db *sqldb.DB, addresses []string, byAddress, byID map[string]*scout.Mailbox) error {
-	var current []scout.CandidateNum
-	err := sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		var (
-			num         scout.CandidateNum
-			id, address string
-			live        bool
-			forgotten   bool
-		)
-		if err := rows.Scan(&num, &id, &address, &live, &forgotten); err != nil {
-			return err
-		}
-		box := byAddress[address]
-		box.Forgotten = forgotten
-		byID[id], box.Members = box, append(box.Members, num)
-		if live {
-			current = append(current, num)
-		}
-		return nil
-	}, `SELECT num, id, address, revision IS NOT NULL, `+forgotten.AddressIsForgotten+`
-		FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`, addresses)
-	if err != nil || len(current) == 0 {
-		return err
-	}
-	return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		c, err := records.ScanCandidate(rows)
-		// An import may have changed the address since the query above.
-		if box := byAddress[scout.Address(c.Email)]; err == nil && box == byID[c.ID] {
-			box.Current, box.BlockedCompanies = append(box.Current, c), append(box.BlockedCompanies, c.Avoids()...)
-		}
-		return err
-	}, `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, `+records.MemberFields+`
-		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision WHERE c.num IN (?)`, current)
-}
-
-// MailboxOf returns what stands between the subject and their mail, at the address that they have now.
+// MailboxOf returns the Mailbox of the address that the subject has now.
 func (s *Store) MailboxOf(ctx context.Context, who scout.Subject) (*scout.Mailbox, error) {
 	current, err := records.CurrentAddresses(ctx, s.db, []string{who.CandidateID})
 	if err != nil {
 		return nil, err
 	}
 	return s.Mailbox(ctx, cmp.Or(current[who.CandidateID], who.Address))
+}
+
+// Mailboxes returns a Mailbox, perhaps empty, for each address. Every claim calls it, so it makes four queries at most.
+func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*scout.Mailbox, error) {
+	r := &mailboxReader{
+		db:        s.db,
+		addresses: addresses,
+		byAddress: make(map[string]*scout.Mailbox, len(addresses)),
+		byID:      make(map[string]*scout.Mailbox, len(addresses)),
+	}
+	if len(addresses) == 0 {
+		return r.byAddress, nil
+	}
+	for _, address := range addresses {
+		r.byAddress[address] = new(scout.Mailbox)
+	}
+	current, err := r.readMembers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.readVersions(ctx, current); err != nil {
+		return nil, err
+	}
+	if err := r.readRefusals(ctx); err != nil {
+		return nil, err
+	}
+	return r.byAddress, companies.AddMeanings(ctx, s.db, r.byAddress)
+}
+
+// mailboxReader fills the mailboxes of some addresses. byID finds the same mailboxes by their members' ids.
+type mailboxReader struct {
+	db              *sqldb.DB
+	addresses       []string
+	byAddress, byID map[string]*scout.Mailbox
+}
+
+// readMembers adds the candidates at each address, and returns those who are not retired.
+func (r *mailboxReader) readMembers(ctx context.Context) (current []scout.CandidateNum, err error) {
+	type member struct {
+		scout.Subject
+		Num       scout.CandidateNum `db:"num"`
+		Retired   bool               `db:"retired"`
+		Forgotten bool               `db:"forgotten"`
+	}
+	const query = `SELECT num, id AS candidate_id, address, revision IS NULL AS retired,
+		` + forgotten.AddressIsForgotten + ` AS forgotten
+		FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`
+	err = sqldb.Each(ctx, r.db, func(m member) {
+		box := r.byAddress[m.Address]
+		r.byID[m.CandidateID] = box
+		box.Forgotten = m.Forgotten
+		box.Members = append(box.Members, m.Num)
+		if !m.Retired {
+			current = append(current, m.Num)
+		}
+	}, query, r.addresses)
+	return current, err
+}
+
+// readVersions adds the current records of some members, and the companies that those records block.
+func (r *mailboxReader) readVersions(ctx context.Context, members []scout.CandidateNum) error {
+	if len(members) == 0 {
+		return nil
+	}
+	query := `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, ` + records.MemberFields + `
+		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision
+		WHERE c.num IN (?)`
+	return sqldb.EachRowIn(ctx, r.db, func(rows *sqlx.Rows) error {
+		c, err := records.ScanCandidate(rows)
+		if err != nil {
+			return err
+		}
+		// An import may have changed the address since readMembers.
+		if box := r.byAddress[scout.Address(c.Email)]; box == r.byID[c.ID] {
+			box.Current = append(box.Current, c)
+			box.BlockedCompanies = append(box.BlockedCompanies, c.Avoids()...)
+		}
+		return nil
+	}, query, members)
+}
+
+// refusalRow is a row of any table of refusals. The columns that its own table lacks are zero.
+type refusalRow struct {
+	scout.Subject
+	Reason    scout.OptOutReason `db:"reason"`
+	At        sqldb.TimeColumn   `db:"at"`
+	JobID     string             `db:"job_id"`
+	CompanyID string             `db:"company_id"`
+	OneADay   bool               `db:"one_a_day"`
+	Held      bool               `db:"held"`
+}
+
+// readRefusals reads the four tables in one statement, so it sees them all at the same moment.
+func (r *mailboxReader) readRefusals(ctx context.Context) error {
+	const covered = ` o FORCE INDEX (by_candidate, by_address) WHERE ` + covering
+	inForce := covered + ` AND ` + sqldb.InForce("o")
+	query := `SELECT candidate_id, address, reason, at, '' AS job_id, '' AS company_id, 0 AS one_a_day, 0 AS held
+			FROM optouts` + inForce + `
+		UNION ALL SELECT candidate_id, address, '', NULL, job_id, company_id, 0, 0 FROM exclusions` + inForce + `
+		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 1, 0 FROM daily_limits` + inForce + `
+		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 0, 1 FROM holds` + covered
+	// An address that no candidate has may still have opted out.
+	ids := slices.AppendSeq([]string{sqldb.Nobody}, maps.Keys(r.byID))
+	return sqldb.Each(ctx, r.db, func(row refusalRow) {
+		// A row covers two mailboxes if its candidate has moved to another address.
+		for _, box := range slices.Compact([]*scout.Mailbox{r.byID[row.CandidateID], r.byAddress[row.Address]}) {
+			if box != nil {
+				row.addTo(box)
+			}
+		}
+	}, query, slices.Repeat([]any{ids, r.addresses}, 4)...)
+}
+
+func (row refusalRow) addTo(box *scout.Mailbox) {
+	box.OneADay = box.OneADay || row.OneADay
+	box.Held = box.Held || row.Held
+	if row.Reason != "" {
+		box.OptOuts = append(box.OptOuts, scout.OptOut{Reason: row.Reason, At: time.Time(row.At)})
+	}
+	if row.JobID != "" {
+		box.ExcludedJobs = append(box.ExcludedJobs, row.JobID)
+	}
+	if row.CompanyID != "" {
+		box.BlockedCompanies = append(box.BlockedCompanies, row.CompanyID)
+	}
 }
