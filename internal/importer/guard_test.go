@@ -213,7 +213,7 @@ func TestARefusedSourceSaysWhy(t *testing.T) {
 	require.ErrorIs(t, err, importer.ErrMassChange)
 	stale, err := sources.Staleness(t.Context())
 	require.NoError(t, err)
-	require.Contains(t, stale, "source_candidates was refused: 5 of the 5 candidates with blocked_companies")
+	require.Contains(t, stale.String(), "source_candidates was refused: 5 of the 5 candidates with blocked_companies")
 
 	_, err = sources.Pull(t.Context(), feed, importer.Options{Force: true})
 	require.NoError(t, err)

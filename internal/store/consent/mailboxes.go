@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/forgotten"
@@ -90,24 +88,15 @@ func (r *mailboxReader) readMembers(ctx context.Context) (current []scout.Candid
 
 // readVersions adds the current records of some members, and the companies that those records block.
 func (r *mailboxReader) readVersions(ctx context.Context, members []scout.CandidateNum) error {
-	if len(members) == 0 {
-		return nil
-	}
-	query := `SELECT c.num, c.id, v.revision, v.text_revision, v.text_digest, ` + records.MemberFields + `
-		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision
-		WHERE c.num IN (?)`
-	return sqldb.EachRowIn(ctx, r.db, func(rows *sqlx.Rows) error {
-		c, err := records.ScanCandidate(rows)
-		if err != nil {
-			return err
-		}
+	versions, err := records.New(r.db).CurrentCandidates(ctx, members)
+	for _, c := range versions {
 		// An import may have changed the address since readMembers.
 		if box := r.byAddress[scout.Address(c.Email)]; box == r.byID[c.ID] {
 			box.Current = append(box.Current, c)
 			box.BlockedCompanies = append(box.BlockedCompanies, c.Avoids()...)
 		}
-		return nil
-	}, query, members)
+	}
+	return err
 }
 
 // refusalRow is a row of any table of refusals. The columns that its own table lacks are zero.

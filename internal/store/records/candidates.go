@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -113,14 +111,4 @@ func (s *Store) SubjectOf(ctx context.Context, candidateID string) (scout.Subjec
 	who := scout.Subject{CandidateID: candidateID}
 	err := s.db.GetContext(ctx, &who.Address, `SELECT address FROM candidates WHERE id = ?`, candidateID)
 	return who, sqldb.NotFound(err, fmt.Sprintf("candidate %q", candidateID))
-}
-
-// MemberFields are the columns of the versions v that ScanCandidate reads, after the number, the id, the revision,
-// and the text's revision and digest.
-var MemberFields = shortCandidateColumns.names("v.")
-
-// ScanCandidate reads a row that ends with MemberFields.
-func ScanCandidate(rows *sqlx.Rows) (*scout.CandidateVersion, error) {
-	c := new(scout.CandidateVersion)
-	return c, rows.Scan(candidateTargets(shortCandidateColumns, c)...)
 }

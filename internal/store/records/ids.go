@@ -2,6 +2,8 @@ package records
 
 import (
 	"context"
+
+	"scoutmail/internal/store/sqldb"
 )
 
 // idRow is a row of a table of ids.
@@ -25,7 +27,7 @@ func (s *Store) JobIDs(ctx context.Context) ([]string, error) {
 // ids reads rows that start with the highest number.
 func (s *Store) ids(ctx context.Context, query string) ([]string, error) {
 	var ids []string
-	err := eachStruct(ctx, s.db, func(row idRow) {
+	err := sqldb.Each(ctx, s.db, func(row idRow) {
 		if ids == nil {
 			ids = make([]string, row.Num+1)
 		}

@@ -49,7 +49,7 @@ func (s *Store) LatestUnsubscribes(ctx context.Context) (map[string]time.Time, e
 		At time.Time `db:"at"`
 	}
 	const query = joined + `c.id = o.candidate_id UNION ALL ` + joined + `c.address = o.address`
-	return latest, eachStruct(ctx, s.db, func(found unsubscribe) {
+	return latest, sqldb.Each(ctx, s.db, func(found unsubscribe) {
 		if found.At.After(latest[found.ID]) {
 			latest[found.ID] = found.At
 		}

@@ -104,7 +104,7 @@ func (s *Store) Employers(ctx context.Context, revision int64) ([]string, error)
 		Num       scout.JobNum `db:"num"`
 		CompanyID string       `db:"company_id"`
 	}
-	err = eachStruct(ctx, s.db, func(v version) { employers[v.Num] = v.CompanyID },
+	err = sqldb.Each(ctx, s.db, func(v version) { employers[v.Num] = v.CompanyID },
 		`SELECT num, company_id FROM job_versions WHERE num < ? AND revision <= ? ORDER BY num, revision`,
 		end, revision)
 	return employers, err

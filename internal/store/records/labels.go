@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
 )
 
 // Label is what a list shows of a record, as its latest version has it. A retired record keeps its label.
@@ -64,5 +65,5 @@ func (s *Store) labels(ctx context.Context, query string, nums []uint32) (map[ui
 		return labels, nil
 	}
 	add := func(label Label) { labels[label.Num] = label }
-	return labels, eachStruct(ctx, s.db, add, query+`WHERE r.num IN (?)`, nums)
+	return labels, sqldb.Each(ctx, s.db, add, query+`WHERE r.num IN (?)`, nums)
 }

@@ -56,7 +56,7 @@ func (n *Numbering) register(ctx context.Context, s *Store, mode imports.Mode, i
 	err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, _ int64) (bool, error) {
 		clear(found)
 		add := func(row idRow) { found[row.ID] = row.Num }
-		err := eachStruct(ctx, db, add, `SELECT id, num FROM `+n.Table+` WHERE id IN (?)`, ids)
+		err := sqldb.Each(ctx, db, add, `SELECT id, num FROM `+n.Table+` WHERE id IN (?)`, ids)
 		if err != nil {
 			return false, err
 		}

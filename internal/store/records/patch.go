@@ -102,7 +102,7 @@ func (t *recordTable[R]) read(ctx context.Context, db *sqldb.DB, patches []scout
 		entries[i], ids[i] = byID[patch.ID], patch.ID
 	}
 	var live, retired []uint32
-	err := eachStruct(ctx, db, func(found idRow) {
+	err := sqldb.Each(ctx, db, func(found idRow) {
 		e := byID[found.ID]
 		e.num, e.live = found.Num, found.Live
 		byNum[e.num] = e

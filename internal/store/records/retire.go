@@ -39,7 +39,7 @@ type Missing struct {
 // another import has listed it more recently.
 func (r IDTable) Missing(ctx context.Context, since int64, listed func(id string) bool) (Missing, error) {
 	missing := Missing{since: since}
-	err := eachStruct(ctx, r.store.db, func(row idRow) {
+	err := sqldb.Each(ctx, r.store.db, func(row idRow) {
 		if !listed(row.ID) {
 			missing.nums = append(missing.nums, row.Num)
 			missing.IDs = append(missing.IDs, row.ID)
