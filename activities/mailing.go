@@ -15,7 +15,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Marker checks MySQL against a record kept outside it, and holds all mail if MySQL was restored.
+// Marker checks MySQL against the checkpoint that is kept outside it, and holds all mail if MySQL was restored.
 type Marker interface {
 	Mark(ctx context.Context) error
 }
@@ -57,7 +57,8 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	if in.Date != nil {
 		key.Date = *in.Date
 	}
-	if trial, err := m.Slots.Store.Ledger.ShadowTrial(ctx); err != nil || trial != 0 && scout.CheckSlotName(in.Name) == nil {
+	trial, err := m.Slots.Store.Ledger.ShadowTrial(ctx)
+	if err != nil || trial != 0 && scout.CheckSlotName(in.Name) == nil {
 		return OpenedSlot{Key: key, Trial: trial}, err
 	}
 	if err := errors.Join(scout.CheckSlotName(in.Name), m.Unfit); err != nil {
@@ -70,7 +71,9 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	if in.Confirmed {
 		err = m.Slots.Store.Ledger.ConfirmSlot(ctx, key)
 	}
-	return OpenedSlot{Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason.String()}, err
+	return OpenedSlot{
+		Key: key, Planned: slot.Run != 0, Ended: slot.Ended(), Status: slot.Status(), Reason: slot.Reason.String(),
+	}, err
 }
 
 // AbandonSlotInput says why a slot got no plan.
@@ -103,7 +106,7 @@ func (m *Mailing) PlanSlot(ctx context.Context, in PlanSlotInput) error {
 	return finalIf(m.Slots.Write(ctx, in.Slot, in.Run, stale), sqldb.ErrNotFound)
 }
 
-// staleness returns why the sources hold a slot, or "" if they do not.
+// staleness returns why the sources hold a slot, if they do.
 func (m *Mailing) staleness(ctx context.Context, unread bool) (reason.Reason, error) {
 	if !unread {
 		return reason.Reason{}, nil
@@ -132,18 +135,19 @@ func (m *Mailing) AdmitRedrive(ctx context.Context, in AdmitRedriveInput) error 
 type SurveySlotInput struct {
 	Slot scout.SlotKey
 	// Live names the senders that are running.
-	Live    []string `json:",omitempty"`
-	Trouble string   `json:",omitempty"`
+	Live []string `json:",omitempty"`
+	// Delay is why the last sender got nothing through, if it did not.
+	Delay reason.Encoded `json:",omitzero"`
 }
 
 // SurveySlot does the ledger's bookkeeping and says how the slot stands.
 func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.Standing, error) {
 	defer startHeartbeat(ctx).stop()
-	// A survey comes before every sender, so the marker knows of a slot before its first mail goes.
+	// A survey comes before every sender, so the checkpoint covers a slot before its first mail goes.
 	if err := m.Marker.Mark(ctx); err != nil {
 		return delivery.Standing{}, err
 	}
-	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, reason.Quote(in.Trouble))
+	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Delay.Decode())
 	return standing, finalIf(err, sqldb.ErrNotFound)
 }
 

@@ -14,6 +14,9 @@ import (
 type Matching struct {
 	Store    *store.Store
 	Pipeline *pipeline.Pipeline
+	// Settings and Window are for a match that a workflow starts.
+	Settings scout.MatchSettings
+	Window   int
 }
 
 func classifyMatch(err error) error {
@@ -55,14 +58,6 @@ func (a *Matching) Freeze(ctx context.Context, in FreezeInput) (RunRef, error) {
 		return RunRef{}, classifyMatch(err)
 	}
 	return RunRef{run.ID}, nil
-}
-
-// SyncIndex brings Solr up to date outside a run.
-func (a *Matching) SyncIndex(ctx context.Context) (StepResult, error) {
-	beat := startHeartbeat(ctx)
-	defer beat.stop()
-	documents, err := a.Pipeline.Index(ctx, beat.report)
-	return StepResult{documents}, classifyMatch(err)
 }
 
 // IndexRun makes Solr hold a run's candidates.

@@ -26,16 +26,20 @@ func (s *Starter) SlotToJoin(ctx context.Context, name string) (scout.SlotKey, e
 
 // Mail starts or joins a slot, and waits until it has ended or needs an operator. It returns the slot as it then is.
 // confirmed lets it be the first ever to reach real people. from, unless it is 0, is the run to plan it from.
-func (s *Starter) Mail(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
-	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.mail(ctx, key, from, confirmed, watch) })
+func (s *Starter) Mail(
+	ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher,
+) (*scout.Slot, error) {
+	return retryOutages(ctx, watch, func() (*scout.Slot, error) { return s.mail(ctx, key, from, confirmed, watch) })
 }
 
 // Tally counts a slot's mail, through any outage.
 func (s *Starter) Tally(ctx context.Context, slot *scout.Slot) (scout.Tally, error) {
-	return outlast(ctx, nil, func() (scout.Tally, error) { return s.Store.Ledger.Tally(ctx, slot) })
+	return retryOutages(ctx, nil, func() (scout.Tally, error) { return s.Store.Ledger.Tally(ctx, slot) })
 }
 
-func (s *Starter) mail(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
+func (s *Starter) mail(
+	ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher,
+) (*scout.Slot, error) {
 	slot, err := s.Store.Ledger.Slot(ctx, key)
 	switch {
 	case errors.Is(err, sqldb.ErrNotFound):
@@ -76,16 +80,21 @@ func (s *Starter) signal(ctx context.Context, key scout.SlotKey) (woken bool, er
 	return err == nil, err
 }
 
-func (s *Starter) startSlot(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool) (*execution, error) {
-	started, err := s.Temporal.ExecuteWorkflow(ctx, shared(fromRun(workflows.SlotID(key), from), "Mail of "+key.String()),
-		workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed, Run: from})
+func (s *Starter) startSlot(
+	ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool,
+) (*execution, error) {
+	options := joining(fromRun(workflows.SlotID(key), from), "Mail of "+key.String())
+	in := workflows.SlotInput{Name: key.Name, Date: &key.Date, Confirmed: confirmed, Run: from}
+	started, err := s.Temporal.ExecuteWorkflow(ctx, options, workflows.Slot, in)
 	if err != nil {
 		return nil, fmt.Errorf("starting the slot: %w", err)
 	}
 	return &execution{id: started.GetID(), firstRunID: started.GetRunID()}, nil
 }
 
-func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher) (*scout.Slot, error) {
+func (s *Starter) joinSlot(
+	ctx context.Context, key scout.SlotKey, from scout.RunID, confirmed bool, watch Watcher,
+) (*scout.Slot, error) {
 	if _, err := s.signal(ctx, key); err != nil {
 		return nil, err
 	}
@@ -95,15 +104,17 @@ func (s *Starter) joinSlot(ctx context.Context, key scout.SlotKey, from scout.Ru
 	}
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
-	w := &slotWatch{Starter: s, key: key, id: e.id, confirmed: confirmed, watch: watch, inspected: time.Now(), stop: stop}
+	w := &slotWatch{
+		Starter: s, key: key, id: e.id, confirmed: confirmed, watch: watch, inspected: time.Now(), stop: stop,
+	}
 	_, err = await[struct{}](waiting, s, e, func() { w.look(waiting) })
 	switch {
 	case w.outcome != nil || w.failure != nil:
 		return w.outcome, w.failure
 	case err != nil:
-		return nil, plain(err)
+		return nil, plainCause(err)
 	}
-	return outlast(ctx, watch, func() (*scout.Slot, error) { return s.Store.Ledger.Slot(ctx, key) })
+	return retryOutages(ctx, watch, func() (*scout.Slot, error) { return s.Store.Ledger.Slot(ctx, key) })
 }
 
 // LastRun returns the last complete run for a slot to be sent from, if it is young enough, and records the order.
@@ -116,13 +127,15 @@ func (s *Starter) LastRun(ctx context.Context, by audit.Staff, key scout.SlotKey
 	dayEnded := (run.Date + 1).Start(s.Settings.Zone)
 	age := max(time.Since(run.FrozenAt), key.Date.Start(s.Settings.Zone).Sub(dayEnded))
 	if limit := s.Settings.Allocation.LastRunMaxAge; age > limit {
-		return nil, fmt.Errorf("the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
+		return nil, fmt.Errorf(
+			"the last complete run, %d of %s, is %.1f hours old for this slot, and last_run_max_age is %s",
 			run.ID, run.Date, age.Hours(), limit)
 	}
 	return run, s.Store.Audit.Record(ctx, by, "from-last-run", fmt.Sprintf("%s, run %d", key, run.ID))
 }
 
-// fromRun gives a slot that is sent from a chosen run a workflow of its own, since the usual one may be waiting for a match.
+// fromRun gives a slot that is sent from a chosen run a workflow of its own, since the usual one may be
+// waiting for a match.
 func fromRun(id string, run scout.RunID) string {
 	if run == 0 {
 		return id

@@ -23,7 +23,9 @@ func (s *Starter) Order(ctx context.Context, by audit.Staff, order scout.SlotOrd
 }
 
 // Redrive sends a slot's mails in the given states again, all or only one candidate's, and returns how many.
-func (s *Starter) Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error) {
+func (s *Starter) Redrive(
+	ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
+) (int, error) {
 	if slot, err := s.Store.Ledger.Slot(ctx, key); err == nil && slot.Ended() {
 		// A workflow that is just ending would take the wake-up with it. How it ended is of no account.
 		ending, cancel := context.WithTimeout(ctx, wakeLimit)
@@ -32,7 +34,8 @@ func (s *Starter) Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey
 			_ = s.Temporal.GetWorkflow(ending, id, "").Get(ending, nil)
 		}
 	}
-	mails, err := s.Store.Ledger.Redrive(ctx, by, key, states, candidateID, time.Now().Add(s.Settings.Mail.SlotValidity))
+	validUntil := time.Now().Add(s.Settings.Mail.SlotValidity)
+	mails, err := s.Store.Ledger.Redrive(ctx, by, key, states, candidateID, validUntil)
 	if err != nil || mails == 0 {
 		return mails, err
 	}
@@ -49,12 +52,6 @@ func (s *Starter) ReviveDead(ctx context.Context, by audit.Staff) error {
 		return errors.New("a match is running; wait for it with `scoutmail match`, then redrive")
 	}
 	return s.Store.Audit.Record(ctx, by, "redrive-dead", "")
-}
-
-// StartMatch starts a match, unless one is running, and does not wait for it.
-func (s *Starter) StartMatch(ctx context.Context, date scout.Date) error {
-	_, err := s.startMatch(ctx, date)
-	return err
 }
 
 func (s *Starter) wakeAfterOrder(ctx context.Context, key scout.SlotKey) error {

@@ -10,9 +10,9 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// outlast repeats a call until no outage of MySQL or Temporal gets in its way. A reply may be lost
+// retryOutages repeats a call until no outage of MySQL or Temporal gets in its way. A reply may be lost
 // after the work is done, so the call must be safe to repeat.
-func outlast[R any](ctx context.Context, watch Watcher, call func() (R, error)) (R, error) {
+func retryOutages[R any](ctx context.Context, watch Watcher, call func() (R, error)) (R, error) {
 	for {
 		result, err := call()
 		if ctx.Err() != nil || !IsOutage(err) {

@@ -14,7 +14,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-func TestOnlyOutagesAreOutlasted(t *testing.T) {
+func TestOnlyOutagesAreRetried(t *testing.T) {
 	for cause, wantCalls := range map[error]int{
 		mysql.ErrInvalidConn:                                2,
 		&mysql.MySQLError{Number: 1053}:                     2,
@@ -28,7 +28,7 @@ func TestOnlyOutagesAreOutlasted(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			calls := 0
-			_, err := outlast(t.Context(), nil, func() (int, error) {
+			_, err := retryOutages(t.Context(), nil, func() (int, error) {
 				if calls++; calls > 1 {
 					return 0, nil
 				}

@@ -23,8 +23,11 @@ func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
 		name string
 		kind enums.TaskQueueType
 	}{
-		{workflows.ControlQueue, enums.TASK_QUEUE_TYPE_WORKFLOW}, {workflows.ControlQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
-		{workflows.MatchQueue, enums.TASK_QUEUE_TYPE_ACTIVITY}, {workflows.MailQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
+		{workflows.ControlQueue, enums.TASK_QUEUE_TYPE_WORKFLOW},
+		{workflows.ControlQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
+		{workflows.MatchQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
+		{workflows.MailQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
+		{workflows.HousekeepingQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
 	} {
 		described, err := s.Temporal.WorkflowService().DescribeTaskQueue(ctx, &workflowservice.DescribeTaskQueueRequest{
 			Namespace: s.Settings.Services.TemporalNamespace, TaskQueueType: q.kind, ReportStats: true,

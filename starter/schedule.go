@@ -59,7 +59,8 @@ func (s *Starter) Schedules(ctx context.Context) ([]Schedule, error) {
 			return nil, fmt.Errorf("reading the schedule %s: %w", id, err)
 		}
 		schedule := s.summarize(id, described)
-		schedule.Outdated = !slices.ContainsFunc(wanted, func(t trigger) bool { return t.isMetBy(schedule, described.Schedule.Policy) })
+		isWanted := func(t trigger) bool { return t.isMetBy(schedule, described.Schedule.Policy) }
+		schedule.Outdated = !slices.ContainsFunc(wanted, isWanted)
 		schedules = append(schedules, schedule)
 	}
 	slices.SortStableFunc(schedules, func(a, b Schedule) int { return cmp.Compare(a.At, b.At) })
@@ -80,7 +81,7 @@ func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error)
 	entries, err := s.Temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && entries.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = entries.Next(); err == nil && (entry.ID == matchScheduleID || entry.ID == pruneScheduleID || strings.HasPrefix(entry.ID, slotSchedulePrefix)) {
+		if entry, err = entries.Next(); err == nil && isOurSchedule(entry.ID) {
 			ids = append(ids, entry.ID)
 		}
 	}
@@ -88,6 +89,10 @@ func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error)
 		return nil, fmt.Errorf("listing the schedules: %w", err)
 	}
 	return ids, nil
+}
+
+func isOurSchedule(id string) bool {
+	return id == matchScheduleID || id == pruneScheduleID || strings.HasPrefix(id, slotSchedulePrefix)
 }
 
 // slotScheduleID escapes the name, because Temporal's client puts ids in a header that takes only ASCII.
@@ -105,8 +110,10 @@ func scheduleName(id string) string {
 func (s *Starter) summarize(id string, described *client.ScheduleDescription) Schedule {
 	spec, state, info := described.Schedule.Spec, described.Schedule.State, described.Info
 	schedule := Schedule{ID: id, Name: scheduleName(id), Zone: spec.TimeZoneName, Paused: state.Paused}
-	if len(spec.Calendars) == 1 && len(spec.Intervals) == 0 && len(spec.Calendars[0].Hour) == 1 && len(spec.Calendars[0].Minute) == 1 {
-		schedule.At = fmt.Sprintf("%02d:%02d", spec.Calendars[0].Hour[0].Start, spec.Calendars[0].Minute[0].Start)
+	if len(spec.Calendars) == 1 && len(spec.Intervals) == 0 {
+		if calendar := spec.Calendars[0]; len(calendar.Hour) == 1 && len(calendar.Minute) == 1 {
+			schedule.At = fmt.Sprintf("%02d:%02d", calendar.Hour[0].Start, calendar.Minute[0].Start)
+		}
 	}
 	if state.Paused {
 		schedule.Note = state.Note
@@ -134,7 +141,9 @@ func (s *Starter) ResumeSchedules(ctx context.Context, names []string) ([]string
 	})
 }
 
-func (s *Starter) eachSchedule(ctx context.Context, names []string, change func(client.ScheduleHandle) error) (changed []string, err error) {
+func (s *Starter) eachSchedule(
+	ctx context.Context, names []string, change func(client.ScheduleHandle) error,
+) (changed []string, err error) {
 	schedules, err := s.Schedules(ctx)
 	if err != nil {
 		return nil, err
@@ -148,7 +157,8 @@ func (s *Starter) eachSchedule(ctx context.Context, names []string, change func(
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("there is no schedule named %q; the schedules are %s", name, strings.Join(known, ", "))
+			list := strings.Join(known, ", ")
+			return nil, fmt.Errorf("there is no schedule named %q; the schedules are %s", name, list)
 		}
 	}
 	for _, schedule := range schedules {

@@ -17,7 +17,9 @@ import (
 
 // schedulePolicy starts every firing of the last day, which is as long as any can be of use, and leaves it
 // to each to see whether it is stale. Temporal's default would start the oldest and drop the rest.
-var schedulePolicy = client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_ALLOW_ALL, CatchupWindow: 24 * time.Hour}
+var schedulePolicy = client.SchedulePolicies{
+	Overlap: enums.SCHEDULE_OVERLAP_POLICY_ALLOW_ALL, CatchupWindow: 24 * time.Hour,
+}
 
 // listingLimit is how long a new schedule may take to show in Temporal's list.
 const listingLimit = time.Minute
@@ -37,9 +39,11 @@ func (s *Starter) triggers() []trigger {
 			ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, Workflow: workflow, Args: input,
 		}}
 	}
-	triggers := []trigger{daily(matchScheduleID, s.Settings.Mail.MatchAt, "The daily match", workflows.DailyMatch, workflows.DailyMatchInput{Zone: zone})}
+	matchAt, match := s.Settings.Mail.MatchAt, workflows.DailyMatchInput{Zone: zone}
+	triggers := []trigger{daily(matchScheduleID, matchAt, "The daily match", workflows.DailyMatch, match)}
 	for _, slot := range s.Settings.Mail.Slots {
-		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, "The "+slot.Name+" slot", workflows.Slot, workflows.SlotInput{Name: slot.Name}))
+		in, summary := workflows.SlotInput{Name: slot.Name}, "The "+slot.Name+" slot"
+		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, summary, workflows.Slot, in))
 	}
 	return append(triggers, daily(pruneScheduleID, s.Settings.Keeping.PruneAt, "The daily prune", workflows.Prune))
 }
@@ -66,13 +70,15 @@ type ScheduleChange struct {
 // are paused, new ones are too.
 func (s *Starter) ApplySchedules(ctx context.Context) (changes []ScheduleChange, err error) {
 	if s.Settings.Zone == time.Local {
-		return nil, errors.New("a schedule needs a named time_zone, such as Asia/Tokyo: Local differs from host to host")
+		return nil, errors.New(
+			"a schedule needs a named time_zone, such as Asia/Tokyo: Local differs from host to host")
 	}
 	existing, err := s.Schedules(ctx)
 	if err != nil {
 		return nil, err
 	}
-	allPaused := len(existing) > 0 && !slices.ContainsFunc(existing, func(schedule Schedule) bool { return !schedule.Paused })
+	anyActive := slices.ContainsFunc(existing, func(schedule Schedule) bool { return !schedule.Paused })
+	allPaused := len(existing) > 0 && !anyActive
 	wanted := s.triggers()
 	for _, t := range wanted {
 		change := ScheduleChange{Name: scheduleName(t.id), Outcome: "unchanged"}
@@ -90,7 +96,8 @@ func (s *Starter) ApplySchedules(ctx context.Context) (changes []ScheduleChange,
 		if slices.ContainsFunc(wanted, func(t trigger) bool { return t.id == schedule.ID }) {
 			continue
 		}
-		if err := s.Temporal.ScheduleClient().GetHandle(ctx, schedule.ID).Delete(ctx); err != nil && !isNotFound(err) {
+		err := s.Temporal.ScheduleClient().GetHandle(ctx, schedule.ID).Delete(ctx)
+		if err != nil && !isNotFound(err) {
 			return changes, fmt.Errorf("deleting the schedule %s: %w", schedule.Name, err)
 		}
 		changes = append(changes, ScheduleChange{Name: schedule.Name, Outcome: "deleted"})
@@ -100,7 +107,8 @@ func (s *Starter) ApplySchedules(ctx context.Context) (changes []ScheduleChange,
 
 func (s *Starter) createSchedule(ctx context.Context, t trigger, paused bool) error {
 	_, err := s.Temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
-		ID: t.id, Spec: t.spec(), Action: t.action, Paused: paused, Overlap: schedulePolicy.Overlap, CatchupWindow: schedulePolicy.CatchupWindow,
+		ID: t.id, Spec: t.spec(), Action: t.action, Paused: paused,
+		Overlap: schedulePolicy.Overlap, CatchupWindow: schedulePolicy.CatchupWindow,
 	})
 	// Several hosts of one deploy may apply at once.
 	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
@@ -113,7 +121,8 @@ func (s *Starter) updateSchedule(ctx context.Context, t trigger) error {
 	return s.Temporal.ScheduleClient().GetHandle(ctx, t.id).Update(ctx, client.ScheduleUpdateOptions{
 		DoUpdate: func(in client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 			return &client.ScheduleUpdate{Schedule: &client.Schedule{
-				Spec: new(t.spec()), Action: t.action, Policy: new(schedulePolicy), State: in.Description.Schedule.State,
+				Spec: new(t.spec()), Action: t.action, Policy: new(schedulePolicy),
+				State: in.Description.Schedule.State,
 			}}, nil
 		},
 	})

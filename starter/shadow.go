@@ -13,21 +13,25 @@ import (
 
 // ShadowTrial returns the number of the trial under way, or 0, through any outage.
 func (s *Starter) ShadowTrial(ctx context.Context) (int64, error) {
-	return outlast(ctx, nil, func() (int64, error) { return s.Store.Ledger.ShadowTrial(ctx) })
+	return retryOutages(ctx, nil, func() (int64, error) { return s.Store.Ledger.ShadowTrial(ctx) })
 }
 
 // Shadow plans a slot into a trial's ledger, from a run or else from its date's match, and waits.
-func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, from scout.RunID, watch Watcher) (*scout.ShadowSlot, error) {
-	return outlast(ctx, watch, func() (*scout.ShadowSlot, error) {
+func (s *Starter) Shadow(
+	ctx context.Context, trial int64, key scout.SlotKey, from scout.RunID, watch Watcher,
+) (*scout.ShadowSlot, error) {
+	return retryOutages(ctx, watch, func() (*scout.ShadowSlot, error) {
 		if slot, err := s.Store.Ledger.ShadowSlot(ctx, key); !errors.Is(err, sqldb.ErrNotFound) {
 			return slot, err
 		}
-		started, err := s.Temporal.ExecuteWorkflow(ctx, shared(fromRun(workflows.ShadowID(trial, key), from), "Shadow of "+key.String()),
-			workflows.Slot, workflows.SlotInput{Name: key.Name, Date: &key.Date, Run: from, Trial: trial})
+		options := joining(fromRun(workflows.ShadowID(trial, key), from), "Shadow of "+key.String())
+		in := workflows.SlotInput{Name: key.Name, Date: &key.Date, Run: from, Trial: trial}
+		started, err := s.Temporal.ExecuteWorkflow(ctx, options, workflows.Slot, in)
 		if err != nil {
 			return nil, fmt.Errorf("starting the shadow slot: %w", err)
 		}
-		e, w := &execution{id: started.GetID(), firstRunID: started.GetRunID()}, &slotWatch{Starter: s, inspected: time.Now()}
+		e := &execution{id: started.GetID(), firstRunID: started.GetRunID()}
+		w := &slotWatch{Starter: s, inspected: time.Now()}
 		_, err = await[struct{}](ctx, s, e, func() {
 			if time.Since(w.inspected) >= inspectEvery {
 				_, w.trouble = s.inspect(ctx, e.id)
@@ -38,17 +42,8 @@ func (s *Starter) Shadow(ctx context.Context, trial int64, key scout.SlotKey, fr
 			}
 		})
 		if err != nil {
-			return nil, plain(err)
+			return nil, plainCause(err)
 		}
 		return s.Store.Ledger.ShadowSlot(ctx, key)
 	})
-}
-
-// inOtherMode reports a run that began before shadow mode was last switched.
-func (s *Starter) inOtherMode(ctx context.Context, run *scout.Run) bool {
-	if run == nil {
-		return false
-	}
-	trial, err := s.Store.Ledger.ShadowTrial(ctx)
-	return err != nil || run.Shadow != trial
 }

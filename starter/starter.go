@@ -18,7 +18,7 @@ import (
 
 const pollInterval = 250 * time.Millisecond
 
-// Starter is how commands, and activities that wait for a match, reach the workflows.
+// Starter is how commands and the console reach the workflows.
 type Starter struct {
 	Temporal client.Client
 	Store    *store.Store
@@ -43,14 +43,16 @@ type execution struct {
 	id, firstRunID string
 	// kind is the workflow's type.
 	kind string
+	// These are known only of an execution that was looked up. endedAt is zero while it is running.
+	startedAt, endedAt time.Time
 }
 
-// The types of the workflows that watchMatch follows.
+// The types of the workflows whose progress is reported.
 const matchKind, indexKind, forgetKind, pruneKind = "Match", "Index", "Forget", "Prune"
 
-// runningMatch returns the execution that has the match's id now, or nil.
-func (s *Starter) runningMatch(ctx context.Context) (*execution, error) {
-	described, err := s.Temporal.DescribeWorkflow(ctx, workflows.MatchID, "")
+// latest returns the last execution that had an id, or nil.
+func (s *Starter) latest(ctx context.Context, id string) (*execution, error) {
+	described, err := s.Temporal.DescribeWorkflow(ctx, id, "")
 	if isNotFound(err) {
 		return nil, nil
 	}
@@ -58,21 +60,39 @@ func (s *Starter) runningMatch(ctx context.Context) (*execution, error) {
 		return nil, err
 	}
 	info := described.RawResponse.GetWorkflowExecutionInfo()
-	if status := info.GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
-		return nil, nil
+	e := &execution{
+		id: id, firstRunID: info.GetFirstRunId(), kind: info.GetType().GetName(),
+		startedAt: info.GetStartTime().AsTime(),
 	}
-	return &execution{id: workflows.MatchID, firstRunID: info.GetFirstRunId(), kind: info.GetType().GetName()}, nil
+	if info.GetCloseTime() != nil && info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
+		e.endedAt = info.GetCloseTime().AsTime()
+	}
+	return e, nil
 }
 
-// alone are the options of a workflow that must be the only one running under its id.
-func alone(id, summary string) client.StartWorkflowOptions {
-	return client.StartWorkflowOptions{ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, WorkflowExecutionErrorWhenAlreadyStarted: true}
+// firstRunning returns the execution of the first id that has a running one, or nil.
+func (s *Starter) firstRunning(ctx context.Context, ids ...string) (*execution, error) {
+	for _, id := range ids {
+		if e, err := s.latest(ctx, id); err != nil || e != nil && e.endedAt.IsZero() {
+			return e, err
+		}
+	}
+	return nil, nil
 }
 
-// shared are the options of a workflow that is joined if one is running under its id.
-func shared(id, summary string) client.StartWorkflowOptions {
+// exclusive returns the options of a workflow that fails to start if one is running under its id.
+func exclusive(id, summary string) client.StartWorkflowOptions {
 	return client.StartWorkflowOptions{
-		ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+		ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary,
+		WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}
+}
+
+// joining returns the options of a workflow that is joined if one is running under its id.
+func joining(id, summary string) client.StartWorkflowOptions {
+	return client.StartWorkflowOptions{
+		ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary,
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
 	}
 }
 
@@ -82,8 +102,8 @@ func endedBadly(err error) bool {
 	return ended
 }
 
-// plain strips a workflow's failure to its cause, and leaves any other error alone.
-func plain(err error) error {
+// plainCause strips a workflow's failure to its cause, and leaves any other error alone.
+func plainCause(err error) error {
 	if endedBadly(err) {
 		return errors.New(workflows.Cause(err))
 	}

@@ -1,21 +1,24 @@
 package starter
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/converter"
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
+	"scoutmail/workflows"
 )
 
 // inspectEvery is how often Temporal is asked what the activities are doing.
 const inspectEvery = 2 * time.Second
 
-// watchMatch returns what to call now and then to keep watch told. Counts come from MySQL, so they show
-// with no worker running too.
-func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) func() {
+// reporter returns what to call now and then to tell watch of a workflow's progress, or of the progress of the one
+// that it waits for. A match's counts come from MySQL, so they show with no worker running too.
+func (s *Starter) reporter(ctx context.Context, awaited *execution, watch Watcher) func() {
 	if watch == nil {
 		return func() {}
 	}
@@ -23,11 +26,13 @@ func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) f
 		indexing  activities.Progress
 		trouble   string
 		inspected = time.Now()
+		e         = s.workingFor(ctx, awaited)
 	)
 	return func() {
 		ctx, cancel := context.WithTimeout(ctx, inspectEvery)
 		defer cancel()
 		if time.Since(inspected) >= inspectEvery {
+			e = s.workingFor(ctx, awaited)
 			indexing, trouble = s.inspect(ctx, e.id)
 			inspected = time.Now()
 		}
@@ -47,6 +52,14 @@ func (s *Starter) watchMatch(ctx context.Context, e *execution, watch Watcher) f
 		progress.Trouble = trouble
 		watch(progress)
 	}
+}
+
+// workingFor returns the execution that e is waiting for, or else e.
+func (s *Starter) workingFor(ctx context.Context, e *execution) *execution {
+	before := workflows.ByPriority[:max(slices.Index(workflows.ByPriority, e.id), 0)]
+	// If Temporal does not answer, inspect says so.
+	first, _ := s.firstRunning(ctx, before...)
+	return cmp.Or(first, e)
 }
 
 func (s *Starter) runProgress(ctx context.Context, e *execution) (Progress, error) {

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -64,7 +65,8 @@ func (w *slotWatch) diagnose(ctx context.Context, slot *scout.Slot) {
 	// The worker's settings are the ones that count, but with none running, ours are the best guess.
 	if unfit := w.Settings.Mail.CheckSender(); unfit != nil && slot.ID == 0 {
 		if workers, err := w.Workers(ctx); err == nil && workers == 0 {
-			w.failure = errors.Join(unfit, w.Temporal.TerminateWorkflow(ctx, w.id, "", "no worker, and no sender in the settings"))
+			err := w.Temporal.TerminateWorkflow(ctx, w.id, "", "no worker, and no sender in the settings")
+			w.failure = errors.Join(unfit, err)
 			w.stop()
 		}
 	}
@@ -84,9 +86,8 @@ func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
 			w.tally, w.tallied = tally, time.Now()
 		}
 	}
-	progress := Progress{Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned, Trouble: slot.Reason.String()}
-	if w.trouble != "" {
-		progress.Trouble = w.trouble
+	return Progress{
+		Stage: "sending", Done: w.tally.Planned - w.tally.Pending, Total: w.tally.Planned,
+		Trouble: cmp.Or(w.trouble, slot.Reason.String()),
 	}
-	return progress
 }

@@ -17,7 +17,8 @@ func (w slowToStop) Stop() { time.Sleep(w.takes) }
 
 func TestADrainWaitsForEveryQueueButNotForLong(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for slowest, want := range map[time.Duration]time.Duration{drainTimeout: drainTimeout, time.Minute: 8500 * time.Millisecond} {
+		cases := map[time.Duration]time.Duration{drainTimeout: drainTimeout, time.Minute: 8500 * time.Millisecond}
+		for slowest, want := range cases {
 			began := time.Now()
 			drain([]worker.Worker{slowToStop{takes: time.Second}, slowToStop{takes: slowest}})
 			if took := time.Since(began); took != want {

@@ -28,12 +28,17 @@ func newObserver(log *slog.Logger, registry prometheus.Registerer) *observer {
 	metrics, byQueue := promauto.With(registry), []string{"queue"}
 	return &observer{
 		log: log, metrics: metrics,
-		used: metrics.NewGaugeVec(prometheus.GaugeOpts{Name: "scoutmail_worker_slots_used", Help: "Activities running."}, byQueue),
+		used: metrics.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "scoutmail_worker_slots_used", Help: "Activities running.",
+		}, byQueue),
 		waited: metrics.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "scoutmail_worker_first_attempt_age_seconds", Help: "How long activities had waited when their first attempt began.",
+			Name:    "scoutmail_worker_first_attempt_age_seconds",
+			Help:    "How long activities had waited when their first attempt began.",
 			Buckets: prometheus.ExponentialBuckets(0.05, 4, 9),
 		}, byQueue),
-		failures: metrics.NewCounterVec(prometheus.CounterOpts{Name: "scoutmail_worker_failures_total", Help: "Attempts that ended in an error."}, byQueue),
+		failures: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "scoutmail_worker_failures_total", Help: "Attempts that ended in an error.",
+		}, byQueue),
 	}
 }
 
@@ -43,11 +48,14 @@ func (o *observer) watch(queue string, gate *throttle.Gate) {
 	o.waited.WithLabelValues(queue)
 	o.failures.WithLabelValues(queue)
 	o.metrics.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "scoutmail_worker_slots", Help: "Activities that may run at once.", ConstLabels: prometheus.Labels{"queue": queue},
+		Name: "scoutmail_worker_slots", Help: "Activities that may run at once.",
+		ConstLabels: prometheus.Labels{"queue": queue},
 	}, func() float64 { return float64(gate.Limit()) })
 }
 
-func (o *observer) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+func (o *observer) InterceptActivity(
+	_ context.Context, next interceptor.ActivityInboundInterceptor,
+) interceptor.ActivityInboundInterceptor {
 	return &observed{interceptor.ActivityInboundInterceptorBase{Next: next}, o}
 }
 
@@ -69,7 +77,8 @@ func (o *observed) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteA
 		o.by.failures.WithLabelValues(info.TaskQueue).Inc()
 	}
 	if log := o.stepLog(info.ActivityType.Name, in.Args); log != nil {
-		log = log.With("step", info.ActivityType.Name, "attempt", info.Attempt, "seconds", time.Since(began).Round(time.Millisecond).Seconds())
+		seconds := time.Since(began).Round(time.Millisecond).Seconds()
+		log = log.With("step", info.ActivityType.Name, "attempt", info.Attempt, "seconds", seconds)
 		if err != nil {
 			log.Warn("step failed", "error", err)
 		} else {

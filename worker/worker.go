@@ -22,10 +22,12 @@ const (
 	drainTimeout = 8 * time.Second
 	// stopLimit bounds the whole stop, since the SDK also waits to take leave of a Temporal that may be silent.
 	stopLimit = 8500 * time.Millisecond
-	// controlSlots is generous, because control activities are brief or idle.
+	// controlSlots is generous, because control activities are brief.
 	controlSlots = 64
 	// mailSlots bounds the slots that plan or wait their turn. The sender bounds the connections.
 	mailSlots = 8
+	// housekeepingSlots has room for an erasure or an index beside a prune or two.
+	housekeepingSlots = 3
 	// workflowSlots bounds the workflow tasks in progress, each of which takes milliseconds.
 	workflowSlots = 32
 	// Each poller holds a slot, so there are far fewer of them than slots where there are many.
@@ -34,15 +36,15 @@ const (
 
 // Options are the activities that a worker serves, and its limits.
 type Options struct {
-	// Matching and Mailing serve their own queues, and the rest serve the control queue. Give the three
-	// queues separate pools, so that none can take another's connections.
+	// Matching and Mailing serve their own queues, and their Control twins serve the control queue. Give those
+	// three queues separate pools, so that none can take another's connections.
 	Matching        *activities.Matching
 	Mailing         *activities.Mailing
 	ControlMatching *activities.Matching
 	ControlMailing  *activities.Mailing
-	Awaiting        *activities.Awaiting
-	// Keeping erases and prunes on the match queue, and pulls sources on the mail queue.
-	Keeping *activities.Keeping
+	// Importing serves the mail queue, and Housekeeping its own. Neither may use the mail's pool.
+	Importing    *activities.Importing
+	Housekeeping *activities.Housekeeping
 	// MatchGate says how many steps of a match run at once.
 	MatchGate *throttle.Gate
 	Log       *slog.Logger
@@ -86,18 +88,20 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 	control.RegisterWorkflow(workflows.Forget)
 	control.RegisterWorkflow(workflows.Prune)
 	control.RegisterActivity(options.ControlMatching)
-	control.RegisterActivity(options.Awaiting)
 	control.RegisterActivity(options.ControlMailing)
 
 	match := poll(workflows.MatchQueue, options.MatchGate, otherPollers)
 	match.RegisterActivity(options.Matching)
-	match.RegisterActivity(options.Keeping)
 
 	mail := poll(workflows.MailQueue, throttle.NewGate(mailSlots), otherPollers)
 	mail.RegisterActivity(options.Mailing)
-	mail.RegisterActivity(options.Keeping)
+	mail.RegisterActivity(options.Importing)
 
-	return serve(ctx, fatal, control, match, mail)
+	housekeeping := poll(workflows.HousekeepingQueue, throttle.NewGate(housekeepingSlots), otherPollers)
+	housekeeping.RegisterActivity(options.Housekeeping)
+
+	workflows.RegisterFormat1(control, match, options.Housekeeping)
+	return serve(ctx, fatal, control, match, mail, housekeeping)
 }
 
 func serve(ctx context.Context, fatal <-chan error, workers ...worker.Worker) error {

@@ -1,20 +1,64 @@
 package workflows
 
 import (
+	"fmt"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
 )
 
-// awaiting only names activities.
-var awaiting *activities.Awaiting
-
 // awaitMatch waits for any match in progress, and returns the date's published run. It starts a match
-// if the date has none, or if fresh is set. It fails if the match that it waits for does.
+// if the date has none, or if fresh is set. It fails if a match of the date fails meanwhile.
 func awaitMatch(ctx workflow.Context, date scout.Date, fresh bool) (scout.RunID, error) {
-	var published activities.RunRef
-	err := workflow.ExecuteActivity(waitingStep(ctx, "Wait for the match of "+date.String()), awaiting.AwaitMatch,
-		scout.MatchNeed{Date: date, Since: workflow.Now(ctx), Fresh: fresh}).Get(ctx, &published)
-	return published.Run, err
+	need := scout.MatchNeed{Date: date, Since: workflow.Now(ctx), Fresh: fresh}
+	if found, err := runFromOldActivity(ctx); err != nil || found.Run != 0 {
+		return found.Run, err
+	}
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("Waiting for a run of %s; see `%s` for progress", date, MatchID))
+	for {
+		if err := ask(ctx, MatchID, waitingSignal); err != nil {
+			return 0, err
+		}
+		var found activities.FoundRun
+		step := controlStep(ctx, "Look for a run of "+date.String())
+		err := workflow.ExecuteActivity(step, matching.FindRun, need).Get(ctx, &found)
+		if err != nil || found.Run != 0 {
+			return found.Run, err
+		}
+		err = runMatch(ctx, MatchInput{Date: date, Settings: found.Settings, Window: found.Window})
+		switch {
+		case err == nil:
+			// The next look finds this run, unless a trial has been started or stopped since it began.
+			need.Fresh = false
+		case ctx.Err() != nil:
+			return 0, ctx.Err()
+		case !temporal.IsWorkflowExecutionAlreadyStartedError(err):
+			// Cause would unwrap a plain error down to scout.ErrMatchFailed, and lose the detail.
+			return 0, temporal.NewApplicationError(MatchFailure(err).Error(), "")
+		}
+	}
+}
+
+// runMatch runs a match as a child. Others may be waiting for it too, so it goes on if this workflow ends.
+func runMatch(ctx workflow.Context, in MatchInput) error {
+	options := childOptions(MatchID, "Match of "+in.Date.String())
+	options.ParentClosePolicy = enums.PARENT_CLOSE_POLICY_ABANDON
+	detached, _ := workflow.NewDisconnectedContext(ctx)
+	match := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(detached, options), Match, in)
+	if err := workflow.Await(ctx, match.IsReady); err != nil {
+		return err
+	}
+	return match.Get(ctx, nil)
+}
+
+// MatchFailure turns the error with which a match ended into a scout.ErrMatchFailed.
+func MatchFailure(ending error) error {
+	if temporal.IsCanceledError(ending) {
+		return fmt.Errorf("%w: it was cancelled", scout.ErrMatchFailed)
+	}
+	return fmt.Errorf("%w: %s", scout.ErrMatchFailed, Cause(ending))
 }

@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/activities"
 	"scoutmail/internal/delivery"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -44,8 +45,9 @@ func Dispatch(ctx workflow.Context, in DispatchInput) (scout.Tally, error) {
 
 	if in.Run != 0 {
 		workflow.SetCurrentDetails(ctx, fmt.Sprintf("Planning from run %d", in.Run))
-		if err := workflow.ExecuteActivity(mailStep(ctx, "Choose each candidate's jobs and write the ledger"), mailing.PlanSlot,
-			activities.PlanSlotInput(in)).Get(ctx, nil); err != nil {
+		step := mailStep(ctx, "Choose each candidate's jobs and write the ledger")
+		err := workflow.ExecuteActivity(step, mailing.PlanSlot, activities.PlanSlotInput(in)).Get(ctx, nil)
+		if err != nil {
 			abandonSlot(ctx, in.Slot, err)
 			return scout.Tally{}, err
 		}
@@ -56,7 +58,8 @@ func Dispatch(ctx workflow.Context, in DispatchInput) (scout.Tally, error) {
 		}
 		if d.standing.Ended {
 			d.stopSenders()
-			return d.standing.Tally, workflow.ExecuteActivity(mailStep(ctx, "Add the slot to the mail history"), mailing.FoldLedger).Get(ctx, nil)
+			step := mailStep(ctx, "Add the slot to the mail history")
+			return d.standing.Tally, workflow.ExecuteActivity(step, mailing.FoldLedger).Get(ctx, nil)
 		}
 		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
 			return d.standing.Tally, d.continueAsNew(ctx)
@@ -78,47 +81,50 @@ func Dispatch(ctx workflow.Context, in DispatchInput) (scout.Tally, error) {
 type dispatch struct {
 	slot     scout.SlotKey
 	standing delivery.Standing
-	// cancelled is the workflow's own context, and told reports that the ledger knows of its cancellation.
-	cancelled workflow.Context
-	told      bool
+	// cancelled is the workflow's own context. cancelRecorded reports that the ledger knows of its cancellation.
+	cancelled      workflow.Context
+	cancelRecorded bool
 
 	senders     workflow.Context
 	stopSenders workflow.CancelFunc
 	started     int
 	live        []string
-	// news reports that a sender has ended or an operator has acted since the last survey.
-	news bool
+	// changed reports that a sender has ended or an operator has acted since the last survey.
+	changed bool
 
-	trouble   string
+	// trouble is why no mail is getting through, and rest is how long to leave the relay alone for it.
+	trouble   reason.Reason
 	rest      time.Duration
 	restUntil time.Time
 }
 
 func (d *dispatch) survey(ctx workflow.Context) error {
-	if d.cancelled.Err() != nil && !d.told {
-		if err := workflow.ExecuteActivity(controlStep(ctx, "Cancel the slot"), mailing.CancelSlot, d.slot).Get(ctx, nil); err != nil {
+	if d.cancelled.Err() != nil && !d.cancelRecorded {
+		step := controlStep(ctx, "Cancel the slot")
+		if err := workflow.ExecuteActivity(step, mailing.CancelSlot, d.slot).Get(ctx, nil); err != nil {
 			return err
 		}
-		d.told = true
+		d.cancelRecorded = true
 	}
 	for workflow.GetSignalChannel(ctx, WakeSignal).ReceiveAsync(nil) {
 		d.rest, d.restUntil = 0, time.Time{}
 	}
-	d.news = false
+	d.changed = false
 	var standing delivery.Standing
-	if err := workflow.ExecuteActivity(controlStep(ctx, "Count the ledger"), mailing.SurveySlot,
-		activities.SurveySlotInput{Slot: d.slot, Live: d.live, Trouble: d.trouble}).Get(ctx, &standing); err != nil {
+	in := activities.SurveySlotInput{Slot: d.slot, Live: d.live, Delay: d.trouble.Encode()}
+	step := controlStep(ctx, "Count the ledger")
+	if err := workflow.ExecuteActivity(step, mailing.SurveySlot, in).Get(ctx, &standing); err != nil {
 		return err
 	}
 	if standing.Tally.Sent > d.standing.Tally.Sent {
-		d.trouble, d.rest = "", 0
+		d.trouble, d.rest = reason.Reason{}, 0
 	}
 	d.standing = standing
 	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** %s\n\n%s", standing.Status, standing.Reason, standing.Tally))
 	return nil
 }
 
-// admitRedrive pulls the sources as a new slot does, since people may have opted out there after the plan was made.
+// admitRedrive pulls the sources as a new slot does, since people may have opted out there after the plan.
 func (d *dispatch) admitRedrive(ctx workflow.Context) error {
 	in := activities.AdmitRedriveInput{Slot: d.slot, Unread: !pullSources(ctx)}
 	return workflow.ExecuteActivity(controlStep(ctx, "Admit the redriven mail"), mailing.AdmitRedrive, in).Get(ctx, nil)
@@ -134,7 +140,8 @@ func (d *dispatch) startSender(ctx workflow.Context) {
 		summary = "Offer the slot to another worker"
 	}
 	d.live = append(d.live, claim)
-	sender := workflow.ExecuteActivity(senderStep(d.senders, summary), mailing.SendMail, activities.SendMailInput{Slot: d.slot, Claim: claim})
+	in := activities.SendMailInput{Slot: d.slot, Claim: claim}
+	sender := workflow.ExecuteActivity(senderStep(d.senders, summary), mailing.SendMail, in)
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		var report delivery.Report
 		err := sender.Get(ctx, &report)
@@ -143,15 +150,16 @@ func (d *dispatch) startSender(ctx workflow.Context) {
 		case report.Busy:
 			return
 		case err != nil:
-			d.trouble, d.rest = "a sender stopped: "+Cause(err), 0
+			d.trouble, d.rest = reason.Reason{Code: reason.SenderStopped, Text: Cause(err)}, 0
 			d.restUntil = workflow.Now(ctx).Add(firstTroubleRest)
 		case report.Throttled != "":
-			d.trouble, d.rest = "the relay takes no mail now: "+report.Throttled, min(max(2*d.rest, firstTroubleRest), longestRest)
+			d.trouble = reason.Reason{Code: reason.RelayBusy, Text: report.Throttled}
+			d.rest = min(max(2*d.rest, firstTroubleRest), longestRest)
 			d.restUntil = workflow.Now(ctx).Add(d.rest)
 		case report.Sent == 0:
 			d.restUntil = workflow.Now(ctx).Add(shortestRest)
 		}
-		d.news = true
+		d.changed = true
 	})
 }
 
@@ -169,7 +177,7 @@ func (d *dispatch) wait(ctx workflow.Context) {
 	defer stopTimer()
 	// ctx is disconnected, so this cannot fail.
 	_, _ = workflow.AwaitWithTimeout(ctx, min(max(sleep, shortestRest), longestSleep), func() bool {
-		return d.news || wake.Len() > 0 || d.cancelled.Err() != nil && !d.told
+		return d.changed || wake.Len() > 0 || d.cancelled.Err() != nil && !d.cancelRecorded
 	})
 }
 

@@ -12,10 +12,13 @@ import (
 
 	"scoutmail/activities"
 	"scoutmail/internal/delivery"
+	"scoutmail/internal/reason"
 )
 
 // dispatchEnv runs a dispatch on a skipping clock, with the given survey and sender.
-func dispatchEnv(survey func(activities.SurveySlotInput) delivery.Standing, send func() delivery.Report) *testsuite.TestWorkflowEnvironment {
+func dispatchEnv(
+	survey func(activities.SurveySlotInput) delivery.Standing, send func() delivery.Report,
+) *testsuite.TestWorkflowEnvironment {
 	env := new(testsuite.WorkflowTestSuite).NewTestWorkflowEnvironment()
 	env.SetTestTimeout(time.Minute)
 	env.RegisterActivityWithOptions(func(_ context.Context, in activities.SurveySlotInput) (delivery.Standing, error) {
@@ -24,7 +27,8 @@ func dispatchEnv(survey func(activities.SurveySlotInput) delivery.Standing, send
 	env.RegisterActivityWithOptions(func(context.Context, activities.SendMailInput) (delivery.Report, error) {
 		return send(), nil
 	}, activity.RegisterOptions{Name: "SendMail"})
-	env.RegisterActivityWithOptions(func(context.Context) error { return nil }, activity.RegisterOptions{Name: "FoldLedger"})
+	fold := func(context.Context) error { return nil }
+	env.RegisterActivityWithOptions(fold, activity.RegisterOptions{Name: "FoldLedger"})
 	return env
 }
 
@@ -32,8 +36,10 @@ func TestDispatchBacksOffFromAThrottledRelay(t *testing.T) {
 	var (
 		env   *testsuite.TestWorkflowEnvironment
 		tries []time.Time
+		delay reason.Reason
 	)
-	env = dispatchEnv(func(activities.SurveySlotInput) delivery.Standing {
+	env = dispatchEnv(func(in activities.SurveySlotInput) delivery.Standing {
+		delay = in.Delay.Decode()
 		return delivery.Standing{Due: true, Ended: len(tries) == 9}
 	}, func() delivery.Report {
 		tries = append(tries, env.Now())
@@ -46,6 +52,9 @@ func TestDispatchBacksOffFromAThrottledRelay(t *testing.T) {
 	}
 	if err := env.GetWorkflowError(); err != nil || !slices.Equal(rests, []int{2, 4, 8, 16, 32, 64, 120, 120}) {
 		t.Fatalf("it rested %v seconds: %v", rests, err)
+	}
+	if delay != (reason.Reason{Code: reason.RelayBusy, Text: "454"}) {
+		t.Errorf("the survey was told %#v", delay)
 	}
 }
 

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
 
 	"go.temporal.io/sdk/temporal"
@@ -9,9 +10,6 @@ import (
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
 )
-
-// MatchID is the workflow id of both Match and Index, which is what makes them run one at a time.
-const MatchID = "match"
 
 // stepsPerHistory is how many chunks and ranges one history holds before the match continues as new.
 const stepsPerHistory = 200
@@ -27,38 +25,48 @@ type MatchInput struct {
 	Window int
 	// Progress is where the history before this one stopped.
 	Progress MatchProgress `json:",omitzero"`
+	// Waiting holds the workflows that asked an earlier history to tell them when the match has finished.
+	Waiting []workflow.Execution `json:",omitempty"`
 }
 
 // Match finds and scores every eligible pair, and publishes each candidate's shortlist.
-func Match(ctx workflow.Context, in MatchInput) (result activities.RunRef, err error) {
+func Match(ctx workflow.Context, in MatchInput) (activities.RunRef, error) {
 	m := &matchRun{MatchInput: in, budget: stepsPerHistory}
-	p := &m.Progress
-	defer func() { m.abandonOn(ctx, err) }()
-	if err := workflow.SetQueryHandler(ctx, ProgressQuery, func() (MatchProgress, error) { return *p, nil }); err != nil {
-		return result, err
+	err := m.run(ctx)
+	if workflow.IsContinueAsNewError(err) {
+		return activities.RunRef{}, err
 	}
+	if err != nil {
+		m.abandon(ctx, err)
+	}
+	answer(ctx, askers(ctx, waitingSignal, m.Waiting...))
+	return activities.RunRef{Run: m.Progress.Run}, err
+}
 
+func (m *matchRun) run(ctx workflow.Context) error {
+	p := &m.Progress
+	progress := func() (MatchProgress, error) { return *p, nil }
+	if err := workflow.SetQueryHandler(ctx, ProgressQuery, progress); err != nil {
+		return err
+	}
 	if p.Run == 0 {
+		if err := takeTurn(ctx); err != nil {
+			return err
+		}
 		if err := m.freeze(ctx); err != nil {
-			return result, err
+			return err
 		}
 		if err := m.indexAndList(ctx); err != nil {
-			return result, err
+			return err
 		}
 	}
 	if err := m.inWindow(ctx, &p.ChunksDone, p.Chunks, &p.Pairs, m.startChunk); err != nil {
-		return result, err
+		return err
 	}
 	if err := m.inWindow(ctx, &p.RangesDone, p.Ranges, &p.Shortlists, m.startRange); err != nil {
-		return result, err
+		return err
 	}
-	result.Run = p.Run
-	if err := workflow.ExecuteActivity(controlStep(ctx, "Publish the shortlists"), matching.Publish, result).Get(ctx, nil); err != nil {
-		return result, err
-	}
-	p.Published = true
-	m.show(ctx)
-	return result, nil
+	return m.publish(ctx)
 }
 
 // matchRun is the state of one execution of Match.
@@ -71,8 +79,9 @@ type matchRun struct {
 func (m *matchRun) freeze(ctx workflow.Context) error {
 	m.show(ctx)
 	var frozen activities.RunRef
-	err := workflow.ExecuteActivity(controlStep(ctx, "Freeze the input of "+m.Date.String()), matching.Freeze,
-		activities.FreezeInput{WorkflowRunID: workflow.GetInfo(ctx).FirstRunID, Date: m.Date, Settings: m.Settings}).Get(ctx, &frozen)
+	in := activities.FreezeInput{WorkflowRunID: workflow.GetInfo(ctx).FirstRunID, Date: m.Date, Settings: m.Settings}
+	step := controlStep(ctx, "Freeze the input of "+m.Date.String())
+	err := workflow.ExecuteActivity(step, matching.Freeze, in).Get(ctx, &frozen)
 	m.Progress.Run = frozen.Run
 	return err
 }
@@ -80,10 +89,14 @@ func (m *matchRun) freeze(ctx workflow.Context) error {
 func (m *matchRun) indexAndList(ctx workflow.Context) error {
 	m.show(ctx)
 	run := activities.RunRef{Run: m.Progress.Run}
-	indexing := workflow.ExecuteActivity(matchStep(ctx, "Sync changed candidates to Solr"), matching.IndexRun, run)
-	listing := workflow.ExecuteActivity(matchStep(ctx, "Compile the candidates and list the jobs into chunks"), matching.Prepare, run)
+	// A cancelled match keeps its turn until it has stopped writing to Solr, since an erasure may be next.
+	step := workflow.WithWaitForCancellation(matchStep(ctx, "Sync changed candidates to Solr"), !predatesTurns(ctx))
+	indexing := workflow.ExecuteActivity(step, matching.IndexRun, run)
+	step = matchStep(ctx, "Compile the candidates and list the jobs into chunks")
+	listing := workflow.ExecuteActivity(step, matching.Prepare, run)
 	if err := indexing.Get(ctx, nil); err != nil {
-		return err
+		// An activity that is cancelled may end with any error.
+		return cmp.Or(ctx.Err(), err)
 	}
 	return listing.Get(ctx, &m.Progress.Listing)
 }
@@ -96,13 +109,16 @@ func (m *matchRun) startChunk(ctx workflow.Context, n int) workflow.Future {
 }
 
 func (m *matchRun) startRange(ctx workflow.Context, n int) workflow.Future {
-	summary := fmt.Sprintf("Rank candidates, range %d of %d", n+1, m.Progress.Ranges)
-	return workflow.ExecuteActivity(matchStep(ctx, summary), matching.Rank, activities.StepRef{Run: m.Progress.Run, N: n})
+	step := matchStep(ctx, fmt.Sprintf("Rank candidates, range %d of %d", n+1, m.Progress.Ranges))
+	return workflow.ExecuteActivity(step, matching.Rank, activities.StepRef{Run: m.Progress.Run, N: n})
 }
+
+// startStep starts chunk or range number n.
+type startStep func(ctx workflow.Context, n int) workflow.Future
 
 // inWindow runs steps *done to total, a window at a time, and adds up their items. When this history
 // is full it lets the running ones end, since children do not carry over, and continues as new.
-func (m *matchRun) inWindow(ctx workflow.Context, done *int, total int, items *int64, start func(workflow.Context, int) workflow.Future) (err error) {
+func (m *matchRun) inWindow(ctx workflow.Context, done *int, total int, items *int64, start startStep) (err error) {
 	running := workflow.NewSelector(ctx)
 	for next := *done; *done < total && err == nil; running.Select(ctx) {
 		for ; next < total && next-*done < m.Window && m.budget > 0; next, m.budget = next+1, m.budget-1 {
@@ -114,6 +130,7 @@ func (m *matchRun) inWindow(ctx workflow.Context, done *int, total int, items *i
 			})
 		}
 		if next == *done {
+			m.Waiting = askers(ctx, waitingSignal, m.Waiting...)
 			return workflow.NewContinueAsNewError(ctx, Match, m.MatchInput)
 		}
 		m.show(ctx)
@@ -121,32 +138,34 @@ func (m *matchRun) inWindow(ctx workflow.Context, done *int, total int, items *i
 	return err
 }
 
-// abandonOn records an error that ends the match. Chunks still running are then refused by MySQL.
-func (m *matchRun) abandonOn(ctx workflow.Context, err error) {
-	if err == nil || workflow.IsContinueAsNewError(err) {
-		return
-	}
-	ending := activities.AbandonInput{WorkflowRunID: workflow.GetInfo(ctx).FirstRunID, State: scout.RunFailed, Failure: Cause(err)}
-	if temporal.IsCanceledError(err) {
-		ending.State, ending.Failure = scout.RunCancelled, ""
+func (m *matchRun) publish(ctx workflow.Context) error {
+	run := activities.RunRef{Run: m.Progress.Run}
+	err := workflow.ExecuteActivity(controlStep(ctx, "Publish the shortlists"), matching.Publish, run).Get(ctx, nil)
+	m.Progress.Published = err == nil
+	m.show(ctx)
+	return err
+}
+
+// abandon records the error that ends the match. MySQL then refuses the chunks that are still running.
+func (m *matchRun) abandon(ctx workflow.Context, cause error) {
+	ending := activities.AbandonInput{WorkflowRunID: workflow.GetInfo(ctx).FirstRunID, State: scout.RunCancelled}
+	if !temporal.IsCanceledError(cause) {
+		ending.State, ending.Failure = scout.RunFailed, Cause(cause)
 	}
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	if err := workflow.ExecuteActivity(controlStep(ctx, "Record the run as "+string(ending.State)), matching.Abandon, ending).Get(ctx, nil); err != nil {
+	step := controlStep(ctx, "Record the run as "+string(ending.State))
+	if err := workflow.ExecuteActivity(step, matching.Abandon, ending).Get(ctx, nil); err != nil {
 		workflow.GetLogger(ctx).Error("could not record the end of the run", "error", err)
 	}
 }
 
 // MatchChunk matches one chunk of jobs against every candidate.
 func MatchChunk(ctx workflow.Context, chunk activities.StepRef) (pairs activities.StepResult, err error) {
-	if err := workflow.ExecuteActivity(matchStep(ctx, "Ask Solr for new keywords"), matching.Search, chunk).Get(ctx, nil); err != nil {
+	step := matchStep(ctx, "Ask Solr for new keywords")
+	if err := workflow.ExecuteActivity(step, matching.Search, chunk).Get(ctx, nil); err != nil {
 		return pairs, err
 	}
-	err = workflow.ExecuteActivity(matchStep(ctx, "Score eligible pairs and store the best"), matching.Score, chunk).Get(ctx, &pairs)
+	step = matchStep(ctx, "Score eligible pairs and store the best")
+	err = workflow.ExecuteActivity(step, matching.Score, chunk).Get(ctx, &pairs)
 	return pairs, err
-}
-
-// Index brings Solr up to date between matches.
-func Index(ctx workflow.Context) (documents activities.StepResult, err error) {
-	err = workflow.ExecuteActivity(matchStep(ctx, "Sync changed candidates to Solr"), matching.SyncIndex).Get(ctx, &documents)
-	return documents, err
 }

@@ -40,7 +40,9 @@ func (m *matchRun) show(ctx workflow.Context) {
 		now = "ranking"
 	}
 	// The UI cuts off a third paragraph.
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf(
-		"**Run %d: %s.** %d of %d chunks and %d of %d ranges are done.\n\n%d open jobs, %d candidates, %d eligible pairs, %d shortlists",
-		p.Run, now, p.ChunksDone, p.Chunks, p.RangesDone, p.Ranges, p.Jobs, p.Candidates, p.Pairs, p.Shortlists))
+	steps := fmt.Sprintf("**Run %d: %s.** %d of %d chunks and %d of %d ranges are done.",
+		p.Run, now, p.ChunksDone, p.Chunks, p.RangesDone, p.Ranges)
+	sizes := fmt.Sprintf("%d open jobs, %d candidates, %d eligible pairs, %d shortlists",
+		p.Jobs, p.Candidates, p.Pairs, p.Shortlists)
+	workflow.SetCurrentDetails(ctx, steps+"\n\n"+sizes)
 }

@@ -14,12 +14,15 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
 )
 
 //go:generate go test -tags record -count 1 -run TestRecordHistories ../internal/e2e
 
 // replayed is every workflow that a worker registers.
 var replayed = []any{Match, MatchChunk, Index, DailyMatch, Slot, Dispatch, Forget, Prune}
+
+var silent = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 
 func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()
@@ -41,8 +44,11 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := replayer.ReplayWorkflowHistory(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history); err != nil {
-				t.Fatalf("this would break a workflow that is running during the deploy; see docs/resilience.md: %v", err)
+			// A workflow's id decides whom it waits for.
+			id := history.Events[0].GetWorkflowExecutionStartedEventAttributes().GetWorkflowId()
+			options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: id}}
+			if err := replayer.ReplayWorkflowHistoryWithOptions(silent, history, options); err != nil {
+				t.Fatalf("this would break a workflow that is running at the deploy; see docs/resilience.md: %v", err)
 			}
 		})
 	}
@@ -51,7 +57,8 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 func TestEveryWorkflowHasAHistory(t *testing.T) {
 	listed := map[string]bool{}
 	for _, workflow := range replayed {
-		listed[strings.TrimPrefix(filepath.Ext(runtime.FuncForPC(reflect.ValueOf(workflow).Pointer()).Name()), ".")] = true
+		name := runtime.FuncForPC(reflect.ValueOf(workflow).Pointer()).Name()
+		listed[strings.TrimPrefix(filepath.Ext(name), ".")] = true
 	}
 	declaration, declared := regexp.MustCompile(`(?m)^func ([A-Z]\w*)\(\w+ workflow\.Context`), 0
 	for _, path := range glob(t, "*.go") {
@@ -69,7 +76,8 @@ func TestEveryWorkflowHasAHistory(t *testing.T) {
 	if declared != len(listed) {
 		t.Errorf("%d workflows are declared, and %d listed", declared, len(listed))
 	}
-	for _, ending := range []string{"Match-ContinuedAsNew", "Match-Canceled", "Dispatch-ContinuedAsNew", "Slot-Failed"} {
+	endings := []string{"Match-ContinuedAsNew", "Match-Canceled", "Dispatch-ContinuedAsNew", "Slot-Failed"}
+	for _, ending := range endings {
 		glob(t, "testdata/*/"+ending+"*")
 	}
 }

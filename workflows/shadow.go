@@ -14,14 +14,16 @@ func ShadowID(trial int64, key scout.SlotKey) string {
 	return fmt.Sprintf("shadow/%d/%s", trial, keyInID(key))
 }
 
-// shadow waits for the day's match, unless it is given a run, and plans a slot into the trial's ledger. It has no step that sends.
-func shadow(ctx workflow.Context, in activities.ShadowSlotInput) (err error) {
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("Shadow mode: %s is planned, and not sent", in.Slot))
+// trialSlot plans a slot into a trial's ledger, from the given run or else the day's. It has no step that sends.
+func trialSlot(ctx workflow.Context, slot activities.OpenedSlot, run scout.RunID) (err error) {
 	pullSources(ctx) // Unread sources would hold a real slot, but can do no harm here.
-	if in.Run == 0 {
-		if in.Run, err = awaitMatch(ctx, in.Slot.Date, false); err != nil {
+	if run == 0 {
+		if run, err = awaitMatch(ctx, slot.Key.Date, false); err != nil {
 			return err
 		}
 	}
-	return workflow.ExecuteActivity(mailStep(ctx, "Plan the slot into the shadow ledger"), mailing.ShadowSlot, in).Get(ctx, nil)
+	workflow.SetCurrentDetails(ctx, fmt.Sprintf("Shadow mode: %s is planned, and not sent", slot.Key))
+	in := activities.ShadowSlotInput{Trial: slot.Trial, Slot: slot.Key, Run: run}
+	step := mailStep(ctx, "Plan the slot into the shadow ledger")
+	return workflow.ExecuteActivity(step, mailing.ShadowSlot, in).Get(ctx, nil)
 }

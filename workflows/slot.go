@@ -6,16 +6,12 @@ import (
 	"net/url"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"scoutmail/activities"
 	"scoutmail/internal/scout"
 )
-
-// joinInterval is how often a slot's second trigger looks whether the first has ended.
-const joinInterval = time.Minute
 
 // pullLife is how long a slot may wait for its match before it pulls the sources again.
 const pullLife = 10 * time.Minute
@@ -44,32 +40,44 @@ type SlotInput struct {
 
 // Slot waits for the day's match and then has the slot's mail sent. Any number may run for one slot.
 func Slot(ctx workflow.Context, in SlotInput) error {
+	slot, err := openSlot(ctx, in)
+	switch {
+	case err != nil:
+		return err
+	case slot.Trial != 0:
+		return trialSlot(ctx, slot, in.Run)
+	default:
+		return realSlot(ctx, slot, in.Run)
+	}
+}
+
+// openSlot settles the slot's date, and whether it is real or belongs to a trial.
+func openSlot(ctx workflow.Context, in SlotInput) (slot activities.OpenedSlot, err error) {
 	if in.Trial != 0 {
 		if in.Date == nil {
-			return errors.New("a slot of a named trial needs a date")
+			return slot, errors.New("a slot of a named trial needs a date")
 		}
-		return shadow(ctx, activities.ShadowSlotInput{Trial: in.Trial, Slot: scout.SlotKey{Date: *in.Date, Name: in.Name}, Run: in.Run})
+		return activities.OpenedSlot{Key: scout.SlotKey{Date: *in.Date, Name: in.Name}, Trial: in.Trial}, nil
 	}
-	var slot activities.OpenedSlot
-	if err := workflow.ExecuteActivity(controlStep(ctx, "Open the "+in.Name+" slot"), mailing.OpenSlot,
-		activities.OpenSlotInput{Name: in.Name, Date: in.Date, Start: dueAt(ctx), Confirmed: in.Confirmed}).Get(ctx, &slot); err != nil {
-		return err
-	}
-	if slot.Trial != 0 {
-		return shadow(ctx, activities.ShadowSlotInput{Trial: slot.Trial, Slot: slot.Key, Run: in.Run})
-	}
+	request := activities.OpenSlotInput{Name: in.Name, Date: in.Date, Start: dueAt(ctx), Confirmed: in.Confirmed}
+	step := controlStep(ctx, "Open the "+in.Name+" slot")
+	err = workflow.ExecuteActivity(step, mailing.OpenSlot, request).Get(ctx, &slot)
+	return slot, err
+}
+
+// realSlot has a slot planned, from the given run or else the day's, and sent.
+func realSlot(ctx workflow.Context, slot activities.OpenedSlot, run scout.RunID) (err error) {
 	if slot.Ended {
-		workflow.SetCurrentDetails(ctx, fmt.Sprintf("Nothing to send: slot %s is %s. %s", slot.Key, slot.Status, slot.Reason))
+		details := fmt.Sprintf("Nothing to send: slot %s is %s. %s", slot.Key, slot.Status, slot.Reason)
+		workflow.SetCurrentDetails(ctx, details)
 		return nil
 	}
-	order := DispatchInput{Slot: slot.Key, Run: in.Run}
+	order := DispatchInput{Slot: slot.Key, Run: run}
 	if !slot.Planned {
 		order.Unread = !pullSources(ctx)
 	}
-	if !slot.Planned && in.Run == 0 {
+	if !slot.Planned && run == 0 {
 		pulled := workflow.Now(ctx)
-		workflow.SetCurrentDetails(ctx, "Waiting for the match of "+slot.Key.Date.String())
-		var err error
 		if order.Run, err = awaitMatch(ctx, slot.Key.Date, false); err != nil {
 			abandonSlot(ctx, slot.Key, err)
 			return err
@@ -79,19 +87,17 @@ func Slot(ctx workflow.Context, in SlotInput) error {
 		}
 	}
 	workflow.SetCurrentDetails(ctx, "Sending; see `"+DispatchID(slot.Key)+"` for progress")
-	return startOrJoinDispatch(ctx, order)
+	return runDispatch(ctx, order)
 }
 
-// startOrJoinDispatch outwaits a dispatch that another trigger started. Its own then finds nothing left to do.
-func startOrJoinDispatch(ctx workflow.Context, in DispatchInput) error {
-	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:            DispatchID(in.Slot),
-		StaticSummary:         "Plan and send " + in.Slot.String(),
-		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
-		WaitForCancellation:   true,
-	})
-	for wait := time.Second; ; wait = min(2*wait, joinInterval) {
-		if err := workflow.ExecuteChildWorkflow(ctx, Dispatch, in).Get(ctx, nil); !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+// runDispatch first waits for any dispatch that another trigger started. Its own then finds nothing left to do.
+func runDispatch(ctx workflow.Context, in DispatchInput) error {
+	options := childOptions(DispatchID(in.Slot), "Plan and send "+in.Slot.String())
+	options.WaitForCancellation = true
+	ctx = workflow.WithChildOptions(ctx, options)
+	for wait := firstRepeat; ; wait = min(2*wait, longestRepeat) {
+		err := workflow.ExecuteChildWorkflow(ctx, Dispatch, in).Get(ctx, nil)
+		if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 			return err
 		}
 		if err := workflow.Sleep(ctx, wait); err != nil {
@@ -102,8 +108,9 @@ func startOrJoinDispatch(ctx workflow.Context, in DispatchInput) error {
 
 func abandonSlot(ctx workflow.Context, key scout.SlotKey, cause error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	if err := workflow.ExecuteActivity(controlStep(ctx, "Record the slot as abandoned"), mailing.AbandonSlot,
-		activities.AbandonSlotInput{Slot: key, Reason: Cause(cause)}).Get(ctx, nil); err != nil {
+	in := activities.AbandonSlotInput{Slot: key, Reason: Cause(cause)}
+	step := controlStep(ctx, "Record the slot as abandoned")
+	if err := workflow.ExecuteActivity(step, mailing.AbandonSlot, in).Get(ctx, nil); err != nil {
 		workflow.GetLogger(ctx).Error("could not record the end of the slot", "error", err)
 	}
 }

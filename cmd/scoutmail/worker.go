@@ -19,7 +19,7 @@ import (
 	"scoutmail/worker"
 )
 
-// A worker holds these MySQL connections at most, besides store.MaxConnections for matching.
+// A worker holds these MySQL connections at most, besides store.MaxConnections for its other work.
 const controlConnections, mailConnections = 8, 8
 
 func (a *app) workerCommand() *cobra.Command {
@@ -54,7 +54,8 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	}})
 	options.Metrics = serveMetrics(pages)
 	governor := &throttle.Throttle{
-		Gate: options.MatchGate, Probes: []throttle.Probe{mysql, search}, Slow: a.settings.Observe.SlowProbe, Log: a.log, Metrics: options.Metrics,
+		Gate: options.MatchGate, Probes: []throttle.Probe{mysql, search}, Slow: a.settings.Observe.SlowProbe,
+		Log: a.log, Metrics: options.Metrics,
 	}
 	var listener net.Listener
 	if addr := a.settings.Get("worker-addr"); addr.Text != "" {
@@ -69,7 +70,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 			group.Go(func() error { return a.serveOn(ctx, listener, pages) })
 		}
 		go governor.Run(ctx)
-		go s.KeepMarking(ctx, a.log)
+		go s.KeepCheckpointing(ctx, a.log)
 		go a.outlook(s.Store).Watch(ctx, a.log)
 		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
 		a.log.Info(readyMessage)
@@ -77,7 +78,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	}, nil
 }
 
-// workerOptions leaves the starter's pool to control work, and opens one each for matching and mail.
+// workerOptions leaves the starter's pool to control work, and opens one for mail and one for the rest.
 func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Options, error) {
 	matchDB, err := a.dialStore()
 	if err != nil {
@@ -90,7 +91,10 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 	s.Store.LimitConnections(controlConnections)
 	mailDB.LimitConnections(mailConnections)
 	matching := func(db *store.Store) *activities.Matching {
-		return &activities.Matching{Store: db, Pipeline: pipeline.New(db, index)}
+		return &activities.Matching{
+			Store: db, Pipeline: pipeline.New(db, index),
+			Settings: a.settings.MatchSettings(), Window: a.settings.Match.ChunkWindow,
+		}
 	}
 	mailing := a.mailing(mailDB, s)
 	controlMailing, controlSlots := *mailing, *mailing.Slots
@@ -98,16 +102,16 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 	return worker.Options{
 		Matching: matching(matchDB), ControlMatching: matching(s.Store),
 		Mailing: mailing, ControlMailing: &controlMailing,
-		Keeping:   a.keeping(matchDB, pipeline.New(matchDB, index)),
-		Awaiting:  &activities.Awaiting{Matcher: s},
-		MatchGate: throttle.NewGate(a.settings.Match.Slots), Log: a.log,
+		Importing:    &activities.Importing{Sources: a.sources(matchDB)},
+		Housekeeping: a.housekeeping(matchDB, index),
+		MatchGate:    throttle.NewGate(a.settings.Match.Slots), Log: a.log,
 	}, nil
 }
 
-func (a *app) keeping(db *store.Store, steps *pipeline.Pipeline) *activities.Keeping {
+func (a *app) housekeeping(db *store.Store, index *solr.Client) *activities.Housekeeping {
 	k := &a.settings.Keeping
-	return &activities.Keeping{
-		Store: db, Pipeline: steps, Sources: a.sources(db),
+	return &activities.Housekeeping{
+		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone,
 		Retention: retention.Limits{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
 	}
 }
@@ -118,7 +122,8 @@ func refuseWorkersFlags(names ...string) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) (err error) {
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
 			if slices.Contains(names, flag.Name) {
-				err = usageError("--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
+				err = usageError(
+					"--%s would have no effect here: give it to `scoutmail worker` or `scoutmail up`", flag.Name)
 			}
 		})
 		return err

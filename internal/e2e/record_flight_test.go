@@ -36,18 +36,17 @@ func recordWorkflowsInFlight(t *testing.T, folder string) {
 	worker := s.stuckWorker()
 	s.ok("shadow", "start")
 	mail := s.start("mail", "--slot", "morning")
-	shadow := f.catch("Slot", "shadow", scheduled("AwaitMatch"))
+	shadow := f.catch("Slot", "shadow", childStarted("Match"))
 	f.catch("Match", "index", scheduled("IndexRun"))
-	// The command stops before its erasure starts, and leaves that to the prune.
+	// The erasure is terminated before its turn comes, and that leaves it to the next prune.
 	forget := s.start("forget", "forgotten")
-	eventually(t, "the erasure is on record", func() bool {
-		return !s.exportTable("audit").where("action", "forget").empty()
-	})
+	f.catch("Forget", "match", timerStarted)
 	forget.kill()
 	prune := s.start("prune")
 	f.catch("Prune", "match", timerStarted)
 	prune.kill()
 	must(t, f.client.TerminateWorkflow(t.Context(), workflows.PruneID, "", ""))
+	must(t, f.client.TerminateWorkflow(t.Context(), workflows.ForgetID, "", ""))
 	worker.stop()
 	worker = s.worker()
 	mail.exits(0)
@@ -57,7 +56,7 @@ func recordWorkflowsInFlight(t *testing.T, folder string) {
 
 	worker = s.stuckWorker()
 	prune = s.start("prune")
-	f.catch("Prune", "forget", childStarted)
+	f.catch("Prune", "forget", childStarted("Forget"))
 	f.catch("Forget", "erase", scheduled("Erase"))
 	worker.stop()
 	worker = s.worker()
@@ -67,17 +66,17 @@ func recordWorkflowsInFlight(t *testing.T, folder string) {
 
 	worker = s.stuckWorker()
 	mail = s.start("mail", "--slot", "morning")
-	f.catch("Slot", "match", scheduled("AwaitMatch"))
+	f.catch("Slot", "match", childStarted("Match"))
 	_, err := f.client.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue},
 		"DailyMatch", workflows.DailyMatchInput{Zone: "Asia/Tokyo"})
 	must(t, err)
-	f.catch("DailyMatch", "match", scheduled("AwaitMatch"))
+	f.catch("DailyMatch", "match", timerStarted)
 	worker.stop()
 
 	// The first slot through a real relay is held, so this relay is never dialled.
 	worker = s.worker("--smtp-url", "smtp://relay.example:25")
 	mail.exits(1)
-	f.catch("Slot", "dispatch", childStarted)
+	f.catch("Slot", "dispatch", childStarted("Dispatch"))
 	f.catch("Dispatch", "held", timerStarted)
 	worker.stop()
 	s.worker("--send-rate", "1")
@@ -105,8 +104,10 @@ func scheduled(activity string) func(*history.HistoryEvent) bool {
 
 func timerStarted(e *history.HistoryEvent) bool { return e.GetTimerStartedEventAttributes() != nil }
 
-func childStarted(e *history.HistoryEvent) bool {
-	return e.GetChildWorkflowExecutionStartedEventAttributes() != nil
+func childStarted(kind string) func(*history.HistoryEvent) bool {
+	return func(e *history.HistoryEvent) bool {
+		return e.GetChildWorkflowExecutionStartedEventAttributes().GetWorkflowType().GetName() == kind
+	}
 }
 
 // running waits for a workflow of some type to be running, and returns its id.
@@ -158,7 +159,7 @@ func TestANewWorkerFinishesTheReleasesSlot(t *testing.T) {
 	f := &flights{site: s, client: s.temporal()}
 	worker := s.stuckWorker()
 	mail := s.start("mail", "--slot", "morning")
-	slot := f.await("Slot", scheduled("AwaitMatch"))
+	slot := f.running("Slot")
 	f.await("Match", scheduled("IndexRun"))
 	mail.kill()
 	worker.stop()
@@ -173,4 +174,28 @@ func TestANewWorkerFinishesTheReleasesSlot(t *testing.T) {
 		t.Fatalf("some mail is not sent:\n%s", unsent.csv())
 	}
 	(&upgrade{site: s, relay: relay}).wantOneMailEach(0, deliveries.where("state", "sent"))
+}
+
+// TestANewWorkerFinishesTheReleasesErasure upgrades during an erasure, for which a new index must wait.
+func TestANewWorkerFinishesTheReleasesErasure(t *testing.T) {
+	if *released == "" {
+		t.Fatal("give -released")
+	}
+	s := releasedSite(t, relaytest.Start(t, relaytest.Options{}))
+	f := &flights{site: s, client: s.temporal()}
+	worker := s.stuckWorker()
+	forget := s.start("forget", "forgotten")
+	id := f.await("Forget", scheduled("Erase"))
+	forget.kill()
+	worker.stop()
+
+	s.program = ""
+	s.ok("migrate")
+	worker = s.stuckWorker()
+	index := s.start("index")
+	f.await("Index", timerStarted)
+	worker.stop()
+	s.worker()
+	must(t, f.client.GetWorkflow(t.Context(), id, "").Get(t.Context(), nil))
+	index.exits(0)
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"go.temporal.io/api/enums/v1"
@@ -38,8 +37,17 @@ func TestRecordHistories(t *testing.T) {
 	s.put(records(5, 210, 1, func(i int) scout.Job {
 		return scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i), Title: "Engineer"}
 	}), nil)
-	ctx, temporal, worker := t.Context(), s.temporal(), s.worker()
-	s.ok("index")
+	ctx, temporal, solr := t.Context(), s.temporal(), s.workerOnStallingSolr()
+
+	// An index gives way to an erasure.
+	index := solr.stall(s, "index")
+	forget := s.start("forget", "c1")
+	eventually(t, "the index has given way", func() bool {
+		return strings.Contains(historyText(t, temporal, workflows.IndexID), "answer-from-index")
+	})
+	solr.stalled.Store(false)
+	forget.exits(0)
+	index.exits(0)
 
 	// A slot's match is cancelled midway.
 	first := s.start(slowly...)
@@ -67,14 +75,20 @@ func TestRecordHistories(t *testing.T) {
 	for range 5 {
 		must(t, temporal.SignalWorkflow(ctx, dispatch, "", workflows.WakeSignal, make([]byte, 1<<20)))
 	}
-	eventually(t, "the dispatch has continued as new", func() bool { return temporal.GetWorkflow(ctx, dispatch, "").GetRunID() != full })
+	eventually(t, "the dispatch has continued as new", func() bool {
+		return temporal.GetWorkflow(ctx, dispatch, "").GetRunID() != full
+	})
 	must(t, temporal.CancelWorkflow(ctx, dispatch, ""))
 	mail.exits(1)
 
-	s.ok("forget", "c0")
-	s.ok("prune")
+	// An erasure gives way to a match, while a prune waits for it.
+	forget = solr.stall(s, "forget", "c0")
+	prune := s.start("prune")
+	s.ok("match")
+	solr.stalled.Store(false)
+	forget.exits(0)
+	prune.exits(0)
 	s.awaitNoWorkflow()
-	worker.signal(syscall.SIGTERM)
 	s.saveHistories(temporal, root+"/workflows/testdata/unreleased")
 }
 
@@ -130,7 +144,8 @@ func (s *site) saveHistory(all *history.History, path string) {
 
 // continues reports whether an execution took over from another.
 func (s *site) continues(temporal client.Client, info *workflow.WorkflowExecutionInfo) bool {
-	described, err := temporal.DescribeWorkflow(s.t.Context(), info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId())
+	execution := info.GetExecution()
+	described, err := temporal.DescribeWorkflow(s.t.Context(), execution.GetWorkflowId(), execution.GetRunId())
 	must(s.t, err)
-	return described.RawResponse.GetWorkflowExecutionInfo().GetFirstRunId() != info.GetExecution().GetRunId()
+	return described.RawResponse.GetWorkflowExecutionInfo().GetFirstRunId() != execution.GetRunId()
 }

@@ -48,13 +48,17 @@ func TestSchedulesFollowTheSettings(t *testing.T) {
 	apply("match: unchanged;morning: unchanged;evening: unchanged;prune: unchanged;")
 	s.fails(1, "match, morning, evening", "schedule", "pause", "noon")
 	s.ok("schedule", "pause", "morning")
-	s.wantSchedules("prune 01:00 Asia/Tokyo false", "match 03:00 Asia/Tokyo false", "morning 08:00 Asia/Tokyo true", "evening 18:00 Asia/Tokyo false")
+	s.wantSchedules("prune 01:00 Asia/Tokyo false", "match 03:00 Asia/Tokyo false",
+		"morning 08:00 Asia/Tokyo true", "evening 18:00 Asia/Tokyo false")
 
-	apply("match: unchanged;morning: updated, and paused;夜: created;prune: unchanged;evening: deleted;", "--slots", "morning=00:00,夜=20:30")
-	s.wantSchedules("morning 00:00 Asia/Tokyo true", "prune 01:00 Asia/Tokyo false", "match 03:00 Asia/Tokyo false", "夜 20:30 Asia/Tokyo false")
+	apply("match: unchanged;morning: updated, and paused;夜: created;prune: unchanged;evening: deleted;",
+		"--slots", "morning=00:00,夜=20:30")
+	s.wantSchedules("morning 00:00 Asia/Tokyo true", "prune 01:00 Asia/Tokyo false",
+		"match 03:00 Asia/Tokyo false", "夜 20:30 Asia/Tokyo false")
 
 	s.ok("schedule", "pause")
-	apply("match: updated, and paused;noon: created, and paused;prune: updated, and paused;morning: deleted;夜: deleted;", "--slots", "noon=12:00", "--time-zone", "Europe/Paris")
+	apply("match: updated, and paused;noon: created, and paused;prune: updated, and paused;"+
+		"morning: deleted;夜: deleted;", "--slots", "noon=12:00", "--time-zone", "Europe/Paris")
 	s.wantSchedules("prune 01:00 Europe/Paris true", "match 03:00 Europe/Paris true", "noon 12:00 Europe/Paris true")
 	s.ok("schedule", "resume")
 	s.wantSchedules("prune 01:00 Europe/Paris false", "match 03:00 Europe/Paris false", "noon 12:00 Europe/Paris false")
@@ -93,7 +97,8 @@ func (s *site) wantRunsOnlyOf(date scout.Date) {
 	s.t.Helper()
 	runs, err := s.store.Runs.RecentRuns(s.t.Context(), 100)
 	must(s.t, err)
-	if len(runs) == 0 || slices.ContainsFunc(runs, func(run *scout.Run) bool { return run.Date != date || run.State != scout.RunPublished }) {
+	isOther := func(run *scout.Run) bool { return run.Date != date || run.State != scout.RunPublished }
+	if len(runs) == 0 || slices.ContainsFunc(runs, isOther) {
 		s.t.Fatalf("want only published runs of %s:\n%s", date, s.ok("status"))
 	}
 }
@@ -125,7 +130,8 @@ func TestAfterAnOutageOnlyTheValidSlotGoesOut(t *testing.T) {
 	temporal, now := s.temporal(), time.Now()
 	var firings []client.WorkflowRun
 	for _, id := range []string{"scoutmail-match", "scoutmail-slot-morning", "scoutmail-slot-late"} {
-		must(t, temporal.ScheduleClient().GetHandle(t.Context(), id).Backfill(t.Context(), client.ScheduleBackfillOptions{
+		schedule := temporal.ScheduleClient().GetHandle(t.Context(), id)
+		must(t, schedule.Backfill(t.Context(), client.ScheduleBackfillOptions{
 			Backfill: []client.ScheduleBackfill{{Start: now.Add(-days * 24 * time.Hour), End: now}},
 		}))
 		firings = append(firings, awaitFirings(t, temporal, id, days)...)
@@ -139,7 +145,11 @@ func TestAfterAnOutageOnlyTheValidSlotGoesOut(t *testing.T) {
 	slots, err := s.store.Ledger.RecentSlots(t.Context(), 100)
 	must(t, err)
 	for _, slot := range slots {
-		if want := map[bool]scout.SlotState{true: scout.SlotFinished, false: scout.SlotAbandoned}[slot.SlotKey == valid]; slot.State != want {
+		want := scout.SlotAbandoned
+		if slot.SlotKey == valid {
+			want = scout.SlotFinished
+		}
+		if slot.State != want {
 			t.Errorf("slot %s is %s, want %s", slot.SlotKey, slot.State, want)
 		}
 	}

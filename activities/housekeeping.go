@@ -1,0 +1,55 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	"scoutmail/internal/pipeline"
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
+	"scoutmail/internal/store/retention"
+)
+
+// Housekeeping holds the activities that no mail waits for. Each may be interrupted and run again.
+type Housekeeping struct {
+	Store     *store.Store
+	Pipeline  *pipeline.Pipeline
+	Retention retention.Limits
+	Zone      *time.Location
+}
+
+// SyncIndex brings Solr up to date outside a run.
+func (h *Housekeeping) SyncIndex(ctx context.Context) (StepResult, error) {
+	beat := startHeartbeat(ctx)
+	defer beat.stop()
+	documents, err := h.Pipeline.Index(ctx, beat.report)
+	return StepResult{documents}, classifyMatch(err)
+}
+
+// Erase removes the data of all who have been forgotten.
+func (h *Housekeeping) Erase(ctx context.Context) (StepResult, error) {
+	beat := startHeartbeat(ctx)
+	defer beat.stop()
+	people, err := h.Pipeline.Erase(ctx, beat.report)
+	return StepResult{int64(people)}, err
+}
+
+// PruneResult is what a prune did, and what it found undone.
+type PruneResult struct {
+	retention.Pruned
+	// Unerased counts the forgotten whose data is still there.
+	Unerased int `json:"unerased,omitempty"`
+}
+
+// PruneStore deletes what is no longer needed.
+func (h *Housekeeping) PruneStore(ctx context.Context) (PruneResult, error) {
+	beat := startHeartbeat(ctx)
+	defer beat.stop()
+	today := scout.DateOf(time.Now(), h.Zone)
+	pruned, err := h.Store.Retention.Prune(ctx, today, h.Retention, func(rows int) { beat.report(rows, 0) })
+	if err != nil {
+		return PruneResult{}, err
+	}
+	unerased, err := h.Store.Retention.Unerased(ctx)
+	return PruneResult{pruned, len(unerased)}, err
+}
