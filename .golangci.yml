@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - rowserrcheck
@@ -20,6 +21,9 @@ linters:
     presets:
       - std-error-handling # Close, Flush, Remove and fmt.Fprint*
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -27,121 +31,131 @@ linters:
       # The defaults, less ST1005: errors here start with names such as Solr and Temporal.
       checks: [all, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
-      # Imports point down the table in docs/architecture.md. Tests may import anything.
+      # Each rule lists all of the project that its packages may import. Tests may import anything.
       rules:
         worker:
           files: ["**/worker/*.go", "!$test"]
-          deny:
-            - { pkg: scoutmail/starter, desc: imports point down }
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/workflows
+            - scoutmail/activities
+            - scoutmail/internal/
         workflows:
           files: ["**/workflows/*.go", "!$test"]
-          deny:
-            - { pkg: scoutmail/starter, desc: imports point down }
-            - { pkg: scoutmail/worker, desc: imports point down }
-        activities-and-below:
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/activities
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/delivery
+        activities-and-internal:
           files: ["**/activities/*.go", "**/internal/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/starter, desc: imports point down; declare a small interface instead }
-            - { pkg: scoutmail/worker, desc: imports point down; declare a small interface instead }
-            - { pkg: scoutmail/workflows, desc: imports point down; declare a small interface instead }
-        internal:
-          files: ["**/internal/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/activities, desc: imports point down; declare a small interface instead }
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/
         readers:
-          files: ["**/internal/{explain,evaluation,outlook}/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
+          files: ["**/internal/{explain,evaluation,forecast}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/words
+            - scoutmail/internal/match
+            - scoutmail/internal/policy
+            - scoutmail/internal/allocation
+            - scoutmail/internal/digest
+            - scoutmail/internal/display
+            - scoutmail/internal/tracing
+            - scoutmail/internal/store
+            - scoutmail/internal/solr
+            - scoutmail/internal/relay
+            - scoutmail/internal/importer
+            - scoutmail/internal/pipeline
+            - scoutmail/internal/delivery
         pipelines:
           files: ["**/internal/{importer,pipeline,delivery}/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
-            - { pkg: scoutmail/internal/explain, desc: imports point down }
-            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
-            - { pkg: scoutmail/internal/outlook, desc: imports point down }
-        adapters:
-          files: ["**/internal/{store,solr,relay}/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
-            - { pkg: scoutmail/internal/explain, desc: imports point down }
-            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
-            - { pkg: scoutmail/internal/outlook, desc: imports point down }
-            - { pkg: scoutmail/internal/importer, desc: imports point down }
-            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
-            - { pkg: scoutmail/internal/delivery, desc: imports point down }
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/words
+            - scoutmail/internal/match
+            - scoutmail/internal/policy
+            - scoutmail/internal/allocation
+            - scoutmail/internal/digest
+            - scoutmail/internal/display
+            - scoutmail/internal/tracing
+            - scoutmail/internal/store
+            - scoutmail/internal/solr
+            - scoutmail/internal/relay
+            - scoutmail/internal/importer/
+        store:
+          files: ["**/internal/store/**", "!**/storetest/*", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/policy
+            - scoutmail/internal/tracing
+            - scoutmail/internal/store/
+        solr-and-relay:
+          files: ["**/internal/{solr,relay}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/tracing
         logic:
-          files: ["**/internal/{match,allocation,digest}/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
-            - { pkg: scoutmail/internal/explain, desc: imports point down }
-            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
-            - { pkg: scoutmail/internal/outlook, desc: imports point down }
-            - { pkg: scoutmail/internal/importer, desc: imports point down }
-            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
-            - { pkg: scoutmail/internal/delivery, desc: imports point down }
-            - { pkg: scoutmail/internal/store, desc: imports point down }
-            - { pkg: scoutmail/internal/solr, desc: imports point down }
-            - { pkg: scoutmail/internal/relay, desc: imports point down }
+          files: ["**/internal/{policy,match,allocation,digest,display}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/words
+            - scoutmail/internal/match
         base:
           files: ["**/internal/{config,throttle,tracing}/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
-            - { pkg: scoutmail/internal/explain, desc: imports point down }
-            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
-            - { pkg: scoutmail/internal/outlook, desc: imports point down }
-            - { pkg: scoutmail/internal/importer, desc: imports point down }
-            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
-            - { pkg: scoutmail/internal/delivery, desc: imports point down }
-            - { pkg: scoutmail/internal/store, desc: imports point down }
-            - { pkg: scoutmail/internal/solr, desc: imports point down }
-            - { pkg: scoutmail/internal/relay, desc: imports point down }
-            - { pkg: scoutmail/internal/match, desc: imports point down }
-            - { pkg: scoutmail/internal/allocation, desc: imports point down }
-            - { pkg: scoutmail/internal/digest, desc: imports point down }
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/words
         nouns:
           files: ["**/internal/scout/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/internal/console, desc: imports point down }
-            - { pkg: scoutmail/internal/optout, desc: imports point down }
-            - { pkg: scoutmail/internal/telemetry, desc: imports point down }
-            - { pkg: scoutmail/internal/explain, desc: imports point down }
-            - { pkg: scoutmail/internal/evaluation, desc: imports point down }
-            - { pkg: scoutmail/internal/outlook, desc: imports point down }
-            - { pkg: scoutmail/internal/importer, desc: imports point down }
-            - { pkg: scoutmail/internal/pipeline, desc: imports point down }
-            - { pkg: scoutmail/internal/delivery, desc: imports point down }
-            - { pkg: scoutmail/internal/store, desc: imports point down }
-            - { pkg: scoutmail/internal/solr, desc: imports point down }
-            - { pkg: scoutmail/internal/relay, desc: imports point down }
-            - { pkg: scoutmail/internal/match, desc: imports point down }
-            - { pkg: scoutmail/internal/allocation, desc: imports point down }
-            - { pkg: scoutmail/internal/digest, desc: imports point down }
-            - { pkg: scoutmail/internal/config, desc: imports point down }
-            - { pkg: scoutmail/internal/throttle, desc: imports point down }
-            - { pkg: scoutmail/internal/tracing, desc: imports point down }
-        localstack:
-          files: ["**/internal/localstack/**", "!$test"]
-          deny:
-            - { pkg: scoutmail/, desc: the local stack imports nothing of the project }
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/reason
+        reasons:
+          files: ["**/internal/reason/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/words
+        leaves:
+          files: ["**/internal/{words,localstack}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
         no-io:
-          files: ["**/internal/{scout,match,allocation,digest}/**", "!$test"]
+          files: ["**/internal/{scout,reason,words,policy,match,allocation,digest,display}/**", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net$, desc: this package does no I/O }
             - { pkg: net/http, desc: this package does no I/O }
             - { pkg: database/sql$, desc: this package does no I/O }
             - { pkg: go.temporal.io, desc: this package does no I/O }
-            - { pkg: scoutmail/internal/localstack, desc: this package does no I/O }
+        no-workflow-client:
+          files: ["**/activities/*.go", "!$test"]
+          deny:
+            - { pkg: go.temporal.io/sdk/client, desc: an activity never starts or polls a workflow }
         sql:
           files: ["!**/internal/store/**", "!**/internal/testbed/**", "!$test"]
           deny:
@@ -157,6 +171,7 @@ linters:
           files: ["!**/*test/*.go", "!$test"]
           deny:
             - { pkg: scoutmail/internal/testbed, desc: the testbed is for tests }
+            - { pkg: scoutmail/internal/store/storetest, desc: storetest is for tests }
 
 formatters:
   enable:
