@@ -14,11 +14,11 @@ var (
 	builtinLabelAliases string
 )
 
-// aliases are the names that a run takes for one another.
+// aliases are the names that mean the same in a run.
 type aliases struct {
-	// Groups hold in running text.
+	// Groups are the aliases that apply in keywords and in prose.
 	Groups scout.AliasGroups
-	// GroupOf places a keyword in Groups.
+	// GroupOf has the index in Groups of each name's group.
 	GroupOf map[string]int
 	// Labels and Places give each name the first of its group.
 	Labels, Places map[string]string
@@ -37,8 +37,10 @@ func newAliases(settings *scout.MatchSettings) (aliases, error) {
 		inText = slices.Concat(inText, builtin)
 	}
 	a := aliases{
-		Groups: inText.Merged(scout.Fold), GroupOf: map[string]int{},
-		Labels: firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)), Places: firstNames(settings.Aliases.Merged(scout.Place)),
+		Groups:  inText.Merged(scout.Fold),
+		GroupOf: map[string]int{},
+		Labels:  firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)),
+		Places:  firstNames(settings.Aliases.Merged(scout.Place)),
 	}
 	for n, group := range a.Groups {
 		for _, name := range group {
@@ -65,17 +67,25 @@ func firstName(first map[string]string, name string) string {
 	return name
 }
 
-// Label returns the form in which the run compares an occupation, industry or skill.
-func (p *Pool) Label(label string) string { return firstName(p.Aliases.Labels, scout.Fold(label)) }
+// label returns the form in which the run compares an occupation, industry or skill.
+func (a *aliases) label(label string) string { return firstName(a.Labels, scout.Fold(label)) }
 
-// Place returns the form in which the run compares a location.
-func (p *Pool) Place(place string) string { return firstName(p.Aliases.Places, scout.Place(place)) }
+// place returns the form in which the run compares a location.
+func (a *aliases) place(place string) string { return firstName(a.Places, scout.Place(place)) }
+
+// fold returns the form in which the run compares an item of a list field.
+func (a *aliases) fold(kind scout.FieldType, item string) string {
+	if kind == scout.TypePlaces {
+		return a.place(item)
+	}
+	return a.label(item)
+}
 
 // Keywords parses a job's keywords, and lets any alias of a term stand for it.
 func (p *Pool) Keywords(job *scout.Job) (*scout.Keywords, error) {
 	keywords, err := scout.ParseKeywords(job.Scout.Keywords)
 	if keywords != nil {
-		p.Aliases.widen(keywords)
+		p.aliases.widen(keywords)
 	}
 	return keywords, err
 }
@@ -92,7 +102,8 @@ func (a *aliases) widen(k *scout.Keywords) {
 	}
 }
 
-// rewrites replaces the aliases in a row of words or terms. Each is listed under its first, the longest first.
+// rewrites replaces the aliases in a row of words or terms. The key is the first word of an alias, and
+// the longest alias comes first.
 type rewrites[T comparable] map[T][]rewrite[T]
 
 type rewrite[T comparable] struct{ from, to []T }

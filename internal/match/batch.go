@@ -23,7 +23,7 @@ const (
 
 // appendPairs scores an audience's profiles.
 func (t *target) appendPairs(pairs []pair, audience []scout.CandidateNum) []pair {
-	profiles := t.pool.Profiles
+	profiles := t.pool.profiles
 	for first := 0; first < len(audience); first += batchSize {
 		nums := audience[first:min(first+batchSize, len(audience))]
 		touchProfiles(profiles, nums)
@@ -68,7 +68,7 @@ type contender struct {
 // Whether a pair stays cannot be predicted, so each is written, and overwritten if it does not.
 func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []contender {
 	t, seats, batch, most := s.target, s.seats, s.batch[:], s.target.most
-	touchSkills(s.pool.SkillModel.Skills, seats, pairs)
+	touchSkills(s.pool.skillModel.Skills, seats, pairs)
 	kept := 0
 	for _, p := range pairs {
 		seat := &seats[p.num]
@@ -79,7 +79,7 @@ func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []contender {
 	}
 
 	batch, kept = batch[:kept], 0
-	touchResumes(s.pool.ResumeModel.Words, batch)
+	touchResumes(s.pool.resumeModel.Words, batch)
 	for _, c := range batch {
 		c.score += t.resume.fit(c.num, seats[c.num].resumeScale).of(most.Resume)
 		batch[kept] = c

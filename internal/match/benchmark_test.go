@@ -42,7 +42,7 @@ func BenchmarkInMemory(b *testing.B) {
 		must(b, err)
 		lap("prepare-s")
 
-		leaders, partialBytes := match.NewLeaders(pool), 0
+		bestSoFar, partialBytes := match.NewBestSoFar(pool), 0
 		var partials [][][]byte
 		for _, chunk := range chunks {
 			sets := match.KeywordSets{}
@@ -51,7 +51,7 @@ func BenchmarkInMemory(b *testing.B) {
 					sets[term] = roaring.New()
 				}
 			}
-			shortlister := match.NewShortlister(pool, sets, nil, leaders)
+			shortlister := match.NewShortlister(pool, sets, nil, bestSoFar)
 			for _, job := range chunk.Jobs {
 				must(b, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 			}
@@ -63,7 +63,7 @@ func BenchmarkInMemory(b *testing.B) {
 		for n := range pool.Ranges() {
 			ranker := match.NewRanker(pool, n)
 			for _, chunk := range partials {
-				ranker.Add(chunk[n])
+				must(b, ranker.Add(chunk[n]))
 				partialBytes += len(chunk[n])
 			}
 			ranker.Shortlists()

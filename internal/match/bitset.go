@@ -11,11 +11,17 @@ import (
 // where a compressed bitmap would allocate for each step of each job.
 type bitset []uint64
 
-// newBitset makes a whole number of fours of words, which is how many the loops below take at a time.
+// newBitset rounds the length up to a multiple of four words, since the loops below take four at a time.
 func newBitset(size int) bitset { return make(bitset, (size+255)/256*4) }
 
 func (b bitset) add(num scout.CandidateNum)      { b[num>>6] |= 1 << (num & 63) }
 func (b bitset) has(num scout.CandidateNum) bool { return b[num>>6]>>(num&63)&1 != 0 }
+
+func (b bitset) addAll(nums []scout.CandidateNum) {
+	for _, num := range nums {
+		b.add(num)
+	}
+}
 
 func (b bitset) removeAll(nums []scout.CandidateNum) {
 	for _, num := range nums {
@@ -26,6 +32,14 @@ func (b bitset) removeAll(nums []scout.CandidateNum) {
 func (b bitset) and(other bitset) {
 	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
 		b[0], b[1], b[2], b[3] = b[0]&other[0], b[1]&other[1], b[2]&other[2], b[3]&other[3]
+	}
+}
+
+// andEither keeps the members of b that are in x or in y.
+func (b bitset) andEither(x, y bitset) {
+	x, y = x[:len(b)], y[:len(b)]
+	for i := range b {
+		b[i] &= x[i] | y[i]
 	}
 }
 
@@ -76,7 +90,7 @@ func (b bitset) without(nums []scout.CandidateNum) []scout.CandidateNum {
 	return nums[:kept]
 }
 
-// bit compiles to no branch.
+// bit returns 1 for true and 0 for false. The compiler does this without a branch.
 func bit(b bool) int {
 	if b {
 		return 1

@@ -12,8 +12,9 @@ import (
 // Builder compiles a run's input. Its Add methods are safe for concurrent use; add every candidate
 // before any job or restriction.
 type Builder struct {
-	zone      *time.Location
-	analysers sync.Pool
+	zone                      *time.Location
+	labelFields, numberFields scout.Fields[scout.Candidate]
+	analysers                 sync.Pool
 
 	mu       sync.Mutex
 	pool     *Pool
@@ -49,31 +50,38 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 		return nil, err
 	}
 	size := int(end)
-	pool := newPool(run, aliases, size)
-	pool.At, pool.Companies = at, companies
-	return &Builder{
-		zone: zone, analysers: sync.Pool{New: func() any { return &analyser{newTermCounter(aliases.Groups), folder{}, folder{}} }},
-		people: make([]person, size), byID: make(map[string]uint32, size), byAddress: make(map[string][]uint32, size),
-		learner: newLearner(size), resumes: newResumeBuilder(size),
-		pool: pool,
-	}, nil
-}
-
-func newPool(run *scout.Run, aliases aliases, size int) *Pool {
-	return &Pool{
-		Date: run.Date, Settings: run.Settings, Aliases: aliases,
-		Present: &set{}, Reachable: &set{}, Anywhere: &set{},
-		Occupations: labelSets{}, Industries: labelSets{}, Skills: labelSets{}, Places: labelSets{},
-		AvoidCompany: labelSets{}, AvoidJob: labelSets{}, Twins: map[uint32][]uint32{}, PlaceIDs: dictionary{},
-		MinSalaries: make([]float64, size), Years: make([]float64, size), ActiveDays: make([]float64, size),
-		IDOrders: make([]uint32, size), Profiles: make([]profile, size), TextRevisions: make([]int64, size),
+	pool := &Pool{
+		Date: run.Date, At: at, Settings: run.Settings, aliases: aliases, companies: companies,
+		present: &set{}, reachable: &set{}, avoidCompany: labelSets{}, avoidJob: labelSets{},
+		labels: map[string]labelSets{}, numbers: map[string]*numberField{},
+		sameAddress: map[uint32][]uint32{}, placeIDs: dictionary{},
+		IDOrders: make([]uint32, size), profiles: make([]profile, size), textRevisions: make([]int64, size),
 	}
+	b := &Builder{
+		zone:         zone,
+		labelFields:  fieldsRead(scout.AnyOf, scout.AllOf),
+		numberFields: fieldsRead(scout.InRange, scout.WithinDays),
+		pool:         pool,
+		people:       make([]person, size),
+		byID:         make(map[string]uint32, size),
+		byAddress:    make(map[string][]uint32, size),
+		learner:      newLearner(size),
+		resumes:      newResumeBuilder(size),
+	}
+	b.analysers.New = func() any { return newAnalyser(&pool.aliases) }
+	for _, field := range b.labelFields {
+		pool.labels[field.Name] = labelSets{}
+	}
+	for _, field := range b.numberFields {
+		pool.numbers[field.Name] = &numberField{values: make([]float64, size)}
+	}
+	return b, nil
 }
 
-// folder remembers folded labels, which repeat a great deal.
-type folder map[string]string
+// foldCache remembers folded labels, which repeat a great deal.
+type foldCache map[string]string
 
-func (f folder) all(labels []string, fold func(string) string) []string {
+func (f foldCache) all(labels []string, fold func(string) string) []string {
 	folded := make([]string, len(labels))
 	for i, label := range labels {
 		known, ok := f[label]
@@ -86,16 +94,32 @@ func (f folder) all(labels []string, fold func(string) string) []string {
 	return folded
 }
 
-// analyser is what one goroutine keeps from page to page.
+// analyser does the slow part of adding a record, outside the builder's lock. It serves one goroutine at a time.
 type analyser struct {
+	aliases        *aliases
 	counter        *termCounter
-	labels, places folder
+	labels, places foldCache
 }
 
-// analysed is the slow part of adding a record, done outside the lock.
+func newAnalyser(aliases *aliases) *analyser {
+	return &analyser{aliases, newTermCounter(aliases.Groups), foldCache{}, foldCache{}}
+}
+
+func (a *analyser) fold(kind scout.FieldType, items []string) []string {
+	cache := a.labels
+	if kind == scout.TypePlaces {
+		cache = a.places
+	}
+	return cache.all(items, func(item string) string { return a.aliases.fold(kind, item) })
+}
+
+// analysed is a record's text, folded and counted.
 type analysed struct {
-	terms                                          []termCount
-	title, occupations, industries, skills, places []string
+	title                       string
+	occupations, skills, places []string
+	terms                       []termCount
+	// labels has a candidate's list for each of the builder's labelFields.
+	labels [][]string
 }
 
 // AddCandidates takes in a page of candidates.
@@ -103,80 +127,74 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	own := b.analysers.Get().(*analyser)
 	defer b.analysers.Put(own)
 	var scratch []termCount
-	all, titles, labels, places := make([]analysed, len(page)), folder{}, own.labels, own.places
+	all := make([]analysed, len(page))
 	for i, c := range page {
-		all[i] = b.pool.foldLabels(&c.Candidate, labels, places)
-		all[i].title = titles.all([]string{c.Title}, scout.Fold)
+		a := analysed{
+			title:       scout.Fold(c.Title),
+			occupations: own.fold(scout.TypeLabels, c.Occupations),
+			skills:      own.fold(scout.TypeLabels, c.Skills),
+			places:      own.fold(scout.TypePlaces, c.Locations),
+			labels:      make([][]string, len(b.labelFields)),
+		}
+		for n, field := range b.labelFields {
+			a.labels[n] = own.fold(field.Type, field.List(&c.Candidate))
+		}
 		if c.Resume != "" {
 			scratch = own.counter.count(scratch[:0], c.SearchText())
-			all[i].terms = slices.Clone(scratch)
+			a.terms = slices.Clone(scratch)
 		}
+		all[i] = a
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, c := range page {
 		b.addPerson(c)
-		b.pool.addTraits(c.Num, &c.Candidate, all[i], b.zone)
-		b.addFeatures(c, &all[i])
+		b.addForConditions(c, &all[i])
+		b.addForScoring(c, &all[i])
 	}
 }
 
 func (b *Builder) addPerson(c *scout.CandidateVersion) {
 	address := scout.Address(c.Email)
-	b.people[c.Num] = person{id: c.ID, address: address, consentedAt: c.ConsentedAt, optedOut: c.Status != scout.StatusActive}
-	b.byID[c.ID], b.byAddress[address] = c.Num, append(b.byAddress[address], c.Num)
-	b.pool.Present.Members = append(b.pool.Present.Members, c.Num)
-	b.pool.TextRevisions[c.Num] = c.TextRevision
+	inactive := c.Status != scout.StatusActive
+	b.people[c.Num] = person{id: c.ID, address: address, consentedAt: c.ConsentedAt, optedOut: inactive}
+	b.byID[c.ID] = c.Num
+	b.byAddress[address] = append(b.byAddress[address], c.Num)
+	b.pool.present.Members = append(b.pool.present.Members, c.Num)
+	b.pool.textRevisions[c.Num] = c.TextRevision
 	for _, company := range c.Avoids() {
-		b.pool.AvoidCompany.add(company, c.Num)
+		b.pool.avoidCompany.add(company, c.Num)
 	}
 }
 
-func (p *Pool) foldLabels(c *scout.Candidate, labels, places folder) analysed {
-	return analysed{
-		occupations: labels.all(c.Occupations, p.Label),
-		industries:  labels.all(c.Industries, p.Label),
-		skills:      labels.all(c.Skills, p.Label),
-		places:      places.all(c.Locations, p.Place),
-	}
-}
-
-// addTraits takes in what the rules read of a candidate.
-func (p *Pool) addTraits(num scout.CandidateNum, c *scout.Candidate, a analysed, zone *time.Location) {
-	add := func(sets labelSets, labels []string) {
-		for _, label := range labels {
-			sets.add(label, num)
+func (b *Builder) addForConditions(c *scout.CandidateVersion, a *analysed) {
+	for n, field := range b.labelFields {
+		sets := b.pool.labels[field.Name]
+		for _, label := range a.labels[n] {
+			sets.add(label, c.Num)
+		}
+		if len(a.labels[n]) == 0 {
+			sets.add(blankLabel, c.Num)
 		}
 	}
-	add(p.Occupations, a.occupations)
-	add(p.Industries, a.industries)
-	add(p.Skills, a.skills)
-	add(p.Places, a.places)
-	if len(a.places) == 0 {
-		p.Anywhere.Members = append(p.Anywhere.Members, num)
-	}
-	p.MinSalaries[num], p.Years[num], p.ActiveDays[num] = missing, c.Years.Or(missing), missing
-	if c.MinSalary.V > 0 {
-		p.MinSalaries[num] = float64(c.MinSalary.V)
-	}
-	if !c.LastActiveAt.IsZero() {
-		p.ActiveDays[num] = float64(scout.DateOf(c.LastActiveAt, zone))
+	for _, field := range b.numberFields {
+		b.pool.numbers[field.Name].values[c.Num] = numberOf(field, &c.Candidate, b.zone)
 	}
 }
 
-func (b *Builder) addFeatures(c *scout.CandidateVersion, a *analysed) {
+func (b *Builder) addForScoring(c *scout.CandidateVersion, a *analysed) {
 	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(unknownLikeness)}
 	if !c.LastActiveAt.IsZero() {
 		p.Activity = uint16(activityFit(scout.DateOf(c.LastActiveAt, b.zone), b.pool.Date))
 	}
 	if len(a.places) > 0 {
-		p.FirstPlace = b.pool.PlaceIDs.id(a.places[0])
+		p.FirstPlace = b.pool.placeIDs.id(a.places[0])
 	}
 	if salary := c.MinSalary.V; salary > 0 {
 		p.PerYen = float32(whole) / float32(salary)
 	}
-	b.pool.Profiles[c.Num] = p
-	b.learner.candidates[c.Num] = b.learner.record(a.title[0], a.skills, a.occupations)
+	b.pool.profiles[c.Num] = p
+	b.learner.candidates[c.Num] = b.learner.record(a.title, a.skills, a.occupations)
 	b.learner.candidates[c.Num].num = c.Num
 	b.resumes.addResume(c.Num, a.terms)
 }
@@ -190,16 +208,17 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 		listings []listing
 		all      []analysed
 	)
-	titles, labels := folder{}, own.labels
 	for _, job := range page {
 		if !job.OpenAt(b.pool.At) {
 			continue
 		}
 		first := len(terms)
-		terms, listings = own.counter.count(terms, jobText(&job.Job)), append(listings, b.pool.list(job))
+		terms = own.counter.count(terms, jobText(&job.Job))
+		listings = append(listings, b.pool.listingOf(job))
 		a := analysed{
-			title: titles.all([]string{job.Title}, scout.Fold), occupations: labels.all(job.Scout.Occupations, b.pool.Label),
-			skills: labels.all(slices.Concat(job.Scout.Skills, job.Skills), b.pool.Label),
+			title:       scout.Fold(job.Title),
+			occupations: own.fold(scout.TypeLabels, job.Scout.Occupations),
+			skills:      own.fold(scout.TypeLabels, slices.Concat(job.Scout.Skills, job.Skills)),
 		}
 		if job.Description != "" {
 			a.terms = slices.Clone(sample(terms[first:], recordTerms))
@@ -211,17 +230,17 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 	b.resumes.addJobTerms(terms)
 	b.listings = append(b.listings, listings...)
 	for i, a := range all {
-		r := b.learner.record(a.title[0], a.skills, a.occupations)
+		r := b.learner.record(a.title, a.skills, a.occupations)
 		r.id, r.terms = listings[i].id, a.terms
 		b.learner.jobs = append(b.learner.jobs, r)
 	}
 }
 
-// Build returns the pool and the chunks of open jobs. The builder is spent afterwards.
+// Build returns the pool and the chunks of open jobs. The builder cannot be used afterwards.
 func (b *Builder) Build() (*Pool, []*Chunk) {
 	p := b.pool
 	b.restrict()
-	p.CandidatesByID = slices.SortedFunc(slices.Values(p.Present.Members), func(x, y scout.CandidateNum) int {
+	p.CandidatesByID = slices.SortedFunc(slices.Values(p.present.Members), func(x, y scout.CandidateNum) int {
 		return strings.Compare(b.people[x].id, b.people[y].id)
 	})
 	for order, num := range p.CandidatesByID {
@@ -232,8 +251,7 @@ func (b *Builder) Build() (*Pool, []*Chunk) {
 		b.listings[order].IDOrder = uint32(order)
 		p.JobsByID = append(p.JobsByID, b.listings[order].Num)
 	}
-	p.ResumeModel = b.resumes.build()
+	p.resumeModel = b.resumes.build()
 	b.learner.learn(p)
-	p.index()
-	return p, planChunks(b.listings, p.Settings.ChunkJobs, p.Present.len())
+	return p, planChunks(b.listings, p.Settings.ChunkJobs, p.present.len())
 }

@@ -37,10 +37,20 @@ type ChunkJob struct {
 }
 
 // Encode returns the chunk as DecodeChunk reads it.
-func (c *Chunk) Encode() ([]byte, error) { return encode(c) }
+func (c *Chunk) Encode() ([]byte, error) { return appendGob(chunkFormat.header(), c) }
 
 // DecodeChunk reads an encoded chunk.
-func DecodeChunk(data []byte) (*Chunk, error) { return decode[Chunk](data) }
+func DecodeChunk(data []byte) (*Chunk, error) {
+	_, body, err := chunkFormat.open(data)
+	if err != nil {
+		return nil, err
+	}
+	chunk, err := decodeGob[Chunk](body)
+	if err != nil {
+		return nil, chunkFormat.damaged(err)
+	}
+	return chunk, nil
+}
 
 // listing is what chunking needs to know of a job.
 type listing struct {
@@ -61,9 +71,9 @@ func (p *Pool) Terms(job *scout.Job) []string {
 	return keywords.Terms()
 }
 
-func (p *Pool) list(job *scout.JobVersion) listing {
+func (p *Pool) listingOf(job *scout.JobVersion) listing {
 	l := listing{ChunkJob: ChunkJob{Num: job.Num}, id: job.ID, company: job.CompanyID, terms: p.Terms(&job.Job)}
-	// Jobs open to every occupation come late, when the floors that they must beat are highest.
+	// Jobs open to every occupation come late, when the scores that they must beat are highest.
 	l.kind = "1" + job.Title
 	if occupations := job.Scout.Occupations; len(occupations) > 0 {
 		l.kind = "0" + scout.Fold(occupations[0]) + "\x00" + job.Title
@@ -72,32 +82,32 @@ func (p *Pool) list(job *scout.JobVersion) listing {
 	return l
 }
 
-// expectedAudience treats the job's conditions as independent.
 func (p *Pool) expectedAudience(job *scout.Job) float64 {
-	everyone := float64(max(p.Present.len(), 1))
-	expected := everyone
-	narrow := func(sets ...*set) {
-		members := 0
-		for _, s := range sets {
-			members += s.len()
-		}
-		if len(sets) > 0 {
-			expected *= min(float64(members)/everyone, 1)
-		}
+	everyone := float64(max(p.present.len(), 1))
+	e := &estimate{pool: p, everyone: everyone, expected: everyone}
+	for _, condition := range scout.FieldConditions {
+		narrow(e, condition, job, p.Date)
 	}
-	narrow(p.Occupations.of(job.Scout.Occupations, p.Label)...)
-	narrow(p.Industries.of(job.Scout.Industries, p.Label)...)
-	for _, skill := range p.Skills.of(job.Scout.Skills, p.Label) {
-		narrow(skill)
-	}
-	if len(job.Locations) > 0 {
-		narrow(append(p.Places.of(job.Locations, p.Place), p.Anywhere)...)
-	}
-	if job.Scout.Keywords != "" {
-		expected *= keywordShare
-	}
-	return expected
+	return e.expected
 }
+
+// estimate is a group that only guesses its size. It treats conditions as independent, and ignores ranges.
+type estimate struct {
+	pool               *Pool
+	everyone, expected float64
+}
+
+func (e *estimate) keepAny(c *scout.Condition, labels []string) {
+	members := 0
+	for _, s := range e.pool.setsOf(c, labels) {
+		members += s.len()
+	}
+	e.expected *= min(float64(members)/e.everyone, 1)
+}
+
+func (e *estimate) keepRange(*scout.Condition, numberRange) {}
+
+func (e *estimate) keepKeywords(string) { e.expected *= keywordShare }
 
 // planChunks groups listings, which are in order of id.
 func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
@@ -120,7 +130,9 @@ func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
 			last, cost = &Chunk{Excess: l.excess}, 0
 			chunks = append(chunks, last)
 		}
-		last.Jobs, last.Terms, cost = append(last.Jobs, l.ChunkJob), append(last.Terms, l.terms...), cost+l.cost
+		last.Jobs = append(last.Jobs, l.ChunkJob)
+		last.Terms = append(last.Terms, l.terms...)
+		cost += l.cost
 	}
 	for _, chunk := range chunks {
 		slices.Sort(chunk.Terms)

@@ -41,7 +41,7 @@ type circumstances struct {
 }
 
 func newCircumstances(pool *Pool) circumstances {
-	c := circumstances{offered: make([]bool, len(pool.PlaceIDs)+1)}
+	c := circumstances{offered: make([]bool, len(pool.placeIDs)+1)}
 	c.tabulateExperience()
 	return c
 }
@@ -57,7 +57,7 @@ func (c *circumstances) aim(pool *Pool, job *scout.Job) {
 	}
 	c.places = c.places[:0]
 	for _, place := range job.Locations {
-		id := pool.PlaceIDs[pool.Place(place)]
+		id := pool.placeIDs[pool.aliases.place(place)]
 		c.places, c.offered[id] = append(c.places, id), true
 	}
 }

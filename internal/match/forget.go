@@ -9,58 +9,69 @@ import (
 )
 
 // Has reports whether the candidate is in the run.
-func (p *Pool) Has(num scout.CandidateNum) bool {
-	return p.Present.len() > 0 && slices.Contains(p.Present.Members, num)
-}
+func (p *Pool) Has(num scout.CandidateNum) bool { return slices.Contains(p.present.Members, num) }
 
-// Forget takes a candidate out of a pool that nobody else is using. jobs are all of the run's, and the others'
-// scores for them stay as they were. So what was learnt stays too, but only as numbers: the pool keeps no word
-// of a title or skill that those jobs do not look up, and no label that nobody has.
+// Forget takes a candidate out of a pool that nobody else is using. jobs are all of the run's jobs.
+//
+// Other candidates' scores must stay as they were, so the learnt statistics stay too, but only as numbers. The pool
+// keeps no word of a title or skill that the jobs do not look up, and no label that nobody has.
 func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
 	if !p.Has(num) {
 		return
 	}
-	without := func(nums []scout.CandidateNum) []scout.CandidateNum {
-		return slices.DeleteFunc(slices.Clone(nums), func(other scout.CandidateNum) bool { return other == num })
-	}
-	for _, s := range []*set{p.Present, p.Reachable, p.Anywhere} {
-		if s != nil {
-			*s = set{Members: without(s.Members)}
+	p.forgetInSets(num)
+	for _, other := range p.sameAddress[num] {
+		p.sameAddress[other] = without(p.sameAddress[other], num)
+		if other == num || len(p.sameAddress[other]) < 2 {
+			delete(p.sameAddress, other)
 		}
 	}
-	for _, sets := range []labelSets{p.Occupations, p.Industries, p.Skills, p.Places, p.AvoidCompany, p.AvoidJob} {
+	p.CandidatesByID = without(p.CandidatesByID, num)
+	for order, other := range p.CandidatesByID {
+		p.IDOrders[other] = uint32(order)
+	}
+	p.IDOrders[num], p.textRevisions[num] = 0, 0
+	for name, field := range p.numbers {
+		field.values[num] = 0
+		p.numbers[name] = &numberField{values: field.values}
+	}
+	p.forgetProfile(num)
+	clear(p.resumeModel.Words[int(num)*resumeBytes:][:resumeBytes])
+	p.resumeModel.Scales[num] = 0
+	p.forgetSkills(num, jobs)
+	p.forgetTitleWords(jobs)
+}
+
+func without(nums []scout.CandidateNum, num scout.CandidateNum) []scout.CandidateNum {
+	return slices.DeleteFunc(slices.Clone(nums), func(other scout.CandidateNum) bool { return other == num })
+}
+
+func (p *Pool) forgetInSets(num scout.CandidateNum) {
+	p.present = &set{Members: without(p.present.Members, num)}
+	p.reachable = &set{Members: without(p.reachable.Members, num)}
+	for _, sets := range p.allLabelSets() {
 		for label, s := range sets {
-			if *s = (set{Members: without(s.Members)}); s.len() == 0 {
+			sets[label] = &set{Members: without(s.Members, num)}
+			if sets[label].len() == 0 {
 				delete(sets, label)
 			}
 		}
 	}
-	for _, twin := range p.Twins[num] {
-		if p.Twins[twin] = without(p.Twins[twin]); twin == num || len(p.Twins[twin]) < 2 {
-			delete(p.Twins, twin)
-		}
+}
+
+func (p *Pool) forgetProfile(num scout.CandidateNum) {
+	place := p.profiles[num].FirstPlace
+	p.profiles[num] = profile{}
+	if place == 0 || slices.ContainsFunc(p.profiles, func(other profile) bool { return other.FirstPlace == place }) {
+		return
 	}
-	p.CandidatesByID = without(p.CandidatesByID)
-	for order, other := range p.CandidatesByID {
-		p.IDOrders[other] = uint32(order)
-	}
-	p.MinSalaries[num], p.Years[num], p.ActiveDays[num], p.IDOrders[num], p.TextRevisions[num] = 0, 0, 0, 0, 0
-	place := p.Profiles[num].FirstPlace
-	if p.Profiles[num] = (profile{}); !slices.ContainsFunc(p.Profiles, func(other profile) bool { return other.FirstPlace == place }) {
-		// The dictionary keeps its size, by which scoring sizes a table. No label has a line break.
-		if maps.DeleteFunc(p.PlaceIDs, func(_ string, id uint32) bool { return id == place }); place != 0 {
-			p.PlaceIDs[fmt.Sprintln(place)] = place
-		}
-	}
-	clear(p.ResumeModel.Words[int(num)*resumeBytes:][:resumeBytes])
-	p.ResumeModel.Scales[num] = 0
-	p.forgetSkills(num, jobs)
-	p.forgetTitleWords(jobs)
-	p.index()
+	// Scoring sizes a table by the dictionary, so a stand-in takes the name's place. No real label has a line break.
+	maps.DeleteFunc(p.placeIDs, func(_ string, id uint32) bool { return id == place })
+	p.placeIDs[fmt.Sprintln(place)] = place
 }
 
 func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
-	m := &p.SkillModel
+	m := &p.skillModel
 	own := m.Spans[num]
 	m.Skills, m.Spans[num].End = slices.Delete(m.Skills, int(own.First), int(own.End)), own.First
 	for later, length := int(num)+1, own.End-own.First; later < len(m.Spans); later++ {
@@ -78,8 +89,8 @@ func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
 }
 
 func (p *Pool) forgetTitleWords(jobs []*scout.JobVersion) {
-	m := &p.TitleModel
-	reader, words, parts := newWordReader(m.Lexicon, p.Aliases.Groups), map[string]bool{}, map[string]bool{}
+	m := &p.titleModel
+	reader, words, parts := newWordReader(m.Lexicon, p.aliases.Groups), map[string]bool{}, map[string]bool{}
 	for _, job := range jobs {
 		for _, word := range reader.read(runsOf(scout.Fold(job.Title))) {
 			words[word] = true

@@ -8,11 +8,12 @@ import (
 type History struct {
 	pool *Pool
 	// Each job's candidates of every day stay packed, one day after another, from offsets[job] to
-	// offsets[job+1]. A hundred million pairs take about 250 MB so.
+	// offsets[job+1]. In this form, a hundred million pairs take about 250 MB.
 	offsets   []int
 	packed    []byte
 	employers labelSets
-	twins     []scout.CandidateNum
+	// sharing lists the candidates who share an address with another.
+	sharing []scout.CandidateNum
 }
 
 // NewHistory regroups blocks by job. employers names each job's company by job number, and is long
@@ -30,11 +31,8 @@ func NewHistory(pool *Pool, blocks []scout.HistoryBlock, employers []string) *Hi
 		}
 	}
 	h.regroup(cooling)
-	for _, s := range h.employers {
-		s.index(pool.size())
-	}
-	for num := range pool.Twins {
-		h.twins = append(h.twins, num)
+	for num := range pool.sameAddress {
+		h.sharing = append(h.sharing, num)
 	}
 	return h
 }
@@ -50,7 +48,7 @@ func (h *History) addEmployers(pairs scout.PackedPairs, employers []string) {
 	}
 }
 
-// regroup is a counting sort. A zero byte, which is no distance between two candidates, ends each day.
+// regroup is a counting sort. A zero byte ends each day, since the gap between two candidates is never zero.
 func (h *History) regroup(blocks []scout.PackedPairs) {
 	for _, block := range blocks {
 		for job, candidates := range block.Jobs() {
@@ -68,8 +66,8 @@ func (h *History) regroup(blocks []scout.PackedPairs) {
 	}
 }
 
-// markCooling adds to b everyone whom the job may not reach yet, and reports whether there is anyone.
-func (h *History) markCooling(b bitset, job *scout.JobVersion) bool {
+// markInCooldown adds to b everyone whom the job may not reach yet, and reports whether there is anyone.
+func (h *History) markInCooldown(b bitset, job *scout.JobVersion) bool {
 	if h == nil {
 		return false
 	}
@@ -92,11 +90,9 @@ func (h *History) markCooling(b bitset, job *scout.JobVersion) bool {
 			shift = 0
 		}
 	}
-	for _, num := range h.twins {
+	for _, num := range h.sharing {
 		if b.has(num) {
-			for _, twin := range h.pool.Twins[num] {
-				b.add(twin)
-			}
+			b.addAll(h.pool.sameAddress[num])
 		}
 	}
 	return true

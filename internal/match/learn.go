@@ -123,9 +123,9 @@ func (l *learner) learn(p *Pool) {
 		}
 	}
 	titleRuns, skillRuns := allRuns(titles.texts()), allRuns(names)
-	reader := newWordReader(learnLexicon(titleRuns, skillRuns, allRuns(slices.Concat(p.Aliases.Groups...))), p.Aliases.Groups)
-	p.SkillModel = learnSkills(skills, candidates, p.size())
-	p.SkillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
+	reader := newWordReader(learnLexicon(titleRuns, skillRuns, allRuns(slices.Concat(p.aliases.Groups...))), p.aliases.Groups)
+	p.skillModel = learnSkills(skills, candidates, p.size())
+	p.skillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
 	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}
 	learnTitles(p, reader, titleRuns, records, &traits)
 }

@@ -22,7 +22,7 @@ func learnTitles(p *Pool, reader *wordReader, runs [][]string, records []record,
 		}
 	}
 	for _, c := range candidates {
-		p.Profiles[c.num].Title = numbers[c.title]
+		p.profiles[c.num].Title = numbers[c.title]
 	}
 
 	// A word is as related as the better of two signs makes it: sharing titles, and sharing what their holders do.
@@ -37,7 +37,7 @@ func learnTitles(p *Pool, reader *wordReader, runs [][]string, records []record,
 			}
 		}
 	}
-	p.TitleModel = titleModel{
+	p.titleModel = titleModel{
 		Lexicon: reader.lexicon, WordIDs: ids, Rarity: rarities, Unseen: float32(rarity(0, len(titles))),
 		Titles: pack(held), TitlesOf: pack(transpose(held, len(ids), feedbackReach)),
 		Alike: pack(neighbours(spellings, len(gramIDs), leastCosine)), Related: pack(related),

@@ -68,7 +68,7 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 	must(t, err)
 	decoded, err := match.DecodePool(encoded)
 	must(t, err)
-	pools, leaders := []*match.Pool{built, decoded}, []*match.Leaders{match.NewLeaders(built), match.NewLeaders(decoded)}
+	pools, bestSoFar := []*match.Pool{built, decoded}, []*match.BestSoFar{match.NewBestSoFar(built), match.NewBestSoFar(decoded)}
 	jobs, _ := m.Versions()
 	cooling := history(m, decoded)
 
@@ -76,7 +76,7 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 	order := g.Perm(len(chunks))
 	for _, n := range slices.Concat(order[:len(order)/3+1], order) {
 		worker := g.IntN(2)
-		shortlister := match.NewShortlister(pools[worker], keywordSets(m, chunks[n].Terms), cooling, leaders[worker])
+		shortlister := match.NewShortlister(pools[worker], keywordSets(m, chunks[n].Terms), cooling, bestSoFar[worker])
 		for _, job := range chunks[n].Jobs {
 			must(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 		}
@@ -90,7 +90,7 @@ func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *sco
 	for n := range decoded.Ranges() {
 		ranker := match.NewRanker(decoded, n)
 		for _, chunk := range partials {
-			ranker.Add(chunk[n])
+			must(t, ranker.Add(chunk[n]))
 		}
 		for _, shortlist := range ranker.Shortlists() {
 			shortlists[shortlist.Candidate] = shortlist.Jobs

@@ -6,11 +6,8 @@
 package match
 
 import (
-	"bytes"
-	"encoding/gob"
-	"fmt"
-	"math"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -18,42 +15,39 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// Pool is a run's candidates, laid out for matching. Slices are indexed by candidate number. It is
-// immutable once built, and its fields are exported only to be encoded.
+// Pool is a run's candidates, laid out for matching. Its slices are indexed by candidate number unless their comments
+// say otherwise. It is safe for concurrent use, except for Forget.
 type Pool struct {
 	Date scout.Date
 	// At is when jobs must be open.
 	At       time.Time
 	Settings scout.MatchSettings
-	Aliases  aliases
+	aliases  aliases
 
-	// Present holds everyone in the run, and Reachable those who consented and have not opted out.
-	Present, Reachable                      *set
-	Occupations, Industries, Skills, Places labelSets
-	Anywhere                                *set
-	AvoidCompany, AvoidJob                  labelSets
-	Companies                               scout.CompanyTree
-	// A missing value is below every limit.
-	MinSalaries, Years, ActiveDays []float64
-	salaries, years, activeDays    *ladder
-	// Twins lists, for anyone who shares an address, all who have it.
-	Twins map[scout.CandidateNum][]scout.CandidateNum
+	// present holds everyone in the run, and reachable those who consented and have not opted out.
+	present, reachable *set
+	// labels and numbers hold each field of a candidate that a condition reads, by the field's name.
+	labels  map[string]labelSets
+	numbers map[string]*numberField
+	// avoidCompany and avoidJob say who must not get a company's jobs, or one job, by its id.
+	avoidCompany, avoidJob labelSets
+	companies              scout.CompanyTree
+	// sameAddress lists, for anyone who shares an address, all who have it.
+	sameAddress map[scout.CandidateNum][]scout.CandidateNum
 
-	Profiles    []profile
-	TitleModel  titleModel
-	SkillModel  skillModel
-	ResumeModel resumeModel
-	PlaceIDs    dictionary
+	profiles    []profile
+	titleModel  titleModel
+	skillModel  skillModel
+	resumeModel resumeModel
+	placeIDs    dictionary
 
-	// CandidatesByID and JobsByID order the numbers by the bytes of their ids, which breaks ties.
+	// CandidatesByID and JobsByID list the numbers in the order of their ids' bytes, which breaks ties.
 	CandidatesByID []scout.CandidateNum
 	JobsByID       []scout.JobNum
-	// IDOrders has each candidate's place in CandidatesByID.
+	// IDOrders has each candidate's index in CandidatesByID.
 	IDOrders      []uint32
-	TextRevisions []int64
+	textRevisions []int64
 }
-
-const missing = -math.MaxFloat64
 
 // profile is what scoring reads of one candidate, besides the lists in the models. Four fit a cache line.
 type profile struct {
@@ -62,62 +56,23 @@ type profile struct {
 	PerYen     float32
 	Activity   uint16
 	HalfYears  uint8 // noYears if missing
+	_          uint8
 }
 
 // size is one more than the highest candidate number.
-func (p *Pool) size() int { return len(p.Profiles) }
+func (p *Pool) size() int { return len(p.profiles) }
+
+func (p *Pool) allLabelSets() []labelSets {
+	return append(slices.Collect(maps.Values(p.labels)), p.avoidCompany, p.avoidJob)
+}
 
 // UnchangedSince returns the candidates whose searchable text is no newer than a revision.
 func (p *Pool) UnchangedSince(revision int64) *roaring.Bitmap {
 	unchanged := newBitset(p.size())
-	for _, num := range p.Present.Members {
-		if p.TextRevisions[num] <= revision {
+	for _, num := range p.present.Members {
+		if p.textRevisions[num] <= revision {
 			unchanged.add(num)
 		}
 	}
 	return roaring.FromDense(unchanged, false)
-}
-
-// Encode returns the pool as DecodePool reads it.
-func (p *Pool) Encode() ([]byte, error) { return encode(p) }
-
-// DecodePool reads an encoded pool.
-func DecodePool(data []byte) (*Pool, error) {
-	pool, err := decode[Pool](data)
-	if err == nil {
-		pool.index()
-	}
-	return pool, err
-}
-
-// index derives what is quicker to work out than to store.
-func (p *Pool) index() {
-	var ladders sync.WaitGroup
-	defer ladders.Wait()
-	ladders.Go(func() { p.salaries = newLadder(p.MinSalaries) })
-	ladders.Go(func() { p.years = newLadder(p.Years) })
-	ladders.Go(func() { p.activeDays = newLadder(p.ActiveDays) })
-	for _, s := range []*set{p.Present, p.Reachable, p.Anywhere} {
-		s.index(p.size())
-	}
-	for _, sets := range []labelSets{p.Occupations, p.Industries, p.Skills, p.Places, p.AvoidCompany, p.AvoidJob} {
-		for _, s := range sets {
-			s.index(p.size())
-		}
-	}
-	p.ResumeModel.index()
-}
-
-func encode[T Pool | Chunk](value *T) ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(value)
-	return data.Bytes(), err
-}
-
-func decode[T Pool | Chunk](data []byte) (*T, error) {
-	var value T
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&value); err != nil {
-		return nil, fmt.Errorf("decoding a %T: %w", value, err)
-	}
-	return &value, nil
 }

@@ -13,19 +13,24 @@ const rangeSize = 16_384
 // Ranges returns how many ranges of candidates there are to rank.
 func (p *Pool) Ranges() int { return (p.size() + rangeSize - 1) / rangeSize }
 
-// appendPartial packs a candidate's entries that reach the floor: two bytes of their place in the
-// range, one of the count, and varints of each score and job.
+// appendPartial packs a candidate's entries that reach the floor: two bytes for the candidate's offset in the
+// range, one for the count, and then a varint for each score and each job.
 func appendPartial(partial []byte, offset int, list best, floor key) []byte {
+	start := len(partial)
+	if start == 0 {
+		partial = partialFormat.header()
+	}
 	partial = append(binary.BigEndian.AppendUint16(partial, uint16(offset)), 0)
 	count := len(partial) - 1
 	for _, k := range list {
 		if k != 0 && k >= floor {
 			partial[count]++
-			partial = binary.AppendUvarint(binary.AppendUvarint(partial, uint64(k.score())), uint64(k.idOrder()))
+			partial = binary.AppendUvarint(partial, uint64(k.score()))
+			partial = binary.AppendUvarint(partial, uint64(k.idOrder()))
 		}
 	}
 	if partial[count] == 0 {
-		return partial[:count-2]
+		return partial[:start]
 	}
 	return partial
 }
@@ -39,7 +44,8 @@ type Ranker struct {
 
 // NewRanker starts on range n.
 func NewRanker(pool *Pool, n int) *Ranker {
-	return &Ranker{pool: pool, first: uint32(n * rangeSize), lists: make([]key, min(rangeSize, pool.size())*pool.Settings.ShortlistSize)}
+	lists := make([]key, min(rangeSize, pool.size())*pool.Settings.ShortlistSize)
+	return &Ranker{pool: pool, first: uint32(n * rangeSize), lists: lists}
 }
 
 func (r *Ranker) list(offset int) best {
@@ -47,7 +53,11 @@ func (r *Ranker) list(offset int) best {
 }
 
 // Add takes in one chunk's partial for the range.
-func (r *Ranker) Add(partial []byte) {
+func (r *Ranker) Add(partial []byte) error {
+	_, partial, err := partialFormat.open(partial)
+	if err != nil {
+		return err
+	}
 	for len(partial) > 0 {
 		list, count := r.list(int(binary.BigEndian.Uint16(partial))), partial[2]
 		partial = partial[3:]
@@ -58,6 +68,7 @@ func (r *Ranker) Add(partial []byte) {
 			list.offer(keyOf(scout.Score(score), uint32(idOrder)))
 		}
 	}
+	return nil
 }
 
 // Shortlists ends the range, and returns the shortlists that are not empty, in order of candidate.

@@ -32,10 +32,10 @@ func (b *Builder) AddExclusion(exclusion scout.Exclusion) {
 	defer b.mu.Unlock()
 	nums := b.covered(exclusion.Subject)
 	if len(nums) > 0 && exclusion.JobID != "" {
-		b.pool.AvoidJob.add(exclusion.JobID, nums...)
+		b.pool.avoidJob.add(exclusion.JobID, nums...)
 	}
 	if len(nums) > 0 && exclusion.CompanyID != "" {
-		b.pool.AvoidCompany.add(exclusion.CompanyID, nums...)
+		b.pool.avoidCompany.add(exclusion.CompanyID, nums...)
 	}
 }
 
@@ -44,9 +44,9 @@ func (b *Builder) AddMeanings(meanings scout.BlockMeanings) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for name, companies := range meanings {
-		if avoiders := b.pool.AvoidCompany[name]; avoiders != nil {
+		if avoiders := b.pool.avoidCompany[name]; avoiders != nil {
 			for _, company := range companies {
-				b.pool.AvoidCompany.add(company, avoiders.Members...)
+				b.pool.avoidCompany.add(company, avoiders.Members...)
 			}
 		}
 	}
@@ -57,18 +57,18 @@ func (b *Builder) restrict() {
 	p := b.pool
 	for num, person := range b.people {
 		if !person.consentedAt.IsZero() && !person.optedOut {
-			p.Reachable.Members = append(p.Reachable.Members, uint32(num))
+			p.reachable.Members = append(p.reachable.Members, uint32(num))
 		}
-		if twins := b.byAddress[person.address]; len(twins) > 1 {
-			p.Twins[uint32(num)] = twins
+		if sharing := b.byAddress[person.address]; len(sharing) > 1 {
+			p.sameAddress[uint32(num)] = sharing
 		}
 	}
-	for _, avoiders := range p.AvoidCompany {
+	for _, avoiders := range p.avoidCompany {
 		spread := map[scout.CandidateNum]bool{}
 		for _, num := range avoiders.Members {
-			if twins := p.Twins[num]; twins != nil && !spread[twins[0]] {
-				spread[twins[0]] = true
-				avoiders.Members = append(avoiders.Members, twins...)
+			if sharing := p.sameAddress[num]; sharing != nil && !spread[sharing[0]] {
+				spread[sharing[0]] = true
+				avoiders.Members = append(avoiders.Members, sharing...)
 			}
 		}
 	}

@@ -143,7 +143,7 @@ type resumeTarget struct {
 }
 
 func newResumeTarget(pool *Pool) resumeTarget {
-	return resumeTarget{model: &pool.ResumeModel, reader: newTermReader(pool.Aliases.Groups), weights: new([vocabularySize]uint16)}
+	return resumeTarget{model: &pool.resumeModel, reader: newTermReader(pool.aliases.Groups), weights: new([vocabularySize]uint16)}
 }
 
 // read leaves the target aimed at nothing.

@@ -1,6 +1,10 @@
 package match
 
-import "scoutmail/internal/scout"
+import (
+	"slices"
+
+	"scoutmail/internal/scout"
+)
 
 // Scorer matches one job at a time, and ignores cooldowns. It serves one goroutine.
 type Scorer struct {
@@ -14,7 +18,7 @@ func NewScorer(pool *Pool, keywords KeywordSets) *Scorer {
 	return &Scorer{pool: pool, filter: newFilter(pool, keywords), target: newTarget(pool)}
 }
 
-// eligible returns a job's audience, and aims the target at the job.
+// eligible returns a job's audience, and gets ready to score it.
 func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 	audience, err := s.filter.audience(job)
 	if len(audience) > 0 {
@@ -28,9 +32,27 @@ func (s *Scorer) Matches(job *scout.Job) ([]scout.ScoredCandidate, error) {
 	audience, err := s.eligible(job)
 	keys := make(best, len(audience))
 	for i, num := range audience {
-		keys[i] = keyOf(s.target.parts(num).Total(), s.pool.IDOrders[num])
+		keys[i] = s.key(num)
 	}
 	return s.pool.ranked(keys), err
+}
+
+// Rank returns the size of a job's audience, and a candidate's place in it from 1. The place is 0 for a candidate
+// who is not eligible. It is what Matches would show, without the sorting.
+func (s *Scorer) Rank(job *scout.Job, num scout.CandidateNum) (rank, audienceSize int, err error) {
+	audience, err := s.eligible(job)
+	if _, found := slices.BinarySearch(audience, num); !found {
+		return 0, len(audience), err
+	}
+	own := s.key(num)
+	for _, other := range audience {
+		rank += bit(s.key(other) >= own)
+	}
+	return rank, len(audience), nil
+}
+
+func (s *Scorer) key(num scout.CandidateNum) key {
+	return keyOf(s.target.parts(num).Total(), s.pool.IDOrders[num])
 }
 
 // ranked returns the candidates whose keys are in b, best first.

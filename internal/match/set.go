@@ -1,68 +1,70 @@
 package match
 
-import "scoutmail/internal/scout"
+import (
+	"sync"
 
-// set is a fixed group of candidates. A nil set is empty.
+	"scoutmail/internal/scout"
+)
+
+// set is a group of candidates, which must not change after its first use with a bitset. A nil set is empty.
 type set struct {
 	Members []scout.CandidateNum
-	// dense repeats Members where going through whole words is the quicker way.
-	dense bitset
+
+	once sync.Once
+	bits bitset
 }
 
-func newSet(members []scout.CandidateNum, size int) *set {
-	s := &set{Members: members}
-	s.index(size)
-	return s
-}
-
-func (s *set) index(size int) {
-	if s.len() > size/128 {
-		dense := newBitset(size)
-		s.addTo(dense)
-		s.dense = dense
-	}
-}
-
-func (s *set) len() int {
+func (s *set) members() []scout.CandidateNum {
 	if s == nil {
-		return 0
+		return nil
 	}
-	return len(s.Members)
+	return s.Members
+}
+
+func (s *set) len() int { return len(s.members()) }
+
+// dense returns the set as a bitset of the same size as b, or nil if it is quicker to go through the members.
+func (s *set) dense(b bitset) bitset {
+	if s.len() <= len(b)/2 {
+		return nil
+	}
+	s.once.Do(func() {
+		s.bits = make(bitset, len(b))
+		s.bits.addAll(s.Members)
+	})
+	return s.bits
 }
 
 func (s *set) copyTo(b bitset) {
-	if s != nil && s.dense != nil {
-		copy(b, s.dense)
+	if dense := s.dense(b); dense != nil {
+		copy(b, dense)
 		return
 	}
 	clear(b)
-	s.addTo(b)
+	b.addAll(s.members())
 }
 
 func (s *set) addTo(b bitset) {
-	switch {
-	case s == nil:
-	case s.dense != nil:
-		b.or(s.dense)
-	default:
-		for _, num := range s.Members {
-			b.add(num)
-		}
+	if dense := s.dense(b); dense != nil {
+		b.or(dense)
+		return
 	}
+	b.addAll(s.members())
 }
 
 func (s *set) removeFrom(b bitset) {
-	switch {
-	case s == nil:
-	case s.dense != nil:
-		b.andNot(s.dense)
-	default:
-		b.removeAll(s.Members)
+	if dense := s.dense(b); dense != nil {
+		b.andNot(dense)
+		return
 	}
+	b.removeAll(s.members())
 }
 
 // labelSets says who has each label.
 type labelSets map[string]*set
+
+// blankLabel lists those who left a field blank. No real label has a line break.
+const blankLabel = "\n"
 
 func (l labelSets) add(label string, nums ...scout.CandidateNum) {
 	s := l[label]

@@ -8,12 +8,12 @@ import (
 
 // Shortlister matches the jobs of one chunk, and keeps each job's and each candidate's best. It serves one goroutine.
 type Shortlister struct {
-	pool    *Pool
-	filter  *filter
-	target  *target
-	history *History
-	cooling bitset
-	leaders *Leaders
+	pool      *Pool
+	filter    *filter
+	target    *target
+	history   *History
+	cooling   bitset
+	bestSoFar *BestSoFar
 
 	*workspace
 	waiting   []entrant
@@ -59,16 +59,16 @@ type entrant struct {
 }
 
 // NewShortlister takes the sets of all the chunk's keywords.
-func NewShortlister(pool *Pool, keywords KeywordSets, history *History, leaders *Leaders) *Shortlister {
+func NewShortlister(pool *Pool, keywords KeywordSets, history *History, bestSoFar *BestSoFar) *Shortlister {
 	s := &Shortlister{
 		pool: pool, filter: newFilter(pool, keywords), target: newTarget(pool), history: history, cooling: newBitset(pool.size()),
-		leaders: leaders, workspace: leaders.borrow(),
+		bestSoFar: bestSoFar, workspace: bestSoFar.borrow(),
 	}
 	s.lists = append(s.lists[:0], make([]key, pool.Settings.ShortlistSize)...)
 	for num := range s.seats {
-		s.seats[num] = seat{skills: pool.SkillModel.Spans[num], resumeScale: pool.ResumeModel.Scales[num], idOrder: pool.IDOrders[num]}
+		s.seats[num] = seat{skills: pool.skillModel.Spans[num], resumeScale: pool.resumeModel.Scales[num], idOrder: pool.IDOrders[num]}
 	}
-	leaders.raise(s.seats)
+	bestSoFar.raise(s.seats)
 	return s
 }
 
@@ -80,7 +80,7 @@ func (s *Shortlister) Add(job *scout.JobVersion, idOrder uint32) error {
 		return err
 	}
 	s.audiences = append(s.audiences, scout.Audience{Job: job.Num, Matched: len(audience)})
-	if len(audience) > 0 && s.history.markCooling(s.cooling, job) {
+	if len(audience) > 0 && s.history.markInCooldown(s.cooling, job) {
 		audience = s.cooling.without(audience)
 		clear(s.cooling)
 	}
@@ -113,14 +113,14 @@ func (s *Shortlister) Settle() {
 // candidates, those of the chunk's jobs that may be among their best, packed for a Ranker.
 func (s *Shortlister) Finish() (audiences []scout.Audience, partials [][]byte) {
 	s.Settle()
-	s.leaders.admit(s)
+	s.bestSoFar.admit(s)
 	partials = make([][]byte, s.pool.Ranges())
 	for num := range s.seats {
 		if seat := &s.seats[num]; seat.slot != 0 {
 			partials[num/rangeSize] = appendPartial(partials[num/rangeSize], num%rangeSize, s.list(seat), seat.floor)
 		}
 	}
-	s.leaders.giveBack(s.workspace)
+	s.bestSoFar.giveBack(s.workspace)
 	return s.audiences, partials
 }
 

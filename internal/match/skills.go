@@ -75,11 +75,11 @@ type skillTarget struct {
 	wishlist
 	credits []credit
 	// keys remembers the keys of labels, which repeat a great deal.
-	keys folder
+	keys foldCache
 }
 
 func newSkillTarget(pool *Pool) skillTarget {
-	return skillTarget{pool: pool, model: &pool.SkillModel, credits: make([]credit, len(pool.SkillModel.Rarity)), keys: folder{}}
+	return skillTarget{pool: pool, model: &pool.skillModel, credits: make([]credit, len(pool.skillModel.Rarity)), keys: foldCache{}}
 }
 
 // read leaves the target aimed at nothing.
@@ -124,7 +124,7 @@ func (t *skillTarget) read(job *scout.Job) (w wishlist) {
 
 // wanted returns those of a job's skills that the model knows, and the weight of all of them.
 func (t *skillTarget) wanted(job *scout.Job) (known []item, total float32) {
-	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), func(skill string) string { return skillKey(t.pool.Label(skill)) })
+	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), func(skill string) string { return skillKey(t.pool.aliases.label(skill)) })
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		weight := t.model.Unseen

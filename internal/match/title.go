@@ -52,9 +52,9 @@ type knownFit struct {
 }
 
 func newTitleTarget(pool *Pool) titleTarget {
-	m := &pool.TitleModel
+	m := &pool.titleModel
 	return titleTarget{
-		model: m, reader: newWordReader(m.Lexicon, pool.Aliases.Groups), known: make([]knownFit, len(m.Titles.Starts)),
+		model: m, reader: newWordReader(m.Lexicon, pool.aliases.Groups), known: make([]knownFit, len(m.Titles.Starts)),
 		weights: newTally(len(m.Rarity)), words: newTally(len(m.Rarity)), nearest: newTally(len(m.Titles.Starts)),
 	}
 }

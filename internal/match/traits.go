@@ -8,7 +8,7 @@ type traitReader struct {
 	skills, labels uint32
 }
 
-func (t *traitReader) width() int { return int(t.labels) + len(t.pool.ResumeModel.Terms) }
+func (t *traitReader) width() int { return int(t.labels) + len(t.pool.resumeModel.Terms) }
 
 // count adds 1 for each trait of a record.
 func (t *traitReader) count(counts *tally, r *record) {
@@ -18,7 +18,7 @@ func (t *traitReader) count(counts *tally, r *record) {
 	for _, occupation := range r.occupations[:min(len(r.occupations), recordLabels)] {
 		counts.add(t.skills+occupation, 1)
 	}
-	resumes := &t.pool.ResumeModel
+	resumes := &t.pool.resumeModel
 	if r.id != "" {
 		for _, count := range r.terms {
 			if word := resumes.words[count.term()]; word != 0 {

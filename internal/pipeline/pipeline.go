@@ -24,7 +24,7 @@ type Pipeline struct {
 
 	pools     cache[*match.Pool]
 	histories cache[*match.History]
-	leaders   cache[*match.Leaders]
+	bestSoFar cache[*match.BestSoFar]
 	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
 	syncing sync.Mutex

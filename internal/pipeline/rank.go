@@ -15,10 +15,10 @@ func (p *Pipeline) Rank(ctx context.Context, id scout.RunID, n int) (scout.Step,
 			return err
 		}
 		ranker := match.NewRanker(pool, n)
-		if err := p.store.Runs.EachPartial(ctx, id, n, func(partial []byte) {
+		if err := p.store.Runs.EachPartial(ctx, id, n, func(partial []byte) error {
 			t.charge(&t.MySQL)
-			ranker.Add(partial)
-			t.charge(&t.Compute)
+			defer t.charge(&t.Compute)
+			return ranker.Add(partial)
 		}); err != nil {
 			return err
 		}

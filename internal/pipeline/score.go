@@ -72,11 +72,11 @@ func (p *Pipeline) chunkScorers(ctx context.Context, run *scout.Run, chunk *matc
 	if err != nil {
 		return nil, err
 	}
-	leaders, err := p.leaders.get(run.ID, func() (*match.Leaders, error) { return match.NewLeaders(pool), nil })
+	bestSoFar, err := p.bestSoFar.get(run.ID, func() (*match.BestSoFar, error) { return match.NewBestSoFar(pool), nil })
 	if err != nil {
 		return nil, err
 	}
-	return func() jobScorer { return match.NewShortlister(pool, sets, history, leaders) }, nil
+	return func() jobScorer { return match.NewShortlister(pool, sets, history, bestSoFar) }, nil
 }
 
 // keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".

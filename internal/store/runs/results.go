@@ -57,22 +57,21 @@ func (s *Store) FinishScore(ctx context.Context, run scout.RunID, step scout.Ste
 }
 
 // EachPartial calls add with each chunk's partial shortlists for a range. The bytes last only for the call.
-func (s *Store) EachPartial(ctx context.Context, run scout.RunID, n int, add func([]byte)) error {
+func (s *Store) EachPartial(ctx context.Context, run scout.RunID, n int, add func([]byte) error) error {
 	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
 		var partial sql.RawBytes
 		if err := rows.Scan(&partial); err != nil {
 			return err
 		}
-		add(partial)
-		return nil
+		return add(partial)
 	}, `SELECT entries FROM partial_shortlists WHERE run_id = ? AND range_n = ?`, run, n)
 }
 
 // FinishRank stores a range's shortlists, which are in order of candidate, in place of its partial ones.
-func (s *Store) FinishRank(ctx context.Context, run scout.RunID, step scout.Step, shortlists []scout.Shortlist) error {
+func (s *Store) FinishRank(ctx context.Context, run scout.RunID, step scout.Step, lists []scout.Shortlist) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
 		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO shortlists (run_id, candidate, entries)`, ``)
-		for _, shortlist := range shortlists {
+		for _, shortlist := range lists {
 			insert.Add(run, shortlist.Candidate, sqldb.PackShortlist(shortlist.Jobs))
 		}
 		if err := insert.Flush(); err != nil {
@@ -84,7 +83,9 @@ func (s *Store) FinishRank(ctx context.Context, run scout.RunID, step scout.Step
 }
 
 // Shortlists returns those of the candidates' shortlists that are not empty.
-func (s *Store) Shortlists(ctx context.Context, run scout.RunID, nums []scout.CandidateNum) (map[scout.CandidateNum][]scout.ScoredJob, error) {
+func (s *Store) Shortlists(
+	ctx context.Context, run scout.RunID, nums []scout.CandidateNum,
+) (map[scout.CandidateNum][]scout.ScoredJob, error) {
 	shortlists := make(map[scout.CandidateNum][]scout.ScoredJob, len(nums))
 	return shortlists, sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
 		var (
@@ -99,30 +100,29 @@ func (s *Store) Shortlists(ctx context.Context, run scout.RunID, nums []scout.Ca
 
 // Audience returns a job's audience. It is ErrNotFound for a job that was closed or dead.
 func (s *Store) Audience(ctx context.Context, run scout.RunID, job scout.JobNum) (scout.Audience, error) {
-	var best []byte
-	audience := scout.Audience{Job: job}
-	err := s.db.QueryRowContext(ctx, `SELECT matched, best FROM audiences WHERE run_id = ? AND job = ?`, run, job).Scan(&audience.Matched, &best)
-	audience.Best = sqldb.UnpackBest(best)
+	var row struct {
+		Matched int    `db:"matched"`
+		Best    []byte `db:"best"`
+	}
+	err := s.db.GetContext(ctx, &row, `SELECT matched, best FROM audiences WHERE run_id = ? AND job = ?`, run, job)
+	audience := scout.Audience{Job: job, Matched: row.Matched, Best: sqldb.UnpackBest(row.Best)}
 	return audience, sqldb.NotFound(err, "audience")
 }
 
 // AudienceSize is how many candidates are eligible for a job.
 type AudienceSize struct {
-	Job     scout.JobNum
-	JobID   string
-	Matched int
+	Job     scout.JobNum `db:"job"`
+	JobID   string       `db:"job_id"`
+	Matched int          `db:"matched"`
 }
 
 // AudienceSizes returns every job that a run knew, closed ones too, in order of id.
 func (s *Store) AudienceSizes(ctx context.Context, run *scout.Run) ([]AudienceSize, error) {
 	var sizes []AudienceSize
-	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var size AudienceSize
-		err := rows.Scan(&size.Job, &size.JobID, &size.Matched)
-		sizes = append(sizes, size)
-		return err
-	}, `SELECT j.num, j.id, COALESCE(a.matched, 0) FROM jobs j
+	err := s.db.SelectContext(ctx, &sizes, `SELECT j.num AS job, j.id AS job_id, COALESCE(a.matched, 0) AS matched
+		FROM jobs j
 		JOIN job_versions v ON v.num = j.num AND v.revision <= ? AND v.until_revision > ?
-		LEFT JOIN audiences a ON a.run_id = ? AND a.job = j.num ORDER BY j.id`, run.Revision, run.Revision, run.ID)
+		LEFT JOIN audiences a ON a.run_id = ? AND a.job = j.num
+		ORDER BY j.id`, run.Revision, run.Revision, run.ID)
 	return sizes, err
 }

@@ -6,20 +6,45 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
+
+type stepRow struct {
+	Run       scout.RunID `db:"run_id"`
+	Stage     scout.Stage `db:"stage"`
+	N         int         `db:"n"`
+	StartedAt time.Time   `db:"started_at"`
+	EndedAt   time.Time   `db:"ended_at"`
+	Items     int64       `db:"items"`
+	SolrMS    int64       `db:"solr_ms"`
+	ComputeMS int64       `db:"compute_ms"`
+	MySQLMS   int64       `db:"mysql_ms"`
+}
+
+func (r *stepRow) step() scout.Step {
+	return scout.Step{
+		Stage: r.Stage, N: r.N, StartedAt: r.StartedAt, EndedAt: r.EndedAt, Items: r.Items,
+		Spent: scout.Spent{
+			Solr:    time.Duration(r.SolrMS) * time.Millisecond,
+			Compute: time.Duration(r.ComputeMS) * time.Millisecond,
+			MySQL:   time.Duration(r.MySQLMS) * time.Millisecond,
+		},
+	}
+}
 
 // finishStep commits a step's results together with the row that marks it done. If an earlier or
 // concurrent attempt got there first, it writes nothing.
 func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step, write func(*sqldb.DB) error) error {
 	began, errDone := time.Now(), errors.New("already done")
+	row := stepRow{
+		Run: run, Stage: step.Stage, N: step.N, StartedAt: step.StartedAt, EndedAt: began, Items: step.Items,
+		SolrMS: step.Solr.Milliseconds(), ComputeMS: step.Compute.Milliseconds(),
+	}
 	err := s.db.InTx(ctx, func(tx *sqldb.DB) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO run_steps (run_id, stage, n, started_at, ended_at, items, solr_ms, compute_ms, mysql_ms)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)`,
-			run, string(step.Stage), step.N, step.StartedAt, began, step.Items, step.Solr.Milliseconds(), step.Compute.Milliseconds())
+		_, err := tx.NamedExecContext(ctx, `INSERT INTO run_steps
+			(run_id, stage, n, started_at, ended_at, items, solr_ms, compute_ms, mysql_ms) VALUES
+			(:run_id, :stage, :n, :started_at, :ended_at, :items, :solr_ms, :compute_ms, :mysql_ms)`, row)
 		if sqldb.IsMySQLError(err, sqldb.ErrDuplicateKey) {
 			return errDone
 		}
@@ -37,8 +62,10 @@ func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step
 		if state != scout.RunRunning {
 			return fmt.Errorf("run %d is %s: %w", run, state, ErrRunEnded)
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE run_steps SET ended_at = ?, mysql_ms = ? WHERE run_id = ? AND stage = ? AND n = ?`,
-			time.Now(), (step.MySQL + time.Since(began)).Milliseconds(), run, string(step.Stage), step.N)
+		row.EndedAt = time.Now()
+		row.MySQLMS = (step.MySQL + time.Since(began)).Milliseconds()
+		_, err = tx.NamedExecContext(ctx, `UPDATE run_steps SET ended_at = :ended_at, mysql_ms = :mysql_ms
+			WHERE run_id = :run_id AND stage = :stage AND n = :n`, row)
 		return err
 	})
 	if errors.Is(err, errDone) {
@@ -65,13 +92,13 @@ func (s *Store) Step(ctx context.Context, run scout.RunID, stage scout.Stage, n 
 }
 
 func (s *Store) querySteps(ctx context.Context, where string, args ...any) ([]scout.Step, error) {
+	var rows []stepRow
+	err := s.db.SelectContext(ctx, &rows, `SELECT stage, n, started_at, ended_at, items, solr_ms, compute_ms, mysql_ms
+		FROM run_steps `+where, args...)
 	var steps []scout.Step
-	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var step scout.Step
-		err := rows.Scan(&step.Stage, &step.N, &step.StartedAt, &step.EndedAt, &step.Items, &step.Solr, &step.Compute, &step.MySQL)
-		steps = append(steps, step)
-		return err
-	}, `SELECT stage, n, started_at, ended_at, items, solr_ms * 1000000, compute_ms * 1000000, mysql_ms * 1000000 FROM run_steps `+where, args...)
+	for _, row := range rows {
+		steps = append(steps, row.step())
+	}
 	return steps, err
 }
 

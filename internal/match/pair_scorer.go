@@ -41,9 +41,9 @@ func (t *target) profileScore(p *profile) scout.Score {
 }
 
 func (t *target) fits(num scout.CandidateNum) Fits {
-	p, c := &t.pool.Profiles[num], &t.circumstances
+	p, c := &t.pool.profiles[num], &t.circumstances
 	return Fits{
-		title: t.title.fit(p.Title), skills: t.skills.fit(t.pool.SkillModel.Spans[num]), resume: t.resume.fit(num, t.pool.ResumeModel.Scales[num]),
+		title: t.title.fit(p.Title), skills: t.skills.fit(t.pool.skillModel.Spans[num]), resume: t.resume.fit(num, t.pool.resumeModel.Scales[num]),
 		experience: c.experience[p.HalfYears], salary: c.salaryFit(p), location: c.locationFit(p), activity: fraction(p.Activity),
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"sync"
 )
 
-// Leaders remembers each candidate's best jobs in the chunks that one worker has scored for one run. A
+// BestSoFar remembers each candidate's best jobs in the chunks that one worker has scored for one run. A
 // pair that ranks below them all is dropped early. That only saves work: whatever a worker remembers or
 // forgets, the shortlists are the same.
-type Leaders struct {
+type BestSoFar struct {
 	size int
 
 	mu     sync.Mutex
@@ -17,14 +17,14 @@ type Leaders struct {
 	spare  []*workspace
 }
 
-// NewLeaders returns leaders that know nothing yet.
-func NewLeaders(pool *Pool) *Leaders {
+// NewBestSoFar returns bestSoFar that know nothing yet.
+func NewBestSoFar(pool *Pool) *BestSoFar {
 	size := pool.Settings.ShortlistSize
-	return &Leaders{size: size, lists: make([]key, pool.size()*size), floors: make([]key, pool.size())}
+	return &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]key, pool.size())}
 }
 
 // raise lifts the seats' floors to what is known.
-func (l *Leaders) raise(seats []seat) {
+func (l *BestSoFar) raise(seats []seat) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for num, floor := range l.floors {
@@ -33,7 +33,7 @@ func (l *Leaders) raise(seats []seat) {
 }
 
 // admit takes in a finished chunk's lists, and lifts its floors. A chunk may be scored twice, and its jobs count once.
-func (l *Leaders) admit(s *Shortlister) {
+func (l *BestSoFar) admit(s *Shortlister) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for num := range s.seats {
@@ -51,7 +51,7 @@ func (l *Leaders) admit(s *Shortlister) {
 	}
 }
 
-func (l *Leaders) borrow() *workspace {
+func (l *BestSoFar) borrow() *workspace {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	last := len(l.spare) - 1
@@ -63,7 +63,7 @@ func (l *Leaders) borrow() *workspace {
 	return w
 }
 
-func (l *Leaders) giveBack(w *workspace) {
+func (l *BestSoFar) giveBack(w *workspace) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.spare = append(l.spare, w)
