@@ -54,7 +54,10 @@ type evaluation struct {
 // drew a reply has been mailed.
 func Evaluate(ctx context.Context, run Run, labels *Labels, weights []scout.Weights, mailSize int) (*Report, error) {
 	candidateIDs, jobIDs := run.IDs()
-	e := &evaluation{run: run, grades: map[places]float64{}, candidates: newSide(len(candidateIDs)), jobs: newSide(len(jobIDs))}
+	e := &evaluation{
+		run: run, grades: map[places]float64{},
+		candidates: newSide(len(candidateIDs)), jobs: newSide(len(jobIDs)),
+	}
 	for _, w := range weights {
 		e.most = append(e.most, match.MaxParts(w))
 	}
@@ -73,7 +76,8 @@ func Evaluate(ctx context.Context, run Run, labels *Labels, weights []scout.Weig
 		}
 	}
 	if len(e.grades) == 0 {
-		return nil, fmt.Errorf("nothing to judge: of %d pairs, %d have a grade above 0, and none of those names a candidate and an open job of the run",
+		return nil, fmt.Errorf("nothing to judge: of %d pairs, %d have a grade above 0, "+
+			"and none of those names a candidate and an open job of the run",
 			len(labels.Grades), report.Unknown)
 	}
 	if err := e.rank(ctx); err != nil {
@@ -81,9 +85,11 @@ func Evaluate(ctx context.Context, run Run, labels *Labels, weights []scout.Weig
 	}
 	candidates, _ := e.candidates.labelled()
 	jobs, _ := e.jobs.labelled()
-	report.Relevant, report.Ineligible, report.Candidates, report.Jobs = len(e.grades), len(e.grades)-e.eligible, len(candidates), len(jobs)
+	report.Relevant, report.Ineligible = len(e.grades), len(e.grades)-e.eligible
+	report.Candidates, report.Jobs = len(candidates), len(jobs)
 	for trial, w := range weights {
-		report.Trials = append(report.Trials, Trial{w, e.candidates.mean(trial, mailSize), e.jobs.mean(trial, mailSize)})
+		perCandidate, perJob := e.candidates.mean(trial, mailSize), e.jobs.mean(trial, mailSize)
+		report.Trials = append(report.Trials, Trial{w, perCandidate, perJob})
 	}
 	return report, nil
 }
@@ -97,7 +103,8 @@ func (e *evaluation) rank(ctx context.Context) error {
 	}
 	e.candidates.sort()
 	e.jobs.sort()
-	if err := e.run.EachAudience(ctx, labelledJobs, slices.Repeat([]bool{true}, len(labelledCandidates)), e.count); err != nil {
+	everyone := slices.Repeat([]bool{true}, len(labelledCandidates))
+	if err := e.run.EachAudience(ctx, labelledJobs, everyone, e.count); err != nil {
 		return err
 	}
 	var otherJobs []uint32

@@ -40,7 +40,9 @@ func (r marketRun) IDs() (candidates, jobs []string) {
 	return candidates, jobs
 }
 
-func (r marketRun) EachAudience(_ context.Context, jobs []uint32, among []bool, visit func(uint32, []match.Member)) error {
+func (r marketRun) EachAudience(
+	_ context.Context, jobs []uint32, among []bool, visit func(uint32, []match.Member),
+) error {
 	scorer := match.NewScorer(r.pool, nil)
 	for _, job := range jobs {
 		visit(job, scorer.Members(nil, &r.market.Jobs[r.pool.JobsByID[job]-1], among))
@@ -85,7 +87,8 @@ func TestEachTrialEqualsARunUnderItsWeights(t *testing.T) {
 			m.Jobs[i].Scout.Keywords, m.Jobs[i].Closed, m.Jobs[i].ClosesAt = "", false, time.Time{}
 		}
 		for range 300 {
-			labels.Grades[evaluation.Pair{CandidateID: m.Candidates[g.IntN(50)].ID, JobID: m.Jobs[g.IntN(25)].ID}] = float64(g.IntN(4))
+			pair := evaluation.Pair{CandidateID: m.Candidates[g.IntN(50)].ID, JobID: m.Jobs[g.IntN(25)].ID}
+			labels.Grades[pair] = float64(g.IntN(4))
 		}
 		known := maps.Clone(labels.Grades)
 		labels.Grades[evaluation.Pair{CandidateID: "nobody", JobID: m.Jobs[0].ID}] = 1
@@ -104,7 +107,9 @@ func TestEachTrialEqualsARunUnderItsWeights(t *testing.T) {
 			run.Settings.Weights = weights[n]
 			perCandidate, perJob := fromOracle(t, m, run, known)
 			for _, pair := range [][2]evaluation.Metrics{{trial.PerCandidate, perCandidate}, {trial.PerJob, perJob}} {
-				if got, want := pair[0], pair[1]; !(math.Abs(got.MAP-want.MAP)+math.Abs(got.NDCG-want.NDCG)+math.Abs(got.Recall-want.Recall) < 1e-9) {
+				got, want := pair[0], pair[1]
+				off := math.Abs(got.MAP-want.MAP) + math.Abs(got.NDCG-want.NDCG) + math.Abs(got.Recall-want.Recall)
+				if math.IsNaN(off) || off >= 1e-9 {
 					t.Errorf("seed %d, weights %v: got %+v, want %+v", seed, weights[n], got, want)
 				}
 			}
@@ -112,7 +117,9 @@ func TestEachTrialEqualsARunUnderItsWeights(t *testing.T) {
 	}
 }
 
-func fromOracle(t *testing.T, m *matchtest.Market, run *scout.Run, grades map[evaluation.Pair]float64) (perCandidate, perJob evaluation.Metrics) {
+func fromOracle(
+	t *testing.T, m *matchtest.Market, run *scout.Run, grades map[evaluation.Pair]float64,
+) (perCandidate, perJob evaluation.Metrics) {
 	oracle, err := matchtest.NewOracle(m, run)
 	must(t, err)
 	gradesOf := func(rows []matchtest.Row) (list []float64) {
@@ -121,7 +128,8 @@ func fromOracle(t *testing.T, m *matchtest.Market, run *scout.Run, grades map[ev
 		}
 		return list
 	}
-	shortlists, audiences, ofCandidate, ofJob := map[string][]float64{}, map[string][]float64{}, map[string][]float64{}, map[string][]float64{}
+	shortlists, audiences := map[string][]float64{}, map[string][]float64{}
+	ofCandidate, ofJob := map[string][]float64{}, map[string][]float64{}
 	for i := range m.Candidates {
 		shortlists[m.Candidates[i].ID] = gradesOf(oracle.Shortlist(&m.Candidates[i]))
 	}
@@ -130,7 +138,8 @@ func fromOracle(t *testing.T, m *matchtest.Market, run *scout.Run, grades map[ev
 	}
 	for pair, grade := range grades {
 		if grade > 0 {
-			ofCandidate[pair.CandidateID], ofJob[pair.JobID] = append(ofCandidate[pair.CandidateID], grade), append(ofJob[pair.JobID], grade)
+			ofCandidate[pair.CandidateID] = append(ofCandidate[pair.CandidateID], grade)
+			ofJob[pair.JobID] = append(ofJob[pair.JobID], grade)
 		}
 	}
 	return byDefinition(shortlists, ofCandidate, 3), byDefinition(audiences, ofJob, 3)
@@ -160,7 +169,8 @@ func TestBadLabelsNameTheirCause(t *testing.T) {
 		"candidate_id,job_id,grade,label\nc,j,1,1\n": "the same column",
 		`{"candidate_id":["c"],"job_id":"j"}`:        "a string or a number",
 	} {
-		if _, err := evaluation.ReadLabels(strings.NewReader(text), table.Options{}); err == nil || !strings.Contains(err.Error(), cause) {
+		_, err := evaluation.ReadLabels(strings.NewReader(text), table.Options{})
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q gives %v, want %q", text, err, cause)
 		}
 	}

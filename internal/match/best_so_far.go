@@ -5,9 +5,8 @@ import (
 	"sync"
 )
 
-// BestSoFar remembers each candidate's best jobs in the chunks that one worker has scored for one run. A
-// pair that ranks below them all is dropped early. That only saves work: whatever a worker remembers or
-// forgets, the shortlists are the same.
+// BestSoFar remembers each candidate's best jobs in the chunks that one worker has scored for one run. A pair that
+// ranks below them all is dropped early. That only saves work: the shortlists are the same without it.
 type BestSoFar struct {
 	size int
 
@@ -17,54 +16,54 @@ type BestSoFar struct {
 	spare  []*workspace
 }
 
-// NewBestSoFar returns bestSoFar that know nothing yet.
+// NewBestSoFar returns one that has seen no chunk.
 func NewBestSoFar(pool *Pool) *BestSoFar {
 	size := pool.Settings.ShortlistSize
 	return &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]key, pool.size())}
 }
 
-// raise lifts the seats' floors to what is known.
-func (l *BestSoFar) raise(seats []seat) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for num, floor := range l.floors {
-		seats[num].floor = floor
+// copyFloors sets each candidate's floor to what earlier chunks have shown.
+func (b *BestSoFar) copyFloors(states []candidateState) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for num, floor := range b.floors {
+		states[num].floor = floor
 	}
 }
 
-// admit takes in a finished chunk's lists, and lifts its floors. A chunk may be scored twice, and its jobs count once.
-func (l *BestSoFar) admit(s *Shortlister) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for num := range s.seats {
-		seat := &s.seats[num]
-		if seat.slot == 0 {
+// merge takes in a finished chunk's lists, and raises its floors. A job that is scored twice counts once.
+func (b *BestSoFar) merge(s *Shortlister) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for num := range s.states {
+		state := &s.states[num]
+		if state.slot == 0 {
 			continue
 		}
-		leading := best(l.lists[num*l.size:][:l.size])
-		for _, k := range s.list(seat) {
-			if k > leading.floor() && !slices.Contains(leading, k) {
-				leading.replaceFloor(k)
+		top := topKeys(b.lists[num*b.size:][:b.size])
+		for _, k := range s.list(state) {
+			if k > top.floor() && !slices.Contains(top, k) {
+				top.replaceFloor(k)
 			}
 		}
-		seat.floor, l.floors[num] = leading.floor(), leading.floor()
+		state.floor, b.floors[num] = top.floor(), top.floor()
 	}
 }
 
-func (l *BestSoFar) borrow() *workspace {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	last := len(l.spare) - 1
+func (b *BestSoFar) borrow() *workspace {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	last := len(b.spare) - 1
 	if last < 0 {
-		return &workspace{seats: make([]seat, len(l.floors))}
+		return &workspace{states: make([]candidateState, len(b.floors))}
 	}
-	w := l.spare[last]
-	l.spare = l.spare[:last]
+	w := b.spare[last]
+	b.spare = b.spare[:last]
 	return w
 }
 
-func (l *BestSoFar) giveBack(w *workspace) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.spare = append(l.spare, w)
+func (b *BestSoFar) giveBack(w *workspace) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spare = append(b.spare, w)
 }

@@ -46,7 +46,7 @@ func newCircumstances(pool *Pool) circumstances {
 	return c
 }
 
-func (c *circumstances) aim(pool *Pool, job *scout.Job) {
+func (c *circumstances) setJob(pool *Pool, job *scout.Job) {
 	if c.minYears != job.Scout.MinYears {
 		c.minYears = job.Scout.MinYears
 		c.tabulateExperience()

@@ -78,9 +78,9 @@ func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
 		m.Spans[later].First -= length
 		m.Spans[later].End -= length
 	}
-	target, wanted := newSkillTarget(p), map[uint32]bool{}
+	scorer, wanted := newSkillScorer(p), map[uint32]bool{}
 	for _, job := range jobs {
-		known, _ := target.wanted(&job.Job)
+		known, _ := scorer.wanted(&job.Job)
 		for _, skill := range known {
 			wanted[skill.ID] = true
 		}

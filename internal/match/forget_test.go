@@ -30,7 +30,8 @@ func TestForgettingChangesNobodyElsesScore(t *testing.T) {
 			for _, job := range jobs {
 				matches, err := match.NewScorer(pool, keywordSets(m, pool.Terms(&job.Job))).Matches(&job.Job)
 				must(t, err)
-				all = append(all, fmt.Sprint(slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == but })))
+				others := slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == but })
+				all = append(all, fmt.Sprint(others))
 			}
 			return all
 		}

@@ -12,8 +12,8 @@ import (
 const (
 	// Two words, or two skills, are neighbours from this cosine on.
 	leastCosine = 0.2
-	// A word's use is read from so many of the records whose titles have it: from so many labels of each, and
-	// so many terms of its prose. The usageTraits that stand out most are kept.
+	// What a word means is learnt from usageSample of the records whose titles have it. Each record gives up to
+	// recordLabels labels and recordTerms terms of its prose. The usageTraits that stand out most are kept.
 	usageSample  = 48
 	recordLabels = 24
 	recordTerms  = 24
@@ -24,7 +24,7 @@ const (
 	marketSample = 30_000
 )
 
-// record is what is learnt from of a candidate or a job. Its title and labels are numbered by the learner.
+// record is what the learner reads of a candidate or a job. Its title and labels are numbered by the learner.
 type record struct {
 	title               uint32
 	skills, occupations []uint32
@@ -41,7 +41,10 @@ type learner struct {
 }
 
 func newLearner(size int) *learner {
-	return &learner{titles: dictionary{}, skills: dictionary{}, occupations: dictionary{}, candidates: make([]record, size)}
+	return &learner{
+		titles: dictionary{}, skills: dictionary{}, occupations: dictionary{},
+		candidates: make([]record, size),
+	}
 }
 
 // record takes folded text.
@@ -101,7 +104,7 @@ func (l *learner) learn(p *Pool) {
 	skills, skillPlaces := l.skills.ordered(skillKey)
 	occupations, occupationPlaces := l.occupations.ordered(asWritten)
 
-	// From here on, nothing bears the order of the input.
+	// Sorting by id keeps the order of the input from affecting what is learnt.
 	records := make([]record, 0, len(p.CandidatesByID)+len(l.jobs))
 	for _, num := range p.CandidatesByID {
 		records = append(records, l.candidates[num])
@@ -111,7 +114,9 @@ func (l *learner) learn(p *Pool) {
 	seen := make([]bool, max(len(skills), len(occupations)))
 	for i := range records {
 		r := &records[i]
-		r.title, r.skills, r.occupations = titlePlaces[r.title], renumber(r.skills, skillPlaces, seen), renumber(r.occupations, occupationPlaces, seen)
+		r.title = titlePlaces[r.title]
+		r.skills = renumber(r.skills, skillPlaces, seen)
+		r.occupations = renumber(r.occupations, occupationPlaces, seen)
 	}
 	candidates := records[:len(p.CandidatesByID)]
 
@@ -123,7 +128,8 @@ func (l *learner) learn(p *Pool) {
 		}
 	}
 	titleRuns, skillRuns := allRuns(titles.texts()), allRuns(names)
-	reader := newWordReader(learnLexicon(titleRuns, skillRuns, allRuns(slices.Concat(p.aliases.Groups...))), p.aliases.Groups)
+	aliasRuns := allRuns(slices.Concat(p.aliases.Groups...))
+	reader := newWordReader(learnLexicon(titleRuns, skillRuns, aliasRuns), p.aliases.Groups)
 	p.skillModel = learnSkills(skills, candidates, p.size())
 	p.skillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
 	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}
@@ -150,7 +156,7 @@ func sample[T any](items []T, n int) []T {
 	return picked
 }
 
-// together returns the rows of each item of the rows, and its neighbours by the rows that they share.
+// together returns, for each item, the rows that have it, and the items that are most often in the same rows.
 func together(rows [][]item, width int, least float32) (users, nearest [][]item) {
 	users = transpose(rows, width, len(rows))
 	for _, vector := range users {

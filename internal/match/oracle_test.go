@@ -43,13 +43,18 @@ func keywordSets(m *matchtest.Market, terms []string) match.KeywordSets {
 
 func history(m *matchtest.Market, pool *match.Pool) *match.History {
 	byDay, employers := map[scout.Date][]scout.Pair{}, []string{""}
-	for _, job := range m.Jobs {
+	jobNums, candidateNums := map[string]uint32{}, map[string]uint32{}
+	for i, c := range m.Candidates {
+		candidateNums[c.ID] = uint32(i + 1)
+	}
+	for i, job := range m.Jobs {
+		jobNums[job.ID] = uint32(i + 1)
 		employers = append(employers, job.CompanyID)
 	}
 	for _, mailed := range m.History {
 		byDay[mailed.Day] = append(byDay[mailed.Day], scout.Pair{
-			Job:       uint32(1 + slices.IndexFunc(m.Jobs, func(j scout.Job) bool { return j.ID == mailed.JobID })),
-			Candidate: uint32(1 + slices.IndexFunc(m.Candidates, func(c scout.Candidate) bool { return c.ID == mailed.CandidateID })),
+			Job:       jobNums[mailed.JobID],
+			Candidate: candidateNums[mailed.CandidateID],
 		})
 	}
 	var blocks []scout.HistoryBlock
@@ -61,14 +66,17 @@ func history(m *matchtest.Market, pool *match.Pool) *match.History {
 }
 
 // matchAll does what a run does, on two workers that take chunks in any order and repeat some.
-func matchAll(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run) (map[scout.JobNum]scout.Audience, map[scout.CandidateNum][]scout.ScoredJob) {
+func matchAll(
+	t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run,
+) (map[scout.JobNum]scout.Audience, map[scout.CandidateNum][]scout.ScoredJob) {
 	built, chunks, err := m.Build(run)
 	must(t, err)
 	encoded, err := built.Encode()
 	must(t, err)
 	decoded, err := match.DecodePool(encoded)
 	must(t, err)
-	pools, bestSoFar := []*match.Pool{built, decoded}, []*match.BestSoFar{match.NewBestSoFar(built), match.NewBestSoFar(decoded)}
+	pools := []*match.Pool{built, decoded}
+	bestSoFar := []*match.BestSoFar{match.NewBestSoFar(built), match.NewBestSoFar(decoded)}
 	jobs, _ := m.Versions()
 	cooling := history(m, decoded)
 
@@ -163,9 +171,12 @@ func holdAgainstOracle(t *testing.T, g matchtest.Generator, m *matchtest.Market,
 		}
 		var got []matchtest.Row
 		for _, entry := range audience.Best {
-			got = append(got, matchtest.Row{CandidateID: m.Candidates[entry.Candidate-1].ID, JobID: job.ID, Score: entry.Score})
+			c := &m.Candidates[entry.Candidate-1]
+			got = append(got, matchtest.Row{CandidateID: c.ID, JobID: job.ID, Score: entry.Score})
 		}
-		want = slices.DeleteFunc(want, func(row matchtest.Row) bool { return oracle.Cooling(job, byID[row.CandidateID]) })
+		want = slices.DeleteFunc(want, func(row matchtest.Row) bool {
+			return oracle.Cooling(job, byID[row.CandidateID])
+		})
 		if want = want[:min(len(want), scout.BestPerJob)]; !slices.Equal(got, want) {
 			t.Fatalf("best of %+v:\n got %v\nwant %v", job, got, want)
 		}

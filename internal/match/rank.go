@@ -15,7 +15,7 @@ func (p *Pool) Ranges() int { return (p.size() + rangeSize - 1) / rangeSize }
 
 // appendPartial packs a candidate's entries that reach the floor: two bytes for the candidate's offset in the
 // range, one for the count, and then a varint for each score and each job.
-func appendPartial(partial []byte, offset int, list best, floor key) []byte {
+func appendPartial(partial []byte, offset int, list topKeys, floor key) []byte {
 	start := len(partial)
 	if start == 0 {
 		partial = partialFormat.header()
@@ -48,7 +48,7 @@ func NewRanker(pool *Pool, n int) *Ranker {
 	return &Ranker{pool: pool, first: uint32(n * rangeSize), lists: lists}
 }
 
-func (r *Ranker) list(offset int) best {
+func (r *Ranker) list(offset int) topKeys {
 	return r.lists[offset*r.pool.Settings.ShortlistSize:][:r.pool.Settings.ShortlistSize]
 }
 

@@ -29,7 +29,8 @@ func TestARecheckAgreesWithTheOracle(t *testing.T) {
 			job.Closed, job.ClosesAt, job.Scout.Keywords = false, now.AddDate(1, 0, 0), ""
 			for _, c := range candidates {
 				rule := recheck.Fails(c, &job.Job, "")
-				require.Equal(t, oracle.Eligible(&job.Job, &c.Candidate), rule == "", "seed %d, %s, %s", seed, job.ID, c.ID)
+				eligible := oracle.Eligible(&job.Job, &c.Candidate)
+				require.Equal(t, eligible, rule == "", "seed %d, %s, %s", seed, job.ID, c.ID)
 				if rule == "" {
 					passed++
 				} else {

@@ -12,18 +12,18 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// town is a market that is written out by hand, and scored under the default settings unless they are changed.
-type town struct {
+// smallMarket is a market that is written out by hand, and scored under the default settings unless they are changed.
+type smallMarket struct {
 	matchtest.Market
 	run *scout.Run
 }
 
-func newTown() *town {
+func newSmallMarket() *smallMarket {
 	run, _ := newRun()
-	return &town{run: run}
+	return &smallMarket{run: run}
 }
 
-func (w *town) candidate(c scout.Candidate) scout.CandidateNum {
+func (w *smallMarket) candidate(c scout.Candidate) scout.CandidateNum {
 	c.ID, c.ConsentedAt = fmt.Sprint("c", len(w.Candidates)), w.run.FrozenAt
 	c.Email = c.ID + "@mail.example"
 	w.Candidates = append(w.Candidates, c)
@@ -31,7 +31,7 @@ func (w *town) candidate(c scout.Candidate) scout.CandidateNum {
 }
 
 // open adds a job, and returns a scorer for the market as it then stands.
-func (w *town) open(t testing.TB, job *scout.Job) *match.Scorer {
+func (w *smallMarket) open(t testing.TB, job *scout.Job) *match.Scorer {
 	job.ID, job.CompanyID = fmt.Sprint("j", len(w.Jobs)), "employer"
 	w.Jobs = append(w.Jobs, *job)
 	pool, _, err := w.Build(w.run)
@@ -40,14 +40,17 @@ func (w *town) open(t testing.TB, job *scout.Job) *match.Scorer {
 }
 
 // shares returns how much of one part each of the candidates earns for the job.
-func (w *town) shares(t *testing.T, part func(match.Parts) scout.Score, job scout.Job, candidates ...scout.Candidate) (shares []float64) {
+func (w *smallMarket) shares(
+	t *testing.T, part func(match.Parts) scout.Score, job scout.Job, candidates ...scout.Candidate,
+) (shares []float64) {
 	var nums []scout.CandidateNum
 	for _, c := range candidates {
 		nums = append(nums, w.candidate(c))
 	}
 	scorer := w.open(t, &job)
 	for _, num := range nums {
-		shares = append(shares, float64(part(scorer.Parts(&job, num)))/float64(part(match.MaxParts(w.run.Settings.Weights))))
+		most := part(match.MaxParts(w.run.Settings.Weights))
+		shares = append(shares, float64(part(scorer.Parts(&job, num)))/float64(most))
 	}
 	return shares
 }
@@ -74,9 +77,10 @@ func TestTitlesMeetAcrossSpellingsInflectionsAndCompounds(t *testing.T) {
 		{"法人営業", "営業", "調理師", 0.4},
 		{"Beekeeper", "Beekeepr", "Harbour Pilot", 0.3},
 	} {
-		got := newTown().shares(t, titlePart, scout.Job{Title: c.job}, titled(c.near), titled(c.far))
+		got := newSmallMarket().shares(t, titlePart, scout.Job{Title: c.job}, titled(c.near), titled(c.far))
 		if got[0] < c.least || got[1] != 0 {
-			t.Errorf("%s earns %.3f from %s and %.3f from %s, want at least %v and 0", c.job, got[0], c.near, got[1], c.far, c.least)
+			t.Errorf("%s earns %.3f from %s and %.3f from %s, want at least %v and 0",
+				c.job, got[0], c.near, got[1], c.far, c.least)
 		}
 	}
 }
@@ -90,14 +94,15 @@ func TestTitlesWithNoWordInCommonMeetThroughTheirHolders(t *testing.T) {
 		"resumes":     func(c *scout.Candidate, work string) { c.Resume = work },
 		"nothing":     func(*scout.Candidate, string) {},
 	} {
-		w := newTown()
+		w := newSmallMarket()
 		for n := range 80 {
 			c := titled(trades[n%4][n/4%2])
 			describe(&c, work[n%4])
 			w.candidate(c)
 		}
 		w.open(t, &scout.Job{Title: "Temp", Description: strings.Join(work, " ")})
-		got := w.shares(t, titlePart, scout.Job{Title: "Chef"}, titled("Chef"), titled("板前"), titled("操縦士"), titled("Welder"))
+		got := w.shares(t, titlePart, scout.Job{Title: "Chef"},
+			titled("Chef"), titled("板前"), titled("操縦士"), titled("Welder"))
 		if met := got[1] > 0.2 && got[1] < 0.6; got[0] != 1 || met != (name != "nothing") || got[2]+got[3] != 0 {
 			t.Errorf("holders who share %s: the same title, the same trade and two others earn %.3f", name, got)
 		}
@@ -113,25 +118,27 @@ func TestSkillsEarnByHowCloseTheyAre(t *testing.T) {
 		{"Ember.js", []string{"EmberJS"}, 1}, {"サーバー", []string{"サーバ"}, 1}, {"サーバー構築", []string{"サーバ構築"}, 1},
 		{"Unit testing", []string{"unit tests", "Unit-Test"}, 1}, {"Golang", []string{"Go"}, 1},
 		{"React", []string{"React Native"}, 0.5}, {"連結決算", []string{"決算"}, 0.5},
-		{"Helm", []string{"Istio"}, 0.25}, {"Helm", []string{"Istio", "Envoy"}, 0.25}, {"Helm", []string{"Istio", "Helm", "Helm charts"}, 1},
+		{"Helm", []string{"Istio"}, 0.25}, {"Helm", []string{"Istio", "Envoy"}, 0.25},
+		{"Helm", []string{"Istio", "Helm", "Helm charts"}, 1},
 		{"Helm", []string{"Istio", "Helm charts"}, 0.5}, {"Helm", []string{"Typing"}, 0},
 		{"Java", []string{"JavaScript"}, 0}, {"C", []string{"C++", "C#"}, 0}, {"ビル", []string{"ビール"}, 0},
 		{"Risk management", []string{"Waste management"}, 0},
 	} {
-		w := newTown()
+		w := newSmallMarket()
 		for range 10 {
 			w.candidate(skilled("Helm", "Istio", "Envoy", "Typing"))
 			w.candidate(skilled("Baking", "Typing"))
 			w.candidate(skilled("Rowing", "Typing"))
 		}
-		if got := w.shares(t, skillsPart, scout.Job{Title: "x", Skills: []string{c.wanted}}, skilled(c.held...)); got[0] != c.want {
+		got := w.shares(t, skillsPart, scout.Job{Title: "x", Skills: []string{c.wanted}}, skilled(c.held...))
+		if got[0] != c.want {
 			t.Errorf("%q earn %v of %s, want %v", c.held, got[0], c.wanted, c.want)
 		}
 	}
 }
 
 func TestAMissingFieldScoresBetweenAGoodAndABadOne(t *testing.T) {
-	w := newTown()
+	w := newSmallMarket()
 	job := scout.Job{
 		Title: "Beekeeper", Description: "hives honey swarms", Skills: []string{"Grafting"}, Locations: []string{"長野県"},
 		SalaryMax: scout.Some[int64](6_000_000), Scout: scout.Conditions{MinYears: scout.Some(2.0)},
@@ -142,7 +149,8 @@ func TestAMissingFieldScoresBetweenAGoodAndABadOne(t *testing.T) {
 	})
 	bad := w.candidate(scout.Candidate{
 		Title: "Pilot", Resume: "radar", Skills: []string{"Radio"},
-		MinSalary: scout.Some[int64](9_000_000), Years: scout.Some(40.0), LastActiveAt: w.run.FrozenAt.AddDate(-1, 0, 0),
+		MinSalary: scout.Some[int64](9_000_000), Years: scout.Some(40.0),
+		LastActiveAt: w.run.FrozenAt.AddDate(-1, 0, 0),
 	})
 	blank, scorer := w.candidate(scout.Candidate{}), w.open(t, &job)
 	list := func(p match.Parts) []scout.Score {
@@ -165,10 +173,11 @@ func TestAliasesApplyToConditionsAndScores(t *testing.T) {
 	aliases, err := scout.ParseAliases("Apiarist, beekeeper\napiarist, 養蜂家\n都内, 東京都")
 	must(t, err)
 	holder := func(name string) scout.Candidate {
-		return scout.Candidate{Title: name, Resume: name, Skills: []string{name}, Occupations: []string{name}, Industries: []string{name}}
+		names := []string{name}
+		return scout.Candidate{Title: name, Resume: name, Skills: names, Occupations: names, Industries: names}
 	}
 	audience := func(change func(*scout.MatchSettings), job scout.Job, c scout.Candidate) int {
-		w := newTown()
+		w := newSmallMarket()
 		change(&w.run.Settings)
 		w.candidate(c)
 		matches, err := w.open(t, &job).Matches(&job)
@@ -183,7 +192,8 @@ func TestAliasesApplyToConditionsAndScores(t *testing.T) {
 			with, without = builtin, own
 		}
 		wanted, c := names[:1], holder(names[1])
-		for _, conditions := range []scout.Conditions{{Skills: wanted}, {Occupations: wanted}, {Industries: wanted}, {Keywords: names[0]}} {
+		all := []scout.Conditions{{Skills: wanted}, {Occupations: wanted}, {Industries: wanted}, {Keywords: names[0]}}
+		for _, conditions := range all {
 			if job := (scout.Job{Scout: conditions}); audience(with, job, c) != 1 || audience(without, job, c) != 0 {
 				t.Errorf("%+v must find %s with the alias, and only with it", conditions, names[1])
 			}
@@ -192,9 +202,10 @@ func TestAliasesApplyToConditionsAndScores(t *testing.T) {
 			t.Errorf("-%s lets %s through", names[0], names[1])
 		}
 		for _, part := range []func(match.Parts) scout.Score{titlePart, skillsPart, resumePart} {
-			w := newTown()
+			w := newSmallMarket()
 			with(&w.run.Settings)
-			got := w.shares(t, part, scout.Job{Title: names[0], Description: names[0], Skills: wanted}, holder(names[0]), c)
+			job := scout.Job{Title: names[0], Description: names[0], Skills: wanted}
+			got := w.shares(t, part, job, holder(names[0]), c)
 			if got[0] != got[1] || got[0] < 0.5 {
 				t.Errorf("%q earn %v", names, got)
 			}
@@ -203,15 +214,20 @@ func TestAliasesApplyToConditionsAndScores(t *testing.T) {
 	if audience(own, scout.Job{Locations: []string{"東京都"}}, scout.Candidate{Locations: []string{"都内"}}) != 1 {
 		t.Error("an alias of a place does not find it")
 	}
-	if audience(builtin, scout.Job{Scout: scout.Conditions{Keywords: "golang"}}, scout.Candidate{Resume: "ready to go"}) != 0 {
+	golang := scout.Job{Scout: scout.Conditions{Keywords: "golang"}}
+	if audience(builtin, golang, scout.Candidate{Resume: "ready to go"}) != 0 {
 		t.Error("an alias for labels was applied to prose")
 	}
 }
 
 // variedMarket has titles and skills of made-up words, nearly every title a different one.
-func variedMarket(jobs, candidates int) *town {
-	random, w := rand.New(rand.NewPCG(1, 2)), newTown()
-	alphabets := [][]rune{[]rune("abcdefghiklmnoprstu"), []rune("アイウカキクサシスタテトナニマミラリルン"), []rune("営業開発設計管理企画製造品質保守運用技術")}
+func variedMarket(jobs, candidates int) *smallMarket {
+	random, w := rand.New(rand.NewPCG(1, 2)), newSmallMarket()
+	alphabets := [][]rune{
+		[]rune("abcdefghiklmnoprstu"),
+		[]rune("アイウカキクサシスタテトナニマミラリルン"),
+		[]rune("営業開発設計管理企画製造品質保守運用技術"),
+	}
 	words := make([]string, candidates/10+20)
 	for n := range words {
 		for range []int{7, 5, 2}[n%3] {
@@ -232,10 +248,15 @@ func variedMarket(jobs, candidates int) *town {
 		titles[n] = []func() string{title, compact, compact, compact}[n%4]()
 	}
 	for n := range candidates {
-		w.candidate(scout.Candidate{Title: titles[n%len(titles)], Skills: some(10), Occupations: some(1), Resume: strings.Join(some(30), " ")})
+		w.candidate(scout.Candidate{
+			Title: titles[n%len(titles)], Skills: some(10), Occupations: some(1), Resume: strings.Join(some(30), " "),
+		})
 	}
 	for n := range jobs {
-		w.Jobs = append(w.Jobs, scout.Job{ID: fmt.Sprint("j", n), CompanyID: "employer", Title: compact(), Skills: some(6), Description: strings.Join(some(30), " ")})
+		w.Jobs = append(w.Jobs, scout.Job{
+			ID: fmt.Sprint("j", n), CompanyID: "employer",
+			Title: compact(), Skills: some(6), Description: strings.Join(some(30), " "),
+		})
 	}
 	return w
 }
@@ -260,17 +281,20 @@ func TestWhatIsLearntDoesNotDependOnTheOrderOfInput(t *testing.T) {
 	for j := range w.Jobs[:50] {
 		for n := 0; n < len(w.Candidates); n += 40 {
 			scorers[1].Parts(&w.Jobs[50+n%150], 1)
-			if x, y := scorers[0].Parts(&w.Jobs[j], uint32(n+1)), scorers[1].Parts(&w.Jobs[j], uint32(len(w.Candidates)-n)); x != y {
+			x := scorers[0].Parts(&w.Jobs[j], uint32(n+1))
+			y := scorers[1].Parts(&w.Jobs[j], uint32(len(w.Candidates)-n))
+			if x != y {
 				t.Fatalf("job %d and candidate %d score %+v in one order and %+v in the other", j, n, x, y)
 			}
 		}
 	}
-	if got, most := scorers[0].Parts(&w.Jobs[0], 1).Skills, match.MaxParts(w.run.Settings.Weights).Skills; got < most*97/100 {
+	got, most := scorers[0].Parts(&w.Jobs[0], 1).Skills, match.MaxParts(w.run.Settings.Weights).Skills
+	if got < most*97/100 {
 		t.Errorf("all of a thousand skills earn %v of %v", got, most)
 	}
 }
 
-// BenchmarkManyTitles times learning, and aiming at a job, where 70,000 jobs and 50,000 candidates' titles differ.
+// BenchmarkManyTitles times learning, and loading a job, where 70,000 jobs and 50,000 candidates' titles differ.
 func BenchmarkManyTitles(b *testing.B) {
 	w := variedMarket(70_000, 200_000)
 	jobs, candidates := w.Versions()

@@ -12,7 +12,7 @@ import (
 // The resume part is the cosine between a resume's terms and a job description's, each weighted by rarity.
 
 const (
-	// resumeTerms is how many of its most telling terms stand for a resume: two cache lines.
+	// resumeTerms is how many of its most distinctive terms stand for a resume: two cache lines.
 	resumeTerms = 64
 	resumeBytes = 2 * resumeTerms
 	// vocabularySize is what two bytes can name. Word 0 pads short resumes.
@@ -56,7 +56,11 @@ type resumeBuilder struct {
 }
 
 func newResumeBuilder(size int) *resumeBuilder {
-	return &resumeBuilder{resumes: make([][]termCount, size), inResume: make([]uint32, 1<<termBits), inJob: make([]bool, 1<<termBits)}
+	return &resumeBuilder{
+		resumes:  make([][]termCount, size),
+		inResume: make([]uint32, 1<<termBits),
+		inJob:    make([]bool, 1<<termBits),
+	}
 }
 
 func (b *resumeBuilder) addResume(num scout.CandidateNum, counts []termCount) {
@@ -80,7 +84,9 @@ func (b *resumeBuilder) build() resumeModel {
 			shared = append(shared, term(t))
 		}
 	}
-	slices.SortFunc(shared, func(x, y term) int { return cmp.Or(cmp.Compare(b.inResume[y], b.inResume[x]), cmp.Compare(x, y)) })
+	slices.SortFunc(shared, func(x, y term) int {
+		return cmp.Or(cmp.Compare(b.inResume[y], b.inResume[x]), cmp.Compare(x, y))
+	})
 	m := resumeModel{
 		Terms:  append([]term{0}, shared[:min(len(shared), vocabularySize-1)]...),
 		Words:  make([]byte, len(b.resumes)*resumeBytes),
@@ -97,7 +103,8 @@ func (b *resumeBuilder) build() resumeModel {
 			ranked = ranked[:0]
 			for _, count := range b.resumes[num] {
 				if word := words[count.term()]; word != 0 {
-					ranked = append(ranked, uint32(m.Rarity[word]*repetition[min(count.times(), len(repetition)-1)])<<16|uint32(word))
+					worth := m.Rarity[word] * repetition[min(count.times(), len(repetition)-1)]
+					ranked = append(ranked, uint32(worth)<<16|uint32(word))
 				}
 			}
 			m.setResume(num, ranked, len(b.resumes[num]) > 0)
@@ -107,10 +114,10 @@ func (b *resumeBuilder) build() resumeModel {
 	return m
 }
 
-// repetition is how much more telling a term is for occurring so many times.
+// repetition is what a term is worth, by the number of times that it occurs.
 var repetition = [...]float64{0, 1000, 1300, 1500, 1600}
 
-// setResume keeps the best of ranked, each a word below its worth.
+// setResume keeps the best of ranked. Each entry has a word in its low 16 bits, and its worth above them.
 func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
 	slices.Sort(ranked)
 	// Starting above 0 keeps a resume of a word or two from matching perfectly.
@@ -128,34 +135,39 @@ func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
 	}
 }
 
-// wording is a job's description: the weights of its words. It is nil if the job has no description.
-type wording []weightedWord
+// jobWords is a job's description: the weights of its words. It is nil if the job has no description.
+type jobWords []weightedWord
 
 type weightedWord struct{ word, weight uint16 }
 
-// resumeTarget is one job's wording, as a weight for each word of the vocabulary.
-type resumeTarget struct {
-	model   *resumeModel
-	reader  *termReader
-	terms   []term
-	wording wording
-	weights *[vocabularySize]uint16
+// resumeScorer holds one job's description as a weight for each word of the vocabulary.
+type resumeScorer struct {
+	model    *resumeModel
+	reader   *termReader
+	terms    []term
+	jobWords jobWords
+	weights  *[vocabularySize]uint16
 }
 
-func newResumeTarget(pool *Pool) resumeTarget {
-	return resumeTarget{model: &pool.resumeModel, reader: newTermReader(pool.aliases.Groups), weights: new([vocabularySize]uint16)}
+func newResumeScorer(pool *Pool) resumeScorer {
+	return resumeScorer{
+		model:   &pool.resumeModel,
+		reader:  newTermReader(pool.aliases.Groups),
+		weights: new([vocabularySize]uint16),
+	}
 }
 
-// read leaves the target aimed at nothing.
-func (t *resumeTarget) read(job *scout.Job) wording {
-	if t.aim(nil); job.Description == "" {
+// read returns a job's words. It uses the weights as scratch space, so call setJob before the next fit.
+func (t *resumeScorer) read(job *scout.Job) jobWords {
+	t.setJob(nil)
+	if job.Description == "" {
 		return nil
 	}
 	t.terms = t.terms[:0]
 	for _, text := range jobText(job) {
 		t.terms = t.reader.read(t.terms, text)
 	}
-	words, rarities := make(wording, 0, len(t.terms)), t.model.Rarity
+	words, rarities := make(jobWords, 0, len(t.terms)), t.model.Rarity
 	var squares float64
 	for _, term := range t.terms {
 		if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
@@ -164,32 +176,35 @@ func (t *resumeTarget) read(job *scout.Job) wording {
 		}
 	}
 	for i, w := range words {
-		t.weights[w.word], words[i].weight = 0, uint16(rarities[w.word]*rarities[w.word]/math.Sqrt(squares)*termScale)
+		t.weights[w.word] = 0
+		words[i].weight = uint16(rarities[w.word] * rarities[w.word] / math.Sqrt(squares) * termScale)
 	}
 	return words
 }
 
-func (t *resumeTarget) aim(words wording) {
-	for _, w := range t.wording {
+func (t *resumeScorer) setJob(words jobWords) {
+	for _, w := range t.jobWords {
 		t.weights[w.word] = 0
 	}
 	for _, w := range words {
 		t.weights[w.word] = w.weight
 	}
-	t.wording = words
+	t.jobWords = words
 }
 
 // fit takes the candidate's entry in Scales.
-func (t *resumeTarget) fit(num scout.CandidateNum, scale float32) fraction {
-	if t.wording == nil || scale < 0 {
+func (t *resumeScorer) fit(num scout.CandidateNum, scale float32) fraction {
+	if t.jobWords == nil || scale < 0 {
 		return unknownLikeness
 	}
 	words, weights := (*[resumeBytes]byte)(t.model.Words[int(num)*resumeBytes:]), t.weights
 	var sum uint32
 	for i := 0; i <= resumeBytes-16; i += 16 {
 		a, b := binary.LittleEndian.Uint64(words[i:]), binary.LittleEndian.Uint64(words[i+8:])
-		sum += uint32(weights[uint16(a)]) + uint32(weights[uint16(a>>16)]) + uint32(weights[uint16(a>>32)]) + uint32(weights[a>>48]) +
-			uint32(weights[uint16(b)]) + uint32(weights[uint16(b>>16)]) + uint32(weights[uint16(b>>32)]) + uint32(weights[b>>48])
+		sum += uint32(weights[uint16(a)]) + uint32(weights[uint16(a>>16)]) +
+			uint32(weights[uint16(a>>32)]) + uint32(weights[a>>48]) +
+			uint32(weights[uint16(b)]) + uint32(weights[uint16(b>>16)]) +
+			uint32(weights[uint16(b>>32)]) + uint32(weights[b>>48])
 	}
 	return min(fraction(float32(sum)*scale), whole)
 }

@@ -34,7 +34,10 @@ func (p Parts) Total() scout.Score {
 func MaxParts(w scout.Weights) Parts {
 	total := w.Title + w.Skills + w.Resume + w.Experience + w.Salary + w.Location + w.Activity
 	share := func(weight float64) scout.Score { return scout.Score(weight * float64(scout.MaxScore) / total) }
-	return Parts{share(w.Title), share(w.Skills), share(w.Resume), share(w.Experience), share(w.Salary), share(w.Location), share(w.Activity)}
+	return Parts{
+		Title: share(w.Title), Skills: share(w.Skills), Resume: share(w.Resume), Experience: share(w.Experience),
+		Salary: share(w.Salary), Location: share(w.Location), Activity: share(w.Activity),
+	}
 }
 
 // Fits is how much of each part a pair earns, whatever the weights.

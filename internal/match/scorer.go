@@ -8,21 +8,21 @@ import (
 
 // Scorer matches one job at a time, and ignores cooldowns. It serves one goroutine.
 type Scorer struct {
-	pool   *Pool
-	filter *filter
-	target *target
+	pool       *Pool
+	filter     *filter
+	pairScorer *pairScorer
 }
 
 // NewScorer takes the sets of all the keywords that it will meet.
 func NewScorer(pool *Pool, keywords KeywordSets) *Scorer {
-	return &Scorer{pool: pool, filter: newFilter(pool, keywords), target: newTarget(pool)}
+	return &Scorer{pool: pool, filter: newFilter(pool, keywords), pairScorer: newPairScorer(pool)}
 }
 
 // eligible returns a job's audience, and gets ready to score it.
 func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 	audience, err := s.filter.audience(job)
 	if len(audience) > 0 {
-		s.target.aim(job)
+		s.pairScorer.setJob(job)
 	}
 	return audience, err
 }
@@ -30,7 +30,7 @@ func (s *Scorer) eligible(job *scout.Job) ([]scout.CandidateNum, error) {
 // Matches returns a job's whole audience, best first.
 func (s *Scorer) Matches(job *scout.Job) ([]scout.ScoredCandidate, error) {
 	audience, err := s.eligible(job)
-	keys := make(best, len(audience))
+	keys := make(topKeys, len(audience))
 	for i, num := range audience {
 		keys[i] = s.key(num)
 	}
@@ -52,11 +52,11 @@ func (s *Scorer) Rank(job *scout.Job, num scout.CandidateNum) (rank, audienceSiz
 }
 
 func (s *Scorer) key(num scout.CandidateNum) key {
-	return keyOf(s.target.parts(num).Total(), s.pool.IDOrders[num])
+	return keyOf(s.pairScorer.parts(num).Total(), s.pool.IDOrders[num])
 }
 
 // ranked returns the candidates whose keys are in b, best first.
-func (p *Pool) ranked(b best) []scout.ScoredCandidate {
+func (p *Pool) ranked(b topKeys) []scout.ScoredCandidate {
 	keys := b.sorted()
 	scored := make([]scout.ScoredCandidate, len(keys))
 	for i, k := range keys {
@@ -77,7 +77,7 @@ func (s *Scorer) Members(members []Member, job *scout.Job, among []bool) []Membe
 	audience, _ := s.eligible(job)
 	for _, num := range audience {
 		if order := s.pool.IDOrders[num]; among[order] {
-			members = append(members, Member{order, s.target.fits(num)})
+			members = append(members, Member{order, s.pairScorer.fits(num)})
 		}
 	}
 	return members
@@ -85,6 +85,6 @@ func (s *Scorer) Members(members []Member, job *scout.Job, among []bool) []Membe
 
 // Parts scores one pair, eligible or not.
 func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Parts {
-	s.target.aim(job)
-	return s.target.parts(num)
+	s.pairScorer.setJob(job)
+	return s.pairScorer.parts(num)
 }

@@ -34,7 +34,7 @@ func skillKey(skill string) string {
 		return r
 	}, skill)
 	if strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return settleKana(key)
+		return normaliseKana(key)
 	}
 	if len(key) <= 4 {
 		return cmp.Or(key, skill)
@@ -56,42 +56,44 @@ const (
 	relatedShift  = compoundShift + standIns
 )
 
-// wishlist is a job's skills: the credit of each skill that has any.
-type wishlist struct {
-	grants []grant
-	// quarters has a quarter of the shares of each set of the rarest wanted skills. It is nil if the job lists no skill.
+// jobSkills lists the skills that earn any credit for a job.
+type jobSkills struct {
+	earning []skillCredit
+	// quarters has a quarter of the total share of each subset of the rarest wanted skills, indexed by its bits.
+	// It is nil if the job lists no skill.
 	quarters []uint16
 }
 
-type grant struct {
+type skillCredit struct {
 	skill  uint32
 	credit credit
 }
 
-// skillTarget is one job's wishlist, as the credit of each skill that there is.
-type skillTarget struct {
+// skillScorer holds one job's skills as the credit of each skill that there is.
+type skillScorer struct {
 	pool  *Pool
 	model *skillModel
-	wishlist
+	jobSkills
 	credits []credit
 	// keys remembers the keys of labels, which repeat a great deal.
 	keys foldCache
 }
 
-func newSkillTarget(pool *Pool) skillTarget {
-	return skillTarget{pool: pool, model: &pool.skillModel, credits: make([]credit, len(pool.skillModel.Rarity)), keys: foldCache{}}
+func newSkillScorer(pool *Pool) skillScorer {
+	m := &pool.skillModel
+	return skillScorer{pool: pool, model: m, credits: make([]credit, len(m.Rarity)), keys: foldCache{}}
 }
 
-// read leaves the target aimed at nothing.
-func (t *skillTarget) read(job *scout.Job) (w wishlist) {
-	t.aim(w)
+// read returns a job's skills. It uses the credits as scratch space, so call setJob before the next fit.
+func (t *skillScorer) read(job *scout.Job) (w jobSkills) {
+	t.setJob(w)
 	wanted, total := t.wanted(job)
 	if len(job.Skills)+len(job.Scout.Skills) == 0 {
 		return w
 	}
 	give := func(skill uint32, c credit) {
 		if t.credits[skill] == 0 && c != 0 {
-			w.grants = append(w.grants, grant{skill: skill})
+			w.earning = append(w.earning, skillCredit{skill: skill})
 		}
 		t.credits[skill] |= c
 	}
@@ -112,8 +114,8 @@ func (t *skillTarget) read(job *scout.Job) (w wishlist) {
 			give(other.ID, 1<<(relatedShift+n))
 		}
 	}
-	for i, g := range w.grants {
-		w.grants[i].credit, t.credits[g.skill] = t.credits[g.skill], 0
+	for i, g := range w.earning {
+		w.earning[i].credit, t.credits[g.skill] = t.credits[g.skill], 0
 	}
 	w.quarters = make([]uint16, 1<<min(len(wanted), standIns))
 	for set := 1; set < len(w.quarters); set++ {
@@ -123,8 +125,9 @@ func (t *skillTarget) read(job *scout.Job) (w wishlist) {
 }
 
 // wanted returns those of a job's skills that the model knows, and the weight of all of them.
-func (t *skillTarget) wanted(job *scout.Job) (known []item, total float32) {
-	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), func(skill string) string { return skillKey(t.pool.aliases.label(skill)) })
+func (t *skillScorer) wanted(job *scout.Job) (known []item, total float32) {
+	keyOf := func(skill string) string { return skillKey(t.pool.aliases.label(skill)) }
+	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), keyOf)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		weight := t.model.Unseen
@@ -137,18 +140,18 @@ func (t *skillTarget) wanted(job *scout.Job) (known []item, total float32) {
 	return known, total
 }
 
-func (t *skillTarget) aim(w wishlist) {
-	for _, g := range t.grants {
+func (t *skillScorer) setJob(w jobSkills) {
+	for _, g := range t.earning {
 		t.credits[g.skill] = 0
 	}
-	for _, g := range w.grants {
+	for _, g := range w.earning {
 		t.credits[g.skill] = g.credit
 	}
-	t.wishlist = w
+	t.jobSkills = w
 }
 
 // fit takes the candidate's entry in Spans.
-func (t *skillTarget) fit(own span) fraction {
+func (t *skillScorer) fit(own span) fraction {
 	if t.quarters == nil || own.First == own.End {
 		return unknownLikeness
 	}
@@ -158,5 +161,7 @@ func (t *skillTarget) fit(own span) fraction {
 		sum, all = sum+c, all|c
 	}
 	lacking := ^uint8(all >> heldShift)
-	return min(fraction(uint16(sum))+fraction(t.quarters[uint8(all>>compoundShift)&lacking])+fraction(t.quarters[uint8(all>>relatedShift)&lacking]), whole)
+	compounds := t.quarters[uint8(all>>compoundShift)&lacking]
+	related := t.quarters[uint8(all>>relatedShift)&lacking]
+	return min(fraction(uint16(sum))+fraction(compounds)+fraction(related), whole)
 }

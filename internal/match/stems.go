@@ -7,7 +7,7 @@ import (
 )
 
 // stems remembers the terms of words, since stemming is slow and words repeat. A word's hash picks a pair
-// of entries, each of which has more bits of a hash above a term. A newcomer pushes out the older of the two.
+// of entries. Each entry has a term in its low bits, and the rest of the hash above. A new word replaces the older one.
 var stems [1 << 17][2]atomic.Uint64
 
 // stemTerm returns the term of a word that has the given hash.

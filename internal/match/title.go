@@ -29,13 +29,13 @@ type titleModel struct {
 	Alike, Related vectors
 }
 
-// titleTarget is one job's title, as a weight for each word.
-type titleTarget struct {
+// titleScorer holds one job's title as a weight for each word.
+type titleScorer struct {
 	model  *titleModel
 	reader *wordReader
 	title  string
 
-	weights tally
+	weights accumulator
 	// scale makes the job's own title earn the whole part. It is 0 if that has no words.
 	scale float32
 	// known remembers the fit of each title met, since many candidates share one.
@@ -43,7 +43,7 @@ type titleTarget struct {
 	epoch uint32
 
 	own            []item
-	words, nearest tally
+	words, nearest accumulator
 }
 
 type knownFit struct {
@@ -51,15 +51,16 @@ type knownFit struct {
 	fit   fraction
 }
 
-func newTitleTarget(pool *Pool) titleTarget {
+func newTitleScorer(pool *Pool) titleScorer {
 	m := &pool.titleModel
-	return titleTarget{
+	return titleScorer{
 		model: m, reader: newWordReader(m.Lexicon, pool.aliases.Groups), known: make([]knownFit, len(m.Titles.Starts)),
-		weights: newTally(len(m.Rarity)), words: newTally(len(m.Rarity)), nearest: newTally(len(m.Titles.Starts)),
+		weights: newAccumulator(len(m.Rarity)), words: newAccumulator(len(m.Rarity)),
+		nearest: newAccumulator(len(m.Titles.Starts)),
 	}
 }
 
-func (t *titleTarget) aim(job *scout.Job) {
+func (t *titleScorer) setJob(job *scout.Job) {
 	if job.Title == t.title && t.epoch > 0 {
 		return
 	}
@@ -80,7 +81,7 @@ func (t *titleTarget) aim(job *scout.Job) {
 }
 
 // read sets own, and returns the share of the title that lies in unseen words. Only a job that is not open has any.
-func (t *titleTarget) read(title string) float32 {
+func (t *titleScorer) read(title string) float32 {
 	var unseen float32
 	m := t.model
 	t.own = t.own[:0]
@@ -102,7 +103,7 @@ func (t *titleTarget) read(title string) float32 {
 	return share
 }
 
-func (t *titleTarget) addAlike(words []item, scale float32) {
+func (t *titleScorer) addAlike(words []item, scale float32) {
 	t.weights.addAll(words, scale)
 	for _, word := range words {
 		t.weights.addAll(t.model.Alike.at(word.ID), word.Weight*scale)
@@ -110,7 +111,7 @@ func (t *titleTarget) addAlike(words []item, scale float32) {
 }
 
 // addFeedback adds the words of the titles that fit best so far. Cubing their fits lets the closest decide.
-func (t *titleTarget) addFeedback(words []item) {
+func (t *titleScorer) addFeedback(words []item) {
 	m := t.model
 	for _, word := range words {
 		for _, title := range m.TitlesOf.at(word.ID) {
@@ -132,14 +133,14 @@ func (t *titleTarget) addFeedback(words []item) {
 	t.words.reset()
 }
 
-func (t *titleTarget) fit(title uint32) fraction {
+func (t *titleScorer) fit(title uint32) fraction {
 	if t.known[title].epoch != t.epoch {
 		t.compare(title)
 	}
 	return t.known[title].fit
 }
 
-func (t *titleTarget) compare(title uint32) {
+func (t *titleScorer) compare(title uint32) {
 	fit := unknownLikeness
 	if words := t.model.Titles.at(title); len(words) > 0 && t.scale > 0 {
 		fit = min(fraction(t.weights.dot(words)*t.scale), whole)

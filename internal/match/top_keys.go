@@ -15,20 +15,20 @@ func keyOf(score scout.Score, idOrder uint32) key { return key(score)<<32 | key(
 func (k key) score() scout.Score { return scout.Score(k >> 32) }
 func (k key) idOrder() uint32    { return ^uint32(k) }
 
-// best keeps the greatest keys offered to it, as a heap with the least first. It starts as zeros.
-type best []key
+// topKeys keeps the greatest keys offered to it, as a heap with the least first. It starts as zeros.
+type topKeys []key
 
 // floor is what a key must exceed to get in.
-func (b best) floor() key { return b[0] }
+func (b topKeys) floor() key { return b[0] }
 
-func (b best) offer(k key) {
+func (b topKeys) offer(k key) {
 	if k > b.floor() {
 		b.replaceFloor(k)
 	}
 }
 
 // replaceFloor takes in a key above the floor.
-func (b best) replaceFloor(k key) {
+func (b topKeys) replaceFloor(k key) {
 	i := 0
 	for child := 1; child < len(b); child = 2*i + 1 {
 		if child+1 < len(b) {
@@ -43,7 +43,7 @@ func (b best) replaceFloor(k key) {
 }
 
 // sorted returns the keys, best first. b is no longer a heap afterwards.
-func (b best) sorted() []key {
+func (b topKeys) sorted() []key {
 	slices.Sort(b)
 	slices.Reverse(b)
 	if empty := slices.Index(b, 0); empty >= 0 {

@@ -2,7 +2,8 @@ package match
 
 import "encoding/binary"
 
-// traitReader numbers what tells of a record's work: its skills, then its occupations, then the words of its prose.
+// traitReader numbers the things that describe a record's work: its skills, then its occupations,
+// then the words of its prose.
 type traitReader struct {
 	pool           *Pool
 	skills, labels uint32
@@ -11,7 +12,7 @@ type traitReader struct {
 func (t *traitReader) width() int { return int(t.labels) + len(t.pool.resumeModel.Terms) }
 
 // count adds 1 for each trait of a record.
-func (t *traitReader) count(counts *tally, r *record) {
+func (t *traitReader) count(counts *accumulator, r *record) {
 	for _, skill := range r.skills[:min(len(r.skills), recordLabels)] {
 		counts.add(skill, 1)
 	}
@@ -27,7 +28,7 @@ func (t *traitReader) count(counts *tally, r *record) {
 		}
 		return
 	}
-	// A resume's most telling words come last, before the padding.
+	// A resume's most distinctive words come last, before the padding.
 	words := resumes.Words[int(r.num)*resumeBytes:]
 	for i, taken := resumeTerms-1, 0; i >= 0 && taken < recordTerms; i-- {
 		if word := binary.LittleEndian.Uint16(words[2*i:]); word != 0 {
@@ -40,7 +41,7 @@ func (t *traitReader) count(counts *tally, r *record) {
 // usage returns, for each word of the titles, the traits that its holders have more often than others do.
 // A word like "senior", whose holders do all kinds of work, and one with few holders get short vectors.
 func (t *traitReader) usage(titles [][]item, words int, records []record) [][]item {
-	everyone, surveyed := newTally(t.width()), sample(records, marketSample)
+	everyone, surveyed := newAccumulator(t.width()), sample(records, marketSample)
 	for i := range surveyed {
 		t.count(&everyone, &surveyed[i])
 	}
@@ -56,7 +57,7 @@ func (t *traitReader) usage(titles [][]item, words int, records []record) [][]it
 	}
 	usage := make([][]item, words)
 	inParallel(words, func(first, end int) {
-		counts := newTally(t.width())
+		counts := newAccumulator(t.width())
 		for word := first; word < end; word++ {
 			some := sample(holders[word], usageSample)
 			for _, n := range some {

@@ -102,28 +102,28 @@ func transpose(rows [][]item, width, limit int) [][]item {
 	return columns
 }
 
-// tally is a dense vector that knows which of its weights are set. Weights only grow.
-type tally struct {
+// accumulator is a dense vector that knows which of its weights are set. Weights only grow.
+type accumulator struct {
 	weights []float32
 	ids     []uint32
 }
 
-func newTally(size int) tally { return tally{weights: make([]float32, size)} }
+func newAccumulator(size int) accumulator { return accumulator{weights: make([]float32, size)} }
 
-func (t *tally) add(id uint32, weight float32) {
+func (t *accumulator) add(id uint32, weight float32) {
 	if t.weights[id] == 0 && weight > 0 {
 		t.ids = append(t.ids, id)
 	}
 	t.weights[id] += weight
 }
 
-func (t *tally) addAll(vector []item, scale float32) {
+func (t *accumulator) addAll(vector []item, scale float32) {
 	for _, it := range vector {
 		t.add(it.ID, times(it.Weight, scale))
 	}
 }
 
-func (t *tally) dot(vector []item) (sum float32) {
+func (t *accumulator) dot(vector []item) (sum float32) {
 	for _, it := range vector {
 		sum += times(t.weights[it.ID], it.Weight)
 	}
@@ -131,14 +131,14 @@ func (t *tally) dot(vector []item) (sum float32) {
 }
 
 // heaviest fills kept, as offer does.
-func (t *tally) heaviest(kept []item) []item {
+func (t *accumulator) heaviest(kept []item) []item {
 	for _, id := range t.ids {
 		kept = offer(kept, item{id, t.weights[id]})
 	}
 	return kept
 }
 
-func (t *tally) reset() {
+func (t *accumulator) reset() {
 	for _, id := range t.ids {
 		t.weights[id] = 0
 	}
@@ -156,7 +156,7 @@ const (
 func neighbours(rows [][]item, width int, least float32) [][]item {
 	columns, nearest := transpose(rows, width, neighbourReach), make([][]item, len(rows))
 	inParallel(len(rows), func(first, end int) {
-		products, kept := newTally(len(rows)), make([]item, 0, neighbourCount)
+		products, kept := newAccumulator(len(rows)), make([]item, 0, neighbourCount)
 		for n := first; n < end; n++ {
 			for _, it := range rows[n] {
 				products.addAll(columns[it.ID], it.Weight)

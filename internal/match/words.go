@@ -22,8 +22,8 @@ const (
 
 var kanaSpellings = strings.NewReplacer("ヴァ", "バ", "ヴィ", "ビ", "ヴェ", "ベ", "ヴォ", "ボ", "ヴ", "ブ", "ェイ", "ェ", "ー", "")
 
-// settleKana gives the spellings of a loanword one form. In a short word a long vowel tells two words apart.
-func settleKana(word string) string {
+// normaliseKana gives the spellings of a loanword one form. In a short word a long vowel tells two words apart.
+func normaliseKana(word string) string {
 	if word = trimLongVowel(word); utf8.RuneCountInString(word) > 3 {
 		return kanaSpellings.Replace(word)
 	}
@@ -64,7 +64,8 @@ func runsOf(text string) (runs []string) {
 			run = string(runes[:min(len(runes), maxRunLength)])
 		}
 		switch {
-		case current == letter || current == kanji, current == hiragana && (!attached || utf8.RuneCountInString(run) > 3):
+		case current == letter || current == kanji,
+			current == hiragana && (!attached || utf8.RuneCountInString(run) > 3):
 			runs = append(runs, run)
 		case current == katakana && strings.Trim(run, "ー") != "":
 			runs = append(runs, trimLongVowel(run))
@@ -149,7 +150,7 @@ func (l lexicon) split(words []string, run string) []string {
 		}
 	})
 	if head == "" {
-		return append(words, settleKana(run))
+		return append(words, normaliseKana(run))
 	}
 	return l.split(l.split(words, head), tail)
 }

@@ -34,7 +34,9 @@ func (p *Pipeline) EachShortlisted(ctx context.Context, run *scout.Run, emit fun
 	for num := range nums {
 		nums[num] = uint32(num)
 	}
-	slices.SortFunc(nums, func(x, y scout.CandidateNum) int { return strings.Compare(candidateIDs[x], candidateIDs[y]) })
+	slices.SortFunc(nums, func(x, y scout.CandidateNum) int {
+		return strings.Compare(candidateIDs[x], candidateIDs[y])
+	})
 	for page := range slices.Chunk(nums, exportPage) {
 		shortlists, err := p.store.Runs.Shortlists(ctx, run.ID, page)
 		if err != nil {
@@ -63,7 +65,9 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 			return err
 		}
 	}
-	sizes = slices.DeleteFunc(sizes, func(s runs.AudienceSize) bool { return s.Matched == 0 || jobID != "" && s.JobID != jobID })
+	sizes = slices.DeleteFunc(sizes, func(s runs.AudienceSize) bool {
+		return s.Matched == 0 || jobID != "" && s.JobID != jobID
+	})
 	candidateIDs, err := p.store.Records.CandidateIDs(ctx)
 	if err != nil {
 		return err

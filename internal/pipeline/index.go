@@ -79,12 +79,15 @@ func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress 
 	t.Items += int64(changed)
 	have, err := p.solr.Fingerprint(ctx)
 	if err == nil && have != want {
-		err = fmt.Errorf("after a commit Solr holds %d documents, for %d candidates: %w", have.Count, want.Count, solr.ErrStale)
+		err = fmt.Errorf("after a commit Solr holds %d documents, for %d candidates: %w",
+			have.Count, want.Count, solr.ErrStale)
 	}
 	return indexed, err
 }
 
-func (p *Pipeline) sendDifference(ctx context.Context, revision int64, texts []records.Text, progress Progress) (int, error) {
+func (p *Pipeline) sendDifference(
+	ctx context.Context, revision int64, texts []records.Text, progress Progress,
+) (int, error) {
 	// What an interrupted attempt sent need not be sent again.
 	if err := p.solr.Commit(ctx); err != nil {
 		return 0, err

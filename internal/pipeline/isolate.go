@@ -14,7 +14,7 @@ import (
 // jobScorer does no I/O, which is why nothing that goes wrong in it can be an outage.
 type jobScorer interface {
 	Add(job *scout.JobVersion, idOrder uint32) error
-	Settle()
+	Flush()
 	Finish() (audiences []scout.Audience, partials [][]byte)
 }
 
@@ -50,7 +50,7 @@ func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobN
 		}
 		alone := func() {
 			if scorer.Add(jobs[job.Num], job.IDOrder) == nil {
-				scorer.Settle()
+				scorer.Flush()
 			}
 		}
 		if cause := panicOf(alone); cause != "" {

@@ -11,26 +11,26 @@ import (
 	"scoutmail/internal/store/runs"
 )
 
-// brittle panics over some jobs, but only once their scoring has to be finished.
-type brittle struct {
+// panicky panics over some jobs, but only once their scoring has to be finished.
+type panicky struct {
 	jobScorer
 	on      []scout.JobNum
 	tainted bool
 }
 
-func (b *brittle) Add(job *scout.JobVersion, idOrder uint32) error {
+func (b *panicky) Add(job *scout.JobVersion, idOrder uint32) error {
 	b.tainted = b.tainted || slices.Contains(b.on, job.Num)
 	return b.jobScorer.Add(job, idOrder)
 }
 
-func (b *brittle) Settle() {
-	if b.jobScorer.Settle(); b.tainted {
+func (b *panicky) Flush() {
+	if b.jobScorer.Flush(); b.tainted {
 		panic("a sample fault")
 	}
 }
 
-func (b *brittle) Finish() ([]scout.Audience, [][]byte) {
-	b.Settle()
+func (b *panicky) Finish() ([]scout.Audience, [][]byte) {
+	b.Flush()
 	return b.jobScorer.Finish()
 }
 
@@ -46,7 +46,8 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) runs.Scored {
 		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, chunk)
 		must(t, err)
-		scored, err := scoreJobs(ctx, listed, jobs, func() jobScorer { return &brittle{jobScorer: newScorer(), on: panicOn} }, unwatched)
+		newPanicky := func() jobScorer { return &panicky{jobScorer: newScorer(), on: panicOn} }
+		scored, err := scoreJobs(ctx, listed, jobs, newPanicky, unwatched)
 		must(t, err)
 		return scored
 	}
@@ -54,11 +55,12 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	bad := []scout.JobNum{reaching[1].Job, reaching[len(reaching)-1].Job}
 
 	got := score(chunk.Jobs, bad...)
-	want := score(slices.DeleteFunc(slices.Clone(chunk.Jobs), func(job match.ChunkJob) bool { return slices.Contains(bad, job.Num) }))
+	isBad := func(job match.ChunkJob) bool { return slices.Contains(bad, job.Num) }
+	want := score(slices.DeleteFunc(slices.Clone(chunk.Jobs), isBad))
 	if !reflect.DeepEqual(got.Partials, want.Partials) || !reflect.DeepEqual(got.Audiences, want.Audiences) {
 		t.Error("the results differ from those of a chunk without the two jobs")
 	}
-	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "brittle).Settle") {
+	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "panicky).Flush") {
 		t.Errorf("dead are %v, want %v", got.Dead, bad)
 	}
 }

@@ -34,7 +34,9 @@ type Pipeline struct {
 func New(db *store.Store, index *solr.Client) *Pipeline { return &Pipeline{store: db, solr: index} }
 
 // Freeze starts the run of a workflow, or returns the one that it already has.
-func (p *Pipeline) Freeze(ctx context.Context, workflowRunID string, date scout.Date, settings scout.MatchSettings) (*scout.Run, error) {
+func (p *Pipeline) Freeze(
+	ctx context.Context, workflowRunID string, date scout.Date, settings scout.MatchSettings,
+) (*scout.Run, error) {
 	// The run must know of every mail that has been claimed.
 	if err := p.store.Ledger.FoldLedger(ctx); err != nil {
 		return nil, err
@@ -43,7 +45,9 @@ func (p *Pipeline) Freeze(ctx context.Context, workflowRunID string, date scout.
 }
 
 // step runs work unless the step is already done, and returns its record.
-func (p *Pipeline) step(ctx context.Context, id scout.RunID, stage scout.Stage, n int, work func(*scout.Run, *timer) error) (scout.Step, error) {
+func (p *Pipeline) step(
+	ctx context.Context, id scout.RunID, stage scout.Stage, n int, work func(*scout.Run, *timer) error,
+) (scout.Step, error) {
 	if step, err := p.store.Runs.Step(ctx, id, stage, n); !errors.Is(err, sqldb.ErrNotFound) {
 		return step, err
 	}

@@ -51,7 +51,8 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64, jobs, candidates int) *world {
 	settings := config.New()
-	w := &world{t: t, dsn: testbed.MySQL(t), g: matchtest.NewGenerator(seed, time.Now().In(settings.Zone)), settings: settings.MatchSettings()}
+	g := matchtest.NewGenerator(seed, time.Now().In(settings.Zone))
+	w := &world{t: t, dsn: testbed.MySQL(t), g: g, settings: settings.MatchSettings()}
 	db, err := store.Open(w.dsn)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
@@ -133,7 +134,8 @@ func (w *world) agreesWithOracle() {
 		got = append(got, matchtest.Row{CandidateID: e.CandidateID, JobID: e.JobID, Score: e.Score})
 		return nil
 	}))
-	for _, c := range slices.SortedFunc(slices.Values(w.market.Candidates), func(x, y scout.Candidate) int { return strings.Compare(x.ID, y.ID) }) {
+	byID := func(x, y scout.Candidate) int { return strings.Compare(x.ID, y.ID) }
+	for _, c := range slices.SortedFunc(slices.Values(w.market.Candidates), byID) {
 		want = append(want, oracle.Shortlist(&c)...)
 	}
 	if len(want) == 0 || !slices.Equal(got, want) {
@@ -236,7 +238,9 @@ func TestABadJobIsLeftOutUnlessThereAreTooMany(t *testing.T) {
 	w := newWorld(t, 4, 150, 50)
 	spoil := func(n int) *scout.Run {
 		// The importer refuses these, but a later release may be stricter than the one that stored them.
-		w.market.Jobs = append(w.market.Jobs, scout.Job{ID: fmt.Sprint("bad", n), CompanyID: "x", Title: "t", Scout: scout.Conditions{Keywords: "(unclosed"}})
+		w.market.Jobs = append(w.market.Jobs, scout.Job{
+			ID: fmt.Sprint("bad", n), CompanyID: "x", Title: "t", Scout: scout.Conditions{Keywords: "(unclosed"},
+		})
 		w.put()
 		return w.begin()
 	}
@@ -254,7 +258,8 @@ func TestAnAbandonedRunTakesNoMoreResults(t *testing.T) {
 	w := newWorld(t, 5, 9, 20)
 	run := w.begin()
 	must(t, w.store.Runs.Abandon(t.Context(), run.WorkflowRunID, scout.RunCancelled, ""))
-	late := w.store.Runs.FinishScore(t.Context(), run.ID, scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), Items: 1}, runs.Scored{})
+	step := scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), Items: 1}
+	late := w.store.Runs.FinishScore(t.Context(), run.ID, step, runs.Scored{})
 	for _, err := range []error{late, w.finish(w.Pipeline, run), w.store.Runs.Publish(t.Context(), run.ID)} {
 		if !errors.Is(err, runs.ErrRunEnded) || w.items(run, scout.StageScore) > 0 {
 			t.Errorf("got %v, want that the run has ended", err)

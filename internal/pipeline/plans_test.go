@@ -38,7 +38,8 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 	tapped, err := store.Open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
 		mu.Lock()
 		defer mu.Unlock()
-		if verb, _, _ := bytes.Cut(statement, []byte(" ")); slices.Contains([]string{"SELECT", "UPDATE", "DELETE"}, string(verb)) {
+		verb, _, _ := bytes.Cut(statement, []byte(" "))
+		if slices.Contains([]string{"SELECT", "UPDATE", "DELETE"}, string(verb)) {
 			statements = append(statements, string(statement))
 		}
 		return true, false
@@ -56,7 +57,8 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 	defer db.Close()
 	// Ranking has emptied this table.
 	db.MustExec(`INSERT INTO partial_shortlists SELECT 9, num, 0, '' FROM jobs`)
-	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, jobs, job_versions, keyword_sets, audiences, shortlists, partial_shortlists`)
+	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, jobs, job_versions,
+		keyword_sets, audiences, shortlists, partial_shortlists`)
 	if len(statements) < 100 {
 		t.Fatalf("only %d statements were seen", len(statements))
 	}
@@ -71,8 +73,10 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 			}
 		}
 	}
-	for _, candidate := range []string{"'" + w.market.Candidates[1].ID + "'", "(SELECT id FROM candidates WHERE num = 2)"} {
-		for _, access := range testbed.Explain(t, w.dsn, "SELECT * FROM current_shortlists WHERE candidate_id = "+candidate) {
+	byValue, bySubquery := "'"+w.market.Candidates[1].ID+"'", "(SELECT id FROM candidates WHERE num = 2)"
+	for _, candidate := range []string{byValue, bySubquery} {
+		lookUp := "SELECT * FROM current_shortlists WHERE candidate_id = " + candidate
+		for _, access := range testbed.Explain(t, w.dsn, lookUp) {
 			if access.Scan || access.Rows > scout.MaxShortlistSize {
 				t.Errorf("a look-up of %s in the view reads %+v", candidate, access)
 			}

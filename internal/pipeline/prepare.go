@@ -61,7 +61,8 @@ func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.B
 	if err != nil {
 		return nil, err
 	}
-	if err := eachPage(ctx, t, run.Revision, candidateEnd, p.store.Records.CandidatesBetween, builder.AddCandidates); err != nil {
+	err = eachPage(ctx, t, run.Revision, candidateEnd, p.store.Records.CandidatesBetween, builder.AddCandidates)
+	if err != nil {
 		return nil, err
 	}
 	if err := eachPage(ctx, t, run.Revision, jobEnd, p.store.Records.JobsBetween, builder.AddJobs); err != nil {
@@ -101,7 +102,7 @@ func eachPage[R any](ctx context.Context, t *timer, revision int64, end uint32,
 		})
 	}
 	err := group.Wait()
-	// The pages overlap, so the time that passed is split as their own times were.
+	// The pages overlap, so the elapsed time is split in the same proportion as their own times.
 	var elapsed time.Duration
 	t.charge(&elapsed)
 	inMySQL := time.Duration(float64(elapsed) * float64(fetching.Load()) / float64(fetching.Load()+adding.Load()+1))

@@ -46,7 +46,9 @@ func (r *Replay) IDs() (candidates, jobs []string) { return r.candidates, r.jobs
 
 // EachAudience calls visit with each of the jobs, and those of its audience who are marked in among.
 // The members are valid until visit returns.
-func (r *Replay) EachAudience(ctx context.Context, jobs []uint32, among []bool, visit func(job uint32, members []match.Member)) error {
+func (r *Replay) EachAudience(
+	ctx context.Context, jobs []uint32, among []bool, visit func(job uint32, members []match.Member),
+) error {
 	var members []match.Member
 	for page := range slices.Chunk(jobs, exportPage) {
 		nums, places := pick(r.pool.JobsByID, page), map[scout.JobNum]uint32{}

@@ -39,7 +39,9 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 	})
 }
 
-func (p *Pipeline) jobsOf(ctx context.Context, run *scout.Run, chunk *match.Chunk) (map[scout.JobNum]*scout.JobVersion, error) {
+func (p *Pipeline) jobsOf(
+	ctx context.Context, run *scout.Run, chunk *match.Chunk,
+) (map[scout.JobNum]*scout.JobVersion, error) {
 	nums := make([]scout.JobNum, len(chunk.Jobs))
 	for i, job := range chunk.Jobs {
 		nums[i] = job.Num
@@ -90,7 +92,8 @@ func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []stri
 
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
 	cooldowns := run.Settings.Cooldowns
-	blocks, err := p.store.SeenBy(run).History.History(ctx, run.Revision, min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date)))
+	since := min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date))
+	blocks, err := p.store.SeenBy(run).History.History(ctx, run.Revision, since)
 	if err != nil || len(blocks) == 0 {
 		return nil, err
 	}

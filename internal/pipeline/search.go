@@ -77,7 +77,9 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 }
 
 // ask adds to sets Solr's answers among the candidates whose text changed after a revision.
-func (p *Pipeline) ask(ctx context.Context, run *scout.Run, t *timer, terms []string, changedAfter int64, sets runs.KeywordSets) error {
+func (p *Pipeline) ask(
+	ctx context.Context, run *scout.Run, t *timer, terms []string, changedAfter int64, sets runs.KeywordSets,
+) error {
 	t.charge(&t.MySQL)
 	defer t.charge(&t.Solr)
 	expect := solr.Fingerprint{Count: int64(run.Candidates), Sum: run.TextSum}

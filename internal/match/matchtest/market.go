@@ -30,6 +30,9 @@ var (
 	skills      = []string{"Figma", "figma", "SQL", "ＳＱＬ", "簿記", "Tableau"}
 	places      = []string{"東京都", "大阪府", "Remote", "remote"}
 	companies   = []string{"a", "A", "b", "c", "d", "e", "f", "007", "7"}
+
+	sharedEmails  = strings.Fields("twin@mail.example Twin@Mail.example x@mail.example y@mail.example z@mail.example")
+	optOutReasons = strings.Fields("unsubscribe unsubscribe unsubscribe bounce complaint")
 )
 
 // Generator makes records from a seed.
@@ -68,7 +71,9 @@ func maybe[T comparable](g Generator, percent int, value T) scout.Opt[T] {
 
 // daysAgo returns the first or the last second of a day, where mistakes in dates show.
 func (g Generator) daysAgo(days int) time.Time {
-	return (scout.DateOf(g.Now, g.Now.Location()) - scout.Date(days)).Start(g.Now.Location()).Add(time.Duration(g.IntN(2)) * (24*time.Hour - time.Second))
+	zone := g.Now.Location()
+	day := scout.DateOf(g.Now, zone) - scout.Date(days)
+	return day.Start(zone).Add(time.Duration(g.IntN(2)) * (24*time.Hour - time.Second))
 }
 
 func (g Generator) keywords(depth int) string {
@@ -76,7 +81,10 @@ func (g Generator) keywords(depth int) string {
 		return g.one(words)
 	}
 	a, b := g.keywords(g.IntN(depth)), g.keywords(depth-1)
-	return g.one([]string{a + " " + b, "(" + a + ") OR (" + b + ")", a + " AND NOT (" + b + ")", "-(" + b + ")", a + " OR " + g.one(words)})
+	return g.one([]string{
+		a + " " + b, "(" + a + ") OR (" + b + ")", a + " AND NOT (" + b + ")", "-(" + b + ")",
+		a + " OR " + g.one(words),
+	})
 }
 
 // Candidate returns a random candidate. Some share an address.
@@ -87,11 +95,12 @@ func (g Generator) Candidate(id string) scout.Candidate {
 		ConsentedAt: maybe(g, 92, g.daysAgo(5+g.IntN(5))).V, LastActiveAt: maybe(g, 85, g.daysAgo(1+g.IntN(6))).V,
 		Title: maybe(g, 85, g.one(titles)).V, Resume: strings.Join(g.some(85, 8, words), ", "),
 		Occupations: g.some(85, 3, occupations), Industries: g.some(85, 2, industries), Skills: g.some(85, 4, skills),
-		Years: maybe(g, 85, float64(g.IntN(12))/2), Locations: g.some(70, 2, places), MinSalary: maybe(g, 70, int64(3+g.IntN(4))*1_000_000),
+		Years: maybe(g, 85, float64(g.IntN(12))/2), Locations: g.some(70, 2, places),
+		MinSalary: maybe(g, 70, int64(3+g.IntN(4))*1_000_000),
 		CompanyID: maybe(g, 60, g.one(companies)).V, BlockedCompanies: g.some(30, 2, companies),
 	}
 	if g.chance(10) {
-		c.Email = g.one([]string{"twin@mail.example", "Twin@Mail.example", "x@mail.example", "y@mail.example", "z@mail.example"})
+		c.Email = g.one(sharedEmails)
 	}
 	return c
 }
@@ -106,14 +115,17 @@ func (g Generator) Rewritten(c *scout.Candidate) scout.Candidate {
 // Job returns a random job.
 func (g Generator) Job(id string) scout.Job {
 	return scout.Job{
-		ID: id, CompanyID: g.one(companies), Title: g.one(titles), Description: strings.Join(g.some(70, 5, words), ", "),
-		Closed: g.chance(4), ClosesAt: maybe(g, 10, g.Now.AddDate(0, 0, g.IntN(2)*4-2).Truncate(time.Second)).V,
+		ID: id, CompanyID: g.one(companies), Title: g.one(titles),
+		Description: strings.Join(g.some(70, 5, words), ", "),
+		Closed:      g.chance(4), ClosesAt: maybe(g, 10, g.Now.AddDate(0, 0, g.IntN(2)*4-2).Truncate(time.Second)).V,
 		Locations: g.some(60, 2, places), Skills: g.some(70, 3, skills),
 		SalaryMin: maybe(g, 60, int64(3_000_000)), SalaryMax: maybe(g, 60, int64(4+g.IntN(4))*1_000_000),
 		Scout: scout.Conditions{
-			Occupations: g.some(35, 2, occupations), Industries: g.some(20, 2, industries), Skills: g.some(15, 2, skills),
-			MinYears: maybe(g, 25, float64(g.IntN(4))), MaxYears: maybe(g, 15, float64(3+g.IntN(3))), ActiveDays: maybe(g, 25, g.IntN(7)),
-			Keywords: maybe(g, 45, g.keywords(g.IntN(4))).V,
+			Occupations: g.some(35, 2, occupations), Industries: g.some(20, 2, industries),
+			Skills:   g.some(15, 2, skills),
+			MinYears: maybe(g, 25, float64(g.IntN(4))), MaxYears: maybe(g, 15, float64(3+g.IntN(3))),
+			ActiveDays: maybe(g, 25, g.IntN(7)),
+			Keywords:   maybe(g, 45, g.keywords(g.IntN(4))).V,
 		},
 	}
 }
@@ -133,7 +145,7 @@ func (g Generator) Market(jobs, candidates int) *Market {
 		if g.chance(50) {
 			subject = scout.Subject{Address: scout.Address(candidate().Email)}
 		}
-		reason := scout.OptOutReason(g.one([]string{"unsubscribe", "unsubscribe", "unsubscribe", "bounce", "complaint"}))
+		reason := scout.OptOutReason(g.one(optOutReasons))
 		m.OptOuts = append(m.OptOuts, scout.OptOut{Subject: subject, Reason: reason, At: g.daysAgo(5 + g.IntN(5))})
 		m.Exclusions = append(m.Exclusions,
 			scout.Exclusion{Subject: scout.Subject{CandidateID: candidate().ID}, JobID: m.Jobs[g.IntN(jobs)].ID},
@@ -142,7 +154,8 @@ func (g Generator) Market(jobs, candidates int) *Market {
 	for range candidates * 2 {
 		ago := []scout.Date{1, 6, 7, 40, 89, 90}[g.IntN(6)]
 		m.History = append(m.History, scout.PastMail{
-			CandidateID: candidate().ID, JobID: m.Jobs[g.IntN(jobs)].ID, Day: scout.DateOf(g.Now, g.Now.Location()) - ago,
+			CandidateID: candidate().ID, JobID: m.Jobs[g.IntN(jobs)].ID,
+			Day: scout.DateOf(g.Now, g.Now.Location()) - ago,
 		})
 	}
 	return m

@@ -15,14 +15,14 @@ type Oracle struct {
 	// Has reports whether a candidate's text holds a keyword.
 	Has func(c *scout.Candidate, term string) bool
 
-	market *Market
-	run    *scout.Run
-	zone   *time.Location
-	twins  map[string][]*scout.Candidate
-	mailed map[string][]scout.PastMail
-	jobs   map[string]*scout.Job
-	nums   map[string]scout.CandidateNum
-	scorer *match.Scorer
+	market    *Market
+	run       *scout.Run
+	zone      *time.Location
+	byAddress map[string][]*scout.Candidate
+	mailed    map[string][]scout.PastMail
+	jobs      map[string]*scout.Job
+	nums      map[string]scout.CandidateNum
+	scorer    *match.Scorer
 }
 
 // Row is a scored pair.
@@ -75,11 +75,14 @@ func NewOracle(m *Market, run *scout.Run) (*Oracle, error) {
 	}
 	o := &Oracle{
 		Has: HasWord, market: m, run: run, scorer: match.NewScorer(pool, nil),
-		twins: map[string][]*scout.Candidate{}, mailed: map[string][]scout.PastMail{}, jobs: map[string]*scout.Job{}, nums: map[string]uint32{},
+		byAddress: map[string][]*scout.Candidate{}, mailed: map[string][]scout.PastMail{},
+		jobs: map[string]*scout.Job{}, nums: map[string]uint32{},
 	}
 	for i := range m.Candidates {
 		c := &m.Candidates[i]
-		o.twins[strings.ToLower(c.Email)], o.nums[c.ID] = append(o.twins[strings.ToLower(c.Email)], c), uint32(i+1)
+		address := strings.ToLower(c.Email)
+		o.byAddress[address] = append(o.byAddress[address], c)
+		o.nums[c.ID] = uint32(i + 1)
 	}
 	for i := range m.Jobs {
 		o.jobs[m.Jobs[i].ID] = &m.Jobs[i]
@@ -102,8 +105,13 @@ func (o *Oracle) Eligible(job *scout.Job, c *scout.Candidate) bool {
 		(!job.SalaryMax.Valid || !c.MinSalary.Valid || job.SalaryMax.V >= c.MinSalary.V) &&
 		(!s.MinYears.Valid || c.Years.Valid && c.Years.V >= s.MinYears.V) &&
 		(!s.MaxYears.Valid || c.Years.Valid && c.Years.V <= s.MaxYears.V) &&
-		(!s.ActiveDays.Valid || !c.LastActiveAt.IsZero() && !c.LastActiveAt.Before(o.run.Date.Start(o.zone).AddDate(0, 0, -s.ActiveDays.V))) &&
+		(!s.ActiveDays.Valid || o.activeWithin(c, s.ActiveDays.V)) &&
 		c.Status == scout.StatusActive && o.reachable(c) && !o.blocked(job, c) && o.satisfies(c, s.Keywords)
+}
+
+func (o *Oracle) activeWithin(c *scout.Candidate, days int) bool {
+	since := o.run.Date.Start(o.zone).AddDate(0, 0, -days)
+	return !c.LastActiveAt.IsZero() && !c.LastActiveAt.Before(since)
 }
 
 func share(some, others []string) bool {
@@ -117,12 +125,13 @@ func share(some, others []string) bool {
 	return false
 }
 
-func (o *Oracle) anyTwin(c *scout.Candidate, holds func(*scout.Candidate) bool) bool {
-	return slices.ContainsFunc(o.twins[strings.ToLower(c.Email)], holds)
+func (o *Oracle) anyAtAddress(c *scout.Candidate, holds func(*scout.Candidate) bool) bool {
+	return slices.ContainsFunc(o.byAddress[strings.ToLower(c.Email)], holds)
 }
 
 func (o *Oracle) covers(subject scout.Subject, c *scout.Candidate) bool {
-	return subject.Address == strings.ToLower(c.Email) || o.anyTwin(c, func(twin *scout.Candidate) bool { return twin.ID == subject.CandidateID })
+	named := func(other *scout.Candidate) bool { return other.ID == subject.CandidateID }
+	return subject.Address == strings.ToLower(c.Email) || o.anyAtAddress(c, named)
 }
 
 func (o *Oracle) reachable(c *scout.Candidate) bool {
@@ -133,8 +142,8 @@ func (o *Oracle) reachable(c *scout.Candidate) bool {
 
 func (o *Oracle) blocked(job *scout.Job, c *scout.Candidate) bool {
 	for company := job.CompanyID; company != ""; company = o.market.Companies[company] {
-		if o.anyTwin(c, func(twin *scout.Candidate) bool {
-			return twin.CompanyID == company || slices.Contains(twin.BlockedCompanies, company)
+		if o.anyAtAddress(c, func(other *scout.Candidate) bool {
+			return other.CompanyID == company || slices.Contains(other.BlockedCompanies, company)
 		}) || slices.ContainsFunc(o.market.Exclusions, func(e scout.Exclusion) bool {
 			return (e.JobID == job.ID || e.CompanyID == company) && o.covers(e.Subject, c)
 		}) {
@@ -165,8 +174,8 @@ func (o *Oracle) satisfies(c *scout.Candidate, text string) bool {
 // Cooling reports whether the job or its employer reached the candidate's address too recently.
 func (o *Oracle) Cooling(job *scout.Job, c *scout.Candidate) bool {
 	cooldowns := o.run.Settings.Cooldowns
-	return o.anyTwin(c, func(twin *scout.Candidate) bool {
-		return slices.ContainsFunc(o.mailed[twin.ID], func(mailed scout.PastMail) bool {
+	return o.anyAtAddress(c, func(other *scout.Candidate) bool {
+		return slices.ContainsFunc(o.mailed[other.ID], func(mailed scout.PastMail) bool {
 			days := int(o.run.Date - mailed.Day)
 			return mailed.JobID == job.ID && days < cooldowns.PairDays ||
 				o.jobs[mailed.JobID].CompanyID == job.CompanyID && days < cooldowns.EmployerDays
@@ -180,7 +189,11 @@ func (o *Oracle) row(job *scout.Job, c *scout.Candidate) Row {
 
 func bestFirst(rows []Row) []Row {
 	slices.SortFunc(rows, func(x, y Row) int {
-		return cmp.Or(cmp.Compare(y.Score, x.Score), strings.Compare(x.JobID, y.JobID), strings.Compare(x.CandidateID, y.CandidateID))
+		return cmp.Or(
+			cmp.Compare(y.Score, x.Score),
+			strings.Compare(x.JobID, y.JobID),
+			strings.Compare(x.CandidateID, y.CandidateID),
+		)
 	})
 	return rows
 }
