@@ -183,3 +183,29 @@ func holdAgainstOracle(t *testing.T, g matchtest.Generator, m *matchtest.Market,
 	}
 	return pairs
 }
+
+func TestARankIsThePlaceInTheOraclesAudience(t *testing.T) {
+	run, now := newRun()
+	m := matchtest.NewGenerator(7, now).Market(40, 150)
+	oracle, err := matchtest.NewOracle(m, run)
+	must(t, err)
+	pool, _, err := m.Build(run)
+	must(t, err)
+	ranked := 0
+	for i := range m.Jobs {
+		job := &m.Jobs[i]
+		scorer, audience := match.NewScorer(pool, keywordSets(m, pool.Terms(job))), oracle.Audience(job)
+		ranked += len(audience)
+		for n, c := range m.Candidates {
+			rank, size, err := scorer.Rank(job, uint32(n+1))
+			must(t, err)
+			want := 1 + slices.IndexFunc(audience, func(row matchtest.Row) bool { return row.CandidateID == c.ID })
+			if rank != want || size != len(audience) {
+				t.Fatalf("%s is %d of %d for %s, want %d of %d", c.ID, rank, size, job.ID, want, len(audience))
+			}
+		}
+	}
+	if ranked < 300 {
+		t.Errorf("only %d pairs are eligible, which proves little", ranked)
+	}
+}

@@ -54,3 +54,23 @@ func TestARecheckTrustsKeywordsOnlyWhileBothSidesStand(t *testing.T) {
 	require.Equal(t, match.RuleKeywords, recheck.Fails(rewritten, job, "go"))
 	require.Empty(t, recheck.Fails(rewritten, &scout.Job{}, "go"))
 }
+
+// BenchmarkRecheck times one check of a pair that passes, which is the usual and the slower case.
+func BenchmarkRecheck(b *testing.B) {
+	run, now := newRun()
+	recheck, err := match.NewRecheck(run)
+	require.NoError(b, err)
+	c := &scout.CandidateVersion{Candidate: scout.Candidate{
+		Occupations: []string{"sales", "backend"}, Skills: []string{"Go", "Figma", "簿記", "SQL"},
+		Locations: []string{"大阪府", "Tokyo"}, Years: scout.Some(5.0), LastActiveAt: now,
+	}}
+	job := &scout.Job{Locations: []string{"東京都"}, SalaryMax: scout.Some[int64](6_000_000), Scout: scout.Conditions{
+		Occupations: []string{"backend"}, Skills: []string{"sql"},
+		MinYears: scout.Some(3.0), ActiveDays: scout.Some(30),
+	}}
+	for b.Loop() {
+		if rule := recheck.Fails(c, job, ""); rule != "" {
+			b.Fatal(rule)
+		}
+	}
+}

@@ -39,10 +39,11 @@ type character struct {
 var characters = sync.OnceValue(func() *[1 << 16]character {
 	var table [1 << 16]character
 	for r := range rune(len(table)) {
-		folded, size := utf8.DecodeRuneInString(scout.Fold(string(r)))
+		text := scout.Fold(string(r))
+		folded, size := utf8.DecodeRuneInString(text)
 		switch {
 		case size == 0:
-		case size < len(scout.Fold(string(r))) || folded > 0xFFFF || unicode.Is(unicode.Mn, folded):
+		case size < len(text) || folded > 0xFFFF || unicode.Is(unicode.Mn, folded):
 			table[r].script = unfolded
 		default:
 			table[r] = character{uint16(folded), scriptOf(folded)}

@@ -1,0 +1,112 @@
+package match_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/match"
+	"scoutmail/internal/scout"
+)
+
+// testdata holds one small run. The first release wrote its jobs, its results, and the files that end in .1.
+// pool.2 is the same pool in format 2. Add a file for each new format, and never write the old ones again.
+
+func testdata(t *testing.T, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	require.NoError(t, err)
+	return data
+}
+
+func storedJobs(t *testing.T) (jobs []*scout.JobVersion) {
+	require.NoError(t, gob.NewDecoder(bytes.NewReader(testdata(t, "jobs.gob"))).Decode(&jobs))
+	return jobs
+}
+
+func decoded(t *testing.T, data []byte) *match.Pool {
+	pool, err := match.DecodePool(data)
+	require.NoError(t, err)
+	return pool
+}
+
+func encoded(t *testing.T, pool *match.Pool) []byte {
+	data, err := pool.Encode()
+	require.NoError(t, err)
+	return data
+}
+
+func asLines[T any](items []T) string {
+	var text strings.Builder
+	for _, item := range items {
+		fmt.Fprintln(&text, item)
+	}
+	return text.String()
+}
+
+func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
+	jobs := storedJobs(t)
+	chunk, err := match.DecodeChunk(testdata(t, "chunk.1"))
+	require.NoError(t, err)
+	for name, data := range map[string][]byte{
+		"format 1":            testdata(t, "pool.1"),
+		"format 2":            testdata(t, "pool.2"),
+		"format 1, rewritten": encoded(t, decoded(t, testdata(t, "pool.1"))),
+		"at an odd address":   slices.Concat([]byte{0}, testdata(t, "pool.2"))[1:],
+	} {
+		pool := decoded(t, data)
+		shortlister := match.NewShortlister(pool, nil, nil, match.NewBestSoFar(pool))
+		for _, job := range chunk.Jobs {
+			require.NoError(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
+		}
+		audiences, partials := shortlister.Finish()
+		require.Equal(t, string(testdata(t, "audiences.txt")), asLines(audiences), name)
+		for _, partial := range [][]byte{partials[0], testdata(t, "partial.1")} {
+			ranker := match.NewRanker(pool, 0)
+			require.NoError(t, ranker.Add(partial))
+			require.Equal(t, string(testdata(t, "shortlists.txt")), asLines(ranker.Shortlists()), name)
+		}
+	}
+}
+
+func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
+	const ownWord = "qzxwv" // Candidate 1 alone has this title, skill and place.
+	for _, name := range []string{"pool.1", "pool.2"} {
+		require.Contains(t, string(testdata(t, name)), ownWord)
+		pool := decoded(t, testdata(t, name))
+		require.True(t, pool.Has(1))
+		pool.Forget(1, storedJobs(t))
+		data := encoded(t, pool)
+		require.NotContains(t, string(data), ownWord, name)
+		require.False(t, decoded(t, data).Has(1), name)
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	newer := testdata(t, "pool.2")
+	newer[1] = 200
+	_, poolErr := match.DecodePool(newer)
+	_, chunkErr := match.DecodeChunk(newer)
+	partialErr := match.NewRanker(decoded(t, testdata(t, "pool.2")), 0).Add(newer)
+	for _, err := range []error{poolErr, chunkErr, partialErr} {
+		require.ErrorIs(t, err, scout.ErrNewerFormat)
+		require.ErrorContains(t, err, "format 200")
+	}
+}
+
+func TestAPoolThatIsCutShortIsRefused(t *testing.T) {
+	for _, name := range []string{"pool.1", "pool.2"} {
+		data := testdata(t, name)
+		// The last 64 bytes may be padding.
+		for end := 0; end < len(data)-64; end += 1 + end/20 {
+			_, err := match.DecodePool(data[:end])
+			require.ErrorContains(t, err, "damaged", "%s at %d bytes", name, end)
+		}
+	}
+}
