@@ -41,7 +41,7 @@ func (a arrayOf[T]) load(data []byte) error {
 	var one T
 	size, start := int(unsafe.Sizeof(one)), unsafe.Pointer(unsafe.SliceData(data))
 	if len(data)%size != 0 {
-		return fmt.Errorf("%d bytes are no whole number of %d-byte items", len(data), size)
+		return fmt.Errorf("%d bytes are not a whole number of %d-byte items", len(data), size)
 	}
 	if littleEndian && len(data) > 0 && uintptr(start)%unsafe.Alignof(one) == 0 {
 		*a.slice = unsafe.Slice((*T)(start), len(data)/size)

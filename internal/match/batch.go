@@ -60,10 +60,10 @@ func (s *Shortlister) scoreInTiles() {
 	}
 }
 
-// openPair is a pair that may still offerPairs the candidate's shortlist or the job's best.
+// openPair is a pair that may still enter the candidate's shortlist or the job's best.
 type openPair struct {
 	pair
-	// least is the score below which it can offerPairs neither.
+	// least is the score below which it can enter neither.
 	least scout.Score
 }
 

@@ -310,7 +310,7 @@ func BenchmarkManyTitles(b *testing.B) {
 			pool, _ = builder.Build()
 		}
 	})
-	b.Run("aim", func(b *testing.B) {
+	b.Run("job", func(b *testing.B) {
 		if pool == nil {
 			b.Fatal("run the build benchmark too")
 		}

@@ -52,7 +52,7 @@ func (b *Builder) AddMeanings(meanings scout.BlockMeanings) {
 	}
 }
 
-// restrict settles who can be reached, and spreads each block to all who share the blocker's address.
+// restrict decides who can be reached, and spreads each block to all who share the blocker's address.
 func (b *Builder) restrict() {
 	p := b.pool
 	for num, person := range b.people {

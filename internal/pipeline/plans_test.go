@@ -57,7 +57,9 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 	defer db.Close()
 	// Ranking has emptied this table.
 	db.MustExec(`INSERT INTO partial_shortlists SELECT 9, num, 0, '' FROM jobs`)
-	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, jobs, job_versions,
+	// The view looks up parents, and MySQL would scan an empty table.
+	db.MustExec(`INSERT INTO company_parents (company_id, revision, parent_id) SELECT id, 1, 'parent' FROM jobs`)
+	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, jobs, job_versions, company_parents,
 		keyword_sets, audiences, shortlists, partial_shortlists`)
 	if len(statements) < 100 {
 		t.Fatalf("only %d statements were seen", len(statements))
@@ -77,7 +79,9 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 	for _, candidate := range []string{byValue, bySubquery} {
 		lookUp := "SELECT * FROM current_shortlists WHERE candidate_id = " + candidate
 		for _, access := range testbed.Explain(t, w.dsn, lookUp) {
-			if access.Scan || access.Rows > scout.MaxShortlistSize {
+			// The view builds these tables for each pair: the job's employer with its parents, and the blocks.
+			built := strings.HasPrefix(access.Table, "<derived") || access.Table == "l" || access.Table == "b"
+			if access.Scan && !built || access.Rows > scout.MaxShortlistSize {
 				t.Errorf("a look-up of %s in the view reads %+v", candidate, access)
 			}
 		}
