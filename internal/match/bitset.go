@@ -35,11 +35,10 @@ func (b bitset) and(other bitset) {
 	}
 }
 
-// andEither keeps the members of b that are in x or in y.
-func (b bitset) andEither(x, y bitset) {
-	x, y = x[:len(b)], y[:len(b)]
+// andNotExcept removes the members of other, except those that are in kept.
+func (b bitset) andNotExcept(other, kept bitset) {
 	for i := range b {
-		b[i] &= x[i] | y[i]
+		b[i] &^= other[i] &^ kept[i]
 	}
 }
 

@@ -64,7 +64,7 @@ type numberIndex struct {
 	prefixes []prefix
 }
 
-// prefix holds the first count candidates of the order.
+// prefix holds the blank candidates, and the first count of the order.
 type prefix struct {
 	count   int
 	members bitset
@@ -81,8 +81,8 @@ func newNumberIndex(values []float64) *numberIndex {
 	}
 	slices.SortFunc(x.order, func(a, b scout.CandidateNum) int { return cmp.Compare(values[a], values[b]) })
 
-	members := newBitset(len(values))
-	x.prefixes = []prefix{{0, slices.Clone(members)}}
+	members := slices.Clone(x.blank)
+	x.prefixes = []prefix{{0, x.blank}}
 	for i, num := range x.order {
 		x.values = append(x.values, values[num])
 		members.add(num)
@@ -97,19 +97,24 @@ func newNumberIndex(values []float64) *numberIndex {
 }
 
 func (x *numberIndex) keep(b bitset, r numberRange) {
+	tooLow := sort.SearchFloat64s(x.values, r.low)
+	shorter := x.prefixes[x.firstPrefixOf(tooLow+1)-1]
 	if !r.blankPasses {
-		b.andNot(x.blank)
-	}
-	if tooLow := sort.SearchFloat64s(x.values, r.low); tooLow > 0 {
-		next := sort.Search(len(x.prefixes), func(i int) bool { return x.prefixes[i].count > tooLow })
-		shorter := x.prefixes[next-1]
 		b.andNot(shorter.members)
-		b.removeAll(x.order[shorter.count:tooLow])
+	} else if shorter.count > 0 {
+		b.andNotExcept(shorter.members, x.blank)
 	}
+	b.removeAll(x.order[shorter.count:tooLow])
+
 	lowEnough := sort.Search(len(x.values), func(i int) bool { return x.values[i] > r.high })
 	if lowEnough < len(x.values) {
-		longer := x.prefixes[sort.Search(len(x.prefixes), func(i int) bool { return x.prefixes[i].count >= lowEnough })]
-		b.andEither(longer.members, x.blank)
+		longer := x.prefixes[x.firstPrefixOf(lowEnough)]
+		b.and(longer.members)
 		b.removeAll(x.order[lowEnough:longer.count])
 	}
+}
+
+// firstPrefixOf returns the index of the shortest prefix that has at least count candidates of the order.
+func (x *numberIndex) firstPrefixOf(count int) int {
+	return sort.Search(len(x.prefixes), func(i int) bool { return x.prefixes[i].count >= count })
 }
