@@ -129,16 +129,13 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	var scratch []termCount
 	all := make([]analysed, len(page))
 	for i, c := range page {
-		a := analysed{
-			title:       scout.Fold(c.Title),
-			occupations: own.fold(scout.TypeLabels, c.Occupations),
-			skills:      own.fold(scout.TypeLabels, c.Skills),
-			places:      own.fold(scout.TypePlaces, c.Locations),
-			labels:      make([][]string, len(b.labelFields)),
-		}
+		a := analysed{title: scout.Fold(c.Title), labels: make([][]string, len(b.labelFields))}
 		for n, field := range b.labelFields {
 			a.labels[n] = own.fold(field.Type, field.List(&c.Candidate))
 		}
+		a.occupations = b.foldedList(&a, "occupations")
+		a.skills = b.foldedList(&a, "skills")
+		a.places = b.foldedList(&a, "locations")
 		if c.Resume != "" {
 			scratch = own.counter.count(scratch[:0], c.SearchText())
 			a.terms = slices.Clone(scratch)
@@ -152,6 +149,11 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 		b.addForConditions(c, &all[i])
 		b.addForScoring(c, &all[i])
 	}
+}
+
+// foldedList returns one of a candidate's lists that a condition reads, so that scoring need not fold it again.
+func (b *Builder) foldedList(a *analysed, field string) []string {
+	return a.labels[slices.Index(b.labelFields, b.labelFields.Named(field))]
 }
 
 func (b *Builder) addPerson(c *scout.CandidateVersion) {

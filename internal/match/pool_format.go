@@ -222,10 +222,12 @@ func (s *storedPool) pool() (*Pool, error) {
 
 func (l labelSets) stored() *storedSets {
 	s := &storedSets{Labels: slices.Sorted(maps.Keys(l))}
+	var members [][]scout.CandidateNum
 	for _, label := range s.Labels {
 		s.Sizes = append(s.Sizes, l[label].len())
-		s.Members = append(s.Members, l[label].members()...)
+		members = append(members, l[label].members())
 	}
+	s.Members = slices.Concat(members...)
 	return s
 }
 
