@@ -18,6 +18,7 @@ import (
 var wholeReads = []string{
 	"SELECT num, text_revision, text_digest FROM candidate_versions",
 	"SELECT num, company_id FROM job_versions",
+	"SELECT company_id, parent_id FROM company_parents",
 }
 
 // TestARunScansNoTableByAccident explains every statement that a run and an import really make.
