@@ -82,7 +82,8 @@ func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.J
 	scorer, err := e.pipeline.ScorerFor(ctx, run, jobs...)
 	subjects := make(map[string]*subject, len(jobs))
 	for _, job := range jobs {
-		subjects[job.ID] = &subject{Heading: Heading{run.ID, run.Date, job.ID, dead[job.Num]}, run: run, zone: zone, job: job, scorer: scorer}
+		heading := Heading{run.ID, run.Date, job.ID, dead[job.Num]}
+		subjects[job.ID] = &subject{Heading: heading, run: run, zone: zone, job: job, scorer: scorer}
 	}
 	return subjects, err
 }
@@ -196,7 +197,8 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	}
 	parts := s.scorer.Parts(&s.job.Job, c.Num)
 	p := &Pair{
-		Heading: s.Heading, CandidateID: c.ID, Score: parts.Total(), Parts: namedParts(parts, match.MaxParts(run.Settings.Weights)),
+		Heading: s.Heading, CandidateID: c.ID, Score: parts.Total(),
+		Parts: namedParts(parts, match.MaxParts(run.Settings.Weights)),
 		Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open, Asks: s.asks(RuleOpen)}},
 	}
 	for _, r := range s.sieve.Rules {
@@ -204,11 +206,9 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 		p.Rules = append(p.Rules, Verdict{r.Rule, passed, s.asks(r.Rule), s.has(r.Rule, c, passed)})
 	}
 	if s.Dead == "" {
-		matches, err := s.scorer.Matches(&s.job.Job)
-		if err != nil {
+		if p.AudienceRank, p.Audience, err = s.scorer.Rank(&s.job.Job, c.Num); err != nil {
 			return nil, err
 		}
-		p.Audience, p.AudienceRank = len(matches), 1+slices.IndexFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == c.Num })
 	}
 	shortlists, err := e.store.Runs.Shortlists(ctx, run.ID, []scout.CandidateNum{c.Num})
 	if err != nil {
@@ -216,7 +216,8 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	}
 	shortlist := shortlists[c.Num]
 	p.Eligible, p.Shortlisted, p.Rank = p.AudienceRank > 0, len(shortlist), 1+indexOfJob(shortlist, s.job.Num)
-	q := &question{subject: s, key: pairKey{candidate: c.Num, job: s.job.Num}, candidate: c, pair: p, shortlist: shortlist}
+	key := pairKey{candidate: c.Num, job: s.job.Num}
+	q := &question{subject: s, key: key, candidate: c, pair: p, shortlist: shortlist}
 	return p, e.decide(ctx, q)
 }
 
