@@ -43,7 +43,8 @@ func (l linker) link(offer *Offer) (string, error) {
 		return own, nil
 	}
 	var built strings.Builder
-	if err := l.pattern.Execute(&built, linkFields{escape(offer.Job.ID), escape(own), escape(offer.ScoutID)}); err != nil {
+	fields := linkFields{escape(offer.Job.ID), escape(own), escape(offer.ScoutID)}
+	if err := l.pattern.Execute(&built, fields); err != nil {
 		return "", err
 	}
 	if !l.extends {

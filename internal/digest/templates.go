@@ -137,7 +137,12 @@ func (l *language) render(v *view) (Content, error) {
 
 // try renders a full and a bare sample, and insists on what the law requires of every mail.
 func (l *language) try(locale scout.Locale) error {
-	sender := Sender{Name: "Sample sender", Email: "a@example.com", PostalAddress: "Sample address", Contact: "Sample contact"}
+	sender := Sender{
+		Name:          "Sample sender",
+		Email:         "a@example.com",
+		PostalAddress: "Sample address",
+		Contact:       "Sample contact",
+	}
 	full := jobView{
 		Employer: "A", Title: "B", Summary: "C", Link: "https://example.com/job",
 		Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
@@ -148,7 +153,8 @@ func (l *language) try(locale scout.Locale) error {
 		full.Reasons = append(full.Reasons, reason{Kind: kind, Labels: []string{"F"}, Pay: 1, Years: 1})
 	}
 	bare := jobView{Title: "B", Reasons: []reason{{Kind: eligible}}}
-	for _, v := range []*view{{Name: "G", Jobs: []jobView{full, bare, {PayMin: 1}, {PayMax: 1}}}, {Jobs: []jobView{bare}}} {
+	named := &view{Name: "G", Jobs: []jobView{full, bare, {PayMin: 1}, {PayMax: 1}}}
+	for _, v := range []*view{named, {Jobs: []jobView{bare}}} {
 		v.Locale, v.Date, v.Sender, v.OptOutURL = locale, time.Unix(0, 0), sender, "https://example.com/opt-out"
 		content, err := l.render(v)
 		if err != nil {

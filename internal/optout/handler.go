@@ -130,7 +130,7 @@ func (s *Site) changeBlock(
 		company = jobs[asked.job-1].CompanyID
 	case company != "" && t.revisions == nil && len(jobs) > 0:
 		// The pages that went with links of the first format offered each job's latest employer.
-		latest, err := s.Store.Records.JobTerms(ctx, t.jobs)
+		latest, err := s.Store.Records.LatestJobs(ctx, t.jobs, false)
 		if err != nil {
 			return asked, err
 		}

@@ -40,11 +40,14 @@ type Links struct {
 func NewLinks(publicURL, secret string, older ...string) (*Links, error) {
 	base, err := url.Parse(strings.TrimRight(strings.TrimSpace(publicURL), "/"))
 	if err != nil || base.Scheme != "https" && base.Scheme != "http" || base.Hostname() == "" || base.User != nil ||
-		strings.ContainsAny(publicURL, "?#") || len(base.String()) > maxURLBytes || base.Path != "" && base.Path != path.Clean(base.Path) {
-		return nil, fmt.Errorf("public_url must be a URL such as https://mail.example.com, of at most %d bytes, with no login, ? or #", maxURLBytes)
+		strings.ContainsAny(publicURL, "?#") || len(base.String()) > maxURLBytes ||
+		base.Path != "" && base.Path != path.Clean(base.Path) {
+		return nil, fmt.Errorf("public_url must be a URL such as https://mail.example.com, "+
+			"of at most %d bytes, with no login, ? or #", maxURLBytes)
 	}
 	if len(secret) < minSecretBytes {
-		return nil, fmt.Errorf("secret must be at least %d characters long; `openssl rand -hex 32` makes one", minSecretBytes)
+		return nil, fmt.Errorf("secret must be at least %d characters long; "+
+			"`openssl rand -hex 32` makes one", minSecretBytes)
 	}
 	links := &Links{base: base}
 	for _, text := range append([]string{secret}, older...) {

@@ -18,7 +18,10 @@ var (
 	style string
 
 	frame  = template.Must(template.ParseFS(templateFiles, "templates/frame.html"))
-	bodies = map[scout.Locale]*template.Template{scout.Japanese: parseBody(scout.Japanese), scout.English: parseBody(scout.English)}
+	bodies = map[scout.Locale]*template.Template{
+		scout.Japanese: parseBody(scout.Japanese),
+		scout.English:  parseBody(scout.English),
+	}
 
 	styleDigest   = sha256.Sum256([]byte(style))
 	contentPolicy = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleDigest[:]) +

@@ -79,10 +79,11 @@ func (s *Site) describe(ctx context.Context, t ticket, who scout.Subject) (page,
 		return o.Reason == scout.Unsubscribe && holds(o.At)
 	})
 	undoable := slices.ContainsFunc(own.Unsubscribes, holds)
+	consents := func(c *scout.CandidateVersion) bool { return !policy.Consent(box, c.Num).Given() }
 	p := page{
 		Mail:      newSetting(unsubscribed, undoable, request{action: unsubscribe}, request{action: resubscribe}),
 		Frequency: newSetting(box.OneADay, true, request{action: oneADay}, request{action: everyMail}),
-		Barred:    !slices.ContainsFunc(members, func(c *scout.CandidateVersion) bool { return !policy.Consent(box, c.Num).Given() }),
+		Barred:    !slices.ContainsFunc(members, consents),
 	}
 	jobs, err := s.mailedJobs(ctx, t, who)
 	if err != nil {

@@ -40,7 +40,12 @@ const (
 func digestID(id string) uint32 { return uint32(xxhash.Sum64String(id)) }
 
 func newTicket(candidate *scout.CandidateVersion, jobs []*scout.JobVersion) ticket {
-	t := ticket{candidate: candidate.Num, idDigest: digestID(candidate.ID), locale: candidate.Locale, address: scout.Address(candidate.Email)}
+	t := ticket{
+		candidate: candidate.Num,
+		idDigest:  digestID(candidate.ID),
+		locale:    candidate.Locale,
+		address:   scout.Address(candidate.Email),
+	}
 	for _, job := range jobs {
 		t.jobs = append(t.jobs, job.Num)
 		t.revisions = append(t.revisions, job.Revision)
@@ -50,7 +55,8 @@ func newTicket(candidate *scout.CandidateVersion, jobs []*scout.JobVersion) tick
 
 func (t ticket) encode() []byte {
 	// Append fails only for types of no fixed size.
-	data, _ := binary.Append(nil, binary.BigEndian, ticketHead{ticketFormat, t.candidate, t.idDigest, t.locale == scout.English, uint8(len(t.jobs))})
+	head := ticketHead{ticketFormat, t.candidate, t.idDigest, t.locale == scout.English, uint8(len(t.jobs))}
+	data, _ := binary.Append(nil, binary.BigEndian, head)
 	data, _ = binary.Append(data, binary.BigEndian, t.jobs)
 	for _, revision := range t.revisions {
 		data = binary.AppendUvarint(data, uint64(revision))
@@ -64,7 +70,12 @@ func decodeTicket(data []byte) (ticket, error) {
 	if err != nil || head.Format != ticketFormat && head.Format != formatWithoutRevisions {
 		return ticket{}, errBadToken
 	}
-	t := ticket{candidate: head.Candidate, idDigest: head.IDDigest, locale: scout.Japanese, jobs: make([]scout.JobNum, head.Jobs)}
+	t := ticket{
+		candidate: head.Candidate,
+		idDigest:  head.IDDigest,
+		locale:    scout.Japanese,
+		jobs:      make([]scout.JobNum, head.Jobs),
+	}
 	if head.English {
 		t.locale = scout.English
 	}

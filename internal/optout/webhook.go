@@ -29,7 +29,11 @@ type event struct {
 	MessageID string `json:"message_id"`
 }
 
-var eventKinds = map[string]relay.ReportKind{"hard_bounce": relay.HardBounce, "soft_bounce": relay.SoftBounce, "complaint": relay.Complaint}
+var eventKinds = map[string]relay.ReportKind{
+	"hard_bounce": relay.HardBounce,
+	"soft_bounce": relay.SoftBounce,
+	"complaint":   relay.Complaint,
+}
 
 type webhookReply struct {
 	Results []Verdict `json:"results,omitempty"`
@@ -46,12 +50,14 @@ func (s *Site) serveWebhook(w http.ResponseWriter, r *http.Request) {
 func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookReply) {
 	if !s.authentic(r) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="scoutmail"`)
-		return http.StatusUnauthorized, webhookReply{Error: "give the webhook's token as a bearer token, or as the password of basic authentication"}
+		const problem = "give the webhook's token as a bearer token, or as the password of basic authentication"
+		return http.StatusUnauthorized, webhookReply{Error: problem}
 	}
 	n, err := readNews(w, r)
 	if _, long := errors.AsType[*http.MaxBytesError](err); long || errors.Is(err, relay.ErrReportTooLarge) {
-		return http.StatusRequestEntityTooLarge, webhookReply{Error: fmt.Sprintf("the limit is %d KiB for JSON and %d MiB for a message",
-			maxEventBytes>>10, relay.MaxReportBytes>>20)}
+		problem := fmt.Sprintf("the limit is %d KiB for JSON and %d MiB for a message",
+			maxEventBytes>>10, relay.MaxReportBytes>>20)
+		return http.StatusRequestEntityTooLarge, webhookReply{Error: problem}
 	}
 	if err != nil {
 		return http.StatusBadRequest, webhookReply{Error: err.Error()}
@@ -70,7 +76,8 @@ func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookR
 // authentic also takes basic authentication, which is all that some mail providers can send.
 func (s *Site) authentic(r *http.Request) bool {
 	_, given, basic := r.BasicAuth()
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !basic && strings.EqualFold(scheme, "Bearer") {
 		given = token
 	}
 	// Digests have one length, so the comparison gives away nothing of the token's.

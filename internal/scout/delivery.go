@@ -51,7 +51,8 @@ type Tally struct {
 func (t *Tally) Add(state DeliveryState, n int) {
 	t.Planned += n
 	*map[DeliveryState]*int{
-		Pending: &t.Pending, Sent: &t.Sent, Suppressed: &t.Suppressed, Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown,
+		Pending: &t.Pending, Sent: &t.Sent, Suppressed: &t.Suppressed,
+		Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown,
 	}[state] += n
 }
 

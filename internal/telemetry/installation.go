@@ -145,7 +145,8 @@ func (in *Installation) collectRuns(ctx context.Context, out sink, now time.Time
 		out.flag(runState, run.State == state, string(state))
 	}
 	if b := view.Bottleneck; b != nil {
-		for part, took := range map[string]time.Duration{"Solr": b.Solr, "scoring": b.Scoring, "MySQL": b.MySQL, "waiting": b.Waiting} {
+		parts := map[string]time.Duration{"Solr": b.Solr, "scoring": b.Scoring, "MySQL": b.MySQL, "waiting": b.Waiting}
+		for part, took := range parts {
 			out.set(runSpent, took.Seconds(), part)
 		}
 	}
@@ -181,7 +182,15 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 	if err != nil {
 		return false, err
 	}
-	statuses := map[string]int{"waiting": 0, "sending": 0, "held": 0, "paused": 0, "finished": 0, "cancelled": 0, "abandoned": 0}
+	statuses := map[string]int{
+		"waiting":   0,
+		"sending":   0,
+		"held":      0,
+		"paused":    0,
+		"finished":  0,
+		"cancelled": 0,
+		"abandoned": 0,
+	}
 	states := byState(new(scout.Slot), scout.Tally{})
 	for _, slot := range recent {
 		if slot.Ended() && now.Sub(slot.EndedAt) > slotMemory {
