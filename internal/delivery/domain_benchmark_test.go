@@ -23,7 +23,7 @@ func BenchmarkTroubledDomain(b *testing.B) {
 		w := newWorld(b, 3, *domainMails, nil)
 		w.opts.Connections, w.opts.RetryDelay = 32, 5*time.Second
 		taken := make(chan struct{}, *domainMails)
-		w.serve(relaytest.Options{CountOnly: true, Script: func(step relaytest.Step, recipient string) relaytest.Action {
+		act := func(step relaytest.Step, recipient string) relaytest.Action {
 			largest := scout.Domain(recipient) == "mail.example"
 			switch {
 			case step == relaytest.Rcpt && largest:
@@ -34,7 +34,8 @@ func BenchmarkTroubledDomain(b *testing.B) {
 				taken <- struct{}{}
 			}
 			return relaytest.Action{Delay: *relayLatency}
-		}})
+		}
+		w.serve(relaytest.Options{CountOnly: true, Script: act})
 		rest := 0
 		for i := range w.candidates {
 			if share := i % 10; share >= 4 {

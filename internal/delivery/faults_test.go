@@ -60,7 +60,7 @@ func TestTemporaryTroubleLosesNoMail(t *testing.T) {
 
 func TestARelayThatIsDownCostsNoAttempt(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, 2, 20, at(relaytest.Connect, func(string) relaytest.Action { return relaytest.Action{Reply: "421 Busy"} }))
+	w := newWorld(t, 2, 20, always(relaytest.Connect, relaytest.Action{Reply: "421 Busy"}))
 	key := w.morning()
 	if report := w.pass(key); !strings.Contains(report.Throttled, "421") {
 		t.Fatalf("the pass reports %+v", report)
@@ -117,13 +117,15 @@ func TestARecipientsFailureAffectsOnlyThem(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 4, 20, at(relaytest.Rcpt, func(recipient string) relaytest.Action {
 		return relaytest.Action{Reply: map[string]string{
-			address(1): "550 5.1.1 <" + recipient + ">: No such user", address(2): "552 5.2.2 Mailbox full", address(3): "554 5.7.1 Refused",
+			address(1): "550 5.1.1 <" + recipient + ">: No such user",
+			address(2): "552 5.2.2 Mailbox full", address(3): "554 5.7.1 Refused",
 		}[recipient]}
 	}))
 	run := w.match(w.today)
 	morning := w.plan(run, "morning")
 	w.wantEnd(morning, scout.Tally{Planned: 20, Sent: 17, Failed: 3})
-	if reason := w.deliveries(morning)[0].Reason.String(); !strings.Contains(reason, "5.1.1") || strings.Contains(reason, "@") {
+	reason := w.deliveries(morning)[0].Reason.String()
+	if !strings.Contains(reason, "5.1.1") || strings.Contains(reason, "@") {
 		t.Fatalf("the reason is %q", reason)
 	}
 	w.serve(relaytest.Options{})
@@ -147,7 +149,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 	db := newDatabase(t)
 	reply := func(step relaytest.Step, text string) func(*world) {
 		return func(w *world) {
-			w.serve(relaytest.Options{Script: at(step, func(string) relaytest.Action { return relaytest.Action{Reply: text} })})
+			w.serve(relaytest.Options{Script: always(step, relaytest.Action{Reply: text})})
 		}
 	}
 	for code, fault := range map[string]func(*world){
@@ -164,7 +166,9 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 				w := db.world(t, 2, mails, nil)
 				fault(w)
 				key := w.morning()
-				if got := w.dispatch(key); got.Status != "paused" || !strings.Contains(got.Reason.String(), code) || got.Tally.Pending != mails {
+				got := w.dispatch(key)
+				explained := strings.Contains(got.Reason.String(), code)
+				if got.Status != "paused" || !explained || got.Tally.Pending != mails {
 					t.Fatalf("the slot is %+v", got)
 				}
 				w.serve(relaytest.Options{})
@@ -177,7 +181,7 @@ func TestOurOwnFaultPausesTheSlotAndSuppressesNobody(t *testing.T) {
 
 func TestARelayThatNeverAnswersPausesTheSlot(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, 2, 200, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Drop: true} }))
+	w := newWorld(t, 2, 200, always(relaytest.EndOfData, relaytest.Action{Drop: true}))
 	if got := w.dispatch(w.morning()); got.Status != "paused" || got.Tally.Unknown > unknownsInARow+w.opts.Connections {
 		t.Fatalf("the slot is %+v", got)
 	}
@@ -192,7 +196,8 @@ func TestFreshMailGoesBeforeRetries(t *testing.T) {
 	}))
 	w.opts.Connections = 1
 	key := w.morning()
-	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, []Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}, nil)
+	retry := []Settlement{{Candidate: 5, State: scout.Pending, RetryIn: time.Microsecond}}
+	_, err := w.claim(key, "earlier", 5).Exchange(w.ctx, w.today, retry, nil)
 	must(t, err)
 	w.wantEnd(key, allSent(10))
 	if tried.order[9] != address(5) {
@@ -267,7 +272,9 @@ func TestTheSendRateHoldsAcrossWorkers(t *testing.T) {
 	w.opts.SendRate = rate
 	key := w.morning()
 	began := time.Now()
-	for _, wait := range []func() Report{w.start(w.ctx, Order{Slot: key, Claim: "a"}), w.start(w.ctx, Order{Slot: key, Claim: "b"})} {
+	first := w.start(w.ctx, Order{Slot: key, Claim: "a"})
+	second := w.start(w.ctx, Order{Slot: key, Claim: "b"})
+	for _, wait := range []func() Report{first, second} {
 		wait()
 	}
 	w.wantEnd(key, allSent(mails))
@@ -278,9 +285,11 @@ func TestTheSendRateHoldsAcrossWorkers(t *testing.T) {
 }
 
 // stalling returns a world whose relay withholds the final reply until goOn is closed, and a pass that has reached it.
-func stalling(t *testing.T, ctx context.Context, stop <-chan struct{}) (w *world, key scout.SlotKey, goOn chan struct{}, wait func() Report) {
+func stalling(
+	t *testing.T, ctx context.Context, stop <-chan struct{},
+) (w *world, key scout.SlotKey, goOn chan struct{}, wait func() Report) {
 	goOn = make(chan struct{})
-	w = newWorld(t, 2, 20, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Take: true, Wait: goOn} }))
+	w = newWorld(t, 2, 20, always(relaytest.EndOfData, relaytest.Action{Take: true, Wait: goOn}))
 	// A domain that has taken no mail gets half of these.
 	w.opts.DomainConnections = 8
 	key = w.morning()

@@ -91,20 +91,24 @@ func TestTheLedgersInvariants(t *testing.T) {
 	db := newDatabase(t)
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			random, moods := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+			random, outcomes := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+			faults := []relaytest.Action{
+				{Reply: "451 Later"}, {Reply: "552 5.2.2 Full"}, {Drop: true}, {Drop: true, Take: true},
+			}
 			var mu sync.Mutex
 			w := db.world(t, 30, 40, at(relaytest.EndOfData, func(string) relaytest.Action {
 				mu.Lock()
 				defer mu.Unlock()
-				return append([]relaytest.Action{{Reply: "451 Later"}, {Reply: "552 5.2.2 Full"}, {Drop: true}, {Drop: true, Take: true}},
-					make([]relaytest.Action, 12)...)[moods.IntN(16)]
+				return append(faults, make([]relaytest.Action, 12)...)[outcomes.IntN(16)]
 			}))
 			for i := range w.jobs {
-				w.jobs[i].CompanyID, w.jobs[i].DailyQuota = fmt.Sprint("co", random.IntN(15)), scout.Opt[int]{V: random.IntN(8), Valid: i%2 == 0}
+				w.jobs[i].CompanyID = fmt.Sprint("co", random.IntN(15))
+				w.jobs[i].DailyQuota = scout.Opt[int]{V: random.IntN(8), Valid: i%2 == 0}
 			}
 			for i := range w.candidates {
 				c := &w.candidates[i]
-				c.Email, c.BlockedCompanies = fmt.Sprintf("p%d@d%d.example", i%33, i%33%4), []string{fmt.Sprint("co", random.IntN(15))}
+				c.Email = fmt.Sprintf("p%d@d%d.example", i%33, i%33%4)
+				c.BlockedCompanies = []string{fmt.Sprint("co", random.IntN(15))}
 			}
 			var keys []scout.SlotKey
 			for _, day := range []scout.Date{-100, 0, 100} {
@@ -151,7 +155,8 @@ func (w *world) checkInvariants(keys []scout.SlotKey) {
 		must(w.t, err)
 		for _, m := range w.deliveries(key) {
 			copies := received[slot.MessageID(m.Candidate, "jobs.example")]
-			if m.State == scout.Pending || copies > 1 || m.State != scout.Unknown && (copies == 1) != (m.State == scout.Sent) {
+			contradicted := m.State != scout.Unknown && (copies == 1) != (m.State == scout.Sent)
+			if m.State == scout.Pending || copies > 1 || contradicted {
 				w.t.Errorf("%s of %s is %s, and the relay has %d", m.CandidateID, key, m.State, copies)
 			}
 			if m.State == scout.Sent || m.State == scout.Unknown {
@@ -168,7 +173,10 @@ func (w *world) checkInvariants(keys []scout.SlotKey) {
 		if job.DailyQuota.Valid && perJob[use{day: a.day, job: a.job}] > job.DailyQuota.V {
 			w.t.Errorf("%s is over its quota on %s", job.ID, a.day)
 		}
-		if slices.ContainsFunc(w.candidates, func(c scout.Candidate) bool { return c.Email == a.address && c.BlockedCompanies[0] == job.CompanyID }) {
+		blocksJob := func(c scout.Candidate) bool {
+			return c.Email == a.address && c.BlockedCompanies[0] == job.CompanyID
+		}
+		if slices.ContainsFunc(w.candidates, blocksJob) {
 			w.t.Errorf("%s reached %s, who blocks it", job.ID, a.address)
 		}
 		for _, b := range uses[:i] {
@@ -206,10 +214,13 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d"} {
 		w.plan(run, name)
 	}
-	w.exec(`INSERT INTO optouts (candidate_id, address, reason, at, source, revision) SELECT CONCAT('x', id), CONCAT('x', address), 'bounce', NOW(), '', 1 FROM candidates`)
-	w.exec(`INSERT INTO exclusions (candidate_id, address, job_id, company_id, reason, at, source, revision) SELECT id, '', 'x', '', '', NOW(), '', 1 FROM candidates`)
+	w.exec(`INSERT INTO optouts (candidate_id, address, reason, at, source, revision)
+		SELECT CONCAT('x', id), CONCAT('x', address), 'bounce', NOW(), '', 1 FROM candidates`)
+	w.exec(`INSERT INTO exclusions (candidate_id, address, job_id, company_id, reason, at, source, revision)
+		SELECT id, '', 'x', '', '', NOW(), '', 1 FROM candidates`)
 	w.exec(`INSERT INTO job_mails SELECT ?, num, 1 FROM jobs`, w.today.String())
-	w.exec(`ANALYZE TABLE deliveries, optouts, exclusions, job_mails, candidates, candidate_versions, jobs, job_versions`)
+	w.exec(`ANALYZE TABLE deliveries, optouts, exclusions, job_mails,
+		candidates, candidate_versions, jobs, job_versions`)
 	w.claim(morning, "earlier", 1, 2, 3)
 
 	var statements []string
@@ -222,7 +233,8 @@ func TestSendingScansNoLargeTable(t *testing.T) {
 		}
 		return true, false
 	}))
-	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
+	sent := []Settlement{{Candidate: 1, State: scout.Sent}}
+	_, err := w.claim(evening, "explained", 1, 2, 3, 4).Exchange(w.ctx, w.today, sent, nil)
 	must(t, err)
 	perClaim := len(statements)
 	w.slots.Store = w.db

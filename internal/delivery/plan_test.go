@@ -18,10 +18,12 @@ func (w *world) matchNeglecting(date scout.Date, matched int) *scout.Run {
 	})
 	audience := scout.Audience{Job: scout.JobNum(len(w.jobs)), Matched: matched}
 	for i := range w.candidates {
-		audience.Best = append(audience.Best, scout.ScoredCandidate{Candidate: scout.CandidateNum(i + 1), Score: scout.Score(800_000 - 1000*i)})
+		scored := scout.ScoredCandidate{Candidate: scout.CandidateNum(i + 1), Score: scout.Score(800_000 - 1000*i)}
+		audience.Best = append(audience.Best, scored)
 	}
 	now := time.Now()
-	must(w.t, w.db.Runs.FinishScore(w.ctx, run.ID, scout.Step{Stage: scout.StageScore, StartedAt: now, EndedAt: now}, runs.Scored{Audiences: []scout.Audience{audience}}))
+	step := scout.Step{Stage: scout.StageScore, StartedAt: now, EndedAt: now}
+	must(w.t, w.db.Runs.FinishScore(w.ctx, run.ID, step, runs.Scored{Audiences: []scout.Audience{audience}}))
 	return run
 }
 
@@ -39,9 +41,11 @@ func TestANeglectedJobGoesOnceToItsBestWhoMayHaveIt(t *testing.T) {
 
 	morning := w.plan(run, "morning")
 	w.dispatch(morning)
-	w.wantLedger(morning, "c1 sent j1 j2", "c2 suppressed j1 j2", "c3 sent j1 j2", "c4 sent j1 j2", "c5 sent j1 j2", "c6 sent j1 j5")
+	w.wantLedger(morning,
+		"c1 sent j1 j2", "c2 suppressed j1 j2", "c3 sent j1 j2", "c4 sent j1 j2", "c5 sent j1 j2", "c6 sent j1 j5")
 	var marked string
-	must(t, w.sql().QueryRow(`SELECT GROUP_CONCAT(candidate, ' ', HEX(LEFT(spread, 4))) FROM deliveries WHERE spread <> ''`).Scan(&marked))
+	const query = `SELECT GROUP_CONCAT(candidate, ' ', HEX(LEFT(spread, 4))) FROM deliveries WHERE spread <> ''`
+	must(t, w.sql().QueryRow(query).Scan(&marked))
 	if marked != "6 00000005" {
 		t.Errorf("the ledger marks %q as spread", marked)
 	}

@@ -19,7 +19,8 @@ func TestTheViewsCursorSkipsNoChange(t *testing.T) {
 	must(t, w.db.Consent.Unsubscribe(w.ctx, scout.Subject{Address: address(9)}, "test"))
 	key, db := w.morning(), w.sql()
 	defer db.Close()
-	const query = `SELECT change_id, scout_id, state FROM scout_deliveries WHERE change_id >= %d ORDER BY change_id LIMIT 45`
+	const query = `SELECT change_id, scout_id, state FROM scout_deliveries
+		WHERE change_id >= %d ORDER BY change_id LIMIT 45`
 	var cursor int64
 	copied := map[string]scout.DeliveryState{}
 	page := func() {

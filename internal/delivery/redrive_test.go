@@ -140,7 +140,8 @@ func TestSuppressionsAreChosenBySlotTimeAndDomain(t *testing.T) {
 		return slot
 	}
 	morning, evening := send("morning", address(1)), send("evening", address(2))
-	must(t, w.db.Consent.Suppress(w.ctx, scout.Subject{Address: "c4@other.example"}, scout.Complaint, consent.FromWebhook))
+	complainer := scout.Subject{Address: "c4@other.example"}
+	must(t, w.db.Consent.Suppress(w.ctx, complainer, scout.Complaint, consent.FromWebhook))
 	must(t, w.db.Consent.Unsubscribe(w.ctx, scout.Subject{Address: address(3)}, consent.FromPage))
 	for want, filter := range map[string]consent.SuppressionFilter{
 		"c1@mail.example":                  {Slot: morning},
@@ -153,7 +154,8 @@ func TestSuppressionsAreChosenBySlotTimeAndDomain(t *testing.T) {
 			t.Errorf("%q chooses %q, want %q", filter, got, want)
 		}
 	}
-	lifted, err := w.db.Consent.LiftSuppressions(w.ctx, operator, consent.SuppressionFilter{Slot: evening, Reason: scout.Bounce})
+	eveningBounces := consent.SuppressionFilter{Slot: evening, Reason: scout.Bounce}
+	lifted, err := w.db.Consent.LiftSuppressions(w.ctx, operator, eveningBounces)
 	if left := w.suppressions(consent.SuppressionFilter{}); err != nil || lifted != 1 || len(left) != 2 {
 		t.Fatalf("lifted %d, and left %v: %v", lifted, left, err)
 	}

@@ -36,7 +36,8 @@ func TestAListedCohortTakesInWhoeverSharesAnAddress(t *testing.T) {
 	w.dispatch(key)
 	w.wantLedger(key, "c2 suppressed j1 j2", "c3 sent j1 j2")
 	cohort, err := w.db.Rollout.Cohort(w.ctx)
-	if want := []scout.Subject{{CandidateID: "c1", Address: address(1)}, {CandidateID: "c3", Address: address(1)}}; err != nil || !slices.Equal(cohort, want) {
+	want := []scout.Subject{{CandidateID: "c1", Address: address(1)}, {CandidateID: "c3", Address: address(1)}}
+	if err != nil || !slices.Equal(cohort, want) {
 		t.Fatal(cohort, err)
 	}
 }
@@ -82,7 +83,8 @@ func TestAnEmployersQuotaCoversItsJobsAndImportedHistory(t *testing.T) {
 func TestAStoppedEmployerIsOutOfTheNextClaim(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 4, 3, nil)
-	_, err := w.db.Companies.PutAffiliations(w.ctx, imports.Write, []scout.Affiliation{{CompanyID: "co2", ParentID: "co1"}})
+	affiliations := []scout.Affiliation{{CompanyID: "co2", ParentID: "co1"}}
+	_, err := w.db.Companies.PutAffiliations(w.ctx, imports.Write, affiliations)
 	must(t, err)
 	key := w.morning()
 	claimer := w.claim(key, "worker", 1)
@@ -120,7 +122,8 @@ func TestAShadowTrialHasLimitsOfItsOwnAndNoWayToRealMail(t *testing.T) {
 	must(t, w.db.Ledger.SetShadow(w.ctx, operator, true))
 	run, morning := w.match(w.today), scout.SlotKey{Date: w.today, Name: "morning"}
 	must(t, w.db.Consent.SetOneADay(w.ctx, scout.Subject{CandidateID: "c2", Address: address(2)}, true))
-	for _, slot := range [][2]string{{"morning", "[{1 2} {2 1}]"}, {"evening", "[{3 1}]"}, {"morning", "[{1 2} {2 1}]"}} {
+	slots := [][2]string{{"morning", "[{1 2} {2 1}]"}, {"evening", "[{3 1}]"}, {"morning", "[{1 2} {2 1}]"}}
+	for _, slot := range slots {
 		key := scout.SlotKey{Date: w.today, Name: slot[0]}
 		must(t, w.slots.Shadow(w.ctx, run.Shadow, key, run.ID))
 		packed, err := w.db.Ledger.ShadowPairs(w.ctx, key)
@@ -136,7 +139,8 @@ func TestAShadowTrialHasLimitsOfItsOwnAndNoWayToRealMail(t *testing.T) {
 		}
 	}
 	_, opening := w.slots.Open(w.ctx, morning, time.Now())
-	_, redriving := w.db.Ledger.Redrive(w.ctx, operator, old, []scout.DeliveryState{scout.Expired}, "", time.Now().Add(time.Hour))
+	expired := []scout.DeliveryState{scout.Expired}
+	_, redriving := w.db.Ledger.Redrive(w.ctx, operator, old, expired, "", time.Now().Add(time.Hour))
 	if !errors.Is(opening, ledger.ErrShadow) || !errors.Is(redriving, ledger.ErrShadow) {
 		t.Fatal(opening, redriving)
 	}

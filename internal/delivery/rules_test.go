@@ -63,7 +63,8 @@ func TestCooldownsCountFromTheDayTheMailWent(t *testing.T) {
 	// The first slot's date, the day on which it went, and the date of a second that goes now, in days from today.
 	for days, want := range map[[3]scout.Date][]string{
 		{-6, -6, 0}: nil, {-7, -7, 0}: {"c1 sent j2"}, {-89, -89, 0}: {"c1 sent j2"}, {-90, -90, 0}: {"c1 sent j1"},
-		{-200, 0, 0}: nil, {200, -90, 0}: {"c1 sent j1"}, {0, 0, -200}: nil, {0, 0, 200}: nil, {-7, -7, 200}: {"c1 sent j2"},
+		{-200, 0, 0}: nil, {200, -90, 0}: {"c1 sent j1"},
+		{0, 0, -200}: nil, {0, 0, 200}: nil, {-7, -7, 200}: {"c1 sent j2"},
 	} {
 		for _, before := range []string{"the claim", "the plan"} {
 			t.Run(fmt.Sprint(int(days[0]), int(days[1]), int(days[2]), " before ", before), func(t *testing.T) {
@@ -115,7 +116,8 @@ func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 	db := newDatabase(t)
 	optOut := func(subject scout.Subject, reason scout.OptOutReason, at time.Time) func(*world) {
 		return func(w *world) {
-			_, err := w.db.Consent.ImportOptOuts(w.ctx, imports.Write, []scout.OptOut{{Subject: subject, Reason: reason, At: at}})
+			optOuts := []scout.OptOut{{Subject: subject, Reason: reason, At: at}}
+			_, err := w.db.Consent.ImportOptOuts(w.ctx, imports.Write, optOuts)
 			must(w.t, err)
 		}
 	}
@@ -132,22 +134,26 @@ func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 		change func(*world)
 		want   string
 	}{
-		"unsubscribe":            {optOut(c1, scout.Unsubscribe, time.Now()), suppressed},
-		"unsubscribe by address": {optOut(scout.Subject{Address: address(1)}, scout.Unsubscribe, time.Now()), suppressed},
-		"lifted unsubscribe":     {optOut(c1, scout.Unsubscribe, beforeConsent), "c1 sent j1 j2"},
-		"old complaint":          {optOut(c1, scout.Complaint, beforeConsent), suppressed},
-		"excluded job":           {exclude(scout.Exclusion{JobID: "j1"}), replaced},
-		"excluded company":       {exclude(scout.Exclusion{CompanyID: "co1"}), replaced},
-		"consent withdrawn":      {func(w *world) { w.candidates[0].ConsentedAt = time.Time{} }, suppressed},
-		"new address":            {func(w *world) { w.candidates[0].Email = "new@mail.example" }, suppressed},
-		"block":                  {func(w *world) { w.candidates[0].BlockedCompanies = []string{"co1"} }, replaced},
-		"hired":                  {func(w *world) { w.candidates[0].CompanyID = "co1" }, replaced},
-		"all blocked":            {func(w *world) { w.candidates[0].BlockedCompanies = []string{"co1", "co2", "co3"} }, suppressed},
-		"closed":                 {func(w *world) { w.jobs[0].Closed = true }, replaced},
-		"past its closing":       {func(w *world) { w.jobs[0].ClosesAt = time.Now().Add(-time.Minute) }, replaced},
-		"quota of none":          {func(w *world) { w.jobs[0].DailyQuota = scout.Some(0) }, replaced},
-		"employers merged":       {func(w *world) { w.jobs[1].CompanyID = "co1" }, "c1 sent j1 j3"},
-		"imported history":       {func(w *world) { w.importHistory("c1", "j1", w.today-30) }, replaced},
+		"unsubscribe": {optOut(c1, scout.Unsubscribe, time.Now()), suppressed},
+		"unsubscribe by address": {
+			optOut(scout.Subject{Address: address(1)}, scout.Unsubscribe, time.Now()), suppressed,
+		},
+		"lifted unsubscribe": {optOut(c1, scout.Unsubscribe, beforeConsent), "c1 sent j1 j2"},
+		"old complaint":      {optOut(c1, scout.Complaint, beforeConsent), suppressed},
+		"excluded job":       {exclude(scout.Exclusion{JobID: "j1"}), replaced},
+		"excluded company":   {exclude(scout.Exclusion{CompanyID: "co1"}), replaced},
+		"consent withdrawn":  {func(w *world) { w.candidates[0].ConsentedAt = time.Time{} }, suppressed},
+		"new address":        {func(w *world) { w.candidates[0].Email = "new@mail.example" }, suppressed},
+		"block":              {func(w *world) { w.candidates[0].BlockedCompanies = []string{"co1"} }, replaced},
+		"hired":              {func(w *world) { w.candidates[0].CompanyID = "co1" }, replaced},
+		"all blocked": {func(w *world) {
+			w.candidates[0].BlockedCompanies = []string{"co1", "co2", "co3"}
+		}, suppressed},
+		"closed":           {func(w *world) { w.jobs[0].Closed = true }, replaced},
+		"past its closing": {func(w *world) { w.jobs[0].ClosesAt = time.Now().Add(-time.Minute) }, replaced},
+		"quota of none":    {func(w *world) { w.jobs[0].DailyQuota = scout.Some(0) }, replaced},
+		"employers merged": {func(w *world) { w.jobs[1].CompanyID = "co1" }, "c1 sent j1 j3"},
+		"imported history": {func(w *world) { w.importHistory("c1", "j1", w.today-30) }, replaced},
 		"imported employer": {func(w *world) {
 			w.jobs = append(w.jobs, scout.Job{ID: "old", CompanyID: "co1", Title: "Old"})
 			w.put()
@@ -158,7 +164,8 @@ func TestChangesAfterThePlanAreHonoured(t *testing.T) {
 			w.importHistory("stranger", "j1", w.today)
 		}, replaced},
 		"block by someone at the same address": {func(w *world) {
-			w.candidates = append(w.candidates, scout.Candidate{ID: "twin", Email: strings.ToUpper(address(1)), CompanyID: "co1"})
+			twin := scout.Candidate{ID: "twin", Email: strings.ToUpper(address(1)), CompanyID: "co1"}
+			w.candidates = append(w.candidates, twin)
 		}, replaced},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -290,7 +297,7 @@ func TestAJobThatDidNotGoOutStaysAvailable(t *testing.T) {
 
 func TestARedrivenUnknownKeepsItsMessageIDAndStillCounts(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, 2, 1, at(relaytest.EndOfData, func(string) relaytest.Action { return relaytest.Action{Take: true, Drop: true} }))
+	w := newWorld(t, 2, 1, always(relaytest.EndOfData, relaytest.Action{Take: true, Drop: true}))
 	w.jobs[0].DailyQuota = scout.Some(1)
 	run := w.match(w.today)
 	key := w.plan(run, "morning")

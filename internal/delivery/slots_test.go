@@ -11,7 +11,7 @@ import (
 
 func TestMailThatOutlivesItsSlotExpires(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, 2, 3, at(relaytest.Rcpt, func(string) relaytest.Action { return relaytest.Action{Reply: "451 4.3.0 Later"} }))
+	w := newWorld(t, 2, 3, always(relaytest.Rcpt, relaytest.Action{Reply: "451 4.3.0 Later"}))
 	key := w.morning()
 	w.opts.RetryDelay = time.Hour
 	w.pass(key)
@@ -23,7 +23,8 @@ func TestMailThatOutlivesItsSlotExpires(t *testing.T) {
 	w.serve(relaytest.Options{})
 	w.pass(key)
 	w.wantEnd(key, scout.Tally{Planned: 3, Expired: 3})
-	if reason := w.deliveries(key)[0].Reason.String(); !strings.Contains(reason, "ran out") || !strings.Contains(reason, "451") {
+	reason := w.deliveries(key)[0].Reason.String()
+	if !strings.Contains(reason, "ran out") || !strings.Contains(reason, "451") {
 		t.Fatalf("the reason is %q", reason)
 	}
 }
@@ -33,8 +34,9 @@ func TestTheCalendarBindsEverySend(t *testing.T) {
 	db := newDatabase(t)
 	hour := time.Now().UTC().Hour()
 	today := scout.DateOf(time.Now(), time.UTC)
+	quiet := scout.QuietHours{From: scout.TimeOfDay{Hour: hour}, Until: scout.TimeOfDay{Hour: (hour + 3) % 24}}
 	for mention, calendar := range map[string]scout.Calendar{
-		"quiet hours": {Zone: time.UTC, Quiet: scout.QuietHours{From: scout.TimeOfDay{Hour: hour}, Until: scout.TimeOfDay{Hour: (hour + 3) % 24}}},
+		"quiet hours": {Zone: time.UTC, Quiet: quiet},
 		"blackout":    {Zone: time.UTC, Blackouts: []scout.Date{today, today + 1}},
 	} {
 		w := db.world(t, 2, 3, nil)
@@ -47,7 +49,8 @@ func TestTheCalendarBindsEverySend(t *testing.T) {
 			t.Fatalf("the slot is %+v", got)
 		}
 		evening := scout.SlotKey{Date: today, Name: "evening"}
-		if slot, err := w.slots.Open(w.ctx, evening, time.Now()); err != nil || !slot.Ended() || !strings.Contains(slot.Reason.String(), mention) {
+		slot, err := w.slots.Open(w.ctx, evening, time.Now())
+		if err != nil || !slot.Ended() || !strings.Contains(slot.Reason.String(), mention) {
 			t.Fatalf("a slot with no time to send is %+v, %v", slot, err)
 		}
 		w.slots.Calendar, w.opts.Calendar = open, open
@@ -84,7 +87,9 @@ func TestTheFirstSlotToRealPeopleIsHeld(t *testing.T) {
 	w.opts.TestRelay = false
 	key := w.plan(run, "morning")
 	got := w.dispatch(key)
-	if got.Status != "held" || !strings.Contains(got.Reason.String(), "3 mails") || !strings.Contains(got.Reason.String(), w.server.Addr()) || w.server.Dials() != 0 {
+	why := got.Reason.String()
+	explained := strings.Contains(why, "3 mails") && strings.Contains(why, w.server.Addr())
+	if got.Status != "held" || !explained || w.server.Dials() != 0 {
 		t.Fatalf("the slot is %+v", got)
 	}
 	if w.db.Ledger.OrderSlot(w.ctx, operator, scout.Resume, key) == nil {

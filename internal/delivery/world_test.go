@@ -60,6 +60,11 @@ func at(step relaytest.Step, act func(recipient string) relaytest.Action) script
 	}
 }
 
+// always is a script that gives every recipient the same action at one step.
+func always(step relaytest.Step, action relaytest.Action) script {
+	return at(step, func(string) relaytest.Action { return action })
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -82,8 +87,8 @@ func (d database) world(t testing.TB, jobs, candidates int, act script) *world {
 	w := &world{t: t, ctx: t.Context(), dsn: string(d), today: scout.DateOf(time.Now(), time.UTC)}
 	w.db = w.open(w.dsn)
 	must(t, w.db.Migrate(w.ctx))
-	for table := range strings.FieldsSeq(`candidates candidate_versions jobs job_versions optouts exclusions history_blocks
-		slots deliveries job_mails`) {
+	for table := range strings.FieldsSeq(`candidates candidate_versions jobs job_versions optouts exclusions
+		history_blocks slots deliveries job_mails`) {
 		w.exec(`DELETE FROM ` + table)
 	}
 	renderer, err := digest.New(digest.Options{Sender: digest.Sender{
@@ -91,17 +96,22 @@ func (d database) world(t testing.TB, jobs, candidates int, act script) *world {
 	}})
 	must(t, err)
 	calendar := scout.Calendar{Zone: time.UTC}
-	w.slots = &Slots{Planner: Planner{Store: w.db, JobsPerMail: 2, HoldFactor: 2}, Calendar: calendar, Validity: time.Hour}
+	planner := Planner{Store: w.db, JobsPerMail: 2, HoldFactor: 2}
+	w.slots = &Slots{Planner: planner, Calendar: calendar, Validity: time.Hour}
+	composer := &Composer{Renderer: renderer, Links: testLinks{}, Zone: time.UTC}
 	w.opts = Options{
-		TestRelay: true, Composer: &Composer{Renderer: renderer, Links: testLinks{}, Zone: time.UTC}, Calendar: calendar,
+		TestRelay: true, Composer: composer, Calendar: calendar,
 		Log: slog.New(slog.DiscardHandler), Connections: 8, RetryDelay: 20 * time.Millisecond,
 	}
 	w.serve(relaytest.Options{Script: act})
 	for i := 1; i <= jobs; i++ {
-		w.jobs = append(w.jobs, scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i), Title: fmt.Sprintf("Role %d.", i)})
+		job := scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i), Title: fmt.Sprintf("Role %d.", i)}
+		w.jobs = append(w.jobs, job)
 	}
 	for i := 1; i <= candidates; i++ {
-		w.candidates = append(w.candidates, scout.Candidate{ID: fmt.Sprint("c", i), Email: address(i), Locale: scout.English, ConsentedAt: time.Unix(1e9, 0)})
+		w.candidates = append(w.candidates, scout.Candidate{
+			ID: fmt.Sprint("c", i), Email: address(i), Locale: scout.English, ConsentedAt: time.Unix(1e9, 0),
+		})
 	}
 	return w
 }
@@ -131,11 +141,13 @@ func (w *world) put() {
 	must(w.t, w.db.Records.PutCandidates(w.ctx, w.candidates))
 }
 
-// match stores the market and a run in which everyone's shortlist is every job in order, and later candidates score higher.
+// match stores the market and a run in which everyone's shortlist is every job in order, and later
+// candidates score higher.
 func (w *world) match(date scout.Date) *scout.Run {
 	return w.matchWith(date, func(candidate scout.CandidateNum) (jobs []scout.ScoredJob) {
 		for i := range w.jobs {
-			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: scout.Score(900_000 - 10_000*i + int(candidate))})
+			score := scout.Score(900_000 - 10_000*i + int(candidate))
+			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: score})
 		}
 		return jobs
 	})
@@ -145,7 +157,8 @@ func (w *world) matchWith(date scout.Date, shortlist func(scout.CandidateNum) []
 	w.t.Helper()
 	w.put()
 	must(w.t, w.db.Ledger.FoldLedger(w.ctx))
-	run, err := w.db.Runs.Freeze(w.ctx, rand.Text(), date, scout.MatchSettings{Cooldowns: scout.Cooldowns{PairDays: 90, EmployerDays: 7}}, "")
+	settings := scout.MatchSettings{Cooldowns: scout.Cooldowns{PairDays: 90, EmployerDays: 7}}
+	run, err := w.db.Runs.Freeze(w.ctx, rand.Text(), date, settings, "")
 	must(w.t, err)
 	shortlists := make([]scout.Shortlist, len(w.candidates))
 	for i := range shortlists {
@@ -153,7 +166,8 @@ func (w *world) matchWith(date scout.Date, shortlist func(scout.CandidateNum) []
 		shortlists[i] = scout.Shortlist{Candidate: num, Jobs: shortlist(num)}
 	}
 	now := time.Now()
-	must(w.t, w.db.Runs.FinishRank(w.ctx, run.ID, scout.Step{Stage: scout.StageRank, StartedAt: now, EndedAt: now}, shortlists))
+	step := scout.Step{Stage: scout.StageRank, StartedAt: now, EndedAt: now}
+	must(w.t, w.db.Runs.FinishRank(w.ctx, run.ID, step, shortlists))
 	return run
 }
 
@@ -296,7 +310,8 @@ func (w *world) claim(key scout.SlotKey, name string, candidates ...scout.Candid
 
 func (w *world) importHistory(candidate, job string, day scout.Date) {
 	w.t.Helper()
-	_, _, err := w.db.History.LoadHistory(imports.Write, 1).Add(w.ctx, []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}})
+	past := []scout.PastMail{{CandidateID: candidate, JobID: job, Day: day}}
+	_, _, err := w.db.History.LoadHistory(imports.Write, 1).Add(w.ctx, past)
 	must(w.t, err)
 }
 

@@ -100,7 +100,8 @@ func TestBothPartsShowJobsAndFooterInTheCandidatesLanguage(t *testing.T) {
 				t.Errorf("%s = %q, want %q", name, header.Get(name), want)
 			}
 		}
-		if to := must(header.AddressList("To")); *to[0] != (mail.Address{Name: m.Candidate.Name, Address: m.Candidate.Email}) {
+		to := must(header.AddressList("To"))
+		if *to[0] != (mail.Address{Name: m.Candidate.Name, Address: m.Candidate.Email}) {
 			t.Errorf("To = %v", to)
 		}
 	}
@@ -117,7 +118,8 @@ func TestLongJapaneseSubjectRoundTrips(t *testing.T) {
 
 func TestAwkwardNamesRoundTrip(t *testing.T) {
 	for _, name := range []string{`太郎\`, `Sample, "Al" <b@example.com>`, "見本 (太郎)", ""} {
-		if got := must(mail.ParseAddress(mailbox(name, "a.@example.com"))); got.Name != name || got.Address != "a.@example.com" {
+		got := must(mail.ParseAddress(mailbox(name, "a.@example.com")))
+		if got.Name != name || got.Address != "a.@example.com" {
 			t.Errorf("%q came back as %v", name, got)
 		}
 	}
@@ -135,7 +137,10 @@ func TestImportedTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := sampleMail(rapid.SampledFrom([]scout.Locale{scout.Japanese, scout.English}).Draw(t, "locale"))
 		c, job := &m.Candidate, &m.Offers[0].Job
-		for _, field := range []*string{&c.Name, &c.Title, &job.Title, &job.CompanyName, &job.Description, &job.URL, &job.Locations[0]} {
+		fields := []*string{
+			&c.Name, &c.Title, &job.Title, &job.CompanyName, &job.Description, &job.URL, &job.Locations[0],
+		}
+		for _, field := range fields {
 			*field = text.Draw(t, "field")
 		}
 		c.Skills, job.Skills = job.Locations, job.Locations
@@ -165,7 +170,10 @@ func TestJobLinks(t *testing.T) {
 		{"", "JavaScript:f()", ""},
 		{"", "https://jobs.example.com@example.net/", ""},
 		{"https://example.com/{{.JobID}}?s={{.ScoutID}}", "", "https://example.com/j%2F1%20%26?s=s%201"},
-		{"https://example.com/go?to={{.URL}}", "https://example.net/?a=1", "https://example.com/go?to=https%3A%2F%2Fexample.net%2F%3Fa%3D1"},
+		{
+			"https://example.com/go?to={{.URL}}", "https://example.net/?a=1",
+			"https://example.com/go?to=https%3A%2F%2Fexample.net%2F%3Fa%3D1",
+		},
 		{"https://example.com/go?to={{.URL}}", "javascript:f()", ""},
 		{"{{.URL}}?s={{.ScoutID}}", "https://example.net/1", "https://example.net/1?s=s%201"},
 		{"{{.URL}}?s={{.ScoutID}}", "https://example.net/?a=1#top", "https://example.net/?a=1&s=s%201#top"},
@@ -186,7 +194,9 @@ func TestReasonsAreTrue(t *testing.T) {
 	}{
 		"nothing known": {want: reason{Kind: eligible}},
 		"nothing shared": {
-			scout.Candidate{Title: "CTO", Skills: []string{"C"}, MinSalary: pay(9), Years: years(2), Locations: []string{"京都"}},
+			scout.Candidate{
+				Title: "CTO", Skills: []string{"C"}, MinSalary: pay(9), Years: years(2), Locations: []string{"京都"},
+			},
 			scout.Job{
 				Title: "Director", Skills: []string{"C++"}, SalaryMin: pay(8), Locations: []string{"東京都"},
 				Scout: scout.Conditions{MinYears: years(3)},
@@ -198,8 +208,14 @@ func TestReasonsAreTrue(t *testing.T) {
 			scout.Job{Skills: []string{"GO"}, Scout: scout.Conditions{Skills: []string{"Go"}}},
 			reason{Kind: sharedSkills, Labels: []string{"Go"}},
 		},
-		"title":        {scout.Candidate{Title: "cto"}, scout.Job{Title: "Director / CTO候補"}, reason{Kind: similarTitle, Labels: []string{"cto"}}},
-		"pay in range": {scout.Candidate{MinSalary: pay(9)}, scout.Job{SalaryMin: pay(8), SalaryMax: pay(9)}, reason{Kind: payReaches, Pay: 9}},
+		"title": {
+			scout.Candidate{Title: "cto"}, scout.Job{Title: "Director / CTO候補"},
+			reason{Kind: similarTitle, Labels: []string{"cto"}},
+		},
+		"pay in range": {
+			scout.Candidate{MinSalary: pay(9)}, scout.Job{SalaryMin: pay(8), SalaryMax: pay(9)},
+			reason{Kind: payReaches, Pay: 9},
+		},
 		"years": {
 			scout.Candidate{Years: years(3)}, scout.Job{Scout: scout.Conditions{MinYears: years(3)}},
 			reason{Kind: enoughYears, Years: 3},
@@ -220,7 +236,8 @@ func TestOverrides(t *testing.T) {
 	overrides := files("ja.tmpl", "\ufeff{{define \"heading\"}}本日の求人{{end}}\r\n")
 	overrides["mail.txt"] = &fstest.MapFile{Data: []byte("{{.Name}}\r\n{{.Sender}} {{.OptOutURL}}")}
 	got := must(newRenderer(t, Options{Templates: overrides}).Preview(sampleMail(scout.Japanese)))
-	if !strings.Contains(got.HTML, "本日の求人") || !strings.Contains(got.HTML, "おすすめの理由") || !strings.HasPrefix(got.Text, "見本 太郎\n") {
+	hasBothTexts := strings.Contains(got.HTML, "本日の求人") && strings.Contains(got.HTML, "おすすめの理由")
+	if !hasBothTexts || !strings.HasPrefix(got.Text, "見本 太郎\n") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -231,14 +248,20 @@ func TestBadOptionsAreRefusedByCause(t *testing.T) {
 		"sender's postal address":                       func(o *Options) { o.Sender.PostalAddress = "　" },
 		"no @":                                          func(o *Options) { o.Sender.Email = "scout" },
 		"DKIM: the selector":                            func(o *Options) { o.DKIM.Domain = "example.com" },
-		"PEM":                                           func(o *Options) { o.DKIM = DKIM{Domain: "example.com", Selector: "s"} },
-		"must start with http":                          func(o *Options) { o.JobLink = "/jobs/{{.JobID}}" },
-		"field Id":                                      func(o *Options) { o.JobLink = "https://example.com/{{.Id}}" },
-		"email.html is not one of":                      func(o *Options) { o.Templates = files("email.html", "") },
-		"holds none":                                    func(o *Options) { o.Templates = fstest.MapFS{} },
-		"not UTF-8":                                     func(o *Options) { o.Templates = files("ja.tmpl", "\x8b\x81") },
-		"mail.html must show {{.Sender.Name}}":          func(o *Options) { o.Templates = files("mail.html", "<p>") },
-		"field Age":                                     func(o *Options) { o.Templates = files("en.tmpl", `{{define "intro"}}{{.Age}}{{end}}`) },
+		"PEM": func(o *Options) {
+			o.DKIM = DKIM{Domain: "example.com", Selector: "s"}
+		},
+		"must start with http":     func(o *Options) { o.JobLink = "/jobs/{{.JobID}}" },
+		"field Id":                 func(o *Options) { o.JobLink = "https://example.com/{{.Id}}" },
+		"email.html is not one of": func(o *Options) { o.Templates = files("email.html", "") },
+		"holds none":               func(o *Options) { o.Templates = fstest.MapFS{} },
+		"not UTF-8": func(o *Options) {
+			o.Templates = files("ja.tmpl", "\x8b\x81")
+		},
+		"mail.html must show {{.Sender.Name}}": func(o *Options) { o.Templates = files("mail.html", "<p>") },
+		"field Age": func(o *Options) {
+			o.Templates = files("en.tmpl", `{{define "intro"}}{{.Age}}{{end}}`)
+		},
 	} {
 		opts := Options{Sender: sampleSender}
 		spoil(&opts)

@@ -41,7 +41,8 @@ func verify(raw string, key crypto.PublicKey) bool {
 	}
 	signature := fields["dkim-signature"][0]
 	tags := map[string]string{}
-	for tag := range strings.SplitSeq(strings.ReplaceAll(strings.TrimPrefix(signature, "dkim-signature:"), " ", ""), ";") {
+	tagList := strings.ReplaceAll(strings.TrimPrefix(signature, "dkim-signature:"), " ", "")
+	for tag := range strings.SplitSeq(tagList, ";") {
 		name, value, _ := strings.Cut(tag, "=")
 		tags[name] = value
 	}

@@ -20,7 +20,8 @@ import (
 const matchSlots = `worker_slots{queue="scoutmail-match"}`
 
 func toxiproxyTo(t testing.TB, addr string) *toxiproxy.Proxy {
-	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), addr, "127.0.0.1:0", addr)
+	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	proxy := toxiproxy.NewProxy(server, addr, "127.0.0.1:0", addr)
 	must(t, proxy.Start())
 	t.Cleanup(proxy.Stop)
 	return proxy
@@ -38,7 +39,10 @@ func TestAWorkerWaitsForAnAbsentServiceAndBacksOffFromASlowOne(t *testing.T) {
 	temporal := toxiproxyTo(t, s.temporalAddress)
 	temporal.Stop()
 	proxies["MySQL"].Stop()
-	flags := []string{"--mysql-dsn", dsn.FormatDSN(), "--solr-urls", solr.String(), "--temporal-address", temporal.Listen, "--match-slots", "2"}
+	flags := []string{
+		"--mysql-dsn", dsn.FormatDSN(), "--solr-urls", solr.String(), "--temporal-address", temporal.Listen,
+		"--match-slots", "2",
+	}
 	worker, stopped := s.worker(append(flags, "--worker-addr", "127.0.0.1:0")...), s.worker(flags...)
 	stopped.awaitLog("reaching MySQL")
 	stopped.signal(syscall.SIGTERM)
@@ -52,11 +56,12 @@ func TestAWorkerWaitsForAnAbsentServiceAndBacksOffFromASlowOne(t *testing.T) {
 
 	for service, proxy := range proxies {
 		throttled := `worker_throttled{service="` + service + `"}`
-		_, err := proxy.Toxics.AddToxicJson(strings.NewReader(`{"name": "slow", "type": "latency", "attributes": {"latency": 400}}`))
+		const latency = `{"name": "slow", "type": "latency", "attributes": {"latency": 400}}`
+		_, err := proxy.Toxics.AddToxicJson(strings.NewReader(latency))
 		must(t, err)
 		awaitMetric(t, pages, throttled, 1)
 		awaitMetric(t, pages, matchSlots, 1)
-		eventually(t, "the reason is logged", func() bool { return strings.Contains(worker.stderr.String(), service+" answers in ") })
+		worker.awaitStderr(t, "the reason is logged", service+" answers in ")
 		must(t, proxy.Toxics.RemoveToxic(t.Context(), "slow"))
 		awaitMetric(t, pages, throttled, 0)
 		awaitMetric(t, pages, matchSlots, 2)
@@ -91,7 +96,8 @@ func TestASaturatedMatchHoldsUpNothingElse(t *testing.T) {
 	match := s.start("match", "--chunk-jobs", "1")
 	eventually(t, "every match slot is stuck", func() bool {
 		var blocked int
-		must(t, db.Get(&blocked, `SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'INSERT INTO partial%'`))
+		must(t, db.Get(&blocked, `SELECT COUNT(*) FROM information_schema.processlist
+			WHERE db = DATABASE() AND info LIKE 'INSERT INTO partial%'`))
 		return blocked == 3
 	})
 	awaitBacklog(t, console, workflows.MatchQueue, "activity")

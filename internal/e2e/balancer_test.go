@@ -22,7 +22,9 @@ func TestServersNeedNoStickyRouting(t *testing.T) {
 	_, second, _ := s.serve()
 	servers := []http.Handler{proxyTo(t, first), proxyTo(t, second)}
 	var turn atomic.Int64
-	balancer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servers[turn.Add(1)%2].ServeHTTP(w, r) }))
+	balancer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		servers[turn.Add(1)%2].ServeHTTP(w, r)
+	}))
 	defer balancer.Close()
 	link := optOutLink(t, relay.Messages()[0], balancer.URL)
 

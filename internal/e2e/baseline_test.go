@@ -79,9 +79,13 @@ func post(ctx context.Context, address, contentType string, body []byte) ([]byte
 func (s *site) newBaseline(market *synthetic.Market, sizes []runs.AudienceSize) *baseline {
 	slices.SortStableFunc(sizes, func(x, y runs.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) })
 	ctx, name := s.t.Context(), s.collection+"_baseline"
-	b := &baseline{url: s.solrURL + "/" + name, db: s.sql(), market: market, sizes: sizes, today: scout.DateOf(market.Today, market.Today.Location())}
+	b := &baseline{
+		url: s.solrURL + "/" + name, db: s.sql(), market: market, sizes: sizes,
+		today: scout.DateOf(market.Today, market.Today.Location()),
+	}
 	b.db.SetMaxIdleConns(baselineThreads)
-	b.db.MustExecContext(ctx, `CREATE TABLE baseline_pairs (job INT, candidate INT, score FLOAT NOT NULL, PRIMARY KEY (job, candidate))`)
+	b.db.MustExecContext(ctx, `CREATE TABLE baseline_pairs
+		(job INT, candidate INT, score FLOAT NOT NULL, PRIMARY KEY (job, candidate))`)
 	_, err := post(ctx, s.solrURL+"/admin/collections?action=CREATE&numShards=1&name="+name, "application/json", nil)
 	must(s.t, err)
 	var group errgroup.Group
@@ -104,9 +108,11 @@ func (b *baseline) index(ctx context.Context, first, end int) error {
 			c.Locations = []string{"anywhere"}
 		}
 		documents = append(documents, baselineDocument{
-			ID: c.ID, Num: i, Text: strings.Join(c.SearchText(), "\n"), Consented: !c.ConsentedAt.IsZero(), Avoids: c.Avoids(),
+			ID: c.ID, Num: i, Text: strings.Join(c.SearchText(), "\n"),
+			Consented: !c.ConsentedAt.IsZero(), Avoids: c.Avoids(),
 			Locations: c.Locations, Occupations: c.Occupations, Industries: c.Industries, Skills: c.Skills,
-			Years: c.Years.Or(-1), MinSalary: c.MinSalary.V, ActiveDay: int(scout.DateOf(c.LastActiveAt, b.market.Today.Location())),
+			Years: c.Years.Or(-1), MinSalary: c.MinSalary.V,
+			ActiveDay: int(scout.DateOf(c.LastActiveAt, b.market.Today.Location())),
 		})
 	}
 	body, err := json.Marshal(documents)
@@ -165,7 +171,10 @@ func (b *baseline) match(ctx context.Context, index, size int) (int, error) {
 	if err != nil || job.Closed {
 		return 0, err
 	}
-	query := url.Values{"q": {luceneQuery(keywords)}, "fq": b.filters(&job), "fl": {"num_i,score"}, "rows": {strconv.Itoa(2*size + 100)}, "indent": {"false"}}
+	query := url.Values{
+		"q": {luceneQuery(keywords)}, "fq": b.filters(&job), "fl": {"num_i,score"},
+		"rows": {strconv.Itoa(2*size + 100)}, "indent": {"false"},
+	}
 	body, err := post(ctx, b.url+"/select", "application/x-www-form-urlencoded", []byte(query.Encode()))
 	if err != nil {
 		return 0, err
@@ -203,7 +212,8 @@ func (b *baseline) time(t testing.TB, n int) time.Duration {
 	}
 	took, pairs := b.pass(t, (b.step()/2+n)%b.step(), b.step())
 	whole := time.Duration(float64(took) * float64(total) / float64(pairs))
-	t.Logf("baseline: %d pairs of every %dth job in %v, %.0f a second: %.0f s in all", pairs, b.step(), took, float64(pairs)/took.Seconds(), whole.Seconds())
+	t.Logf("baseline: %d pairs of every %dth job in %v, %.0f a second: %.0f s in all",
+		pairs, b.step(), took, float64(pairs)/took.Seconds(), whole.Seconds())
 	return whole
 }
 

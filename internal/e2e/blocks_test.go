@@ -41,12 +41,13 @@ func TestABlockCoversTheCompanyThatItMeans(t *testing.T) {
 		"exact,d@mail.example,2020-01-01,,7\n"+
 		"excluded,e@mail.example,2020-01-01,,\n")
 	s.importText("exclusions", "candidate_id,company_id\nexcluded,見本商事 株式会社\n")
-	s.importText("jobs", "id,company_id,company_name,title\nparent,0042,株式会社見本商事,Clerk\nchild,007,,Clerk\nother,7,,Clerk\n")
+	s.importText("jobs", "id,company_id,company_name,title\n"+
+		"parent,0042,株式会社見本商事,Clerk\nchild,007,,Clerk\nother,7,,Clerk\n")
 	s.importText("companies", "company_id,parent_id\n007,0042\n")
 	s.worker()
 	s.ok("match")
-	require.Equal(t, []string{"exact child", "exact parent", "excluded other", "name other", "works other", "zeros other"},
-		s.shownPairs())
+	want := []string{"exact child", "exact parent", "excluded other", "name other", "works other", "zeros other"}
+	require.Equal(t, want, s.shownPairs())
 	require.Len(t, s.export("matches"), 6)
 	require.Equal(t, [][]string{{"zeros", "nobody"}}, s.export("unmatched-blocks"))
 }

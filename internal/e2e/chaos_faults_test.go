@@ -165,7 +165,8 @@ func slow(service localstack.Service) injector {
 		l := r.links[service]
 		l.busy.Lock()
 		defer l.busy.Unlock()
-		toxic, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(`{"type": "latency", "attributes": {"latency": 400, "jitter": 300}}`))
+		const latency = `{"type": "latency", "attributes": {"latency": 400, "jitter": 300}}`
+		toxic, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(latency))
 		if r.note(err); err != nil {
 			return time.Time{}
 		}
@@ -225,16 +226,19 @@ func deadlock(ctx context.Context, r *round, at moment) time.Time {
 			return false
 		}
 		defer func() { _ = tx.Rollback() }()
-		if _, err := tx.ExecContext(ctx, `INSERT INTO ballast WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 999)
-			SELECT n FROM s`); err != nil || tx.QueryRowContext(ctx, count).Scan(&before) != nil {
+		const fill = `INSERT INTO ballast
+			WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 999) SELECT n FROM s`
+		if _, err := tx.ExecContext(ctx, fill); err != nil || tx.QueryRowContext(ctx, count).Scan(&before) != nil {
 			return false
 		}
 		lock := func(table string) bool {
-			return tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM `+table+` FORCE INDEX (PRIMARY) FOR UPDATE`).Scan(&rows) == nil
+			query := `SELECT COUNT(*) FROM ` + table + ` FORCE INDEX (PRIMARY) FOR UPDATE`
+			return tx.QueryRowContext(ctx, query).Scan(&rows) == nil
 		}
 		locked := false
 		r.statements.add(statement, nil, func(*member, string) (pass, cut bool) {
-			locked = tx.QueryRowContext(ctx, `SELECT id FROM `+wanted+` WHERE id = 1 FOR UPDATE NOWAIT`).Scan(&rows) == nil
+			query := `SELECT id FROM ` + wanted + ` WHERE id = 1 FOR UPDATE NOWAIT`
+			locked = tx.QueryRowContext(ctx, query).Scan(&rows) == nil
 			return true, false
 		})(ctx)
 		return locked && lock(held) && tx.QueryRowContext(ctx, count).Scan(&after) == nil && after > before
@@ -282,7 +286,8 @@ func truncated(reply http.ResponseWriter, answer []byte) { _, _ = reply.Write(an
 func emptyIndex(ctx context.Context, r *round, _ moment) (landed time.Time) {
 	for landed.IsZero() && ctx.Err() == nil {
 		r.requests.add(solrSearch, nil, func(reply http.ResponseWriter, request *http.Request) {
-			deleted, err := http.Post(r.solrURL+"/"+r.collection+"/update?commit=true", "application/json", strings.NewReader(`{"delete":{"query":"*:*"}}`))
+			update := r.solrURL + "/" + r.collection + "/update?commit=true"
+			deleted, err := http.Post(update, "application/json", strings.NewReader(`{"delete":{"query":"*:*"}}`))
 			if err == nil && deleted.Body.Close() == nil && deleted.StatusCode == http.StatusOK {
 				landed = time.Now()
 			}

@@ -88,7 +88,9 @@ var (
 // shortList is one round whose waits overlap. Solr restarts only once, because that is slow.
 func shortList() []volley {
 	return []volley{
-		{phase: matching, faults: []fault{solrErring, solrPartial, solrTruncated, solrEmptied, streamCut, solrSlow, commitLost, deadlocked}},
+		{phase: matching, faults: []fault{
+			solrErring, solrPartial, solrTruncated, solrEmptied, streamCut, solrSlow, commitLost, deadlocked,
+		}},
 		{phase: matching, faults: []fault{workerKilled, workerFrozen, workerFrozenIdly, temporalSlow, solrCut}},
 		{phase: matching, faults: []fault{allKilled}},
 		{phase: matching, faults: []fault{workersReplaced}},

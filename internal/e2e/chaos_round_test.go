@@ -63,12 +63,13 @@ type orphan struct {
 
 func (l *lab) newRound(t *testing.T, total *record) *round {
 	r := &round{lab: l, total: total, scoredAt: map[int]time.Time{}, orphans: map[int]orphan{}}
-	r.relay = relaytest.Start(t, relaytest.Options{CountOnly: true, Script: func(step relaytest.Step, _ string) relaytest.Action {
+	script := func(step relaytest.Step, _ string) relaytest.Action {
 		if step == relaytest.EndOfData && r.slowMail.Load() {
 			return relaytest.Action{Delay: 500 * time.Millisecond}
 		}
 		return relaytest.Action{}
-	}})
+	}
+	r.relay = relaytest.Start(t, relaytest.Options{CountOnly: true, Script: script})
 	r.site = l.site(t, senderEnv(r.relay.URL())...)
 	r.wiring = newWiring(r.site)
 	return r
@@ -85,7 +86,8 @@ func (r *round) tend() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, step := range steps {
-		if !slices.ContainsFunc(r.finished, func(seen scout.Step) bool { return seen.Stage == step.Stage && seen.N == step.N }) {
+		same := func(seen scout.Step) bool { return seen.Stage == step.Stage && seen.N == step.N }
+		if !slices.ContainsFunc(r.finished, same) {
 			if r.finished = append(r.finished, step); step.Stage == scout.StageScore {
 				r.scoredAt[step.N] = time.Now()
 			}
@@ -148,7 +150,8 @@ func (r *round) isOver(p phase) bool {
 func (r *round) play(volleys []volley) (missed []volley) {
 	r.slowChunks.Store(true)
 	r.slowMail.Store(true)
-	r.command = r.start(append(r.flags(loseEachReplyOnce()), "run", "--slot", "morning", "--chunk-jobs", "1", "--chunk-window", "12")...)
+	run := []string{"run", "--slot", "morning", "--chunk-jobs", "1", "--chunk-window", "12"}
+	r.command = r.start(append(r.flags(loseEachReplyOnce()), run...)...)
 	r.until("the run has begun", func() bool { _, err := r.store.Runs.Run(r.t.Context(), 1); return err == nil })
 
 	slices.SortStableFunc(volleys, func(a, b volley) int { return int(a.phase - b.phase) })
@@ -257,7 +260,8 @@ func (s *site) awaitNoWorkflow() {
 	temporal := s.temporal()
 	eventually(s.t, "every workflow has ended", func() bool {
 		time.Sleep(200 * time.Millisecond)
-		open, err := temporal.CountWorkflow(s.t.Context(), &workflowservice.CountWorkflowExecutionsRequest{Query: `ExecutionStatus = "Running"`})
+		running := &workflowservice.CountWorkflowExecutionsRequest{Query: `ExecutionStatus = "Running"`}
+		open, err := temporal.CountWorkflow(s.t.Context(), running)
 		return err == nil && open.GetCount() == 0
 	})
 }

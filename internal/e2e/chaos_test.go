@@ -83,7 +83,10 @@ func (l *lab) site(t *testing.T, env ...string) *site {
 	must(t, err)
 	l.sites++
 	dsn.DBName = fmt.Sprint("site", l.sites)
-	s := &site{t: t, dsn: l.MySQLDSN, solrURL: l.SolrURL, collection: "candidates", temporalAddress: l.TemporalAddress, namespace: "default"}
+	s := &site{
+		t: t, dsn: l.MySQLDSN, solrURL: l.SolrURL, collection: "candidates",
+		temporalAddress: l.TemporalAddress, namespace: "default",
+	}
 	_, err = s.sql().Exec("CREATE DATABASE " + dsn.DBName)
 	must(t, err)
 	s.dsn = dsn.FormatDSN()
@@ -97,8 +100,10 @@ func (l *lab) takeReference(t *testing.T) {
 	s.worker()
 	s.ok("run", "--slot", "morning")
 	s.awaitNoWorkflow()
-	l.shortlists, l.audiences, l.deliveries = s.ok("export", "shortlists"), s.ok("export", "audiences"), s.export("deliveries")
-	if pairs := strings.Count(l.shortlists, "\n"); pairs < len(l.market.Candidates) || relay.Total() < len(l.market.Candidates)/2 {
+	l.shortlists, l.audiences = s.ok("export", "shortlists"), s.ok("export", "audiences")
+	l.deliveries = s.export("deliveries")
+	pairs := strings.Count(l.shortlists, "\n")
+	if pairs < len(l.market.Candidates) || relay.Total() < len(l.market.Candidates)/2 {
 		t.Fatalf("%d pairs and %d mails prove little", pairs, relay.Total())
 	}
 }
@@ -121,7 +126,8 @@ func (l *lab) wantSameMail(s *site, relay *relaytest.Server) (lost int) {
 	}
 	states := map[string]string{}
 	for i, row := range rows {
-		if want := l.deliveries[i]; !slices.Equal(row[:4], want[:4]) || row[4] != want[4] && row[4] != "unknown" && row[4] != "expired" {
+		want := l.deliveries[i]
+		if !slices.Equal(row[:4], want[:4]) || row[4] != want[4] && row[4] != "unknown" && row[4] != "expired" {
 			s.t.Fatalf("a delivery is %v, want %v", row, want)
 		}
 		states[row[2]] = row[4]
@@ -187,7 +193,8 @@ func (l *lab) landFaults(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(total.landed)) {
 		t.Logf("%4d %s", total.landed[kind], kind)
 	}
-	t.Logf("%d faults in %d rounds: the same shortlists; %d mails, none twice, %d unknown or expired", landed, rounds, total.mails, total.lost)
+	t.Logf("%d faults in %d rounds: the same shortlists; %d mails, none twice, %d unknown or expired",
+		landed, rounds, total.mails, total.lost)
 	t.Logf("a killed worker's chunk was under way again after %s", spread(total.resumes))
 	t.Logf("a worker drained in %s", spread(total.drains))
 }
@@ -197,5 +204,6 @@ func spread(times []time.Duration) string {
 		return "(not measured)"
 	}
 	slices.Sort(times)
-	return fmt.Sprintf("%.1f s at the median and %.1f s at worst, of %d", times[len(times)/2].Seconds(), times[len(times)-1].Seconds(), len(times))
+	median, worst := times[len(times)/2].Seconds(), times[len(times)-1].Seconds()
+	return fmt.Sprintf("%.1f s at the median and %.1f s at worst, of %d", median, worst, len(times))
 }

@@ -47,13 +47,16 @@ func newWiring(s *site) *wiring {
 	solr, err := url.Parse(s.solrURL)
 	must(s.t, err)
 	w := &wiring{links: map[localstack.Service]*link{}, chunkPace: rate.NewLimiter(1.5, 1)}
-	for service, addr := range map[localstack.Service]string{localstack.MySQL: dsn.Addr, localstack.Solr: solr.Host, localstack.Temporal: s.temporalAddress} {
+	for service, addr := range map[localstack.Service]string{
+		localstack.MySQL: dsn.Addr, localstack.Solr: solr.Host, localstack.Temporal: s.temporalAddress,
+	} {
 		proxy := toxiproxyTo(s.t, addr)
 		w.links[service] = &link{proxy: proxy, addr: proxy.Listen}
 	}
 	w.solrProxy = proxyTo(s.t, "http://"+w.links[localstack.Solr].addr)
 	front := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		if !w.requests.spring(request.URL.Path+" "+request.Method, nil, func(handle http.HandlerFunc) { handle(reply, request) }) {
+		run := func(handle http.HandlerFunc) { handle(reply, request) }
+		if !w.requests.spring(request.URL.Path+" "+request.Method, nil, run) {
 			w.solrProxy.ServeHTTP(reply, request)
 		}
 	}))
@@ -67,8 +70,11 @@ func (r *round) flags(see func(statement string) (pass, cut bool)) []string {
 	dsn, err := mysql.ParseDSN(r.dsn)
 	must(r.t, err)
 	dsn.Addr = r.links[localstack.MySQL].addr
+	tapped := testbed.Tap(r.t, dsn.FormatDSN(), func(statement []byte) (pass, cut bool) {
+		return see(string(statement))
+	})
 	return []string{
-		"--mysql-dsn", testbed.Tap(r.t, dsn.FormatDSN(), func(statement []byte) (pass, cut bool) { return see(string(statement)) }),
+		"--mysql-dsn", tapped,
 		"--solr-urls", r.solrFront, "--temporal-address", r.links[localstack.Temporal].addr,
 		"--match-slots", "3", "--smtp-connections", fmt.Sprint(chaosConnections),
 	}

@@ -13,7 +13,8 @@ import (
 
 // loseASolrNode matches on two shards that each have a replica on both nodes, and kills one node midway.
 func (l *lab) loseASolrNode(t *testing.T) {
-	must(t, l.stack.Up(t.Context(), localstack.Options{Services: []localstack.Service{localstack.SecondSolr}, Attached: true}))
+	secondSolr := localstack.Options{Services: []localstack.Service{localstack.SecondSolr}, Attached: true}
+	must(t, l.stack.Up(t.Context(), secondSolr))
 	var (
 		searches [2]atomic.Int64
 		urls     []string
@@ -44,7 +45,8 @@ func (l *lab) loseASolrNode(t *testing.T) {
 	s.worker()
 	s.ok("match", "--chunk-jobs", "2")
 	l.wantSameResults(s)
-	t.Logf("the first node had %d searches, %d of them before the kill; the second had %d", searches[0].Load(), before.Load(), searches[1].Load())
+	t.Logf("the first node had %d searches, %d of them before the kill; the second had %d",
+		searches[0].Load(), before.Load(), searches[1].Load())
 	if l.stack.Running(localstack.SecondSolr) || before.Load() == 0 || searches[0].Load() == before.Load() {
 		t.Error("the nodes did not share the searches until one died midway")
 	}

@@ -29,7 +29,8 @@ func TestDoctorNamesEachFaultAndNoSecret(t *testing.T) {
 				got = append(got, f.Check+" "+f.Status)
 			}
 		}
-		if said := fmt.Sprint(&p.stdout, &p.stderr); strings.Join(got, ", ") != want || strings.Contains(said, dsn.Passwd) {
+		said := fmt.Sprint(&p.stdout, &p.stderr)
+		if strings.Join(got, ", ") != want || strings.Contains(said, dsn.Passwd) {
 			t.Errorf("want %q, and no password:\n%s", want, said)
 		}
 	}
@@ -39,7 +40,8 @@ func TestDoctorNamesEachFaultAndNoSecret(t *testing.T) {
 	s.ok("schedule", "apply")
 	finds(0, "")
 	finds(1, "settings failed", "--shortlist-size", "0")
-	finds(1, "mysql failed, solr failed, temporal failed, workers warning, schedules warning, relay failed, sender failed",
-		"--mysql-dsn", s.dsn+"_none", "--solr-collection", "none", "--temporal-namespace", "none", "--sender-contact", " ",
-		"--smtp-url", strings.Replace(server.URL(), "smtp://", "smtps://user:"+dsn.Passwd+"@", 1))
+	finds(1,
+		"mysql failed, solr failed, temporal failed, workers warning, schedules warning, relay failed, sender failed",
+		"--mysql-dsn", s.dsn+"_none", "--solr-collection", "none", "--temporal-namespace", "none",
+		"--sender-contact", " ", "--smtp-url", strings.Replace(server.URL(), "smtp://", "smtps://user:"+dsn.Passwd+"@", 1))
 }

@@ -28,12 +28,14 @@ func TestImportsExitStatuses(t *testing.T) {
 		t.Fatal(string(said), err)
 	}
 	s.fails(1, "absent.csv", "import", "jobs", "absent.csv")
-	s.fails(1, "blocked_compan", "import", "candidates", s.write("typo.csv", "id,email,blocked_company\nc1,c1@mail.example,co\n"))
+	typo := s.write("typo.csv", "id,email,blocked_company\nc1,c1@mail.example,co\n")
+	s.fails(1, "blocked_compan", "import", "candidates", typo)
 	s.fails(2, "kinds", "import", "people", "typo.csv")
 	s.fails(2, "a file", "import", "jobs")
 	s.fails(3, "mixed.csv:3: email", "import", "candidates", "--rejects", "fix.csv",
 		s.write("mixed.csv", "id,email,name\nc1,c1@mail.example,Sample\nc2,@nobody,=1+1\n"))
-	if said := s.ok("import", "candidates", s.write("good.csv", "id,email\nc1,c1@mail.example\n")); !strings.Contains(said, "1 unchanged") {
+	good := s.write("good.csv", "id,email\nc1,c1@mail.example\n")
+	if said := s.ok("import", "candidates", good); !strings.Contains(said, "1 unchanged") {
 		t.Fatal(said)
 	}
 	rejects, err := os.ReadFile(filepath.Join(s.dir, "fix.csv"))
@@ -48,16 +50,20 @@ func TestSourcesArePulledAndAStaleOneHoldsTheSlot(t *testing.T) {
 	t.Parallel()
 	dsn, server := testbed.MySQL(t), relaytest.Start(t, relaytest.Options{})
 	platform := openSQL(t, dsn)
-	platform.MustExec(`CREATE TABLE zq_posts AS SELECT CONCAT('j', n) AS id, CONCAT('co', n) AS company_id, 'Engineer' AS title
+	platform.MustExec(`CREATE TABLE zq_posts AS
+		SELECT CONCAT('j', n) AS id, CONCAT('co', n) AS company_id, 'Engineer' AS title
 		FROM JSON_TABLE('[1,2,3,4,5,6]', '$[*]' COLUMNS (n INT PATH '$')) t`)
-	platform.MustExec(`CREATE TABLE zq_members AS SELECT id, CONCAT(id, '@mail.example') AS email, '2020-01-01' AS consented_at FROM zq_posts LIMIT 3`)
+	platform.MustExec(`CREATE TABLE zq_members AS
+		SELECT id, CONCAT(id, '@mail.example') AS email, '2020-01-01' AS consented_at FROM zq_posts LIMIT 3`)
 	platform.MustExec(`CREATE TABLE zq_stops (email TEXT, at DATETIME)`)
-	s := newSite(t, append(senderEnv(server.URL()), "SCOUTMAIL_JOBS_PER_MAIL=1", "SCOUTMAIL_SLOTS=a=08:00,b=09:00,c=10:00", "SCOUTMAIL_SOURCE_DSN="+dsn,
+	s := newSite(t, append(senderEnv(server.URL()), "SCOUTMAIL_JOBS_PER_MAIL=1",
+		"SCOUTMAIL_SLOTS=a=08:00,b=09:00,c=10:00", "SCOUTMAIL_SOURCE_DSN="+dsn,
 		"SCOUTMAIL_SOURCE_JOBS=SELECT * FROM zq_posts", "SCOUTMAIL_SOURCE_REPLACE=jobs",
 		"SCOUTMAIL_SOURCE_CANDIDATES=SELECT * FROM zq_members", "SCOUTMAIL_SOURCE_OPTOUTS=SELECT * FROM zq_stops")...)
 	s.worker()
-	daily, err := s.temporal().ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue},
-		workflows.DailyMatch, workflows.DailyMatchInput{Zone: "Asia/Tokyo"})
+	options := client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue}
+	input := workflows.DailyMatchInput{Zone: "Asia/Tokyo"}
+	daily, err := s.temporal().ExecuteWorkflow(t.Context(), options, workflows.DailyMatch, input)
 	must(t, err)
 	must(t, daily.Get(t.Context(), nil))
 	if pairs := len(s.export("matches")); pairs != 18 {
@@ -69,7 +75,8 @@ func TestSourcesArePulledAndAStaleOneHoldsTheSlot(t *testing.T) {
 
 	platform.MustExec(`DELETE FROM zq_posts WHERE id = 'j6'`)
 	platform.MustExec(`DROP TABLE zq_stops`)
-	if pull := s.start("pull").exits(1); !strings.Contains(pull.stdout.String(), "1 retired") || !strings.Contains(pull.stderr.String(), "zq_stops") {
+	pull := s.start("pull").exits(1)
+	if !strings.Contains(pull.stdout.String(), "1 retired") || !strings.Contains(pull.stderr.String(), "zq_stops") {
 		t.Fatal(&pull.stdout, &pull.stderr)
 	}
 	s.ok("mail", "--slot", "b")

@@ -15,7 +15,9 @@ import (
 )
 
 // elsewhere are connection settings that the local stack's commands must ignore.
-var elsewhere = []string{"SCOUTMAIL_MYSQL_DSN=nobody@unix(/nonexistent)/none", "SCOUTMAIL_SMTP_URL=not a URL", "TEMPORAL_API_KEY=key"}
+var elsewhere = []string{
+	"SCOUTMAIL_MYSQL_DSN=nobody@unix(/nonexistent)/none", "SCOUTMAIL_SMTP_URL=not a URL", "TEMPORAL_API_KEY=key",
+}
 
 func answers(address string) bool {
 	conn, err := net.Dial("tcp", address)
@@ -57,7 +59,8 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	openLink(t, misdirected.ok("up")).sees("/", "No match has run yet")
 	endpoints, err := stack.Endpoints()
 	must(t, err)
-	if exports := misdirected.ok("env"); !strings.Contains(exports, "export SCOUTMAIL_MYSQL_DSN='"+endpoints.MySQLDSN+"'\n") {
+	exports := misdirected.ok("env")
+	if !strings.Contains(exports, "export SCOUTMAIL_MYSQL_DSN='"+endpoints.MySQLDSN+"'\n") {
 		t.Errorf("env prints\n%s", exports)
 	}
 
@@ -67,7 +70,8 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	s.ok("import", "candidates", examples+"/candidates.jsonl")
 	must(t, stack.Kill("worker"))
 	must(t, stack.Kill(localstack.MySQL))
-	if said := s.start("up").exits(0).stderr.String(); !strings.Contains(said, "MySQL") || strings.Contains(said, "Solr") {
+	said := s.start("up").exits(0).stderr.String()
+	if !strings.Contains(said, "MySQL") || strings.Contains(said, "Solr") {
 		t.Errorf("up should restart only what is down, and says\n%s", said)
 	}
 	s.ok("run", "--slot", "morning")
@@ -82,7 +86,9 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	}
 
 	misdirected.ok("down")
-	for _, name := range []localstack.Service{"worker", "serve", localstack.MySQL, localstack.Solr, localstack.Temporal, localstack.Mailpit} {
+	for _, name := range []localstack.Service{
+		"worker", "serve", localstack.MySQL, localstack.Solr, localstack.Temporal, localstack.Mailpit,
+	} {
 		if stack.Running(name) {
 			t.Errorf("%s is still running", name)
 		}

@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"flag"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -24,9 +23,11 @@ import (
 	"scoutmail/internal/store/ledger"
 )
 
-var bareMails = flag.Int("bare-mails", 20_000, "mails that the bare loop is timed on, before the slot and again after it")
+var bareMails = flag.Int("bare-mails", 20_000,
+	"mails that the bare loop is timed on, before the slot and again after it")
 
-// timeSlot times a whole signed slot, planning included, beside a loop that only renders, signs and sends the same mails.
+// timeSlot times a whole signed slot, planning included, beside a loop that only renders, signs and sends
+// the same mails.
 func (s *site) timeSlot(b *testing.B, sink *relaytest.Server) {
 	if _, err := s.store.Runs.CurrentRun(b.Context()); err != nil {
 		s.timeMatch("match")
@@ -39,7 +40,7 @@ func (s *site) timeSlot(b *testing.B, sink *relaytest.Server) {
 	s.settle()
 	before := bare()
 	worker := s.worker("--dkim-selector", "bench", "--dkim-key-file", s.write("dkim.pem", string(keyPEM)))
-	eventually(b, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
+	worker.awaitStderr(b, "the worker is ready", "Started Worker")
 	began := time.Now()
 	mail := s.start("mail", "--slot", "morning")
 	eventually(b, "the first mail arrives", func() bool { return sink.Total() > 0 })
@@ -58,7 +59,8 @@ func (s *site) timeSlot(b *testing.B, sink *relaytest.Server) {
 	wantNoSecondCopy(b, sink)
 	cpu := worker.cmd.ProcessState.UserTime() + worker.cmd.ProcessState.SystemTime()
 	rate := float64(mails) / took.Seconds()
-	b.Logf("%d mails in %.1f s, with %.1f s of CPU in the worker; the bare loop made %.0f and %.0f a second", mails, took.Seconds(), cpu.Seconds(), before, after)
+	b.Logf("%d mails in %.1f s, with %.1f s of CPU in the worker; the bare loop made %.0f and %.0f a second",
+		mails, took.Seconds(), cpu.Seconds(), before, after)
 	b.ReportMetric(rate, "mails/s")
 	b.ReportMetric(100*rate/((before+after)/2), "%-of-bare")
 	b.ReportMetric(peak, "worker-MiB")
@@ -99,8 +101,11 @@ func loadMail(s *site, plan *ledger.Plan, planned *scout.PlannedMail) (mail load
 // bareLoop returns what sends mails from memory over 32 connections, and gives the mails a second.
 func (s *site) bareLoop(keyPEM []byte) func() float64 {
 	renderer, err := digest.New(digest.Options{
-		Sender: digest.Sender{Name: "Sample Jobs", Email: "scout@jobs.example", PostalAddress: "1 Sample St", Contact: "help@jobs.example"},
-		DKIM:   digest.DKIM{Domain: "jobs.example", Selector: "bench", Key: keyPEM},
+		Sender: digest.Sender{
+			Name: "Sample Jobs", Email: "scout@jobs.example",
+			PostalAddress: "1 Sample St", Contact: "help@jobs.example",
+		},
+		DKIM: digest.DKIM{Domain: "jobs.example", Selector: "bench", Key: keyPEM},
 	})
 	must(s.t, err)
 	links, err := optout.NewLinks("https://jobs.example", rand.Text()+rand.Text())
@@ -126,7 +131,8 @@ func (s *site) bareLoop(keyPEM []byte) func() float64 {
 					if err != nil {
 						return err
 					}
-					if result := conn.Send(ctx, time.Time{}, "scout@jobs.example", mails[i].candidate.Email, message); result.Outcome != relay.Accepted {
+					result := conn.Send(ctx, time.Time{}, "scout@jobs.example", mails[i].candidate.Email, message)
+					if result.Outcome != relay.Accepted {
 						return fmt.Errorf("the sink answered %+v", result)
 					}
 				}

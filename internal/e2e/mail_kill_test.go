@@ -23,12 +23,13 @@ func TestKillingSendersDoublesNothing(t *testing.T) {
 	const connections = 32
 	// Mail beyond the mark is slowed, so that the slot outlasts the kills on any machine.
 	var seen, mark atomic.Int64
-	s, server := mailSite(t, *killMails, relaytest.Options{CountOnly: true, Script: func(step relaytest.Step, _ string) relaytest.Action {
+	script := func(step relaytest.Step, _ string) relaytest.Action {
 		if step == relaytest.EndOfData && seen.Add(1) > mark.Load()+connections {
 			return relaytest.Action{Delay: 200 * time.Millisecond}
 		}
 		return relaytest.Action{}
-	}})
+	}
+	s, server := mailSite(t, *killMails, relaytest.Options{CountOnly: true, Script: script})
 	random := rand.New(rand.NewPCG(1, 2))
 	mail := s.start("mail", "--slot", "morning")
 	sending := func() *process {
@@ -61,13 +62,16 @@ func TestKillingSendersDoublesNothing(t *testing.T) {
 	unaccounted := *killMails - len(states)
 	for id, state := range states {
 		// The frozen worker may wake to find that its mail had not gone out, and the slot over.
-		if state != "unknown" && (state == "sent") != arrived[id] || state != "unknown" && state != "sent" && state != "expired" {
+		final := state == "sent" || state == "expired"
+		if state != "unknown" && (!final || (state == "sent") != arrived[id]) {
 			unaccounted++
 		}
 	}
 	duplicates, tally := server.Total()-len(counts), s.latestSlot().Tally
-	t.Logf("%d kills and a freeze: %d duplicates, %d unaccounted; the relay has %d; %s", *killCount, duplicates, unaccounted, server.Total(), tally)
-	if duplicates != 0 || unaccounted != 0 || tally.Unknown > connections*(*killCount+1) || tally.Expired > connections {
+	t.Logf("%d kills and a freeze: %d duplicates, %d unaccounted; the relay has %d; %s",
+		*killCount, duplicates, unaccounted, server.Total(), tally)
+	maxUnknown := connections * (*killCount + 1)
+	if duplicates != 0 || unaccounted != 0 || tally.Unknown > maxUnknown || tally.Expired > connections {
 		t.Fail()
 	}
 }

@@ -21,8 +21,10 @@ import (
 // senderEnv is an identity, with a relay that counts as a test's.
 func senderEnv(relayURL string) []string {
 	return []string{
-		"SCOUTMAIL_SMTP_URL=" + relayURL, "SCOUTMAIL_TEST_RELAY=" + relayURL, "SCOUTMAIL_QUIET_HOURS=none", "SCOUTMAIL_RETRY_DELAY=100ms",
-		"SCOUTMAIL_SENDER_NAME=Sample Jobs", "SCOUTMAIL_SENDER_EMAIL=scout@jobs.example", "SCOUTMAIL_SENDER_POSTAL_ADDRESS=1 Sample St",
+		"SCOUTMAIL_SMTP_URL=" + relayURL, "SCOUTMAIL_TEST_RELAY=" + relayURL,
+		"SCOUTMAIL_QUIET_HOURS=none", "SCOUTMAIL_RETRY_DELAY=100ms",
+		"SCOUTMAIL_SENDER_NAME=Sample Jobs", "SCOUTMAIL_SENDER_EMAIL=scout@jobs.example",
+		"SCOUTMAIL_SENDER_POSTAL_ADDRESS=1 Sample St",
 		"SCOUTMAIL_SENDER_CONTACT=help@jobs.example", "SCOUTMAIL_PUBLIC_URL=https://jobs.example",
 		"SCOUTMAIL_SECRET=a-secret-that-is-only-for-these-tests",
 	}
@@ -37,7 +39,8 @@ func mailSite(t testing.TB, candidates int, relay relaytest.Options, env ...stri
 		jobs[i] = scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i), Title: "Engineer"}
 	}
 	for i := range people {
-		people[i] = scout.Candidate{ID: fmt.Sprint("c", i), Email: fmt.Sprintf("c%d@d%d.example", i, i%9), ConsentedAt: time.Unix(1e9, 0)}
+		email := fmt.Sprintf("c%d@d%d.example", i, i%9)
+		people[i] = scout.Candidate{ID: fmt.Sprint("c", i), Email: email, ConsentedAt: time.Unix(1e9, 0)}
 	}
 	s.put(jobs, people)
 	return s, server
@@ -106,7 +109,8 @@ func TestADayOfMail(t *testing.T) {
 	if rows := strings.Count(s.ok(with("mail", "--dry-run")...), "\n"); rows != 1+20*3 {
 		t.Fatalf("the dry run has %d rows", rows)
 	}
-	if preview := s.ok("preview", "c1"); !strings.Contains(preview, "Engineer") || !strings.Contains(preview, "https://jobs.example") {
+	preview := s.ok("preview", "c1")
+	if !strings.Contains(preview, "Engineer") || !strings.Contains(preview, "https://jobs.example") {
 		t.Fatal(preview)
 	}
 	s.fails(1, "has no run", "mail", "--dry-run", "--slot", "morning", "--date", "2099-01-01")
@@ -190,7 +194,7 @@ func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
 	}}, "SCOUTMAIL_SEND_RATE=20")
 	worker := s.worker()
 	mail := s.start("mail", "--slot", "morning")
-	eventually(t, "mail says what it waits for", func() bool { return strings.Contains(mail.stderr.String(), "421 Not now") })
+	mail.awaitStderr(t, "mail says what it waits for", "421 Not now")
 	down.Store(false)
 	progress := func() {
 		sent := server.Total()
@@ -207,8 +211,8 @@ func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
 
 	// A schedule gives only the name.
 	temporal := s.temporal()
-	trigger, err := temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue},
-		workflows.Slot, workflows.SlotInput{Name: "morning"})
+	options := client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue}
+	trigger, err := temporal.ExecuteWorkflow(t.Context(), options, workflows.Slot, workflows.SlotInput{Name: "morning"})
 	must(t, err)
 	worker.signal(syscall.SIGTERM)
 	worker.exits(0)

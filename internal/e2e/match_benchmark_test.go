@@ -122,7 +122,8 @@ func records[R any](first, end, step int, record func(int) R) (all []R) {
 func (s *site) loadSynthetic(jobs int) *synthetic.Market {
 	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: jobs, Candidates: *benchCandidates, Today: now()})
 	for i := 0; i < max(*benchJobs, market.Candidates); i += loadPage {
-		s.put(records(i, min(i+loadPage, *benchJobs), 1, market.Job), records(i, min(i+loadPage, market.Candidates), 1, market.Candidate))
+		jobs := records(i, min(i+loadPage, *benchJobs), 1, market.Job)
+		s.put(jobs, records(i, min(i+loadPage, market.Candidates), 1, market.Candidate))
 	}
 	worker, began := s.worker(), time.Now()
 	s.ok("index")
@@ -133,7 +134,8 @@ func (s *site) loadSynthetic(jobs int) *synthetic.Market {
 }
 
 func (s *site) change(market *synthetic.Market, day int) {
-	s.put(records(day, market.Jobs, changedEvery, market.ChangedJob), records(day, market.Candidates, changedEvery, market.ChangedCandidate))
+	jobs := records(day, market.Jobs, changedEvery, market.ChangedJob)
+	s.put(jobs, records(day, market.Candidates, changedEvery, market.ChangedCandidate))
 }
 
 // loadHistory stores pairs picked at random. Real ones would be eligible, and so spare the run their scoring.
@@ -141,11 +143,14 @@ func (s *site) loadHistory(market *synthetic.Market) {
 	ctx, random := s.t.Context(), rand.New(rand.NewPCG(1, 1))
 	jobs := records(0, market.Jobs, 1, func(i int) string { return market.Job(i).ID })
 	candidates := records(0, market.Candidates, 1, func(i int) string { return market.Candidate(i).ID })
-	loader, today := s.store.History.LoadHistory(imports.Write, history.Buffer), scout.DateOf(market.Today, market.Today.Location())
+	loader := s.store.History.LoadHistory(imports.Write, history.Buffer)
+	today := scout.DateOf(market.Today, market.Today.Location())
 	day := make([]scout.PastMail, int(mailedPerDay*float64(len(candidates))))
 	for ago := range scout.Date(historyDays) {
 		for i := range day {
-			day[i] = scout.PastMail{CandidateID: candidates[i%len(candidates)], JobID: jobs[random.IntN(len(jobs))], Day: today - ago}
+			day[i] = scout.PastMail{
+				CandidateID: candidates[i%len(candidates)], JobID: jobs[random.IntN(len(jobs))], Day: today - ago,
+			}
 		}
 		_, _, err := loader.Add(ctx, day)
 		must(s.t, err)
@@ -164,7 +169,7 @@ type timing struct {
 func (s *site) timeMatch(name string) timing {
 	s.settle()
 	worker := s.worker()
-	eventually(s.t, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
+	worker.awaitStderr(s.t, "the worker is ready", "Started Worker")
 	began, before := time.Now(), s.serviceCPU()
 	s.ok("match")
 	t, used := timing{took: time.Since(began), peakMiB: worker.peakMiB()}, s.serviceCPU()
@@ -173,7 +178,8 @@ func (s *site) timeMatch(name string) timing {
 
 	run := s.currentRun()
 	cpu := worker.cmd.ProcessState.UserTime() + worker.cmd.ProcessState.SystemTime()
-	s.t.Logf("%s: %.1f s, %.0f MiB in the worker, %d pairs; CPU: worker %.1f s, Solr %.1f, MySQL %.1f, Temporal %.1f\n%s",
+	s.t.Logf("%s: %.1f s, %.0f MiB in the worker, %d pairs; "+
+		"CPU: worker %.1f s, Solr %.1f, MySQL %.1f, Temporal %.1f\n%s",
 		name, t.took.Seconds(), t.peakMiB, run.Pairs, cpu.Seconds(),
 		used.solr-before.solr, used.mysql-before.mysql, used.temporal-before.temporal, s.stages(run))
 	return t
@@ -182,7 +188,10 @@ func (s *site) timeMatch(name string) timing {
 type serviceSeconds struct{ solr, mysql, temporal float64 }
 
 func (s *site) serviceCPU() serviceSeconds {
-	return serviceSeconds{testbed.CPUSeconds(s.t, localstack.Solr), testbed.CPUSeconds(s.t, localstack.MySQL), testbed.CPUSeconds(s.t, localstack.Temporal)}
+	return serviceSeconds{
+		testbed.CPUSeconds(s.t, localstack.Solr), testbed.CPUSeconds(s.t, localstack.MySQL),
+		testbed.CPUSeconds(s.t, localstack.Temporal),
+	}
 }
 
 // settle lets MySQL finish writing what the set-up left it, which a nightly run would not meet.
@@ -204,7 +213,9 @@ func (s *site) stages(run *scout.Run) string {
 	steps, err := s.store.Runs.Steps(s.t.Context(), run.ID)
 	must(s.t, err)
 	var table strings.Builder
-	for _, stage := range []scout.Stage{scout.StageIndex, scout.StagePrepare, scout.StageSearch, scout.StageScore, scout.StageRank} {
+	for _, stage := range []scout.Stage{
+		scout.StageIndex, scout.StagePrepare, scout.StageSearch, scout.StageScore, scout.StageRank,
+	} {
 		own := slices.DeleteFunc(slices.Clone(steps), func(step scout.Step) bool { return step.Stage != stage })
 		sum := own[0]
 		for _, step := range own[1:] {
@@ -212,15 +223,17 @@ func (s *site) stages(run *scout.Run) string {
 			sum.EndedAt = slices.MaxFunc([]time.Time{sum.EndedAt, step.EndedAt}, time.Time.Compare)
 			sum.Solr, sum.Compute, sum.MySQL = sum.Solr+step.Solr, sum.Compute+step.Compute, sum.MySQL+step.MySQL
 		}
-		fmt.Fprintf(&table, "%-8s %3d steps from %5.1f to %5.1f s; in Solr %5.1f, computing %5.1f, in MySQL %5.1f\n", stage, len(own),
-			sum.StartedAt.Sub(run.FrozenAt).Seconds(), sum.EndedAt.Sub(run.FrozenAt).Seconds(), sum.Solr.Seconds(), sum.Compute.Seconds(), sum.MySQL.Seconds())
+		fmt.Fprintf(&table, "%-8s %3d steps from %5.1f to %5.1f s; in Solr %5.1f, computing %5.1f, in MySQL %5.1f\n",
+			stage, len(own), sum.StartedAt.Sub(run.FrozenAt).Seconds(), sum.EndedAt.Sub(run.FrozenAt).Seconds(),
+			sum.Solr.Seconds(), sum.Compute.Seconds(), sum.MySQL.Seconds())
 	}
 	return table.String()
 }
 
 // spaceUsed returns the bytes of the database's files.
 func (s *site) spaceUsed() (size float64) {
-	must(s.t, s.sql().Get(&size, `SELECT SUM(file_size) FROM information_schema.innodb_tablespaces WHERE name LIKE CONCAT(DATABASE(), '/%')`))
+	must(s.t, s.sql().Get(&size, `SELECT SUM(file_size) FROM information_schema.innodb_tablespaces
+		WHERE name LIKE CONCAT(DATABASE(), '/%')`))
 	return size
 }
 
@@ -228,7 +241,10 @@ func (s *site) spaceUsed() (size float64) {
 func (s *site) sampleAgreesWithOracle(market *synthetic.Market) {
 	const sampled = 200
 	run := s.currentRun()
-	m := &matchtest.Market{Jobs: records(0, market.Jobs, 1, market.Job), Candidates: records(0, market.Candidates, 1, market.Candidate)}
+	m := &matchtest.Market{
+		Jobs:       records(0, market.Jobs, 1, market.Job),
+		Candidates: records(0, market.Candidates, 1, market.Candidate),
+	}
 	oracle, err := matchtest.NewOracle(m, run)
 	must(s.t, err)
 	rows := 0
@@ -242,7 +258,8 @@ func (s *site) sampleAgreesWithOracle(market *synthetic.Market) {
 		must(s.t, err)
 		var got []matchtest.Row
 		for _, entry := range stored[uint32(i+1)] {
-			got = append(got, matchtest.Row{CandidateID: m.Candidates[i].ID, JobID: m.Jobs[entry.Job-1].ID, Score: entry.Score})
+			row := matchtest.Row{CandidateID: m.Candidates[i].ID, JobID: m.Jobs[entry.Job-1].ID, Score: entry.Score}
+			got = append(got, row)
 		}
 		sameRows(s.t, "a shortlist", shortlistRows(got), shortlistRows(oracle.Shortlist(&m.Candidates[i])))
 		rows += len(got)

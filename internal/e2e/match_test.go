@@ -61,14 +61,16 @@ func (s *site) agreesWithOracle(m *matchtest.Market) {
 	oracle, err := matchtest.NewOracle(m, s.currentRun())
 	must(s.t, err)
 	var audiences, matches, shortlists [][]string
-	for _, job := range slices.SortedFunc(slices.Values(m.Jobs), func(x, y scout.Job) int { return strings.Compare(x.ID, y.ID) }) {
+	byJobID := func(x, y scout.Job) int { return strings.Compare(x.ID, y.ID) }
+	for _, job := range slices.SortedFunc(slices.Values(m.Jobs), byJobID) {
 		audience := oracle.Audience(&job)
 		audiences = append(audiences, []string{job.ID, strconv.Itoa(len(audience))})
 		for _, row := range audience {
 			matches = append(matches, []string{row.JobID, row.CandidateID, row.Score.String()})
 		}
 	}
-	for _, c := range slices.SortedFunc(slices.Values(m.Candidates), func(x, y scout.Candidate) int { return strings.Compare(x.ID, y.ID) }) {
+	byCandidateID := func(x, y scout.Candidate) int { return strings.Compare(x.ID, y.ID) }
+	for _, c := range slices.SortedFunc(slices.Values(m.Candidates), byCandidateID) {
 		shortlists = append(shortlists, shortlistRows(oracle.Shortlist(&c))...)
 	}
 	if len(shortlists) < len(m.Candidates) {
@@ -120,7 +122,8 @@ func TestTheViewEqualsTheExport(t *testing.T) {
 	s.fails(1, "scoutmail match", "export", "shortlists")
 	s.worker()
 	s.ok("match")
-	rows, err := s.sql().QueryContext(t.Context(), "SELECT candidate_id, `rank`, job_id, score FROM current_shortlists ORDER BY 1, 2")
+	const query = "SELECT candidate_id, `rank`, job_id, score FROM current_shortlists ORDER BY 1, 2"
+	rows, err := s.sql().QueryContext(t.Context(), query)
 	must(t, err)
 	defer rows.Close()
 	var view [][]string
@@ -137,7 +140,8 @@ func TestTheViewEqualsTheExport(t *testing.T) {
 
 	var status struct{ Runs []scout.Run }
 	must(t, json.Unmarshal([]byte(s.ok("status", "--json")), &status))
-	if run := status.Runs[0]; run.State != scout.RunPublished || int(run.Pairs) != len(s.export("matches")) || run.Candidates != 100 {
+	run := status.Runs[0]
+	if run.State != scout.RunPublished || int(run.Pairs) != len(s.export("matches")) || run.Candidates != 100 {
 		t.Errorf("status shows %+v", run)
 	}
 }
@@ -174,7 +178,7 @@ func TestAnImportOrIndexDuringARunDoesNotAlterIt(t *testing.T) {
 	worker, first := s.worker(), s.start(slowly...)
 	s.stopMidRun(worker, 1)
 	joined := s.start(slowly...)
-	eventually(t, "the second command waits", func() bool { return strings.Contains(joined.stderr.String(), "matching") })
+	joined.awaitStderr(t, "the second command waits", "matching")
 
 	after := *before
 	after.Jobs, after.Candidates = slices.Clone(before.Jobs), slices.Clone(before.Candidates)

@@ -11,7 +11,8 @@ func TestSolrIsRebuiltAndANewerSchemaRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.put([]scout.Job{{ID: "j", CompanyID: "co", Title: "Engineer", Scout: scout.Conditions{Keywords: "golang"}}}, nil)
-	s.ok("import", "candidates", s.write("c.csv", "id,email,consented_at,resume\nc1,c1@mail.example,2020-01-01,golang\nc2,c2@mail.example,2020-01-01,rust\n"))
+	s.ok("import", "candidates", s.write("c.csv", "id,email,consented_at,resume\n"+
+		"c1,c1@mail.example,2020-01-01,golang\nc2,c2@mail.example,2020-01-01,rust\n"))
 	s.worker()
 	s.ok("index")
 	s.askSolr("/admin/collections?action=DELETE&name="+s.collection, &struct{}{})

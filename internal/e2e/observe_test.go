@@ -121,7 +121,8 @@ func (c *spanSink) oneTraceHas(names ...string) bool {
 // historyText returns the histories of a workflow and its children, with their payloads readable.
 func historyText(t *testing.T, temporal client.Client, id string) string {
 	var text strings.Builder
-	for events := temporal.GetWorkflowHistory(t.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+	events := temporal.GetWorkflowHistory(t.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	for events.HasNext() {
 		event, err := events.Next()
 		must(t, err)
 		wire, err := proto.Marshal(event)
@@ -158,8 +159,8 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 	jobs[7].Scout.Keywords = "kotlin"
 	for i := range people {
 		people[i] = scout.Candidate{
-			ID: fmt.Sprint("c", i), Email: fmt.Sprintf("private%d@d.example", i), Name: "Sample private", Resume: "kotlin and private matters",
-			ConsentedAt: time.Unix(1e9, 0),
+			ID: fmt.Sprint("c", i), Email: fmt.Sprintf("private%d@d.example", i), Name: "Sample private",
+			Resume: "kotlin and private matters", ConsentedAt: time.Unix(1e9, 0),
 		}
 	}
 	s.put(jobs, people)
@@ -177,7 +178,8 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 	worker, workerURL := s.watchedWorker()
 	mail.exits(0)
 	for series, want := range map[string]float64{
-		`mails{state="sent"}`: 2, `mails{state="failed"}`: 1, `slots{status="finished"}`: 1, `run_state{state="published"}`: 1, "dead_jobs": 0, "workers": 1,
+		`mails{state="sent"}`: 2, `mails{state="failed"}`: 1, `slots{status="finished"}`: 1,
+		`run_state{state="published"}`: 1, "dead_jobs": 0, "workers": 1,
 	} {
 		awaitMetric(t, console, series, want)
 	}
@@ -185,11 +187,12 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 		t.Errorf("%v first attempts were timed", waits)
 	}
 	eventually(t, "one trace reaches from the command to MySQL and Solr", func() bool {
-		return spans.oneTraceHas("StartWorkflow:Slot", "RunWorkflow:Match", "RunWorkflow:MatchChunk", "RunActivity:Score",
-			"MySQL INSERT audiences", "Solr select", "Solr update", "RunActivity:SendMail")
+		return spans.oneTraceHas("StartWorkflow:Slot", "RunWorkflow:Match", "RunWorkflow:MatchChunk",
+			"RunActivity:Score", "MySQL INSERT audiences", "Solr select", "Solr update", "RunActivity:SendMail")
 	})
 	temporal := s.temporal()
-	histories := historyText(t, temporal, workflows.MatchID) + historyText(t, temporal, workflows.SlotID(s.latestSlot().SlotKey))
+	slotID := workflows.SlotID(s.latestSlot().SlotKey)
+	histories := historyText(t, temporal, workflows.MatchID) + historyText(t, temporal, slotID)
 	if !strings.Contains(histories, `"planned"`) {
 		t.Error("the dispatch's payloads were not read")
 	}
@@ -200,15 +203,18 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 	must(t, err)
 	s.ok("match")
 	awaitMetric(t, console, "dead_jobs", 1)
-	if listed := s.ok("dead", "list", "--json"); !strings.Contains(listed, `"k7"`) || !strings.Contains(listed, "kotlin") {
+	listed := s.ok("dead", "list", "--json")
+	if !strings.Contains(listed, `"k7"`) || !strings.Contains(listed, "kotlin") {
 		t.Error(listed)
 	}
 	jobs[8].Scout.Keywords = "(unclosed"
 	s.put(jobs, nil)
-	if still := s.start("dead", "redrive").exits(3).stdout.String(); strings.Contains(still, "k7") || !strings.Contains(still, "k8") {
+	still := s.start("dead", "redrive").exits(3).stdout.String()
+	if strings.Contains(still, "k7") || !strings.Contains(still, "k8") {
 		t.Error(still)
 	}
-	if status := s.ok("status"); !strings.Contains(status, "The bottleneck of run 3 is ") || !strings.Contains(status, "dead list") {
+	status := s.ok("status")
+	if !strings.Contains(status, "The bottleneck of run 3 is ") || !strings.Contains(status, "dead list") {
 		t.Error(status)
 	}
 
@@ -228,7 +234,9 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 	if scored != 1 {
 		t.Errorf("the first chunk was logged %d times:\n%s", scored, log)
 	}
-	for what, text := range map[string]string{"logs": log + server.stderr.String(), "histories": histories, "spans": spans.raw.String()} {
+	for what, text := range map[string]string{
+		"logs": log + server.stderr.String(), "histories": histories, "spans": spans.raw.String(),
+	} {
 		if at := strings.Index(text, "private"); at >= 0 {
 			t.Errorf("the %s show someone: %q", what, text[max(at-200, 0):min(at+50, len(text))])
 		}
@@ -237,12 +245,14 @@ func TestADayCanBeFollowedAndShowsNobody(t *testing.T) {
 }
 
 func wantALateRunToBeReported(t *testing.T, s *site) {
-	_, err := s.sql().Exec(`UPDATE runs SET state = 'running', ended_at = NULL, frozen_at = NOW() - INTERVAL 1 DAY WHERE id = 3`)
+	_, err := s.sql().Exec(`UPDATE runs SET state = 'running', ended_at = NULL, frozen_at = NOW() - INTERVAL 1 DAY
+		WHERE id = 3`)
 	must(t, err)
 	server, _, console := s.serve()
 	awaitMetric(t, console, "run_misses_slot", 1)
-	eventually(t, "the late run is logged", func() bool { return strings.Contains(server.stderr.String(), `will miss its slot","run":3`) })
-	if status := s.ok("status") + s.ok("status", "--json"); !strings.Contains(status, "ALERT: run 3") || !strings.Contains(status, `"misses_slot": true`) {
+	server.awaitStderr(t, "the late run is logged", `will miss its slot","run":3`)
+	status := s.ok("status") + s.ok("status", "--json")
+	if !strings.Contains(status, "ALERT: run 3") || !strings.Contains(status, `"misses_slot": true`) {
 		t.Error(status)
 	}
 	s.fails(1, "a match is running", "dead", "redrive")
@@ -260,7 +270,8 @@ func wantAlertsToBeSound(t *testing.T, scrapes ...map[string]float64) {
 		}
 		return found
 	}
-	if alerts, sections := names(`- alert: (\w+)`, rules), names(`(?m)^### (Scoutmail\w+)`, page); len(alerts) == 0 || !slices.Equal(alerts, sections) {
+	alerts, sections := names(`- alert: (\w+)`, rules), names(`(?m)^### (Scoutmail\w+)`, page)
+	if len(alerts) == 0 || !slices.Equal(alerts, sections) {
 		t.Errorf("the alerts are %v, and the page's sections are %v", alerts, sections)
 	}
 	var exported []string

@@ -58,15 +58,20 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 		return strings.TrimPrefix(strings.Trim(headers[id].Get("List-Unsubscribe"), "<>"), "https://jobs.example")
 	}
 	first, public, console := s.serve()
-	_, rotated, _ := s.serve("--secret", "another-secret-that-is-only-for-tests", "--old-secrets", "a-secret-that-is-only-for-these-tests")
-	for _, url := range []string{public + "/healthz", public + "/readyz", console + "/healthz", console + "/readyz", public + link("c5")} {
+	_, rotated, _ := s.serve("--secret", "another-secret-that-is-only-for-tests",
+		"--old-secrets", "a-secret-that-is-only-for-these-tests")
+	for _, url := range []string{
+		public + "/healthz", public + "/readyz", console + "/healthz", console + "/readyz", public + link("c5"),
+	} {
 		wantStatus(t, http.StatusOK, http.MethodGet, url)
 	}
 	wantStatus(t, http.StatusMethodNotAllowed, http.MethodPost, console+link("c5"))
 	wantStatus(t, http.StatusOK, http.MethodPost, public+link("c0"))
 	wantStatus(t, http.StatusOK, http.MethodPost, rotated+link("c1")+"?do=one-a-day")
-	s.ok("bounce", s.write("complaint.eml", "Content-Type: multipart/report; boundary=b\n\n--b\nContent-Type: message/feedback-report\n\n"+
-		"Feedback-Type: abuse\n\n--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: "+headers["c2"].Get("Message-ID")+"\n\n--b--\n"))
+	complaint := "Content-Type: multipart/report; boundary=b\n\n" +
+		"--b\nContent-Type: message/feedback-report\n\nFeedback-Type: abuse\n\n" +
+		"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: " + headers["c2"].Get("Message-ID") + "\n\n--b--\n"
+	s.ok("bounce", s.write("complaint.eml", complaint))
 	s.ok("support", "optout", "--email", "C3@d3.example")
 	for i := range 5 {
 		s.ok("support", "block", "--candidate", "c4", "--company", fmt.Sprint("co", i))
@@ -76,7 +81,8 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 		t.Fatal(logged)
 	}
 
-	if planned := s.ok("mail", "--slot", "evening", "--date", date, "--dry-run"); strings.Contains(planned, ",c1,") || !strings.Contains(planned, "c5,") {
+	planned := s.ok("mail", "--slot", "evening", "--date", date, "--dry-run")
+	if strings.Contains(planned, ",c1,") || !strings.Contains(planned, "c5,") {
 		t.Fatal(planned)
 	}
 	s.ok("mail", "--slot", "evening", "--date", date)
@@ -88,7 +94,9 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 
 func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
 	t.Parallel()
-	people := []scout.Candidate{{ID: "-a", Email: "+a@a.example", ConsentedAt: time.Unix(1e9, 0)}, {ID: "007", Email: "b@b.example"}}
+	people := []scout.Candidate{
+		{ID: "-a", Email: "+a@a.example", ConsentedAt: time.Unix(1e9, 0)}, {ID: "007", Email: "b@b.example"},
+	}
 	s, other := newSite(t), newSite(t)
 	s.put(nil, people)
 	other.put(nil, people)
@@ -99,7 +107,8 @@ func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
 	s.fails(1, "not found", "support", "block", "--email", "c@c.example", "--company", "acme")
 	s.fails(1, "no bounce or complaint", "support", "unsuppress", "--candidate", "007")
 
-	s.ok("import", "optouts", s.write("past.csv", "email,at,reason\nb@b.example,2020-01-01,bounce\nc@c.example,2020-01-01,complaint\n"))
+	s.ok("import", "optouts", s.write("past.csv", "email,at,reason\n"+
+		"b@b.example,2020-01-01,bounce\nc@c.example,2020-01-01,complaint\n"))
 	s.ok("support", "optout", "--candidate=-a", "--by", "sample-staff", "--note", "by phone")
 	s.ok("support", "block", "--email", "+a@a.example", "--company", "=acme", "--by", "sample-staff")
 	s.ok("support", "unsuppress", "--candidate", "007", "--by", "sample-staff")
@@ -108,7 +117,8 @@ func TestSupportIsRecordedAndExportsReadBack(t *testing.T) {
 		audit = append(audit, strings.Join(row[1:], ","))
 	}
 	if !slices.Equal(audit, []string{
-		"sample-staff,optout,-a,+a@a.example,,by phone", "sample-staff,block,,+a@a.example,=acme,", "sample-staff,unsuppress,007,b@b.example,,",
+		"sample-staff,optout,-a,+a@a.example,,by phone", "sample-staff,block,,+a@a.example,=acme,",
+		"sample-staff,unsuppress,007,b@b.example,,",
 	}) {
 		t.Fatal(audit)
 	}
@@ -135,7 +145,8 @@ func TestSupportLiftsABlock(t *testing.T) {
 		{ID: "j1", CompanyID: "h", CompanyName: "H社", Title: "Engineer"},
 		{ID: "j2", CompanyID: "k", CompanyName: "K社", Title: "Engineer"},
 	}, []scout.Candidate{
-		{ID: "a", Email: "both@a.example", BlockedCompanies: []string{"listed", "H社"}}, {ID: "b", Email: "both@a.example"},
+		{ID: "a", Email: "both@a.example", BlockedCompanies: []string{"listed", "H社"}},
+		{ID: "b", Email: "both@a.example"},
 	})
 	s.ok("import", "companies", s.write("companies.csv", "id,parent_id\nbranch,group\n"))
 	unblock := func(company string, who ...string) []string {

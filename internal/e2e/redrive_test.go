@@ -92,7 +92,8 @@ func TestABrokenRelayIsOutwaitedAndSuppressionsAreLifted(t *testing.T) {
 	s.wantSlot("finished", scout.Tally{Planned: 60, Sent: 59, Failed: 1})
 	wantNoSecondCopy(t, server)
 
-	must(t, s.store.Consent.Suppress(t.Context(), scout.Subject{Address: "c10@d1.example"}, scout.Complaint, consent.FromWebhook))
+	complainer := scout.Subject{Address: "c10@d1.example"}
+	must(t, s.store.Consent.Suppress(t.Context(), complainer, scout.Complaint, consent.FromWebhook))
 	wantListed := func(want int) {
 		t.Helper()
 		if got := s.export("suppressions", "--slot", "morning", "--domain", "D1.example"); len(got) != want {

@@ -39,11 +39,14 @@ j4,d,Beekeeper,,golang
 
 	replies := s.write("replies.csv", "candidate_id,job_id\nc2,j1\nc9,j1\n")
 	var report evaluation.Report
-	must(t, json.Unmarshal([]byte(s.ok("evaluate", replies, "--weight-title", "60", "--compare", "title=0", "--json")), &report))
-	if len(report.Trials) != 2 || report.Unknown != 1 || report.Trials[0].PerJob.MAP != 0.5 || report.Trials[1].PerJob.MAP != 1 {
+	printed := s.ok("evaluate", replies, "--weight-title", "60", "--compare", "title=0", "--json")
+	must(t, json.Unmarshal([]byte(printed), &report))
+	if len(report.Trials) != 2 || report.Unknown != 1 ||
+		report.Trials[0].PerJob.MAP != 0.5 || report.Trials[1].PerJob.MAP != 1 {
 		t.Errorf("the report is %+v, want a MAP per job of 0.5 with titles and 1 without", report)
 	}
-	if text := s.ok("evaluate", replies); !strings.Contains(text, "settings") || !strings.Contains(text, "Recall at 3 per job") {
+	text := s.ok("evaluate", replies)
+	if !strings.Contains(text, "settings") || !strings.Contains(text, "Recall at 3 per job") {
 		t.Errorf("the table lacks the settings' weights or a metric:\n%s", text)
 	}
 	s.fails(2, "PART=NUMBER", "evaluate", replies, "--compare", "pay=1")

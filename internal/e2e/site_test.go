@@ -103,8 +103,9 @@ func siteRunning(t testing.TB, program string, env ...string) *site {
 func (s *site) migrate(env ...string) {
 	s.dir, s.ownEnv = s.t.TempDir(), env
 	s.env = slices.Concat(cleanEnv(), []string{
-		"SCOUTMAIL_HOME=" + filepath.Join(s.dir, "home"), "SCOUTMAIL_MYSQL_DSN=" + s.dsn, "SCOUTMAIL_SOLR_URLS=" + s.solrURL,
-		"SCOUTMAIL_SOLR_COLLECTION=" + s.collection, "TEMPORAL_ADDRESS=" + s.temporalAddress, "TEMPORAL_NAMESPACE=" + s.namespace,
+		"SCOUTMAIL_HOME=" + filepath.Join(s.dir, "home"), "SCOUTMAIL_MYSQL_DSN=" + s.dsn,
+		"SCOUTMAIL_SOLR_URLS=" + s.solrURL, "SCOUTMAIL_SOLR_COLLECTION=" + s.collection,
+		"TEMPORAL_ADDRESS=" + s.temporalAddress, "TEMPORAL_NAMESPACE=" + s.namespace,
 	}, env)
 	s.ok("migrate")
 }
@@ -222,6 +223,12 @@ func (p *process) ended() bool {
 }
 
 func (p *process) signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
+
+// awaitStderr waits until the process has written text to its standard error.
+func (p *process) awaitStderr(t testing.TB, what, text string) {
+	t.Helper()
+	eventually(t, what, func() bool { return strings.Contains(p.stderr.String(), text) })
+}
 
 func (p *process) kill() {
 	p.signal(syscall.SIGKILL)

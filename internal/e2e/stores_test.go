@@ -34,7 +34,8 @@ func dumpOf(t testing.TB, dsn string) dump {
 	tx := openSQL(t, dsn).MustBegin()
 	defer func() { _ = tx.Rollback() }()
 	var tables []string
-	must(t, tx.Select(&tables, `SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'`))
+	must(t, tx.Select(&tables, `SELECT table_name FROM information_schema.tables
+		WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'`))
 	d := dump{}
 	for _, table := range tables {
 		d[table] = rowsOf(t, tx, "SELECT * FROM `"+table+"`")
@@ -129,8 +130,9 @@ func (s *site) histories(kinds ...string) map[string][]byte {
 		return len(missing) == 0
 	})
 	for _, e := range listed.Executions {
-		events := temporal.GetWorkflowHistory(ctx, e.Execution.WorkflowId, e.Execution.RunId, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-		for name := "Temporal " + e.Execution.WorkflowId; events.HasNext(); {
+		id, runID := e.Execution.WorkflowId, e.Execution.RunId
+		events := temporal.GetWorkflowHistory(ctx, id, runID, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		for name := "Temporal " + id; events.HasNext(); {
 			event, err := events.Next()
 			must(s.t, err)
 			histories[name], err = proto.MarshalOptions{}.MarshalAppend(histories[name], event)

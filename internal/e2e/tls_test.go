@@ -19,7 +19,9 @@ import (
 )
 
 // terminateTLS returns the address of a proxy that takes only TLS. open readies the connection to the target.
-func terminateTLS(t *testing.T, config *tls.Config, target string, open func(client, server net.Conn) (net.Conn, error)) string {
+func terminateTLS(
+	t *testing.T, config *tls.Config, target string, open func(client, server net.Conn) (net.Conn, error),
+) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
@@ -88,7 +90,8 @@ func TestAMatchOverTLS(t *testing.T) {
 
 	grpc := config.Clone()
 	grpc.NextProtos = []string{"h2"}
-	temporal := terminateTLS(t, grpc, s.temporalAddress, func(_, server net.Conn) (net.Conn, error) { return server, nil })
+	asItIs := func(_, server net.Conn) (net.Conn, error) { return server, nil }
+	temporal := terminateTLS(t, grpc, s.temporalAddress, asItIs)
 
 	node := proxyTo(t, s.solrURL)
 	solr := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -4,7 +4,6 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -29,8 +28,9 @@ func (s *site) timeOnCores(count int) (chunks, whole time.Duration) {
 	workers := make([]*process, count)
 	for core := range workers {
 		worker := single.worker()
-		eventually(s.t, "the worker is ready", func() bool { return strings.Contains(worker.stderr.String(), "Started Worker") })
-		pin := exec.Command("taskset", "--all-tasks", "--cpu-list", "--pid", strconv.Itoa(core), strconv.Itoa(worker.cmd.Process.Pid))
+		worker.awaitStderr(s.t, "the worker is ready", "Started Worker")
+		pid := strconv.Itoa(worker.cmd.Process.Pid)
+		pin := exec.Command("taskset", "--all-tasks", "--cpu-list", "--pid", strconv.Itoa(core), pid)
 		if out, err := pin.CombinedOutput(); err != nil {
 			s.t.Fatalf("%v: %v: %s", pin, err, out)
 		}
@@ -59,6 +59,7 @@ func (s *site) timeOnCores(count int) (chunks, whole time.Duration) {
 		}
 	}
 	chunks = slices.MaxFunc(times, time.Time.Compare).Sub(slices.MinFunc(times, time.Time.Compare))
-	s.t.Logf("%d pinned workers: %.1f s, of which chunks %.1f s; %.1f s of CPU\n%s", count, whole.Seconds(), chunks.Seconds(), cpu.Seconds(), s.stages(run))
+	s.t.Logf("%d pinned workers: %.1f s, of which chunks %.1f s; %.1f s of CPU\n%s",
+		count, whole.Seconds(), chunks.Seconds(), cpu.Seconds(), s.stages(run))
 	return chunks, whole
 }

@@ -38,8 +38,9 @@ func TestOneClickInEveryEncoding(t *testing.T) {
 	w := newWorld(t)
 	for contentType, body := range map[string]string{
 		"application/x-www-form-urlencoded": "List-Unsubscribe=One-Click",
-		"multipart/form-data; boundary=b":   "--b\r\nContent-Disposition: form-data; name=\"List-Unsubscribe\"\r\n\r\nOne-Click\r\n--b--\r\n",
-		"":                                  "",
+		"multipart/form-data; boundary=b": "--b\r\nContent-Disposition: form-data; name=\"List-Unsubscribe\"\r\n\r\n" +
+			"One-Click\r\n--b--\r\n",
+		"": "",
 	} {
 		w.ann.ConsentedAt = time.Now()
 		w.put(w.ann)
@@ -123,7 +124,9 @@ func TestBlockingAnEmployerOfTheMail(t *testing.T) {
 func TestOneMailADayBindsClaims(t *testing.T) {
 	w := newWorld(t)
 	link := w.link("ann")
-	must(t, w.db.Records.PutJobs(t.Context(), []scout.Job{{ID: "j3", CompanyID: "co3", Title: "Nurse"}, {ID: "j4", CompanyID: "co4", Title: "Clerk"}}))
+	must(t, w.db.Records.PutJobs(t.Context(), []scout.Job{
+		{ID: "j3", CompanyID: "co3", Title: "Nurse"}, {ID: "j4", CompanyID: "co4", Title: "Clerk"},
+	}))
 	slot := func(date scout.Date, name string, job scout.JobNum) *scout.Slot {
 		return w.plan(scout.SlotKey{Date: date, Name: name}, job, "ann", "bo")
 	}
@@ -170,7 +173,8 @@ func TestPagesThatCannotHelp(t *testing.T) {
 
 func TestAnOptOutImportedAgainStaysLifted(t *testing.T) {
 	w := newWorld(t)
-	past := []scout.OptOut{{Subject: scout.Subject{Address: "ann@a.example"}, Reason: scout.Bounce, At: time.Unix(1e9, 0)}}
+	ann := scout.Subject{Address: "ann@a.example"}
+	past := []scout.OptOut{{Subject: ann, Reason: scout.Bounce, At: time.Unix(1e9, 0)}}
 	var mode imports.Mode
 	_, err := w.db.Consent.ImportOptOuts(t.Context(), mode, past)
 	must(t, err)

@@ -52,12 +52,18 @@ func newWorld(t *testing.T) *world {
 	consented := time.Unix(1e9, 0)
 	w := &world{
 		t: t, db: db,
-		Site: &Site{Store: db, Links: links, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), Platform: "Sample Jobs", WebhookToken: testToken},
-		ann:  scout.Candidate{ID: "ann", Email: "Ann@a.example", Name: "Sample Ann", Locale: scout.English, ConsentedAt: consented},
-		bo:   scout.Candidate{ID: "bo", Email: "bo@b.example", ConsentedAt: consented},
+		Site: &Site{
+			Store: db, Links: links, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+			Platform: "Sample Jobs", WebhookToken: testToken,
+		},
+		ann: scout.Candidate{
+			ID: "ann", Email: "Ann@a.example", Name: "Sample Ann", Locale: scout.English, ConsentedAt: consented,
+		},
+		bo: scout.Candidate{ID: "bo", Email: "bo@b.example", ConsentedAt: consented},
 	}
 	must(t, db.Records.PutJobs(t.Context(), []scout.Job{
-		{ID: "j1", CompanyID: "a&b =1", CompanyName: "<b>Acme</b>", Title: "Engineer"}, {ID: "j2", CompanyID: "co2", Title: "Analyst"},
+		{ID: "j1", CompanyID: "a&b =1", CompanyName: "<b>Acme</b>", Title: "Engineer"},
+		{ID: "j2", CompanyID: "co2", Title: "Analyst"},
 	}))
 	w.put(w.ann, w.bo)
 	return w
@@ -178,7 +184,9 @@ func (w *world) plan(key scout.SlotKey, job scout.JobNum, ids ...string) *scout.
 	plan := &ledger.Plan{Run: &scout.Run{ID: 1}, Revision: w.revision(), JobsPerMail: 1}
 	for _, id := range ids {
 		c := w.candidate(id)
-		plan.Mails = append(plan.Mails, &scout.PlannedMail{Candidate: c.Num, Address: scout.Address(c.Email), Jobs: []scout.ScoredJob{{Job: job}}})
+		plan.Mails = append(plan.Mails, &scout.PlannedMail{
+			Candidate: c.Num, Address: scout.Address(c.Email), Jobs: []scout.ScoredJob{{Job: job}},
+		})
 	}
 	must(w.t, w.db.Ledger.SavePlan(w.t.Context(), key, plan))
 	slot, err := w.db.Ledger.Slot(w.t.Context(), key)

@@ -30,7 +30,8 @@ func TestAnImportAfterAnUndoBlocksAgain(t *testing.T) {
 	w.tap(w.link("ann"), "?do=unblock&job=2")
 	w.importBlock("co2")
 	w.wantBlocks("ann", "co2")
-	must(t, w.db.Consent.SupportUnblock(t.Context(), audit.Staff{Actor: "test"}, scout.Subject{CandidateID: "ann"}, "co2"))
+	staff := audit.Staff{Actor: "test"}
+	must(t, w.db.Consent.SupportUnblock(t.Context(), staff, scout.Subject{CandidateID: "ann"}, "co2"))
 	w.wantBlocks("ann")
 	w.importBlock("co2")
 	w.wantBlocks("ann", "co2")

@@ -17,7 +17,8 @@ func TestATokenOpensOnlyUnchanged(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 200 {
 		c := &scout.CandidateVersion{Num: random.Uint32(), Candidate: scout.Candidate{
-			ID: strings.Repeat("字", 255), Email: strings.Repeat("x", 244-i) + "@a.example", Locale: []scout.Locale{scout.Japanese, scout.English}[i%2],
+			ID: strings.Repeat("字", 255), Email: strings.Repeat("x", 244-i) + "@a.example",
+			Locale: []scout.Locale{scout.Japanese, scout.English}[i%2],
 		}}
 		jobs := make([]*scout.JobVersion, 20-i%20)
 		for j := range jobs {
@@ -33,7 +34,8 @@ func TestATokenOpensOnlyUnchanged(t *testing.T) {
 			t.Fatalf("the link is too long for a header, or shows the address: %s", link)
 		}
 		sealed[random.IntN(len(sealed))] ^= 1 << random.IntN(8)
-		for _, bad := range []string{tokenEncoding.EncodeToString(sealed), token[:random.IntN(len(token))], token + "A"} {
+		damaged := []string{tokenEncoding.EncodeToString(sealed), token[:random.IntN(len(token))], token + "A"}
+		for _, bad := range damaged {
 			if _, err := links.open(bad); err == nil {
 				t.Fatalf("%q opens", bad)
 			}
@@ -58,7 +60,10 @@ func TestRotatingTheSecret(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	for _, url := range []string{"", "jobs.example", "ftp://jobs.example", "https://jobs.example/?a", "https://u:p@jobs.example", "https://jobs.example/a//b"} {
+	for _, url := range []string{
+		"", "jobs.example", "ftp://jobs.example", "https://jobs.example/?a",
+		"https://u:p@jobs.example", "https://jobs.example/a//b",
+	} {
 		if _, err := NewLinks(url, testSecret); err == nil {
 			t.Errorf("%q is taken as the public URL", url)
 		}

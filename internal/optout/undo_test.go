@@ -67,7 +67,9 @@ func TestAnUndoLeavesEarlierRevisionsAlone(t *testing.T) {
 func TestTheResultComesFromWhatIsStored(t *testing.T) {
 	w := newWorld(t)
 	for query, says := range map[string]string{
-		"?done=unsubscribe": "You are subscribed", "?done=block&job=1": "not blocked", "?done=one-a-day": "more than one",
+		"?done=unsubscribe": "You are subscribed",
+		"?done=block&job=1": "not blocked",
+		"?done=one-a-day":   "more than one",
 	} {
 		page := w.get(w.link("ann") + query)
 		wantText(t, page, says)

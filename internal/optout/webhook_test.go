@@ -18,12 +18,15 @@ const (
 )
 
 func report(partType, fields, original string) string {
-	return fmt.Sprintf("From: daemon@relay.example\nContent-Type: multipart/report; boundary=b\n\n--b\nContent-Type: %s\n\n%s\n\n"+
+	return fmt.Sprintf("From: daemon@relay.example\nContent-Type: multipart/report; boundary=b\n\n"+
+		"--b\nContent-Type: %s\n\n%s\n\n"+
 		"--b\nContent-Type: text/rfc822-headers\n\nSubject: Jobs\n%s\n\n--b--\n", partType, fields, original)
 }
 
 func dsn(address, status, original string) string {
-	return report("message/delivery-status", "Reporting-MTA: dns; relay.example\n\nFinal-Recipient: rfc822; "+address+"\nAction: failed\nStatus: "+status, original)
+	fields := "Reporting-MTA: dns; relay.example\n\n" +
+		"Final-Recipient: rfc822; " + address + "\nAction: failed\nStatus: " + status
+	return report("message/delivery-status", fields, original)
 }
 
 func arf(original string) string {
@@ -32,7 +35,8 @@ func arf(original string) string {
 
 func (w *world) report(status int, contentType, body string) string {
 	w.t.Helper()
-	reply, _ := w.request(status, http.MethodPost, hook, body, "Content-Type", contentType, "Authorization", "Bearer "+testToken)
+	reply, _ := w.request(status, http.MethodPost, hook, body,
+		"Content-Type", contentType, "Authorization", "Bearer "+testToken)
 	return reply
 }
 
@@ -44,22 +48,31 @@ func TestReportsSuppressOnlyWhomWeMailed(t *testing.T) {
 	ann, bo := w.candidate("ann").Num, w.candidate("bo").Num
 	id := slot.MessageID(ann, "jobs.example")
 	guessed := strings.Replace(slot.MessageID(bo, "jobs.example"), fmt.Sprint("-", bo), fmt.Sprint("-", ann), 1)
+	idHeader := "Message-ID: <" + id + ">"
 	const bounced, complained = "opted out: bounce", "opted out: complaint"
+	const jsonType = "application/json"
 	for name, c := range map[string]struct{ contentType, body, want string }{
 		"a bounce that anyone could write":    {rawType, dsn("ann@a.example", "5.1.1", ""), ""},
 		"a complaint that anyone could write": {rawType, arf("To: ann@a.example\nMessage-ID: <x@relay.example>"), ""},
-		"JSON about no mail":                  {"application/json", `{"type":"hard_bounce","email":"bo@b.example"}`, ""},
-		"a bounce that blames bo":             {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <"+id+">"), bounced},
-		"a complaint by Message-ID":           {rawType, arf("Message-ID: <" + id + ">"), complained},
-		"a complaint by link":                 {rawType, arf("Message-ID: <x@relay.example>\nList-Unsubscribe: <" + w.link("ann") + ">"), complained},
-		"JSON by address":                     {"application/json", `{"type":"hard_bounce","email":"ANN@a.example"}`, bounced},
-		"JSON by Message-ID":                  {"application/json; charset=utf-8", `{"type":"complaint","message_id":"<` + id + `>"}`, complained},
-		"a full mailbox":                      {rawType, dsn("ann@a.example", "5.2.2", "Message-ID: <"+id+">"), ""},
-		"a soft bounce in JSON":               {"application/json", `{"type":"soft_bounce","email":"ann@a.example"}`, ""},
-		"an auto-reply":                       {rawType, "From: ann@a.example\nAuto-Submitted: auto-replied\nIn-Reply-To: <" + id + ">\n\n550 5.1.1 I am away\n", ""},
-		"a bounce of no mail":                 {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <x@relay.example>"), ""},
-		"another mail's Message-ID":           {rawType, arf("Message-ID: <" + guessed + ">"), ""},
-		"a link that is none of ours":         {rawType, arf("List-Unsubscribe: <https://jobs.example/u/AAAA>"), ""},
+		"JSON about no mail":                  {jsonType, `{"type":"hard_bounce","email":"bo@b.example"}`, ""},
+		"a bounce that blames bo":             {rawType, dsn("bo@b.example", "5.1.1", idHeader), bounced},
+		"a complaint by Message-ID":           {rawType, arf(idHeader), complained},
+		"a complaint by link": {
+			rawType, arf("Message-ID: <x@relay.example>\nList-Unsubscribe: <" + w.link("ann") + ">"), complained,
+		},
+		"JSON by address": {jsonType, `{"type":"hard_bounce","email":"ANN@a.example"}`, bounced},
+		"JSON by Message-ID": {
+			"application/json; charset=utf-8", `{"type":"complaint","message_id":"<` + id + `>"}`, complained,
+		},
+		"a full mailbox":        {rawType, dsn("ann@a.example", "5.2.2", idHeader), ""},
+		"a soft bounce in JSON": {jsonType, `{"type":"soft_bounce","email":"ann@a.example"}`, ""},
+		"an auto-reply": {
+			rawType, "From: ann@a.example\nAuto-Submitted: auto-replied\nIn-Reply-To: <" + id + ">\n\n" +
+				"550 5.1.1 I am away\n", "",
+		},
+		"a bounce of no mail":         {rawType, dsn("bo@b.example", "5.1.1", "Message-ID: <x@relay.example>"), ""},
+		"another mail's Message-ID":   {rawType, arf("Message-ID: <" + guessed + ">"), ""},
+		"a link that is none of ours": {rawType, arf("List-Unsubscribe: <https://jobs.example/u/AAAA>"), ""},
 	} {
 		t.Log(name)
 		for range 2 {
@@ -71,7 +84,8 @@ func TestReportsSuppressOnlyWhomWeMailed(t *testing.T) {
 			if rows := len(w.mailbox("ann").OptOuts); rows != 1 {
 				t.Fatalf("a repeat left %d rows", rows)
 			}
-			must(t, w.db.Consent.SupportUnsuppress(t.Context(), audit.Staff{Actor: "test"}, scout.Subject{Address: "ann@a.example"}))
+			subject := scout.Subject{Address: "ann@a.example"}
+			must(t, w.db.Consent.SupportUnsuppress(t.Context(), audit.Staff{Actor: "test"}, subject))
 		}
 	}
 }
@@ -94,13 +108,15 @@ func TestWebhookRefusals(t *testing.T) {
 	w := newWorld(t)
 	complaint := arf("List-Unsubscribe: <" + w.link("ann") + ">")
 	for _, authorization := range []string{"", "Bearer", "Bearer " + testToken[1:], testToken} {
-		w.request(http.StatusUnauthorized, http.MethodPost, hook, complaint, "Content-Type", rawType, "Authorization", authorization)
+		w.request(http.StatusUnauthorized, http.MethodPost, hook, complaint,
+			"Content-Type", rawType, "Authorization", authorization)
 	}
 	w.report(http.StatusRequestEntityTooLarge, rawType, complaint+strings.Repeat("x", relay.MaxReportBytes))
 	w.report(http.StatusRequestEntityTooLarge, "application/json", strings.Repeat(" ", maxEventBytes+1))
 	wantText(t, w.report(http.StatusBadRequest, "text/plain", complaint), "Content-Type")
 	for body, cause := range map[string]string{
-		`[]`: "one JSON object", `{"type":"bounce"}`: "hard_bounce", `{"type":"complaint"}`: "message_id", `{"type":"complaint","email":"ann"}`: "no @",
+		`[]`: "one JSON object", `{"type":"bounce"}`: "hard_bounce",
+		`{"type":"complaint"}`: "message_id", `{"type":"complaint","email":"ann"}`: "no @",
 	} {
 		wantText(t, w.report(http.StatusBadRequest, "application/json", body), cause)
 	}

@@ -18,7 +18,10 @@ func TestCalendar(t *testing.T) {
 		}
 		return parsed.UTC()
 	}
-	calendar := Calendar{Zone: zone, Quiet: QuietHours{TimeOfDay{22, 0}, TimeOfDay{7, 30}}, Blackouts: []Date{DateOf(at("05-05 12:00"), zone)}}
+	calendar := Calendar{
+		Zone: zone, Quiet: QuietHours{TimeOfDay{22, 0}, TimeOfDay{7, 30}},
+		Blackouts: []Date{DateOf(at("05-05 12:00"), zone)},
+	}
 	for _, test := range []struct{ now, open, closed string }{
 		{"04-01 07:29", "04-01 07:30", "04-01 07:29"},
 		{"04-01 07:30", "04-01 07:30", "04-01 22:00"},
@@ -29,7 +32,8 @@ func TestCalendar(t *testing.T) {
 	} {
 		now := at(test.now)
 		limit := now.AddDate(0, 0, 3)
-		if open, closed := calendar.NextOpen(now, limit), calendar.NextClosed(now, limit); !open.Equal(at(test.open)) || !closed.Equal(at(test.closed)) {
+		open, closed := calendar.NextOpen(now, limit), calendar.NextClosed(now, limit)
+		if !open.Equal(at(test.open)) || !closed.Equal(at(test.closed)) {
 			t.Errorf("from %s, it opens at %s and closes at %s", test.now, open.In(zone), closed.In(zone))
 		}
 	}

@@ -10,7 +10,8 @@ func TestASmallerShareLiesInsideALargerOne(t *testing.T) {
 	tenth := 0
 	for i := range addresses {
 		address := fmt.Sprintf("c%d@mail.example", i)
-		if Share(0).Holds(address) || !Everyone.Holds(address) || Share(1000).Holds(address) && !Share(2000).Holds(address) {
+		lostOnGrowth := Share(1000).Holds(address) && !Share(2000).Holds(address)
+		if Share(0).Holds(address) || !Everyone.Holds(address) || lostOnGrowth {
 			t.Fatalf("the shares do not nest at %s", address)
 		}
 		if Share(1000).Holds(address) {
@@ -23,7 +24,9 @@ func TestASmallerShareLiesInsideALargerOne(t *testing.T) {
 }
 
 func TestParseShare(t *testing.T) {
-	for text, want := range map[string]Share{"10": 1000, "10%": 1000, "１０％": 1000, "0.29": 29, "0": 0, "100%": Everyone} {
+	for text, want := range map[string]Share{
+		"10": 1000, "10%": 1000, "１０％": 1000, "0.29": 29, "0": 0, "100%": Everyone,
+	} {
 		if got, err := ParseShare(text); got != want || err != nil {
 			t.Errorf("%q is %d, %v", text, got, err)
 		}

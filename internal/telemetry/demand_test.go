@@ -8,7 +8,8 @@ import (
 )
 
 func TestWorkersAreAskedForAheadOfTheWork(t *testing.T) {
-	d := Demand{Busy: 4, Lead: 15 * time.Minute, Times: []scout.TimeOfDay{{Minute: 5}, {Hour: 8}}, Zone: time.FixedZone("JST", 9*60*60)}
+	zone := time.FixedZone("JST", 9*60*60)
+	d := Demand{Busy: 4, Lead: 15 * time.Minute, Times: []scout.TimeOfDay{{Minute: 5}, {Hour: 8}}, Zone: zone}
 	at := func(hour, minute int) time.Time {
 		return time.Date(2026, time.March, 31, hour, minute, 0, 0, d.Zone).UTC()
 	}

@@ -13,7 +13,8 @@ func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
 	_, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
 	w.exec(`UPDATE deliveries d, slots s SET d.state = 'pending', s.changes = 0`)
-	if result, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1}); err != nil || !result.Closed || len(result.Claims) > 0 {
+	result, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1})
+	if err != nil || !result.Closed || len(result.Claims) > 0 {
 		t.Fatalf("after a restore the sender got %+v: %v", result, err)
 	}
 }
@@ -31,7 +32,8 @@ func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 	}
 	_, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, nil)
 	must(t, err)
-	if got := w.dispatch(key).Tally; got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
+	got := w.dispatch(key).Tally
+	if got != (scout.Tally{Planned: 4, Sent: 2, Suppressed: 2}) || w.server.Counts()[address(4)] != w.server.Total() {
 		t.Fatalf("the slot ended with %s, and the relay has %v", got, w.server.Counts())
 	}
 }
