@@ -218,7 +218,7 @@ func deadlock(ctx context.Context, r *round, at moment) time.Time {
 		defer cancel()
 		const count = `SELECT count FROM information_schema.innodb_metrics WHERE name = 'lock_deadlocks'`
 		var before, after, rows int
-		if _, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS ballast (n INT)`); err != nil {
+		if _, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS filler (n INT)`); err != nil {
 			return false
 		}
 		tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
@@ -226,7 +226,7 @@ func deadlock(ctx context.Context, r *round, at moment) time.Time {
 			return false
 		}
 		defer func() { _ = tx.Rollback() }()
-		const fill = `INSERT INTO ballast
+		const fill = `INSERT INTO filler
 			WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 999) SELECT n FROM s`
 		if _, err := tx.ExecContext(ctx, fill); err != nil || tx.QueryRowContext(ctx, count).Scan(&before) != nil {
 			return false

@@ -34,25 +34,25 @@ type fault struct {
 
 func (f fault) String() string { return f.name }
 
-// volley is faults that are injected at once.
-type volley struct {
+// faultGroup is faults that are injected at once.
+type faultGroup struct {
 	phase
 	faults []fault
 	// pick chooses among the phase's statements.
 	pick int
 }
 
-func (v volley) String() string {
-	return fmt.Sprintf("%s: %q", [...]string{"matching", "closing", "sending"}[v.phase], v.faults)
+func (g faultGroup) String() string {
+	return fmt.Sprintf("%s: %q", [...]string{"matching", "closing", "sending"}[g.phase], g.faults)
 }
 
-func (v volley) moment() moment {
+func (g faultGroup) moment() moment {
 	statements := [...][]string{
 		matching: {"INSERT INTO audiences"},
 		closing:  {"UPDATE publication", "INSERT INTO shortlists", "INSERT INTO deliveries"},
 		sending:  {"UPDATE slots SET changes"},
-	}[v.phase]
-	return moment{v.phase, statements[v.pick%len(statements)]}
+	}[g.phase]
+	return moment{g.phase, statements[g.pick%len(statements)]}
 }
 
 var (
@@ -86,8 +86,8 @@ var (
 )
 
 // shortList is one round whose waits overlap. Solr restarts only once, because that is slow.
-func shortList() []volley {
-	return []volley{
+func shortList() []faultGroup {
+	return []faultGroup{
 		{phase: matching, faults: []fault{
 			solrErring, solrPartial, solrTruncated, solrEmptied, streamCut, solrSlow, commitLost, deadlocked,
 		}},
@@ -100,18 +100,18 @@ func shortList() []volley {
 	}
 }
 
-// deal returns so many faults in random volleys. They come off a deck that is shuffled anew when it runs out, so
-// all kinds come up, and the slow restarts seldom.
-func deal(random *rand.Rand, count int) (volleys []volley) {
-	type card struct {
+// randomGroups returns count faults in random groups. They are drawn from a list that is shuffled again when it runs
+// out, so every kind comes up, and the slow restarts come up seldom.
+func randomGroups(random *rand.Rand, count int) (groups []faultGroup) {
+	type choice struct {
 		phase
 		fault
 	}
-	var deck []card
+	var list []choice
 	add := func(copies int, p phase, faults ...fault) {
 		for range copies {
 			for _, f := range faults {
-				deck = append(deck, card{p, f})
+				list = append(list, choice{p, f})
 			}
 		}
 	}
@@ -126,15 +126,15 @@ func deal(random *rand.Rand, count int) (volleys []volley) {
 	}
 	open := map[phase]int{}
 	for i := range count {
-		if i%len(deck) == 0 {
-			random.Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
+		if i%len(list) == 0 {
+			random.Shuffle(len(list), func(a, b int) { list[a], list[b] = list[b], list[a] })
 		}
-		c := deck[i%len(deck)]
-		if n, exists := open[c.phase]; !exists || c.phase == closing || len(volleys[n].faults) > 2+random.IntN(5) {
-			open[c.phase], volleys = len(volleys), append(volleys, volley{phase: c.phase, pick: random.IntN(6)})
+		c := list[i%len(list)]
+		if n, exists := open[c.phase]; !exists || c.phase == closing || len(groups[n].faults) > 2+random.IntN(5) {
+			open[c.phase], groups = len(groups), append(groups, faultGroup{phase: c.phase, pick: random.IntN(6)})
 		}
-		v := &volleys[open[c.phase]]
-		v.faults = append(v.faults, c.fault)
+		g := &groups[open[c.phase]]
+		g.faults = append(g.faults, c.fault)
 	}
-	return volleys
+	return groups
 }

@@ -146,25 +146,25 @@ func (r *round) isOver(p phase) bool {
 	return slices.ContainsFunc(r.finished, func(step scout.Step) bool { return step.Stage == scout.StageRank })
 }
 
-// play runs the day under the volleys, checks it, and returns the faults that did not land while it was unfinished.
-func (r *round) play(volleys []volley) (missed []volley) {
+// play runs the day under the groups, checks it, and returns the faults that did not land while it was unfinished.
+func (r *round) play(groups []faultGroup) (missed []faultGroup) {
 	r.slowChunks.Store(true)
 	r.slowMail.Store(true)
 	run := []string{"run", "--slot", "morning", "--chunk-jobs", "1", "--chunk-window", "12"}
 	r.command = r.start(append(r.flags(loseEachReplyOnce()), run...)...)
 	r.until("the run has begun", func() bool { _, err := r.store.Runs.Run(r.t.Context(), 1); return err == nil })
 
-	slices.SortStableFunc(volleys, func(a, b volley) int { return int(a.phase - b.phase) })
-	landings := make([][]time.Time, len(volleys))
-	for i, v := range volleys {
-		r.slowChunks.Store(v.phase == matching)
-		if v.phase == sending {
+	slices.SortStableFunc(groups, func(a, b faultGroup) int { return int(a.phase - b.phase) })
+	landings := make([][]time.Time, len(groups))
+	for i, g := range groups {
+		r.slowChunks.Store(g.phase == matching)
+		if g.phase == sending {
 			r.until("mail goes out", func() bool { return r.relay.Total() > 0 })
 		}
-		landings[i] = r.fire(v)
-		if v.phase != closing {
-			before := r.progress(v.phase)
-			r.until("the work goes on", func() bool { return r.isOver(v.phase) || r.progress(v.phase) > before })
+		landings[i] = r.injectGroup(g)
+		if g.phase != closing {
+			before := r.progress(g.phase)
+			r.until("the work goes on", func() bool { return r.isOver(g.phase) || r.progress(g.phase) > before })
 		}
 	}
 	r.slowChunks.Store(false)
@@ -183,13 +183,13 @@ func (r *round) play(volleys []volley) (missed []volley) {
 	}
 
 	began, ended := r.check()
-	for i, v := range volleys {
-		again := volley{phase: v.phase, pick: v.pick}
+	for i, g := range groups {
+		again := faultGroup{phase: g.phase, pick: g.pick}
 		for n, at := range landings[i] {
 			if at.After(began) && at.Before(ended) {
-				r.total.landed[v.faults[n].name]++
+				r.total.landed[g.faults[n].name]++
 			} else {
-				again.faults = append(again.faults, v.faults[n])
+				again.faults = append(again.faults, g.faults[n])
 			}
 		}
 		if len(again.faults) > 0 {
@@ -200,13 +200,13 @@ func (r *round) play(volleys []volley) (missed []volley) {
 	return missed
 }
 
-// fire injects a volley's faults at once, and returns when each landed, which is zero if it did not.
-func (r *round) fire(v volley) []time.Time {
-	landings := make([]time.Time, len(v.faults))
-	if r.command.ended() || r.isOver(v.phase) {
+// injectGroup injects a group's faults at once, and returns when each landed, or zero if it did not.
+func (r *round) injectGroup(g faultGroup) []time.Time {
+	landings := make([]time.Time, len(g.faults))
+	if r.command.ended() || r.isOver(g.phase) {
 		return landings
 	}
-	r.t.Logf("%s %v", time.Now().Format(time.TimeOnly), v)
+	r.t.Logf("%s %v", time.Now().Format(time.TimeOnly), g)
 	ctx, giveUp := context.WithCancel(r.t.Context())
 	var (
 		injecting sync.WaitGroup
@@ -214,13 +214,13 @@ func (r *round) fire(v volley) []time.Time {
 	)
 	defer injecting.Wait()
 	defer giveUp()
-	for i, f := range v.faults {
+	for i, f := range g.faults {
 		injecting.Go(func() {
 			defer back.Add(1)
-			landings[i] = f.inject(ctx, r, v.moment())
+			landings[i] = f.inject(ctx, r, g.moment())
 		})
 	}
-	r.until("the faults have landed", func() bool { return int(back.Load()) == len(v.faults) || r.isOver(v.phase) })
+	r.until("the faults have landed", func() bool { return int(back.Load()) == len(g.faults) || r.isOver(g.phase) })
 	return landings
 }
 

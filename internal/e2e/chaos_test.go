@@ -166,14 +166,14 @@ type record struct {
 func (l *lab) landFaults(t *testing.T) {
 	waiting, total := shortList(), &record{landed: map[string]int{}}
 	if *faultCount > 0 {
-		waiting = deal(rand.New(rand.NewPCG(*faultSeed, 1)), *faultCount)
+		waiting = randomGroups(rand.New(rand.NewPCG(*faultSeed, 1)), *faultCount)
 	}
 	rounds, landed := 0, 0
 	for idle := 0; len(waiting) > 0; {
 		if rounds++; idle == 3 {
 			t.Fatalf("these never land: %v", waiting)
 		}
-		var now, missed []volley
+		var now, missed []faultGroup
 		for size := 0; len(waiting) > 0 && size < faultsPerRound; waiting = waiting[1:] {
 			now, size = append(now, waiting[0]), size+len(waiting[0].faults)
 		}

@@ -56,7 +56,7 @@ func newWiring(s *site) *wiring {
 	w.solrProxy = proxyTo(s.t, "http://"+w.links[localstack.Solr].addr)
 	front := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		run := func(handle http.HandlerFunc) { handle(reply, request) }
-		if !w.requests.spring(request.URL.Path+" "+request.Method, nil, run) {
+		if !w.requests.trigger(request.URL.Path+" "+request.Method, nil, run) {
 			w.solrProxy.ServeHTTP(reply, request)
 		}
 	}))
@@ -116,7 +116,7 @@ func chunkIn(statement string, pattern *regexp.Regexp) (n int, found bool) {
 // statementTrap is called before a worker's statement reaches MySQL.
 type statementTrap func(m *member, statement string) (pass, cut bool)
 
-// see follows a worker's chunks by its statements, and springs the traps.
+// see follows a worker's chunks by its statements, and triggers the traps.
 func (r *round) see(m *member, statement string) (pass, cut bool) {
 	r.mu.Lock()
 	if n, begins := chunkIn(statement, chunkBegins); begins {
@@ -138,12 +138,12 @@ func (r *round) see(m *member, statement string) (pass, cut bool) {
 		time.Sleep(r.chunkPace.Reserve().Delay())
 	}
 	if pass = true; !harmed {
-		r.statements.spring(statement, m, func(trap statementTrap) { pass, cut = trap(m, statement) })
+		r.statements.trigger(statement, m, func(trap statementTrap) { pass, cut = trap(m, statement) })
 	}
 	return pass, cut
 }
 
-// traps each wait for some text to pass, and spring once.
+// traps each wait for some text to pass, and trigger once.
 type traps[F any] struct {
 	mu  sync.Mutex
 	set []*trap[F]
@@ -152,12 +152,12 @@ type traps[F any] struct {
 type trap[F any] struct {
 	text string
 	// only is nil if any worker will do.
-	only   *member
-	action F
-	sprung chan struct{}
+	only      *member
+	action    F
+	triggered chan struct{}
 }
 
-// add sets a trap, and returns what waits until it has sprung or ctx is done.
+// add sets a trap, and returns what waits until it is triggered or ctx is done.
 func (ts *traps[F]) add(text string, only *member, action F) (await func(ctx context.Context) time.Time) {
 	t := &trap[F]{text, only, action, make(chan struct{})}
 	ts.mu.Lock()
@@ -165,12 +165,12 @@ func (ts *traps[F]) add(text string, only *member, action F) (await func(ctx con
 	ts.set = append(ts.set, t)
 	return func(ctx context.Context) time.Time {
 		select {
-		case <-t.sprung:
+		case <-t.triggered:
 		case <-ctx.Done():
 			if ts.take(func(other *trap[F]) bool { return other == t }) != nil {
 				return time.Time{}
 			}
-			<-t.sprung
+			<-t.triggered
 		}
 		return time.Now()
 	}
@@ -188,11 +188,11 @@ func (ts *traps[F]) take(fits func(*trap[F]) bool) *trap[F] {
 	return t
 }
 
-// spring calls run with the action of the oldest trap that fits, if there is one.
-func (ts *traps[F]) spring(text string, from *member, run func(F)) bool {
+// trigger calls run with the action of the oldest trap that fits, if there is one.
+func (ts *traps[F]) trigger(text string, from *member, run func(F)) bool {
 	t := ts.take(func(t *trap[F]) bool { return strings.Contains(text, t.text) && (t.only == nil || t.only == from) })
 	if t != nil {
-		defer close(t.sprung)
+		defer close(t.triggered)
 		run(t.action)
 	}
 	return t != nil

@@ -43,5 +43,6 @@ func TestDoctorNamesEachFaultAndNoSecret(t *testing.T) {
 	finds(1,
 		"mysql failed, solr failed, temporal failed, workers warning, schedules warning, relay failed, sender failed",
 		"--mysql-dsn", s.dsn+"_none", "--solr-collection", "none", "--temporal-namespace", "none",
-		"--sender-contact", " ", "--smtp-url", strings.Replace(server.URL(), "smtp://", "smtps://user:"+dsn.Passwd+"@", 1))
+		"--sender-contact", " ",
+		"--smtp-url", strings.Replace(server.URL(), "smtp://", "smtps://user:"+dsn.Passwd+"@", 1))
 }
