@@ -109,11 +109,11 @@ func (w *world) importOptOut(at time.Time) {
 	must(w.t, err)
 }
 
-// importBlock imports an exclusion of a company for ann.
-func (w *world) importBlock(company string) {
+// importBlock imports an exclusion of the company co2 for ann.
+func (w *world) importBlock() {
 	w.t.Helper()
 	var mode imports.Mode
-	exclusion := scout.Exclusion{Subject: scout.Subject{CandidateID: "ann"}, CompanyID: company}
+	exclusion := scout.Exclusion{Subject: scout.Subject{CandidateID: "ann"}, CompanyID: "co2"}
 	_, err := w.db.Consent.ImportExclusions(w.t.Context(), mode, []scout.Exclusion{exclusion})
 	must(w.t, err)
 }

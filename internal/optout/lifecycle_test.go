@@ -17,7 +17,7 @@ func TestAnImportAfterAChoiceOutlastsItsUndo(t *testing.T) {
 	w.tap(link, "?do=unsubscribe")
 	// The platform sends back what it read from the export.
 	w.importOptOut(w.mailbox("ann").OptOuts[0].At)
-	w.importBlock("co2")
+	w.importBlock()
 	wantText(t, w.tap(link, "?do=unblock&job=2"), "stays blocked")
 	wantText(t, w.tap(link, "?do=resubscribe"), "cannot be undone")
 	w.wantBar("ann", unsubscribed)
@@ -28,12 +28,12 @@ func TestAnImportAfterAnUndoBlocksAgain(t *testing.T) {
 	w := newWorld(t)
 	w.tap(w.link("ann"), "?do=block&job=2")
 	w.tap(w.link("ann"), "?do=unblock&job=2")
-	w.importBlock("co2")
+	w.importBlock()
 	w.wantBlocks("ann", "co2")
 	staff := audit.Staff{Actor: "test"}
 	must(t, w.db.Consent.SupportUnblock(t.Context(), staff, scout.Subject{CandidateID: "ann"}, "co2"))
 	w.wantBlocks("ann")
-	w.importBlock("co2")
+	w.importBlock()
 	w.wantBlocks("ann", "co2")
 
 	data, err := w.db.Retention.PersonalData(t.Context(), "ann")

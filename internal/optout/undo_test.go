@@ -105,7 +105,7 @@ func TestAnUndoLiftsNothingFromElsewhere(t *testing.T) {
 		w.tap(link, "?do=block&job=2")
 		wantText(t, w.tap(link, "?do=unblock&job=2"), "stays blocked")
 	}
-	w.importBlock("co2")
+	w.importBlock()
 	unblock()
 	w.wantBlocks("ann", "co2")
 	must(t, w.db.Consent.SupportUnblock(t.Context(), staff, ann, "co2"))
