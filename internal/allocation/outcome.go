@@ -38,7 +38,7 @@ func (p *Plan) Outcome(recipient int, offer scout.ScoredJob) Outcome {
 	better, sameEmployer := 0, false
 	for _, chosen := range [][]scout.ScoredJob{mail, displaced} {
 		for _, other := range chosen {
-			if other.Score >= offer.Score && !slices.Contains(spread, other) {
+			if !slices.Contains(spread, other) && p.ranksAbove(recipient, other, offer) {
 				better++
 				sameEmployer = sameEmployer || p.employer[other.Job] == p.employer[offer.Job]
 			}
@@ -56,4 +56,12 @@ func (p *Plan) Outcome(recipient int, offer scout.ScoredJob) Outcome {
 	}
 	// Its quota was freed again when another recipient's job made way for exposure.
 	return JobQuota
+}
+
+// ranksAbove reports whether one of a recipient's offers comes before another. Their order breaks a tie.
+func (p *Plan) ranksAbove(recipient int, a, b scout.ScoredJob) bool {
+	if a.Score != b.Score {
+		return a.Score > b.Score
+	}
+	return slices.Index(p.offers[recipient], a) < slices.Index(p.offers[recipient], b)
 }

@@ -34,6 +34,15 @@ func TestOutcomeNamesTheCause(t *testing.T) {
 	require.Equal(t, want, outcomes(plan, 1, in.Offers[1]))
 }
 
+func TestOutcomeOfATieGoesByTheOrderOfOffers(t *testing.T) {
+	in := Input{
+		JobsPerMail: 1,
+		Jobs:        []Job{{"a", scout.Some(0)}, {Employer: "b"}, {"c", scout.Some(0)}},
+		Offers:      offersOf([]float64{90, 90, 90}),
+	}
+	require.Equal(t, []Outcome{JobQuota, Chosen, Outranked}, outcomes(New(in), 0, in.Offers[0]))
+}
+
 func TestOutcomeAfterSpreading(t *testing.T) {
 	in := Input{
 		JobsPerMail: 2,
