@@ -2,24 +2,29 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/explain"
+	"scoutmail/internal/scout"
 )
 
 func (a *app) explainCommand() *cobra.Command {
 	var (
-		jobID  string
-		asJSON bool
+		jobID, date string
+		asJSON      bool
 	)
 	command := &cobra.Command{
 		Use:   "explain CANDIDATE JOB",
 		Short: "Say why a pair scored as it did, and why it was or was not mailed",
-		Long: "Explains a pair in the latest published run: each rule, the parts of the score, the rank, and what decided\n" +
-			"the mail. With --job alone, shows how many candidates each of the job's conditions removes.",
-		Example: "  scoutmail explain c1 j1\n  scoutmail explain c1 j1 --json\n  scoutmail explain --job j1",
+		Long: `Explains a pair in the latest published run: each rule, the parts of the score, the rank, and what each
+slot decided. With --date, shows what that date's slots decided, whatever has happened since.
+With --job alone, shows how many candidates each of the job's conditions removes.`,
+		Example: `  scoutmail explain c1 j1
+  scoutmail explain c1 j1 --date 2026-04-01 --json
+  scoutmail explain --job j1`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if jobID != "" {
 				return cobra.ExactArgs(0)(cmd, args)
@@ -28,6 +33,10 @@ func (a *app) explainCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
+			if date != "" {
+				pair, err := a.explainOnDate(ctx, date, args[0], args[1])
+				return report(a, asJSON, pair, err, a.printPairOnDate)
+			}
 			db, run, err := a.openRun(ctx)
 			if err != nil {
 				return err
@@ -35,20 +44,54 @@ func (a *app) explainCommand() *cobra.Command {
 			explainer := a.explainer(db)
 			if jobID != "" {
 				job, err := explainer.Job(ctx, run, jobID)
-				return report(a, asJSON, job, err, a.printFunnel)
+				return report(a, asJSON, job, err, func(job *explain.Job) error { return a.printFunnel(run, job) })
 			}
 			pair, err := explainer.Pair(ctx, run, args[0], args[1])
-			return report(a, asJSON, pair, err, a.printPair)
+			return report(a, asJSON, pair, err, func(pair *explain.Pair) error { return a.printPair(run, pair) })
 		},
 	}
 	command.Flags().StringVar(&jobID, "job", "", "explain this job's audience")
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	command.Flags().StringVar(&date, "date", "", "explain the pair by this date's slots")
+	command.MarkFlagsMutuallyExclusive("job", "date")
 	return command
 }
 
-func (a *app) printPair(p *explain.Pair) error {
+func (a *app) explainOnDate(ctx context.Context, dateFlag, candidateID, jobID string) (*explain.PairOnDate, error) {
+	date, err := scout.ParseDate(dateFlag)
+	if err != nil {
+		return nil, usageError("--date: %v", err)
+	}
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.explainer(db).PairOn(ctx, date, candidateID, jobID)
+}
+
+func (a *app) printPairOnDate(p *explain.PairOnDate) error {
+	fmt.Fprintf(a.stdout, "Candidate %s and job %s, in the slots of %s%s\n\n",
+		oneLine(p.CandidateID), oneLine(p.JobID), p.Date, trialMark(p.Shadow))
+	return a.printDecisions(p.Mail, p.Slots)
+}
+
+// printDecisions writes what decided a pair's mail, and then what each slot recorded.
+func (a *app) printDecisions(mail explain.Decision, slots []explain.SlotDecision) error {
+	fmt.Fprintf(a.stdout, "Mail: %s: %s.\n", mail.Outcome, oneLine(mail.Detail.String()))
+	if len(slots) == 0 {
+		return nil
+	}
+	rows := [][]string{{"SLOT", "OUTCOME", "AS RECORDED"}}
+	for _, slot := range slots {
+		rows = append(rows, []string{slot.SlotKey.String(), string(slot.Outcome), slot.Detail.String()})
+	}
+	fmt.Fprintln(a.stdout)
+	return printTable(a.stdout, rows)
+}
+
+func (a *app) printPair(run *scout.Run, p *explain.Pair) error {
 	out := a.stdout
-	fmt.Fprintf(out, "Candidate %s and job %s, in run %d of %s\n\n", oneLine(p.CandidateID), oneLine(p.JobID), p.Run, p.Date)
+	fmt.Fprintf(out, "Candidate %s and job %s, in run %s\n\n", oneLine(p.CandidateID), oneLine(p.JobID), runName(run))
 	rows := [][]string{{"RULE", "", "JOB", "CANDIDATE"}}
 	for _, v := range p.Rules {
 		switch {
@@ -83,22 +126,24 @@ func (a *app) printPair(p *explain.Pair) error {
 	if p.Eligible {
 		fmt.Fprintf(out, "%s of %s in the job's audience.\n", commas(p.AudienceRank), commas(p.Audience))
 	}
-	fmt.Fprintf(out, "Mail: %s: %s.\n", p.Mail.Outcome, oneLine(p.Mail.Detail.String()))
-	return nil
+	return a.printDecisions(p.Mail, p.Slots)
 }
 
-func (a *app) printFunnel(j *explain.Job) error {
+func (a *app) printFunnel(run *scout.Run, j *explain.Job) error {
 	out := a.stdout
-	fmt.Fprintf(out, "Job %s, in run %d of %s: an audience of %s among %s candidates\n\n",
-		oneLine(j.JobID), j.Run, j.Date, commas(j.Audience), commas(j.Candidates))
+	fmt.Fprintf(out, "Job %s, in run %s: an audience of %s among %s candidates\n\n",
+		oneLine(j.JobID), runName(run), commas(j.Audience), commas(j.Candidates))
 	rows := [][]string{{"CONDITION", "", "REMOVES", "ALONE", "LEFT"}}
 	for _, c := range j.Conditions {
-		rows = append(rows, []string{string(c.Rule), c.Asks.String(), commas(c.Removes), commas(c.RemovesAlone), commas(c.Left)})
+		rows = append(rows, []string{
+			string(c.Rule), c.Asks.String(), commas(c.Removes), commas(c.RemovesAlone), commas(c.Left),
+		})
 	}
 	if err := printTable(out, rows); err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "\nALONE counts those who fail nothing else, and so would join the audience without that condition.")
+	fmt.Fprintln(out, "\nALONE counts those who fail nothing else, "+
+		"and so would join the audience without that condition.")
 	switch {
 	case !j.Open || j.Dead != "":
 		fmt.Fprintf(out, "The job reached nobody: %s.\n", cmp.Or(oneLine(j.Dead), "it was closed"))

@@ -175,6 +175,6 @@ func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by audit.
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stderr, "Using run %d of %s.\n", run.ID, run.Date)
+	fmt.Fprintf(a.stderr, "Using run %s.\n", runName(run))
 	return a.mail(ctx, s, key, run.ID, yes)
 }

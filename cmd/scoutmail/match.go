@@ -44,8 +44,8 @@ func (a *app) match(ctx context.Context, s *starter.Starter) error {
 	if err != nil {
 		return detached(ctx, err, "match", "scoutmail match", "scoutmail match --cancel")
 	}
-	fmt.Fprintf(a.stdout, "Run %d of %s is published: %s open jobs, %s candidates, %s eligible pairs, in %s.\n",
-		run.ID, run.Date, commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), duration(run))
+	fmt.Fprintf(a.stdout, "Run %s is published: %s open jobs, %s candidates, %s eligible pairs, in %s.\n",
+		runName(run), commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), duration(run))
 	if run.DeadJobs > 0 {
 		fmt.Fprintf(a.stdout, "%s jobs failed and were left out; `scoutmail dead list` says why.\n", commas(run.DeadJobs))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"unicode"
@@ -10,10 +11,25 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"scoutmail/internal/scout"
 )
 
 // commas writes 1234567 as 1,234,567.
 func commas[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// trialMark follows the name of a run or a slot that belongs to a shadow trial.
+func trialMark(shadow bool) string {
+	if shadow {
+		return " (shadow trial)"
+	}
+	return ""
+}
+
+// runName writes a run as "7 of 2026-04-01".
+func runName(run *scout.Run) string {
+	return fmt.Sprintf("%d of %s%s", run.ID, run.Date, trialMark(run.Shadow != 0))
+}
 
 func writeJSON[T any](out io.Writer, value T) error {
 	encoder := json.NewEncoder(out)

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/digest"
+	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
@@ -17,6 +18,7 @@ func (a *app) previewCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "preview CANDIDATE",
 		Short:   "Render the mail that a candidate would get next, without sending it",
+		Long:    "Renders the mail that a candidate would get next. If it would not be sent, standard error says why.",
 		Example: "  scoutmail preview c1\n  scoutmail preview c1 --html --templates ./templates > mail.html",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,10 +30,11 @@ func (a *app) previewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			slot, candidate, jobs, err := a.nextMail(cmd.Context(), db, run, args[0])
+			candidate, jobs, err := a.nextMail(cmd.Context(), db, run, args[0])
 			if err != nil {
 				return err
 			}
+			slot := &scout.Slot{SlotKey: scout.SlotKey{Date: run.Date}, Tag: "preview"}
 			return a.printMail(composer.Renderer, composer.Compose(slot, candidate, jobs), asHTML, asMessage)
 		},
 	}
@@ -41,34 +44,63 @@ func (a *app) previewCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) nextMail(ctx context.Context, db *store.Store, run *scout.Run, id string) (*scout.Slot, *scout.CandidateVersion, []*scout.JobVersion, error) {
+// nextMail returns what a candidate's next mail would hold, and says on standard error if it would not be sent.
+func (a *app) nextMail(
+	ctx context.Context, db *store.Store, run *scout.Run, id string,
+) (*scout.CandidateVersion, []*scout.JobVersion, error) {
 	revision, err := db.Revision(ctx)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	candidate, err := db.Records.Candidate(ctx, revision, id)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	planner := a.planner(db)
 	forecast, err := planner.Forecast(ctx, run, run.Date, candidate.Num)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	mail := forecast.Mails[candidate.Num]
-	switch {
-	case mail == nil:
-		return nil, nil, nil, fmt.Errorf("run %d has no new job for candidate %q, so they would get no mail", run.ID, id)
-	case mail.Barred.Given():
-		fmt.Fprintf(a.stderr, "This mail would be suppressed: %s.\n", mail.Barred)
+	if mail == nil {
+		return nil, nil, noMailError(ctx, db, run, candidate, forecast.Decisions[candidate.Num])
 	}
-	var nums []scout.JobNum
-	for _, job := range mail.Jobs {
-		nums = append(nums, job.Job)
+	trial, err := db.Ledger.ShadowTrial(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	jobs, err := db.Records.JobsAt(ctx, revision, nums)
-	slices.SortFunc(jobs, func(a, b *scout.JobVersion) int { return slices.Index(nums, a.Num) - slices.Index(nums, b.Num) })
-	return &scout.Slot{SlotKey: scout.SlotKey{Date: run.Date}, Tag: "preview"}, candidate, jobs, err
+	if mail.Barred.Given() {
+		fmt.Fprintf(a.stderr, "This mail would not be sent: %s.\n", mail.Barred)
+	} else if trial != 0 {
+		fmt.Fprintln(a.stderr, "This mail would not be sent: shadow mode is on.")
+	}
+	jobs := make([]*scout.JobVersion, len(mail.Jobs))
+	for i, offer := range mail.Jobs {
+		jobs[i] = forecast.Jobs[offer.Job]
+	}
+	return candidate, jobs, nil
+}
+
+// noMailError says why there is no mail to show. decided is nil for a candidate who has no shortlist.
+func noMailError(
+	ctx context.Context, db *store.Store, run *scout.Run, candidate *scout.CandidateVersion, decided *policy.Decisions,
+) error {
+	// A run gives no shortlist to someone who has not agreed to mail, so the forecast cannot name that reason.
+	box, err := db.Consent.Mailbox(ctx, scout.Address(candidate.Email))
+	if err != nil {
+		return err
+	}
+	if refusal := policy.Consent(box, candidate.Num); refusal.Given() {
+		return fmt.Errorf("candidate %q would get no mail: %s", candidate.ID, refusal)
+	}
+	noJob := fmt.Errorf("run %d has no new job for candidate %q, so they would get no mail", run.ID, candidate.ID)
+	if decided == nil || len(decided.Jobs) == 0 {
+		return noJob
+	}
+	if why := cmp.Or(decided.Person, decided.Jobs[0].Reason); why.Given() {
+		return fmt.Errorf("%w: %s", noJob, why)
+	}
+	return noJob
 }
 
 func (a *app) printMail(renderer *digest.Renderer, mail digest.Mail, asHTML, asMessage bool) error {

@@ -58,7 +58,11 @@ func (s rolloutStatus) lines() (lines []string) {
 		lines = append(lines, "Shadow mode is on: no mail is sent.")
 	}
 	for _, slot := range s.ShadowSlots {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("  %s would have sent %s mails; %s", slot.SlotKey, commas(slot.Mails), slot.Note), "; "))
+		line := fmt.Sprintf("  %s%s would have sent %s mails", slot.SlotKey, trialMark(true), commas(slot.Mails))
+		if slot.Note.Given() {
+			line += "; " + slot.Note.String()
+		}
+		lines = append(lines, line)
 	}
 	if len(s.Allowlist) > 0 {
 		lines = append(lines, "Allowlist: "+strings.Join(s.Allowlist, ", "))

@@ -126,7 +126,8 @@ func (a *app) printRuns(runs []runStatus) error {
 	rows := [][]string{{"RUN", "DATE", "STATE", "JOBS", "CANDIDATES", "PAIRS"}}
 	for _, run := range runs {
 		rows = append(rows, []string{
-			fmt.Sprint(run.ID), run.Date.String(), string(run.State), commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note(),
+			fmt.Sprint(run.ID), run.Date.String(), string(run.State),
+			commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note() + trialMark(run.Shadow != 0),
 		})
 	}
 	if err := printTable(a.stdout, rows); err != nil {

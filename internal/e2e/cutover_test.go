@@ -16,6 +16,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 
+	"scoutmail/internal/explain"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/testbed"
@@ -29,7 +30,8 @@ func (s *site) wantOutput(mention string, args ...string) {
 	}
 }
 
-// wantDifferences checks that a comparison has some rows, each written as "j0 c1 old cooldown", and returns how many it has.
+// wantDifferences checks that a comparison has some rows, each written as "j0 c1 old cooldown".
+// It returns how many rows there are.
 func (s *site) wantDifferences(args []string, want ...string) int {
 	s.t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(s.ok(args...))).ReadAll()
@@ -80,25 +82,30 @@ func TestTheCutOver(t *testing.T) {
 	s.wantOutput("Shadow mode is on", "shadow", "start")
 	unfit := s.worker("--smtp-url", "", "--sender-email", "")
 	s.wantOutput("would have sent 39 mails", mail(today-1, "morning")...)
-	s.wantDifferences([]string{"compare", "sends", "--date", (today - 1).String(),
-		s.write("sends.csv", "Sent by the old batch\n\nCandidate ID;Job ID\nc0;j0\nc1;j0\nc2;j0\nc3;j0\nc3;j4\nc99;j0\nc3;j99\n")},
-		"j0 c0 old opted_out", "j0 c1 old blocks", "j0 c2 old cooldown", "j4 c3 old outranked", "j0 c99 old not_imported",
-		"j99 c3 old not_imported", "j1 c3 new chosen")
-	scheduled, err := s.temporal().ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue},
+	oldSends := "Sent by the old batch\n\nCandidate ID;Job ID\nc0;j0\nc1;j0\nc2;j0\nc3;j0\nc3;j4\nc99;j0\nc3;j99\n"
+	s.wantDifferences([]string{"compare", "sends", "--date", (today - 1).String(), s.write("sends.csv", oldSends)},
+		"j0 c0 old opted_out", "j0 c1 old blocks", "j0 c2 old cooldown", "j4 c3 old outranked",
+		"j0 c99 old not_imported", "j99 c3 old not_imported", "j1 c3 new chosen")
+	options := client.StartWorkflowOptions{TaskQueue: workflows.ControlQueue}
+	scheduled, err := s.temporal().ExecuteWorkflow(t.Context(), options,
 		workflows.Slot, workflows.SlotInput{Name: "morning", Date: &today})
 	must(t, err)
 	must(t, scheduled.Get(t.Context(), nil))
 	s.wantOutput(fmt.Sprintf("%[1]s,morning,c3,j2\n%[1]s,morning,c3,j3\n", today), "export", "shadow")
-	s.wantOutput("Mail: cooldown: mailed on "+(today-1).String(), "explain", "c3", "j0")
-	if n := s.wantDifferences([]string{"compare", "audiences", s.write("audiences.csv", "job_id,candidate_id\nj0,c0\nj0,c1\nj0,c2\n")},
+	s.wantDecision("c3 j0", explain.Cooldown, "mailed on "+(today-1).String())
+	s.wantOutput("in run 2 of "+today.String()+" (shadow trial)", "explain", "c3", "j0")
+	audiences := s.write("audiences.csv", "job_id,candidate_id\nj0,c0\nj0,c1\nj0,c2\n")
+	if n := s.wantDifferences([]string{"compare", "audiences", audiences},
 		"j0 c0 old opted_out", "j0 c1 old blocks", "j0 c3 new eligible"); n != people-1 {
 		t.Fatalf("the audiences have %d differences", n)
 	}
-	if n := s.wantDifferences([]string{"compare", "audiences", s.write("sizes.csv", "job_id,matched\nj0,40\nj1,39\n")}, "j0  old size"); n != 1 {
+	sizes := s.write("sizes.csv", "job_id,matched\nj0,40\nj1,39\n")
+	if n := s.wantDifferences([]string{"compare", "audiences", sizes}, "j0  old size"); n != 1 {
 		t.Fatalf("the sizes have %d differences", n)
 	}
 	s.fails(1, "bad.csv:3", "compare", "audiences", s.write("bad.csv", "job_id,candidate_id\nj0,c1\n,c2\n"))
-	if server.Dials()+count("scout_deliveries")+count("current_shortlists")+count("current_best_candidates")+len(s.export("deliveries")) != 0 {
+	inViews := count("scout_deliveries") + count("current_shortlists") + count("current_best_candidates")
+	if server.Dials()+inViews+len(s.export("deliveries")) != 0 {
 		t.Fatal("the shadow left a trace")
 	}
 	unfit.kill()
@@ -106,12 +113,15 @@ func TestTheCutOver(t *testing.T) {
 	// Ten per cent, on the date and in the slot that the shadow had.
 	s.worker()
 	s.ok("rollout", "cohort", "10%")
+	s.wantOutput("morning (shadow trial) would have sent", "status")
 	s.ok("shadow", "stop")
+	s.wantOutput("s (shadow trial)\n", "status")
 	s.fails(1, "complete run", mail(today, "morning", "--from-last-run")...)
 	s.fails(1, "real people", mail(today, "morning")...)
 	s.ok(mail(today, "morning", "--yes")...)
 	cohort := s.export("cohort")
-	if len(cohort) == 0 || len(cohort) != count("candidates WHERE CRC32(address) % 10000 < 1000") || len(cohort) != server.Total() {
+	inShare := count("candidates WHERE CRC32(address) % 10000 < 1000")
+	if len(cohort) == 0 || len(cohort) != inShare || len(cohort) != server.Total() {
 		t.Fatalf("the cohort is %q, and %v were mailed", cohort, server.Counts())
 	}
 	oldBatch := "candidate_id,job_id,sent_at\n"
@@ -146,7 +156,9 @@ func TestTheCutOver(t *testing.T) {
 			sent, mailed[pair], reached[row[2]] = sent+1, true, true
 		}
 	}
-	if counts := server.Counts(); len(reached) != people-2 || len(counts) != people-2 || counts["c0@d0.example"]+counts["c39@d3.example"] != 0 {
+	counts := server.Counts()
+	toOptedOut := counts["c0@d0.example"] + counts["c39@d3.example"]
+	if len(reached) != people-2 || len(counts) != people-2 || toOptedOut != 0 {
 		t.Fatalf("%d were reached: %v", len(reached), counts)
 	}
 
@@ -154,8 +166,10 @@ func TestTheCutOver(t *testing.T) {
 	message := server.Messages()[0]
 	_, link, _ := strings.Cut(japaneseText(t, message.Data), "https://jobs.example/s/")
 	scoutID := strings.Fields(link)[0]
-	if count("scout_deliveries WHERE state = 'sent'") != sent || count("scout_deliveries WHERE scout_id = '"+scoutID+"'") != 1 ||
-		count("current_best_candidates WHERE job_id = 'j4' AND `rank` = 1 AND candidate_id LIKE 'c%' AND matched = 38") != 1 {
+	const best = "job_id = 'j4' AND `rank` = 1 AND candidate_id LIKE 'c%' AND matched = 38"
+	if count("scout_deliveries WHERE state = 'sent'") != sent ||
+		count("scout_deliveries WHERE scout_id = '"+scoutID+"'") != 1 ||
+		count("current_best_candidates WHERE "+best) != 1 {
 		t.Fatalf("the views do not show %d pairs sent, with %s", sent, scoutID)
 	}
 	for _, access := range testbed.Explain(t, s.dsn, `SELECT * FROM current_best_candidates WHERE job_id = 'j4'`) {

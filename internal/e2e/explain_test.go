@@ -1,8 +1,8 @@
 package e2e
 
 import (
-	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,7 +20,8 @@ func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
 	s.load(m)
 	s.worker()
 	s.ok("match", "--shortlist-size", "3")
-	run, stored, explainer := s.currentRun(), s.export("shortlists"), explain.New(delivery.Planner{Store: s.store, JobsPerMail: 3})
+	run, stored := s.currentRun(), s.export("shortlists")
+	explainer := explain.New(delivery.Planner{Store: s.store, JobsPerMail: 3})
 	oracle, err := matchtest.NewOracle(m, run)
 	must(t, err)
 	seen := map[explain.Outcome]int{}
@@ -40,9 +41,14 @@ func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
 				sum += part.Score
 			}
 			row := slices.IndexFunc(stored, func(row []string) bool { return row[0] == c.ID && row[2] == job.ID })
-			if seen[p.Mail.Outcome]++; p.Eligible != oracle.Eligible(&job, &c) || p.Eligible != (len(failed) == 0) || sum != p.Score ||
-				(row >= 0) != (p.Rank > 0) || row >= 0 && (stored[row][3] != sum.String() || stored[row][1] != string(rune('0'+p.Rank))) ||
-				p.Mail.Outcome == explain.Cooldown && !oracle.Cooling(&job, &c) {
+			seen[p.Mail.Outcome]++
+			rightRules := p.Eligible == oracle.Eligible(&job, &c) && p.Eligible == (len(failed) == 0)
+			asStored := p.Rank == 0
+			if row >= 0 {
+				asStored = stored[row][3] == sum.String() && stored[row][1] == strconv.Itoa(p.Rank)
+			}
+			rightCooldown := p.Mail.Outcome != explain.Cooldown || oracle.Cooling(&job, &c)
+			if !rightRules || sum != p.Score || !asStored || !rightCooldown {
 				t.Fatalf("%+v\nfor %+v\nand %+v", p, job, c)
 			}
 		}
@@ -57,7 +63,9 @@ func TestExplanationsAgreeWithTheOracleAndTheStoredScores(t *testing.T) {
 			}
 		}
 	}
-	for _, outcome := range []explain.Outcome{explain.Ineligible, explain.OptedOut, explain.Cooldown, explain.Outranked, explain.Waiting} {
+	for _, outcome := range []explain.Outcome{
+		explain.Ineligible, explain.OptedOut, explain.Cooldown, explain.Outranked, explain.Waiting,
+	} {
 		if seen[outcome] == 0 {
 			t.Errorf("no pair was %s: %v", outcome, seen)
 		}
@@ -68,26 +76,20 @@ func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
 	t.Parallel()
 	// Every pair ties, so the mail has the first jobs by id.
 	s, _ := mailSite(t, 3, relaytest.Options{})
-	s.ok("import", "jobs", s.write("jobs.csv", "id,company_id,title,daily_quota,scout_min_years,scout_keywords\nj0,co0,Engineer,1,,\nj9,co9,Engineer,,3,-Go\n"))
+	s.importRows("jobs", "id,company_id,title,daily_quota,scout_min_years,scout_keywords",
+		"j0,co0,Engineer,1,,", "j9,co9,Engineer,,3,-Go")
 	s.worker()
-	s.ok("run", "--slot", "morning")
+	s.ok("match")
 	s.ok("support", "optout", "--candidate", "c2")
-	decides := func(candidate, job string, want explain.Outcome, mention string) {
-		t.Helper()
-		var p explain.Pair
-		must(t, json.Unmarshal([]byte(s.ok("explain", candidate, job, "--json")), &p))
-		if p.Mail.Outcome != want || !strings.Contains(p.Mail.Detail.String(), mention) {
-			t.Errorf("%s and %s: %+v, want %s and %q", candidate, job, p.Mail, want, mention)
-		}
-	}
-	decides("c0", "j0", "sent", "morning")
-	decides("c1", "j0", explain.Quota, "daily_quota of 1")
-	decides("c0", "j4", explain.Outranked, "j2")
-	decides("c2", "j4", explain.OptedOut, "unsubscribe")
-	decides("c0", "j9", explain.Ineligible, "scout_years")
-	if text := s.ok("explain", "c0", "j9"); !strings.Contains(strings.Join(strings.Fields(text), " "), "scout_years FAILED from 3 not given") {
-		t.Error(text)
-	}
+	s.wantDecision("c0 j0", explain.Waiting, "number 1")
+	s.wantDecision("c2 j4", explain.OptedOut, "unsubscribe")
+	s.ok("mail", "--slot", "morning")
+	s.wantDecision("c0 j0", "sent", "morning")
+	s.wantDecision("c1 j0", explain.Quota, "daily_quota of 1")
+	s.wantDecision("c0 j4", explain.Outranked, "j2")
+	s.wantDecision("c2 j4", explain.OptedOut, "unsubscribe")
+	s.wantDecision("c0 j9", explain.Ineligible, "scout_years")
+	s.wantWords("scout_years FAILED from 3 not given", "explain", "c0", "j9")
 	if text := s.ok("explain", "--job", "j9"); !strings.Contains(text, "Relaxing scout_years") {
 		t.Error(text)
 	}
@@ -97,5 +99,5 @@ func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
 	// A later date's match shortlists the employer again, but its cooldown is not over today.
 	s.ok("import", "jobs", s.write("more.csv", "id,company_id,title\nj8,co1,Engineer\n"))
 	s.ok("mail", "--slot", "morning", "--date", (s.currentRun().Date + 8).String())
-	decides("c0", "j8", explain.Cooldown, "job j1")
+	s.wantDecision("c0 j8", explain.Cooldown, "job j1")
 }

@@ -55,9 +55,9 @@ type Comparison struct {
 
 type oldJob struct {
 	members *roaring.Bitmap
-	// strangers are ids that no candidate has.
-	strangers []string
-	size      scout.Opt[int]
+	// unknownIDs are ids that no candidate has.
+	unknownIDs []string
+	size       scout.Opt[int]
 }
 
 // Compare starts a comparison with a published run.
@@ -86,7 +86,7 @@ func (c *Comparison) AddPair(jobID, candidateID string) {
 	if num, known := c.numbers[candidateID]; known {
 		job.members.Add(num)
 	} else {
-		job.strangers = append(job.strangers, strings.Clone(candidateID))
+		job.unknownIDs = append(job.unknownIDs, strings.Clone(candidateID))
 	}
 }
 
@@ -104,7 +104,9 @@ func (c *Comparison) AddSize(jobID string, matched int) error {
 func (c *Comparison) Jobs() int { return len(c.old) }
 
 // eachJob visits the jobs in order of id. The subject is nil for a job that the run lacks, and has no sieve yet.
-func (c *Comparison) eachJob(ctx context.Context, visit func(id string, s *subject) ([]Difference, error), emit func(Difference) error) error {
+func (c *Comparison) eachJob(
+	ctx context.Context, visit func(id string, s *subject) ([]Difference, error), emit func(Difference) error,
+) error {
 	ids, err := c.explainer.store.Records.JobIDs(ctx)
 	if err != nil {
 		return err
@@ -138,55 +140,12 @@ func (c *Comparison) eachJob(ctx context.Context, visit func(id string, s *subje
 	return nil
 }
 
-// Audiences lists the differences in the audiences of the jobs that the old batch names.
-func (c *Comparison) Audiences(ctx context.Context, emit func(Difference) error) error {
-	return c.eachJob(ctx, func(id string, s *subject) ([]Difference, error) {
-		old, ours := c.old[id], roaring.New()
-		if s != nil && s.Dead == "" {
-			s.sieve = s.scorer.Sieve(&s.job.Job)
-			ours.AddMany(s.sieve.Audience())
-		}
-		if old.members.IsEmpty() && len(old.strangers) == 0 {
-			return c.compareSize(id, s, old.size.V, int(ours.GetCardinality())), nil
-		}
-		return c.differences(ctx, id, s, ours,
-			func(scout.CandidateNum) Decision { return Decision{Eligible, reason.Of(reason.PassesEveryRule)} },
-			func(q *question) (Decision, error) { return q.firstFailure(), nil })
-	}, emit)
-}
-
-func (c *Comparison) compareSize(id string, s *subject, old, ours int) []Difference {
-	if old == ours {
-		c.Same++
-		return nil
-	}
-	sizes := reason.Reason{Code: reason.SizesDiffer, Count: ours, Limit: old}
-	d := Difference{JobID: id, OnlyIn: OldBatch, Decision: Decision{Size, sizes}}
-	switch {
-	case ours > old:
-		d.OnlyIn = NewBatch
-	case s == nil:
-		d.Decision = jobMissing
-	case s.Dead != "" || !s.sieve.Open:
-		d.Detail = sizes.Because(reason.Of(reason.ClosedOrDead))
-	default:
-		var removals reason.Reason
-		for _, r := range slices.Backward(s.sieve.Rules) {
-			if r.Alone > 0 {
-				removals = reason.Reason{Code: reason.RuleRemoves, Name: string(r.Rule), Count: r.Alone}.Because(removals)
-			}
-		}
-		d.Detail = sizes.Because(removals)
-	}
-	return []Difference{d}
-}
-
 var (
 	jobMissing       = Decision{NotImported, reason.Of(reason.JobNotInRun)}
 	candidateMissing = Decision{NotImported, reason.Of(reason.CandidateNotInRun)}
 )
 
-// differences explains one job's, with at most one sieve for all of them.
+// differences explains how one job's candidates differ. It runs the job's rules at most once.
 func (c *Comparison) differences(ctx context.Context, id string, s *subject, ours *roaring.Bitmap,
 	whyOurs func(scout.CandidateNum) Decision, whyNot func(*question) (Decision, error),
 ) (found []Difference, err error) {
@@ -195,8 +154,8 @@ func (c *Comparison) differences(ctx context.Context, id string, s *subject, our
 	for _, num := range roaring.AndNot(ours, old.members).ToArray() {
 		found = append(found, Difference{id, c.candidateIDs[num], NewBatch, whyOurs(num)})
 	}
-	for _, stranger := range old.strangers {
-		found = append(found, Difference{id, stranger, OldBatch, candidateMissing})
+	for _, unknownID := range old.unknownIDs {
+		found = append(found, Difference{id, unknownID, OldBatch, candidateMissing})
 	}
 	missed := roaring.AndNot(old.members, ours).ToArray()
 	if s != nil && len(missed) > 0 {
@@ -243,17 +202,7 @@ func (c *Comparison) loadRecords(ctx context.Context, nums []scout.CandidateNum)
 	return nil
 }
 
-// questionOf has a candidate's verdicts, without the values that they compared.
-func (s *subject) questionOf(c *scout.CandidateVersion) *question {
-	num := c.Num
-	p := &Pair{Eligible: s.sieve.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open}}}
-	for _, r := range s.sieve.Rules {
-		p.Rules, p.Eligible = append(p.Rules, Verdict{Rule: r.Rule, Passed: r.Passes(num)}), p.Eligible && r.Passes(num)
-	}
-	return &question{subject: s, key: pairKey{candidate: num, job: s.job.Num}, candidate: c, pair: p}
-}
-
-// firstFailure is ineligible, named for the rule, so that differences can be counted by their cause.
+// firstFailure names an ineligible pair's outcome for its first failed rule, so that differences are counted by cause.
 func (q *question) firstFailure() Decision {
 	d := q.ineligible()
 	i := slices.IndexFunc(q.pair.Rules, func(v Verdict) bool { return !v.Passed })

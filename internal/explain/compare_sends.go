@@ -37,14 +37,19 @@ func (e *Explainer) Day(ctx context.Context, date scout.Date, name string) (*Day
 		return nil, fmt.Errorf("no such slot has been planned on %s; "+
 			"run `scoutmail mail` first, or name another --date", date)
 	}
-	day.Run, err = e.store.Runs.Run(ctx, day.slots[0].Run)
+	day.Run, err = e.keptRun(ctx, day.slots[0].Run)
+	if err == nil && day.Run == nil {
+		return nil, fmt.Errorf("the run of %s has been pruned, and a comparison needs it (see keep_runs); "+
+			"`scoutmail explain --date` still shows what its slots recorded", date)
+	}
 	return day, err
 }
 
 // sends is one comparison of a day's mail, with what explains its missing pairs, fetched in bulk.
 type sends struct {
 	*Day
-	jobs map[scout.JobNum]*scout.JobVersion
+	jobs    map[scout.JobNum]*scout.JobVersion
+	jobNums map[string]scout.JobNum
 	// ours has, by job id, whom the day's mail brought the job.
 	ours       map[string]*roaring.Bitmap
 	shortlists map[scout.CandidateNum][]scout.ScoredJob
@@ -54,12 +59,12 @@ type sends struct {
 
 // Sends lists the differences between the old batch's pairs and a day's mail.
 func (c *Comparison) Sends(ctx context.Context, day *Day, emit func(Difference) error) (err error) {
-	s := &sends{Day: day, ours: map[string]*roaring.Bitmap{}}
+	s := &sends{Day: day, jobNums: map[string]scout.JobNum{}, ours: map[string]*roaring.Bitmap{}}
 	if s.jobs, err = c.explainer.store.Records.LatestJobs(ctx, nil, false); err != nil {
 		return err
 	}
 	for _, job := range s.jobs {
-		s.ours[job.ID] = roaring.New()
+		s.jobNums[job.ID], s.ours[job.ID] = job.Num, roaring.New()
 	}
 	for _, slot := range day.slots {
 		for num, mail := range slot.mails {
@@ -139,21 +144,21 @@ func (c *Comparison) loadMissed(ctx context.Context, s *sends) error {
 	return readDecisions(ctx, s.ledger, s.slots, missed.ToArray())
 }
 
+// chosen names the slot that brought a job to a candidate.
 func (s *sends) chosen(jobID string, num scout.CandidateNum) Decision {
-	isJob := func(offer scout.ScoredJob) bool { return s.jobs[offer.Job].ID == jobID }
 	d := Decision{Outcome: Chosen, Detail: reason.Of(reason.InMail)}
 	for _, slot := range s.slots {
-		if mail := slot.mails[num]; mail != nil && reached(mail.State) && slices.ContainsFunc(mail.Jobs, isJob) {
+		if slot.reached(num, s.jobNums[jobID]) {
 			d.Detail.Name = slot.SlotKey.String()
 		}
 	}
 	return d
 }
 
+// whyNot explains a pair that only the old batch sent.
 func (s *sends) whyNot(q *question) (Decision, error) {
-	c := q.candidate
-	q.key.sharers, q.shortlist = s.sharers[scout.Address(c.Email)], s.shortlists[c.Num]
-	q.pair.Score, q.pair.Rank = q.scorer.Parts(&q.job.Job, c.Num).Total(), 1+indexOfJob(q.shortlist, q.job.Num)
+	q.key.sharers = s.sharers[scout.Address(q.candidate.Email)]
+	q.rank(s.shortlists[q.candidate.Num])
 	err := q.answer(s.slots, s.jobs)
 	if q.decision.Outcome == Ineligible {
 		q.decision = q.firstFailure()

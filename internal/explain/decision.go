@@ -8,6 +8,7 @@ import (
 	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/ledger"
 )
 
 // question asks why one pair was mailed or not. answer settles most from the slots' records and the run alone.
@@ -20,6 +21,8 @@ type question struct {
 	// decision is the answer. Where needs is set, it is only what stands if that further reading finds nothing.
 	decision Decision
 	needs    need
+	// oldSlot is a slot that weighed the pair before decisions were recorded, if there is one.
+	oldSlot *scout.Slot
 }
 
 type need int
@@ -32,27 +35,35 @@ const (
 	needsForecast
 )
 
-// answer goes through the slots' records, newest first, and then the run. jobs has those that the mails name, and
-// the last of the shortlist.
+// questionOf returns the question about a candidate. It has each rule's verdict, without the values compared.
+func (s *subject) questionOf(c *scout.CandidateVersion) *question {
+	p := &Pair{Eligible: s.sieve.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open}}}
+	for _, r := range s.sieve.Rules {
+		passed := r.Passes(c.Num)
+		p.Rules = append(p.Rules, Verdict{Rule: r.Rule, Passed: passed})
+		p.Eligible = p.Eligible && passed
+	}
+	return &question{subject: s, key: pairKey{candidate: c.Num, job: s.job.Num}, candidate: c, pair: p}
+}
+
+// rank gives the question the candidate's shortlist, and the pair its score and its place there.
+func (q *question) rank(shortlist []scout.ScoredJob) {
+	q.shortlist = shortlist
+	q.pair.Score = q.scorer.Parts(&q.job.Job, q.key.candidate).Total()
+	q.pair.Rank = 1 + indexOfJob(shortlist, q.key.job)
+}
+
+// answer goes through the slots' records, newest first, and then the run. jobs must have the jobs that the mails
+// name, and the last job of the shortlist.
 func (q *question) answer(records []*slotRecord, jobs map[scout.JobNum]*scout.JobVersion) error {
-	for _, record := range records {
-		if d, found := record.carried(q.key.candidate, q.key.sharers, q.key.job); found {
-			q.decision = d
-			return nil
-		}
-	}
-	for _, record := range records {
-		d, found, err := record.decision(q.key, jobs)
-		if err != nil {
-			return err
-		}
-		// A later run that has dropped the pair from the shortlist says more than an earlier run's slot.
-		if found && (record.Run == q.run.ID || q.pair.Rank > 0) {
-			q.decision = d
-			return nil
-		}
-	}
+	// A later run that has dropped the pair from the shortlist says more than an earlier run's slot.
+	stands := func(record *slotRecord) bool { return record.Run == q.run.ID || q.pair.Rank > 0 }
+	recorded, found, err := recordedDecision(records, q.key, jobs, stands)
 	switch {
+	case err != nil:
+		return err
+	case found:
+		q.decision = recorded
 	case !q.pair.Eligible:
 		q.decision = q.ineligible()
 	case q.pair.Rank == 0:
@@ -104,9 +115,15 @@ func (q *question) notRecorded(records []*slotRecord, jobs map[scout.JobNum]*sco
 	waiting := reason.Reason{Code: reason.AwaitingSlot, Count: q.pair.Rank, From: q.run.Date.String()}
 	q.decision, q.needs = Decision{Waiting, waiting}, needsForecast
 	for _, record := range records {
-		if mail := record.mails[q.key.candidate]; mail != nil && record.decided == nil {
-			q.decision = Decision{Outranked, record.contents(mail, jobs)}
+		if record.decided != nil {
+			continue
+		}
+		if mail := record.mails[q.key.candidate]; mail != nil {
+			q.decision, q.oldSlot = Decision{Outranked, record.contents(mail, jobs)}, record.Slot
 			return
+		}
+		if record.Run == q.run.ID {
+			q.oldSlot = record.Slot
 		}
 	}
 }
@@ -145,19 +162,30 @@ func (e *Explainer) forecast(ctx context.Context, run *scout.Run, questions []*q
 			if d := decisionOf(why); why.Given() && d.Outcome != Outranked {
 				q.decision = d
 			}
+			if q.oldSlot != nil {
+				inferred := reason.Reason{Code: reason.Inferred, Name: q.oldSlot.SlotKey.String()}
+				q.decision.Detail = inferred.Because(q.decision.Detail)
+			}
 		}
 	}
 	return nil
 }
 
 // decide says why one pair was mailed or not, and what each of the run's slots decided.
-func (e *Explainer) decide(ctx context.Context, q *question) (err error) {
+func (e *Explainer) decide(ctx context.Context, q *question) error {
+	sinceRun := func(slot *scout.Slot) bool { return slot.Date >= q.run.Date }
+	return e.decideBySlots(ctx, q, e.store.Ledger.Of(q.run.Shadow), sinceRun)
+}
+
+// decideBySlots answers a question from a ledger's wanted slots, and then from the run.
+func (e *Explainer) decideBySlots(
+	ctx context.Context, q *question, from ledger.Ledger, wanted func(*scout.Slot) bool,
+) error {
 	var last []scout.JobNum
 	if len(q.shortlist) > 0 {
 		last = append(last, q.shortlist[len(q.shortlist)-1].Job)
 	}
-	ofRun := func(slot *scout.Slot) bool { return slot.Date >= q.run.Date }
-	records, jobs, err := e.pairRecords(ctx, e.store.Ledger.Of(q.run.Shadow), ofRun, &q.key, last...)
+	records, jobs, err := e.pairRecords(ctx, from, wanted, &q.key, last...)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ const (
 	SharedAddress Outcome = "shared_address"
 	// Waiting is a shortlisted pair that no slot has decided on yet.
 	Waiting Outcome = "waiting"
+	// NotRecorded is a pair that a date's slots recorded nothing about, and whose run has been pruned.
+	NotRecorded Outcome = "not_recorded"
 )
 
 var outcomes = map[reason.Code]Outcome{
@@ -68,6 +70,7 @@ func decisionOf(why reason.Reason) Decision {
 	return Decision{Withheld, why}
 }
 
+// reached reports whether a mail in a state has arrived, or may have. A trial's mail counts as arrived.
 func reached(state scout.DeliveryState) bool {
 	return state == scout.Sent || state == scout.Unknown || state == scout.Shadowed
 }

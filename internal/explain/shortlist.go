@@ -36,7 +36,9 @@ func (e *Explainer) Shortlist(ctx context.Context, run *scout.Run, candidate sco
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(jobs, func(a, b *scout.JobVersion) int { return slices.Index(nums, a.Num) - slices.Index(nums, b.Num) })
+	slices.SortFunc(jobs, func(a, b *scout.JobVersion) int {
+		return slices.Index(nums, a.Num) - slices.Index(nums, b.Num)
+	})
 	scorer, err := e.pipeline.ScorerFor(ctx, run, jobs...)
 	if err != nil {
 		return nil, err

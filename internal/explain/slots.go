@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -44,43 +45,81 @@ func readSlots(
 }
 
 // readDecisions adds the plans' decisions about some candidates.
-func readDecisions(ctx context.Context, from ledger.Ledger, records []*slotRecord, nums []scout.CandidateNum) (err error) {
-	for i := 0; err == nil && i < len(records); i++ {
-		records[i].decided, err = from.Decisions(ctx, records[i].SlotKey, nums)
-	}
-	return err
-}
-
-// carried returns the state of the slot's mail that has a job for a candidate, or for another at their address.
-func (r *slotRecord) carried(candidate scout.CandidateNum, sharers []scout.CandidateNum, job scout.JobNum) (Decision, bool) {
-	inMail := reason.Reason{Code: reason.InMail, Name: r.SlotKey.String()}
-	if mail := r.mails[candidate]; mail != nil && scout.HasJob(mail.Jobs, job) {
-		why := mail.Reason
-		if d := r.decided[candidate]; !why.Given() && d != nil && d.About(job).Code == reason.Spread {
-			why = d.About(job)
-		}
-		return Decision{Outcome(mail.State), inMail.Because(why)}, true
-	}
-	for _, sharer := range sharers {
-		if mail := r.mails[sharer]; mail != nil && reached(mail.State) && scout.HasJob(mail.Jobs, job) {
-			return Decision{SharedAddress, inMail.Because(reason.Of(reason.SharedAddress))}, true
-		}
-	}
-	return Decision{}, false
-}
-
-// refusal returns why the slot's claim, or else its plan, left a job out of a candidate's mail.
-func (r *slotRecord) refusal(candidate scout.CandidateNum, job scout.JobNum) (reason.Reason, error) {
-	if mail := r.mails[candidate]; mail != nil {
-		dropped, err := policy.Unpack(mail.Dropped)
+func readDecisions(ctx context.Context, from ledger.Ledger, records []*slotRecord, nums []scout.CandidateNum) error {
+	for _, record := range records {
+		decided, err := from.Decisions(ctx, record.SlotKey, nums)
 		if err != nil {
-			return reason.Reason{}, err
+			return err
 		}
-		if len(dropped) > 0 && dropped[0].About(job).Given() {
-			return dropped[0].About(job), nil
-		}
+		record.decided = decided
 	}
-	return refusalIn(r.decided[candidate], job), nil
+	return nil
+}
+
+// decision returns what the slot decided about a pair, if it did. jobs gives the ids of the jobs in its mails.
+func (r *slotRecord) decision(p pairKey, jobs map[scout.JobNum]*scout.JobVersion) (Decision, bool, error) {
+	mail := r.mails[p.candidate]
+	dropped, err := droppedAtClaim(mail, p.job)
+	if err != nil {
+		return Decision{}, false, err
+	}
+	inMail := reason.Reason{Code: reason.InMail, Name: r.SlotKey.String()}
+	if mail != nil && scout.HasJob(mail.Jobs, p.job) {
+		return Decision{Outcome(mail.State), inMail.Because(r.remark(mail, p.job, dropped))}, true, nil
+	}
+	if r.reachedSharer(p) {
+		return Decision{SharedAddress, inMail.Because(reason.Of(reason.SharedAddress))}, true, nil
+	}
+	why := cmp.Or(dropped, refusalIn(r.decided[p.candidate], p.job))
+	if !why.Given() {
+		return Decision{}, false, nil
+	}
+	d := decisionOf(why)
+	d.Detail = reason.Reason{Code: reason.InSlot, Name: r.SlotKey.String()}.Because(why)
+	if d.Outcome == Outranked && mail != nil {
+		d.Detail = r.contents(mail, jobs).Because(why)
+	}
+	return d, true, nil
+}
+
+// carries reports whether a mail of the slot has the pair's job, for the candidate or for another at their address.
+func (r *slotRecord) carries(p pairKey) bool {
+	mail := r.mails[p.candidate]
+	return mail != nil && scout.HasJob(mail.Jobs, p.job) || r.reachedSharer(p)
+}
+
+func (r *slotRecord) reachedSharer(p pairKey) bool {
+	return slices.ContainsFunc(p.sharers, func(sharer scout.CandidateNum) bool { return r.reached(sharer, p.job) })
+}
+
+// reached reports whether the slot brought a job to a candidate, or may have.
+func (r *slotRecord) reached(candidate scout.CandidateNum, job scout.JobNum) bool {
+	mail := r.mails[candidate]
+	return mail != nil && reached(mail.State) && scout.HasJob(mail.Jobs, job)
+}
+
+// remark returns what there is to say about one job of a mail, besides the mail's state.
+func (r *slotRecord) remark(mail *ledger.Delivery, job scout.JobNum, dropped reason.Reason) reason.Reason {
+	// Such a mail's own reason names only why its first job was dropped.
+	if mail.Reason.Code == reason.NoJobLeft {
+		return mail.Reason.Because(dropped)
+	}
+	if d := r.decided[mail.Candidate]; !mail.Reason.Given() && d != nil && d.About(job).Code == reason.Spread {
+		return d.About(job)
+	}
+	return mail.Reason
+}
+
+// droppedAtClaim returns why the claim of a mail, which may be nil, refused a job.
+func droppedAtClaim(mail *ledger.Delivery, job scout.JobNum) (reason.Reason, error) {
+	if mail == nil {
+		return reason.Reason{}, nil
+	}
+	dropped, err := policy.Unpack(mail.Dropped)
+	if err != nil || len(dropped) == 0 {
+		return reason.Reason{}, err
+	}
+	return dropped[0].About(job), nil
 }
 
 // refusalIn returns what decisions hold against a job. It is no reason if they chose the job, or never weighed it.
@@ -96,23 +135,6 @@ func refusalIn(d *policy.Decisions, job scout.JobNum) reason.Reason {
 	default:
 		return why
 	}
-}
-
-// decision returns what the slot decided about a pair, if it did. jobs gives the ids of the jobs in its mails.
-func (r *slotRecord) decision(p pairKey, jobs map[scout.JobNum]*scout.JobVersion) (Decision, bool, error) {
-	if d, found := r.carried(p.candidate, p.sharers, p.job); found {
-		return d, true, nil
-	}
-	why, err := r.refusal(p.candidate, p.job)
-	if err != nil || !why.Given() {
-		return Decision{}, false, err
-	}
-	d := decisionOf(why)
-	d.Detail = reason.Reason{Code: reason.InSlot, Name: r.SlotKey.String()}.Because(why)
-	if mail := r.mails[p.candidate]; d.Outcome == Outranked && mail != nil {
-		d.Detail = r.contents(mail, jobs).Because(why)
-	}
-	return d, true, nil
 }
 
 // contents lists the jobs of one of the slot's mails.
@@ -134,65 +156,4 @@ type pairKey struct {
 	candidate scout.CandidateNum
 	sharers   []scout.CandidateNum
 	job       scout.JobNum
-}
-
-// SlotDecision is what one slot recorded about a pair.
-type SlotDecision struct {
-	scout.SlotKey
-	Decision
-}
-
-// pairRecords reads what a ledger's wanted slots recorded about one pair, and the jobs that their mails name.
-func (e *Explainer) pairRecords(
-	ctx context.Context, from ledger.Ledger, wanted func(*scout.Slot) bool, p *pairKey, moreJobs ...scout.JobNum,
-) (records []*slotRecord, jobs map[scout.JobNum]*scout.JobVersion, err error) {
-	own := []scout.CandidateNum{p.candidate}
-	if p.sharers, err = e.store.Records.Sharers(ctx, own); err != nil {
-		return nil, nil, err
-	}
-	if records, err = readSlots(ctx, from, wanted, slices.Concat(own, p.sharers)); err != nil {
-		return nil, nil, err
-	}
-	if err := readDecisions(ctx, from, records, own); err != nil {
-		return nil, nil, err
-	}
-	nums := append(moreJobs, p.job)
-	for _, record := range records {
-		if mail := record.mails[p.candidate]; mail != nil {
-			for _, offer := range mail.Jobs {
-				nums = append(nums, offer.Job)
-			}
-		}
-	}
-	jobs, err = e.store.Records.LatestJobs(ctx, nums, false)
-	return records, jobs, err
-}
-
-func slotDecisions(records []*slotRecord, p pairKey, jobs map[scout.JobNum]*scout.JobVersion) ([]SlotDecision, error) {
-	decisions := []SlotDecision{}
-	for _, record := range slices.Backward(records) {
-		d, found, err := record.decision(p, jobs)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			decisions = append(decisions, SlotDecision{record.SlotKey, d})
-		}
-	}
-	return decisions, nil
-}
-
-// Slots returns what each slot of a date recorded about a pair, earliest first: a running trial's slots, or else the
-// real ones. It needs no run, so it serves for as long as the ledger is kept.
-func (e *Explainer) Slots(ctx context.Context, date scout.Date, pair scout.Pair) ([]SlotDecision, error) {
-	trial, err := e.store.Ledger.ShadowTrial(ctx)
-	if err != nil {
-		return nil, err
-	}
-	p, ofDate := pairKey{candidate: pair.Candidate, job: pair.Job}, func(s *scout.Slot) bool { return s.Date == date }
-	records, jobs, err := e.pairRecords(ctx, e.store.Ledger.Of(trial), ofDate, &p)
-	if err != nil {
-		return nil, err
-	}
-	return slotDecisions(records, p, jobs)
 }

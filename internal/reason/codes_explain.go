@@ -4,6 +4,8 @@ package reason
 const (
 	InMail            Code = "in_mail"
 	InSlot            Code = "in_slot"
+	Inferred          Code = "inferred"
+	RunPruned         Code = "run_pruned"
 	MailHas           Code = "mail_has"
 	OptedOutInRun     Code = "opted_out_in_run"
 	LeftOutOfRun      Code = "left_out_of_run"
