@@ -1,33 +1,18 @@
 package main
 
 import (
-	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"time"
 
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/contrib/envconfig"
-	"go.temporal.io/sdk/contrib/opentelemetry"
-	"go.temporal.io/sdk/log"
-
 	"scoutmail/internal/config"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/localstack"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
-	"scoutmail/internal/store/sqldb"
-	"scoutmail/internal/tracing"
-	"scoutmail/starter"
 )
-
-const connectInterval = time.Second
 
 // app is what commands share: the settings, the streams, and the connections that they have opened.
 type app struct {
@@ -35,9 +20,9 @@ type app struct {
 	environ        []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	// log is silent but for long-running commands.
+	// log is silent except in long-running commands.
 	log *slog.Logger
-	// waitUntil is how long connecting goes on through an outage. It is zero but for long-running commands.
+	// waitUntil is how long connecting goes on through an outage. It is zero except in long-running commands.
 	waitUntil time.Time
 	closers   []func()
 }
@@ -68,174 +53,6 @@ func (a *app) loadSettings() error {
 }
 
 func (a *app) today() scout.Date { return scout.DateOf(time.Now(), a.settings.Zone) }
-
-// unreachable adds what to do about a local service that is down.
-func (a *app) unreachable(err error) error {
-	if a.settings.Local && !errors.Is(err, store.ErrSchema) {
-		return fmt.Errorf("%w\nIf the local stack is down, start it with `scoutmail up`", err)
-	}
-	return err
-}
-
-// connect makes first contact with a service, and repeats it through an outage until waitUntil.
-func (a *app) connect(ctx context.Context, try func() error) error {
-	for {
-		err := try()
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() != nil || !starter.IsOutage(err) || time.Now().After(a.waitUntil) {
-			return a.unreachable(err)
-		}
-		a.log.Warn("waiting for a service", "error", a.unreachable(err))
-		select {
-		case <-ctx.Done():
-		case <-time.After(connectInterval):
-		}
-	}
-}
-
-// readRoots reads a CA file. It returns nil if there is none.
-func readRoots(path, what string) (*x509.CertPool, error) {
-	if path == "" {
-		return nil, nil
-	}
-	certificates, err := readIfSet(path, what)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, fmt.Errorf("%s, %s, holds no PEM certificate", what, path)
-	}
-	return roots, nil
-}
-
-// dialStore opens MySQL whatever its schema.
-func (a *app) dialStore() (*store.Store, error) {
-	if err := a.settings.Require("mysql-dsn"); err != nil {
-		return nil, err
-	}
-	roots, err := readRoots(a.settings.Services.MySQLCAFile, "MySQL's CA file")
-	if err != nil {
-		return nil, err
-	}
-	db, err := store.OpenTrusting(a.settings.Services.MySQLDSN, roots)
-	if err == nil {
-		a.closers = append(a.closers, func() { _ = db.Close() })
-	}
-	return db, err
-}
-
-// openStore opens MySQL and checks that its schema is this binary's.
-func (a *app) openStore(ctx context.Context) (*store.Store, error) {
-	db, err := a.dialStore()
-	if err != nil {
-		return nil, err
-	}
-	if err := a.connect(ctx, func() error { return db.CheckSchema(ctx) }); err != nil {
-		return nil, err
-	}
-	return db, nil
-}
-
-func (a *app) openSolr() (*solr.Client, error) {
-	if err := a.settings.Require("solr-urls"); err != nil {
-		return nil, err
-	}
-	s := &a.settings.Services
-	roots, err := readRoots(s.SolrCAFile, "Solr's CA file")
-	if err != nil {
-		return nil, err
-	}
-	index, err := solr.New(solr.Config{
-		URLs: s.SolrURLs, Collection: s.SolrCollection, Shards: s.SolrShards, Replicas: s.SolrReplicas, TLS: &tls.Config{RootCAs: roots},
-	})
-	if err == nil {
-		a.closers = append(a.closers, index.Close)
-	}
-	return index, err
-}
-
-func (a *app) temporalOptions() (options client.Options, err error) {
-	if !a.settings.Local {
-		if options, err = envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true}); err != nil {
-			return options, fmt.Errorf("reading Temporal's variables: %w", err)
-		}
-	}
-	options.HostPort, options.Namespace = a.settings.Services.TemporalAddress, a.settings.Services.TemporalNamespace
-	options.Logger = log.NewStructuredLogger(a.log)
-	if !tracing.On() {
-		return options, nil
-	}
-	traced, err := opentelemetry.NewTracingInterceptor(opentelemetry.TracerOptions{DisableBaggage: true})
-	options.Interceptors = append(options.Interceptors, traced)
-	return options, err
-}
-
-func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
-	if err := a.settings.Require("temporal-address"); err != nil {
-		return nil, err
-	}
-	options, err := a.temporalOptions()
-	if err != nil {
-		return nil, err
-	}
-	var temporal client.Client
-	if err := a.connect(ctx, func() (err error) {
-		if temporal, err = client.DialContext(ctx, options); err != nil {
-			return fmt.Errorf("reaching Temporal at %s: %w", options.HostPort, err)
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	a.closers = append(a.closers, temporal.Close)
-	return temporal, nil
-}
-
-func (a *app) openStarter(ctx context.Context) (*starter.Starter, error) {
-	db, err := a.openStore(ctx)
-	if err != nil {
-		return nil, err
-	}
-	temporal, err := a.openTemporal(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
-}
-
-// lazyStarter connects to Temporal when it is first used, since opt-out links must work while Temporal is down.
-// It returns nil where the settings name no Temporal.
-func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {
-	if a.settings.Services.TemporalAddress == "" {
-		return nil, nil
-	}
-	options, err := a.temporalOptions()
-	if err != nil {
-		return nil, err
-	}
-	temporal, err := client.NewLazyClient(options)
-	if err != nil {
-		return nil, err
-	}
-	a.closers = append(a.closers, temporal.Close)
-	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
-}
-
-// openRun opens MySQL, and returns the latest published run.
-func (a *app) openRun(ctx context.Context) (*store.Store, *scout.Run, error) {
-	db, err := a.openStore(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	run, err := db.Runs.CurrentRun(ctx)
-	if errors.Is(err, sqldb.ErrNotFound) {
-		err = errors.New("no run has been published yet: run `scoutmail match`")
-	}
-	return db, run, err
-}
 
 func (a *app) explainer(db *store.Store) *explain.Explainer {
 	return explain.New(a.planner(db))

@@ -16,8 +16,9 @@ func (a *app) bounceCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "bounce [FILE|-]",
 		Short: "Take in one returned message: a bounce (DSN) or a complaint (ARF)",
-		Long: "Suppresses the recipient if the message is a hard bounce or a complaint about a mail that was sent from here.\n" +
-			"Any other message, such as an auto-reply, changes nothing. With no file it reads standard input.",
+		Long: `Suppresses the recipient if the message is a hard bounce or a complaint about a mail that was sent
+from here. Any other message, such as an auto-reply, changes nothing. With no file it reads
+standard input.`,
 		Example: "  scoutmail bounce returned.eml\n  scoutmail bounce < returned.eml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

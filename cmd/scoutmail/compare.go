@@ -17,15 +17,21 @@ import (
 
 type emitDifference = func(explain.Difference) error
 
+// comparer reads the old batch's file, and emits each difference.
+type comparer func(context.Context, importer.Source, importer.Options, emitDifference) (*explain.Comparison, error)
+
 func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "compare",
-		Short:   "List how audiences or sends differ from another batch's, with the reasons, as CSV",
-		Example: "  scoutmail compare audiences old-audiences.csv > differences.csv\n  scoutmail compare sends old-sends.csv",
+		Use:   "compare",
+		Short: "List how audiences or sends differ from another batch's, with the reasons, as CSV",
+		Example: `  scoutmail compare audiences old-audiences.csv > differences.csv
+  scoutmail compare sends old-sends.csv`,
 	}
 	var date, slot string
 	sends := a.comparison("sends", "Compare a day's mail, shadow or real, with a file of job_id,candidate_id",
-		func(ctx context.Context, source importer.Source, options importer.Options, emit emitDifference) (*explain.Comparison, error) {
+		func(
+			ctx context.Context, source importer.Source, options importer.Options, emit emitDifference,
+		) (*explain.Comparison, error) {
 			day, err := scout.ParseDate(cmp.Or(date, a.today().String()))
 			if err != nil {
 				return nil, usageError("--date: %v", err)
@@ -34,17 +40,19 @@ func (a *app) compareCommand() *cobra.Command {
 		})
 	sends.Flags().StringVar(&date, "date", "", "the day; rows whose sent_at is another are left out (default: today)")
 	sends.Flags().StringVar(&slot, "slot", "", "only this slot (default: all of the day's)")
-	command.AddCommand(sends,
-		a.comparison("audiences", "Compare the latest run with a file of job_id,candidate_id or job_id,matched", a.compareAudiences))
+	audiences := a.comparison("audiences",
+		"Compare the latest run with a file of job_id,candidate_id or job_id,matched", a.compareAudiences)
+	command.AddCommand(sends, audiences)
 	return command
 }
 
-func (a *app) comparison(name, short string,
-	compare func(context.Context, importer.Source, importer.Options, emitDifference) (*explain.Comparison, error),
-) *cobra.Command {
+func (a *app) comparison(name, short string, compare comparer) *cobra.Command {
 	var options importer.Options
 	command := &cobra.Command{
-		Use: name + " FILE", Short: short, Example: "  scoutmail compare " + name + " old.csv > differences.csv", Args: cobra.ExactArgs(1),
+		Use:     name + " FILE",
+		Short:   short,
+		Example: "  scoutmail compare " + name + " old.csv > differences.csv",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := a.openList(args[0], &options)
 			if err != nil {
@@ -75,7 +83,9 @@ func (a *app) comparison(name, short string,
 	return command
 }
 
-func (a *app) compareAudiences(ctx context.Context, source importer.Source, options importer.Options, emit emitDifference) (*explain.Comparison, error) {
+func (a *app) compareAudiences(
+	ctx context.Context, source importer.Source, options importer.Options, emit emitDifference,
+) (*explain.Comparison, error) {
 	db, run, err := a.openRun(ctx)
 	if err != nil {
 		return nil, err
@@ -99,7 +109,9 @@ func (a *app) compareAudiences(ctx context.Context, source importer.Source, opti
 	return c, c.Audiences(ctx, emit)
 }
 
-func (a *app) compareSends(ctx context.Context, source importer.Source, options importer.Options, key scout.SlotKey, emit emitDifference) (*explain.Comparison, error) {
+func (a *app) compareSends(
+	ctx context.Context, source importer.Source, options importer.Options, key scout.SlotKey, emit emitDifference,
+) (*explain.Comparison, error) {
 	db, err := a.openStore(ctx)
 	if err != nil {
 		return nil, err

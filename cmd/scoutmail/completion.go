@@ -31,7 +31,8 @@ func (a *app) completeSchedule(cmd *cobra.Command, args []string, typed string) 
 // completeSlotFlags offers the slots' names for the --slot of a command and of all below it.
 func (a *app) completeSlotFlags(command *cobra.Command) {
 	if command.Flags().Lookup("slot") != nil {
-		_ = command.RegisterFlagCompletionFunc("slot", a.completeSlot) // It fails only for a flag that is absent or has one.
+		// This fails only for a flag that is absent, or that has its completion already.
+		_ = command.RegisterFlagCompletionFunc("slot", a.completeSlot)
 	}
 	for _, child := range command.Commands() {
 		a.completeSlotFlags(child)

@@ -70,8 +70,9 @@ func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
 		Store: s.Store, Explainer: a.explainer(s.Store), Outlook: a.outlook(s.Store), Workflows: consoleWorkflows{s},
-		Composer: sync.OnceValues(a.composer), JobsPerMail: mail.JobsPerMail, SenderDomain: scout.Domain(mail.SenderEmail),
-		URL: a.settings.ConsoleURL(), Keys: keys, Log: a.log,
+		Composer: sync.OnceValues(a.composer), JobsPerMail: mail.JobsPerMail,
+		SenderDomain: scout.Domain(mail.SenderEmail),
+		URL:          a.settings.ConsoleURL(), Keys: keys, Log: a.log,
 	})
 	if err != nil {
 		return nil, err
@@ -120,5 +121,6 @@ func (w consoleWorkflows) workflowURL(path string) string {
 	if s.TemporalUI == "" {
 		return ""
 	}
-	return strings.TrimSuffix(strings.TrimRight(s.TemporalUI, "/")+"/namespaces/"+url.PathEscape(s.TemporalNamespace)+"/workflows/"+path, "/")
+	namespace := strings.TrimRight(s.TemporalUI, "/") + "/namespaces/" + url.PathEscape(s.TemporalNamespace)
+	return strings.TrimSuffix(namespace+"/workflows/"+path, "/")
 }

@@ -15,7 +15,9 @@ const readyMessage = "ready"
 const startPatience = 2 * time.Minute
 
 // daemon returns the RunE of a long-running command. open connects, and returns what works until its context is done.
-func (a *app) daemon(open func(context.Context) (func(context.Context) error, error)) func(*cobra.Command, []string) error {
+func (a *app) daemon(
+	open func(context.Context) (func(context.Context) error, error),
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		a.log, a.waitUntil = slog.New(slog.NewJSONHandler(a.stderr, nil)), time.Now().Add(startPatience)
 		work, err := open(cmd.Context())

@@ -29,7 +29,10 @@ func (a *app) deadCommand() *cobra.Command {
 	}
 	var asJSON bool
 	list := &cobra.Command{
-		Use: "list", Short: "Show the dead jobs of the latest finished run, and why", Example: "  scoutmail dead list --json", Args: cobra.NoArgs,
+		Use:     "list",
+		Short:   "Show the dead jobs of the latest finished run, and why",
+		Example: "  scoutmail dead list --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			db, err := a.openStore(cmd.Context())
 			if err != nil {

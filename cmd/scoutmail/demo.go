@@ -25,8 +25,8 @@ func (a *app) demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Match and mail a sample market, on a stack of its own",
-		Long: "Starts a throwaway local stack, loads sample data, matches it and mails into Mailpit. On a terminal it then\n" +
-			"stays up until Ctrl-C. It ignores all settings, and nothing leaves this machine.",
+		Long: `Starts a throwaway local stack, loads sample data, matches it and mails into Mailpit. On a
+terminal it then stays up until Ctrl-C. It ignores all settings, and nothing leaves this machine.`,
 		Example:          "  scoutmail demo\n  scoutmail demo --jobs 2000 --candidates 5000",
 		Args:             cobra.NoArgs,
 		PersistentPreRun: func(*cobra.Command, []string) { a.settings = config.New() },
@@ -90,7 +90,8 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stderr, "loading %s sample jobs and %s sample candidates\n", commas(market.Jobs), commas(market.Candidates))
+	fmt.Fprintf(a.stderr, "loading %s sample jobs and %s sample candidates\n",
+		commas(market.Jobs), commas(market.Candidates))
 	if err := loadSample(ctx, s.Store, market); err != nil {
 		return err
 	}
@@ -108,7 +109,8 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 		fmt.Fprintln(a.stdout, "This is not a terminal, so the demo and its pages stop now.")
 		return nil
 	}
-	fmt.Fprintf(a.stdout, "\nTo try other commands on it: export SCOUTMAIL_HOME=%s\nCtrl-C stops the demo and deletes its data.\n", a.settings.Home)
+	fmt.Fprintf(a.stdout, "\nTo try other commands on it: export SCOUTMAIL_HOME=%s\n", a.settings.Home)
+	fmt.Fprintln(a.stdout, "Ctrl-C stops the demo and deletes its data.")
 	<-ctx.Done()
 	return nil
 }

@@ -37,9 +37,10 @@ type doctor struct {
 func (a *app) doctorCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "doctor",
-		Short:   "Check the settings and the services",
-		Long:    "Checks the settings, each service, the schema, the workers, the schedules and the sender. It sends no mail.",
+		Use:   "doctor",
+		Short: "Check the settings and the services",
+		Long: `Checks the settings, each service, the schema, the workers, the schedules and the sender. It sends
+no mail.`,
 		Example: "  scoutmail doctor\n  scoutmail doctor --json",
 		Args:    cobra.NoArgs,
 		// Wrong settings are a finding here, not wrong usage.
@@ -61,8 +62,9 @@ func (d *doctor) examine(ctx context.Context) (findings []finding, failed int) {
 		name string
 		run  func(context.Context) (string, error)
 	}{
-		{"settings", d.checkSettings}, {"mysql", d.checkMySQL}, {"solr", d.checkSolr}, {"temporal", d.checkTemporal},
-		{"workers", d.checkWorkers}, {"schedules", d.checkSchedules}, {"relay", d.checkRelay}, {"sender", d.checkSender},
+		{"settings", d.checkSettings}, {"mysql", d.checkMySQL}, {"solr", d.checkSolr},
+		{"temporal", d.checkTemporal}, {"workers", d.checkWorkers}, {"schedules", d.checkSchedules},
+		{"relay", d.checkRelay}, {"sender", d.checkSender},
 	} {
 		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 		detail, err := check.run(ctx)
@@ -108,7 +110,8 @@ func (d *doctor) checkMySQL(ctx context.Context) (string, error) {
 	}
 	loss, err := db.Restore.Loss(ctx)
 	if loss != nil {
-		err = errors.New("it was restored from a backup, so all mail is held: start with `scoutmail reconcile --dry-run`")
+		err = errors.New("it was restored from a backup, so all mail is held: " +
+			"start with `scoutmail reconcile --dry-run`")
 	}
 	return "the schema is current", err
 }
@@ -196,7 +199,8 @@ func (d *doctor) checkSender(context.Context) (string, error) {
 	}
 	m := &d.settings.Mail
 	if m.DKIMKeyFile == "" && m.TestRelay != d.settings.Services.SMTPURL {
-		return "", warning("mail from " + m.SenderEmail + " is not signed: set SCOUTMAIL_DKIM_KEY_FILE, unless the relay signs it")
+		return "", warning("mail from " + m.SenderEmail + " is not signed: " +
+			"set SCOUTMAIL_DKIM_KEY_FILE, unless the relay signs it")
 	}
 	return fmt.Sprintf("%s <%s>, with opt-out pages at %s", m.SenderName, m.SenderEmail, m.PublicURL), nil
 }

@@ -18,32 +18,49 @@ func (a *app) employerCommand() *cobra.Command {
 		Long:    "Each order binds slots in progress too, and enters the audit log. `status` shows those in force.",
 		Example: "  scoutmail employer stop acme --note 'under review'\n  scoutmail employer quota acme 500",
 	}
-	stop := func(stopped bool) func(context.Context, *store.Store, audit.Staff, []string) error {
-		return func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
-			company, err := knownCompany(ctx, db, args[0])
-			if err != nil {
-				return err
-			}
-			return db.Rollout.SetEmployerStopped(ctx, by, company, stopped)
-		}
-	}
 	command.AddCommand(
-		a.order("employer", "stop COMPANY", "Keep a company's jobs, and its subsidiaries', out of all mail", "acme", cobra.ExactArgs(1), stop(true)),
-		a.order("employer", "resume COMPANY", "Lift a company's stop", "acme", cobra.ExactArgs(1), stop(false)),
-		a.order("employer", "quota COMPANY MAILS|off", "Limit the mails a day that carry a company's jobs", "acme 500", cobra.ExactArgs(2),
-			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
-				limit, err := parseLimit(args[1])
-				if err != nil {
-					return err
-				}
-				company, err := knownCompany(ctx, db, args[0])
-				if err != nil {
-					return err
-				}
-				return db.Rollout.SetEmployerQuota(ctx, by, company, limit)
-			}),
+		a.changeCommand(&cobra.Command{
+			Use:     "stop COMPANY",
+			Short:   "Keep a company's jobs, and its subsidiaries', out of all mail",
+			Example: "  scoutmail employer stop acme",
+			Args:    cobra.ExactArgs(1),
+		}, setEmployerStopped(true)),
+		a.changeCommand(&cobra.Command{
+			Use:     "resume COMPANY",
+			Short:   "Lift a company's stop",
+			Example: "  scoutmail employer resume acme",
+			Args:    cobra.ExactArgs(1),
+		}, setEmployerStopped(false)),
+		a.changeCommand(&cobra.Command{
+			Use:     "quota COMPANY MAILS|off",
+			Short:   "Limit the mails a day that carry a company's jobs",
+			Example: "  scoutmail employer quota acme 500",
+			Args:    cobra.ExactArgs(2),
+		}, setEmployerQuota),
 	)
 	return command
+}
+
+func setEmployerStopped(stopped bool) change {
+	return func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+		company, err := knownCompany(ctx, db, args[0])
+		if err != nil {
+			return err
+		}
+		return db.Rollout.SetEmployerStopped(ctx, by, company, stopped)
+	}
+}
+
+func setEmployerQuota(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+	limit, err := parseLimit(args[1])
+	if err != nil {
+		return err
+	}
+	company, err := knownCompany(ctx, db, args[0])
+	if err != nil {
+		return err
+	}
+	return db.Rollout.SetEmployerQuota(ctx, by, company, limit)
 }
 
 // knownCompany refuses a misspelt id, which would look like a stop and stop nothing.

@@ -39,12 +39,14 @@ func (a *app) evaluateCommand() *cobra.Command {
 		Long: "Score the latest run against labelled pairs or past replies, and compare weights.\n\n" +
 			"FILE has candidate_id, job_id and perhaps grade, in any format that import reads; - is standard input.\n" +
 			"The run's weights come first, then those of the settings if they differ, then each --compare.",
-		Example: "  scoutmail evaluate replies.csv\n  scoutmail evaluate labels.jsonl --compare title=40,resume=10 --json",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.evaluate(cmd.Context(), args[0], &f) },
+		Example: `  scoutmail evaluate replies.csv
+  scoutmail evaluate labels.jsonl --compare title=40,resume=10 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.evaluate(cmd.Context(), args[0], &f) },
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&f.compare, "compare", nil, "also rank with these `PART=WEIGHT,...` in place of the run's (repeatable)")
+	flags.StringArrayVar(&f.compare, "compare", nil,
+		"also rank with these `PART=WEIGHT,...` in place of the run's (repeatable)")
 	flags.BoolVar(&f.json, "json", false, "write JSON")
 	declareFormat(command, &f.Encoding, &f.Sheet)
 	return command
@@ -104,7 +106,8 @@ func (a *app) printEvaluation(r evaluated) error {
 		fmt.Fprintf(a.stdout, "Not eligible, and so counted as missed: %s.\n", commas(r.Ineligible))
 	}
 	if r.Unknown > 0 {
-		fmt.Fprintf(a.stdout, "Left out, because the run has no such candidate or open job: %s more.\n", commas(r.Unknown))
+		fmt.Fprintf(a.stdout, "Left out, because the run has no such candidate or open job: %s more.\n",
+			commas(r.Unknown))
 	}
 	fmt.Fprintln(a.stdout)
 	rows := [][]string{append([]string{""}, r.titles...)}
@@ -116,12 +119,15 @@ func (a *app) printEvaluation(r evaluated) error {
 		rows = append(rows, cells)
 	}
 	for i, w := range config.NamedWeights(r.Trials[0].Weights) {
-		row("Weight of "+w.Part, func(n int) string { return fmt.Sprint(config.NamedWeights(r.Trials[n].Weights)[i].Value) })
+		row("Weight of "+w.Part, func(n int) string {
+			return fmt.Sprint(config.NamedWeights(r.Trials[n].Weights)[i].Value)
+		})
 	}
 	metrics := func(per string, of func(n int) evaluation.Metrics) {
 		row("MAP per "+per, func(n int) string { return fmt.Sprintf("%.4f", of(n).MAP) })
 		row("nDCG per "+per, func(n int) string { return fmt.Sprintf("%.4f", of(n).NDCG) })
-		row(fmt.Sprintf("Recall at %d per %s", r.MailSize, per), func(n int) string { return fmt.Sprintf("%.4f", of(n).Recall) })
+		recall := fmt.Sprintf("Recall at %d per %s", r.MailSize, per)
+		row(recall, func(n int) string { return fmt.Sprintf("%.4f", of(n).Recall) })
 	}
 	metrics("candidate", func(n int) evaluation.Metrics { return r.Trials[n].PerCandidate })
 	metrics("job", func(n int) evaluation.Metrics { return r.Trials[n].PerJob })

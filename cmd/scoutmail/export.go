@@ -44,7 +44,8 @@ func (a *app) export(name, short string, write func(context.Context, *sheet) err
 			return out.flush()
 		},
 	}
-	command.Flags().BoolVar(&out.raw, "raw", false, "put no ' before a cell that a spreadsheet would take for a formula")
+	command.Flags().BoolVar(&out.raw, "raw", false,
+		"put no ' before a cell that a spreadsheet would take for a formula")
 	return command
 }
 
@@ -60,7 +61,9 @@ func (a *app) storeExport(name, short string, write func(context.Context, *store
 }
 
 // runExport returns a subcommand of export that reads the latest published run.
-func (a *app) runExport(name, short string, write func(context.Context, *store.Store, *scout.Run, *sheet) error) *cobra.Command {
+func (a *app) runExport(
+	name, short string, write func(context.Context, *store.Store, *scout.Run, *sheet) error,
+) *cobra.Command {
 	return a.export(name, short, func(ctx context.Context, out *sheet) error {
 		db, run, err := a.openRun(ctx)
 		if err != nil {
@@ -97,14 +100,15 @@ func exportShortlists(ctx context.Context, db *store.Store, run *scout.Run, out 
 
 func (a *app) exportMatchesCommand() *cobra.Command {
 	var jobID string
-	command := a.runExport("matches", "Whole audiences, best first", func(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
+	write := func(ctx context.Context, db *store.Store, run *scout.Run, out *sheet) error {
 		if err := out.row("job_id", "candidate_id", "score"); err != nil {
 			return err
 		}
 		return pipeline.New(db, nil).EachMatch(ctx, run, jobID, func(e pipeline.Entry) error {
 			return out.row(e.JobID, e.CandidateID, e.Score.String())
 		})
-	})
+	}
+	command := a.runExport("matches", "Whole audiences, best first", write)
 	command.Flags().StringVar(&jobID, "job", "", "only this job's audience")
 	return command
 }
@@ -120,11 +124,11 @@ func (a *app) exportCandidateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dossier, err := db.Retention.PersonalData(cmd.Context(), strings.TrimSpace(args[0]))
+			data, err := db.Retention.PersonalData(cmd.Context(), strings.TrimSpace(args[0]))
 			if err != nil {
 				return err
 			}
-			return writeJSON(a.stdout, dossier)
+			return writeJSON(a.stdout, data)
 		},
 	}
 }

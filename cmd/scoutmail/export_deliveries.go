@@ -11,7 +11,7 @@ import (
 
 func (a *app) exportDeliveriesCommand() *cobra.Command {
 	var date, name string
-	command := a.storeExport("deliveries", "Each job of each planned mail, and the mail's state", func(ctx context.Context, db *store.Store, out *sheet) error {
+	write := func(ctx context.Context, db *store.Store, out *sheet) error {
 		if _, err := scout.ParseDate(date); date != "" && err != nil {
 			return usageError("--date: %v", err)
 		}
@@ -30,7 +30,8 @@ func (a *app) exportDeliveriesCommand() *cobra.Command {
 			}
 		}
 		return nil
-	})
+	}
+	command := a.storeExport("deliveries", "Each job of each planned mail, and the mail's state", write)
 	command.Flags().StringVar(&date, "date", "", "only this date's slots")
 	command.Flags().StringVar(&name, "slot", "", "only slots of this name")
 	return command

@@ -26,7 +26,9 @@ func (a *app) optOutExports() []*cobra.Command {
 func (a *app) stamp(t time.Time) string { return t.In(a.settings.Zone).Format(time.RFC3339Nano) }
 
 func (a *app) exportUnsubscribes(ctx context.Context, db *store.Store, out *sheet) error {
-	return a.writeOptOuts(out, func(visit func(consent.Notice) error) error { return db.Consent.EachUnsubscribe(ctx, visit) })
+	return a.writeOptOuts(out, func(visit func(consent.Notice) error) error {
+		return db.Consent.EachUnsubscribe(ctx, visit)
+	})
 }
 
 func (a *app) writeOptOuts(out *sheet, each func(visit func(consent.Notice) error) error) error {

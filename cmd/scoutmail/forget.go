@@ -14,8 +14,9 @@ func (a *app) forgetCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "forget CANDIDATE...",
 		Short: "Remove a person from MySQL, Solr and every run, for good",
-		Long: "Stops the person's mail at once, and erases their data after any running match. Only hashes of their id and\n" +
-			"addresses stay, which keep them from being imported or mailed again. It cannot be undone, and is safe to repeat.",
+		Long: `Stops the person's mail at once, and erases their data after any running match. Only hashes of
+their id and addresses stay, which keep them from being imported or mailed again. It cannot be
+undone, and is safe to repeat.`,
 		Example: "  scoutmail export candidate c7 > c7.json\n  scoutmail forget c7",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, ids []string) error {
@@ -42,7 +43,8 @@ func (a *app) forget(ctx context.Context, actor string, ids []string) error {
 			continue
 		}
 		if accepted = append(accepted, id); len(forgetting.Sharers) > 0 {
-			fmt.Fprintf(a.stderr, "The candidates %q share an address with %s, and get no more mail there. If they are the same person, forget them too.\n",
+			fmt.Fprintf(a.stderr, "The candidates %q share an address with %s, and get no more mail there. "+
+				"If they are the same person, forget them too.\n",
 				forgetting.Sharers, id)
 		}
 	}
@@ -52,7 +54,8 @@ func (a *app) forget(ctx context.Context, actor string, ids []string) error {
 	meter := a.newMeter()
 	err = s.Erase(ctx, meter.show)
 	if meter.clear(); err != nil {
-		return fmt.Errorf("mail and imports are stopped, but the data may not be erased yet; repeat this command, or the next prune finishes it: %w", err)
+		return fmt.Errorf("mail and imports are stopped, but the data may not be erased yet; "+
+			"repeat this command, or the next prune finishes it: %w", err)
 	}
 	for _, id := range accepted {
 		fmt.Fprintf(a.stdout, "Candidate %s is forgotten.\n", id)

@@ -39,7 +39,10 @@ func (a *app) holdsCommand() *cobra.Command {
 func (a *app) listHoldsCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use: "list", Short: "Show every hold and its cause", Example: "  scoutmail holds list --json", Args: cobra.NoArgs,
+		Use:     "list",
+		Short:   "Show every hold and its cause",
+		Example: "  scoutmail holds list --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			db, err := a.openStore(cmd.Context())
 			if err != nil {

@@ -28,9 +28,11 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import KIND FILE",
 		Short: "Add or update jobs, candidates, optouts, exclusions, history or companies",
-		Long: "Add or update jobs, candidates, optouts, exclusions, history or companies.\n\n" +
-			"FILE is CSV, JSON Lines, a JSON array or .xlsx, gzipped or not; - is standard input. A column that is absent\n" +
-			"keeps the stored value, and an empty one clears it. Bad rows are reported and the rest load, with exit status 3.",
+		Long: `Add or update jobs, candidates, optouts, exclusions, history or companies.
+
+FILE is CSV, JSON Lines, a JSON array or .xlsx, gzipped or not; - is standard input. A column that
+is absent keeps the stored value, and an empty one clears it. Bad rows are reported and the rest
+load, with exit status 3.`,
 		Example: `  scoutmail import jobs jobs.csv
   scoutmail import candidates members.csv --encoding shift_jis --map 会員No=id --rejects fix.csv
   scoutmail import jobs --replace --from-mysql 'reader:secret@tcp(db:3306)/site' --query 'SELECT * FROM open_jobs'`,
@@ -48,7 +50,8 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&f.dsn, "from-mysql", "", "read from the MySQL server at this `DSN`, not from a file")
 	flags.StringVar(&f.query, "query", "", "the `SELECT` to run there")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "report what would change, and change nothing")
-	flags.BoolVar(&f.Replace, "replace", false, "take the input as complete, and retire the jobs or candidates that it lacks")
+	flags.BoolVar(&f.Replace, "replace", false,
+		"take the input as complete, and retire the jobs or candidates that it lacks")
 	flags.BoolVar(&f.Force, "force", false, "accept an input that looks broken, or with --replace cut short")
 	declareStaff(cmd, &f.By)
 	flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `FILE`, to fix and import")
@@ -95,13 +98,16 @@ func (a *app) runImport(ctx context.Context, kind importer.Kind, paths []string,
 		return importer.Run(ctx, db, kind, source, options)
 	})
 	if err == nil && summary.Rejected > 0 {
-		return exitError{exitRejected, fmt.Errorf("rejected %s of %s rows", commas(summary.Rejected), commas(summary.Rows))}
+		err = fmt.Errorf("rejected %s of %s rows", commas(summary.Rejected), commas(summary.Rows))
+		return exitError{exitRejected, err}
 	}
 	return err
 }
 
 // followImport runs an import, and shows its progress, its problems and its summary.
-func (a *app) followImport(kind importer.Kind, f *importFlags, run func(importer.Options) (importer.Summary, error)) (importer.Summary, error) {
+func (a *app) followImport(
+	kind importer.Kind, f *importFlags, run func(importer.Options) (importer.Summary, error),
+) (importer.Summary, error) {
 	meter, problems, options := a.newMeter(), 0, f.Options
 	options.Progress = func(s importer.Summary) {
 		if s.Rows > 0 {
@@ -117,7 +123,8 @@ func (a *app) followImport(kind importer.Kind, f *importFlags, run func(importer
 	summary, err := run(options)
 	meter.clear()
 	if problems > problemsShown {
-		fmt.Fprintf(a.stderr, "%s more problems are not shown; `import --rejects FILE` keeps every rejected row.\n", commas(problems-problemsShown))
+		fmt.Fprintf(a.stderr, "%s more problems are not shown; `import --rejects FILE` keeps every rejected row.\n",
+			commas(problems-problemsShown))
 	}
 	if err == nil || summary.Rows > 0 {
 		err = cmp.Or(err, a.printImport(kind, summary, f))
@@ -145,14 +152,16 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 		fmt.Fprintf(a.stderr, "Unused columns: %q\n", s.Unused)
 	}
 	if s.Held > 0 && !f.DryRun {
-		fmt.Fprintf(a.stderr, "People who get no mail until their rows are corrected: %s. See `scoutmail holds list`.\n", commas(s.Held))
+		fmt.Fprintf(a.stderr, "People who get no mail until their rows are corrected: %s. "+
+			"See `scoutmail holds list`.\n", commas(s.Held))
 	}
 	if s.UnmatchedBlocks > 0 {
 		fmt.Fprintf(a.stderr, "Blocks that match no known company: %s. See `scoutmail export unmatched-blocks`.\n",
 			commas(s.UnmatchedBlocks))
 	}
 	if s.Unidentified > 0 && kind == importer.Candidates {
-		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n", commas(s.Unidentified))
+		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n",
+			commas(s.Unidentified))
 	}
 	if f.Force {
 		for _, change := range s.MassChanges {
@@ -162,7 +171,8 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 	if f.json {
 		return writeJSON(a.stdout, s)
 	}
-	line := fmt.Sprintf("%s: %s added, %s updated, %s unchanged, %s rejected", kind, commas(s.Added), commas(s.Updated), commas(s.Unchanged), commas(s.Rejected))
+	line := fmt.Sprintf("%s: %s added, %s updated, %s unchanged, %s rejected",
+		kind, commas(s.Added), commas(s.Updated), commas(s.Unchanged), commas(s.Rejected))
 	if s.Repeated > 0 {
 		line += fmt.Sprintf(", %s duplicates skipped", commas(s.Repeated))
 	}

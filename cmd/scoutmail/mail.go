@@ -24,8 +24,9 @@ func (a *app) mailCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mail --slot NAME",
 		Short: "Send a slot's mail, and wait",
-		Long: "Mails each candidate their best new jobs, after the day's match, which it runs if there is none. A slot in\n" +
-			"progress is joined, and a finished one sends nothing again. Ctrl-C leaves the slot sending.",
+		Long: `Mails each candidate their best new jobs, after the day's match, which it runs if there is none. A
+slot in progress is joined, and a finished one sends nothing again. Ctrl-C leaves the slot
+sending.`,
 		Example: "  scoutmail mail --slot morning\n  scoutmail mail --slot evening --dry-run > evening.csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
@@ -53,7 +54,8 @@ func (a *app) mailCommand() *cobra.Command {
 	flags.declare(command)
 	command.Flags().BoolVar(&yes, "yes", false, yesHelp)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "write what would be sent as CSV, and send nothing")
-	command.Flags().BoolVar(&fromLastRun, "from-last-run", false, "wait for no match, and send from the last complete run")
+	command.Flags().BoolVar(&fromLastRun, "from-last-run", false,
+		"wait for no match, and send from the last complete run")
 	command.MarkFlagsMutuallyExclusive("dry-run", "from-last-run")
 	declareStaff(command, &by)
 	return command
@@ -90,10 +92,12 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-// refuseSlotSettings refuses those that shape a slot.
-var refuseSlotSettings = refuseWorkersFlags("jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity")
+// refuseSlotSettings refuses flags for the settings that shape a slot, since only workers read them.
+var refuseSlotSettings = refuseWorkersFlags(
+	"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity",
+)
 
-// maySend holds a send against the caller's own calendar, of which the workers know nothing.
+// maySend checks the quiet hours and blackout dates in this command's settings, which the workers do not see.
 func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {
 	calendar := a.settings.Calendar()
 	barred := cmp.Or(calendar.BarsDate(key.Date), calendar.Bars(time.Now()))
@@ -104,7 +108,8 @@ func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey)
 	if trial, err := s.ShadowTrial(cmd.Context()); err != nil || trial != 0 {
 		return err
 	}
-	if slot, err := s.Store.Ledger.Slot(cmd.Context(), key); err == nil && slot.State == scout.SlotFinished && cmd.Name() != "redrive" {
+	slot, err := s.Store.Ledger.Slot(cmd.Context(), key)
+	if err == nil && slot.State == scout.SlotFinished && cmd.Name() != "redrive" {
 		return nil
 	}
 	return fmt.Errorf("slot %s cannot send now: %s", key, barred)
@@ -126,8 +131,9 @@ func (a *app) mail(ctx context.Context, s *starter.Starter, key scout.SlotKey, f
 	return a.reportSlot(ctx, s, slot, began)
 }
 
-func (a *app) awaitSlot(ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID,
-	yes bool) (*scout.Slot, error) {
+func (a *app) awaitSlot(
+	ctx context.Context, s *starter.Starter, key scout.SlotKey, from scout.RunID, yes bool,
+) (*scout.Slot, error) {
 	meter := a.newMeter()
 	slot, err := s.Mail(ctx, key, from, yes, meter.show)
 	meter.clear()
@@ -152,7 +158,8 @@ func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Sl
 		return fmt.Errorf("slot %s is held: %s\nTo send it, run `scoutmail mail %s --yes`, or `%s`",
 			key, slot.Reason, slotArguments(key), slot.Remedy())
 	case slot.Brake != "":
-		return fmt.Errorf("slot %s is %s: %s\n%s. To go on, run `%s`", key, slot.Status(), slot.Reason, tally, slot.Remedy())
+		return fmt.Errorf("slot %s is %s: %s\n%s. To go on, run `%s`",
+			key, slot.Status(), slot.Reason, tally, slot.Remedy())
 	case slot.State == scout.SlotCancelled:
 		return fmt.Errorf("slot %s was cancelled. %s", key, tally)
 	case slot.EndedAt.Before(began):
@@ -161,12 +168,15 @@ func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Sl
 		fmt.Fprintf(a.stdout, "Slot %s is finished. %s.\n", key, tally)
 	}
 	if tally.Failed+tally.Unknown+tally.Expired > 0 {
-		fmt.Fprintf(a.stderr, "`scoutmail slot mails %s` lists the mail that was not sent, and why.\n", slotArguments(key))
+		fmt.Fprintf(a.stderr, "`scoutmail slot mails %s` lists the mail that was not sent, and why.\n",
+			slotArguments(key))
 	}
 	return nil
 }
 
-func (a *app) mailFromLastRun(ctx context.Context, s *starter.Starter, by audit.Staff, key scout.SlotKey, yes bool) error {
+func (a *app) mailFromLastRun(
+	ctx context.Context, s *starter.Starter, by audit.Staff, key scout.SlotKey, yes bool,
+) error {
 	if slot, err := s.Store.Ledger.Slot(ctx, key); err == nil && slot.Run != 0 {
 		fmt.Fprintf(a.stderr, "Slot %s has its plan already, from run %d.\n", key, slot.Run)
 		return a.mail(ctx, s, key, 0, yes)

@@ -46,7 +46,8 @@ func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sh
 		}
 		mails++
 		for i, job := range mail.Jobs {
-			if err := out.row(slot.Date.String(), slot.Name, mail.CandidateID, mail.JobIDs[i], job.Score.String()); err != nil {
+			err := out.row(slot.Date.String(), slot.Name, mail.CandidateID, mail.JobIDs[i], job.Score.String())
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -55,7 +56,9 @@ func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sh
 }
 
 // plannedRows plans a slot, after the day's match, and writes the plan without saving it.
-func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet) (mails int, err error) {
+func (a *app) plannedRows(
+	ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet,
+) (mails int, err error) {
 	run, err := s.Store.Runs.PublishedRun(ctx, key.Date)
 	if errors.Is(err, sqldb.ErrNotFound) {
 		if key.Date != a.today() {
@@ -82,14 +85,17 @@ func (a *app) plannedRows(ctx context.Context, s *starter.Starter, key scout.Slo
 	if err != nil {
 		return 0, err
 	}
-	slices.SortFunc(plan.Mails, func(a, b *scout.PlannedMail) int { return strings.Compare(a.CandidateID, b.CandidateID) })
+	slices.SortFunc(plan.Mails, func(a, b *scout.PlannedMail) int {
+		return strings.Compare(a.CandidateID, b.CandidateID)
+	})
 	for _, mail := range plan.Mails {
 		if mail.Barred.Given() {
 			continue
 		}
 		mails++
 		for _, job := range mail.Jobs {
-			if err := out.row(key.Date.String(), key.Name, mail.CandidateID, ids[job.Job], job.Score.String()); err != nil {
+			err := out.row(key.Date.String(), key.Name, mail.CandidateID, ids[job.Job], job.Score.String())
+			if err != nil {
 				return 0, err
 			}
 		}

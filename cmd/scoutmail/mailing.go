@@ -16,7 +16,9 @@ import (
 
 // mailing returns a worker's mail activities. One whose settings allow no mail still matches.
 func (a *app) mailing(db *store.Store, marker activities.Marker) *activities.Mailing {
-	m := &activities.Mailing{Slots: &delivery.Slots{Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity}}
+	m := &activities.Mailing{Slots: &delivery.Slots{
+		Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity,
+	}}
 	m.Sources, m.Marker = a.sources(db), marker
 	var err error
 	if m.Sender, err = a.sender(db); err != nil {
@@ -45,7 +47,8 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 	}
 	return delivery.NewSender(db, delivery.Options{
 		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(), Log: a.log,
-		Connections: m.Connections, DomainConnections: m.DomainConnections, SendRate: m.SendRate, RetryDelay: m.RetryDelay,
+		Connections: m.Connections, DomainConnections: m.DomainConnections,
+		SendRate: m.SendRate, RetryDelay: m.RetryDelay,
 	}), nil
 }
 
@@ -54,7 +57,10 @@ func (a *app) relay() (_ *relay.Relay, err error) {
 	if err := a.settings.Require("smtp-url"); err != nil {
 		return nil, err
 	}
-	options := relay.Options{HelloName: m.SMTPHelloName, DialTimeout: m.SMTPTimeout, CommandTimeout: m.SMTPTimeout, ReplyTimeout: 4 * m.SMTPTimeout}
+	options := relay.Options{
+		HelloName:   m.SMTPHelloName,
+		DialTimeout: m.SMTPTimeout, CommandTimeout: m.SMTPTimeout, ReplyTimeout: 4 * m.SMTPTimeout,
+	}
 	if options.RootCAs, err = readIfSet(m.SMTPCAFile, "the relay's CA file"); err != nil {
 		return nil, err
 	}
@@ -67,7 +73,9 @@ func (a *app) composer() (*delivery.Composer, error) {
 		return nil, err
 	}
 	options := digest.Options{
-		Sender:  digest.Sender{Name: m.SenderName, Email: m.SenderEmail, PostalAddress: m.SenderPostalAddress, Contact: m.SenderContact},
+		Sender: digest.Sender{
+			Name: m.SenderName, Email: m.SenderEmail, PostalAddress: m.SenderPostalAddress, Contact: m.SenderContact,
+		},
 		JobLink: m.JobLink,
 	}
 	if m.Templates != "" {
@@ -81,7 +89,8 @@ func (a *app) composer() (*delivery.Composer, error) {
 		return nil, err
 	}
 	if m.DKIMKeyFile+m.DKIMSelector+m.DKIMDomain != "" {
-		options.DKIM = digest.DKIM{Domain: cmp.Or(m.DKIMDomain, scout.Domain(m.SenderEmail)), Selector: m.DKIMSelector, Key: key}
+		domain := cmp.Or(m.DKIMDomain, scout.Domain(m.SenderEmail))
+		options.DKIM = digest.DKIM{Domain: domain, Selector: m.DKIMSelector, Key: key}
 	}
 	renderer, err := digest.New(options)
 	if err != nil {

@@ -40,7 +40,10 @@ func main() {
 }
 
 func run(ctx context.Context, args, environ []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{settings: config.New(), environ: environ, stdin: stdin, stdout: stdout, stderr: stderr, log: slog.New(slog.DiscardHandler)}
+	a := &app{
+		settings: config.New(), environ: environ, stdin: stdin, stdout: stdout, stderr: stderr,
+		log: slog.New(slog.DiscardHandler),
+	}
 	defer a.close()
 	if err := a.startTracing(ctx); err != nil {
 		fmt.Fprintln(stderr, "scoutmail:", err)

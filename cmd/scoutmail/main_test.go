@@ -41,7 +41,8 @@ func TestExitStatusesAndMessagesWithNoServices(t *testing.T) {
 		{"status", "TEMPORAL_NAMESPACE=ours", exitFailed, "SCOUTMAIL_MYSQL_DSN is not set"},
 	} {
 		var said strings.Builder
-		status := run(t.Context(), strings.Fields(c.args), []string{"SCOUTMAIL_HOME=" + t.TempDir(), c.variable}, strings.NewReader(""), &said, &said)
+		environ := []string{"SCOUTMAIL_HOME=" + t.TempDir(), c.variable}
+		status := run(t.Context(), strings.Fields(c.args), environ, strings.NewReader(""), &said, &said)
 		if status != c.status || !strings.Contains(said.String(), c.mention) {
 			t.Errorf("%s %s exits with %d, want %d and %q:\n%s", c.variable, c.args, status, c.status, c.mention, &said)
 		}

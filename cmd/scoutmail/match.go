@@ -18,8 +18,8 @@ func (a *app) matchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "match",
 		Short: "Find and score every eligible pair, and publish the shortlists",
-		Long: "Runs a match and waits for it. A match in progress is joined if it has the same date, input and settings,\n" +
-			"and otherwise followed. Ctrl-C leaves the match running.",
+		Long: `Runs a match and waits for it. A match in progress is joined if it has the same date, input and
+settings, and otherwise followed. Ctrl-C leaves the match running.`,
 		Example: "  scoutmail match\n  scoutmail match --cancel",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -47,7 +47,8 @@ func (a *app) match(ctx context.Context, s *starter.Starter) error {
 	fmt.Fprintf(a.stdout, "Run %s is published: %s open jobs, %s candidates, %s eligible pairs, in %s.\n",
 		runName(run), commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), duration(run))
 	if run.DeadJobs > 0 {
-		fmt.Fprintf(a.stdout, "%s jobs failed and were left out; `scoutmail dead list` says why.\n", commas(run.DeadJobs))
+		fmt.Fprintf(a.stdout, "%s jobs failed and were left out; `scoutmail dead list` says why.\n",
+			commas(run.DeadJobs))
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ func (a *app) startTracing(ctx context.Context) error {
 	return nil
 }
 
-// mysqlProbe does not check the schema's version, or a deploy's migration would make every older process unready at once.
+// mysqlProbe does not check the schema's version. If it did, a migration during a deploy would make
+// every older process unready at once.
 func mysqlProbe(db *store.Store) throttle.Probe {
 	return throttle.Probe{Service: "MySQL", Ask: func(ctx context.Context) error {
 		_, err := db.Revision(ctx)
@@ -74,7 +75,8 @@ func healthMux(probes ...throttle.Probe) *http.ServeMux {
 // serveMetrics adds /metrics to mux, and returns where to register what it shows.
 func serveMetrics(mux *http.ServeMux) prometheus.Registerer {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce}))
 	return registry
 }
@@ -83,7 +85,8 @@ func serveMetrics(mux *http.ServeMux) prometheus.Registerer {
 func (a *app) installation(db *store.Store, s *starter.Starter) *telemetry.Installation {
 	o := &a.settings.Observe
 	in := &telemetry.Installation{Outlook: a.outlook(db), Log: a.log, Demand: telemetry.Demand{
-		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead, Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
+		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead,
+		Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
 	}}
 	for _, slot := range a.settings.Mail.Slots {
 		in.Demand.Times = append(in.Demand.Times, slot.At)

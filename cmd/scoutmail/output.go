@@ -48,7 +48,8 @@ func (a *app) newSheet() *sheet { return &sheet{csv: csv.NewWriter(a.stdout)} }
 
 func (s *sheet) row(cells ...string) error {
 	for i, cell := range cells {
-		if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(cell, " ")); !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
+		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(cell, " "))
+		if !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
 			cells[i] = "'" + cell
 		}
 	}

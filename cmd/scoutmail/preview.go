@@ -16,9 +16,10 @@ import (
 func (a *app) previewCommand() *cobra.Command {
 	var asHTML, asMessage bool
 	command := &cobra.Command{
-		Use:     "preview CANDIDATE",
-		Short:   "Render the mail that a candidate would get next, without sending it",
-		Long:    "Renders the mail that a candidate would get next. If it would not be sent, standard error says why.",
+		Use:   "preview CANDIDATE",
+		Short: "Render the mail that a candidate would get next, without sending it",
+		Long: `Renders the mail that a candidate would get next. If it would not be sent, standard error says
+why.`,
 		Example: "  scoutmail preview c1\n  scoutmail preview c1 --html --templates ./templates > mail.html",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -61,7 +61,8 @@ func (m *meter) show(p starter.Progress) {
 func newBar(out io.Writer, p starter.Progress) *progressbar.ProgressBar {
 	options := []progressbar.Option{
 		progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(p.Stage), progressbar.OptionSetWidth(30),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetSpinnerChangeInterval(0),
 	}
 	if p.Total > 0 || p.Done > 0 {
 		options = append(options, progressbar.OptionShowCount())

@@ -22,9 +22,11 @@ func (a *app) pruneCommand() *cobra.Command {
 			meter := a.newMeter()
 			pruned, err := s.Prune(cmd.Context(), meter.show)
 			if meter.clear(); err != nil {
-				return detached(cmd.Context(), err, "prune", "scoutmail prune", "temporal workflow cancel --workflow-id prune")
+				const cancel = "temporal workflow cancel --workflow-id prune"
+				return detached(cmd.Context(), err, "prune", "scoutmail prune", cancel)
 			}
-			fmt.Fprintf(a.stdout, "Pruned %s runs and %s slots: %s rows in all.\n", commas(pruned.Runs), commas(pruned.Slots), commas(pruned.Rows))
+			fmt.Fprintf(a.stdout, "Pruned %s runs and %s slots: %s rows in all.\n",
+				commas(pruned.Runs), commas(pruned.Slots), commas(pruned.Rows))
 			return nil
 		},
 	}

@@ -14,7 +14,8 @@ import (
 func (a *app) sources(db *store.Store) *importer.Sources {
 	sources := &importer.Sources{Store: db, Zone: a.settings.Zone, MaxAge: a.settings.Keeping.SourceMaxAge}
 	for _, s := range a.settings.Keeping.Sources() {
-		sources.Feeds = append(sources.Feeds, importer.Feed{Kind: importer.Kind(s.Kind), DSN: s.DSN, Query: s.Query, Replace: s.Replace})
+		feed := importer.Feed{Kind: importer.Kind(s.Kind), DSN: s.DSN, Query: s.Query, Replace: s.Replace}
+		sources.Feeds = append(sources.Feeds, feed)
 	}
 	return sources
 }
@@ -22,12 +23,14 @@ func (a *app) sources(db *store.Store) *importer.Sources {
 func (a *app) pullCommand() *cobra.Command {
 	var options importer.Options
 	command := &cobra.Command{
-		Use:     "pull",
-		Short:   "Import the configured sources now",
-		Long:    "Imports each source that has a query in the settings, as workers do before the daily match and each slot.",
-		Example: "  scoutmail pull\n  scoutmail pull --source-dsn 'reader:secret@tcp(db:3306)/site' --source-jobs 'SELECT * FROM open_jobs'",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.pull(cmd.Context(), options) },
+		Use:   "pull",
+		Short: "Import the configured sources now",
+		Long: `Imports each source that has a query in the settings, as workers do before the daily match and
+each slot.`,
+		Example: `  scoutmail pull
+  scoutmail pull --source-dsn 'reader:secret@tcp(db:3306)/site' --source-jobs 'SELECT * FROM open_jobs'`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.pull(cmd.Context(), options) },
 	}
 	command.Flags().BoolVar(&options.Force, "force", false, "accept a source that looks broken or cut short")
 	declareStaff(command, &options.By)

@@ -18,8 +18,9 @@ func (a *app) reconcileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "reconcile",
 		Short: "Let mail go out again after MySQL was restored from a backup",
-		Long: "Ends for good every slot that has gone out since the backup, and lifts the hold on all other mail. First import\n" +
-			"the opt-outs, blocks and history of that time, and forget again whoever was forgotten in it.",
+		Long: `Ends for good every slot that has gone out since the backup, and lifts the hold on all other mail.
+First import the opt-outs, blocks and history of that time, and forget again whoever was forgotten
+in it.`,
 		Example: "  scoutmail reconcile --dry-run\n  scoutmail reconcile",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.reconcile(cmd.Context(), by, dryRun) },
@@ -60,6 +61,7 @@ func (a *app) reconcile(ctx context.Context, by audit.Staff, dryRun bool) error 
 	if err := s.Store.Restore.Reconcile(ctx, by, loss, a.today()); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, and `scoutmail slot release` sends one that is still held.")
+	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, "+
+		"and `scoutmail slot release` sends one that is still held.")
 	return s.Mark(ctx)
 }

@@ -13,25 +13,22 @@ import (
 	"scoutmail/internal/store/audit"
 )
 
-// order returns a subcommand that changes who is mailed, for the audit log too, and then shows how things stand.
-func (a *app) order(parent, use, short, example string, args cobra.PositionalArgs,
-	act func(context.Context, *store.Store, audit.Staff, []string) error,
-) *cobra.Command {
+// change alters who is mailed, and enters that in the audit log.
+type change func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error
+
+// changeCommand makes a command apply a change, and then show the limits that are in force.
+func (a *app) changeCommand(command *cobra.Command, apply change) *cobra.Command {
 	var by audit.Staff
-	name, _, _ := strings.Cut(use, " ")
-	command := &cobra.Command{
-		Use: use, Short: short, Example: strings.TrimRight("  scoutmail "+parent+" "+name+" "+example, " "), Args: args,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			db, err := a.openStore(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if err := act(cmd.Context(), db, by, args); err != nil {
-				return err
-			}
-			r, err := loadRolloutStatus(cmd.Context(), db, 0)
-			return report(a, false, r, err, a.printRollout)
-		},
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		db, err := a.openStore(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if err := apply(cmd.Context(), db, by, args); err != nil {
+			return err
+		}
+		r, err := loadRolloutStatus(cmd.Context(), db, 0)
+		return report(a, false, r, err, a.printRollout)
 	}
 	declareStaff(command, &by)
 	return command
@@ -39,31 +36,34 @@ func (a *app) order(parent, use, short, example string, args cobra.PositionalArg
 
 func (a *app) rolloutCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "rollout",
-		Short:   "Limit mail to an allowlist, a cohort or a daily cap",
-		Long:    "Each limit is kept in MySQL, binds every worker at once, and enters the audit log. `status` shows those in force.",
-		Example: "  scoutmail rollout allowlist @example.com\n  scoutmail rollout cohort 10%\n  scoutmail rollout cap 5000",
+		Use:   "rollout",
+		Short: "Limit mail to an allowlist, a cohort or a daily cap",
+		Long: "Each limit is kept in MySQL, binds every worker at once, and enters the audit log. `status` shows\n" +
+			"those in force.",
+		Example: `  scoutmail rollout allowlist @example.com
+  scoutmail rollout cohort 10%
+  scoutmail rollout cap 5000`,
 	}
 	command.AddCommand(
-		a.order("rollout", "allowlist ADDRESS|@DOMAIN... | off", "Mail only these addresses and domains", "@example.com hanako@example.org",
-			cobra.MinimumNArgs(1), setAllowlist),
-		a.order("rollout", "cohort PERCENT", "Mail only a stable share of addresses; 100% is everyone", "10%", cobra.ExactArgs(1),
-			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
-				share, err := scout.ParseShare(args[0])
-				if err != nil {
-					return usageError("%w; for a file, use `scoutmail rollout cohort-list`", err)
-				}
-				return db.Rollout.SetCohortShare(ctx, by, share)
-			}),
+		a.changeCommand(&cobra.Command{
+			Use:     "allowlist ADDRESS|@DOMAIN... | off",
+			Short:   "Mail only these addresses and domains",
+			Example: "  scoutmail rollout allowlist @example.com hanako@example.org",
+			Args:    cobra.MinimumNArgs(1),
+		}, setAllowlist),
+		a.changeCommand(&cobra.Command{
+			Use:     "cohort PERCENT",
+			Short:   "Mail only a stable share of addresses; 100% is everyone",
+			Example: "  scoutmail rollout cohort 10%",
+			Args:    cobra.ExactArgs(1),
+		}, setCohortShare),
 		a.cohortListCommand(),
-		a.order("rollout", "cap MAILS|off", "Send at most so many mails a day", "5000", cobra.ExactArgs(1),
-			func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
-				limit, err := parseLimit(args[0])
-				if err != nil {
-					return err
-				}
-				return db.Rollout.SetDailyCap(ctx, by, limit)
-			}),
+		a.changeCommand(&cobra.Command{
+			Use:     "cap MAILS|off",
+			Short:   "Send at most so many mails a day",
+			Example: "  scoutmail rollout cap 5000",
+			Args:    cobra.ExactArgs(1),
+		}, setDailyCap),
 	)
 	return command
 }
@@ -94,22 +94,42 @@ func setAllowlist(ctx context.Context, db *store.Store, by audit.Staff, args []s
 	return db.Rollout.SetAllowlist(ctx, by, list)
 }
 
+func setCohortShare(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+	share, err := scout.ParseShare(args[0])
+	if err != nil {
+		return usageError("%w; for a file, use `scoutmail rollout cohort-list`", err)
+	}
+	return db.Rollout.SetCohortShare(ctx, by, share)
+}
+
+func setDailyCap(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+	limit, err := parseLimit(args[0])
+	if err != nil {
+		return err
+	}
+	return db.Rollout.SetDailyCap(ctx, by, limit)
+}
+
 func (a *app) cohortListCommand() *cobra.Command {
 	var options importer.Options
-	command := a.order("rollout", "cohort-list FILE", "Mail only the candidates in a file's candidate_id column", "cohort.csv", cobra.ExactArgs(1),
-		func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
-			source, err := a.openList(args[0], &options)
-			if err != nil {
-				return err
-			}
-			ids, err := importer.ReadCohort(ctx, source, options)
-			if err != nil {
-				return err
-			}
-			return db.Rollout.SetCohortList(ctx, by, ids)
-		})
+	command := &cobra.Command{
+		Use:     "cohort-list FILE",
+		Short:   "Mail only the candidates in a file's candidate_id column",
+		Example: "  scoutmail rollout cohort-list cohort.csv",
+		Args:    cobra.ExactArgs(1),
+	}
 	declareColumns(command, &options)
-	return command
+	return a.changeCommand(command, func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+		source, err := a.openList(args[0], &options)
+		if err != nil {
+			return err
+		}
+		ids, err := importer.ReadCohort(ctx, source, options)
+		if err != nil {
+			return err
+		}
+		return db.Rollout.SetCohortList(ctx, by, ids)
+	})
 }
 
 func exportCohort(ctx context.Context, db *store.Store, out *sheet) error {

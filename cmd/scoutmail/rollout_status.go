@@ -77,7 +77,8 @@ func (s rolloutStatus) lines() (lines []string) {
 		lines = append(lines, "Stopped employers: "+oneLine(strings.Join(s.Stopped, ", ")))
 	}
 	for _, company := range slices.Sorted(maps.Keys(s.EmployerQuotas)) {
-		lines = append(lines, fmt.Sprintf("Daily quota of employer %s: %s mails", oneLine(company), commas(s.EmployerQuotas[company])))
+		quota := commas(s.EmployerQuotas[company])
+		lines = append(lines, fmt.Sprintf("Daily quota of employer %s: %s mails", oneLine(company), quota))
 	}
 	return lines
 }

@@ -80,7 +80,9 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.reconcileCommand(),
 	)
 	root.AddCommand(a.versionCommand())
-	root.AddCommand(&cobra.Command{Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags())})
+	root.AddCommand(&cobra.Command{
+		Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags()),
+	})
 
 	// Every command takes every setting as a flag, but they would drown its own flags in its help.
 	a.settings.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "home" && flag.Name != "config" })
@@ -91,9 +93,10 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 	return root, began
 }
 
-// isHelp reports one of cobra's own commands. They must work while the settings are wrong, which is when help is wanted.
+// isHelp reports one of cobra's own commands. They must work even when the settings are wrong.
 func isHelp(command *cobra.Command) bool {
-	return slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, strings.Fields(command.CommandPath())[1])
+	name := strings.Fields(command.CommandPath())[1]
+	return slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, name)
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
@@ -126,7 +129,8 @@ func noteBeginning(command *cobra.Command, began *bool) {
 
 func settingsHelp(flags *pflag.FlagSet) string {
 	var help strings.Builder
-	help.WriteString("Every setting is a flag, a variable and a key of scoutmail.toml, and they override in that order:\n" +
+	help.WriteString("Every setting is a flag, a variable and a key of scoutmail.toml, " +
+		"and they override in that order:\n" +
 		"--quiet-hours, SCOUTMAIL_QUIET_HOURS, quiet_hours.\n")
 	flags.VisitAll(func(flag *pflag.Flag) {
 		fmt.Fprintf(&help, "\n  %s", config.Value{Name: flag.Name}.Env())

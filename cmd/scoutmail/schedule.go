@@ -21,13 +21,15 @@ func (a *app) scheduleCommand() *cobra.Command {
 		asJSON bool
 		note   string
 	)
-	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots, prune-at and time-zone say", "--slots morning=07:30,evening=18:00", a.applySchedules)
+	apply := a.scheduleAction("apply", "Make the schedules what match-at, slots, prune-at and time-zone say",
+		"--slots morning=07:30,evening=18:00", a.applySchedules)
 	list := a.scheduleAction("list", "Show the schedules and when each fires next", "--json",
 		func(ctx context.Context, s *starter.Starter, _ []string) error {
 			schedules, err := s.Schedules(ctx)
 			return report(a, asJSON, schedules, err, a.printSchedules)
 		})
-	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, prune, a slot, or all", "evening --note 'relay maintenance'",
+	pause := a.scheduleAction("pause [NAME...]", "Stop schedules from firing: match, prune, a slot, or all",
+		"evening --note 'relay maintenance'",
 		func(ctx context.Context, s *starter.Starter, names []string) error {
 			paused, err := s.PauseSchedules(ctx, names, note)
 			a.printEach(paused, "paused")
@@ -47,11 +49,14 @@ func (a *app) scheduleCommand() *cobra.Command {
 	return command
 }
 
-// scheduleAction returns a subcommand of schedule. It needs no MySQL, so that schedules can be paused while that is down.
-func (a *app) scheduleAction(use, short, example string, act func(context.Context, *starter.Starter, []string) error) *cobra.Command {
+// scheduleAction returns a subcommand of schedule. It needs no MySQL, so schedules can be paused while MySQL is down.
+func (a *app) scheduleAction(
+	use, short, example string, act func(context.Context, *starter.Starter, []string) error,
+) *cobra.Command {
 	name, _, _ := strings.Cut(use, " ")
 	return &cobra.Command{
-		Use: use, Short: short, Example: fmt.Sprintf("  scoutmail schedule %s\n  scoutmail schedule %[1]s %s", name, example),
+		Use: use, Short: short,
+		Example: fmt.Sprintf("  scoutmail schedule %s\n  scoutmail schedule %[1]s %s", name, example),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			temporal, err := a.openTemporal(cmd.Context())
 			if err != nil {
@@ -99,7 +104,9 @@ func (a *app) printSchedules(schedules []starter.Schedule) error {
 		if schedule.Outdated {
 			state += " (differs from the settings)"
 		}
-		rows = append(rows, []string{schedule.Name, schedule.At, schedule.Zone, minute(schedule.Last), minute(schedule.Next), state})
+		rows = append(rows, []string{
+			schedule.Name, schedule.At, schedule.Zone, minute(schedule.Last), minute(schedule.Next), state,
+		})
 	}
 	return printTable(a.stdout, rows)
 }

@@ -23,8 +23,8 @@ func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the opt-out pages and the operators' pages, until stopped",
-		Long: "Listens twice: on public-addr for candidates and the bounce webhook, and on console-addr for operators.\n" +
-			"It keeps no state, so run as many as you like behind any load balancer.",
+		Long: `Listens twice: on public-addr for candidates and the bounce webhook, and on console-addr for
+operators. It keeps no state, so run as many as you like behind any load balancer.`,
 		Example: "  scoutmail serve\n  scoutmail serve --public-addr :8081",
 		Args:    cobra.NoArgs,
 		RunE:    a.daemon(a.newServer),
@@ -89,7 +89,8 @@ func (a *app) listen(addr config.Value) (net.Listener, error) {
 func (a *app) serveOn(ctx context.Context, listener net.Listener, pages http.Handler) error {
 	server := &http.Server{
 		Handler: pages, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 32 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second,
+		WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

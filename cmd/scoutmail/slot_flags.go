@@ -21,7 +21,8 @@ type slotFlags struct {
 
 func (f *slotFlags) declare(command *cobra.Command) {
 	command.Flags().StringVar(&f.name, "slot", "", "the slot's name, such as morning")
-	command.Flags().StringVar(&f.date, "date", "", "the slot's date (default: that of an unfinished slot of the name, or else today)")
+	command.Flags().StringVar(&f.date, "date", "",
+		"the slot's date (default: that of an unfinished slot of the name, or else today)")
 	_ = command.MarkFlagRequired("slot")
 }
 

@@ -44,11 +44,14 @@ func (a *app) printSlots(slots []slotStatus) error {
 		fmt.Fprintln(a.stdout, "No slot has been started yet.")
 		return nil
 	}
-	rows := [][]string{{"DATE", "SLOT", "STATE", "PLANNED", "PENDING", "SENT", "SUPPRESSED", "FAILED", "EXPIRED", "UNKNOWN"}}
+	rows := [][]string{{
+		"DATE", "SLOT", "STATE", "PLANNED", "PENDING", "SENT", "SUPPRESSED", "FAILED", "EXPIRED", "UNKNOWN",
+	}}
 	for _, s := range slots {
 		rows = append(rows, []string{
 			s.Date.String(), s.Name, s.Status,
-			commas(s.Planned), commas(s.Pending), commas(s.Sent), commas(s.Suppressed), commas(s.Failed), commas(s.Expired), commas(s.Unknown),
+			commas(s.Planned), commas(s.Pending), commas(s.Sent), commas(s.Suppressed),
+			commas(s.Failed), commas(s.Expired), commas(s.Unknown),
 		})
 	}
 	if err := printTable(a.stdout, rows); err != nil {

@@ -77,8 +77,8 @@ func (a *app) upCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Start the local stack in the background",
-		Long: "Starts a private MySQL, Solr, Temporal and Mailpit on loopback, migrated, with one worker and the web pages.\n" +
-			"The first time, it installs them. On a running stack it restarts only what is down.",
+		Long: `Starts a private MySQL, Solr, Temporal and Mailpit on loopback, migrated, with one worker and the
+web pages. The first time, it installs them. On a running stack it restarts only what is down.`,
 		Example: "  scoutmail up\n  scoutmail up --no-worker --home ./trial",
 		Args:    cobra.NoArgs, PersistentPreRunE: a.ignoreStack,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.up(cmd.Context(), !noWorker) },

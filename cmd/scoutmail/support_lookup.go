@@ -16,10 +16,11 @@ import (
 func (a *app) supportLookupCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "lookup ADDRESS|MESSAGE-ID",
-		Short:   "Show what was sent, with the consent, scores and reasons as they stood then",
-		Example: "  scoutmail support lookup taro@example.com\n  scoutmail support lookup '<12-345.6f1c2a9e0b7d4c35@jobs.example>' --json",
-		Args:    cobra.ExactArgs(1),
+		Use:   "lookup ADDRESS|MESSAGE-ID",
+		Short: "Show what was sent, with the consent, scores and reasons as they stood then",
+		Example: `  scoutmail support lookup taro@example.com
+  scoutmail support lookup '<12-345.6f1c2a9e0b7d4c35@jobs.example>' --json`,
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			db, err := a.openStore(cmd.Context())
 			if err != nil {
@@ -48,7 +49,8 @@ func (a *app) printDossier(d *explain.Dossier) error {
 	for _, o := range d.OptOuts {
 		optOuts = append(optOuts, fmt.Sprintf("%s at %s", o.Reason, when(o.At)))
 	}
-	fmt.Fprintf(a.stdout, "%s, now\n  Candidates: %s\n  Opt-outs: %s\n  Blocked employers: %s\n", d.Address, listed(d.CandidateIDs), listed(optOuts), listed(d.Blocks))
+	fmt.Fprintf(a.stdout, "%s, now\n  Candidates: %s\n  Opt-outs: %s\n  Blocked employers: %s\n",
+		d.Address, listed(d.CandidateIDs), listed(optOuts), listed(d.Blocks))
 	if len(d.Mails) == 0 {
 		fmt.Fprintln(a.stdout, "\nThe ledger has no mail to this address, and none with this Message-ID.")
 	}
@@ -57,9 +59,11 @@ func (a *app) printDossier(d *explain.Dossier) error {
 		if m.Reason.Given() {
 			fmt.Fprintf(a.stdout, "  Reason: %s\n", oneLine(m.Reason.String()))
 		}
-		fmt.Fprintf(a.stdout, "  Message-ID: <%s>\n  Candidate: %s\n  Consent: %s\n", m.MessageID, oneLine(m.CandidateID), when(m.ConsentedAt))
+		fmt.Fprintf(a.stdout, "  Message-ID: <%s>\n  Candidate: %s\n  Consent: %s\n",
+			m.MessageID, oneLine(m.CandidateID), when(m.ConsentedAt))
 		for _, job := range m.Jobs {
-			fmt.Fprintf(a.stdout, "  Job %s, score %s, scout id %s: %s, at %s\n", oneLine(job.JobID), job.Score, job.ScoutID,
+			fmt.Fprintf(a.stdout, "  Job %s, score %s, scout id %s: %s, at %s\n",
+				oneLine(job.JobID), job.Score, job.ScoutID,
 				oneLine(job.Title), oneLine(cmp.Or(job.CompanyName, job.CompanyID)))
 			if job.Doubted {
 				fmt.Fprintln(a.stdout, "    only in an earlier attempt, which may have arrived")
