@@ -172,10 +172,21 @@ func TestTheCutOver(t *testing.T) {
 		count("current_best_candidates WHERE "+best) != 1 {
 		t.Fatalf("the views do not show %d pairs sent, with %s", sent, scoutID)
 	}
-	for _, access := range testbed.Explain(t, s.dsn, `SELECT * FROM current_best_candidates WHERE job_id = 'j4'`) {
-		if access.Scan && access.Table != "r" {
-			t.Errorf("a job's best candidates take %+v", access)
+	s.wantOutput("scout id "+scoutID, "support", "lookup", message.To)
+	s.wantIndexedBestCandidates()
+}
+
+// wantIndexedBestCandidates checks that looking up a job in the view scans no stored table that grows.
+func (s *site) wantIndexedBestCandidates() {
+	// MySQL would scan a table that is empty, or that it has not measured.
+	db := s.sql()
+	db.MustExec(`INSERT INTO company_parents (company_id, revision, parent_id) SELECT id, 1, 'parent' FROM candidates`)
+	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, company_parents`)
+	for _, access := range testbed.Explain(s.t, s.dsn, `SELECT * FROM current_best_candidates WHERE job_id = 'j4'`) {
+		// The view builds these tables for each pair: the job's employer with its parents, and the blocks.
+		built := strings.HasPrefix(access.Table, "<derived") || access.Table == "l" || access.Table == "b"
+		if access.Scan && !built && access.Table != "r" {
+			s.t.Errorf("a job's best candidates take %+v", access)
 		}
 	}
-	s.wantOutput("scout id "+scoutID, "support", "lookup", message.To)
 }

@@ -36,8 +36,8 @@ func TestBothSidesOfARule(t *testing.T) {
 		"scout_years":       {"from 0 up to 7.5", "0"},
 		"scout_active_days": {"since 2026-04-03 (7 days)", "2026-04-10"},
 	} {
-		require.Equal(t, want[0], s.asksReason(rule).String())
-		require.Equal(t, want[1], s.hasReason(rule, c, false).String())
+		require.Equal(t, want[0], s.asks(rule).String())
+		require.Equal(t, want[1], s.has(rule, c, false).String())
 	}
-	require.Equal(t, "0 以上 7.5 以下", s.asksReason("scout_years").In(words.Japanese))
+	require.Equal(t, "0 以上 7.5 以下", s.asks("scout_years").In(words.Japanese))
 }
