@@ -23,7 +23,7 @@ import (
 
 const connectInterval = time.Second
 
-// unreachable adds what to do about a local service that is down.
+// unreachable adds advice to the error of a local service that is down.
 func (a *app) unreachable(err error) error {
 	if a.settings.Local && !errors.Is(err, store.ErrSchema) {
 		return fmt.Errorf("%w\nIf the local stack is down, start it with `scoutmail up`", err)
@@ -65,7 +65,7 @@ func readRoots(path, what string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-// dialStore opens MySQL whatever its schema.
+// dialStore opens MySQL without checking its schema.
 func (a *app) dialStore() (*store.Store, error) {
 	if err := a.settings.Require("mysql-dsn"); err != nil {
 		return nil, err

@@ -11,10 +11,11 @@ import (
 // readyMessage is what a long-running command logs once it is at work. `up` waits for it.
 const readyMessage = "ready"
 
-// startPatience outlasts a service's restart or failover, yet lets a wrong address end in a failure.
+// startPatience is longer than a service's restart or failover. It has a limit so that a wrong address still fails.
 const startPatience = 2 * time.Minute
 
-// daemon returns the RunE of a long-running command. open connects, and returns what works until its context is done.
+// daemon returns the RunE of a long-running command. open connects, and returns a function that
+// works until its context is done.
 func (a *app) daemon(
 	open func(context.Context) (func(context.Context) error, error),
 ) func(*cobra.Command, []string) error {

@@ -17,7 +17,7 @@ import (
 	"scoutmail/internal/store"
 )
 
-// demoLimit keeps a slip of the finger from filling the disk.
+// demoLimit keeps a mistyped number from filling the disk.
 const demoLimit = 2_000_000
 
 func (a *app) demoCommand() *cobra.Command {

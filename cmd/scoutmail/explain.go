@@ -83,7 +83,7 @@ func (a *app) printDecisions(mail explain.Decision, slots []explain.SlotDecision
 	}
 	rows := [][]string{{"SLOT", "OUTCOME", "AS RECORDED"}}
 	for _, slot := range slots {
-		rows = append(rows, []string{slot.SlotKey.String(), string(slot.Outcome), slot.Detail.String()})
+		rows = append(rows, []string{slot.String(), string(slot.Outcome), slot.Detail.String()})
 	}
 	fmt.Fprintln(a.stdout)
 	return printTable(a.stdout, rows)

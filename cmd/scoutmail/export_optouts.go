@@ -22,7 +22,7 @@ func (a *app) optOutExports() []*cobra.Command {
 	}
 }
 
-// stamp keeps every digit, so that a row read back is known for the same one.
+// stamp writes a time with every digit, so that importing an exported row adds no second copy.
 func (a *app) stamp(t time.Time) string { return t.In(a.settings.Zone).Format(time.RFC3339Nano) }
 
 func (a *app) exportUnsubscribes(ctx context.Context, db *store.Store, out *sheet) error {

@@ -14,7 +14,7 @@ import (
 	"scoutmail/internal/store"
 )
 
-// mailing returns a worker's mail activities. One whose settings allow no mail still matches.
+// mailing returns a worker's mail activities. A worker whose settings allow no mail still matches.
 func (a *app) mailing(db *store.Store, marker activities.Marker) *activities.Mailing {
 	m := &activities.Mailing{Slots: &delivery.Slots{
 		Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity,

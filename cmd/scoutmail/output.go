@@ -72,7 +72,7 @@ func report[T any](a *app, asJSON bool, result T, err error, print func(T) error
 	return print(result)
 }
 
-// oneLine keeps imported text from breaking a table or steering the terminal.
+// oneLine removes control characters, so that imported text cannot break a table or control the terminal.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }

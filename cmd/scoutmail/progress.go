@@ -13,7 +13,7 @@ import (
 	"scoutmail/starter"
 )
 
-// lineInterval spaces the lines of one stage, where there is no terminal to redraw.
+// lineInterval is the time between the lines of one stage, where there is no terminal to redraw.
 const lineInterval = 2 * time.Second
 
 func isTerminal(w io.Writer) bool {

@@ -52,7 +52,7 @@ func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rollo
 	return s, err
 }
 
-// lines has nothing while mail is real and unlimited.
+// lines describes the limits. There are no lines while mail is real and unlimited.
 func (s rolloutStatus) lines() (lines []string) {
 	if s.Shadow {
 		lines = append(lines, "Shadow mode is on: no mail is sent.")

@@ -84,7 +84,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		Use: "settings", Short: "Every setting, with its default", Long: settingsHelp(a.settings.Flags()),
 	})
 
-	// Every command takes every setting as a flag, but they would drown its own flags in its help.
+	// Every command takes every setting as a flag, but its help shows only its own flags, to stay short.
 	a.settings.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "home" && flag.Name != "config" })
 	root.PersistentFlags().AddFlagSet(a.settings.Flags())
 	a.completeSlotFlags(root)

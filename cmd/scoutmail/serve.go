@@ -31,7 +31,7 @@ operators. It keeps no state, so run as many as you like behind any load balance
 	}
 }
 
-// newServer takes both ports, and returns what serves them until its context is done.
+// newServer listens on both ports, and returns a function that serves them until its context is done.
 func (a *app) newServer(ctx context.Context) (func(context.Context) error, error) {
 	db, err := a.openStore(ctx)
 	if err != nil {

@@ -49,7 +49,7 @@ func (a *app) useLocalStack() (localstack.Endpoints, error) {
 	return endpoints, a.settings.UseLocal(localSettings(endpoints))
 }
 
-// startStack starts what is down of the stack in the home, and migrates it.
+// startStack starts those of the local stack's services that are down, and migrates them.
 func (a *app) startStack(ctx context.Context, stack *localstack.Stack, attached bool) (localstack.Endpoints, error) {
 	if err := stack.Up(ctx, localstack.Options{Progress: a.stderr, Attached: attached}); err != nil {
 		return localstack.Endpoints{}, err

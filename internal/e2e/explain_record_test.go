@@ -129,11 +129,13 @@ func TestExplainListsEachSlotOfADay(t *testing.T) {
 	s.wantMissed("--slot morning", "j1 c1 outranked")
 	s.wantMissed("--slot evening", "j1 c1 employer_quota")
 
-	// The released version stored no decisions, so an answer about its slots says that it is inferred.
+	// The released version stored no decisions, so an answer that its mails do not prove is marked as inferred.
 	_, err := s.sql().Exec(`DELETE FROM decisions`)
 	must(t, err)
 	s.wantDecision("c1 j0", "sent", morning)
-	s.wantDecision("c1 j4", explain.Outranked, "inferred from today's data")
+	s.wantDecision("c1 j1", explain.Outranked, "inferred from today's data")
+	s.importRows("jobs", "id,company_id,title,daily_quota", "j4,co4,Engineer,0")
+	s.wantDecision("c1 j4", explain.Outranked, "has j2")
 }
 
 func TestAJobDroppedAtTheClaimGivesThatReason(t *testing.T) {

@@ -149,7 +149,7 @@ func (s *sends) chosen(jobID string, num scout.CandidateNum) Decision {
 	d := Decision{Outcome: Chosen, Detail: reason.Of(reason.InMail)}
 	for _, slot := range s.slots {
 		if slot.reached(num, s.jobNums[jobID]) {
-			d.Detail.Name = slot.SlotKey.String()
+			d.Detail.Name = slot.String()
 		}
 	}
 	return d

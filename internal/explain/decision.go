@@ -119,13 +119,24 @@ func (q *question) notRecorded(records []*slotRecord, jobs map[scout.JobNum]*sco
 			continue
 		}
 		if mail := record.mails[q.key.candidate]; mail != nil {
-			q.decision, q.oldSlot = Decision{Outranked, record.contents(mail, jobs)}, record.Slot
+			q.decision = Decision{Outranked, record.contents(mail, jobs)}
+			if q.oldSlot == nil && q.filledByBetter(record, mail) {
+				q.needs = needsNothing
+			}
+			q.oldSlot = record.Slot
 			return
 		}
 		if record.Run == q.run.ID {
 			q.oldSlot = record.Slot
 		}
 	}
+}
+
+// filledByBetter reports whether a mail alone shows that the pair was outranked, whatever else held at the time.
+func (q *question) filledByBetter(record *slotRecord, mail *ledger.Delivery) bool {
+	better := q.shortlist[:q.pair.Rank-1]
+	hasWorse := slices.ContainsFunc(mail.Jobs, func(job scout.ScoredJob) bool { return !scout.HasJob(better, job.Job) })
+	return record.Run == q.run.ID && len(mail.Jobs) == record.JobsPerMail && !hasWorse
 }
 
 // finish does the further reading that some answers need.
@@ -163,7 +174,7 @@ func (e *Explainer) forecast(ctx context.Context, run *scout.Run, questions []*q
 				q.decision = d
 			}
 			if q.oldSlot != nil {
-				inferred := reason.Reason{Code: reason.Inferred, Name: q.oldSlot.SlotKey.String()}
+				inferred := reason.Reason{Code: reason.Inferred, Name: q.oldSlot.String()}
 				q.decision.Detail = inferred.Because(q.decision.Detail)
 			}
 		}

@@ -63,7 +63,7 @@ func (r *slotRecord) decision(p pairKey, jobs map[scout.JobNum]*scout.JobVersion
 	if err != nil {
 		return Decision{}, false, err
 	}
-	inMail := reason.Reason{Code: reason.InMail, Name: r.SlotKey.String()}
+	inMail := reason.Reason{Code: reason.InMail, Name: r.String()}
 	if mail != nil && scout.HasJob(mail.Jobs, p.job) {
 		return Decision{Outcome(mail.State), inMail.Because(r.remark(mail, p.job, dropped))}, true, nil
 	}
@@ -75,7 +75,7 @@ func (r *slotRecord) decision(p pairKey, jobs map[scout.JobNum]*scout.JobVersion
 		return Decision{}, false, nil
 	}
 	d := decisionOf(why)
-	d.Detail = reason.Reason{Code: reason.InSlot, Name: r.SlotKey.String()}.Because(why)
+	d.Detail = reason.Reason{Code: reason.InSlot, Name: r.String()}.Because(why)
 	if d.Outcome == Outranked && mail != nil {
 		d.Detail = r.contents(mail, jobs).Because(why)
 	}
@@ -148,7 +148,7 @@ func (r *slotRecord) contents(mail *ledger.Delivery, jobs map[scout.JobNum]*scou
 		}
 		names = append(names, name)
 	}
-	return reason.Reason{Code: reason.MailHas, Name: r.SlotKey.String(), Text: strings.Join(names, ", ")}
+	return reason.Reason{Code: reason.MailHas, Name: r.String(), Text: strings.Join(names, ", ")}
 }
 
 // pairKey is a pair, with everyone who shares the candidate's address.
