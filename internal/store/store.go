@@ -22,13 +22,6 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// SeenBy returns the store as a run sees it: a shadow run's mail history includes the trial's own.
-func (s *Store) SeenBy(run *scout.Run) *Store {
-	seen := *s
-	seen.History = s.Ledger.Of(run.Shadow).History()
-	return &seen
-}
-
 // Store is the parts of one database, on a pool of connections or in one transaction.
 type Store struct {
 	Audit     *audit.Store
