@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"database/sql"
 	"iter"
 	"math"
 	"slices"
@@ -15,9 +14,26 @@ import (
 // blockPairs keeps a block of history near a megabyte.
 const blockPairs = 400_000
 
-// Insert records, under a revision, that pairs were mailed on a day: by a slot, or elsewhere if slot is NULL.
+// Format is the version of the layout of a block's pairs. Version 1 is that of scout.PackPairs.
+const Format = 1
+
+// StoredPairs is the two columns that hold a block's pairs.
+type StoredPairs struct {
+	Format int    `db:"format"`
+	Packed []byte `db:"pairs"`
+}
+
+// Pairs refuses a layout that this release does not know.
+func (s StoredPairs) Pairs() (scout.PackedPairs, error) {
+	if err := scout.CheckFormat("a block of mail history", s.Format, Format); err != nil {
+		return nil, err
+	}
+	return s.Packed, nil
+}
+
+// Insert records, under a revision, that pairs were mailed on a day: by a slot, or elsewhere if slot is missing.
 func Insert(
-	ctx context.Context, tx *sqldb.DB, revision int64, day scout.Date, slot sql.Null[int64], pairs []scout.Pair,
+	ctx context.Context, tx *sqldb.DB, revision int64, day scout.Date, slot scout.Opt[int64], pairs []scout.Pair,
 ) error {
 	gone, err := forgotten.Between(ctx, tx, 0, math.MaxUint32)
 	if err != nil {
@@ -25,9 +41,9 @@ func Insert(
 	}
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return gone[pair.Candidate] })
 	slices.SortFunc(pairs, scout.Pair.Compare)
-	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO history_blocks (day, slot_id, revision, pairs)`, ``)
+	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO history_blocks (day, slot_id, revision, format, pairs)`, ``)
 	for block := range slices.Chunk(slices.Compact(pairs), blockPairs) {
-		insert.Add(day.String(), slot, revision, []byte(scout.PackPairs(block)))
+		insert.Add(day.String(), sqldb.OptValue(slot), revision, Format, []byte(scout.PackPairs(block)))
 	}
 	return insert.Flush()
 }
@@ -72,11 +88,17 @@ func (s *Store) blocks(ctx context.Context, where string, args ...any) (blocks [
 
 // Read returns a block's pairs, or none if it has been pruned.
 func (s *Store) Read(ctx context.Context, block Block) (scout.PackedPairs, error) {
-	found, err := sqldb.Column[[]byte](ctx, s.db, `SELECT pairs FROM `+block.table+` WHERE id = ?`, block.id)
-	if len(found) == 0 {
+	return readBlock(ctx, s.db, block, ``)
+}
+
+// readBlock takes "" or a locking clause.
+func readBlock(ctx context.Context, db *sqldb.DB, block Block, lock string) (scout.PackedPairs, error) {
+	query := `SELECT format, pairs FROM ` + block.table + ` WHERE id = ?` + lock
+	found, err := sqldb.Column[StoredPairs](ctx, db, query, block.id)
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	return found[0], nil
+	return found[0].Pairs()
 }
 
 // History returns the pairs of all that Blocks lists.
@@ -92,7 +114,8 @@ func (s *Store) History(ctx context.Context, revision int64, from scout.Date) ([
 
 // ImportedMails counts each job's mails from one day to another, of those that the real ledger does not count.
 func (s *Store) ImportedMails(ctx context.Context, revision int64, from, to scout.Date) (map[scout.JobNum]int, error) {
-	blocks, err := s.blocks(ctx, `WHERE day BETWEEN ? AND ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`,
+	blocks, err := s.blocks(ctx,
+		`WHERE day BETWEEN ? AND ? AND slot_id IS NULL AND revision <= ? AND until_revision > ?`,
 		from.String(), to.String(), revision, revision)
 	if err != nil {
 		return nil, err
@@ -141,30 +164,36 @@ func (s *Store) MailsOf(ctx context.Context, num scout.CandidateNum, visit func(
 	return nil
 }
 
-// Erase takes a candidate out of every block. It needs no lock: blocks are otherwise never edited, and new ones
-// leave the forgotten out.
+// Erase takes a forgotten candidate out of every block. Blocks that are written later leave them out.
 func (s *Store) Erase(ctx context.Context, num scout.CandidateNum) error {
 	blocks, err := s.blocks(ctx, ``)
 	if err != nil {
 		return err
 	}
 	for _, block := range blocks {
-		packed, err := s.Read(ctx, block)
-		if err != nil {
-			return err
-		}
-		pairs := slices.Collect(UnpackPairs(packed))
-		kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
-		if len(kept) == len(pairs) {
-			continue
-		}
-		packed = append([]byte{}, scout.PackPairs(kept)...)
-		_, err = s.db.ExecContext(ctx, `UPDATE `+block.table+` SET pairs = ? WHERE id = ?`, []byte(packed), block.id)
-		if err != nil {
+		if err := s.db.InTx(ctx, func(tx *sqldb.DB) error { return eraseFromBlock(ctx, tx, block, num) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// eraseFromBlock locks the block, or it could write back a person whom another erasure has just taken out.
+func eraseFromBlock(ctx context.Context, tx *sqldb.DB, block Block, num scout.CandidateNum) error {
+	packed, err := readBlock(ctx, tx, block, ` FOR UPDATE`)
+	if err != nil {
+		return err
+	}
+	pairs := slices.Collect(UnpackPairs(packed))
+	kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
+	if len(kept) == len(pairs) {
+		return nil
+	}
+	// A nil slice would be written as NULL.
+	repacked := append([]byte{}, scout.PackPairs(kept)...)
+	update := `UPDATE ` + block.table + ` SET format = ?, pairs = ? WHERE id = ?`
+	_, err = tx.ExecContext(ctx, update, Format, repacked, block.id)
+	return err
 }
 
 // UnpackPairs yields the pairs of a block, by job and then candidate.
@@ -178,17 +207,4 @@ func UnpackPairs(block scout.PackedPairs) iter.Seq[scout.Pair] {
 			}
 		}
 	}
-}
-
-// EachBlock visits the blocks that a condition selects.
-func (s *Store) EachBlock(ctx context.Context, visit func(scout.HistoryBlock), where string, args ...any) error {
-	blocks, err := s.blocks(ctx, where, args...)
-	for _, block := range slices.Backward(blocks) {
-		pairs, err := s.Read(ctx, block)
-		if err != nil {
-			return err
-		}
-		visit(scout.HistoryBlock{Day: block.Day, Pairs: pairs})
-	}
-	return err
 }

@@ -2,8 +2,6 @@ package history
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"maps"
 	"slices"
 
@@ -15,7 +13,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Buffer is a good number of pairs for a HistoryLoader to gather: 64 MB of them.
+// Buffer is a good number of pairs for a Loader to gather: 64 MB of them.
 const Buffer = 8_000_000
 
 // Loader imports mail history of any length and order in bounded memory.
@@ -31,7 +29,8 @@ type Loader struct {
 func (s *Store) LoadHistory(mode imports.Mode, buffer int) *Loader {
 	return &Loader{
 		store: s, mode: mode, limit: buffer, days: map[scout.Date][]scout.Pair{},
-		candidates: records.Numbering{Table: records.CandidateTable.Ids}, jobs: records.Numbering{Table: records.JobTable.Ids},
+		candidates: records.Numbering{Table: records.CandidateTable.Ids},
+		jobs:       records.Numbering{Table: records.JobTable.Ids},
 	}
 }
 
@@ -74,24 +73,28 @@ func (l *Loader) Flush(ctx context.Context) (added, known int, err error) {
 				}
 			}
 		}
-		added, known, l.buffered = added+len(fresh), known+len(pairs)-len(fresh), l.buffered-len(pairs)
+		added += len(fresh)
+		known += len(pairs) - len(fresh)
+		l.buffered -= len(pairs)
 		delete(l.days, day)
 	}
 	return added, known, nil
 }
 
-const importedOnDay = ` FROM history_blocks FORCE INDEX (by_day) WHERE day = ? AND slot_id IS NULL AND until_revision = ?`
+const importedOnDay = ` FROM history_blocks FORCE INDEX (by_day)
+	WHERE day = ? AND slot_id IS NULL AND until_revision = ?`
 
 // withoutImported removes from sorted pairs those that the day's imported blocks hold, a block at a time.
 func (s *Store) withoutImported(ctx context.Context, day scout.Date, pairs []scout.Pair) ([]scout.Pair, error) {
 	known := make([]bool, len(pairs))
 	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var block sql.RawBytes
-		if err := rows.Scan(&block); err != nil {
+		var stored StoredPairs
+		if err := rows.StructScan(&stored); err != nil {
 			return err
 		}
+		block, err := stored.Pairs()
 		i := 0
-		for pair := range UnpackPairs(scout.PackedPairs(block)) {
+		for pair := range UnpackPairs(block) {
 			for i < len(pairs) && pairs[i].Compare(pair) < 0 {
 				i++
 			}
@@ -99,8 +102,8 @@ func (s *Store) withoutImported(ctx context.Context, day scout.Date, pairs []sco
 				known[i] = true
 			}
 		}
-		return nil
-	}, `SELECT pairs`+importedOnDay, day.String(), sqldb.StillCurrent)
+		return err
+	}, `SELECT format, pairs`+importedOnDay, day.String(), sqldb.StillCurrent)
 	fresh := pairs[:0]
 	for i, pair := range pairs {
 		if !known[i] {
@@ -110,23 +113,33 @@ func (s *Store) withoutImported(ctx context.Context, day scout.Date, pairs []sco
 	return fresh, err
 }
 
-// appendImported adds pairs to a day. They take in the day's one small block, if it has one, so that
-// blocks stay few however often a little is added. Runs pin blocks, so that one is ended, not edited.
+// appendImported adds pairs to a day. It merges them with the day's small block, if there is one, so that blocks stay
+// few however often a little is added. Earlier runs still read that block, so it is replaced and not edited.
 func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scout.Pair) error {
+	type smallBlock struct {
+		ID int64 `db:"id"`
+		StoredPairs
+	}
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
-		var (
-			id    int64
-			small []byte
-		)
 		// A pair takes at least a byte, so a full block is never small.
-		err := tx.QueryRowContext(ctx, `SELECT id, pairs`+importedOnDay+` AND LENGTH(pairs) < ? LIMIT 1`,
-			day.String(), sqldb.StillCurrent, blockPairs).Scan(&id, &small)
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `UPDATE history_blocks SET until_revision = ? WHERE id = ?`, next, id)
-		}
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		small, err := sqldb.Column[smallBlock](ctx, tx,
+			`SELECT id, format, pairs`+importedOnDay+` AND LENGTH(pairs) < ? LIMIT 1`,
+			day.String(), sqldb.StillCurrent, blockPairs)
+		if err != nil {
 			return false, err
 		}
-		return true, Insert(ctx, tx, next, day, sql.Null[int64]{}, slices.AppendSeq(slices.Clone(pairs), UnpackPairs(small)))
+		merged := slices.Clone(pairs)
+		for _, block := range small {
+			packed, err := block.Pairs()
+			if err != nil {
+				return false, err
+			}
+			merged = slices.AppendSeq(merged, UnpackPairs(packed))
+			const replace = `UPDATE history_blocks SET until_revision = ? WHERE id = ?`
+			if _, err := tx.ExecContext(ctx, replace, next, block.ID); err != nil {
+				return false, err
+			}
+		}
+		return true, Insert(ctx, tx, next, day, scout.Opt[int64]{}, merged)
 	})
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -85,14 +83,9 @@ func (s *Store) BounceEvidence(ctx context.Context, slot *scout.Slot) (*BounceEv
 	if err != nil {
 		return nil, err
 	}
-	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		var row evidenceRow
-		if err := rows.StructScan(&row); err != nil {
-			return err
-		}
+	err = sqldb.Each(ctx, s.db, func(row evidenceRow) {
 		row.Barred = row.Barred || suspected[row.Address]
 		e.add(row)
-		return nil
 	}, `SELECT slot_id = ? AS own, address, state, changed_at,
 			bounce <> '' OR EXISTS (SELECT 1 FROM optouts o
 				WHERE o.address = d.address AND o.until_revision = ?) AS barred

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -32,7 +30,8 @@ type Counters struct {
 	MailsOfDate int `db:"mails_of_date"`
 }
 
-// Counters reads them under the ledger's lock. historyRevision is that up to which the caller knows imported history.
+// Counters reads a slot's counters. The caller holds the ledger's lock, and knows the imported history up to
+// historyRevision.
 func (s *Store) Counters(ctx context.Context, slot *scout.Slot, historyRevision int64) (c Counters, err error) {
 	err = s.db.GetContext(ctx, &c, `SELECT NOW(6) AS now, l.rate_spent_to, r.current AS revision,
 		EXISTS (SELECT 1 FROM history_blocks FORCE INDEX (by_revision) WHERE revision > ? AND slot_id IS NULL)
@@ -79,26 +78,25 @@ func (s *Store) PastMails(
 		return nil, nil
 	}
 	past := map[scout.CandidateNum][]policy.PastMail{}
-	return past, eachCounted(ctx, s.db, func(day scout.Date, pair scout.Pair) {
+	err := eachCounted(ctx, s.db, func(day scout.Date, pair scout.Pair) {
 		past[pair.Candidate] = append(past[pair.Candidate], policy.PastMail{Job: pair.Job, Day: day})
 	}, `slot_id IN (?) AND candidate IN (?)`, slots, candidates)
+	return past, err
 }
 
 // eachCounted visits the pairs that some rows of deliveries have mailed, or may have. It may repeat one.
 func eachCounted(
 	ctx context.Context, db *sqldb.DB, visit func(scout.Date, scout.Pair), where string, args ...any,
 ) error {
-	var row struct {
+	type mail struct {
 		Day       sqldb.DateColumn   `db:"day"`
 		Candidate scout.CandidateNum `db:"candidate"`
 		Jobs      sqldb.JobsColumn   `db:"jobs"`
 	}
-	return sqldb.EachRowIn(ctx, db, func(rows *sqlx.Rows) error {
-		err := rows.StructScan(&row)
-		for _, job := range row.Jobs {
-			visit(scout.Date(row.Day), scout.Pair{Job: job.Job, Candidate: row.Candidate})
+	return sqldb.Each(ctx, db, func(m mail) {
+		for _, job := range m.Jobs {
+			visit(scout.Date(m.Day), scout.Pair{Job: job.Job, Candidate: m.Candidate})
 		}
-		return err
 	}, `SELECT `+mailedOn+` AS day, candidate, `+countedJobs+` AS jobs
 		FROM deliveries d FORCE INDEX (PRIMARY) WHERE `+where, args...)
 }

@@ -1,7 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
+	"database/sql"
+	"errors"
+	"math"
 	"slices"
 
 	"scoutmail/internal/policy"
@@ -26,8 +30,8 @@ type DecisionPage struct {
 // Decided holds decisions by candidate.
 type Decided map[scout.CandidateNum]*policy.Decisions
 
-// Add takes in those of a packed record's candidates that are wanted.
-func (d Decided) Add(packed []byte, wanted map[scout.CandidateNum]bool) error {
+// add takes the wanted candidates' decisions out of a packed page.
+func (d Decided) add(packed []byte, wanted map[scout.CandidateNum]bool) error {
 	all, err := policy.Unpack(packed)
 	for _, decisions := range all {
 		if wanted[decisions.Candidate] {
@@ -39,16 +43,44 @@ func (d Decided) Add(packed []byte, wanted map[scout.CandidateNum]bool) error {
 
 // Decisions returns what a real slot's plan decided.
 func (s *Store) Decisions(ctx context.Context, key scout.SlotKey, candidates []scout.CandidateNum) (Decided, error) {
-	return readDecisions(ctx, s.db, 0, key, candidates)
+	return readDecisions(ctx, s.db, realLedger, key, candidates)
 }
 
-const ofSlot = ` WHERE trial = ? AND date = ? AND slot = ?`
+// Conditions on the table decisions.
+const (
+	ofSlot = ` WHERE trial = ? AND date = ? AND slot = ?`
+	ofPage = ofSlot + ` AND page = ?`
+)
+
+// pageKey names a row of decisions.
+type pageKey struct {
+	Trial int64            `db:"trial"`
+	Date  sqldb.DateColumn `db:"date"`
+	Slot  string           `db:"slot"`
+	Page  uint32           `db:"page"`
+}
+
+// args are the values for ofPage.
+func (k pageKey) args() []any { return []any{k.Trial, scout.Date(k.Date).String(), k.Slot, k.Page} }
+
+// readPage returns no bytes for a page that has been pruned since it was listed. lock is "" or a locking clause.
+func readPage(ctx context.Context, db *sqldb.DB, key pageKey, lock string) (packed []byte, err error) {
+	err = db.GetContext(ctx, &packed, `SELECT packed FROM decisions`+ofPage+lock, key.args()...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return packed, err
+}
+
+// listPages reads no packed bytes, so it is cheap even when it scans the whole table.
+func listPages(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]pageKey, error) {
+	return sqldb.Column[pageKey](ctx, db, `SELECT trial, date, slot, page FROM decisions`+where, args...)
+}
 
 func readDecisions(
-	ctx context.Context, db *sqldb.DB, trial int64, key scout.SlotKey, candidates []scout.CandidateNum,
+	ctx context.Context, db *sqldb.DB, trial int64, slot scout.SlotKey, candidates []scout.CandidateNum,
 ) (Decided, error) {
-	date := key.Date.String()
-	stored, err := sqldb.Column[uint32](ctx, db, `SELECT page FROM decisions`+ofSlot, trial, date, key.Name)
+	stored, err := listPages(ctx, db, ofSlot, trial, slot.Date.String(), slot.Name)
 	if err != nil || len(stored) == 0 {
 		return nil, err
 	}
@@ -57,17 +89,15 @@ func readDecisions(
 		wanted[num], wantedPages[PageOf(num)] = true, true
 	}
 	decided := Decided{}
-	for _, page := range stored {
-		if !wantedPages[page] {
+	for _, key := range stored {
+		if !wantedPages[key.Page] {
 			continue
 		}
-		var packed []byte
-		err := db.GetContext(ctx, &packed, `SELECT packed FROM decisions`+ofSlot+` AND page = ?`,
-			trial, date, key.Name, page)
-		if err == nil {
-			err = decided.Add(packed, wanted)
-		}
+		packed, err := readPage(ctx, db, key, ``)
 		if err != nil {
+			return nil, err
+		}
+		if err := decided.add(packed, wanted); err != nil {
 			return nil, err
 		}
 	}
@@ -75,63 +105,80 @@ func readDecisions(
 }
 
 // insertDecisions leaves out whoever has been forgotten since the plan read them.
-func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, key scout.SlotKey, pages []DecisionPage) error {
+func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, slot scout.SlotKey, pages []DecisionPage) error {
+	gone, err := forgotten.Between(ctx, tx, 0, math.MaxUint32)
+	if err != nil {
+		return err
+	}
+	isGone := func(num scout.CandidateNum) bool { return gone[num] }
 	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO decisions (trial, date, slot, page, packed)`, ``)
 	for _, page := range pages {
-		gone, err := forgotten.Between(ctx, tx, page.Candidates[0], page.Candidates[len(page.Candidates)-1])
-		if err != nil {
-			return err
-		}
-		isGone := func(num scout.CandidateNum) bool { return gone[num] }
 		if slices.ContainsFunc(page.Candidates, isGone) {
 			if page.Packed, err = policy.Without(page.Packed, isGone); err != nil {
 				return err
 			}
 		}
-		insert.Add(trial, key.Date.String(), key.Name, PageOf(page.Candidates[0]), page.Packed)
+		insert.Add(trial, slot.Date.String(), slot.Name, PageOf(page.Candidates[0]), page.Packed)
 	}
 	return insert.Flush()
 }
 
-// EraseDecisions takes a forgotten candidate out of every slot's decisions.
+// EraseDecisions takes a forgotten candidate out of the decisions of every slot, real or a trial's.
 func (s *Store) EraseDecisions(ctx context.Context, num scout.CandidateNum) error {
-	return s.eachPageOf(ctx, num, func(page storedPage) error {
-		packed, err := policy.Without(page.Packed, func(other scout.CandidateNum) bool { return other == num })
-		if err != nil {
+	keys, err := listPages(ctx, s.db, ` WHERE page = ?`, PageOf(num))
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := s.db.InTx(ctx, func(tx *sqldb.DB) error { return eraseFromPage(ctx, tx, key, num) }); err != nil {
 			return err
 		}
-		_, err = s.db.ExecContext(ctx, `UPDATE decisions SET packed = ?`+ofSlot+` AND page = ?`,
-			packed, page.Trial, scout.Date(page.Date).String(), page.Slot, PageOf(num))
-		return err
-	})
-}
-
-type storedPage struct {
-	Trial  int64            `db:"trial"`
-	Date   sqldb.DateColumn `db:"date"`
-	Slot   string           `db:"slot"`
-	Packed []byte           `db:"packed"`
-}
-
-func (s *Store) eachPageOf(ctx context.Context, num scout.CandidateNum, visit func(storedPage) error) error {
-	pages, err := sqldb.Column[storedPage](ctx, s.db,
-		`SELECT trial, date, slot, packed FROM decisions WHERE page = ? ORDER BY date, trial, slot`, PageOf(num))
-	for i := 0; err == nil && i < len(pages); i++ {
-		err = visit(pages[i])
 	}
+	return nil
+}
+
+// eraseFromPage locks the page. Otherwise it could write back a person whom another erasure has just taken out, or
+// overwrite the page of a later attempt at the plan.
+func eraseFromPage(ctx context.Context, tx *sqldb.DB, key pageKey, num scout.CandidateNum) error {
+	packed, err := readPage(ctx, tx, key, ` FOR UPDATE`)
+	if err != nil || packed == nil {
+		return err
+	}
+	kept, err := policy.Without(packed, func(other scout.CandidateNum) bool { return other == num })
+	if err != nil || bytes.Equal(kept, packed) {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE decisions SET packed = ?`+ofPage, append([]any{kept}, key.args()...)...)
 	return err
 }
 
-// DecisionsAbout visits what every slot has decided about a candidate, the earliest first.
-func (s *Store) DecisionsAbout(
-	ctx context.Context, num scout.CandidateNum, visit func(scout.SlotKey, *policy.Decisions),
-) error {
-	return s.eachPageOf(ctx, num, func(page storedPage) error {
-		decided := Decided{}
-		err := decided.Add(page.Packed, map[scout.CandidateNum]bool{num: true})
-		if decided[num] != nil {
-			visit(scout.SlotKey{Date: scout.Date(page.Date), Name: page.Slot}, decided[num])
+// SlotDecisions is what one slot decided for a candidate.
+type SlotDecisions struct {
+	Slot scout.SlotKey
+	// Shadow reports that the slot is a shadow trial's.
+	Shadow bool
+	*policy.Decisions
+}
+
+// DecisionsAbout returns what every slot has decided for a candidate, by date.
+func (s *Store) DecisionsAbout(ctx context.Context, num scout.CandidateNum) (all []SlotDecisions, err error) {
+	keys, err := listPages(ctx, s.db, ` WHERE page = ? ORDER BY date, trial, slot`, PageOf(num))
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		packed, err := readPage(ctx, s.db, key, ``)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
+		decided := Decided{}
+		if err := decided.add(packed, map[scout.CandidateNum]bool{num: true}); err != nil {
+			return nil, err
+		}
+		if decided[num] != nil {
+			slot := scout.SlotKey{Date: scout.Date(key.Date), Name: key.Slot}
+			all = append(all, SlotDecisions{Slot: slot, Shadow: key.Trial != realLedger, Decisions: decided[num]})
+		}
+	}
+	return all, nil
 }

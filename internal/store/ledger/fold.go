@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,8 +11,8 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// FoldLedger brings history_blocks up to date with the ledger, so that the next revision knows of
-// every mail claimed so far.
+// FoldLedger copies the pairs that slots have mailed into the mail history, so that the next revision knows of every
+// mail claimed so far. A slot is "folded" while the history has all of its pairs.
 func (s *Store) FoldLedger(ctx context.Context) error {
 	slots, err := QuerySlots(ctx, s.db, `WHERE changes <> folded_changes ORDER BY id`)
 	if err != nil {
@@ -42,34 +41,36 @@ func (s *Store) foldSlot(ctx context.Context, slot *scout.Slot) error {
 		digest += xxhash.Sum64(append(scout.PackPairs(pairs), day.String()...))
 	}
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
-		var (
-			folded int64
-			before uint64
-		)
-		err := tx.QueryRowContext(ctx, `SELECT folded_changes, folded_digest FROM slots WHERE id = ?`, slot.ID).Scan(&folded, &before)
+		var folded struct {
+			Changes int64  `db:"folded_changes"`
+			Digest  uint64 `db:"folded_digest"`
+		}
+		err := tx.GetContext(ctx, &folded, `SELECT folded_changes, folded_digest FROM slots WHERE id = ?`, slot.ID)
 		switch {
-		case err != nil || folded >= changes:
+		case err != nil || folded.Changes >= changes:
 			return false, err
-		case before == digest:
+		case folded.Digest == digest:
 			return false, UpdateSlot(ctx, tx, slot, `folded_changes = ?`, changes)
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE history_blocks SET until_revision = ? WHERE slot_id = ? AND until_revision = ?`,
-			next, slot.ID, sqldb.StillCurrent); err != nil {
+		const replace = `UPDATE history_blocks SET until_revision = ? WHERE slot_id = ? AND until_revision = ?`
+		if _, err := tx.ExecContext(ctx, replace, next, slot.ID, sqldb.StillCurrent); err != nil {
 			return false, err
 		}
 		for day, pairs := range byDay {
-			if err := history.Insert(ctx, tx, next, day, sql.Null[int64]{V: slot.ID, Valid: true}, pairs); err != nil {
+			if err := history.Insert(ctx, tx, next, day, scout.Some(slot.ID), pairs); err != nil {
 				return false, err
 			}
 		}
-		return true, UpdateSlot(ctx, tx, slot, `folded_changes = ?, folded_revision = ?, folded_digest = ?`, changes, next, digest)
+		return true, UpdateSlot(ctx, tx, slot, `folded_changes = ?, folded_revision = ?, folded_digest = ?`,
+			changes, next, digest)
 	})
 }
 
-// countedPairs returns the pairs that a slot has mailed or may have, sorted and distinct, by the day on which they went.
+// countedPairs returns the pairs that a slot has mailed or may have, sorted and distinct, by day of mailing.
 func (s *Store) countedPairs(ctx context.Context, slot *scout.Slot) (map[scout.Date][]scout.Pair, error) {
 	byDay := map[scout.Date][]scout.Pair{}
-	err := eachCounted(ctx, s.db, func(day scout.Date, pair scout.Pair) { byDay[day] = append(byDay[day], pair) }, `slot_id = ?`, slot.ID)
+	add := func(day scout.Date, pair scout.Pair) { byDay[day] = append(byDay[day], pair) }
+	err := eachCounted(ctx, s.db, add, `slot_id = ?`, slot.ID)
 	for day, pairs := range byDay {
 		slices.SortFunc(pairs, scout.Pair.Compare)
 		byDay[day] = slices.Compact(pairs)

@@ -34,9 +34,12 @@ type Ledger interface {
 	Decisions(ctx context.Context, key scout.SlotKey, candidates []scout.CandidateNum) (Decided, error)
 }
 
+// realLedger is the number that stands for no trial.
+const realLedger = 0
+
 // Of returns the ledger of a shadow trial, or the real one for trial 0.
 func (s *Store) Of(trial int64) Ledger {
-	if trial == 0 {
+	if trial == realLedger {
 		return s
 	}
 	return &trialLedger{real: s, db: s.db, number: trial}
@@ -58,5 +61,5 @@ type Plan struct {
 // History returns the real mail history.
 func (s *Store) History() *history.Store { return history.New(s.db) }
 
-// CooldownDate goes by today if that is the earlier, so that a date in the future ends no cooldown.
+// CooldownDate returns today if that is earlier than date, so that a date in the future ends no cooldown.
 func (s *Store) CooldownDate(date, today scout.Date) scout.Date { return min(date, today) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -45,42 +46,74 @@ func reasonOfSentence(sentence string) reason.Reason {
 }
 
 // CodeReasons is a migration: it gives codes to the reasons that are stored as sentences.
+// It is safe to repeat.
 func (s *Store) CodeReasons(ctx context.Context) error {
-	for _, at := range []struct{ table, column string }{{"slots", "reason"}, {"slots", "hold"}, {"shadow_slots", "note"}} {
-		uncoded := ` WHERE ` + at.column + ` <> '' AND ` + at.column + ` NOT LIKE '{"code":%'`
-		sentences, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT `+at.column+` FROM `+at.table+uncoded)
-		if err != nil {
+	columns := []struct{ table, name string }{{"slots", "reason"}, {"slots", "hold"}, {"shadow_slots", "note"}}
+	for _, column := range columns {
+		if err := s.codeColumn(ctx, column.table, column.name); err != nil {
 			return err
-		}
-		for _, sentence := range sentences {
-			update := `UPDATE ` + at.table + ` SET ` + at.column + ` = ? WHERE ` + at.column + ` = ?`
-			if err := sqldb.ExecIn(ctx, s.db, update, reasonOfSentence(sentence), sentence); err != nil {
-				return err
-			}
 		}
 	}
 	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots`)
-	for i := 0; err == nil && i < len(slots); i++ {
-		err = s.codeMailReasons(ctx, slots[i])
-	}
-	return err
-}
-
-func (s *Store) codeMailReasons(ctx context.Context, slot int64) error {
-	type uncoded struct {
-		Candidate uint32 `db:"candidate"`
-		Sentence  string `db:"reason"`
-	}
-	mails, err := sqldb.Column[uncoded](ctx, s.db, `SELECT candidate, reason FROM deliveries FORCE INDEX (by_state)
-		WHERE slot_id = ? AND state <> 'sent' AND reason <> '' AND cause = ''`, slot)
 	if err != nil {
 		return err
 	}
-	// Every row exists, so this only updates. Naming changed_at keeps it from moving.
-	update := sqldb.NewBulk(ctx, s.db, `INSERT INTO deliveries (slot_id, candidate, address, jobs, spares, cause)`,
+	for _, slot := range slots {
+		if err := s.codeMails(ctx, slot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) codeColumn(ctx context.Context, table, column string) error {
+	uncoded := ` WHERE ` + column + ` <> '' AND ` + column + ` NOT LIKE '{"code":%'`
+	sentences, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT `+column+` FROM `+table+uncoded)
+	if err != nil {
+		return err
+	}
+	update := `UPDATE ` + table + ` SET ` + column + ` = ? WHERE ` + column + ` = ?`
+	for _, sentence := range sentences {
+		if err := sqldb.ExecIn(ctx, s.db, update, reasonOfSentence(sentence), sentence); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type uncodedMail struct {
+	Candidate scout.CandidateNum `db:"candidate"`
+	Sentence  string             `db:"reason"`
+}
+
+// codeMails works through a slot a page at a time, so that neither memory nor a transaction grows with the slot.
+func (s *Store) codeMails(ctx context.Context, slot int64) error {
+	for first := scout.CandidateNum(0); ; {
+		var page []uncodedMail
+		err := s.db.InTx(ctx, func(tx *sqldb.DB) (err error) {
+			page, err = codePage(ctx, tx, slot, first)
+			return err
+		})
+		if err != nil || len(page) < sqldb.PageRows {
+			return err
+		}
+		first = page[len(page)-1].Candidate + 1
+	}
+}
+
+func codePage(ctx context.Context, tx *sqldb.DB, slot int64, first scout.CandidateNum) ([]uncodedMail, error) {
+	page, err := sqldb.Column[uncodedMail](ctx, tx, `SELECT candidate, reason FROM deliveries FORCE INDEX (PRIMARY)
+		WHERE slot_id = ? AND candidate >= ? AND reason <> '' AND cause = '' ORDER BY candidate LIMIT ? FOR UPDATE`,
+		slot, first, sqldb.PageRows)
+	if err != nil {
+		return nil, err
+	}
+	// The rows are locked, so none can be pruned meanwhile and this inserts nothing.
+	// Naming changed_at keeps MySQL from setting it to now.
+	update := sqldb.NewBulk(ctx, tx, `INSERT INTO deliveries (slot_id, candidate, address, jobs, spares, cause)`,
 		`AS new ON DUPLICATE KEY UPDATE cause = new.cause, changed_at = deliveries.changed_at`)
-	for _, mail := range mails {
+	for _, mail := range page {
 		update.Add(slot, mail.Candidate, "", "", "", reasonOfSentence(mail.Sentence).Stored())
 	}
-	return update.Flush()
+	return page, update.Flush()
 }

@@ -1,12 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
@@ -23,8 +22,6 @@ type PastDelivery struct {
 	// Recipient is nil, and Versions lacks a job, if the record is gone.
 	Recipient *scout.CandidateVersion
 	Versions  map[scout.JobNum]*scout.JobVersion
-
-	candidateRevision, revision int64
 }
 
 // DeliveriesTo returns every mail that was planned for an address, newest first.
@@ -52,8 +49,11 @@ func (s *Store) DeliveryOf(ctx context.Context, messageID string) (*PastDelivery
 	return &mails[0], nil
 }
 
-func (s *Store) parseMessageID(ctx context.Context, messageID string) (slot *scout.Slot, candidate scout.CandidateNum, err error) {
-	var slotID int64
+func (s *Store) parseMessageID(ctx context.Context, messageID string) (*scout.Slot, scout.CandidateNum, error) {
+	var (
+		slotID    int64
+		candidate scout.CandidateNum
+	)
 	if _, err := fmt.Sscanf(messageID, "%d-%d.", &slotID, &candidate); err != nil {
 		return nil, 0, errNoSuchMail
 	}
@@ -67,57 +67,63 @@ func (s *Store) parseMessageID(ctx context.Context, messageID string) (slot *sco
 	return slots[0], candidate, nil
 }
 
-// pastDeliveries returns the mails that a condition selects, in the reverse order of slots.
-func (s *Store) pastDeliveries(ctx context.Context, slots []*scout.Slot, where string, arg any) (mails []PastDelivery, err error) {
-	ids, order := []int64{0}, map[int64]int{}
-	for i, slot := range slots {
-		ids, order[slot.ID] = append(ids, slot.ID), i
-	}
-	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			slot int64
-			m    PastDelivery
-		)
-		if err := rows.Scan(&slot, &m.Candidate, &m.CandidateID, &m.Address, &m.State, &m.Reason, &m.Attempts, &m.ChangedAt,
-			(*sqldb.JobsColumn)(&m.Jobs), (*sqldb.JobsColumn)(&m.Doubted), &m.candidateRevision, &m.revision); err != nil {
-			return err
-		}
-		m.Slot, m.State = slots[order[slot]], visible(m.State)
-		mails = append(mails, m)
-		return nil
-	}, `SELECT d.slot_id, d.candidate, c.id, d.address, d.state, d.cause, d.attempts, d.changed_at, d.jobs, d.doubted,
-		d.candidate_revision, d.revision FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate
-		WHERE d.slot_id IN (?) AND `+where, ids, arg)
-	slices.SortFunc(mails, func(x, y PastDelivery) int { return order[y.Slot.ID] - order[x.Slot.ID] })
-	for i := 0; err == nil && i < len(mails); i++ {
-		err = s.recall(ctx, &mails[i])
-	}
-	return mails, err
+type pastDeliveryRow struct {
+	deliveryRow
+	Address           string           `db:"address"`
+	Doubted           sqldb.JobsColumn `db:"doubted"`
+	CandidateRevision int64            `db:"candidate_revision"`
+	Revision          int64            `db:"revision"`
 }
 
-// recall fills in a mail's records. A suppressed mail may be so because a record had just been retired, so
-// it takes the latest version up to the revision, not the one in force.
-func (s *Store) recall(ctx context.Context, m *PastDelivery) error {
-	revision := max(m.revision, m.candidateRevision, m.Slot.Revision)
-	if m.candidateRevision == 0 {
-		m.candidateRevision = revision
-	}
-	candidates, err := records.QueryCandidates(ctx, s.db, `WHERE v.num = ? AND v.revision <= ? ORDER BY v.revision DESC LIMIT 1`, m.Candidate, m.candidateRevision)
+// pastDeliveries returns the mails that a condition selects, in the reverse order of slots.
+func (s *Store) pastDeliveries(
+	ctx context.Context, slots []*scout.Slot, where string, arg any,
+) (mails []PastDelivery, err error) {
+	rows, err := sqldb.Column[pastDeliveryRow](ctx, s.db,
+		`SELECT d.address, d.doubted, d.candidate_revision, d.revision, `+deliveryColumns+fromDeliveries+
+			`WHERE d.slot_id IN (?) AND `+where, idsOf(slots), arg)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	for _, slot := range slices.Backward(slots) {
+		for _, row := range rows {
+			if row.Slot != slot.ID {
+				continue
+			}
+			mail, err := s.withRecords(ctx, slot, row)
+			if err != nil {
+				return nil, err
+			}
+			mails = append(mails, mail)
+		}
+	}
+	return mails, nil
+}
+
+// withRecords returns a mail with its candidate and jobs. It takes each record's latest version up to the mail's
+// revision, and not the one in force, because the mail may have been suppressed when the record was retired.
+func (s *Store) withRecords(ctx context.Context, slot *scout.Slot, row pastDeliveryRow) (PastDelivery, error) {
+	mail := PastDelivery{SlotMail: SlotMail{slot, row.delivery()}, Address: row.Address, Doubted: row.Doubted}
+	revision := max(row.Revision, row.CandidateRevision, slot.Revision)
+	candidates, err := records.QueryCandidates(ctx, s.db,
+		`WHERE v.num = ? AND v.revision <= ? ORDER BY v.revision DESC LIMIT 1`,
+		row.Candidate, cmp.Or(row.CandidateRevision, revision))
+	if err != nil {
+		return mail, err
 	}
 	if len(candidates) > 0 {
-		m.Recipient = candidates[0]
+		mail.Recipient = candidates[0]
 	}
 	nums := []scout.JobNum{0}
-	for _, job := range slices.Concat(m.Jobs, m.Doubted) {
+	for _, job := range slices.Concat(mail.Jobs, mail.Doubted) {
 		nums = append(nums, job.Job)
 	}
 	jobs, err := records.QueryJobs(ctx, s.db, `WHERE v.num IN (?)
-		AND v.revision = (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = v.num AND m.revision <= ?)`, nums, revision)
-	m.Versions = make(map[scout.JobNum]*scout.JobVersion, len(jobs))
+		AND v.revision = (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = v.num AND m.revision <= ?)`,
+		nums, revision)
+	mail.Versions = make(map[scout.JobNum]*scout.JobVersion, len(jobs))
 	for _, job := range jobs {
-		m.Versions[job.Num] = job
+		mail.Versions[job.Num] = job
 	}
-	return err
+	return mail, err
 }

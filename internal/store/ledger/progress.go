@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -20,29 +18,28 @@ func (s *Store) SlotsOfRun(ctx context.Context, run scout.RunID) ([]*scout.Slot,
 	return QuerySlots(ctx, s.db, `WHERE run_id = ? ORDER BY id`, run)
 }
 
-// Pace returns how many mails a second a slot has sent within the last while. It reads the whole slot.
-func (s *Store) Pace(ctx context.Context, slot *scout.Slot, last time.Duration) (perSecond float64, err error) {
-	err = s.db.GetContext(ctx, &perSecond, `SELECT COALESCE(COUNT(*) / GREATEST(TIMESTAMPDIFF(SECOND, MIN(changed_at), NOW(6)), 1), 0)
-		FROM deliveries FORCE INDEX (PRIMARY) WHERE slot_id = ? AND state = 'sent' AND changed_at > NOW(6) - INTERVAL ? SECOND`,
-		slot.ID, int(last.Seconds()))
+// Pace returns how many mails a second a slot has sent in the period up to now. It reads the whole slot.
+func (s *Store) Pace(ctx context.Context, slot *scout.Slot, period time.Duration) (perSecond float64, err error) {
+	err = s.db.GetContext(ctx, &perSecond, `
+		SELECT COALESCE(COUNT(*) / GREATEST(TIMESTAMPDIFF(SECOND, MIN(changed_at), NOW(6)), 1), 0)
+		FROM deliveries FORCE INDEX (PRIMARY)
+		WHERE slot_id = ? AND state = 'sent' AND changed_at > NOW(6) - INTERVAL ? SECOND`,
+		slot.ID, int(period.Seconds()))
 	return perSecond, err
 }
 
 // DeliveryPage returns up to limit of a slot's mails in a state, from a candidate's number up, without JobIDs.
 // It leaves out mail in flight.
-func (s *Store) DeliveryPage(ctx context.Context, slot *scout.Slot, state scout.DeliveryState, first scout.CandidateNum, limit int) (mails []Delivery, err error) {
+func (s *Store) DeliveryPage(
+	ctx context.Context, slot *scout.Slot, state scout.DeliveryState, first scout.CandidateNum, limit int,
+) ([]Delivery, error) {
 	if slot.Run == 0 {
 		return nil, nil
 	}
-	err = sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		d := Delivery{State: state}
-		err := rows.Scan(&d.Candidate, &d.CandidateID, &d.Reason, &d.Attempts, &d.ChangedAt, (*sqldb.JobsColumn)(&d.Jobs))
-		mails = append(mails, d)
-		return err
-	}, `SELECT d.candidate, c.id, d.cause, d.attempts, d.changed_at, d.jobs
+	return s.queryDeliveries(ctx, `
 		FROM deliveries d FORCE INDEX (by_state) STRAIGHT_JOIN candidates c ON c.num = d.candidate
-		WHERE d.slot_id = ? AND d.state = ? AND d.candidate >= ? ORDER BY d.candidate LIMIT ?`, slot.ID, string(state), first, limit)
-	return mails, err
+		WHERE d.slot_id = ? AND d.state = ? AND d.candidate >= ? ORDER BY d.candidate LIMIT ?`,
+		slot.ID, string(state), first, limit)
 }
 
 // DayExposure returns, for each job that has been in a mail of the day, how many it was in.

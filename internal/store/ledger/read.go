@@ -5,14 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
 
+// visible returns a state as readers see it.
 func visible(state scout.DeliveryState) scout.DeliveryState {
 	if state == Claimed {
 		return scout.Pending
@@ -25,32 +24,28 @@ func (s *Store) Tally(ctx context.Context, slot *scout.Slot) (tally scout.Tally,
 	if slot.Run == 0 {
 		return tally, nil
 	}
-	err = sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			state scout.DeliveryState
-			mails int
-		)
-		if err := rows.Scan(&state, &mails); err != nil {
-			return err
-		}
-		tally.Add(visible(state), mails)
-		return nil
-	}, `SELECT state, COUNT(*) FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? GROUP BY state`, slot.ID)
+	type count struct {
+		State scout.DeliveryState `db:"state"`
+		Mails int                 `db:"mails"`
+	}
+	err = sqldb.Each(ctx, s.db, func(c count) { tally.Add(visible(c.State), c.Mails) },
+		`SELECT state, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? GROUP BY state`,
+		slot.ID)
 	return tally, err
 }
 
 // RecentlyFailed returns the candidates whose mail failed, in the week up to a slot, for a kind of reason.
-func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, code reason.Code) (candidates []scout.CandidateNum, err error) {
-	err = s.db.SelectContext(ctx, &candidates, `SELECT DISTINCT d.candidate FROM slots s STRAIGHT_JOIN deliveries d FORCE INDEX (by_state)
-		ON d.slot_id = s.id AND d.state = 'failed' WHERE s.date >= ? AND JSON_VALUE(NULLIF(d.cause, ''), '$.code') = ?`, (slot.Date - 7).String(), code)
-	return candidates, err
+func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, code reason.Code) ([]scout.CandidateNum, error) {
+	return sqldb.Column[scout.CandidateNum](ctx, s.db, `SELECT DISTINCT d.candidate
+		FROM slots s STRAIGHT_JOIN deliveries d FORCE INDEX (by_state) ON d.slot_id = s.id AND d.state = 'failed'
+		WHERE s.date >= ? AND JSON_VALUE(NULLIF(d.cause, ''), '$.code') = ?`, (slot.Date - 7).String(), code)
 }
 
 // ReasonCount is how many of a slot's mails are in one state for one reason.
 type ReasonCount struct {
-	State  scout.DeliveryState `json:"state"`
-	Reason reason.Reason       `json:"reason"`
-	Mails  int                 `json:"mails"`
+	State  scout.DeliveryState `json:"state" db:"state"`
+	Reason reason.Reason       `json:"reason" db:"cause"`
+	Mails  int                 `json:"mails" db:"mails"`
 }
 
 // Reasons returns the commonest reasons, up to limit, why a slot's mails have not been sent.
@@ -58,7 +53,8 @@ func (s *Store) Reasons(ctx context.Context, slot *scout.Slot, limit int) (reaso
 	if slot.Run == 0 {
 		return nil, nil
 	}
-	err = s.db.SelectContext(ctx, &reasons, `SELECT state, cause AS reason, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
+	err = s.db.SelectContext(ctx, &reasons, `
+		SELECT state, cause, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
 		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown') AND cause <> ''
 		GROUP BY state, cause ORDER BY mails DESC, state, cause LIMIT ?`, slot.ID, limit)
 	return reasons, err
@@ -81,14 +77,39 @@ type Delivery struct {
 	Dropped []byte
 }
 
-// selectDeliveries reads the slot's id, and then a Delivery without JobIDs.
-const selectDeliveries = `SELECT d.slot_id, d.candidate, c.id, d.state, d.cause, d.attempts, d.changed_at, ` + mailedOn + `, d.jobs, d.dropped
-	FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate `
+// The parts of a query for deliveryRow.
+const (
+	deliveryColumns = `d.slot_id, d.candidate, c.id AS candidate_id, d.state, d.cause, d.attempts, d.changed_at,
+		` + mailedOn + ` AS mailed_on, d.jobs, d.dropped`
+	fromDeliveries = ` FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate `
+)
 
-func scanDelivery(rows *sqlx.Rows) (slot int64, d Delivery, err error) {
-	err = rows.Scan(&slot, &d.Candidate, &d.CandidateID, &d.State, &d.Reason, &d.Attempts, &d.ChangedAt, (*sqldb.DateColumn)(&d.MailedOn), (*sqldb.JobsColumn)(&d.Jobs), &d.Dropped)
-	d.State = visible(d.State)
-	return slot, d, err
+type deliveryRow struct {
+	Slot        int64               `db:"slot_id"`
+	Candidate   scout.CandidateNum  `db:"candidate"`
+	CandidateID string              `db:"candidate_id"`
+	State       scout.DeliveryState `db:"state"`
+	Reason      reason.Reason       `db:"cause"`
+	Attempts    int                 `db:"attempts"`
+	ChangedAt   time.Time           `db:"changed_at"`
+	MailedOn    sqldb.DateColumn    `db:"mailed_on"`
+	Jobs        sqldb.JobsColumn    `db:"jobs"`
+	Dropped     []byte              `db:"dropped"`
+}
+
+func (r deliveryRow) delivery() Delivery {
+	return Delivery{
+		Candidate: r.Candidate, CandidateID: r.CandidateID, State: visible(r.State), Reason: r.Reason,
+		Attempts: r.Attempts, ChangedAt: r.ChangedAt, MailedOn: scout.Date(r.MailedOn),
+		Jobs: r.Jobs, Dropped: r.Dropped,
+	}
+}
+
+// queryDeliveries returns mails without JobIDs. from is the query from its FROM clause on.
+func (s *Store) queryDeliveries(ctx context.Context, from string, args ...any) (mails []Delivery, err error) {
+	add := func(row deliveryRow) { mails = append(mails, row.delivery()) }
+	err = sqldb.Each(ctx, s.db, add, `SELECT `+deliveryColumns+from, args...)
+	return mails, err
 }
 
 // PlannedSlots returns every slot that has a plan, by date and then in the order in which they were opened.
@@ -97,20 +118,15 @@ func (s *Store) PlannedSlots(ctx context.Context) ([]*scout.Slot, error) {
 }
 
 // Mails returns a slot's mails to some candidates, or to all if candidates is nil, in order of id and without JobIDs.
-func (s *Store) Mails(ctx context.Context, slot *scout.Slot, nums []scout.CandidateNum) (mails []Delivery, err error) {
-	if slot.Run == 0 {
+func (s *Store) Mails(ctx context.Context, slot *scout.Slot, nums []scout.CandidateNum) ([]Delivery, error) {
+	if slot.Run == 0 || nums != nil && len(nums) == 0 {
 		return nil, nil
 	}
 	where, args := `WHERE d.slot_id = ?`, []any{slot.ID}
 	if nums != nil {
 		where, args = where+` AND d.candidate IN (?)`, append(args, nums)
 	}
-	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		_, d, err := scanDelivery(rows)
-		mails = append(mails, d)
-		return err
-	}, selectDeliveries+where+` ORDER BY c.id`, args...)
-	return mails, err
+	return s.queryDeliveries(ctx, fromDeliveries+where+` ORDER BY c.id`, args...)
 }
 
 // Deliveries returns all of a slot's mails in order of candidate id, with JobIDs.
@@ -140,20 +156,20 @@ type SlotMail struct {
 // MailsTo returns the ledger's mails to a candidate and to their address, newest first, without JobIDs.
 func (s *Store) MailsTo(ctx context.Context, candidate scout.CandidateNum, address string) ([]SlotMail, error) {
 	slots, err := s.PlannedSlots(ctx)
-	if err != nil || len(slots) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	ids, order := make([]int64, len(slots)), map[int64]int{}
-	for i, slot := range slots {
-		ids[i], order[slot.ID] = slot.ID, i
-	}
-	const read = selectDeliveries + `WHERE d.slot_id IN (?) AND `
+	const read = `SELECT ` + deliveryColumns + fromDeliveries + `WHERE d.slot_id IN (?) AND `
+	ids := idsOf(slots)
+	rows, err := sqldb.Column[deliveryRow](ctx, s.db, read+`d.candidate = ? UNION `+read+`d.address = ?`,
+		ids, candidate, ids, address)
 	var mails []SlotMail
-	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
-		slot, d, err := scanDelivery(rows)
-		mails = append(mails, SlotMail{slots[order[slot]], d})
-		return err
-	}, read+`d.candidate = ? UNION `+read+`d.address = ?`, ids, candidate, ids, address)
-	slices.SortStableFunc(mails, func(x, y SlotMail) int { return order[y.Slot.ID] - order[x.Slot.ID] })
+	for _, slot := range slices.Backward(slots) {
+		for _, row := range rows {
+			if row.Slot == slot.ID {
+				mails = append(mails, SlotMail{slot, row.delivery()})
+			}
+		}
+	}
 	return mails, err
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -47,8 +45,8 @@ func (s *Store) RecipientOf(ctx context.Context, messageID string) (scout.Subjec
 
 // RecentRecipient returns whom a mail to the address was for, if one went out in the last days.
 func (s *Store) RecentRecipient(ctx context.Context, address string, days int) (scout.Subject, error) {
-	var slots []int64
-	if err := s.db.SelectContext(ctx, &slots, `SELECT id FROM slots WHERE expires_at > NOW() - INTERVAL ? DAY`, days); err != nil {
+	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE expires_at > NOW() - INTERVAL ? DAY`, days)
+	if err != nil {
 		return scout.Subject{}, err
 	}
 	return s.recipient(ctx, `d.slot_id IN (?) AND d.address = ?`, append(slots, 0), address)
@@ -56,12 +54,19 @@ func (s *Store) RecentRecipient(ctx context.Context, address string, days int) (
 
 var errNoSuchMail = fmt.Errorf("the mail: %w", sqldb.ErrNotFound)
 
-func (s *Store) recipient(ctx context.Context, where string, args ...any) (who scout.Subject, err error) {
-	err = sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error { return rows.Scan(&who.CandidateID, &who.Address) },
-		`SELECT c.id, d.address FROM deliveries d STRAIGHT_JOIN candidates c ON c.num = d.candidate
-		WHERE `+where+` AND `+reached+` ORDER BY d.slot_id DESC LIMIT 1`, args...)
-	if err == nil && who.Address == "" {
-		err = errNoSuchMail
+func (s *Store) recipient(ctx context.Context, where string, args ...any) (scout.Subject, error) {
+	type row struct {
+		ID      string `db:"id"`
+		Address string `db:"address"`
 	}
-	return who, err
+	found, err := sqldb.Column[row](ctx, s.db,
+		`SELECT c.id, d.address`+fromDeliveries+`WHERE `+where+` AND `+reached+` ORDER BY d.slot_id DESC LIMIT 1`,
+		args...)
+	switch {
+	case err != nil:
+		return scout.Subject{}, err
+	case len(found) == 0:
+		return scout.Subject{}, errNoSuchMail
+	}
+	return scout.Subject{CandidateID: found[0].ID, Address: found[0].Address}, nil
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -16,6 +14,7 @@ import (
 // Claimed is the state of a pending mail that a connection is sending. Readers see it as pending.
 const Claimed scout.DeliveryState = "claimed"
 
+// maxMailReason is the length of the column deliveries.reason.
 const maxMailReason = 255
 
 // SQL about a row d of deliveries.
@@ -70,8 +69,21 @@ func (m *Mail) Counted() []scout.ScoredJob {
 
 // reasonColumns returns the values of the columns reason and cause.
 func reasonColumns(why reason.Reason) (sentence, cause string) {
-	why.Text = sqldb.Clip(why.Text, maxMailReason)
+	why = clipped(why)
 	return sqldb.Clip(why.String(), maxMailReason), why.Stored()
+}
+
+// clipped shortens every quoted text in a reason. A relay's reply can be longer than the column, and a result that
+// cannot be saved would stop its sender.
+func clipped(why reason.Reason) reason.Reason {
+	why.Text = sqldb.Clip(why.Text, maxMailReason)
+	if why.Cause != nil {
+		why.Cause = new(clipped(*why.Cause))
+	}
+	if why.Also != nil {
+		why.Also = new(clipped(*why.Also))
+	}
+	return why
 }
 
 const mailFields = `candidate, address, state, cause, claim, jobs, spares, doubted, dropped, attempts,
@@ -125,12 +137,8 @@ type DueMail struct {
 
 // EachDueMail visits a slot's due mails in order of candidate. Suspects wait for RetrySuspects.
 func (s *Store) EachDueMail(ctx context.Context, slot *scout.Slot, visit func(DueMail)) error {
-	var due DueMail
-	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		err := rows.StructScan(&due)
-		visit(due)
-		return err
-	}, `SELECT candidate, SUBSTRING_INDEX(address, '@', -1) AS domain, next_attempt_at IS NOT NULL AS retry
+	return sqldb.Each(ctx, s.db, visit, `
+		SELECT candidate, SUBSTRING_INDEX(address, '@', -1) AS domain, next_attempt_at IS NOT NULL AS retry
 		FROM deliveries WHERE slot_id = ? AND state = 'pending' AND bounce <> 'suspected'
 		AND (next_attempt_at IS NULL OR next_attempt_at <= NOW(6)) ORDER BY candidate`, slot.ID)
 }

@@ -18,56 +18,78 @@ var (
 	errSuperseded = errors.New("a later attempt is planning the slot")
 )
 
-// planWriter is one attempt at writing a slot's plan. Only the latest attempt may write.
-type planWriter struct {
-	store   *Store
-	key     scout.SlotKey
-	attempt int
-	err     error
+// SavePlan writes a waiting slot's mails and decisions, and lets it send once all are written. It leaves any other
+// slot alone. It takes many short transactions, so an interrupted attempt leaves rows, which the next one deletes.
+func (s *Store) SavePlan(ctx context.Context, key scout.SlotKey, plan *Plan) error {
+	err := (&planWriter{store: s, key: key}).write(ctx, plan)
+	if errors.Is(err, errPlanned) {
+		return nil
+	}
+	return err
 }
 
-// step runs work in a transaction of its own, unless an earlier step has failed.
-func (w *planWriter) step(ctx context.Context, work func(tx *sqldb.DB, slot *scout.Slot) error) {
-	if w.err != nil {
-		return
+// planWriter is one attempt at writing a slot's plan. Only the latest attempt may write.
+type planWriter struct {
+	store *Store
+	key   scout.SlotKey
+	// attempt is 0 until begin has numbered it.
+	attempt int
+}
+
+func (w *planWriter) write(ctx context.Context, plan *Plan) error {
+	if err := w.begin(ctx); err != nil {
+		return err
 	}
-	var latest int
-	w.err = w.store.inSlot(ctx, w.key, func(tx *sqldb.DB, slot *scout.Slot) error {
-		switch err := tx.GetContext(ctx, &latest, `SELECT plan_attempt FROM slots WHERE id = ?`, slot.ID); {
+	for mails := range slices.Chunk(plan.Mails, sqldb.PageRows) {
+		insert := func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, mails) }
+		if err := w.step(ctx, insert); err != nil {
+			return err
+		}
+	}
+	for pages := range slices.Chunk(plan.Decisions, pagesPerStep) {
+		insert := func(tx *sqldb.DB, _ *scout.Slot) error { return insertDecisions(ctx, tx, realLedger, w.key, pages) }
+		if err := w.step(ctx, insert); err != nil {
+			return err
+		}
+	}
+	return w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
+}
+
+// begin makes this attempt the latest, and deletes what earlier ones wrote.
+func (w *planWriter) begin(ctx context.Context) error {
+	return w.store.inSlot(ctx, w.key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		latest, err := latestAttempt(ctx, tx, slot)
+		if err != nil {
+			return err
+		}
+		w.attempt = latest + 1
+		return sqldb.ExecAll(ctx, tx,
+			sqldb.Stmt(`DELETE FROM deliveries WHERE slot_id = ?`, slot.ID),
+			sqldb.Stmt(`DELETE FROM decisions`+ofSlot, realLedger, w.key.Date.String(), w.key.Name),
+			sqldb.Stmt(`UPDATE slots SET plan_attempt = ?, format = ? WHERE id = ?`, w.attempt, mailFormat, slot.ID))
+	})
+}
+
+// step runs work in a transaction of its own, if this attempt is still the latest.
+func (w *planWriter) step(ctx context.Context, work func(tx *sqldb.DB, slot *scout.Slot) error) error {
+	return w.store.inSlot(ctx, w.key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		switch latest, err := latestAttempt(ctx, tx, slot); {
 		case err != nil:
 			return err
-		case slot.State != scout.SlotWaiting:
-			return errPlanned
-		case w.attempt != 0 && w.attempt != latest:
+		case latest != w.attempt:
 			return errSuperseded
 		}
 		return work(tx, slot)
 	})
-	if w.attempt == 0 {
-		w.attempt = latest + 1
-	}
 }
 
-// SavePlan writes a waiting slot's ledger, and lets it send once all is written. It leaves any other slot alone.
-func (s *Store) SavePlan(ctx context.Context, key scout.SlotKey, plan *Plan) error {
-	w := &planWriter{store: s, key: key}
-	w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error {
-		return sqldb.ExecAll(ctx, tx,
-			sqldb.Stmt(`DELETE FROM deliveries WHERE slot_id = ?`, slot.ID),
-			sqldb.Stmt(`DELETE FROM decisions`+ofSlot, 0, key.Date.String(), key.Name),
-			sqldb.Stmt(`UPDATE slots SET plan_attempt = plan_attempt + 1 WHERE id = ?`, slot.ID))
-	})
-	for mails := range slices.Chunk(plan.Mails, sqldb.PageRows) {
-		w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, mails) })
+// latestAttempt returns errPlanned unless the slot is waiting.
+func latestAttempt(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) (attempt int, err error) {
+	if slot.State != scout.SlotWaiting {
+		return 0, errPlanned
 	}
-	for pages := range slices.Chunk(plan.Decisions, pagesPerStep) {
-		w.step(ctx, func(tx *sqldb.DB, _ *scout.Slot) error { return insertDecisions(ctx, tx, 0, key, pages) })
-	}
-	w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
-	if errors.Is(w.err, errPlanned) {
-		return nil
-	}
-	return w.err
+	err = tx.GetContext(ctx, &attempt, `SELECT plan_attempt FROM slots WHERE id = ?`, slot.ID)
+	return attempt, err
 }
 
 func insertMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, mails []*scout.PlannedMail) error {

@@ -10,7 +10,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Survey is how a slot stands.
+// Survey is the state of a slot and of its mails.
 type Survey struct {
 	Slot  *scout.Slot
 	Tally scout.Tally
@@ -25,7 +25,8 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 		// The claim stays, so that a sender that was only frozen can still record the truth.
 		lost := reason.Of(reason.WorkerLost)
 		_, err := EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?
-			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`, lost.String(), lost, slot.ID, append([]string{""}, live...))
+			WHERE slot_id = ? AND state = 'claimed' AND claim NOT IN (?)`,
+			lost.String(), lost, slot.ID, append([]string{""}, live...))
 		return err
 	})
 	if err != nil {
@@ -40,7 +41,8 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 	var micros sql.Null[int64]
 	const pending = ` FROM deliveries FORCE INDEX (by_state) WHERE slot_id = ? AND state = 'pending' `
 	err = s.db.GetContext(ctx, &micros, `SELECT IF(EXISTS (SELECT 1`+pending+`AND next_attempt_at IS NULL), 0,
-		(SELECT TIMESTAMPDIFF(MICROSECOND, NOW(6), MIN(next_attempt_at))`+pending+`))`, survey.Slot.ID, survey.Slot.ID)
+		(SELECT TIMESTAMPDIFF(MICROSECOND, NOW(6), MIN(next_attempt_at))`+pending+`))`,
+		survey.Slot.ID, survey.Slot.ID)
 	if micros.Valid {
 		survey.NextDue = scout.Some(time.Duration(max(micros.V, 0)) * time.Microsecond)
 	}
@@ -64,16 +66,20 @@ func settlePage(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) (more bool,
 	if slot.Ended() || slot.State == scout.SlotWaiting {
 		return false, nil
 	}
-	var late, open bool
-	if err := tx.QueryRowContext(ctx, `SELECT ? <= NOW(6), EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
-		WHERE slot_id = ? AND state IN ('pending', 'claimed'))`, slot.ExpiresAt, slot.ID).Scan(&late, &open); err != nil {
+	var now struct {
+		Late bool `db:"late"`
+		Open bool `db:"open"`
+	}
+	err = tx.GetContext(ctx, &now, `SELECT ? <= NOW(6) AS late, EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
+		WHERE slot_id = ? AND state IN ('pending', 'claimed')) AS open`, slot.ExpiresAt, slot.ID)
+	if err != nil {
 		return false, err
 	}
-	over := late || slot.State == scout.SlotCancelled
+	over := now.Late || slot.State == scout.SlotCancelled
 	switch {
-	case !open && (over || slot.Brake != scout.Held), slot.Run == 0:
+	case !now.Open && (over || slot.Brake != scout.Held), slot.Run == 0:
 		return false, UpdateSlot(ctx, tx, slot, `state = IF(cancelled, 'cancelled', 'finished'),
-			reason = IF(?, reason, ''), brake = '', redriven = FALSE, ended_at = NOW(6)`, late)
+			reason = IF(?, reason, ''), brake = '', redriven = FALSE, ended_at = NOW(6)`, now.Late)
 	case !over:
 		return false, nil
 	}
@@ -81,7 +87,8 @@ func settlePage(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) (more bool,
 	why := whyOver(slot)
 	return EndMails(ctx, tx, `, state = 'expired', reason = LEFT(CONCAT_WS('; ', ?, NULLIF(reason, '')), ?),
 		cause = IF(cause = '', ?, JSON_SET(?, '$.cause', CAST(cause AS JSON)))
-		WHERE slot_id = ? AND state = 'pending' LIMIT ?`, why.String(), maxMailReason, why, why, slot.ID, sqldb.PageRows)
+		WHERE slot_id = ? AND state = 'pending' LIMIT ?`,
+		why.String(), maxMailReason, why, why, slot.ID, sqldb.PageRows)
 }
 
 func whyOver(slot *scout.Slot) reason.Reason {

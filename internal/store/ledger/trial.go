@@ -31,8 +31,8 @@ func (t *trialLedger) History() *history.Store { return history.WithTrial(t.db) 
 func (t *trialLedger) CooldownDate(date, _ scout.Date) scout.Date { return date }
 
 func (t *trialLedger) MailCount(ctx context.Context, date scout.Date) (mails int, err error) {
-	err = t.db.GetContext(ctx, &mails, `SELECT `+mailsOfDate+` + COALESCE(SUM(mails), 0) FROM shadow_slots WHERE day = ?`,
-		date.String(), date.String())
+	const query = `SELECT ` + mailsOfDate + ` + COALESCE(SUM(mails), 0) FROM shadow_slots WHERE day = ?`
+	err = t.db.GetContext(ctx, &mails, query, date.String(), date.String())
 	return mails, err
 }
 
@@ -46,21 +46,28 @@ func (t *trialLedger) MarkMailed(ctx context.Context, date scout.Date, except in
 			byMember[member] = append(byMember[member], r)
 		}
 	}
-	slots, err := sqldb.Column[[]byte](ctx, t.db, `SELECT pairs FROM shadow_slots WHERE day = ?`, date.String())
-	for _, pairs := range slots {
+	slots, err := t.real.queryShadow(ctx, `WHERE day = ?`, date.String())
+	if err != nil {
+		return err
+	}
+	for _, slot := range slots {
+		pairs, err := t.real.ShadowPairs(ctx, slot.SlotKey)
+		if err != nil {
+			return err
+		}
 		for pair := range history.UnpackPairs(pairs) {
 			for _, r := range byMember[pair.Candidate] {
 				r.MailedToday = true
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (t *trialLedger) RevisionBy(ctx context.Context, date scout.Date) (int64, error) {
 	var own int64
-	err := t.db.GetContext(ctx, &own, `SELECT COALESCE(MAX(revision), 0) FROM shadow_slots WHERE day <= ?`, date.String())
-	if err != nil {
+	const query = `SELECT COALESCE(MAX(revision), 0) FROM shadow_slots WHERE day <= ?`
+	if err := t.db.GetContext(ctx, &own, query, date.String()); err != nil {
 		return 0, err
 	}
 	others, err := t.real.RevisionBy(ctx, date)
@@ -97,8 +104,10 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 			return false, err
 		}
 		mails, pairs := packMails(plan.Mails, gone)
-		return sqldb.Changes(ctx, tx, `INSERT INTO shadow_slots (day, name, revision, run_id, mails, note, pairs)
-			VALUES (?, ?, ?, ?, ?, ?, ?)`, key.Date.String(), key.Name, next, plan.Run.ID, mails, plan.Hold, pairs)
+		return sqldb.Changes(ctx, tx, `
+			INSERT INTO shadow_slots (day, name, revision, run_id, mails, note, format, pairs)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			key.Date.String(), key.Name, next, plan.Run.ID, mails, plan.Hold, history.Format, pairs)
 	})
 }
 
@@ -114,6 +123,7 @@ func packMails(planned []*scout.PlannedMail, gone map[scout.CandidateNum]bool) (
 		}
 	}
 	slices.SortFunc(pairs, scout.Pair.Compare)
+	// A nil slice would be written as NULL.
 	return mails, append([]byte{}, scout.PackPairs(pairs)...)
 }
 
@@ -177,8 +187,12 @@ func (s *Store) ShadowSlot(ctx context.Context, key scout.SlotKey) (*scout.Shado
 }
 
 // ShadowPairs returns what a shadow slot would have sent.
-func (s *Store) ShadowPairs(ctx context.Context, key scout.SlotKey) (pairs scout.PackedPairs, err error) {
-	err = s.db.GetContext(ctx, (*[]byte)(&pairs), `SELECT pairs FROM shadow_slots WHERE day = ? AND name = ?`,
+func (s *Store) ShadowPairs(ctx context.Context, key scout.SlotKey) (scout.PackedPairs, error) {
+	var row history.StoredPairs
+	err := s.db.GetContext(ctx, &row, `SELECT format, pairs FROM shadow_slots WHERE day = ? AND name = ?`,
 		key.Date.String(), key.Name)
-	return pairs, sqldb.NotFound(err, fmt.Sprintf("shadow slot %s", key))
+	if err != nil {
+		return nil, sqldb.NotFound(err, fmt.Sprintf("shadow slot %s", key))
+	}
+	return row.Pairs()
 }

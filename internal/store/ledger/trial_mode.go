@@ -19,7 +19,8 @@ var (
 
 // ShadowTrial returns the number of the trial under way, or 0.
 func (s *Store) ShadowTrial(ctx context.Context) (trial int64, err error) {
-	return trial, s.db.GetContext(ctx, &trial, `SELECT shadow FROM rollout WHERE id = 1`)
+	err = s.db.GetContext(ctx, &trial, `SELECT shadow FROM rollout WHERE id = 1`)
+	return trial, err
 }
 
 // refuseInShadow guards the only two ways to make a real slot sendable: opening and redriving.
@@ -33,17 +34,36 @@ func refuseInShadow(ctx context.Context, tx *sqldb.DB) error {
 }
 
 // SetShadow starts a trial with an empty ledger, or stops one and discards its ledger.
-// A change takes a revision, so no run of one mode passes for current in the other.
+// A change takes a revision, so that a run of one mode is never taken as current in the other.
 func (s *Store) SetShadow(ctx context.Context, by audit.Staff, on bool) error {
+	if err := s.switchShadow(ctx, by, on); err != nil {
+		return err
+	}
+	return s.DeleteStoppedTrials(ctx)
+}
+
+// DeleteStoppedTrials deletes the decisions of the trials that have been stopped. A long trial has hundreds of
+// megabytes of them, so they go a few pages at a time and under no lock. Nothing but an export reads them meanwhile.
+func (s *Store) DeleteStoppedTrials(ctx context.Context) error {
+	for {
+		deleted, err := sqldb.Changes(ctx, s.db, `DELETE FROM decisions
+			WHERE trial > ? AND trial <> (SELECT shadow FROM rollout WHERE id = 1) LIMIT ?`, realLedger, pagesPerStep)
+		if err != nil || !deleted {
+			return err
+		}
+	}
+}
+
+func (s *Store) switchShadow(ctx context.Context, by audit.Staff, on bool) error {
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
-		var trial int64
-		err := tx.GetContext(ctx, &trial,
+		var current int64
+		err := tx.GetContext(ctx, &current,
 			`SELECT o.shadow FROM ledger l, rollout o WHERE l.id = 1 AND o.id = 1 FOR UPDATE OF l`)
-		if err != nil || on == (trial != 0) {
+		if err != nil || on == (current != realLedger) {
 			return false, err
 		}
-		action := "stop-shadow"
-		if trial = 0; on {
+		action, trial := "stop-shadow", int64(realLedger)
+		if on {
 			action, trial = "start-shadow", next
 			open, err := QuerySlots(ctx, tx, `WHERE ended_at IS NULL AND expires_at > NOW(6) LIMIT 1`)
 			if err != nil {
@@ -55,7 +75,6 @@ func (s *Store) SetShadow(ctx context.Context, by audit.Staff, on bool) error {
 		}
 		if err := sqldb.ExecAll(ctx, tx,
 			sqldb.Stmt(`DELETE FROM shadow_slots`),
-			sqldb.Stmt(`DELETE FROM decisions WHERE trial > 0`),
 			sqldb.Stmt(`UPDATE rollout SET shadow = ? WHERE id = 1`, trial),
 		); err != nil {
 			return false, err

@@ -14,7 +14,8 @@ const mailsOfDate = `(SELECT COALESCE(SUM(reached), 0) FROM slots WHERE date = ?
 
 // MailCount counts a date's real mails that have gone out, or may have.
 func (s *Store) MailCount(ctx context.Context, date scout.Date) (mails int, err error) {
-	return mails, s.db.GetContext(ctx, &mails, `SELECT `+mailsOfDate, date.String())
+	err = s.db.GetContext(ctx, &mails, `SELECT `+mailsOfDate, date.String())
+	return mails, err
 }
 
 // JobMails counts the real mails from one day to another that carry each of some jobs, or of all if jobs is nil.
@@ -26,14 +27,11 @@ func (s *Store) JobMails(ctx context.Context, from, to scout.Date, jobs []scout.
 	}
 	where, args := ``, []any{from.String(), to.String()}
 	if jobs != nil {
-		where, args = ` AND job IN (?)`, append(args, append(jobs, 0))
+		where, args = ` AND job IN (?)`, append(args, append(slices.Clip(jobs), 0))
 	}
-	rows, err := sqldb.Column[count](ctx, s.db, `SELECT job, mails FROM job_mails
-		WHERE day BETWEEN ? AND ? AND mails > 0`+where, args...)
 	counts := map[scout.JobNum]int{}
-	for _, row := range rows {
-		counts[row.Job] += row.Mails
-	}
+	err := sqldb.Each(ctx, s.db, func(row count) { counts[row.Job] += row.Mails },
+		`SELECT job, mails FROM job_mails WHERE day BETWEEN ? AND ? AND mails > 0`+where, args...)
 	return counts, err
 }
 
@@ -55,7 +53,8 @@ func (s *Store) MarkMailed(ctx context.Context, date scout.Date, except int64, r
 	if len(members) == 0 {
 		return nil
 	}
-	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE date = ? AND id <> ?`, date.String(), except)
+	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE date = ? AND id <> ?`,
+		date.String(), except)
 	if err != nil || len(slots) == 0 {
 		return err
 	}

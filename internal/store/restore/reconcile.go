@@ -20,28 +20,34 @@ type Loss struct {
 	// Slots have sent mail, or may have, that the database does not know of.
 	Slots []scout.SlotKey `json:"slots"`
 
-	marker Checkpoint
+	checkpoint Checkpoint
 }
 
 // Loss returns what Mark has found to be lost, or nil.
 func (s *Store) Loss(ctx context.Context) (*Loss, error) {
-	var encoded []byte
-	loss := &Loss{Slots: []scout.SlotKey{}}
-	if err := s.db.QueryRowContext(ctx, `SELECT lost_marker, (SELECT MAX(at) FROM marks) FROM installation WHERE id = 1`).
-		Scan(&encoded, (*sqldb.TimeColumn)(&loss.From)); err != nil || encoded == nil {
+	var row struct {
+		Lost []byte           `db:"lost_marker"`
+		From sqldb.TimeColumn `db:"last_at"`
+	}
+	err := s.db.GetContext(ctx, &row,
+		`SELECT lost_marker, (SELECT MAX(at) FROM marks) AS last_at FROM installation WHERE id = 1`)
+	if err != nil || row.Lost == nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(encoded, &loss.marker); err != nil {
+	loss := &Loss{From: time.Time(row.From), Slots: []scout.SlotKey{}}
+	if err := json.Unmarshal(row.Lost, &loss.checkpoint); err != nil {
 		return nil, err
 	}
-	loss.Until = loss.marker.At
-	for _, slot := range loss.marker.Slots {
-		// One that had not ended may have gone on after the marker was written.
+	loss.Until = loss.checkpoint.At
+	for _, slot := range loss.checkpoint.Slots {
 		var intact bool
-		if err := s.db.GetContext(ctx, &intact, `SELECT EXISTS (SELECT 1 FROM slots WHERE date = ? AND name = ? AND opened_at = ? AND changes = ?
-			AND ended_at IS NOT NULL)`, slot.Date.String(), slot.Name, slot.OpenedAt, slot.Changes); err != nil {
+		err := s.db.GetContext(ctx, &intact, `SELECT EXISTS (SELECT 1 FROM slots
+			WHERE date = ? AND name = ? AND opened_at = ? AND changes = ? AND ended_at IS NOT NULL)`,
+			slot.Date.String(), slot.Name, slot.OpenedAt, slot.Changes)
+		if err != nil {
 			return nil, err
 		}
+		// A slot that had not ended may have gone on sending after the checkpoint.
 		if !intact || !slot.Ended {
 			loss.Slots = append(loss.Slots, slot.SlotKey)
 		}
@@ -60,36 +66,48 @@ func (s *Store) Reconcile(ctx context.Context, by audit.Staff, loss *Loss, today
 		if err := audit.Add(ctx, tx, by, "reconcile", scout.Subject{}, ""); err != nil {
 			return err
 		}
+		lost := loss.checkpoint
 		return sqldb.ExecAll(ctx, tx,
-			ledger.CloseDatesBefore(loss.marker.FirstDate),
-			sqldb.Stmt(`INSERT INTO marks (token, state, at) VALUES (?, 0, ?) ON DUPLICATE KEY UPDATE token = token`, loss.marker.Token, loss.marker.At),
+			ledger.CloseDatesBefore(lost.FirstDate),
+			sqldb.Stmt(`INSERT INTO marks (token, state, at) VALUES (?, 0, ?) ON DUPLICATE KEY UPDATE token = token`,
+				lost.Token, lost.At),
 			sqldb.Stmt(`UPDATE installation SET lost_marker = NULL WHERE id = 1`))
 	})
 }
 
-// seal takes every mail of a slot that could have gone out since the backup for unknown, so that its jobs count toward
-// cooldowns. They count from today, the latest that it can have gone.
+// seal ends a slot for good. Each mail that could have gone out since the backup becomes unknown, so that its jobs
+// count toward cooldowns. They count from today, which is the latest day on which it can have gone.
 func (s *Store) seal(ctx context.Context, key scout.SlotKey, today scout.Date) error {
-	why := reason.Of(reason.MaybeSentBeforeRestore)
 	for more := true; more; {
-		if err := s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-			if err := sqldb.ExecIn(ctx, tx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at) VALUES (?, ?, '', 'finished', NOW(6), NOW(6))
-				ON DUPLICATE KEY UPDATE id = id`, key.Date.String(), key.Name); err != nil {
-				return err
-			}
-			slot, err := ledger.SlotByKey(ctx, tx, key)
-			if err != nil {
-				return err
-			}
-			if more, err = ledger.EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?, claim = '', mailed_on = ?
-				WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`, why.String(), why, today.String(), slot.ID, sqldb.PageRows); err != nil {
-				return err
-			}
-			return ledger.UpdateSlot(ctx, tx, slot, `sealed = TRUE, state = 'finished', brake = '', reason = ?, changes = changes + 1,
-				ended_at = COALESCE(ended_at, NOW(6))`, reason.Of(reason.SentBeforeRestore))
-		}); err != nil {
+		err := s.db.InLedger(ctx, func(tx *sqldb.DB) (err error) {
+			more, err = sealPage(ctx, tx, key, today)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func sealPage(ctx context.Context, tx *sqldb.DB, key scout.SlotKey, today scout.Date) (more bool, err error) {
+	// The backup may not have the slot at all.
+	err = sqldb.ExecIn(ctx, tx, `INSERT INTO slots (date, name, tag, state, opened_at, expires_at)
+		VALUES (?, ?, '', 'finished', NOW(6), NOW(6)) ON DUPLICATE KEY UPDATE id = id`, key.Date.String(), key.Name)
+	if err != nil {
+		return false, err
+	}
+	slot, err := ledger.New(tx).Slot(ctx, key)
+	if err != nil {
+		return false, err
+	}
+	why := reason.Of(reason.MaybeSentBeforeRestore)
+	more, err = ledger.EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?, claim = '', mailed_on = ?
+		WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`,
+		why.String(), why, today.String(), slot.ID, sqldb.PageRows)
+	if err != nil {
+		return false, err
+	}
+	return more, ledger.UpdateSlot(ctx, tx, slot, `sealed = TRUE, state = 'finished', brake = '', reason = ?,
+		changes = changes + 1, ended_at = COALESCE(ended_at, NOW(6))`, reason.Of(reason.SentBeforeRestore))
 }

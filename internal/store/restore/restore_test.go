@@ -1,0 +1,63 @@
+package restore_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/restore"
+	"scoutmail/internal/store/storetest"
+	"scoutmail/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func TestAnUnknownCheckpointHoldsMailUntilItIsReconciled(t *testing.T) {
+	ctx, db := t.Context(), storetest.Open(t)
+	mark := func(outside *restore.Checkpoint) *restore.Checkpoint {
+		next, err := db.Restore.Mark(ctx, outside)
+		require.NoError(t, err)
+		return next
+	}
+	first := mark(nil)
+	require.Equal(t, first.Token, mark(first).Token, "nothing has changed")
+
+	key, expires := scout.SlotKey{Date: 20_000, Name: "morning"}, time.Now().Add(time.Hour)
+	_, err := db.Ledger.OpenSlot(ctx, key, expires)
+	require.NoError(t, err)
+	mail := &scout.PlannedMail{Candidate: 1, Address: "a@mail.example", Jobs: []scout.ScoredJob{{Job: 1}}}
+	plan := &ledger.Plan{Run: &scout.Run{ID: 1}, Mails: []*scout.PlannedMail{mail}}
+	require.NoError(t, db.Ledger.SavePlan(ctx, key, plan))
+	second := mark(first)
+	require.NotEqual(t, first.Token, second.Token)
+	require.Equal(t, second.Token, mark(first).Token, "an older checkpoint is no loss")
+
+	// The checkpoint outside comes from a later state, which had one more slot.
+	later, missing := *second, scout.SlotKey{Date: key.Date, Name: "evening"}
+	later.Token = "LATER"
+	later.Slots = append(later.Slots, restore.SlotProgress{SlotKey: missing, OpenedAt: second.At, Ended: true})
+	require.Nil(t, mark(&later))
+	slot, err := db.Ledger.Slot(ctx, key)
+	require.NoError(t, err)
+	require.Equal(t, scout.Held, slot.Brake)
+	loss, err := db.Restore.Loss(ctx)
+	require.NoError(t, err)
+	require.Equal(t, []scout.SlotKey{key, missing}, loss.Slots)
+
+	for range 2 {
+		require.NoError(t, db.Restore.Reconcile(ctx, audit.Staff{Actor: "tester"}, loss, key.Date))
+	}
+	require.NotNil(t, mark(&later))
+	tally, err := db.Ledger.Tally(ctx, slot)
+	require.NoError(t, err)
+	require.Equal(t, scout.Tally{Planned: 1, Unknown: 1}, tally)
+	for _, lost := range loss.Slots {
+		slot, err := db.Ledger.OpenSlot(ctx, lost, expires)
+		require.NoError(t, err)
+		require.True(t, slot.Ended())
+	}
+}
