@@ -2,11 +2,10 @@ package rollout
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
 
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
@@ -15,27 +14,43 @@ import (
 )
 
 // Rollout returns what operators have set about who is mailed.
-func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) { return Load(ctx, s.db) }
-
-func Load(ctx context.Context, db *sqldb.DB) (*scout.Rollout, error) {
-	r := &scout.Rollout{Employers: map[string]scout.EmployerLimit{}}
-	if err := db.QueryRowxContext(ctx, `SELECT version, shadow, allowlist, cohort_list, cohort_share, daily_cap FROM rollout WHERE id = 1`).
-		Scan(&r.Version, &r.Shadow, (*sqldb.ListColumn)(&r.Allowlist), &r.Listed, &r.Share, sqldb.OptColumn(&r.DailyCap)); err != nil {
+func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) {
+	var row struct {
+		Version   int64            `db:"version"`
+		Shadow    int64            `db:"shadow"`
+		Allowlist sqldb.ListColumn `db:"allowlist"`
+		Listed    bool             `db:"cohort_list"`
+		Share     scout.Share      `db:"cohort_share"`
+		DailyCap  sql.Null[int]    `db:"daily_cap"`
+	}
+	err := s.db.GetContext(ctx, &row,
+		`SELECT version, shadow, allowlist, cohort_list, cohort_share, daily_cap FROM rollout WHERE id = 1`)
+	if err != nil {
 		return nil, err
 	}
-	return r, sqldb.EachRow(ctx, db, func(rows *sqlx.Rows) error {
-		var (
-			company string
-			limit   scout.EmployerLimit
-		)
-		err := rows.Scan(&company, &limit.Stopped, sqldb.OptColumn(&limit.DailyQuota))
-		r.Employers[company] = limit
-		return err
-	}, `SELECT company_id, stopped, daily_quota FROM employer_limits WHERE stopped OR daily_quota IS NOT NULL`)
+	employers, err := s.employerLimits(ctx)
+	return &scout.Rollout{
+		Version: row.Version, Shadow: row.Shadow, Allowlist: scout.Allowlist(row.Allowlist),
+		Listed: row.Listed, Share: row.Share, DailyCap: scout.Opt[int](row.DailyCap), Employers: employers,
+	}, err
 }
 
-// steer changes the rollout under the ledger's lock, so that no claim after it misses the change.
-func (s *Store) steer(ctx context.Context, by audit.Staff, action, object string, change func(*sqldb.DB) error) error {
+func (s *Store) employerLimits(ctx context.Context) (map[string]scout.EmployerLimit, error) {
+	type row struct {
+		Company    string        `db:"company_id"`
+		Stopped    bool          `db:"stopped"`
+		DailyQuota sql.Null[int] `db:"daily_quota"`
+	}
+	limits := map[string]scout.EmployerLimit{}
+	err := sqldb.Each(ctx, s.db, func(r row) {
+		limits[r.Company] = scout.EmployerLimit{Stopped: r.Stopped, DailyQuota: scout.Opt[int](r.DailyQuota)}
+	}, `SELECT company_id, stopped, daily_quota FROM employer_limits WHERE stopped OR daily_quota IS NOT NULL`)
+	return limits, err
+}
+
+// change edits the rollout under the ledger's lock, so that no later claim misses the edit. action and object are
+// for the audit log.
+func (s *Store) change(ctx context.Context, by audit.Staff, action, object string, edit func(*sqldb.DB) error) error {
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
 		if err := audit.Add(ctx, tx, by, action, scout.Subject{}, object); err != nil {
 			return err
@@ -43,15 +58,16 @@ func (s *Store) steer(ctx context.Context, by audit.Staff, action, object string
 		if _, err := tx.ExecContext(ctx, `UPDATE rollout SET version = version + 1 WHERE id = 1`); err != nil {
 			return err
 		}
-		return change(tx)
+		return edit(tx)
 	})
 }
 
-func (s *Store) steerBy(ctx context.Context, by audit.Staff, action, object, statement string, args ...any) error {
-	return s.steer(ctx, by, action, object, func(tx *sqldb.DB) error {
+// execute returns an edit that is one statement.
+func execute(ctx context.Context, statement string, args ...any) func(*sqldb.DB) error {
+	return func(tx *sqldb.DB) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		return err
-	})
+	}
 }
 
 func limitText(limit scout.Opt[int]) string {
@@ -63,32 +79,37 @@ func limitText(limit scout.Opt[int]) string {
 
 // SetAllowlist replaces the allowlist. An empty one lifts it.
 func (s *Store) SetAllowlist(ctx context.Context, by audit.Staff, list scout.Allowlist) error {
-	return s.steerBy(ctx, by, "allowlist", strings.Join(list, " "), `UPDATE rollout SET allowlist = ? WHERE id = 1`, sqldb.ListValue(list))
+	edit := execute(ctx, `UPDATE rollout SET allowlist = ? WHERE id = 1`, sqldb.ListValue(list))
+	return s.change(ctx, by, "allowlist", strings.Join(list, " "), edit)
 }
 
 // SetDailyCap limits the mails of a date, over all its slots, or lifts the limit.
 func (s *Store) SetDailyCap(ctx context.Context, by audit.Staff, mails scout.Opt[int]) error {
-	return s.steerBy(ctx, by, "daily-cap", limitText(mails), `UPDATE rollout SET daily_cap = ? WHERE id = 1`, sqldb.OptValue(mails))
+	edit := execute(ctx, `UPDATE rollout SET daily_cap = ? WHERE id = 1`, sqldb.OptValue(mails))
+	return s.change(ctx, by, "daily-cap", limitText(mails), edit)
 }
 
 // SetCohortShare makes the cohort a share of all addresses.
 func (s *Store) SetCohortShare(ctx context.Context, by audit.Staff, share scout.Share) error {
-	return s.steer(ctx, by, "cohort", share.String(), func(tx *sqldb.DB) error { return setCohort(ctx, tx, nil, share) })
+	edit := func(tx *sqldb.DB) error { return setCohort(ctx, tx, nil, share) }
+	return s.change(ctx, by, "cohort", share.String(), edit)
 }
 
 // SetCohortList makes the cohort some candidates, who need not be known yet, and all who share their addresses.
 func (s *Store) SetCohortList(ctx context.Context, by audit.Staff, ids []string) error {
-	return s.steer(ctx, by, "cohort", fmt.Sprintf("a list of %d", len(ids)), func(tx *sqldb.DB) error { return setCohort(ctx, tx, ids, 0) })
+	edit := func(tx *sqldb.DB) error { return setCohort(ctx, tx, ids, 0) }
+	return s.change(ctx, by, "cohort", fmt.Sprintf("a list of %d", len(ids)), edit)
 }
 
 func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Share) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE rollout SET cohort_list = ?, cohort_share = ? WHERE id = 1`, len(ids) > 0, share); err != nil {
+	err := sqldb.ExecAll(ctx, tx,
+		sqldb.Stmt(`UPDATE rollout SET cohort_list = ?, cohort_share = ? WHERE id = 1`, len(ids) > 0, share),
+		sqldb.Stmt(`DELETE FROM cohort_members`))
+	if err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, `DELETE FROM cohort_members`); err != nil {
-		return err
-	}
-	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO cohort_members (candidate_id)`, `AS new ON DUPLICATE KEY UPDATE candidate_id = new.candidate_id`)
+	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO cohort_members (candidate_id)`,
+		`AS new ON DUPLICATE KEY UPDATE candidate_id = new.candidate_id`)
 	for _, id := range ids {
 		insert.Add(id)
 	}
@@ -101,15 +122,16 @@ func (s *Store) SetEmployerStopped(ctx context.Context, by audit.Staff, company 
 	if stopped {
 		action = "stop-employer"
 	}
-	return s.steerBy(ctx, by, action, company,
-		`INSERT INTO employer_limits (company_id, stopped) VALUES (?, ?) AS new ON DUPLICATE KEY UPDATE stopped = new.stopped`, company, stopped)
+	edit := execute(ctx, `INSERT INTO employer_limits (company_id, stopped) VALUES (?, ?)
+		AS new ON DUPLICATE KEY UPDATE stopped = new.stopped`, company, stopped)
+	return s.change(ctx, by, action, company, edit)
 }
 
-// SetEmployerQuota limits the mails of a date that carry a job of a company's, or lifts the limit.
+// SetEmployerQuota limits the mails of a date that carry one of a company's jobs, or lifts the limit.
 func (s *Store) SetEmployerQuota(ctx context.Context, by audit.Staff, company string, mails scout.Opt[int]) error {
-	return s.steerBy(ctx, by, "employer-quota", company+" "+limitText(mails),
-		`INSERT INTO employer_limits (company_id, daily_quota) VALUES (?, ?) AS new ON DUPLICATE KEY UPDATE daily_quota = new.daily_quota`,
-		company, sqldb.OptValue(mails))
+	edit := execute(ctx, `INSERT INTO employer_limits (company_id, daily_quota) VALUES (?, ?)
+		AS new ON DUPLICATE KEY UPDATE daily_quota = new.daily_quota`, company, sqldb.OptValue(mails))
+	return s.change(ctx, by, "employer-quota", company+" "+limitText(mails), edit)
 }
 
 // Cohort returns the current candidates whom the cohort and the allowlist let us mail, in order of id.
@@ -118,22 +140,23 @@ func (s *Store) Cohort(ctx context.Context) (cohort []scout.Subject, err error) 
 	if err != nil {
 		return nil, err
 	}
-	err = sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			who    scout.Subject
-			listed bool
-		)
-		err := rows.Scan(&who.CandidateID, &who.Address, &listed)
-		if !policy.Outside(r, who.Address, listed).Given() {
-			cohort = append(cohort, who)
+	type candidate struct {
+		ID      string `db:"id"`
+		Address string `db:"address"`
+		Listed  bool   `db:"listed"`
+	}
+	err = sqldb.Each(ctx, s.db, func(c candidate) {
+		if !policy.Outside(r, c.Address, c.Listed).Given() {
+			cohort = append(cohort, scout.Subject{CandidateID: c.ID, Address: c.Address})
 		}
-		return err
-	}, `SELECT id, address, ? AND EXISTS (SELECT 1 FROM candidates c STRAIGHT_JOIN cohort_members m ON m.candidate_id = c.id
-		WHERE c.address = own.address) FROM candidates own WHERE revision IS NOT NULL ORDER BY id`, r.Listed)
+	}, `SELECT id, address, ? AND EXISTS (SELECT 1 FROM candidates c
+			STRAIGHT_JOIN cohort_members m ON m.candidate_id = c.id WHERE c.address = own.address) AS listed
+		FROM candidates own WHERE revision IS NOT NULL ORDER BY id`, r.Listed)
 	return cohort, err
 }
 
-// Listed returns those of some addresses that someone on the cohort's list has. Only a listed cohort costs a query.
+// Listed returns which of some addresses belong to a candidate on the cohort's list. If the cohort is not a list,
+// it makes no query.
 func (s *Store) Listed(ctx context.Context, r *scout.Rollout, addresses []string) (map[string]bool, error) {
 	if !r.Listed || len(addresses) == 0 {
 		return nil, nil
