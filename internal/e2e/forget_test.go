@@ -13,6 +13,8 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/match/matchtest"
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
@@ -39,20 +41,26 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s := newSite(t, append(senderEnv(server.URL()), "SCOUTMAIL_HOLD_FACTOR=0", "SCOUTMAIL_JOBS_PER_MAIL=1")...)
 	market := matchtest.NewGenerator(7, time.Now()).Market(30, 80)
 	for i := range 4 {
-		market.Jobs = append(market.Jobs, scout.Job{ID: fmt.Sprint("=job", i), CompanyID: fmt.Sprint("open", i), Title: "機械学習エンジニア Engineer",
-			Skills: []string{"Go"}, Locations: []string{"東京都", "大阪府"}[:i%2*2], Scout: scout.Conditions{Keywords: "engineer"}})
+		market.Jobs = append(market.Jobs, scout.Job{
+			ID: fmt.Sprint("=job", i), CompanyID: fmt.Sprint("open", i), Title: "機械学習エンジニア Engineer",
+			Skills: []string{"Go"}, Locations: []string{"東京都", "大阪府"}[:i%2*2],
+			Scout: scout.Conditions{Keywords: "engineer"},
+		})
 	}
 	const id = secret + "-id"
 	person := scout.Candidate{
-		ID: id, Email: secret + "@old.example", Name: secret, ConsentedAt: time.Unix(1e9, 0), Title: "Engineer a" + secret, Resume: "b" + secret,
-		Skills: []string{"Go", "c" + secret}, Occupations: []string{secret}, Industries: []string{secret}, Locations: []string{secret, "東京都"}, CompanyID: secret,
+		ID: id, Email: secret + "@old.example", Name: secret, ConsentedAt: time.Unix(1e9, 0),
+		Title: "Engineer a" + secret, Resume: "b" + secret, CompanyID: secret,
+		Skills: []string{"Go", "c" + secret}, Occupations: []string{secret}, Industries: []string{secret},
+		Locations: []string{secret, "東京都"},
 	}
 	s.put(market.Jobs, append([]scout.Candidate{person}, market.Candidates...))
 	const num = 1
 	s.worker()
 	s.ok("run", "--slot", "morning")
 	s.ok("support", "optout", "--candidate", id, "--note", " =1+"+secret)
-	if audit := s.export("audit"); !slices.ContainsFunc(audit, func(row []string) bool { return row[6] == "' =1+"+secret }) {
+	isQuoted := func(row []string) bool { return row[6] == "' =1+"+secret }
+	if audit := s.export("audit"); !slices.ContainsFunc(audit, isQuoted) {
 		t.Errorf("a note acts as a formula: %q", audit)
 	}
 	s.ok("support", "block", "--candidate", id, "--company", "open3")
@@ -62,8 +70,8 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s.put(nil, []scout.Candidate{person})
 	s.ok("match")
 
-	var dossier struct {
-		Versions, Consents, OptOuts, Exclusions, Shortlists, Mails, History []json.RawMessage
+	var data struct {
+		Versions, Consents, OptOuts, Exclusions, Shortlists, Mails, Decisions, History []json.RawMessage
 
 		InCohort bool `json:"in_cohort"`
 	}
@@ -74,17 +82,19 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	for _, ids := range [][]string{cohort, append(cohort, id)} {
 		must(t, s.store.Rollout.SetCohortList(ctx, audit.Staff{Actor: "tester"}, ids))
-		must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &dossier))
-		if listed := slices.Contains(ids, id); dossier.InCohort != listed {
-			t.Errorf("in_cohort is %t, want %t", dossier.InCohort, listed)
+		must(t, json.Unmarshal([]byte(s.ok("export", "candidate", id)), &data))
+		if listed := slices.Contains(ids, id); data.InCohort != listed {
+			t.Errorf("in_cohort is %t, want %t", data.InCohort, listed)
 		}
 	}
-	if got := fmt.Sprint(len(dossier.Versions), len(dossier.Consents), len(dossier.OptOuts), len(dossier.Exclusions), len(dossier.Shortlists),
-		len(dossier.Mails), len(dossier.History)); got != "2 2 1 1 2 1 1" {
-		t.Errorf("the dossier's parts have %s entries", got)
+	got := fmt.Sprint(len(data.Versions), len(data.Consents), len(data.OptOuts), len(data.Exclusions),
+		len(data.Shortlists), len(data.Mails), len(data.Decisions), len(data.History))
+	if got != "2 2 1 1 2 1 1 1" {
+		t.Errorf("the export's parts have %s entries", got)
 	}
 	before := strings.Join(holding(s.everyStore(), secret), " ")
-	for _, place := range []string{"run_parts", "deliveries", "optouts", "audit_log", "cohort_members", "tlog", "/index/"} {
+	places := []string{"run_parts", "deliveries", "optouts", "audit_log", "cohort_members", "tlog", "/index/"}
+	for _, place := range places {
 		if !strings.Contains(before, place) {
 			t.Fatalf("the search does not find the person in %s, only in %s", place, before)
 		}
@@ -97,12 +107,19 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 			return slices.Contains(row, id)
 		}))
 	}
-	matches, shortlists, deliveries, tally := others("matches"), others("shortlists"), others("deliveries"), s.latestSlot().Tally
+	matches, shortlists, deliveries := others("matches"), others("shortlists"), others("deliveries")
+	tally := s.latestSlot().Tally
 	// A plan that was made before the request is saved after it.
 	run, err := s.store.Runs.CurrentRun(ctx)
 	must(t, err)
 	late := scout.SlotKey{Date: run.Date, Name: "late"}
-	plan := &ledger.Plan{Run: run, Mails: []*scout.PlannedMail{{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}}}
+	mail := &scout.PlannedMail{Candidate: num, Address: person.Email, Jobs: []scout.ScoredJob{{Job: 1}}}
+	var record policy.Record
+	record.Add(policy.Decisions{Candidate: num, Person: reason.Quote(secret)})
+	plan := &ledger.Plan{
+		Run: run, Mails: []*scout.PlannedMail{mail},
+		Decisions: []ledger.DecisionPage{{Candidates: []scout.CandidateNum{num}, Packed: record.Pack()}},
+	}
 
 	s.fails(1, "not found", "forget", "nobody")
 	// The cohort is all that names this one.
@@ -134,15 +151,18 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 		"exclusions": "candidate_id,job_id\n" + id + ",j1\n" + id + ",j2",
 		"history":    "candidate_id,job_id,sent_at\n" + id + ",j1,2026-01-01\n" + id + ",j2,2026-01-01",
 	} {
-		if said := s.ok("import", kind, s.write("again.csv", rows)); !strings.Contains(said, "2 skipped as forgotten") {
+		said := s.ok("import", kind, s.write("again.csv", rows))
+		if !strings.Contains(said, "2 skipped as forgotten") {
 			t.Error(said)
 		}
 	}
 	// Writers that were under way, and links in old mail, bring nothing back either.
 	s.put(nil, []scout.Candidate{person})
-	_, _, err = s.store.History.LoadHistory(imports.Write, 1).Add(ctx, []scout.PastMail{{CandidateID: id, JobID: "j1", Day: run.Date}})
+	past := []scout.PastMail{{CandidateID: id, JobID: "j1", Day: run.Date}}
+	_, _, err = s.store.History.LoadHistory(imports.Write, 1).Add(ctx, past)
 	must(t, err)
-	_, err = s.store.Consent.ImportOptOuts(ctx, imports.Write, []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}})
+	bounces := []scout.OptOut{{Subject: who, Reason: scout.Bounce, At: time.Now()}}
+	_, err = s.store.Consent.ImportOptOuts(ctx, imports.Write, bounces)
 	must(t, err)
 	must(t, s.store.Consent.Unsubscribe(ctx, who, consent.FromPage))
 	must(t, s.store.Consent.Suppress(ctx, scout.Subject{Address: who.Address}, scout.Bounce, consent.FromRelay))
@@ -188,10 +208,16 @@ func (s *site) wantNumberGone(num scout.CandidateNum) {
 		}
 		for _, job := range pool.JobsByID {
 			audience, err := s.store.Runs.Audience(ctx, run.ID, job)
-			if must(s.t, err); slices.ContainsFunc(audience.Best, func(c scout.ScoredCandidate) bool { return c.Candidate == num }) {
+			must(s.t, err)
+			if slices.ContainsFunc(audience.Best, func(c scout.ScoredCandidate) bool { return c.Candidate == num }) {
 				s.t.Errorf("job %d has the candidate among its best", job)
 			}
 		}
+	}
+	decided, err := s.store.Ledger.DecisionsAbout(ctx, num)
+	must(s.t, err)
+	if len(decided) > 0 {
+		s.t.Errorf("slot %s has decisions about the candidate", decided[0].Slot)
 	}
 	for _, row := range rowsOf(s.t, db, `SELECT members FROM keyword_sets WHERE members IS NOT NULL`) {
 		set := roaring.New()

@@ -18,7 +18,7 @@ import (
 	"scoutmail/internal/store/retention"
 )
 
-// calendar lives through days without workflows or a relay.
+// calendar simulates days without workflows or a relay.
 type calendar struct {
 	*site
 	steps    *pipeline.Pipeline
@@ -62,7 +62,8 @@ func (c *calendar) send(slot *scout.Slot) map[scout.CandidateNum]*delivery.Claim
 	)
 	ctx, claimer := c.t.Context(), delivery.NewClaimer(c.store, slot.SlotKey, rand.Text(), 0)
 	must(c.t, c.store.Ledger.EachDueMail(ctx, slot, func(mail ledger.DueMail) {
-		due, sent = append(due, mail.Candidate), append(sent, delivery.Settlement{Candidate: mail.Candidate, State: scout.Sent})
+		due = append(due, mail.Candidate)
+		sent = append(sent, delivery.Settlement{Candidate: mail.Candidate, State: scout.Sent})
 	}))
 	claimed, err := claimer.Exchange(ctx, slot.Date, nil, due)
 	must(c.t, err)
@@ -93,12 +94,17 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 	for day := range days {
 		date := first + scout.Date(day)
 		for i := range jobs {
-			jobs[i] = scout.Job{ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i/2), Title: "Engineer", Description: fmt.Sprintf("Day %03d", day),
-				Scout: scout.Conditions{Keywords: "engineer"}}
+			jobs[i] = scout.Job{
+				ID: fmt.Sprint("j", i), CompanyID: fmt.Sprint("co", i/2), Title: "Engineer",
+				Description: fmt.Sprintf("Day %03d", day), Scout: scout.Conditions{Keywords: "engineer"},
+			}
 		}
 		for i := range people {
-			people[i] = scout.Candidate{ID: fmt.Sprint("c", i), Email: fmt.Sprintf("c%d@mail.example", i), ConsentedAt: time.Unix(1e9+int64(min(day, 1)), 0),
-				LastActiveAt: date.Start(time.UTC), Resume: fmt.Sprintf("Engineer %03d", day/10)}
+			people[i] = scout.Candidate{
+				ID: fmt.Sprint("c", i), Email: fmt.Sprintf("c%d@mail.example", i),
+				ConsentedAt: time.Unix(1e9+int64(min(day, 1)), 0), LastActiveAt: date.Start(time.UTC),
+				Resume: fmt.Sprintf("Engineer %03d", day/10),
+			}
 		}
 		s.put(jobs, people)
 		if day%10 == 0 {
@@ -107,7 +113,9 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 		run := c.match(date, true)
 		claims := c.send(c.plan(scout.SlotKey{Date: date, Name: "morning"}, run))
 		for _, claim := range claims {
-			for name, gap := range map[string]int{claim.Jobs[0].ID: keep.Cooldowns.PairDays, claim.Jobs[0].CompanyID: keep.Cooldowns.EmployerDays} {
+			job := claim.Jobs[0]
+			gaps := map[string]int{job.ID: keep.Cooldowns.PairDays, job.CompanyID: keep.Cooldowns.EmployerDays}
+			for name, gap := range gaps {
 				pair := [2]string{claim.Candidate.ID, name}
 				if last, again := mailed[pair]; again && int(date-last) < gap {
 					t.Fatalf("%v was mailed on %s and %s", pair, last, date)
@@ -140,19 +148,27 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 	}
 	end := dumpOf(t, s.dsn)
 	for table := range end {
-		if before, after := len(halfway.bytes(table)), len(end.bytes(table)); len(end[table]) > len(halfway[table]) || after > before+before/10+16 {
-			t.Errorf("%s grew from %d rows and %d bytes to %d and %d", table, len(halfway[table]), before, len(end[table]), after)
+		before, after := len(halfway.bytes(table)), len(end.bytes(table))
+		if len(end[table]) > len(halfway[table]) || after > before+before/10+16 {
+			t.Errorf("%s grew from %d rows and %d bytes to %d and %d",
+				table, len(halfway[table]), before, len(end[table]), after)
 		}
 	}
 	current, err := s.store.Runs.CurrentRun(ctx)
 	must(t, err)
-	if recent, err := s.store.Runs.RunsBefore(ctx, current.ID, scout.RecentRuns); err != nil || len(recent) != scout.RecentRuns {
+	recent, err := s.store.Runs.RunsBefore(ctx, current.ID, scout.RecentRuns)
+	if err != nil || len(recent) != scout.RecentRuns {
 		t.Errorf("%d runs are left to compare with: %v", len(recent), err)
 	}
-	if dossier, err := s.store.Retention.PersonalData(ctx, "c0"); err != nil || len(dossier.Consents) != 2 || len(dossier.Versions) > 5 {
-		t.Errorf("the dossier is %+v: %v", dossier, err)
+	data, err := s.store.Retention.PersonalData(ctx, "c0")
+	if err != nil || len(data.Consents) != 2 || len(data.Versions) > 5 {
+		t.Errorf("the personal data is %+v: %v", data, err)
 	}
-	if _, err := s.store.Ledger.OpenSlot(ctx, waiting.SlotKey, time.Now().Add(time.Hour)); !errors.Is(err, ledger.ErrSlotPruned) {
+	if len(data.Decisions) != keep.MailDays+1 {
+		t.Errorf("%d slots' decisions are kept", len(data.Decisions))
+	}
+	_, err = s.store.Ledger.OpenSlot(ctx, waiting.SlotKey, time.Now().Add(time.Hour))
+	if !errors.Is(err, ledger.ErrSlotPruned) {
 		t.Errorf("opening a pruned slot gives %v", err)
 	}
 

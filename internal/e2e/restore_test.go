@@ -13,7 +13,10 @@ import (
 
 // movedTo returns the site as it is with another database or namespace.
 func (s *site) movedTo(dsn, namespace string) *site {
-	moved := &site{t: s.t, dsn: dsn, solrURL: s.solrURL, collection: s.collection, temporalAddress: s.temporalAddress, namespace: namespace}
+	moved := &site{
+		t: s.t, dsn: dsn, solrURL: s.solrURL, collection: s.collection,
+		temporalAddress: s.temporalAddress, namespace: namespace,
+	}
 	return moved.open(s.ownEnv...)
 }
 
@@ -33,7 +36,8 @@ func (s *site) wantIntact() {
 
 func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	t.Parallel()
-	s, server := mailSite(t, 4, relaytest.Options{}, "SCOUTMAIL_JOBS_PER_MAIL=1", "SCOUTMAIL_SLOTS=a=08:00,b=09:00,c=10:00,d=11:00")
+	s, server := mailSite(t, 4, relaytest.Options{},
+		"SCOUTMAIL_JOBS_PER_MAIL=1", "SCOUTMAIL_SLOTS=a=08:00,b=09:00,c=10:00,d=11:00")
 	worker := s.worker("--test-relay", "smtp://another.example")
 	// The backup catches slot a planned and held, and knows nothing of b.
 	s.fails(1, "real people", "mail", "--slot", "a")
@@ -55,11 +59,13 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	if said := s.start("doctor").exits(1).stdout.String(); !strings.Contains(said, "restored from a backup") {
 		t.Fatal(said)
 	}
-	if said := s.ok("reconcile"); !strings.Contains(said, " a has gone out") || !strings.Contains(said, " b has gone out") || server.Total() != 8 {
+	said := s.ok("reconcile")
+	if !strings.Contains(said, " a has gone out") || !strings.Contains(said, " b has gone out") || server.Total() != 8 {
 		t.Fatal(server.Total(), said)
 	}
 	var cooling int
-	must(t, s.sql().Get(&cooling, `SELECT COUNT(*) FROM deliveries WHERE state = 'unknown' AND mailed_on IS NOT NULL`))
+	const countCooling = `SELECT COUNT(*) FROM deliveries WHERE state = 'unknown' AND mailed_on IS NOT NULL`
+	must(t, s.sql().Get(&cooling, countCooling))
 	if cooling != 4 {
 		t.Fatalf("%d mails cool from the day of reconciling, and not from their slot's date; want 4", cooling)
 	}
@@ -83,7 +89,9 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	s.restored(backup).wantIntact()
 	must(t, s.store.Consent.Unsubscribe(t.Context(), scout.Subject{CandidateID: "c1"}, consent.FromPage))
 	older := s.restored(backup)
-	eventually(t, "the loss shows", func() bool { return strings.Contains(older.ok("reconcile", "--dry-run"), "was restored") })
+	eventually(t, "the loss shows", func() bool {
+		return strings.Contains(older.ok("reconcile", "--dry-run"), "was restored")
+	})
 
 	// Neither a new installation nor a new Temporal is a loss.
 	s.movedTo(testbed.MySQL(t), s.namespace).wantIntact()

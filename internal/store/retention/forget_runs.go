@@ -18,34 +18,40 @@ const keywordPage = 500
 // that says otherwise was terminated, and ending it stops its last chunks from writing.
 func (s *Store) DropUnpublishedRuns(ctx context.Context) error {
 	if err := sqldb.ExecAll(ctx, s.db,
-		sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = 'its workflow was terminated' WHERE state = 'running'`),
+		sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = 'its workflow was terminated'
+			WHERE state = 'running'`),
 		sqldb.Stmt(`UPDATE runs SET pruned = TRUE WHERE state IN ('failed', 'cancelled')`),
 	); err != nil {
 		return err
 	}
-	return (&pruner{Store: s, progress: func(int) {}}).runData(ctx)
+	return (&pruner{Store: s, progress: func(int) {}}).deleteRunData(ctx)
 }
 
 // EraseFromRun takes a candidate out of a run's results, given the jobs that they were eligible for and the
 // pool without them.
-func (s *Store) EraseFromRun(ctx context.Context, run scout.RunID, num scout.CandidateNum, jobs []scout.JobNum, pool []byte) error {
+func (s *Store) EraseFromRun(
+	ctx context.Context, run scout.RunID, num scout.CandidateNum, jobs []scout.JobNum, pool []byte,
+) error {
 	return s.db.InTx(ctx, func(tx *sqldb.DB) error {
 		// The lock keeps pruning away, and last_erased keeps a repeated attempt from subtracting twice.
-		var fit bool
-		if err := tx.GetContext(ctx, &fit, `SELECT NOT pruned AND last_erased <> ? FROM runs WHERE id = ? FOR UPDATE`, num, run); err != nil || !fit {
+		var needed bool
+		const lock = `SELECT NOT pruned AND last_erased <> ? FROM runs WHERE id = ? FOR UPDATE`
+		if err := tx.GetContext(ctx, &needed, lock, num, run); err != nil || !needed {
 			return err
 		}
 		pairs := 0
 		for page := range slices.Chunk(jobs, sqldb.PageRows) {
 			changed, err := eraseFromAudiences(ctx, tx, run, num, page)
-			if pairs += changed; err != nil {
+			if err != nil {
 				return err
 			}
+			pairs += changed
 		}
 		if err := sqldb.ExecAll(ctx, tx,
 			sqldb.Stmt(`DELETE FROM shortlists WHERE run_id = ? AND candidate = ?`, run, num),
 			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ? AND kind = ?`, run, runs.PartPool),
-			sqldb.Stmt(`UPDATE runs SET candidates = candidates - 1, pairs = pairs - ?, last_erased = ? WHERE id = ?`, pairs, num, run),
+			sqldb.Stmt(`UPDATE runs SET candidates = candidates - 1, pairs = pairs - ?, last_erased = ? WHERE id = ?`,
+				pairs, num, run),
 		); err != nil {
 			return err
 		}
@@ -58,51 +64,66 @@ func (s *Store) EraseFromRun(ctx context.Context, run scout.RunID, num scout.Can
 	})
 }
 
-func eraseFromAudiences(ctx context.Context, tx *sqldb.DB, run scout.RunID, num scout.CandidateNum, jobs []scout.JobNum) (int, error) {
-	var audiences []struct {
-		Chunk, Matched int
-		Job            scout.JobNum
-		Best           []byte
+// eraseFromAudiences returns how many audiences it has changed.
+func eraseFromAudiences(
+	ctx context.Context, tx *sqldb.DB, run scout.RunID, num scout.CandidateNum, jobs []scout.JobNum,
+) (int, error) {
+	type audience struct {
+		Chunk   int          `db:"chunk_n"`
+		Job     scout.JobNum `db:"job"`
+		Matched int          `db:"matched"`
+		Best    []byte       `db:"best"`
 	}
-	if err := sqldb.SelectIn(ctx, tx, &audiences, `SELECT chunk_n AS chunk, job, matched, best FROM audiences WHERE run_id = ? AND job IN (?)`, run, jobs); err != nil {
+	audiences, err := sqldb.Column[audience](ctx, tx,
+		`SELECT chunk_n, job, matched, best FROM audiences WHERE run_id = ? AND job IN (?)`, run, jobs)
+	if err != nil {
 		return 0, err
 	}
-	save := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best)`, `AS new ON DUPLICATE KEY UPDATE matched = new.matched, best = new.best`)
+	save := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best)`,
+		`AS new ON DUPLICATE KEY UPDATE matched = new.matched, best = new.best`)
+	isErased := func(c scout.ScoredCandidate) bool { return c.Candidate == num }
 	for _, a := range audiences {
-		best := slices.DeleteFunc(sqldb.UnpackBest(a.Best), func(c scout.ScoredCandidate) bool { return c.Candidate == num })
+		best := slices.DeleteFunc(sqldb.UnpackBest(a.Best), isErased)
 		save.Add(run, a.Chunk, a.Job, a.Matched-1, sqldb.PackBest(best))
 	}
 	return len(audiences), save.Flush()
 }
 
+type keywordSetRow struct {
+	Revision int64  `db:"text_revision"`
+	Term     []byte `db:"term"`
+	Members  []byte `db:"members"`
+}
+
 // EraseFromKeywordSets takes a candidate out of every keyword set.
 func (s *Store) EraseFromKeywordSets(ctx context.Context, num scout.CandidateNum) error {
-	type row struct {
-		Revision      int64
-		Term, Members []byte
-	}
-	for last := (row{Revision: -1, Term: []byte{0}}); ; {
-		var page []row
-		if err := s.db.SelectContext(ctx, &page, `SELECT text_revision AS revision, term, members FROM keyword_sets
-			WHERE (text_revision > ? OR text_revision = ? AND term > ?) AND members IS NOT NULL ORDER BY text_revision, term LIMIT ?`,
-			last.Revision, last.Revision, last.Term, keywordPage); err != nil || len(page) == 0 {
+	last := keywordSetRow{Revision: -1, Term: []byte{0}}
+	for {
+		page, err := sqldb.Column[keywordSetRow](ctx, s.db, `SELECT text_revision, term, members FROM keyword_sets
+			WHERE (text_revision > ? OR text_revision = ? AND term > ?) AND members IS NOT NULL
+			ORDER BY text_revision, term LIMIT ?`, last.Revision, last.Revision, last.Term, keywordPage)
+		if err != nil || len(page) == 0 {
 			return err
 		}
-		for _, last = range page {
-			set := roaring.New()
-			if _, err := set.FromBuffer(last.Members); err != nil {
-				return err
-			}
-			if !set.CheckedRemove(num) {
-				continue
-			}
-			members, err := set.ToBytes()
-			if err == nil {
-				_, err = s.db.ExecContext(ctx, `UPDATE keyword_sets SET members = ? WHERE text_revision = ? AND term = ?`, members, last.Revision, last.Term)
-			}
-			if err != nil {
+		for _, row := range page {
+			if err := s.eraseFromKeywordSet(ctx, row, num); err != nil {
 				return err
 			}
 		}
+		last = page[len(page)-1]
 	}
+}
+
+func (s *Store) eraseFromKeywordSet(ctx context.Context, row keywordSetRow, num scout.CandidateNum) error {
+	set := roaring.New()
+	if _, err := set.FromBuffer(row.Members); err != nil || !set.CheckedRemove(num) {
+		return err
+	}
+	members, err := set.ToBytes()
+	if err != nil {
+		return err
+	}
+	const update = `UPDATE keyword_sets SET members = ? WHERE text_revision = ? AND term = ?`
+	_, err = s.db.ExecContext(ctx, update, members, row.Revision, row.Term)
+	return err
 }

@@ -3,13 +3,15 @@ package retention
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
+	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/rollout"
 	"scoutmail/internal/store/sqldb"
@@ -33,35 +35,37 @@ type PersonalData struct {
 	Audit      []StaffAction    `json:"staff_actions"`
 	Shortlists []ShortlistEntry `json:"shortlists"`
 	Mails      []MailEntry      `json:"mails"`
+	// Decisions has what each slot's plan decided for them, a shadow trial's too.
+	Decisions []DecisionsEntry `json:"decisions"`
 	// History has the pairs that count toward cooldowns, imported ones too.
 	History []HistoryEntry `json:"history"`
 }
 
 // ConsentEntry is one consent to mail, and the address that it came with.
 type ConsentEntry struct {
-	At    time.Time `json:"at"`
-	Email string    `json:"email"`
+	At    time.Time `json:"at" db:"at"`
+	Email string    `json:"email" db:"email"`
 }
 
 // RefusalEntry is an opt-out or an exclusion.
 type RefusalEntry struct {
-	At      time.Time `json:"at"`
-	Address string    `json:"email,omitempty"`
-	Job     string    `json:"job_id,omitempty"`
-	Company string    `json:"company_id,omitempty"`
-	Reason  string    `json:"reason"`
-	Source  string    `json:"recorded_via"`
-	Lifted  bool      `json:"lifted_by_staff"`
-	Undone  bool      `json:"undone_on_page"`
+	At      time.Time `json:"at" db:"at"`
+	Address string    `json:"email,omitempty" db:"address"`
+	Job     string    `json:"job_id,omitempty" db:"job"`
+	Company string    `json:"company_id,omitempty" db:"company"`
+	Reason  string    `json:"reason" db:"reason"`
+	Source  string    `json:"recorded_via" db:"source"`
+	Lifted  bool      `json:"lifted_by_staff" db:"lifted"`
+	Undone  bool      `json:"undone_on_page" db:"undone"`
 }
 
 // StaffAction is an entry of the audit log.
 type StaffAction struct {
-	At     time.Time `json:"at"`
-	Actor  string    `json:"actor"`
-	Action string    `json:"action"`
-	Object string    `json:"object,omitempty"`
-	Note   string    `json:"note,omitempty"`
+	At     time.Time `json:"at" db:"at"`
+	Actor  string    `json:"actor" db:"actor"`
+	Action string    `json:"action" db:"action"`
+	Object string    `json:"object,omitempty" db:"object"`
+	Note   string    `json:"note,omitempty" db:"note"`
 }
 
 // JobEntry is a job as it was scored for the candidate.
@@ -72,22 +76,41 @@ type JobEntry struct {
 
 // ShortlistEntry is their shortlist in one run.
 type ShortlistEntry struct {
-	Run    scout.RunID      `json:"run"`
-	Date   string           `json:"date"`
+	Run    scout.RunID      `json:"run" db:"run"`
+	Date   string           `json:"date" db:"date"`
 	Jobs   []JobEntry       `json:"jobs" db:"-"`
-	Packed sqldb.JobsColumn `json:"-"`
+	Packed sqldb.JobsColumn `json:"-" db:"packed"`
 }
 
 // MailEntry is a row of the ledger.
 type MailEntry struct {
-	Date    string           `json:"date"`
-	Slot    string           `json:"slot"`
-	Address string           `json:"email"`
-	State   string           `json:"state"`
-	Reason  string           `json:"reason,omitempty"`
-	At      time.Time        `json:"changed_at"`
+	Date    string           `json:"date" db:"date"`
+	Slot    string           `json:"slot" db:"slot"`
+	Address string           `json:"email" db:"address"`
+	State   string           `json:"state" db:"state"`
+	Reason  string           `json:"reason,omitempty" db:"reason"`
+	At      time.Time        `json:"changed_at" db:"at"`
 	Jobs    []JobEntry       `json:"jobs" db:"-"`
-	Packed  sqldb.JobsColumn `json:"-"`
+	Packed  sqldb.JobsColumn `json:"-" db:"packed"`
+	// Dropped has the jobs that were taken out of the mail just before it was sent.
+	Dropped       []JobDecisionEntry `json:"dropped,omitempty" db:"-"`
+	PackedDropped []byte             `json:"-" db:"dropped"`
+}
+
+// DecisionsEntry is what one slot's plan decided for the candidate.
+type DecisionsEntry struct {
+	Date   scout.Date `json:"date"`
+	Slot   string     `json:"slot"`
+	Shadow bool       `json:"shadow"`
+	// Reason is why they got no mail at all, if that was so.
+	Reason reason.Reason      `json:"reason,omitzero"`
+	Jobs   []JobDecisionEntry `json:"jobs"`
+}
+
+// JobDecisionEntry is why a job was or was not put in a mail.
+type JobDecisionEntry struct {
+	ID     string        `json:"job_id"`
+	Reason reason.Reason `json:"reason,omitzero"`
 }
 
 // HistoryEntry is a job that was mailed on a day.
@@ -110,7 +133,7 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	if err != nil {
 		return nil, err
 	}
-	d := &PersonalData{ID: id, History: []HistoryEntry{}}
+	d := &PersonalData{ID: id, Decisions: []DecisionsEntry{}, History: []HistoryEntry{}}
 	if d.Versions, err = s.recordVersions(ctx, p.num); err != nil {
 		return nil, err
 	}
@@ -122,18 +145,19 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL
 			ORDER BY at, email`, p.num, p.num),
 		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, undone, `+lifted+`
-			FROM optouts o WHERE `+theirs+` ORDER BY at, seq`, id, p.addresses),
+			FROM optouts o WHERE `+aboutPerson+` ORDER BY at, seq`, id, p.addresses),
 		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, undone,
-			`+lifted+` FROM exclusions o WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
+			`+lifted+` FROM exclusions o WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits o
-			WHERE `+theirs+` AND `+sqldb.InForce("o"), id, p.addresses),
-		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
+			WHERE `+aboutPerson+` AND `+sqldb.InForce("o"), id, p.addresses),
+		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
-			WHERE `+theirs+` ORDER BY seq`, id, p.addresses),
+			WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Shortlists, `SELECT r.id AS run, CAST(r.date AS CHAR) AS date, s.entries AS packed
 			FROM runs r STRAIGHT_JOIN shortlists s ON s.run_id = r.id AND s.candidate = ? ORDER BY r.id`, p.num),
 		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address,
-				IF(d.state = 'claimed', 'pending', d.state) AS state, d.reason, d.changed_at AS at, d.jobs AS packed
+				IF(d.state = 'claimed', 'pending', d.state) AS state, d.reason, d.changed_at AS at,
+				d.jobs AS packed, d.dropped
 			FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id AND d.candidate = ?
 			ORDER BY s.date, s.id`, p.num),
 	} {
@@ -159,8 +183,7 @@ func (s *Store) inCohort(ctx context.Context, id string) (bool, error) {
 	}
 	const query = `SELECT candidate_id FROM cohort_members WHERE candidate_id IN (?)`
 	listed, err := sqldb.Column[string](ctx, s.db, query, h.Ids)
-	r.Allowlist = nil
-	return r.Excludes(h.Addresses[0], len(listed) > 0) == "", err
+	return policy.InCohort(r, h.Addresses[0], len(listed) > 0), err
 }
 
 // into returns a step that reads the result of a query into rows.
@@ -168,41 +191,74 @@ func into[T any](ctx context.Context, s *Store, rows *[]T, query string, args ..
 	return func() error { return sqldb.SelectIn(ctx, s.db, rows, query, args...) }
 }
 
-// addJobs reads the history, and gives jobs their ids.
-func (s *Store) addJobs(ctx context.Context, d *PersonalData, num scout.CandidateNum) error {
-	var (
-		days []scout.Date
-		past []scout.JobNum
-	)
-	if err := history.New(s.db).EachBlock(ctx, func(block scout.HistoryBlock) {
-		for pair := range history.UnpackPairs(block.Pairs) {
-			if pair.Candidate == num {
-				days, past = append(days, block.Day), append(past, pair.Job)
-			}
-		}
-	}, `WHERE until_revision = ? ORDER BY day, id`, sqldb.StillCurrent); err != nil {
-		return err
+// jobIDs has each job's id at its number.
+type jobIDs []string
+
+func (ids jobIDs) scored(jobs []scout.ScoredJob) (entries []JobEntry) {
+	for _, job := range jobs {
+		entries = append(entries, JobEntry{ID: ids[job.Job], Score: job.Score.String()})
 	}
-	ids, err := records.New(s.db).JobIDs(ctx)
+	return entries
+}
+
+func (ids jobIDs) decided(jobs []policy.JobDecision) []JobDecisionEntry {
+	entries := make([]JobDecisionEntry, len(jobs))
+	for i, job := range jobs {
+		entries[i] = JobDecisionEntry{ID: ids[job.Job], Reason: job.Reason}
+	}
+	return entries
+}
+
+// addJobs adds the history and the decisions, and gives every job its id.
+func (s *Store) addJobs(ctx context.Context, d *PersonalData, num scout.CandidateNum) error {
+	var past []policy.PastMail
+	// Blocks may overlap.
+	seen := map[policy.PastMail]bool{}
+	err := history.New(s.db).MailsOf(ctx, num, func(day scout.Date, job scout.JobNum) {
+		if mail := (policy.PastMail{Job: job, Day: day}); !seen[mail] {
+			seen[mail] = true
+			past = append(past, mail)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	for i, job := range past {
-		if mail := (HistoryEntry{days[i], ids[job]}); !slices.Contains(d.History, mail) {
-			d.History = append(d.History, mail)
-		}
+	slots, err := ledger.New(s.db).DecisionsAbout(ctx, num)
+	if err != nil {
+		return err
 	}
-	named := func(jobs sqldb.JobsColumn) (named []JobEntry) {
-		for _, job := range jobs {
-			named = append(named, JobEntry{ids[job.Job], job.Score.String()})
-		}
-		return named
+	// The ids are read last, so that they include a job that was imported meanwhile.
+	var ids jobIDs
+	if ids, err = records.New(s.db).JobIDs(ctx); err != nil {
+		return err
 	}
+	for _, mail := range past {
+		d.History = append(d.History, HistoryEntry{Date: mail.Day, Job: ids[mail.Job]})
+	}
+	for _, decided := range slots {
+		d.Decisions = append(d.Decisions, DecisionsEntry{
+			Date: decided.Slot.Date, Slot: decided.Slot.Name, Shadow: decided.Shadow,
+			Reason: decided.Person, Jobs: ids.decided(decided.Jobs),
+		})
+	}
+	return unpackJobs(d, ids)
+}
+
+// unpackJobs fills in the job lists of shortlists and mails from their packed columns.
+func unpackJobs(d *PersonalData, ids jobIDs) error {
 	for i := range d.Shortlists {
-		d.Shortlists[i].Jobs = named(d.Shortlists[i].Packed)
+		d.Shortlists[i].Jobs = ids.scored(d.Shortlists[i].Packed)
 	}
 	for i := range d.Mails {
-		d.Mails[i].Jobs = named(d.Mails[i].Packed)
+		mail := &d.Mails[i]
+		mail.Jobs = ids.scored(mail.Packed)
+		dropped, err := policy.Unpack(mail.PackedDropped)
+		if err != nil {
+			return err
+		}
+		for _, decisions := range dropped {
+			mail.Dropped = append(mail.Dropped, ids.decided(decisions.Jobs)...)
+		}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// One statement of a prune deletes at most so many rows, or blobs of about a megabyte.
+// One statement of a prune deletes at most this many rows, or blobs of about a megabyte.
 const (
 	pruneRows  = 2000
 	pruneBlobs = 20
@@ -47,16 +47,16 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 	}
 	first, err := p.mark(ctx, today, keep)
 	if err == nil {
-		err = p.runData(ctx)
+		err = p.deleteRunData(ctx)
 	}
 	if err == nil {
-		err = p.ledger(ctx, first)
+		err = p.deleteSlots(ctx, first)
 	}
 	if err == nil {
-		err = p.runSummaries(ctx, first)
+		err = p.deleteRunSummaries(ctx, first)
 	}
 	if err == nil {
-		err = p.input(ctx, first, keep.Cooldowns)
+		err = p.deleteInput(ctx, first, keep.Cooldowns)
 	}
 	return p.Pruned, err
 }
@@ -64,34 +64,19 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 // liveSlot selects the slots that may still send, or record a result.
 const liveSlot = `ended_at IS NULL AND expires_at > NOW() - INTERVAL 1 HOUR`
 
-// mark closes the dates before the one that it returns to mail, and withdraws the runs that nothing needs.
+// mark marks the runs that nothing needs as pruned, and closes old dates to mail. It returns the first open date.
 func (p *pruner) mark(ctx context.Context, today scout.Date, keep Limits) (first scout.Date, err error) {
 	err = p.db.InLedger(ctx, func(tx *sqldb.DB) error {
 		live, err := ledger.QuerySlots(ctx, tx, `WHERE `+liveSlot)
 		if err != nil {
 			return err
 		}
-		runs, err := runs.Query(ctx, tx, `WHERE state <> 'running' AND NOT pruned ORDER BY id DESC`)
+		unneeded, err := unneededRuns(ctx, tx, max(keep.Runs, 1), live)
 		if err != nil {
 			return err
 		}
-		// During a shadow trial, the views' run is not the latest.
-		var shown scout.RunID
-		if err := tx.GetContext(ctx, &shown, `SELECT COALESCE(run_id, 0) FROM publication WHERE id = 1`); err != nil {
-			return err
-		}
-		var unneeded []scout.RunID
-		published := 0
-		for _, run := range runs {
-			if run.State == scout.RunPublished {
-				needed := func(slot *scout.Slot) bool { return slot.Run == run.ID || slot.Run == 0 && slot.Date == run.Date }
-				if published++; published <= max(keep.Runs, 1) || run.ID == shown || slices.ContainsFunc(live, needed) {
-					continue
-				}
-			}
-			unneeded = append(unneeded, run.ID)
-		}
-		first, p.Runs = today-scout.Date(keep.MailDays), len(unneeded)
+		p.Runs = len(unneeded)
+		first = today - scout.Date(keep.MailDays)
 		for _, slot := range live {
 			first = min(first, slot.Date)
 		}
@@ -107,17 +92,45 @@ func (p *pruner) mark(ctx context.Context, today scout.Date, keep Limits) (first
 	return first, err
 }
 
-// drain repeats a DELETE, limit rows at a time, until none is left.
-func (p *pruner) drain(ctx context.Context, limit int, text string, args ...any) error {
+// unneededRuns returns the ended runs, except the latest published ones and those that the views or a live slot use.
+func unneededRuns(ctx context.Context, tx *sqldb.DB, latest int, live []*scout.Slot) ([]scout.RunID, error) {
+	ended, err := runs.Query(ctx, tx, `WHERE state <> 'running' AND NOT pruned ORDER BY id DESC`)
+	if err != nil {
+		return nil, err
+	}
+	// During a shadow trial, the views' run is not the latest.
+	var shown scout.RunID
+	if err := tx.GetContext(ctx, &shown, `SELECT COALESCE(run_id, 0) FROM publication WHERE id = 1`); err != nil {
+		return nil, err
+	}
+	var unneeded []scout.RunID
+	published := 0
+	for _, run := range ended {
+		// A slot that has no plan yet may take any run of its date.
+		uses := func(slot *scout.Slot) bool { return slot.Run == run.ID || slot.Run == 0 && slot.Date == run.Date }
+		if run.State == scout.RunPublished {
+			published++
+			if published <= latest || run.ID == shown || slices.ContainsFunc(live, uses) {
+				continue
+			}
+		}
+		unneeded = append(unneeded, run.ID)
+	}
+	return unneeded, nil
+}
+
+// deleteAll repeats a DELETE, limit rows at a time, until none is left.
+func (p *pruner) deleteAll(ctx context.Context, limit int, text string, args ...any) error {
 	for {
-		rows, err := p.count(ctx, p.db, text+` LIMIT ?`, append(args, limit)...)
+		rows, err := p.deleteOnce(ctx, p.db, text+` LIMIT ?`, append(args, limit)...)
 		if err != nil || rows < limit {
 			return err
 		}
 	}
 }
 
-func (p *pruner) count(ctx context.Context, db *sqldb.DB, text string, args ...any) (int, error) {
+// deleteOnce runs a DELETE, and counts its rows.
+func (p *pruner) deleteOnce(ctx context.Context, db *sqldb.DB, text string, args ...any) (int, error) {
 	result, err := db.ExecContext(ctx, text, args...)
 	if err != nil {
 		return 0, err
@@ -128,25 +141,38 @@ func (p *pruner) count(ctx context.Context, db *sqldb.DB, text string, args ...a
 	return int(rows), err
 }
 
-// ledger deletes the slots before first, but for those that a later slot's plan did not know of: its claims read them.
-func (p *pruner) ledger(ctx context.Context, first scout.Date) error {
-	ids, err := sqldb.Column[int64](ctx, p.db, `SELECT id FROM slots old WHERE date < ? AND changes = folded_changes AND NOT (`+liveSlot+`)
-		AND NOT EXISTS (SELECT 1 FROM slots later WHERE later.date >= ? AND later.run_id IS NOT NULL AND later.revision < old.folded_revision)`,
+// deleteSlots deletes the slots before first, with their mails and decisions. It keeps a slot whose mail a later
+// slot's plan did not know of, because that slot's claims read it.
+func (p *pruner) deleteSlots(ctx context.Context, first scout.Date) error {
+	old, err := ledger.QuerySlots(ctx, p.db, `WHERE date < ? AND changes = folded_changes AND NOT (`+liveSlot+`)
+		AND NOT EXISTS (SELECT 1 FROM slots later
+			WHERE later.date >= ? AND later.run_id IS NOT NULL AND later.revision < slots.folded_revision)`,
 		first.String(), first.String())
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		if err := p.drain(ctx, pruneRows, `DELETE FROM deliveries WHERE slot_id = ?`, id); err != nil {
+	for _, slot := range old {
+		if err := p.deleteSlot(ctx, slot); err != nil {
 			return err
 		}
-		if _, err := p.count(ctx, p.db, `DELETE FROM slots WHERE id = ?`, id); err != nil {
-			return err
-		}
-		p.Slots++
 	}
-	if err := p.drain(ctx, pruneBlobs, `DELETE FROM decisions WHERE trial = 0 AND date < ?`, first.String()); err != nil {
+	// Stopping a trial deletes its decisions, unless that was interrupted.
+	if err := ledger.New(p.db).DeleteStoppedTrials(ctx); err != nil {
 		return err
 	}
-	return p.drain(ctx, pruneRows, `DELETE FROM job_mails WHERE day < ?`, first.String())
+	return p.deleteAll(ctx, pruneRows, `DELETE FROM job_mails WHERE day < ?`, first.String())
+}
+
+// deleteSlot deletes the slot's own row last, so that the next prune finds whatever an interruption leaves.
+func (p *pruner) deleteSlot(ctx context.Context, slot *scout.Slot) error {
+	const decisions = `DELETE FROM decisions WHERE trial = 0 AND date = ? AND slot = ?`
+	if err := p.deleteAll(ctx, pruneBlobs, decisions, slot.Date.String(), slot.Name); err != nil {
+		return err
+	}
+	if err := p.deleteAll(ctx, pruneRows, `DELETE FROM deliveries WHERE slot_id = ?`, slot.ID); err != nil {
+		return err
+	}
+	deleted, err := p.deleteOnce(ctx, p.db, `DELETE FROM slots WHERE id = ?`, slot.ID)
+	p.Slots += deleted
+	return err
 }

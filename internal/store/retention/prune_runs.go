@@ -9,22 +9,24 @@ import (
 )
 
 // runTables hold a run's results. Each has the number of its rows that one statement deletes.
-var runTables = map[string]int{"run_parts": pruneBlobs, "partial_shortlists": pruneBlobs, "shortlists": pruneRows, "audiences": pruneRows}
+var runTables = map[string]int{
+	"run_parts": pruneBlobs, "partial_shortlists": pruneBlobs, "shortlists": pruneRows, "audiences": pruneRows,
+}
 
 // hasRows selects the runs that have rows in a table.
 func hasRows(table string) string {
 	return `EXISTS (SELECT 1 FROM ` + table + ` WHERE run_id = runs.id)`
 }
 
-// runData deletes the results of withdrawn runs.
-func (p *pruner) runData(ctx context.Context) error {
+// deleteRunData deletes the results of the runs that are marked as pruned.
+func (p *pruner) deleteRunData(ctx context.Context) error {
 	for table, limit := range runTables {
 		ids, err := sqldb.Column[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND `+hasRows(table))
 		if err != nil {
 			return err
 		}
 		for _, id := range ids {
-			if err := p.drain(ctx, limit, `DELETE FROM `+table+` WHERE run_id = ?`, id); err != nil {
+			if err := p.deleteAll(ctx, limit, `DELETE FROM `+table+` WHERE run_id = ?`, id); err != nil {
 				return err
 			}
 		}
@@ -33,18 +35,20 @@ func (p *pruner) runData(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A running match may yet turn to any text revision's sets.
-	const used = `EXISTS (SELECT 1 FROM runs r WHERE r.state = 'running' OR NOT r.pruned AND r.text_revision = ?)`
+	// A running match may still use any text revision's sets.
+	const unused = `DELETE FROM keyword_sets WHERE text_revision = ? AND NOT EXISTS (
+		SELECT 1 FROM runs r WHERE r.state = 'running' OR NOT r.pruned AND r.text_revision = ?)`
 	for _, revision := range revisions {
-		if err := p.drain(ctx, keywordPage, `DELETE FROM keyword_sets WHERE text_revision = ? AND NOT `+used, revision, revision); err != nil {
+		if err := p.deleteAll(ctx, keywordPage, unused, revision, revision); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// runSummaries deletes the counts and timings of the runs before first, but for those that a kept run is compared with.
-func (p *pruner) runSummaries(ctx context.Context, first scout.Date) error {
+// deleteRunSummaries deletes the counts and timings of the runs before first, except those that a kept run is
+// compared with.
+func (p *pruner) deleteRunSummaries(ctx context.Context, first scout.Date) error {
 	kept, err := runs.New(p.db).KeptRuns(ctx)
 	if err != nil {
 		return err
@@ -59,7 +63,7 @@ func (p *pruner) runSummaries(ctx context.Context, first scout.Date) error {
 			compared = append(compared, run.ID)
 		}
 	}
-	// One that was withdrawn only just now may still have results, which could not be found without it.
+	// A run that was marked only just now may still have results, which could not be found without it.
 	query := `SELECT id FROM runs WHERE pruned AND date < ? AND id NOT IN (?)`
 	for table := range runTables {
 		query += ` AND NOT ` + hasRows(table)
@@ -70,7 +74,7 @@ func (p *pruner) runSummaries(ctx context.Context, first scout.Date) error {
 	}
 	for _, id := range ids {
 		for _, rows := range []string{`run_steps WHERE run_id = ?`, `dead_jobs WHERE run_id = ?`, `runs WHERE id = ?`} {
-			if err := p.drain(ctx, pruneRows, `DELETE FROM `+rows, id); err != nil {
+			if err := p.deleteAll(ctx, pruneRows, `DELETE FROM `+rows, id); err != nil {
 				return err
 			}
 		}
