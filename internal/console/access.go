@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; frame-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; " +
+		"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// maxRequestBytes bounds a form, and a URL's query.
 	maxRequestBytes = 16 << 10
 
-	// Passwords are limited for everyone together, since a client's address says little behind a proxy. Links are not.
+	// Attempts at the password share one limit, since a client's address says little behind a proxy.
 	guessEvery = 2 * time.Second
 	guessBurst = 10
 )
@@ -29,13 +29,14 @@ func (c *Console) guard(next http.Handler) http.Handler {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		l := c.languages[preferredLanguage(r.Header.Get("Accept-Language"))]
 		// Any other name may be a stranger's that was made to resolve to this server.
 		if host := hostOf(r); host != "localhost" && net.ParseIP(host) == nil && !c.isOwnHost(r) {
-			http.Error(w, "The console does not answer to this name. Set SCOUTMAIL_CONSOLE_URL to the URL that operators use.", http.StatusMisdirectedRequest)
+			http.Error(w, l.t("error.wrong_host"), http.StatusMisdirectedRequest)
 			return
 		}
 		if len(r.URL.RawQuery) > maxRequestBytes {
-			http.Error(w, "The URL is too long.", http.StatusRequestURITooLong)
+			http.Error(w, l.t("error.long_url"), http.StatusRequestURITooLong)
 			return
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
@@ -51,8 +52,8 @@ func (c *Console) isOwnHost(r *http.Request) bool {
 
 func (c *Console) setCookie(v *visit, name, value string, life time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: c.URL.Scheme == "https" && c.isOwnHost(v.Request),
+		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.URL.Scheme == "https" && c.isOwnHost(v.Request),
 	})
 }
 
@@ -81,7 +82,8 @@ type loginView struct {
 }
 
 func (c *Console) loginPage(v *visit, status int, problem string) *page {
-	return &page{template: "login", Title: v.t("login.title"), status: status, Body: loginView{c.Keys.password != nil, problem}}
+	view := loginView{HasPassword: c.Keys.password != nil, Problem: problem}
+	return &page{template: "login", Title: v.t("login.title"), status: status, Body: view}
 }
 
 func (c *Console) signIn(v *visit, name string) *page {

@@ -18,11 +18,12 @@ func TestATokenServesOnePurposeUntilItExpires(t *testing.T) {
 	}
 	stranger, err := NewKeys(secret+"!", "")
 	must(t, err)
+	oldSession, newKeys := keys.session.issue("a", now.Add(time.Hour)), newConsole(t, "a new password").Keys
 	for what, name := range map[string]string{
 		"an expired link":            keys.link.bearer(token, now.Add(linkLife)),
 		"a link used as a session":   keys.session.bearer(token, now),
 		"another secret's link":      stranger.link.bearer(token, now),
-		"an old password's sessions": newConsole(t, "a new password").Keys.session.bearer(keys.session.issue("a", now.Add(time.Hour)), now),
+		"an old password's sessions": newKeys.session.bearer(oldSession, now),
 	} {
 		if name != "" {
 			t.Errorf("%s signs in", what)
@@ -68,8 +69,10 @@ func TestWhoGetsIn(t *testing.T) {
 		"a huge form":                 {ask(c, "POST", login, right+strings.Repeat("&a=b", maxRequestBytes)), 400},
 		"an expired link":             {ask(c, "GET", c.Keys.Link(c.URL, "ops", time.Now().Add(-linkLife)), ""), 401},
 	} {
-		if header := c.reply.Header(); c.reply.Code != c.status || header.Get("Set-Cookie") != "" || header.Get("Cache-Control") != "no-store" ||
-			!strings.Contains(header.Get("Content-Security-Policy"), "default-src 'none'") {
+		header := c.reply.Header()
+		guarded := header.Get("Cache-Control") == "no-store" &&
+			strings.Contains(header.Get("Content-Security-Policy"), "default-src 'none'")
+		if c.reply.Code != c.status || header.Get("Set-Cookie") != "" || !guarded {
 			t.Errorf("%s gets %d, with %v", what, c.reply.Code, header)
 		}
 	}
@@ -78,7 +81,8 @@ func TestWhoGetsIn(t *testing.T) {
 		t.Helper()
 		cookie, err := http.ParseSetCookie(reply.Header().Get("Set-Cookie"))
 		must(t, err)
-		if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteLaxMode || c.Keys.session.bearer(cookie.Value, time.Now()) != "ops" {
+		guarded := cookie.HttpOnly && cookie.Secure && cookie.SameSite == http.SameSiteLaxMode
+		if !guarded || c.Keys.session.bearer(cookie.Value, time.Now()) != "ops" {
 			t.Errorf("the cookie is %s", cookie)
 		}
 	}

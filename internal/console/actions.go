@@ -2,15 +2,14 @@ package console
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
-	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -20,8 +19,8 @@ type order struct {
 	Action, Target string
 	Slot           *slotCard
 	Warnings       []string
-	// Grave marks what cannot be undone.
-	Grave bool
+	// Irreversible marks what cannot be undone.
+	Irreversible bool
 	// Back is the page of the target.
 	Back string
 
@@ -30,10 +29,18 @@ type order struct {
 
 // actions read an order from a request's query. The confirming page posts to its own URL, so both see the same.
 var actions = map[string]func(*Console, *visit) (*order, error){
-	"pause": (*Console).slotOrder, "resume": (*Console).slotOrder, "release": (*Console).slotOrder, "cancel": (*Console).slotOrder,
-	"redrive": (*Console).redrive, "cancel-match": (*Console).cancelMatch, "redrive-dead": (*Console).redriveDead,
-	"stop-employer": (*Console).stopEmployer, "resume-employer": (*Console).stopEmployer,
-	"optout": (*Console).optOut, "block": (*Console).block, "unsuppress": (*Console).unsuppress,
+	"pause":           (*Console).slotOrder,
+	"resume":          (*Console).slotOrder,
+	"release":         (*Console).slotOrder,
+	"cancel":          (*Console).slotOrder,
+	"redrive":         (*Console).redrive,
+	"cancel-match":    (*Console).cancelMatch,
+	"redrive-dead":    (*Console).redriveDead,
+	"stop-employer":   (*Console).stopEmployer,
+	"resume-employer": (*Console).stopEmployer,
+	"optout":          (*Console).optOut,
+	"block":           (*Console).block,
+	"unsuppress":      (*Console).unsuppress,
 }
 
 func (c *Console) readOrder(v *visit) (*order, error) {
@@ -49,9 +56,9 @@ func (c *Console) confirm(v *visit) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Never live, which would wipe the note.
+	// The page must not renew itself, which would wipe the note that is being typed.
 	o.Action, v.counting = v.PathValue("action"), false
-	return &page{template: "confirm", Title: v.t("action." + o.Action + ".ask"), Body: o}, nil
+	return &page{template: "confirm", Title: v.t("action." + o.Action + "_ask"), Body: o}, nil
 }
 
 func (c *Console) act(v *visit) (*page, error) {
@@ -62,7 +69,8 @@ func (c *Console) act(v *visit) (*page, error) {
 	// An order that has begun ends, even if the browser leaves.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), requestLimit)
 	defer cancel()
-	if err := o.carryOut(ctx, audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}); err != nil {
+	by := audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}
+	if err := o.carryOut(ctx, by); err != nil {
 		return nil, err
 	}
 	back, err := url.Parse(o.Back)
@@ -82,8 +90,11 @@ func (c *Console) slotOrder(v *visit) (*order, error) {
 	}
 	what := scout.SlotOrder(v.PathValue("action"))
 	return &order{
-		Target: v.t("slot.title", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey), Grave: what == scout.Cancel,
-		carryOut: func(ctx context.Context, by audit.Staff) error { return c.Workflows.Order(ctx, by, what, slot.SlotKey) },
+		Target: v.t("slot.title", "Slot", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey),
+		Irreversible: what == scout.Cancel,
+		carryOut: func(ctx context.Context, by audit.Staff) error {
+			return c.Workflows.Order(ctx, by, what, slot.SlotKey)
+		},
 	}, nil
 }
 
@@ -94,32 +105,31 @@ func (c *Console) redrive(v *visit) (*order, error) {
 	}
 	state, candidate := scout.DeliveryState(v.Form.Get("state")), v.Form.Get("candidate")
 	if !slices.Contains(redrivable, state) {
-		return nil, badRequest{fmt.Errorf("the state is %q, and must be among %v", state, redrivable)}
+		return nil, badMailState(string(state))
 	}
-	o.Target = v.t("action.redrive.all", o.Slot.SlotKey, v.name("state", state))
+	slot, stateName := o.Slot.SlotKey, v.name("state", state)
+	o.Target = v.t("action.redrive_all", "Slot", slot, "State", stateName)
 	if candidate != "" {
-		o.Target = v.t("action.redrive.one", o.Slot.SlotKey, v.name("state", state), candidate)
+		o.Target = v.t("action.redrive_one", "Slot", slot, "State", stateName, "Candidate", candidate)
 	}
-	if o.Grave = state == scout.Unknown; o.Grave {
-		o.Warnings = []string{v.t("action.redrive.unknown")}
+	if o.Irreversible = state == scout.Unknown; o.Irreversible {
+		o.Warnings = []string{v.t("action.redrive_unknown")}
 	}
 	if state == scout.Cancelled && candidate == "" {
-		o.Grave, o.Warnings = true, []string{v.t("action.redrive.cancelled")}
+		o.Irreversible, o.Warnings = true, []string{v.t("action.redrive_cancelled")}
 	}
 	if o.Slot.Hold.Given() {
-		o.Warnings = append(o.Warnings, v.t("action.redrive.held", v.reason(o.Slot.Hold)))
+		o.Warnings = append(o.Warnings, v.t("action.redrive_held", "Cause", o.Slot.Hold))
 	}
 	o.carryOut = func(ctx context.Context, by audit.Staff) error {
 		mails, err := c.Workflows.Redrive(ctx, by, o.Slot.SlotKey, []scout.DeliveryState{state}, candidate)
 		if err == nil && mails == 0 {
-			return fmt.Errorf("%w: no such mail is %s", ledger.ErrSlotState, state)
+			return conflict(reason.NothingToRedrive)
 		}
 		return err
 	}
 	return o, nil
 }
-
-var errNoMatch = errors.New("that match is no longer running")
 
 func (c *Console) cancelMatch(v *visit) (*order, error) {
 	runs, err := c.Store.Runs.RecentRuns(v.Context(), 1)
@@ -128,14 +138,14 @@ func (c *Console) cancelMatch(v *visit) (*order, error) {
 	}
 	// A page left open must not cancel a later run.
 	if len(runs) == 0 || runs[0].State != scout.RunRunning || fmt.Sprint(runs[0].ID) != v.Form.Get("run") {
-		return nil, errNoMatch
+		return nil, conflict(reason.MatchEnded)
 	}
 	return &order{
-		Target: v.t("run.title", fmt.Sprint(runs[0].ID)), Back: fmt.Sprint("/runs/", runs[0].ID), Grave: true,
+		Target: v.runTitle(runs[0]), Back: fmt.Sprint("/runs/", runs[0].ID), Irreversible: true,
 		carryOut: func(ctx context.Context, by audit.Staff) error {
 			found, err := c.Workflows.CancelMatch(ctx, by)
 			if err == nil && !found {
-				return errNoMatch
+				return conflict(reason.MatchEnded)
 			}
 			return err
 		},
@@ -143,18 +153,31 @@ func (c *Console) cancelMatch(v *visit) (*order, error) {
 }
 
 func (c *Console) redriveDead(v *visit) (*order, error) {
+	latest, err := c.Store.Runs.RecentRuns(v.Context(), 1)
+	if err != nil {
+		return nil, err
+	}
 	run, err := c.Store.Runs.LastVerdict(v.Context())
 	if err != nil {
 		return nil, err
 	}
-	return &order{Target: v.t("notice.dead", run.DeadJobs), Back: "/", carryOut: c.Workflows.RedriveDead}, nil
+	return &order{
+		Target: v.t("notice.dead", "Count", run.DeadJobs), Back: "/",
+		carryOut: func(ctx context.Context, by audit.Staff) error {
+			err := c.Workflows.RedriveDead(ctx, by)
+			if err != nil && latest[0].State == scout.RunRunning {
+				return conflict(reason.MatchRunning)
+			}
+			return err
+		},
+	}, nil
 }
 
 // stopEmployer also resumes one.
 func (c *Console) stopEmployer(v *visit) (*order, error) {
 	company, stop := strings.TrimSpace(v.Form.Get("company")), v.PathValue("action") == "stop-employer"
 	if err := scout.CheckCompanyID(company); err != nil {
-		return nil, badRequest{err}
+		return nil, badRequest(reason.BadCompanyID)
 	}
 	return &order{
 		Target: company, Back: "/problems",
@@ -165,13 +188,20 @@ func (c *Console) stopEmployer(v *visit) (*order, error) {
 }
 
 // supportOrder returns an order about the candidate that the query names.
-func (c *Console) supportOrder(v *visit, grave bool, act func(context.Context, audit.Staff, scout.Subject) error) (*order, error) {
-	who, err := c.Store.Records.SubjectOf(v.Context(), v.Form.Get("candidate"))
+func (c *Console) supportOrder(
+	v *visit, irreversible bool, act func(context.Context, audit.Staff, scout.Subject) error,
+) (*order, error) {
+	id := v.Form.Get("candidate")
+	if _, _, err := c.findCandidate(v.Context(), id); err != nil {
+		return nil, err
+	}
+	who, err := c.Store.Records.SubjectOf(v.Context(), id)
 	if err != nil {
 		return nil, err
 	}
 	return &order{
-		Target: v.t("action.whom", who.CandidateID, who.Address), Back: candidatePath(who.CandidateID), Grave: grave,
+		Target: v.t("action.whom", "Candidate", who.CandidateID, "Address", who.Address),
+		Back:   candidatePath(who.CandidateID), Irreversible: irreversible,
 		carryOut: func(ctx context.Context, by audit.Staff) error { return act(ctx, by, who) },
 	}, nil
 }
@@ -187,7 +217,7 @@ func (c *Console) unsuppress(v *visit) (*order, error) {
 func (c *Console) block(v *visit) (*order, error) {
 	company := strings.TrimSpace(v.Form.Get("company"))
 	if err := scout.CheckCompanyID(company); err != nil {
-		return nil, badRequest{err}
+		return nil, badRequest(reason.BadCompanyID)
 	}
 	o, err := c.supportOrder(v, true, func(ctx context.Context, by audit.Staff, who scout.Subject) error {
 		return c.Store.Consent.SupportBlock(ctx, by, who, company)
@@ -195,10 +225,10 @@ func (c *Console) block(v *visit) (*order, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Target = v.t("action.block.target", company, o.Target)
+	o.Target = v.t("action.block_target", "Company", company, "Candidate", o.Target)
 	known, err := c.Store.Companies.KnowsCompany(v.Context(), company)
 	if !known {
-		o.Warnings = []string{v.t("action.block.unknown")}
+		o.Warnings = []string{v.t("action.block_unknown")}
 	}
 	return o, err
 }

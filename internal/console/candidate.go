@@ -2,28 +2,30 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"slices"
 
 	"scoutmail/internal/digest"
+	"scoutmail/internal/display"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/policy"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
-	"scoutmail/internal/store/records"
-	"scoutmail/internal/words"
 )
 
 func candidatePath(id string) string { return "/candidate?id=" + url.QueryEscape(id) }
 
-// person is a candidate, with their shortlist and their mail.
+// person is what both a candidate's page and its preview start from.
 type person struct {
 	*scout.CandidateVersion
+	Removed bool
+	Address string
 	// Run is the published one, or nil.
-	Run       *scout.Run
-	Shortlist []explain.Entry
-	// Mails are newest first.
-	Mails []ledger.SlotMail
+	Run *scout.Run
+	// mails are newest first.
+	mails []ledger.ListedMail
 }
 
 func (c *Console) person(v *visit) (p *person, err error) {
@@ -31,58 +33,69 @@ func (c *Console) person(v *visit) (p *person, err error) {
 	if p.Run, err = present(c.Store.Runs.CurrentRun(ctx)); err != nil {
 		return nil, err
 	}
-	if p.CandidateVersion, _, err = latest(ctx, c.Store, p.Run, v.Form.Get("id"), c.Store.Records.Candidate); err != nil {
+	if p.CandidateVersion, p.Removed, err = c.findCandidate(ctx, v.Form.Get("id")); err != nil {
 		return nil, err
 	}
-	if p.Mails, err = c.Store.Ledger.MailsTo(ctx, p.Num, scout.Address(p.Email)); err == nil && p.Run != nil {
-		p.Shortlist, err = c.Explainer.Shortlist(ctx, p.Run, p.Num)
-	}
+	p.Address = scout.Address(p.Email)
+	p.mails, err = c.Store.Ledger.MailsFor(ctx, p.Num, p.Address)
 	return p, err
 }
 
 type candidateView struct {
 	*person
-	Box *scout.Mailbox
-	// Barred is why they get no mail now, or empty.
-	Barred string
+	Fields []display.Field
+	Box    *scout.Mailbox
+	// Barred is why they get no mail now, if that is so.
+	Barred reason.Reason
 	// Suppressed reports a bounce or a complaint, which support can lift.
 	Suppressed bool
-	Jobs       map[scout.JobNum]records.Label
-	// Previewed is the mail in the frame, as things stood then. If it is nil, the frame has the top of the shortlist.
-	Previewed *explain.Mail
+	Mails      []mailRow
+	Shortlist  []explain.Entry
+	Preview    *preview
 }
 
-// Reasons are those that a mail would give for a job.
-func (c candidateView) Reasons(job *scout.JobVersion) []string {
-	return digest.Reasons(&c.Candidate, &job.Job)
+// Fits returns the reasons that a mail would give for a job.
+func (c candidateView) Fits(job *scout.JobVersion) []reason.Reason {
+	return digest.Fits(&c.Candidate, &job.Job)
 }
 
 func (c *Console) candidate(v *visit) (*page, error) {
+	ctx := v.Context()
 	p, err := c.person(v)
 	if err != nil {
 		return nil, err
 	}
-	view := candidateView{person: p}
-	if id := c.previewed(v, p); id != "" {
-		dossier, err := explain.Lookup(v.Context(), c.Store, id, c.SenderDomain)
-		if err != nil {
-			return nil, err
-		}
-		if len(dossier.Mails) > 0 {
-			view.Previewed = &dossier.Mails[0]
-		}
-	}
-	if view.Box, err = c.Store.Consent.Mailbox(v.Context(), scout.Address(p.Email)); err != nil {
+	view := candidateView{person: p, Fields: display.Candidate(&p.Candidate, v.lang, c.zone)}
+	if view.Box, err = c.Store.Consent.Mailbox(ctx, p.Address); err != nil {
 		return nil, err
 	}
-	view.Barred = policy.Consent(view.Box, p.Num).In(words.Language(v.locale))
-	view.Suppressed = slices.ContainsFunc(view.Box.OptOuts, func(o scout.OptOut) bool { return o.Reason != scout.Unsubscribe })
-	var nums []scout.JobNum
-	for _, mail := range p.Mails {
-		for _, job := range mail.Jobs {
-			nums = append(nums, job.Job)
+	view.Suppressed = slices.ContainsFunc(view.Box.OptOuts, func(o scout.OptOut) bool {
+		return o.Reason != scout.Unsubscribe
+	})
+	if view.Barred, err = c.barred(ctx, p, view.Box); err != nil {
+		return nil, err
+	}
+	if view.Mails, err = c.mailRows(ctx, p.mails, func(scout.JobNum) bool { return true }); err != nil {
+		return nil, err
+	}
+	if p.Run != nil {
+		if view.Shortlist, err = c.Explainer.Shortlist(ctx, p.Run, p.Num); err != nil {
+			return nil, err
 		}
 	}
-	view.Jobs, err = c.Store.Records.JobLabels(v.Context(), nums)
+	view.Preview, err = c.previewOf(ctx, p, v.Form.Get("mail"))
 	return &page{template: "candidate", Title: cmp.Or(p.Name, p.ID), Body: view}, err
+}
+
+// barred asks package policy why a person gets no mail in any slot.
+func (c *Console) barred(ctx context.Context, p *person, box *scout.Mailbox) (reason.Reason, error) {
+	if refusal := policy.Consent(box, p.Num); refusal.Given() {
+		return refusal, nil
+	}
+	rollout, err := c.Store.Rollout.Rollout(ctx)
+	if err != nil {
+		return reason.Reason{}, err
+	}
+	listed, err := c.Store.Rollout.Listed(ctx, rollout, []string{p.Address})
+	return policy.Outside(rollout, p.Address, listed[p.Address]), err
 }

@@ -18,16 +18,20 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/words"
 )
 
-//go:embed static templates words
+//go:embed static templates
 var files embed.FS
 
 // Workflows is what the console needs of Temporal. It need not answer for a page to show.
 type Workflows interface {
 	Order(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error
-	Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string) (int, error)
+	Redrive(
+		ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
+	) (int, error)
 	CancelMatch(ctx context.Context, by audit.Staff) (found bool, err error)
 	// RedriveDead starts a match in which the dead jobs get another try.
 	RedriveDead(ctx context.Context, by audit.Staff) error
@@ -71,19 +75,21 @@ type Options struct {
 type Console struct {
 	Options
 	zone      *time.Location
-	languages map[scout.Locale]*language
+	languages map[words.Language]*language
 	guesses   *rate.Limiter
 
-	pulses     memo[struct{}, Pulse]
-	tallies    memo[slotVersion, scout.Tally]
-	details    memo[slotVersion, slotDetail]
-	shortlists memo[scout.RunID, shortlistCounts]
-	exposures  memo[scout.Date, []int]
+	pulses     cache[struct{}, Pulse]
+	tallies    cache[slotVersion, scout.Tally]
+	details    cache[slotVersion, slotDetail]
+	shortlists cache[scout.RunID, shortlistCounts]
+	exposures  cache[scout.Date, []int]
+	jobMails   cache[scout.JobNum, []ledger.ListedMail]
 }
 
 // New returns a console. Warm keeps it quick.
 func New(options Options) (*Console, error) {
-	c := &Console{Options: options, zone: options.Outlook.Calendar.Zone, guesses: rate.NewLimiter(rate.Every(guessEvery), guessBurst)}
+	c := &Console{Options: options, zone: options.Outlook.Calendar.Zone}
+	c.guesses = rate.NewLimiter(rate.Every(guessEvery), guessBurst)
 	var err error
 	c.languages, err = loadLanguages(c.zone)
 	return c, err

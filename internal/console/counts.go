@@ -46,7 +46,9 @@ func (c *Console) tally(ctx context.Context, slot *scout.Slot) (*scout.Tally, er
 	if slot.Ended() {
 		maxAge = settledAge(slot.EndedAt)
 	}
-	return c.tallies.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (scout.Tally, error) { return c.Store.Ledger.Tally(ctx, slot) })
+	return c.tallies.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (scout.Tally, error) {
+		return c.Store.Ledger.Tally(ctx, slot)
+	})
 }
 
 // slotDetail is what takes reading a slot's rows, not just an index.
@@ -93,9 +95,17 @@ func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortli
 
 // mailExposure counts jobs by how many of a day's mails they were in.
 func (c *Console) mailExposure(ctx context.Context, day scout.Date) (*[]int, error) {
-	return c.exposures.get(ctx, day, settledAge((day + 1).Start(c.zone)), func(ctx context.Context) ([]int, error) {
+	maxAge := settledAge((day + 1).Start(c.zone))
+	return c.exposures.get(ctx, day, maxAge, func(ctx context.Context) ([]int, error) {
 		mails, err := c.Store.Ledger.DayExposure(ctx, day)
 		return exposureBins(maps.Values(mails)), err
+	})
+}
+
+// mailsWithJob returns the latest mails that carried a job.
+func (c *Console) mailsWithJob(ctx context.Context, job scout.JobNum) (*[]ledger.ListedMail, error) {
+	return c.jobMails.get(ctx, job, liveTallyAge, func(ctx context.Context) ([]ledger.ListedMail, error) {
+		return c.Store.Ledger.MailsWithJob(ctx, job, shownOfJob)
 	})
 }
 

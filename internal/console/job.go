@@ -2,46 +2,37 @@ package console
 
 import (
 	"context"
-	"errors"
 
+	"scoutmail/internal/display"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
 	"scoutmail/internal/store/records"
-	"scoutmail/internal/store/sqldb"
 )
+
+// shownOfJob is how many of its best candidates, and how many of its mails, a job's page lists.
+const shownOfJob = 25
 
 type jobView struct {
 	*scout.JobVersion
-	Open bool
+	Open, Removed bool
+	Fields        []display.Field
 	// MailedToday is what the job has used of its quota.
 	MailedToday int
 	// Employer has the limits of the company itself. Stopped reports a stop on it or on a company above it.
 	Employer scout.EmployerLimit
 	Stopped  bool
-	// Funnel is nil if the published run did not know the job.
-	Funnel *explain.Job
-	Best   []scoredLabel
+	// Run is the published one. Funnel is nil if there is none, or if it did not know the job.
+	Run      *scout.Run
+	Funnel   *explain.Job
+	Best     []scoredLabel
+	Mails    []mailRow
+	Counting bool
 }
 
 type scoredLabel struct {
 	records.Label
 	Score scout.Score
-}
-
-// latest returns a record as it is now or, if it is retired, as the published run saw it. run may be nil.
-func latest[R any](ctx context.Context, db *store.Store, run *scout.Run, id string,
-	read func(context.Context, int64, string) (*R, error)) (record *R, retired bool, err error) {
-	revision, err := db.Revision(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	if record, err = read(ctx, revision, id); errors.Is(err, sqldb.ErrNotFound) && run != nil {
-		record, err = read(ctx, run.Revision, id)
-		retired = true
-	}
-	return record, retired, err
 }
 
 func (c *Console) job(v *visit) (*page, error) {
@@ -50,15 +41,19 @@ func (c *Console) job(v *visit) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	job, retired, err := latest(ctx, c.Store, run, v.Form.Get("id"), c.Store.Records.Job)
+	job, removed, err := c.findJob(ctx, v.Form.Get("id"))
 	if err != nil {
 		return nil, err
 	}
-	view := &jobView{JobVersion: job, Open: !retired && job.OpenAt(v.now)}
+	view := &jobView{JobVersion: job, Open: !removed && job.OpenAt(v.now), Removed: removed, Run: run}
+	view.Fields = display.Job(&job.Job, v.lang, c.zone)
 	if view.MailedToday, err = c.Store.Ledger.MailsOfJob(ctx, scout.DateOf(v.now, c.zone), job.Num); err != nil {
 		return nil, err
 	}
 	if view.Employer, view.Stopped, err = c.employerLimit(ctx, job.CompanyID); err != nil {
+		return nil, err
+	}
+	if err := c.addJobMails(v, view); err != nil {
 		return nil, err
 	}
 	if run != nil {
@@ -69,7 +64,24 @@ func (c *Console) job(v *visit) (*page, error) {
 	return &page{template: "job", Title: job.Title, Body: view}, err
 }
 
-func (c *Console) employerLimit(ctx context.Context, company string) (own scout.EmployerLimit, stopped bool, err error) {
+func (c *Console) addJobMails(v *visit, view *jobView) error {
+	wait := v.countCtx
+	if view.Removed {
+		// The page has little else to show.
+		wait = v.Context()
+	}
+	mails, err := c.mailsWithJob(wait, view.Num)
+	if mails == nil {
+		v.counting, view.Counting = true, true
+		return err
+	}
+	view.Mails, err = c.mailRows(v.Context(), *mails, func(job scout.JobNum) bool { return job == view.Num })
+	return err
+}
+
+func (c *Console) employerLimit(
+	ctx context.Context, company string,
+) (own scout.EmployerLimit, stopped bool, err error) {
 	rollout, err := c.Store.Rollout.Rollout(ctx)
 	if err != nil || len(rollout.Employers) == 0 {
 		return own, false, err
@@ -83,17 +95,16 @@ func (c *Console) employerLimit(ctx context.Context, company string) (own scout.
 }
 
 func (c *Console) bestFor(ctx context.Context, run *scout.Run, job scout.JobNum) ([]scoredLabel, error) {
-	const shown = 25
 	audience, err := present(pointerTo(c.Store.Runs.Audience(ctx, run.ID, job)))
 	if err != nil || audience == nil {
 		return nil, err
 	}
-	best := audience.Best[:min(len(audience.Best), shown)]
+	best := audience.Best[:min(len(audience.Best), shownOfJob)]
 	nums := make([]scout.CandidateNum, len(best))
 	for i, member := range best {
 		nums[i] = member.Candidate
 	}
-	labels, err := c.Store.Records.CandidateLabels(ctx, nums)
+	labels, err := c.labelsOf(ctx, nums)
 	var scored []scoredLabel
 	for _, member := range best {
 		if label, known := labels[member.Candidate]; known {

@@ -35,10 +35,12 @@ type Keys struct {
 // NewKeys derives the keys. Changing the secret or the password ends every session.
 func NewKeys(secret, password string) (*Keys, error) {
 	if len(secret) < minSecretBytes {
-		return nil, fmt.Errorf("signing in needs SCOUTMAIL_SECRET, of at least %d characters, as `serve` has it", minSecretBytes)
+		const advice = "signing in needs SCOUTMAIL_SECRET, of at least %d characters, as `serve` has it"
+		return nil, fmt.Errorf(advice, minSecretBytes)
 	}
-	link, linkErr := hkdf.Key(sha256.New, []byte(secret), nil, "scoutmail console link", sha256.Size)
-	session, sessionErr := hkdf.Key(sha256.New, []byte(secret), []byte(password), "scoutmail console session", sha256.Size)
+	master := []byte(secret)
+	link, linkErr := hkdf.Key(sha256.New, master, nil, "scoutmail console link", sha256.Size)
+	session, sessionErr := hkdf.Key(sha256.New, master, []byte(password), "scoutmail console session", sha256.Size)
 	keys := &Keys{link: link, session: session}
 	if password != "" {
 		keys.password = keys.session.sign([]byte(password))

@@ -5,86 +5,74 @@ import (
 	"html/template"
 	"io/fs"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
 	tags "golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"scoutmail/internal/display"
+	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/words"
 )
 
-var (
-	locales       = []scout.Locale{scout.English, scout.Japanese}
-	localeMatcher = tags.NewMatcher([]tags.Tag{tags.English, tags.Japanese})
-)
+// languageMatcher has the languages in the order of words.Languages.
+var languageMatcher = tags.NewMatcher([]tags.Tag{tags.English, tags.Japanese})
 
-func preferredLocale(acceptLanguage string) scout.Locale {
-	_, i := tags.MatchStrings(localeMatcher, acceptLanguage)
-	return locales[i]
+func preferredLanguage(acceptLanguage string) words.Language {
+	_, i := tags.MatchStrings(languageMatcher, acceptLanguage)
+	return words.Languages[i]
 }
 
-// language is the console's words and templates in one locale.
+// language is the console's templates in one language, and the functions by which they put values into words.
 type language struct {
-	locale scout.Locale
-	zone   *time.Location
-	// words holds formats, by section and key.
-	words   map[string]map[string]string
-	phrases []phrase
-	pages   map[string]*template.Template
+	lang  words.Language
+	zone  *time.Location
+	pages map[string]*template.Template
 }
 
-// phrase translates one of the English sentences that the rest of the product stores as a reason.
-type phrase struct {
-	english *regexp.Regexp
-	local   string
-}
-
-func loadLanguages(zone *time.Location) (map[scout.Locale]*language, error) {
-	languages := map[scout.Locale]*language{}
-	for _, locale := range locales {
-		l := &language{locale: locale, zone: zone, pages: map[string]*template.Template{}}
-		if err := readTOML("words/"+string(locale)+".toml", &l.words); err != nil {
+func loadLanguages(zone *time.Location) (map[words.Language]*language, error) {
+	languages := map[words.Language]*language{}
+	for _, lang := range words.Languages {
+		languages[lang] = &language{lang: lang, zone: zone, pages: map[string]*template.Template{}}
+		if err := languages[lang].loadPages(); err != nil {
 			return nil, err
 		}
-		if err := l.loadPages(); err != nil {
-			return nil, err
-		}
-		languages[locale] = l
 	}
-	return languages, languages[scout.Japanese].loadPhrases("words/ja_reasons.toml")
+	return languages, nil
 }
 
-func readTOML[T any](file string, into *T) error {
-	data, err := files.ReadFile(file)
-	if err != nil {
-		return err
+func (l *language) templateFuncs() template.FuncMap {
+	return template.FuncMap{
+		"t":          l.t,
+		"name":       l.name,
+		"reason":     l.reason,
+		"rule":       l.rule,
+		"runTitle":   l.runTitle,
+		"clock":      l.clock,
+		"moment":     l.moment,
+		"took":       l.took,
+		"partsBar":   l.partsBar,
+		"tallyBar":   l.tallyBar,
+		"n":          number[int],
+		"n64":        number[int64],
+		"slotPath":   slotPath,
+		"tone":       toneOf,
+		"percent":    percent,
+		"share":      share[int],
+		"scoreShare": share[scout.Score],
+		"join":       func(items []string) string { return strings.Join(items, l.t("language.comma")) },
+		"points":     func(s scout.Score) string { return fmt.Sprintf("%.1f", s.Float()) },
+		"inc":        func(i int) int { return i + 1 },
 	}
-	return toml.Unmarshal(data, into)
-}
-
-func (l *language) loadPhrases(file string) error {
-	var list struct{ Phrases [][2]string }
-	err := readTOML(file, &list)
-	for _, pair := range list.Phrases {
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(pair[0]), `\{\}`, `(.+?)`)
-		l.phrases = append(l.phrases, phrase{regexp.MustCompile(`(?s)^` + pattern + `$`), pair[1]})
-	}
-	return err
 }
 
 func (l *language) loadPages() error {
-	base, err := template.New("frame.html").Funcs(template.FuncMap{
-		"t": l.t, "name": l.name, "reason": l.reason, "n": number[int], "n64": number[int64], "clock": l.clock, "moment": l.moment,
-		"took": l.took, "join": func(items []string) string { return strings.Join(items, l.t("language.comma")) },
-		"slotPath": slotPath, "tone": toneOf, "percent": percent, "points": func(s scout.Score) string { return fmt.Sprintf("%.1f", s.Float()) },
-		"partsBar": l.partsBar, "tallyBar": l.tallyBar, "share": share[int], "scoreShare": share[scout.Score], "inc": func(i int) int { return i + 1 },
-	}).ParseFS(files, "templates/frame.html", "templates/parts.html")
-	if err != nil {
+	base := template.New("frame.html").Funcs(l.templateFuncs())
+	if _, err := base.ParseFS(files, "templates/frame.html", "templates/parts.html"); err != nil {
 		return err
 	}
 	names, err := fs.Glob(files, "templates/pages/*.html")
@@ -103,33 +91,52 @@ func (l *language) loadPages() error {
 	return nil
 }
 
-// t fills in the format of a key such as "nav.today". Integers get commas.
-func (l *language) t(key string, args ...any) string {
-	section, rest, _ := strings.Cut(key, ".")
-	format, known := l.words[section][strings.ReplaceAll(rest, ".", "_")]
-	if !known {
-		return rest
-	}
-	return message.NewPrinter(tags.English).Sprintf(format, args...)
-}
+// messagePrefix starts the id of each of the console's messages in package words.
+const messagePrefix = "console."
 
-// name returns the word for a state, a rule or the like. One that has none shows as it is.
-func (l *language) name(section string, value any) string {
-	return l.t(fmt.Sprint(section, ".", value))
-}
-
-// reason says a reason, or translates a sentence. Any other text, such as a relay's reply, stays as it is.
-func (l *language) reason(why any) string {
-	if typed, ok := why.(reason.Reason); ok {
-		return typed.In(words.Language(l.locale))
-	}
-	text := fmt.Sprint(why)
-	for _, p := range l.phrases {
-		if p.english.MatchString(text) {
-			return p.english.ReplaceAllString(text, p.local)
+// t fills in a message such as "nav.today". Names alternate with their values, as in package slog. An int gets
+// commas, and a reason is put into this language.
+func (l *language) t(key string, namesAndValues ...any) string {
+	values := map[string]string{}
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		name := fmt.Sprint(pair[0])
+		switch value := pair[1].(type) {
+		case int:
+			values[name] = number(value)
+		case reason.Reason:
+			values[name] = l.reason(value)
+		default:
+			values[name] = fmt.Sprint(value)
 		}
 	}
+	text, _ := words.Say(l.lang, messagePrefix+key, values)
 	return text
+}
+
+// name returns the word for a state, a stage or the like. One that has none shows as it is.
+func (l *language) name(section string, value any) string {
+	if text, known := words.Say(l.lang, fmt.Sprint(messagePrefix, section, ".", value), struct{}{}); known {
+		return text
+	}
+	return fmt.Sprint(value)
+}
+
+func (l *language) reason(why reason.Reason) string { return why.In(l.lang) }
+
+// rule returns a rule's own title if it has one, and otherwise that of the job's field which sets it.
+func (l *language) rule(rule match.Rule) string {
+	if text, known := words.Say(l.lang, messagePrefix+"rule."+string(rule), struct{}{}); known {
+		return text
+	}
+	return display.ConditionTitle(string(rule), l.lang)
+}
+
+// runTitle names a run, and says so if it belongs to a shadow trial.
+func (l *language) runTitle(run *scout.Run) string {
+	if run.Shadow != 0 {
+		return l.t("run.trial_title", "Run", run.ID)
+	}
+	return l.t("run.title", "Run", run.ID)
 }
 
 func number[N int | int64](n N) string { return message.NewPrinter(tags.English).Sprint(n) }
@@ -147,9 +154,9 @@ func (l *language) clock(t time.Time) string {
 func (l *language) took(d time.Duration) string {
 	switch seconds := int(d.Seconds()); {
 	case d >= time.Hour:
-		return l.t("time.hours", seconds/3600, seconds/60%60)
+		return l.t("time.hours", "Hours", seconds/3600, "Minutes", seconds/60%60)
 	case d >= time.Minute:
-		return l.t("time.minutes", seconds/60, seconds%60)
+		return l.t("time.minutes", "Minutes", seconds/60, "Seconds", seconds%60)
 	}
-	return l.t("time.seconds", d.Seconds())
+	return l.t("time.seconds", "Seconds", fmt.Sprintf("%.2f", d.Seconds()))
 }

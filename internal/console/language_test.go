@@ -1,77 +1,101 @@
 package console
 
 import (
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/words"
 )
 
-func TestBothLanguagesHaveEveryWord(t *testing.T) {
-	languages, verb := newConsole(t, "").languages, regexp.MustCompile(`%[^a-z%]*[a-z%]`)
-	verbs := func(l *language) map[string]string {
-		all := map[string]string{}
-		for section, words := range l.words {
-			for key, format := range words {
-				all[section+"_"+key] = strings.Join(verb.FindAllString(format, -1), "")
-			}
-		}
-		return all
-	}
-	english, japanese := verbs(languages[scout.English]), verbs(languages[scout.Japanese])
-	for _, key := range slices.Concat(slices.Collect(maps.Keys(english)), slices.Collect(maps.Keys(japanese))) {
-		en, inEnglish := english[key]
-		if ja, inJapanese := japanese[key]; !inEnglish || !inJapanese || en != ja {
-			t.Errorf("%s is missing from a language, or takes %q in one and %q in the other", key, en, ja)
+// messagesOf returns the text of each of the console's messages, by its key.
+func messagesOf(t *testing.T, lang words.Language) map[string]string {
+	all, err := words.Messages(lang)
+	require.NoError(t, err)
+	texts := map[string]string{}
+	for _, message := range all {
+		if key, ours := strings.CutPrefix(message.ID, messagePrefix); ours {
+			texts[key] = message.Other
 		}
 	}
+	return texts
+}
 
-	var used []string
-	for name := range actions {
-		used = append(used, "action."+name, "action."+name+".ask", "action."+name+".effect", "action."+name+".done")
-	}
-	sections := strings.Join(slices.Collect(maps.Keys(languages[scout.English].words)), "|")
-	literal, folder := regexp.MustCompile(`"((?:`+sections+`)\.[a-z_.-]*[a-z])"`), os.DirFS(".")
+// sourceLines returns the lines of the console's code and templates, without its tests.
+func sourceLines(t *testing.T) (lines []string) {
 	for _, pattern := range []string{"*.go", "templates/*.html", "templates/pages/*.html"} {
-		names, err := fs.Glob(folder, pattern)
-		must(t, err)
+		names, err := filepath.Glob(pattern)
+		require.NoError(t, err)
 		for _, name := range names {
-			source, err := fs.ReadFile(folder, name)
-			must(t, err)
-			for _, found := range literal.FindAllSubmatch(source, -1) {
-				used = append(used, string(found[1]))
+			source, err := os.ReadFile(name)
+			require.NoError(t, err)
+			if !strings.HasSuffix(name, "_test.go") {
+				lines = append(lines, strings.Split(string(source), "\n")...)
 			}
 		}
 	}
-	for _, key := range used {
-		if _, known := english[strings.ReplaceAll(key, ".", "_")]; !known {
-			t.Errorf("%s is used, and has no words", key)
+	return lines
+}
+
+func TestEveryKeyInUseHasAMessageAndIsGivenItsValues(t *testing.T) {
+	placeholder := regexp.MustCompile(`\{\{\.(\w+)`)
+	for _, lang := range words.Languages {
+		messages := messagesOf(t, lang)
+		sections := map[string]bool{}
+		for key := range messages {
+			section, _, _ := strings.Cut(key, ".")
+			sections[section] = true
 		}
-	}
-	if len(used) < 200 {
-		t.Errorf("only %d uses of words were found", len(used))
+		// A key is any argument of t, and any other literal that starts with a section's name.
+		known := strings.Join(slices.Collect(maps.Keys(sections)), "|")
+		literal := regexp.MustCompile(`\bt[ (]"([\w.-]*\w)"|"((?:` + known + `)\.[\w-]+)"`)
+		uses := 0
+		for _, line := range sourceLines(t) {
+			for _, found := range literal.FindAllStringSubmatch(line, -1) {
+				key := found[1] + found[2]
+				uses++
+				assert.NotEmpty(t, messages[key], "%s has no message in %s", key, lang)
+				for _, value := range placeholder.FindAllStringSubmatch(messages[key], -1) {
+					assert.Contains(t, line, `"`+value[1]+`"`, "%s is not given this value", key)
+				}
+				if strings.HasPrefix(key, "plot.") {
+					assert.NotEmpty(t, messages[key+"_caption"], "%s has no caption in %s", key, lang)
+				}
+			}
+		}
+		require.Greater(t, uses, 200)
+		for name := range actions {
+			for _, suffix := range []string{"", "_ask", "_effect", "_done"} {
+				assert.NotEmpty(t, messages["action."+name+suffix], "action.%s%s in %s", name, suffix, lang)
+			}
+		}
 	}
 }
 
-func TestStoredReasonsAreTranslated(t *testing.T) {
+func TestEveryRuleHasATitle(t *testing.T) {
 	languages := newConsole(t, "").languages
-	for _, c := range [][2]string{
-		{"2026-05-03 is a blackout date", "2026-05-03 は配信休止日です"},
-		{"any of $1, Go", "$1, Go のいずれか"},
-		{"RCPT TO: 552 Mailbox full", "RCPT TO: 552 Mailbox full"},
-	} {
-		if en, ja := languages[scout.English].reason(c[0]), languages[scout.Japanese].reason(c[0]); en != c[0] || ja != c[1] {
-			t.Errorf("%q shows as %q and %q", c[0], en, ja)
+	for _, l := range languages {
+		for _, condition := range scout.FieldConditions {
+			assert.NotContains(t, l.rule(match.Rule(condition.Name)), condition.Name)
 		}
 	}
-	for header, want := range map[string]scout.Locale{"ja,en-US;q=0.9": "ja", "en-GB,ja;q=0.5": "en", "fr": "en", "": "en"} {
-		if got := preferredLocale(header); got != want {
-			t.Errorf("%q gives %s", header, got)
-		}
+	assert.Equal(t, "Required skills", languages[words.English].rule("scout_skills"))
+	assert.Equal(t, "Years of experience", languages[words.English].rule("scout_years"))
+}
+
+func TestTheBrowserChoosesTheLanguage(t *testing.T) {
+	for header, want := range map[string]words.Language{
+		"ja,en-US;q=0.9": words.Japanese, "en-GB,ja;q=0.5": words.English, "fr": words.English, "": words.English,
+	} {
+		assert.Equal(t, want, preferredLanguage(header), header)
 	}
 }

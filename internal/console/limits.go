@@ -27,13 +27,15 @@ func (c *Console) limits(ctx context.Context, day scout.Date) (l limits, err err
 		return l, err
 	}
 	loss, err := c.Store.Restore.Loss(ctx)
-	l.Shadows, l.restored = slices.DeleteFunc(shadows, func(s *scout.ShadowSlot) bool { return s.Date != day }), loss != nil
+	l.Shadows = slices.DeleteFunc(shadows, func(s *scout.ShadowSlot) bool { return s.Date != day })
+	l.restored = loss != nil
 	return l, err
 }
 
 func (v *visit) limitNotices(l limits) (notices []notice) {
 	if l.restored {
-		notices = append(notices, notice{Tone: bad, Text: v.t("notice.restored"), Detail: v.t("notice.restored.detail")})
+		detail := v.t("notice.restored_detail")
+		notices = append(notices, notice{Tone: bad, Text: v.t("notice.restored"), Detail: detail})
 	}
 	r := l.rollout
 	if r == nil {
@@ -44,25 +46,28 @@ func (v *visit) limitNotices(l limits) (notices []notice) {
 	}
 	var parts []string
 	if len(r.Allowlist) > 0 {
-		parts = append(parts, v.t("limit.allowlist", len(r.Allowlist)))
+		parts = append(parts, v.t("limit.allowlist", "Count", len(r.Allowlist)))
 	}
 	if r.Listed {
 		parts = append(parts, v.t("limit.cohort_list"))
 	} else if r.Share < scout.Everyone {
-		parts = append(parts, v.t("limit.cohort", r.Share.String()))
+		parts = append(parts, v.t("limit.cohort", "Share", r.Share.String()))
 	}
 	if r.DailyCap.Valid {
-		parts = append(parts, v.t("limit.daily_cap", r.DailyCap.V))
+		parts = append(parts, v.t("limit.daily_cap", "Count", r.DailyCap.V))
 	}
 	if stopped := stoppedEmployers(r); len(stopped) > 0 {
-		notices = append(notices, notice{Tone: idle, Text: v.t("notice.stopped", len(stopped)), Link: "/problems"})
+		text := v.t("notice.stopped", "Count", len(stopped))
+		notices = append(notices, notice{Tone: idle, Text: text, Link: "/problems"})
 	}
 	if len(parts) > 0 {
-		notices = append(notices, notice{Tone: idle, Text: v.t("notice.limited"), Detail: strings.Join(parts, v.t("language.comma"))})
+		detail := strings.Join(parts, v.t("language.comma"))
+		notices = append(notices, notice{Tone: idle, Text: v.t("notice.limited"), Detail: detail})
 	}
 	return notices
 }
 
 func stoppedEmployers(r *scout.Rollout) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Employers)), func(company string) bool { return !r.Employers[company].Stopped })
+	companies := slices.Sorted(maps.Keys(r.Employers))
+	return slices.DeleteFunc(companies, func(company string) bool { return !r.Employers[company].Stopped })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -13,44 +14,55 @@ type notice struct {
 	Text, Detail, Link string
 }
 
-// notices says how the day is going. silence is why there is no pulse, if Temporal has failed.
-func (v *visit) notices(view *todayView, pulse *Pulse, silence error, sent int) []notice {
+// notices says how the day is going. temporalErr is why there is no pulse, if Temporal has failed.
+func (v *visit) notices(view *todayView, pulse *Pulse, temporalErr error, sent int) []notice {
 	notices := slices.Concat(v.runNotices(view.Run), v.limitNotices(view.limits))
 	for _, slot := range view.Slots {
 		notices = append(notices, v.slotNotices(slot)...)
 	}
 	for _, slot := range view.Upcoming {
 		if slot.missed {
-			notices = append(notices, notice{Tone: bad, Text: v.t("notice.missed", slot.Name, v.clock(slot.At))})
+			text := v.t("notice.missed", "Slot", slot.Name, "At", v.clock(slot.At))
+			notices = append(notices, notice{Tone: bad, Text: text})
 		}
 	}
-	switch {
-	case silence != nil:
-		notices = append(notices, notice{Tone: bad, Text: v.t("notice.no_temporal"), Detail: silence.Error()})
-	case pulse != nil:
-		if pulse.Workers == 0 {
-			notices = append(notices, notice{Tone: bad, Text: v.t("notice.no_worker"), Detail: v.t("notice.no_worker.detail")})
-		}
-		for _, schedule := range pulse.Schedules {
-			if schedule.Paused {
-				notices = append(notices, notice{Tone: warn, Text: v.t("notice.schedule_paused", schedule.Name), Detail: schedule.Note})
-			}
-		}
-	}
+	notices = append(notices, v.temporalNotices(pulse, temporalErr)...)
 	if sent > 0 && !slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() }) {
-		notices = append(notices, notice{Tone: good, Text: v.t("notice.sent", sent)})
+		notices = append(notices, notice{Tone: good, Text: v.t("notice.sent", "Count", sent)})
 	}
 	switch {
 	case slices.ContainsFunc(notices, func(n notice) bool { return n.Tone != idle }):
 	case v.counting:
 		notices = append(notices, notice{Tone: idle, Text: v.t("page.counting")})
 	case view.Run == nil:
-		notices = append(notices, notice{Tone: idle, Text: v.t("notice.empty"), Detail: v.t("notice.empty.detail")})
+		notices = append(notices, notice{Tone: idle, Text: v.t("notice.empty"), Detail: v.t("notice.empty_detail")})
 	case len(notices) == 0:
 		notices = []notice{{Tone: idle, Text: v.t("notice.quiet")}}
 	}
 	order := []tone{bad, warn, busy, good, idle}
-	slices.SortStableFunc(notices, func(a, b notice) int { return slices.Index(order, a.Tone) - slices.Index(order, b.Tone) })
+	slices.SortStableFunc(notices, func(a, b notice) int {
+		return slices.Index(order, a.Tone) - slices.Index(order, b.Tone)
+	})
+	return notices
+}
+
+func (v *visit) temporalNotices(pulse *Pulse, err error) (notices []notice) {
+	if err != nil {
+		return []notice{{Tone: bad, Text: v.t("notice.no_temporal"), Detail: err.Error()}}
+	}
+	if pulse == nil {
+		return nil
+	}
+	if pulse.Workers == 0 {
+		detail := v.t("notice.no_worker_detail")
+		notices = append(notices, notice{Tone: bad, Text: v.t("notice.no_worker"), Detail: detail})
+	}
+	for _, schedule := range pulse.Schedules {
+		if schedule.Paused {
+			text := v.t("notice.schedule_paused", "Name", schedule.Name)
+			notices = append(notices, notice{Tone: warn, Text: text, Detail: schedule.Note})
+		}
+	}
 	return notices
 }
 
@@ -61,47 +73,49 @@ func (v *visit) runNotices(run *runCard) []notice {
 	link := fmt.Sprint("/runs/", run.ID)
 	switch f := run.Forecast; {
 	case run.State == scout.RunFailed:
-		return []notice{{bad, v.t("notice.run_failed"), v.reason(run.Failure), link}}
+		return []notice{{bad, v.t("notice.run_failed"), run.Failure, link}}
 	case f != nil && f.Misses:
-		return []notice{{bad, v.t("notice.run_late", f.Slot, v.clock(f.SlotAt)), "", link}}
+		return []notice{{bad, v.t("notice.run_late", "Slot", f.Slot, "At", v.clock(f.SlotAt)), "", link}}
 	case f != nil && !f.Finish.IsZero():
-		return []notice{{busy, v.t("notice.run_on_time", v.clock(f.Finish)), "", link}}
+		return []notice{{busy, v.t("notice.run_on_time", "At", v.clock(f.Finish)), "", link}}
 	case f != nil:
 		return []notice{{busy, v.t("notice.running"), "", link}}
 	case run.DeadJobs > 0:
-		return []notice{{warn, v.t("notice.dead", run.DeadJobs), "", "/problems"}}
+		return []notice{{warn, v.t("notice.dead", "Count", run.DeadJobs), "", "/problems"}}
 	}
 	return nil
 }
 
 func (v *visit) slotNotices(s *slotCard) (notices []notice) {
-	add := func(tone tone, detail, key string, args ...any) {
-		notices = append(notices, notice{tone, v.t(key, append([]any{s.Name}, args...)...), v.reason(detail), slotPath(s.SlotKey)})
+	add := func(tone tone, why reason.Reason, text string) {
+		notices = append(notices, notice{tone, text, v.reason(why), slotPath(s.SlotKey)})
 	}
+	var none reason.Reason
 	switch {
 	case s.Brake == scout.Paused:
-		add(warn, v.reason(s.Reason), "notice.paused", v.clock(s.ExpiresAt))
+		add(warn, s.Reason, v.t("notice.paused", "Slot", s.Name, "At", v.clock(s.ExpiresAt)))
 	case s.Brake != "":
-		add(warn, v.reason(s.Reason), "notice.held", v.clock(s.ExpiresAt))
+		add(warn, s.Reason, v.t("notice.held", "Slot", s.Name, "At", v.clock(s.ExpiresAt)))
 	case s.State == scout.SlotAbandoned:
-		add(bad, v.reason(s.Reason), "notice.abandoned")
+		add(bad, s.Reason, v.t("notice.abandoned", "Slot", s.Name))
 	case s.State == scout.SlotCancelled:
-		add(idle, "", "notice.cancelled")
+		add(idle, none, v.t("notice.cancelled", "Slot", s.Name))
 		return notices
 	case s.State == scout.SlotWaiting:
-		add(busy, v.reason(s.Reason), "notice.waiting")
+		add(busy, s.Reason, v.t("notice.waiting", "Slot", s.Name))
 	case s.Ended():
 	case s.Late():
-		add(bad, v.reason(s.Reason), "notice.late", v.clock(s.Deadline))
+		add(bad, s.Reason, v.t("notice.late", "Slot", s.Name, "At", v.clock(s.Deadline)))
 	case s.Reason.Given():
-		add(warn, v.reason(s.Reason), "notice.stalled")
+		add(warn, s.Reason, v.t("notice.stalled", "Slot", s.Name))
 	case s.Finish.IsZero():
-		add(busy, "", "notice.sending")
+		add(busy, none, v.t("notice.sending", "Slot", s.Name))
 	default:
-		add(busy, "", "notice.on_time", v.clock(s.Finish))
+		add(busy, none, v.t("notice.on_time", "Slot", s.Name, "At", v.clock(s.Finish)))
 	}
 	if t := s.problems(); t.Failed+t.Unknown+t.Expired > 0 {
-		add(warn, "", "notice.unsent", t.Failed, t.Unknown, t.Expired)
+		text := v.t("notice.unsent", "Slot", s.Name, "Failed", t.Failed, "Unknown", t.Unknown, "Expired", t.Expired)
+		add(warn, none, text)
 	}
 	return notices
 }

@@ -7,13 +7,15 @@ import (
 
 	"scoutmail/internal/outlook"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/words"
 )
 
 func TestTheDayInOneSentence(t *testing.T) {
-	v, now := &visit{language: newConsole(t, "").languages[scout.English]}, time.Now()
+	v, now := &visit{language: newConsole(t, "").languages[words.English]}, time.Now()
 	slot := func(s scout.Slot, tally scout.Tally, finish time.Time) *todayView {
 		s.Name = "morning"
-		return &todayView{Slots: []*slotCard{{Slot: &s, Tally: &tally, Finish: finish, Deadline: now.Add(time.Hour)}}}
+		card := &slotCard{Slot: &s, Tally: &tally, Finish: finish, Deadline: now.Add(time.Hour)}
+		return &todayView{Slots: []*slotCard{card}}
 	}
 	run := func(r scout.Run, f *outlook.Forecast) *todayView {
 		return &todayView{Run: &runCard{Run: &r, Outlook: outlook.Outlook{Forecast: f}}}

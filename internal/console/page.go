@@ -10,10 +10,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/consent"
-	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/words"
 )
 
 const (
@@ -30,9 +30,9 @@ type visit struct {
 	w        http.ResponseWriter
 	operator string
 	now      time.Time
-	// impatient ends when the page stops waiting for slow counts, and counting reports that one was left out.
-	impatient context.Context
-	counting  bool
+	// countCtx ends when the page stops waiting for slow counts, and counting reports that one was left out.
+	countCtx context.Context
+	counting bool
 }
 
 // page is what a handler wants shown. A nil page means that it has answered by itself.
@@ -54,7 +54,7 @@ type handler func(*visit) (*page, error)
 // frame is a page and what surrounds it.
 type frame struct {
 	*page
-	Locale          scout.Locale
+	Language        words.Language
 	Operator, Query string
 	// Done says what the order that led here did.
 	Done          string
@@ -63,24 +63,21 @@ type frame struct {
 	Zone          string
 }
 
-// badRequest is input that no page of ours would have sent.
-type badRequest struct{ error }
-
 func (c *Console) serve(show handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), requestLimit)
 		defer cancel()
-		impatient, giveUp := context.WithTimeout(ctx, patience)
+		countCtx, giveUp := context.WithTimeout(ctx, countWait)
 		defer giveUp()
-		v := &visit{Request: r.WithContext(ctx), w: w, operator: c.operatorOf(r), now: time.Now(), impatient: impatient}
-		v.language = c.languageOf(v)
+		v := &visit{Request: r.WithContext(ctx), w: w, now: time.Now(), countCtx: countCtx}
+		v.operator, v.language = c.operatorOf(r), c.languageOf(v)
 		var p *page
 		err := v.readForm()
 		if err == nil {
 			p, err = show(v)
 		}
 		if err != nil {
-			p = c.failure(v, err)
+			p = c.errorPage(v, err)
 		}
 		if p != nil {
 			c.write(v, p)
@@ -90,43 +87,25 @@ func (c *Console) serve(show handler) http.Handler {
 
 func (v *visit) readForm() error {
 	if err := v.ParseForm(); err != nil {
-		return badRequest{err}
+		return badRequest(reason.UnreadableForm)
 	}
 	for name := range v.Form {
 		if !utf8.ValidString(v.Form.Get(name)) {
-			return badRequest{errors.New("the text is not UTF-8")}
+			return badRequest(reason.UnreadableForm)
 		}
 	}
 	return nil
 }
 
 func (c *Console) languageOf(v *visit) *language {
-	if chosen := c.languages[scout.Locale(v.URL.Query().Get("lang"))]; chosen != nil {
-		c.setCookie(v, languageCookie, string(chosen.locale), languageLife)
+	if chosen := c.languages[words.Language(v.URL.Query().Get("lang"))]; chosen != nil {
+		c.setCookie(v, languageCookie, string(chosen.lang), languageLife)
 		return chosen
 	}
-	if cookie, err := v.Cookie(languageCookie); err == nil && c.languages[scout.Locale(cookie.Value)] != nil {
-		return c.languages[scout.Locale(cookie.Value)]
+	if cookie, err := v.Cookie(languageCookie); err == nil && c.languages[words.Language(cookie.Value)] != nil {
+		return c.languages[words.Language(cookie.Value)]
 	}
-	return c.languages[preferredLocale(v.Header.Get("Accept-Language"))]
-}
-
-// failure shows an error to the operator. It logs only the route, since an error may quote an id or an address.
-func (c *Console) failure(v *visit, err error) *page {
-	status, title := http.StatusInternalServerError, v.t("error.failed")
-	switch _, bad := errors.AsType[badRequest](err); {
-	case bad:
-		status, title = http.StatusBadRequest, v.t("error.bad_request")
-	case errors.Is(err, sqldb.ErrNotFound):
-		status, title = http.StatusNotFound, v.t("error.not_found")
-	case errors.Is(err, ledger.ErrSlotState), errors.Is(err, ledger.ErrSlotPruned), errors.Is(err, consent.ErrNotSuppressed), errors.Is(err, errNoMatch):
-		status, title = http.StatusConflict, v.t("error.refused")
-	default:
-		c.Log.Warn("a page of the console failed", "route", v.Pattern)
-	}
-	// A page that failed for want of MySQL comes back by itself.
-	live := status == http.StatusInternalServerError && v.Method == http.MethodGet
-	return &page{template: "error", status: status, Title: title, Live: live, Body: err.Error()}
+	return c.languages[preferredLanguage(v.Header.Get("Accept-Language"))]
 }
 
 func (c *Console) write(v *visit, p *page) {
@@ -135,10 +114,12 @@ func (c *Console) write(v *visit, p *page) {
 		return
 	}
 	p.Live = p.Live || v.counting
-	f := frame{page: p, Locale: v.locale, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String()}
+	f := frame{
+		page: p, Language: v.lang, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String(),
+	}
 	query := v.URL.Query()
 	if _, known := actions[query.Get("done")]; known {
-		f.Done = v.t("action." + query.Get("done") + ".done")
+		f.Done = v.t("action." + query.Get("done") + "_done")
 	}
 	query.Del("done")
 	query.Del("token")
@@ -148,19 +129,19 @@ func (c *Console) write(v *visit, p *page) {
 	var html bytes.Buffer
 	if err := v.pages[p.template].Execute(&html, f); err != nil {
 		c.Log.Error("a template of the console failed", "error", err)
-		http.Error(v.w, "The page could not be drawn.", http.StatusInternalServerError)
+		http.Error(v.w, v.t("error.not_drawn"), http.StatusInternalServerError)
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.w.WriteHeader(cmp.Or(p.status, http.StatusOK))
-	_, _ = html.WriteTo(v.w) // the browser has gone
+	_, _ = html.WriteTo(v.w) // It fails only if the browser has gone.
 }
 
 func slotPath(key scout.SlotKey) string {
 	return "/slots/" + key.Date.String() + "/" + url.PathEscape(key.Name)
 }
 
-// present turns store.ErrNotFound into a nil result.
+// present turns sqldb.ErrNotFound into a nil result.
 func present[T any](found *T, err error) (*T, error) {
 	if errors.Is(err, sqldb.ErrNotFound) {
 		return nil, nil

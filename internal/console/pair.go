@@ -1,28 +1,60 @@
 package console
 
 import (
+	"context"
+
 	"scoutmail/internal/explain"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
 type pairView struct {
-	*explain.Pair
 	Job       *scout.JobVersion
 	Candidate *scout.CandidateVersion
+	// Run is the published one. Pair is nil if there is none, or if it lacks the job or the candidate.
+	Run  *scout.Run
+	Pair *explain.Pair
+	// Slots are those of Date if it was asked for, and otherwise those since the run. Trial marks a shadow trial's.
+	Slots []explain.SlotDecision
+	Date  string
+	Trial bool
 }
 
-func (c *Console) pair(v *visit) (*page, error) {
-	ctx := v.Context()
-	run, err := c.Store.Runs.CurrentRun(ctx)
+func (c *Console) pair(v *visit) (p *page, err error) {
+	ctx, view := v.Context(), &pairView{Date: v.Form.Get("date")}
+	if view.Candidate, _, err = c.findCandidate(ctx, v.Form.Get("candidate")); err != nil {
+		return nil, err
+	}
+	if view.Job, _, err = c.findJob(ctx, v.Form.Get("job")); err != nil {
+		return nil, err
+	}
+	if view.Run, err = present(c.Store.Runs.CurrentRun(ctx)); view.Run != nil {
+		view.Pair, err = present(c.Explainer.Pair(ctx, view.Run, view.Candidate.ID, view.Job.ID))
+	}
 	if err != nil {
 		return nil, err
 	}
-	var view pairView
-	if view.Pair, err = c.Explainer.Pair(ctx, run, v.Form.Get("candidate"), v.Form.Get("job")); err != nil {
-		return nil, err
+	if view.Pair == nil && view.Date == "" {
+		view.Date = scout.DateOf(v.now, c.zone).String()
 	}
-	if view.Job, err = c.Store.Records.Job(ctx, run.Revision, view.JobID); err == nil {
-		view.Candidate, err = c.Store.Records.Candidate(ctx, run.Revision, view.CandidateID)
+	if view.Date == "" {
+		view.Slots, view.Trial = view.Pair.Slots, view.Run.Shadow != 0
+	} else {
+		err = c.addSlotsOfDate(ctx, view)
 	}
 	return &page{template: "pair", Title: v.t("pair.title"), Body: view}, err
+}
+
+func (c *Console) addSlotsOfDate(ctx context.Context, view *pairView) error {
+	date, err := scout.ParseDate(view.Date)
+	if err != nil {
+		return badRequest(reason.BadDate)
+	}
+	trial, err := c.Store.Ledger.ShadowTrial(ctx)
+	if err != nil {
+		return err
+	}
+	view.Trial = trial != 0
+	view.Slots, err = c.Explainer.Slots(ctx, date, scout.Pair{Candidate: view.Candidate.Num, Job: view.Job.Num})
+	return err
 }

@@ -37,7 +37,8 @@ func stack(boxes []box) []box {
 
 func (l *language) tallyBar(t *scout.Tally) (boxes []box) {
 	for _, count := range countsOf(t) {
-		boxes = append(boxes, box{Width: share(count.Mails, t.Planned), Class: string(count.State), Tip: l.name("state", count.State)})
+		tip := l.name("state", count.State)
+		boxes = append(boxes, box{Width: share(count.Mails, t.Planned), Class: string(count.State), Tip: tip})
 	}
 	return stack(boxes)
 }
@@ -68,8 +69,10 @@ const maxTicks = 7
 
 // columns plots values. label names one, briefly for the axis and in full for its tip. The value at anchor is among
 // those that the axis names.
-func (l *language) columns(key string, values []int, anchor int, label func(i int) (brief, full string)) *columnPlot {
-	plot := &columnPlot{Title: l.t(key), Caption: l.t(key + ".caption"), Most: slices.Max(values)}
+func (l *language) columns(
+	key string, values []int, anchor int, label func(i int) (brief, full string),
+) *columnPlot {
+	plot := &columnPlot{Title: l.t(key), Caption: l.t(key + "_caption"), Most: slices.Max(values)}
 	width, every := 1/float64(len(values)), (len(values)+maxTicks-1)/maxTicks
 	for i, value := range values {
 		brief, full := label(i)
@@ -77,7 +80,9 @@ func (l *language) columns(key string, values []int, anchor int, label func(i in
 		if value > 0 {
 			height = max(height, 0.01)
 		}
-		plot.Columns = append(plot.Columns, box{X: x + width/10, Y: 1 - height, Width: width * 0.8, Height: height, Tip: full + ": " + number(value)})
+		column := box{X: x + width/10, Y: 1 - height, Width: width * 0.8, Height: height}
+		column.Tip = full + ": " + number(value)
+		plot.Columns = append(plot.Columns, column)
 		if (i-anchor)%every == 0 {
 			plot.Ticks = append(plot.Ticks, tick{x + width/2, brief})
 		}
@@ -152,7 +157,8 @@ func (l *language) timeline(run *scout.Run, steps []scout.Step, now time.Time) *
 		n     int
 	}
 	rows := map[lane]int{}
-	for _, step := range slices.SortedFunc(slices.Values(steps), func(a, b scout.Step) int { return a.StartedAt.Compare(b.StartedAt) }) {
+	byStart := func(a, b scout.Step) int { return a.StartedAt.Compare(b.StartedAt) }
+	for _, step := range slices.SortedFunc(slices.Values(steps), byStart) {
 		at := lane{step.Stage, step.N}
 		if step.Stage == scout.StageSearch {
 			at.stage = scout.StageScore
@@ -165,8 +171,9 @@ func (l *language) timeline(run *scout.Run, steps []scout.Step, now time.Time) *
 		}
 		took := step.EndedAt.Sub(step.StartedAt)
 		t.Steps = append(t.Steps, box{
-			X: share(step.StartedAt.Sub(run.FrozenAt), t.Length), Y: float64(rows[at]), Width: max(share(took, t.Length), 0.003),
-			Class: "stage-" + string(step.Stage), Tip: fmt.Sprintf("%s %d: %s", l.name("stage", step.Stage), step.N, l.took(took)),
+			X: share(step.StartedAt.Sub(run.FrozenAt), t.Length), Y: float64(rows[at]),
+			Width: max(share(took, t.Length), 0.003), Class: "stage-" + string(step.Stage),
+			Tip: fmt.Sprintf("%s %d: %s", l.name("stage", step.Stage), step.N, l.took(took)),
 		})
 	}
 	t.Rows = len(rows)

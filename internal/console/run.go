@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -47,6 +46,7 @@ type runView struct {
 	Funnel   []meter
 	Plots    []*columnPlot
 	Slots    []*slotCard
+	Shadows  []*scout.ShadowSlot
 	Dead     []runs.DeadLetter
 	Counting bool
 }
@@ -79,8 +79,9 @@ func (c *Console) run(v *visit) (*page, error) {
 		err = c.addResults(v, view)
 	}
 	view.Counting = v.counting
-	live := run.State == scout.RunRunning || slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() })
-	return &page{template: "run", Tab: "history", Title: v.t("run.title", fmt.Sprint(run.ID)), Live: live, Body: view}, err
+	sending := slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() })
+	live := run.State == scout.RunRunning || sending
+	return &page{template: "run", Tab: "history", Title: v.runTitle(run), Live: live, Body: view}, err
 }
 
 func (l *language) spent(b *outlook.Bottleneck) (meters []meter) {
@@ -103,11 +104,16 @@ func (c *Console) addResults(v *visit, view *runView) error {
 	if view.Slots, err = c.slotCards(v, slots); err != nil {
 		return err
 	}
-	counts, err := c.shortlistCounts(v.impatient, run)
+	shadows, err := c.Store.Ledger.ShadowSlots(v.Context())
 	if err != nil {
 		return err
 	}
-	mailed, err := c.mailExposure(v.impatient, run.Date)
+	view.Shadows = slices.DeleteFunc(shadows, func(s *scout.ShadowSlot) bool { return s.Run != run.ID })
+	counts, err := c.shortlistCounts(v.countCtx, run)
+	if err != nil {
+		return err
+	}
+	mailed, err := c.mailExposure(v.countCtx, run.Date)
 	if err != nil {
 		return err
 	}
@@ -115,23 +121,29 @@ func (c *Console) addResults(v *visit, view *runView) error {
 		view.Funnel = v.funnel(run, counts.pairs, view.Slots)
 		// An old run's shortlists may have been pruned.
 		if counts.pairs > 0 {
-			view.Plots = []*columnPlot{
-				v.scorePlot(counts.scores[:]), v.exposurePlot("plot.listed", counts.exposure, run.Jobs), v.exposurePlot("plot.mailed", *mailed, run.Jobs),
-			}
+			listed := v.exposurePlot("plot.listed", counts.exposure, run.Jobs)
+			view.Plots = append(view.Plots, v.scorePlot(counts.scores[:]), listed)
+		}
+		// The day's real mail did not come from a trial's run.
+		if counts.pairs > 0 && run.Shadow == 0 {
+			view.Plots = append(view.Plots, v.exposurePlot("plot.mailed", *mailed, run.Jobs))
 		}
 	}
 	recent, err := c.Store.Runs.RunsBefore(v.Context(), run.ID, 10*recentDays)
-	view.Plots = append(view.Plots, v.pairsPlot(run.Date, append([]*scout.Run{run}, recent...)))
+	view.Plots = append(view.Plots, v.pairsPlot(run.Date, run.Shadow != 0, append([]*scout.Run{run}, recent...)))
 	return err
 }
 
-// pairsPlot shows each day's last published run, of runs that are newest first.
-func (l *language) pairsPlot(last scout.Date, runs []*scout.Run) *columnPlot {
+// pairsPlot shows each day's last published run, among the shadow runs or the real ones. runs are newest first.
+func (l *language) pairsPlot(last scout.Date, shadow bool, runs []*scout.Run) *columnPlot {
 	pairs := map[scout.Date]int{}
 	for _, run := range slices.Backward(runs) {
-		if run.State == scout.RunPublished {
+		if run.State == scout.RunPublished && (run.Shadow != 0) == shadow {
 			pairs[run.Date] = int(run.Pairs)
 		}
+	}
+	if shadow {
+		return l.dayPlot("plot.trial_pairs", last, pairs)
 	}
 	return l.dayPlot("plot.pairs", last, pairs)
 }
@@ -149,6 +161,9 @@ func (l *language) funnel(run *scout.Run, shortlisted int, slots []*slotCard) []
 	meters := []meter{row("funnel.all", all), row("funnel.eligible", int(run.Pairs))}
 	if shortlisted > 0 {
 		meters = append(meters, row("funnel.shortlisted", shortlisted))
+	}
+	if run.Shadow != 0 {
+		return meters
 	}
 	return append(meters, row("funnel.planned", planned), row("funnel.sent", sent))
 }

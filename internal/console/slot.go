@@ -1,11 +1,11 @@
 package console
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
 )
@@ -68,7 +68,7 @@ func (s *slotCard) Orders() []scout.SlotOrder {
 
 func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err error) {
 	card = &slotCard{Slot: slot, Temporal: c.Workflows.SlotURL(slot), Deadline: slot.ExpiresAt}
-	if card.Tally, err = c.tally(v.impatient, slot); card.Tally == nil {
+	if card.Tally, err = c.tally(v.countCtx, slot); card.Tally == nil {
 		v.counting = true
 		return card, err
 	}
@@ -77,7 +77,7 @@ func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err erro
 		return card, nil
 	}
 	card.Deadline = calendar.NextClosed(v.now, slot.ExpiresAt)
-	detail, err := c.detail(v.impatient, slot)
+	detail, err := c.detail(v.countCtx, slot)
 	if detail != nil && detail.pace > 0 {
 		card.Pace = detail.pace
 		card.Finish = v.now.Add(time.Duration(float64(card.Tally.Pending) / detail.pace * float64(time.Second)))
@@ -98,11 +98,11 @@ func (c *Console) slotCards(v *visit, slots []*scout.Slot) (cards []*slotCard, e
 
 func (c *Console) findSlot(v *visit, date, name string) (*slotCard, error) {
 	day, err := scout.ParseDate(date)
-	if err == nil {
-		err = scout.CheckSlotName(name)
-	}
 	if err != nil {
-		return nil, badRequest{err}
+		return nil, badRequest(reason.BadDate)
+	}
+	if scout.CheckSlotName(name) != nil {
+		return nil, badRequest(reason.BadSlotName)
 	}
 	slot, err := c.Store.Ledger.Slot(v.Context(), scout.SlotKey{Date: day, Name: name})
 	if err != nil {
@@ -117,9 +117,11 @@ type slotView struct {
 	*slotCard
 	Reasons []ledger.ReasonCount
 	// Mails are a page of those in Shown, and Next is where the following page starts, or 0.
-	Shown                scout.DeliveryState
-	Mails                []ledger.Delivery
-	Next                 scout.CandidateNum
+	Shown scout.DeliveryState
+	Mails []ledger.Delivery
+	Next  scout.CandidateNum
+	// Labels lacks the candidates who were forgotten.
+	Labels               candidateLabels
 	Redrivable, Counting bool
 }
 
@@ -133,29 +135,45 @@ func (c *Console) slot(v *visit) (*page, error) {
 	}
 	view := &slotView{slotCard: card, Shown: scout.DeliveryState(v.Form.Get("state"))}
 	if view.Shown == "" {
-		view.Shown = mostPressing(card.Tally)
+		view.Shown = mostUrgent(card.Tally)
 	}
 	if !slices.ContainsFunc(countsOf(new(scout.Tally)), func(c stateCount) bool { return c.State == view.Shown }) {
-		return nil, badRequest{fmt.Errorf("%q is not a mail's state", view.Shown)}
+		return nil, badMailState(string(view.Shown))
 	}
-	first, _ := strconv.ParseUint(v.Form.Get("from"), 10, 32) // with none, the list starts at the top
-	if view.Mails, err = c.Store.Ledger.DeliveryPage(v.Context(), card.Slot, view.Shown, scout.CandidateNum(first), pageSize+1); err != nil {
+	if err := c.addMails(v, view); err != nil {
 		return nil, err
 	}
-	if len(view.Mails) > pageSize {
-		view.Mails, view.Next = view.Mails[:pageSize], view.Mails[pageSize].Candidate
-	}
 	view.Redrivable = len(view.Mails) > 0 && slices.Contains(redrivable, view.Shown)
-	detail, err := c.detail(v.impatient, card.Slot)
+	detail, err := c.detail(v.countCtx, card.Slot)
 	if v.counting = v.counting || detail == nil; detail != nil {
 		view.Reasons = detail.reasons
 	}
 	view.Counting = detail == nil
-	return &page{template: "slot", Tab: "history", Title: v.t("slot.title", card.SlotKey), Live: !card.Ended(), Body: view}, err
+	title := v.t("slot.title", "Slot", card.SlotKey)
+	return &page{template: "slot", Tab: "history", Title: title, Live: !card.Ended(), Body: view}, err
 }
 
-// mostPressing returns the state whose mail an operator would look at first.
-func mostPressing(t *scout.Tally) scout.DeliveryState {
+// addMails adds the page of mail that the request asks for.
+func (c *Console) addMails(v *visit, view *slotView) (err error) {
+	first, _ := strconv.ParseUint(v.Form.Get("from"), 10, 32) // Without a number, the list starts at the top.
+	ctx := v.Context()
+	view.Mails, err = c.Store.Ledger.DeliveryPage(ctx, view.Slot, view.Shown, scout.CandidateNum(first), pageSize+1)
+	if err != nil {
+		return err
+	}
+	if len(view.Mails) > pageSize {
+		view.Mails, view.Next = view.Mails[:pageSize], view.Mails[pageSize].Candidate
+	}
+	var nums []scout.CandidateNum
+	for _, mail := range view.Mails {
+		nums = append(nums, mail.Candidate)
+	}
+	view.Labels, err = c.labelsOf(ctx, nums)
+	return err
+}
+
+// mostUrgent returns the state whose mail an operator would look at first.
+func mostUrgent(t *scout.Tally) scout.DeliveryState {
 	switch {
 	case t == nil:
 	case t.Failed > 0:

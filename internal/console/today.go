@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/words"
 )
 
 // startGrace is how long after its time a slot may take to appear.
@@ -60,15 +59,16 @@ func (c *Console) today(v *visit) (*page, error) {
 			view.Slots = append(view.Slots, card)
 		}
 	}
-	if len(runs) > 0 && !v.counting {
-		view.Plots = []*columnPlot{v.dayPlot("plot.sent", view.Date, sent), v.pairsPlot(view.Date, runs)}
-	}
 	if view.limits, err = c.limits(ctx, view.Date); err != nil {
 		return nil, err
 	}
-	pulse, silence := c.pulse(v.impatient)
+	if len(runs) > 0 && !v.counting {
+		pairs := v.pairsPlot(view.Date, view.rollout.Shadow != 0, runs)
+		view.Plots = []*columnPlot{v.dayPlot("plot.sent", view.Date, sent), pairs}
+	}
+	pulse, temporalErr := c.pulse(v.countCtx)
 	view.Upcoming = c.upcoming(v, view, pulse)
-	view.Notices = v.notices(view, pulse, silence, sent[view.Date])
+	view.Notices = v.notices(view, pulse, temporalErr, sent[view.Date])
 	return &page{template: "today", Tab: "today", Title: v.t("nav.today"), Live: true, Body: view}, nil
 }
 
@@ -80,10 +80,11 @@ func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upc
 			slices.ContainsFunc(view.Shadows, func(s *scout.ShadowSlot) bool { return s.SlotKey == key }) {
 			continue
 		}
-		u := upcomingSlot{Name: slot.Name, At: time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)}
-		barred := c.Outlook.Calendar.BarsDate(view.Date).In(words.Language(v.locale))
+		due := time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)
+		u := upcomingSlot{Name: slot.Name, At: due}
+		barred := c.Outlook.Calendar.BarsDate(view.Date)
 		switch schedule := pulse.schedule(slot.Name); {
-		case barred != "":
+		case barred.Given():
 			u.Why = v.reason(barred)
 		case pulse == nil:
 		case schedule == nil:

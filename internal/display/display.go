@@ -15,11 +15,9 @@ import (
 
 // Field is one field of a record as a page shows it. Title and Value are plain text.
 type Field struct {
-	// Name and Type are those in the catalogue. A page can use them to leave a field out, or to fold long text.
-	Name  string
-	Type  scout.FieldType
-	Title string
-	Value string
+	Title, Value string
+	// Long marks text that a page should fold, such as a resume.
+	Long bool
 }
 
 // Candidate returns the fields that a candidate has values for, in the catalogue's order.
@@ -32,12 +30,22 @@ func Job(j *scout.Job, lang words.Language, zone *time.Location) []Field {
 	return filled("job", scout.JobFields, j, lang, zone)
 }
 
+// ConditionTitle returns the title of the job's field that sets the named condition, or else the name.
+func ConditionTitle(name string, lang words.Language) string {
+	for _, c := range scout.FieldConditions {
+		if c.Name == name {
+			return say(lang, "fields.job_"+c.JobFields()[0].Name)
+		}
+	}
+	return name
+}
+
 func filled[R any](kind string, fields scout.Fields[R], record *R, lang words.Language, zone *time.Location) []Field {
 	var shown []Field
 	for _, f := range fields {
 		if f.IsSet(record) {
-			title := say(lang, "fields."+kind+"_"+f.Name)
-			shown = append(shown, Field{Name: f.Name, Type: f.Type, Title: title, Value: value(f, record, lang, zone)})
+			title, long := say(lang, "fields."+kind+"_"+f.Name), f.Type == scout.TypeLongText
+			shown = append(shown, Field{Title: title, Value: value(f, record, lang, zone), Long: long})
 		}
 	}
 	return shown

@@ -20,13 +20,17 @@ func (s *site) timeReading(b *testing.B) {
 	ctx, run, key := b.Context(), s.currentRun(), s.latestSlot().SlotKey
 	sizes, err := s.store.Runs.AudienceSizes(ctx, run)
 	must(b, err)
-	jobID := slices.MaxFunc(sizes, func(x, y runs.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }).JobID
+	bySize := func(x, y runs.AudienceSize) int { return cmp.Compare(x.Matched, y.Matched) }
+	jobID := slices.MaxFunc(sizes, bySize).JobID
 	slot, err := s.store.Ledger.Slot(ctx, key)
 	must(b, err)
 	mails, err := s.store.Ledger.DeliveryPage(ctx, slot, scout.Sent, 0, 1)
 	must(b, err)
 	job, candidate := url.QueryEscape(jobID), url.QueryEscape(mails[0].CandidateID)
-	for unit, args := range map[string][]string{"explain-pair-ms": {mails[0].CandidateID, jobID}, "explain-job-ms": {"--job", jobID}} {
+	for unit, args := range map[string][]string{
+		"explain-pair-ms": {mails[0].CandidateID, jobID},
+		"explain-job-ms":  {"--job", jobID},
+	} {
 		began := time.Now()
 		s.ok(append([]string{"explain"}, args...)...)
 		b.ReportMetric(float64(time.Since(began).Milliseconds()), unit)
@@ -41,10 +45,13 @@ func (s *site) timeReading(b *testing.B) {
 		report  strings.Builder
 		slowest time.Duration
 	)
-	fmt.Fprintf(&report, "the console was warm after %.1f s; first, median and slowest of %d visits, in ms:", time.Since(began).Seconds(), visits)
+	fmt.Fprintf(&report, "the console was warm after %.1f s; first, median and slowest of %d visits, in ms:",
+		time.Since(began).Seconds(), visits)
 	for _, path := range []string{
-		"/", "/history", runPage, "/slots/" + key.Date.String() + "/" + key.Name, "/problems", "/audit", "/search?q=" + candidate[:1],
-		"/job?id=" + job, "/candidate?id=" + candidate, "/preview?id=" + candidate, "/pair?candidate=" + candidate + "&job=" + job,
+		"/", "/history", runPage, "/slots/" + key.Date.String() + "/" + key.Name, "/problems", "/audit",
+		"/search?q=" + candidate[:1], "/job?id=" + job,
+		"/candidate?id=" + candidate, "/preview?id=" + candidate,
+		"/pair?candidate=" + candidate + "&job=" + job,
 		"/do/block?company=none&candidate=" + candidate,
 	} {
 		times := make([]time.Duration, visits)
@@ -56,7 +63,8 @@ func (s *site) timeReading(b *testing.B) {
 		first := times[0]
 		slices.Sort(times)
 		slowest = max(slowest, times[visits-1])
-		fmt.Fprintf(&report, "\n%5d %5d %5d  %s", first.Milliseconds(), times[visits/2].Milliseconds(), times[visits-1].Milliseconds(), path)
+		fmt.Fprintf(&report, "\n%5d %5d %5d  %s",
+			first.Milliseconds(), times[visits/2].Milliseconds(), times[visits-1].Milliseconds(), path)
 	}
 	// Not Log, which cuts a benchmark's output at ten lines.
 	fmt.Println(&report)

@@ -35,7 +35,8 @@ func openBrowser(t *testing.T) *browser {
 	path, err := exec.LookPath("chromium")
 	must(t, err)
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("accept-lang", "en"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	})
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -71,7 +72,8 @@ func (b *browser) holds(expression string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience / 3); ; time.Sleep(100 * time.Millisecond) {
 		ctx, cancel := context.WithTimeout(b.ctx, 10*time.Second)
-		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("!document.left && document.readyState == 'complete' && "+expression))
+		const loaded = "!document.left && document.readyState == 'complete' && "
+		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool](loaded+expression))
 		if cancel(); err == nil && holds {
 			return
 		}
@@ -91,7 +93,8 @@ func (b *browser) says(text string) {
 // that only the next one counts.
 func (b *browser) clicks(selector, thenSays string) {
 	b.t.Helper()
-	b.holds(fmt.Sprintf("(e => e !== null && (document.left = true) && setTimeout(() => e.click()) > 0)(document.querySelector(%q))", selector))
+	const click = "(e => e !== null && (document.left = true) && setTimeout(() => e.click()) > 0)"
+	b.holds(fmt.Sprintf("%s(document.querySelector(%q))", click, selector))
 	b.says(thenSays)
 }
 
@@ -107,7 +110,8 @@ func (b *browser) looks(name string) {
 		if *screenshots != "" {
 			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 			must(b.t, err)
-			must(b.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
+			file := filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width))
+			must(b.t, os.WriteFile(file, picture, 0o644))
 		}
 	}
 }
@@ -127,12 +131,15 @@ func TestTheConsoleInABrowser(t *testing.T) {
 		}
 		return relaytest.Action{}
 	}})
-	s := newSite(t, append(senderEnv(relay.URL()), "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_SMTP_TIMEOUT=5m",
-		"SCOUTMAIL_CONSOLE_PASSWORD=a sample password", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example", "SCOUTMAIL_CHUNK_JOBS=40")...)
+	s := newSite(t, append(senderEnv(relay.URL()),
+		"SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_SMTP_TIMEOUT=5m",
+		"SCOUTMAIL_CONSOLE_PASSWORD=a sample password",
+		"SCOUTMAIL_TEMPORAL_UI=https://temporal.example", "SCOUTMAIL_CHUNK_JOBS=40")...)
 	s.worker()
 	server, _, console := s.serve()
 	b := openBrowser(t)
-	b.do(chromedp.Navigate(console), chromedp.SendKeys("[name=name]", "ops"), chromedp.SendKeys("[name=password]", "a sample password"))
+	b.do(chromedp.Navigate(console), chromedp.SendKeys("[name=name]", "ops"),
+		chromedp.SendKeys("[name=password]", "a sample password"))
 	b.looks("login")
 	b.clicks("button.main", "No match has run yet")
 	b.looks("empty")
@@ -161,7 +168,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.clicks("nav a[href='/problems']", "Dead letters")
 	b.looks("problems")
 	b.clicks("a[href^='/do/redrive']", "Try this mail again?")
-	b.clicks("button.main", "being tried again")
+	b.clicks("button.main", "The mail is pending again")
 	b.clicks("nav a", "Mail has gone today")
 	b.looks("today")
 	b.clicks("a[href='/runs/1']", "Job exposure in mail")
@@ -174,7 +181,8 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.looks("job")
 	b.clicks("a[href^='/candidate']", "Delivery history")
 	// The preview has loaded with the session, and the page cannot reach into it.
-	b.holds("performance.getEntriesByType('resource').some(r => r.name.includes('/preview')) && document.querySelector('iframe').contentDocument === null")
+	b.holds("performance.getEntriesByType('resource').some(r => r.name.includes('/preview'))")
+	b.holds("document.querySelector('iframe').contentDocument === null")
 	b.looks("candidate")
 	b.clicks("a[href^='/pair']", "Rules")
 	b.looks("pair")
@@ -184,11 +192,16 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.looks("audit")
 
 	b.clicks("a[lang=ja]", "操作記録")
-	for name, path := range map[string]string{"run": "/runs/1", "job": "/job?id=" + market.Job(1).ID, "candidate": "/candidate?id=" + market.Candidate(1).ID} {
+	for name, path := range map[string]string{
+		"run":       "/runs/1",
+		"job":       "/job?id=" + market.Job(1).ID,
+		"candidate": "/candidate?id=" + market.Candidate(1).ID,
+	} {
 		b.do(chromedp.Navigate(console + path))
 		b.looks(name + "-ja")
 	}
-	_, err := s.store.Runs.Freeze(t.Context(), "doomed", scout.DateOf(time.Now(), time.UTC), s.currentRun().Settings, "")
+	today := scout.DateOf(time.Now(), time.UTC)
+	_, err := s.store.Runs.Freeze(t.Context(), "doomed", today, s.currentRun().Settings, "")
 	must(t, err)
 	b.clicks("nav a", "マッチングを中止")
 	b.looks("running-ja")
@@ -197,6 +210,36 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	server.kill()
 	b.says("コンソールが応答しない")
 	b.looks("failed-ja")
+}
+
+func TestPastMailInABrowser(t *testing.T) {
+	s, morning := mailThenChangeFeed(t)
+	s.fails(3, "", "import", "optouts", s.write("optouts.csv",
+		"email,at\nsomeone.with.a.long.address@a-long-domain.example,some day\nother@d9.example,2020-01-01\n"))
+	s.ok("rollout", "allowlist", "@d3.example")
+	_, _, console := s.serve()
+	b := openBrowser(t)
+	b.do(chromedp.Navigate(signInLink.FindString(s.ok("login", "--by", "ops", "--console-url", console))))
+	looksAt := func(pages map[string]string) {
+		for name, path := range pages {
+			for _, language := range []string{"en", "ja"} {
+				b.do(chromedp.Navigate(console + path + "&lang=" + language))
+				b.looks(name + "-" + language)
+			}
+		}
+	}
+	looksAt(map[string]string{
+		"holds":             "/problems?",
+		"barred":            "/candidate?id=c0",
+		"removed-candidate": "/candidate?id=c1",
+		"removed-job":       "/job?id=j1",
+		"earlier-address":   "/search?q=c2@d2.example",
+		"pair-slots":        "/pair?candidate=c0&job=j2&date=" + morning.Date.String(),
+		"not-found":         "/job?id=none",
+	})
+	s.ok("shadow", "start")
+	s.ok("mail", "--slot", "morning")
+	looksAt(map[string]string{"trial-history": "/history?", "trial-run": "/runs/" + s.currentRunID() + "?"})
 }
 
 func TestACancelledSlotInABrowser(t *testing.T) {

@@ -94,13 +94,17 @@ const markedUp = `<b class="imported">&'"`
 
 var localLink = regexp.MustCompile(`(?:href|src)="(/[^"]*)`)
 
+// pageFault finds live imported text, an opt-out link, a message that lacks a value, and a key with no message.
+var pageFault = regexp.MustCompile(
+	`<b class="imported">|jobs\.example/u/|&lt;no value|\b(console|reason|fields)\.[a-z]+[._][a-z]`)
+
 // follows opens every page that links lead to, and returns how many there are.
 func (o *operator) follows(language string) int {
 	paths := []string{"/?lang=" + language, "/search"}
 	for i := 0; i < len(paths); i++ {
 		page := o.get(paths[i])
-		if strings.Contains(page, `<b class="imported">`) || strings.Contains(page, "%!") || strings.Contains(page, "jobs.example/u/") {
-			o.t.Errorf("%s has live imported text, a broken format or an opt-out link:\n%s", paths[i], page)
+		if fault := pageFault.FindString(page); fault != "" {
+			o.t.Errorf("%s has %q:\n%s", paths[i], fault, page)
 		}
 		for _, link := range localLink.FindAllStringSubmatch(page, -1) {
 			if path, _, _ := strings.Cut(html.UnescapeString(link[1]), "#"); !slices.Contains(paths, path) {
@@ -114,12 +118,18 @@ func (o *operator) follows(language string) int {
 func TestADayAtTheConsole(t *testing.T) {
 	t.Parallel()
 	relay, full := fullMailbox()
-	s, server := mailSite(t, 4, relay, "SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example")
+	s, server := mailSite(t, 4, relay,
+		"SCOUTMAIL_TEST_RELAY=smtp://another.example", "SCOUTMAIL_TEMPORAL_UI=https://temporal.example")
 	s.put([]scout.Job{
-		{ID: "j/" + markedUp, CompanyID: markedUp, CompanyName: markedUp, Title: markedUp, Locations: []string{markedUp}, DailyQuota: scout.Some(9)},
+		{
+			ID: "j/" + markedUp, CompanyID: markedUp, CompanyName: markedUp, Title: markedUp,
+			Locations: []string{markedUp}, DailyQuota: scout.Some(9),
+		},
 		{ID: "senior", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{MinYears: scout.Some(10.0)}},
 		{ID: "broken", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{Keywords: "(unclosed"}},
-	}, []scout.Candidate{{ID: "c?" + markedUp, Email: "odd@d9.example", Name: markedUp, Title: markedUp, ConsentedAt: time.Unix(1e9, 0)}})
+	}, []scout.Candidate{
+		{ID: "c?" + markedUp, Email: "odd@d9.example", Name: markedUp, Title: markedUp, ConsentedAt: time.Unix(1e9, 0)},
+	})
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer silent.Close()
@@ -144,7 +154,8 @@ func TestADayAtTheConsole(t *testing.T) {
 	s.fails(1, "5 mails to real people", "mail", "--slot", "morning")
 	key := s.latestSlot().SlotKey
 	slot, slotPage := "?slot=morning&date="+key.Date.String(), "/slots/"+key.Date.String()+"/morning"
-	if page := o.sees("/", "The morning slot is held", "5 mails to real people"); !strings.Contains(page, "https://temporal.example/namespaces/"+s.namespace) {
+	today := o.sees("/", "The morning slot is held", "5 mails to real people")
+	if !strings.Contains(today, "https://temporal.example/namespaces/"+s.namespace) {
 		t.Error("Today has no link to Temporal")
 	}
 	o.sees("/do/release"+slot, "Pending 5")
@@ -162,17 +173,23 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees("/search?q=%25", "Candidates Nothing found")
 	sent, err := s.store.Ledger.Slot(t.Context(), key)
 	must(t, err)
-	o.sees("/search?q="+url.QueryEscape("<"+sent.MessageID(2, "jobs.example")+">"), "c1@d1.example", "Consent then 2001-09-09")
+	messageID := "<" + sent.MessageID(2, "jobs.example") + ">"
+	o.sees("/search?q="+url.QueryEscape(messageID), "c1@d1.example", "Consent then 2001-09-09")
 	o.sees("/preview?id=c1", "Engineer")
 	for _, language := range []string{"ja", "en"} {
 		if pages := o.follows(language); pages < 60 {
 			t.Errorf("links lead to only %d pages", pages)
 		}
 	}
-	for _, path := range []string{"/job?id=none", "/candidate", "/runs/9", "/runs/x", "/slots/2020-01-01/morning", "/do/nothing", "/nothing"} {
+	for _, path := range []string{
+		"/job?id=none", "/candidate", "/runs/9", "/runs/x", "/slots/2020-01-01/morning", "/do/nothing", "/nothing",
+	} {
 		o.ask(http.StatusNotFound, http.MethodGet, path, nil)
 	}
-	for _, path := range []string{slotPage + "?state=claimed", "/job?id=%ff", "/do/block?candidate=c1&company=a,b", "/do/redrive" + slot + "&state=sent"} {
+	for _, path := range []string{
+		slotPage + "?state=claimed", "/job?id=%ff",
+		"/do/block?candidate=c1&company=a,b", "/do/redrive" + slot + "&state=sent",
+	} {
 		o.ask(http.StatusBadRequest, http.MethodGet, path, nil)
 	}
 
@@ -211,7 +228,8 @@ func TestADayAtTheConsole(t *testing.T) {
 		log = append(log, row[1]+" "+row[2])
 	}
 	if want := []string{
-		"ops redrive-dead", "ops release", "ops redrive", "ops optout", "ops block", "ops unsuppress", "ops pause", "cli cancel", "ops stop-employer",
+		"ops redrive-dead", "ops release", "ops redrive", "ops optout", "ops block", "ops unsuppress",
+		"ops pause", "cli cancel", "ops stop-employer",
 	}; !slices.Equal(log, want) {
 		t.Errorf("the audit log has %q", log)
 	}

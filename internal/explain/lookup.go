@@ -15,8 +15,8 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Dossier is what support may need to know of an address.
-type Dossier struct {
+// AddressReport is what support may need to know of an address.
+type AddressReport struct {
 	Address string `json:"address"`
 	// CandidateIDs, OptOuts and Blocks are as they stand now.
 	CandidateIDs []string `json:"candidate_ids"`
@@ -25,6 +25,9 @@ type Dossier struct {
 	// Mails are newest first.
 	Mails []Mail `json:"mails"`
 }
+
+// Dossier is the former name of AddressReport.
+type Dossier = AddressReport
 
 // OptOut is an unsubscribe, a bounce or a complaint. Later consent may have lifted an unsubscribe.
 type OptOut struct {
@@ -47,13 +50,13 @@ type Mail struct {
 
 // MailedJob is one job of a mail.
 type MailedJob struct {
-	ScoutID     string      `json:"scout_id"`
-	JobID       string      `json:"job_id"`
-	Title       string      `json:"title"`
-	CompanyID   string      `json:"company_id"`
-	CompanyName string      `json:"company_name"`
-	Score       scout.Score `json:"score"`
-	Reasons     []string    `json:"reasons"`
+	ScoutID     string          `json:"scout_id"`
+	JobID       string          `json:"job_id"`
+	Title       string          `json:"title"`
+	CompanyID   string          `json:"company_id"`
+	CompanyName string          `json:"company_name"`
+	Score       scout.Score     `json:"score"`
+	Reasons     []reason.Reason `json:"reasons"`
 	// Doubted reports that the job was only in an earlier attempt, which may have arrived.
 	Doubted bool `json:"doubted,omitempty"`
 }
@@ -61,11 +64,13 @@ type MailedJob struct {
 // ErrLookup reports text that is neither an address nor a Message-ID.
 var ErrLookup = errors.New("that is neither an address nor a Message-ID")
 
-// Lookup finds the one mail with a Message-ID, or else all mail to an address. senderDomain ends the Message-IDs that it gives.
-func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*Dossier, error) {
+// Lookup finds the one mail with a Message-ID, or else all mail to an address. senderDomain ends the
+// Message-IDs that it gives.
+func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*AddressReport, error) {
 	text = strings.Trim(strings.TrimSpace(text), "<>")
 	var mails []ledger.PastDelivery
-	d := &Dossier{Address: scout.Address(text), CandidateIDs: []string{}, OptOuts: []OptOut{}, Mails: []Mail{}}
+	// Empty lists are not nil, so that their JSON is [].
+	d := &AddressReport{Address: scout.Address(text), CandidateIDs: []string{}, OptOuts: []OptOut{}, Mails: []Mail{}}
 	switch mail, err := db.Ledger.DeliveryOf(ctx, text); {
 	case err == nil:
 		d.Address, mails = mail.Address, append(mails, *mail)
@@ -97,21 +102,23 @@ func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*D
 
 func describeMail(past ledger.PastDelivery, senderDomain string) Mail {
 	mail := Mail{
-		SlotKey: past.Slot.SlotKey, MessageID: past.Slot.MessageID(past.Candidate, senderDomain), State: past.State, Reason: past.Reason,
-		At: past.ChangedAt, Attempts: past.Attempts, CandidateID: past.CandidateID,
+		SlotKey: past.Slot.SlotKey, MessageID: past.Slot.MessageID(past.Candidate, senderDomain),
+		State: past.State, Reason: past.Reason, At: past.ChangedAt, Attempts: past.Attempts,
+		CandidateID: past.CandidateID,
 	}
 	if past.Recipient != nil {
 		mail.ConsentedAt = past.Recipient.ConsentedAt
 	}
 	for i, offer := range slices.Concat(past.Jobs, past.Doubted) {
-		job := MailedJob{ScoutID: past.Slot.ScoutID(past.Candidate, offer.Job), Score: offer.Score, Doubted: i >= len(past.Jobs)}
+		job := MailedJob{ScoutID: past.Slot.ScoutID(past.Candidate, offer.Job), Score: offer.Score}
+		job.Doubted = i >= len(past.Jobs)
 		if job.Doubted && indexOfJob(past.Jobs, offer.Job) >= 0 {
 			continue
 		}
 		if v := past.Versions[offer.Job]; v != nil {
 			job.JobID, job.Title, job.CompanyID, job.CompanyName = v.ID, v.Title, v.CompanyID, v.CompanyName
 			if past.Recipient != nil {
-				job.Reasons = digest.Reasons(&past.Recipient.Candidate, &v.Job)
+				job.Reasons = digest.Fits(&past.Recipient.Candidate, &v.Job)
 			}
 		}
 		mail.Jobs = append(mail.Jobs, job)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -15,12 +16,12 @@ type Bottleneck struct {
 	Name    string `json:"name"`
 	Percent int    `json:"percent"`
 	// Advice says what to add.
-	Advice string `json:"advice"`
+	Advice reason.Reason `json:"advice"`
 
 	Solr    time.Duration `json:"solr_ns"`
 	Scoring time.Duration `json:"scoring_ns"`
 	MySQL   time.Duration `json:"mysql_ns"`
-	// Waiting is when no step was getting anywhere: for want of a worker, in Temporal, or in an outage.
+	// Waiting is when no step was getting anywhere: there was no worker, or an outage, or Temporal was slow.
 	Waiting time.Duration `json:"waiting_ns"`
 }
 
@@ -36,12 +37,15 @@ func bottleneckOf(run *scout.Run, steps []scout.Step) *Bottleneck {
 		busy  time.Duration
 	)
 	reached := run.FrozenAt
-	for _, step := range slices.SortedFunc(slices.Values(steps), func(x, y scout.Step) int { return x.StartedAt.Compare(y.StartedAt) }) {
+	byStart := func(x, y scout.Step) int { return x.StartedAt.Compare(y.StartedAt) }
+	for _, step := range slices.SortedFunc(slices.Values(steps), byStart) {
 		start := later(reached, step.StartedAt)
 		b.Waiting += start.Sub(reached)
 		reached = later(start, step.EndedAt)
 		busy += reached.Sub(start)
-		spent = scout.Spent{Solr: spent.Solr + step.Solr, Compute: spent.Compute + step.Compute, MySQL: spent.MySQL + step.MySQL}
+		spent.Solr += step.Solr
+		spent.Compute += step.Compute
+		spent.MySQL += step.MySQL
 	}
 	if busy == 0 {
 		return nil
@@ -52,15 +56,17 @@ func bottleneckOf(run *scout.Run, steps []scout.Step) *Bottleneck {
 	b.Solr, b.Scoring, b.MySQL = share(spent.Solr), share(spent.Compute), share(spent.MySQL)
 
 	type part struct {
-		took         time.Duration
-		name, advice string
+		took   time.Duration
+		name   string
+		advice reason.Code
 	}
 	largest := slices.MaxFunc([]part{
-		{b.Waiting, "waiting", "have a worker running before the match starts; if one was, look for an outage or a slow Temporal"},
-		{b.Solr, "Solr", "add processors to Solr, or a node with a replica"},
-		{b.Scoring, "scoring", "add workers or processors, and keep chunk_window at all their match slots together or more"},
-		{b.MySQL, "MySQL", "give MySQL faster disks, processors or a larger buffer pool; more workers will not help"},
+		{b.Waiting, "waiting", reason.StartWorkerEarlier},
+		{b.Solr, "Solr", reason.EnlargeSolr},
+		{b.Scoring, "scoring", reason.AddWorkers},
+		{b.MySQL, "MySQL", reason.EnlargeMySQL},
 	}, func(x, y part) int { return cmp.Compare(x.took, y.took) })
-	b.Name, b.Advice, b.Percent = largest.name, largest.advice, int(100*largest.took.Seconds()/(busy+b.Waiting).Seconds()+0.5)
+	b.Name, b.Advice = largest.name, reason.Of(largest.advice)
+	b.Percent = int(100*largest.took.Seconds()/(busy+b.Waiting).Seconds() + 0.5)
 	return &b
 }

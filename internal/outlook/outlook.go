@@ -11,7 +11,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Reader works out outlooks against a day's slots.
+// Reader works out reports on runs, against a day's slots.
 type Reader struct {
 	Store    *store.Store
 	Slots    []scout.SlotTime
@@ -26,11 +26,11 @@ type Outlook struct {
 	Bottleneck *Bottleneck `json:"bottleneck,omitempty"`
 }
 
-// Of returns the outlook of a run that has finished the given steps.
+// Of reports on a run that has finished the given steps.
 func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now time.Time) (Outlook, error) {
-	outlook := Outlook{Bottleneck: bottleneckOf(run, steps)}
+	report := Outlook{Bottleneck: bottleneckOf(run, steps)}
 	if run.State != scout.RunRunning {
-		return outlook, nil
+		return report, nil
 	}
 	var usual []phase
 	last, err := r.Store.Runs.CurrentRun(ctx)
@@ -42,11 +42,11 @@ func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now 
 	if err != nil && !errors.Is(err, sqldb.ErrNotFound) {
 		return Outlook{}, err
 	}
-	outlook.Forecast = r.forecast(run, steps, usual, now)
-	return outlook, nil
+	report.Forecast = r.forecast(run, steps, usual, now)
+	return report, nil
 }
 
-// Latest returns the newest run and its outlook, or store.ErrNotFound.
+// Latest returns the newest run and a report on it, or sqldb.ErrNotFound.
 func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Outlook, error) {
 	runs, err := r.Store.Runs.RecentRuns(ctx, 1)
 	if err != nil {
@@ -59,6 +59,6 @@ func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Outlook,
 	if err != nil {
 		return nil, Outlook{}, err
 	}
-	outlook, err := r.Of(ctx, runs[0], steps, now)
-	return runs[0], outlook, err
+	report, err := r.Of(ctx, runs[0], steps, now)
+	return runs[0], report, err
 }

@@ -22,8 +22,10 @@ func TestForecast(t *testing.T) {
 	ended := func(stage scout.Stage, at int) scout.Step { return step(stage, 0, at, scout.Spent{}) }
 	run := &scout.Run{FrozenAt: three, Chunks: 4, Ranges: 1}
 	whole := []scout.Step{
-		ended(scout.StagePrepare, 5), ended(scout.StageIndex, 10), ended(scout.StageScore, 20), ended(scout.StageScore, 30),
-		ended(scout.StageScore, 40), ended(scout.StageScore, 50), ended(scout.StageRank, 55),
+		ended(scout.StagePrepare, 5), ended(scout.StageIndex, 10),
+		ended(scout.StageScore, 20), ended(scout.StageScore, 30),
+		ended(scout.StageScore, 40), ended(scout.StageScore, 50),
+		ended(scout.StageRank, 55),
 	}
 	usual := phasesOf(run, whole)
 	r := Reader{Calendar: scout.Calendar{Zone: zone}, Slots: []scout.SlotTime{
@@ -61,6 +63,9 @@ func TestForecast(t *testing.T) {
 
 func TestBottleneck(t *testing.T) {
 	const m = time.Minute
+	scoring := func(from, to int) scout.Step {
+		return step(scout.StageScore, from, to, scout.Spent{Compute: time.Duration(to-from) * m})
+	}
 	run := &scout.Run{FrozenAt: three}
 	for _, c := range []struct {
 		name    string
@@ -69,9 +74,9 @@ func TestBottleneck(t *testing.T) {
 	}{
 		{"Solr", 60, []scout.Step{step(scout.StageSearch, 2, 10, scout.Spent{Solr: 6 * m, MySQL: 2 * m})}},
 		{"MySQL", 75, []scout.Step{step(scout.StageRank, 0, 4, scout.Spent{Compute: m, MySQL: 3 * m})}},
-		{"scoring", 100, []scout.Step{step(scout.StageScore, 1, 3, scout.Spent{Compute: 2 * m}), step(scout.StageScore, 0, 9, scout.Spent{Compute: 9 * m})}},
+		{"scoring", 100, []scout.Step{scoring(1, 3), scoring(0, 9)}},
 		// Together the steps took longer than the wait, but they ran side by side.
-		{"waiting", 60, []scout.Step{step(scout.StageScore, 6, 10, scout.Spent{Compute: 4 * m}), step(scout.StageScore, 6, 10, scout.Spent{Compute: 4 * m})}},
+		{"waiting", 60, []scout.Step{scoring(6, 10), scoring(6, 10)}},
 	} {
 		if b := bottleneckOf(run, c.steps); b.Name != c.name || b.Percent != c.percent {
 			t.Errorf("got %s, want %s with %d%%", b, c.name, c.percent)

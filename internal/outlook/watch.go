@@ -15,9 +15,11 @@ func (r Reader) Watch(ctx context.Context, log *slog.Logger) {
 	var warned scout.RunID
 	for {
 		// An outage of MySQL is reported by others, and the next round tries again.
-		if run, outlook, err := r.Latest(ctx, time.Now()); err == nil && run.ID != warned && outlook.Forecast != nil && outlook.Forecast.Misses {
+		run, report, err := r.Latest(ctx, time.Now())
+		if err == nil && run.ID != warned && report.Forecast != nil && report.Forecast.Misses {
 			warned = run.ID
-			log.Warn("the run will miss its slot", "run", run.ID, "forecast", outlook.Forecast, "bottleneck", outlook.Bottleneck)
+			log.Warn("the run will miss its slot",
+				"run", run.ID, "forecast", report.Forecast, "bottleneck", report.Bottleneck)
 		}
 		select {
 		case <-ctx.Done():

@@ -7,22 +7,22 @@ import (
 )
 
 const (
-	// patience is how long a page waits, in all, for counts that are not cached. It then shows without them, and
+	// countWait is how long a page waits, in all, for counts that are not cached. It then shows without them, and
 	// the browser asks again.
-	patience  = 150 * time.Millisecond
+	countWait = 150 * time.Millisecond
 	loadLimit = 30 * time.Second
 	// retryAfter is how long a failed load is remembered.
-	retryAfter  = 5 * time.Second
-	memoEntries = 2000
+	retryAfter   = 5 * time.Second
+	cacheEntries = 2000
 )
 
-// memo caches slow counts. Whoever will not wait for a stale one to be renewed gets the old value.
-type memo[K comparable, V any] struct {
+// cache caches slow counts. A caller that stops waiting for a stale count to be renewed gets the old value.
+type cache[K comparable, V any] struct {
 	mu      sync.Mutex
-	entries map[K]*memoEntry[V]
+	entries map[K]*cacheEntry[V]
 }
 
-type memoEntry[V any] struct {
+type cacheEntry[V any] struct {
 	value    V
 	err      error
 	loadedAt time.Time
@@ -31,14 +31,16 @@ type memoEntry[V any] struct {
 }
 
 // get returns a key's value, or nil if ctx ends before there is any. The load outlives ctx.
-func (m *memo[K, V]) get(ctx context.Context, key K, maxAge time.Duration, load func(context.Context) (V, error)) (*V, error) {
+func (m *cache[K, V]) get(
+	ctx context.Context, key K, maxAge time.Duration, load func(context.Context) (V, error),
+) (*V, error) {
 	m.mu.Lock()
 	e := m.entries[key]
 	if e == nil {
-		if m.entries == nil || len(m.entries) >= memoEntries {
-			m.entries = map[K]*memoEntry[V]{}
+		if m.entries == nil || len(m.entries) >= cacheEntries {
+			m.entries = map[K]*cacheEntry[V]{}
 		}
-		e = new(memoEntry[V])
+		e = new(cacheEntry[V])
 		m.entries[key] = e
 	}
 	if e.err != nil {
@@ -66,7 +68,7 @@ func (m *memo[K, V]) get(ctx context.Context, key K, maxAge time.Duration, load 
 	return new(e.value), nil
 }
 
-func (m *memo[K, V]) renew(ctx context.Context, e *memoEntry[V], load func(context.Context) (V, error)) {
+func (m *cache[K, V]) renew(ctx context.Context, e *cacheEntry[V], load func(context.Context) (V, error)) {
 	ctx, cancel := context.WithTimeout(ctx, loadLimit)
 	defer cancel()
 	value, err := load(ctx)

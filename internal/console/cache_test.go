@@ -11,12 +11,12 @@ import (
 func TestASlowCountNeverHoldsAPageUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var (
-			m       memo[string, int]
+			m       cache[string, int]
 			loads   int
 			failure error
 		)
 		get := func() (int, error) {
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			ctx, cancel := context.WithTimeout(t.Context(), countWait)
 			defer cancel()
 			value, err := m.get(ctx, "key", time.Minute, func(context.Context) (int, error) {
 				time.Sleep(time.Second)
@@ -34,8 +34,10 @@ func TestASlowCountNeverHoldsAPageUp(t *testing.T) {
 			want    int
 			fails   bool
 		}{
-			{0, nil, 0, false}, {0, nil, 0, false}, {time.Second, nil, 1, false}, {time.Minute, nil, 1, false}, {time.Second, nil, 2, false},
-			{time.Minute, errors.New("down"), 2, false}, {time.Second, nil, 0, true}, {retryAfter, nil, 0, true}, {time.Second, nil, 4, false},
+			{0, nil, 0, false}, {0, nil, 0, false}, {time.Second, nil, 1, false},
+			{time.Minute, nil, 1, false}, {time.Second, nil, 2, false},
+			{time.Minute, errors.New("down"), 2, false}, {time.Second, nil, 0, true},
+			{retryAfter, nil, 0, true}, {time.Second, nil, 4, false},
 		} {
 			time.Sleep(step.after)
 			synctest.Wait()
