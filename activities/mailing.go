@@ -15,16 +15,16 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Marker checks MySQL against the checkpoint that is kept outside it, and holds all mail if MySQL was restored.
-type Marker interface {
-	Mark(ctx context.Context) error
+// Checkpointer checks MySQL against the checkpoint that is kept outside it, and holds all mail if MySQL was restored.
+type Checkpointer interface {
+	Checkpoint(ctx context.Context) error
 }
 
 // Mailing is the steps of a slot.
 type Mailing struct {
-	Slots   *delivery.Slots
-	Sources *importer.Sources
-	Marker  Marker
+	Slots        *delivery.Slots
+	Sources      *importer.Sources
+	Checkpointer Checkpointer
 	// Sender is nil if this worker's settings allow no mail, and then Unfit says why. It can still match.
 	Sender *delivery.Sender
 	Unfit  error
@@ -144,7 +144,7 @@ type SurveySlotInput struct {
 func (m *Mailing) SurveySlot(ctx context.Context, in SurveySlotInput) (delivery.Standing, error) {
 	defer startHeartbeat(ctx).stop()
 	// A survey comes before every sender, so the checkpoint covers a slot before its first mail goes.
-	if err := m.Marker.Mark(ctx); err != nil {
+	if err := m.Checkpointer.Checkpoint(ctx); err != nil {
 		return delivery.Standing{}, err
 	}
 	standing, err := m.Slots.Survey(ctx, in.Slot, in.Live, in.Delay.Decode())
@@ -165,7 +165,7 @@ func (m *Mailing) SendMail(ctx context.Context, in SendMailInput) (delivery.Repo
 		return delivery.Report{}, m.Unfit
 	}
 	// The task may have waited for a worker while MySQL was restored.
-	if err := m.Marker.Mark(ctx); err != nil {
+	if err := m.Checkpointer.Checkpoint(ctx); err != nil {
 		return delivery.Report{}, err
 	}
 	return m.Sender.Send(ctx, delivery.Order{

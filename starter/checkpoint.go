@@ -29,8 +29,8 @@ const (
 	checkpointInterval = 3 * time.Second
 )
 
-// Mark checks MySQL against the last checkpoint, and saves a new one. If MySQL was restored, all mail is then held.
-func (s *Starter) Mark(ctx context.Context) error {
+// Checkpoint checks MySQL against the last checkpoint, and saves a new one. If MySQL was restored, all mail is held.
+func (s *Starter) Checkpoint(ctx context.Context) error {
 	installation, err := s.Store.Restore.Installation(ctx)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (s *Starter) Mark(ctx context.Context) error {
 		options := client.ScheduleOptions{ID: id, Action: action, Paused: true, Note: checkpointNote}
 		_, err = s.Temporal.ScheduleClient().Create(ctx, options)
 		if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
-			return s.Mark(ctx)
+			return s.Checkpoint(ctx)
 		}
 		return err
 	}
@@ -89,14 +89,14 @@ func checkpointIn(described *client.ScheduleDescription) (*restore.Checkpoint, e
 	return nil, errors.New("it holds no checkpoint")
 }
 
-// KeepCheckpointing calls Mark whenever MySQL has changed, until ctx is done.
+// KeepCheckpointing calls Checkpoint whenever MySQL has changed, until ctx is done.
 func (s *Starter) KeepCheckpointing(ctx context.Context, log *slog.Logger) {
 	ticker := time.NewTicker(checkpointInterval)
 	defer ticker.Stop()
 	for checked := uint64(0); ; {
 		state, err := s.Store.Restore.State(ctx)
 		if err == nil && state != checked {
-			if err = s.Mark(ctx); err == nil {
+			if err = s.Checkpoint(ctx); err == nil {
 				checked = state
 			}
 		}

@@ -45,7 +45,7 @@ func (s *Starter) triggers() []trigger {
 		in, summary := workflows.SlotInput{Name: slot.Name}, "The "+slot.Name+" slot"
 		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, summary, workflows.Slot, in))
 	}
-	return append(triggers, daily(pruneScheduleID, s.Settings.Keeping.PruneAt, "The daily prune", workflows.Prune))
+	return append(triggers, daily(pruneScheduleID, s.Settings.Retention.PruneAt, "The daily prune", workflows.Prune))
 }
 
 func (t trigger) spec() client.ScheduleSpec {

@@ -69,8 +69,9 @@ func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(
 	}
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
-		Store: s.Store, Explainer: a.explainer(s.Store), Outlook: a.outlook(s.Store), Workflows: consoleWorkflows{s},
-		Composer: sync.OnceValues(a.composer), JobsPerMail: mail.JobsPerMail,
+		Store: s.Store, Explainer: a.explainer(s.Store), Forecasts: a.forecasts(s.Store),
+		Workflows:    consoleWorkflows{s},
+		Composer:     sync.OnceValues(a.composer),
 		SenderDomain: scout.Domain(mail.SenderEmail),
 		URL:          a.settings.ConsoleURL(), Keys: keys, Log: a.log,
 	})
@@ -93,15 +94,15 @@ func (w consoleWorkflows) RedriveDead(ctx context.Context, by audit.Staff) error
 	return w.StartMatch(ctx, scout.DateOf(time.Now(), w.Settings.Zone))
 }
 
-func (w consoleWorkflows) Pulse(ctx context.Context) (pulse console.Pulse, err error) {
-	if pulse.Workers, err = w.Workers(ctx); err != nil {
-		return pulse, err
+func (w consoleWorkflows) TemporalStatus(ctx context.Context) (status console.TemporalStatus, err error) {
+	if status.Workers, err = w.Workers(ctx); err != nil {
+		return status, err
 	}
 	schedules, err := w.Schedules(ctx)
 	for _, s := range schedules {
-		pulse.Schedules = append(pulse.Schedules, console.Schedule{Name: s.Name, Note: s.Note, Paused: s.Paused})
+		status.Schedules = append(status.Schedules, console.Schedule{Name: s.Name, Note: s.Note, Paused: s.Paused})
 	}
-	return pulse, err
+	return status, err
 }
 
 func (w consoleWorkflows) RunURL(run *scout.Run) string {

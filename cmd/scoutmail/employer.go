@@ -70,7 +70,7 @@ func knownCompany(ctx context.Context, db *store.Store, id string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	known, err := db.Companies.KnowsCompany(ctx, id)
+	known, err := db.Companies.Knows(ctx, id)
 	if _, limited := r.Employers[id]; err == nil && (id == "" || !known && !limited) {
 		err = fmt.Errorf("no job or company group has the company id %q", id)
 	}

@@ -53,7 +53,7 @@ func (a *app) exportAudit(ctx context.Context, db *store.Store, out *sheet) erro
 	if err := out.row("at", "actor", "action", "candidate_id", "email", "object", "note"); err != nil {
 		return err
 	}
-	return db.Audit.EachAuditEntry(ctx, func(e audit.Entry) error {
+	return db.Audit.Each(ctx, func(e audit.Entry) error {
 		return out.row(a.stamp(e.At), e.Actor, e.Action, e.CandidateID, e.Address, e.Object, e.Note)
 	})
 }

@@ -26,7 +26,7 @@ func (a *app) importListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log, err := db.Imports.Imports(cmd.Context(), int(limit))
+			log, err := db.Imports.Latest(cmd.Context(), int(limit))
 			return report(a, asJSON, log, err, a.printImports)
 		},
 	}
@@ -43,10 +43,10 @@ func (a *app) printImports(log []imports.Import) error {
 	rows := [][]string{{"IMPORT", "STARTED", "KIND", "SOURCE", "STATE", "ADDED", "UPDATED", "RETIRED", "WITHHELD"}}
 	for _, entry := range log {
 		note := entry.Doubts
-		if note != "" && entry.State == imports.ImportDone {
+		if note != "" && entry.State == imports.Done {
 			note = "forced: " + note
 		}
-		if entry.Pruned && entry.State != imports.ImportUndone {
+		if entry.Pruned && entry.State != imports.Undone {
 			note = "(too old to undo) " + note
 		}
 		rows = append(rows, []string{

@@ -15,11 +15,11 @@ import (
 )
 
 // mailing returns a worker's mail activities. A worker whose settings allow no mail still matches.
-func (a *app) mailing(db *store.Store, marker activities.Marker) *activities.Mailing {
+func (a *app) mailing(db *store.Store, checkpointer activities.Checkpointer) *activities.Mailing {
 	m := &activities.Mailing{Slots: &delivery.Slots{
 		Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity,
 	}}
-	m.Sources, m.Marker = a.sources(db), marker
+	m.Sources, m.Checkpointer = a.sources(db), checkpointer
 	var err error
 	if m.Sender, err = a.sender(db); err != nil {
 		m.Unfit = fmt.Errorf("the worker's settings allow no mail: %w", err)

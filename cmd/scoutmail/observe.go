@@ -84,7 +84,7 @@ func serveMetrics(mux *http.ServeMux) prometheus.Registerer {
 // installation does not wait for Temporal, because the opt-out pages must come up without it.
 func (a *app) installation(db *store.Store, s *starter.Starter) *telemetry.Installation {
 	o := &a.settings.Observe
-	in := &telemetry.Installation{Outlook: a.outlook(db), Log: a.log, Demand: telemetry.Demand{
+	in := &telemetry.Installation{Forecasts: a.forecasts(db), Log: a.log, Demand: telemetry.Demand{
 		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead,
 		Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
 	}}

@@ -12,8 +12,8 @@ import (
 )
 
 func (a *app) sources(db *store.Store) *importer.Sources {
-	sources := &importer.Sources{Store: db, Zone: a.settings.Zone, MaxAge: a.settings.Keeping.SourceMaxAge}
-	for _, s := range a.settings.Keeping.Sources() {
+	sources := &importer.Sources{Store: db, Zone: a.settings.Zone, MaxAge: a.settings.Pull.SourceMaxAge}
+	for _, s := range a.settings.Pull.Sources() {
 		feed := importer.Feed{Kind: importer.Kind(s.Kind), DSN: s.DSN, Query: s.Query, Replace: s.Replace}
 		sources.Feeds = append(sources.Feeds, feed)
 	}
@@ -38,7 +38,7 @@ each slot.`,
 }
 
 func (a *app) pull(ctx context.Context, asked importer.Options) error {
-	if len(a.settings.Keeping.Sources()) == 0 {
+	if len(a.settings.Pull.Sources()) == 0 {
 		return usageError("no source is configured: set source_dsn and a query, such as source_jobs")
 	}
 	db, err := a.openStore(ctx)

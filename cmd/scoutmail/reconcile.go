@@ -35,7 +35,7 @@ func (a *app) reconcile(ctx context.Context, by audit.Staff, dryRun bool) error 
 	if err != nil {
 		return err
 	}
-	if err := s.Mark(ctx); err != nil {
+	if err := s.Checkpoint(ctx); err != nil {
 		return err
 	}
 	loss, err := s.Store.Restore.Loss(ctx)
@@ -63,5 +63,5 @@ func (a *app) reconcile(ctx context.Context, by audit.Staff, dryRun bool) error 
 	}
 	fmt.Fprintln(a.stdout, "Reconciled. New slots can go out, "+
 		"and `scoutmail slot release` sends one that is still held.")
-	return s.Mark(ctx)
+	return s.Checkpoint(ctx)
 }

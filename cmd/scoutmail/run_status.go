@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/starter"
@@ -17,7 +17,7 @@ type runStatus struct {
 	RangesDone int `json:"ranges_done"`
 	// Spent adds up the steps, which overlap, so it may exceed the run's duration.
 	Spent scout.Spent `json:"spent"`
-	outlook.Outlook
+	forecast.Report
 	progress starter.Progress
 }
 
@@ -33,7 +33,7 @@ func (a *app) runStatuses(ctx context.Context, db *store.Store, limit int) ([]ru
 			return nil, err
 		}
 		s := runStatus{Run: run, progress: starter.ProgressOf(run, steps)}
-		if s.Outlook, err = a.outlook(db).Of(ctx, run, steps, time.Now()); err != nil {
+		if s.Report, err = a.forecasts(db).Of(ctx, run, steps, time.Now()); err != nil {
 			return nil, err
 		}
 		for _, step := range steps {

@@ -70,7 +70,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
 		group.Go(func() error { return a.serveOn(ctx, operators, consolePages) })
-		go installation.Outlook.Watch(ctx, a.log)
+		go installation.Forecasts.Watch(ctx, a.log)
 		go warmConsole(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())
 		return group.Wait()

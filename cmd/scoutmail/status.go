@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/store"
 )
 
@@ -72,6 +72,6 @@ func (a *app) printStatus(s status) error {
 	return a.printHolds(s.Held)
 }
 
-func (a *app) outlook(db *store.Store) outlook.Reader {
-	return outlook.Reader{Store: db, Slots: a.settings.Mail.Slots, Calendar: a.settings.Calendar()}
+func (a *app) forecasts(db *store.Store) forecast.Reader {
+	return forecast.Reader{Store: db, Slots: a.settings.Mail.Slots, Calendar: a.settings.Calendar()}
 }

@@ -26,18 +26,18 @@ func (a *app) supportLookupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dossier, err := explain.Lookup(cmd.Context(), db, args[0], scout.Domain(a.settings.Mail.SenderEmail))
+			found, err := explain.Lookup(cmd.Context(), db, args[0], scout.Domain(a.settings.Mail.SenderEmail))
 			if errors.Is(err, explain.ErrLookup) {
 				return usageError("%w", err)
 			}
-			return report(a, asJSON, dossier, err, a.printDossier)
+			return report(a, asJSON, found, err, a.printAddressReport)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	return command
 }
 
-func (a *app) printDossier(d *explain.Dossier) error {
+func (a *app) printAddressReport(d *explain.AddressReport) error {
 	when := func(t time.Time) string {
 		if t.IsZero() {
 			return "none"

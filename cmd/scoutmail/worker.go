@@ -71,7 +71,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 		}
 		go governor.Run(ctx)
 		go s.KeepCheckpointing(ctx, a.log)
-		go a.outlook(s.Store).Watch(ctx, a.log)
+		go a.forecasts(s.Store).Watch(ctx, a.log)
 		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
 		a.log.Info(readyMessage)
 		return group.Wait()
@@ -109,7 +109,7 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 }
 
 func (a *app) housekeeping(db *store.Store, index *solr.Client) *activities.Housekeeping {
-	k := &a.settings.Keeping
+	k := &a.settings.Retention
 	return &activities.Housekeeping{
 		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone,
 		Retention: retention.Limits{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},

@@ -101,7 +101,7 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 		employers = append(employers, w.Jobs[i].CompanyID)
 	}
 	run := &matched{audiences: map[scout.JobNum]scout.Audience{}}
-	history, leaders := match.NewHistory(pool, blocks, employers), match.NewLeaders(pool)
+	history, bestSoFar := match.NewHistory(pool, blocks, employers), match.NewBestSoFar(pool)
 	rankers := make([]*match.Ranker, pool.Ranges())
 	for n := range rankers {
 		rankers[n] = match.NewRanker(pool, n)
@@ -112,7 +112,7 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 				w.words[term] = roaring.New()
 			}
 		}
-		shortlister := match.NewShortlister(pool, w.words, history, leaders)
+		shortlister := match.NewShortlister(pool, w.words, history, bestSoFar)
 		for _, job := range chunk.Jobs {
 			must(t, shortlister.Add(&scout.JobVersion{Job: w.Jobs[job.Num-1], Num: job.Num}, job.IDOrder))
 		}
@@ -126,7 +126,9 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 			}
 		}
 		for n, partial := range partials {
-			rankers[n].Add(partial)
+			if err := rankers[n].Add(partial); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 	for _, ranker := range rankers {

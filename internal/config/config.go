@@ -20,14 +20,12 @@ type Settings struct {
 	// Local reports that no connection setting was given, so the local stack's are in use.
 	Local bool
 
-	Services Services
-	Match    Match
-	Mail     Mail
-	Serve    Serve
-	Keeping  struct {
-		Pull
-		Retention
-	}
+	Services   Services
+	Match      Match
+	Mail       Mail
+	Serve      Serve
+	Pull       Pull
+	Retention  Retention
 	Observe    Observe
 	Console    Console
 	Allocation Allocation
@@ -52,8 +50,8 @@ func (s *Settings) sections() []section {
 		&s.Mail,
 		&s.Allocation,
 		&s.Serve,
-		&s.Keeping.Pull,
-		&s.Keeping.Retention,
+		&s.Pull,
+		&s.Retention,
 		&s.Console,
 		&s.Observe,
 	}

@@ -226,7 +226,7 @@ func (c *Console) block(v *visit) (*order, error) {
 		return nil, err
 	}
 	o.Target = v.t("action.block_target", "Company", company, "Candidate", o.Target)
-	known, err := c.Store.Companies.KnowsCompany(v.Context(), company)
+	known, err := c.Store.Companies.Knows(v.Context(), company)
 	if !known {
 		o.Warnings = []string{v.t("action.block_unknown")}
 	}

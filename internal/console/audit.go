@@ -3,6 +3,6 @@ package console
 const shownAuditEntries = 200
 
 func (c *Console) audit(v *visit) (*page, error) {
-	entries, err := c.Store.Audit.RecentAuditEntries(v.Context(), shownAuditEntries)
+	entries, err := c.Store.Audit.Recent(v.Context(), shownAuditEntries)
 	return &page{template: "audit", Tab: "audit", Title: v.t("nav.audit"), Body: entries}, err
 }

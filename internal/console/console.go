@@ -14,7 +14,7 @@ import (
 
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/explain"
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
@@ -35,14 +35,14 @@ type Workflows interface {
 	CancelMatch(ctx context.Context, by audit.Staff) (found bool, err error)
 	// RedriveDead starts a match in which the dead jobs get another try.
 	RedriveDead(ctx context.Context, by audit.Staff) error
-	Pulse(ctx context.Context) (Pulse, error)
+	TemporalStatus(ctx context.Context) (TemporalStatus, error)
 	// RunURL and SlotURL lead into Temporal's UI, and are empty where its address is not known.
 	RunURL(run *scout.Run) string
 	SlotURL(slot *scout.Slot) string
 }
 
-// Pulse is whether Temporal will start anything, and whether anyone would run it.
-type Pulse struct {
+// TemporalStatus is whether Temporal will start anything, and whether anyone would run it.
+type TemporalStatus struct {
 	Workers   int
 	Schedules []Schedule
 }
@@ -58,11 +58,11 @@ type Options struct {
 	Store     *store.Store
 	Explainer *explain.Explainer
 	Workflows Workflows
-	// Outlook also gives the day's slots and the calendar.
-	Outlook outlook.Reader
+	// Forecasts also has the day's slots and the calendar.
+	Forecasts forecast.Reader
 	// Composer fails where the settings allow no mail, which spoils only the previews.
-	Composer    func() (*delivery.Composer, error)
-	JobsPerMail int
+	Composer func() (*delivery.Composer, error)
+
 	// SenderDomain ends each Message-ID.
 	SenderDomain string
 	// URL has the one name, besides localhost and IP addresses, under which the pages answer.
@@ -78,7 +78,7 @@ type Console struct {
 	languages map[words.Language]*language
 	guesses   *rate.Limiter
 
-	pulses     cache[struct{}, Pulse]
+	statuses   cache[struct{}, TemporalStatus]
 	tallies    cache[slotVersion, scout.Tally]
 	details    cache[slotVersion, slotDetail]
 	shortlists cache[scout.RunID, shortlistCounts]
@@ -88,7 +88,7 @@ type Console struct {
 
 // New returns a console. Warm keeps it quick.
 func New(options Options) (*Console, error) {
-	c := &Console{Options: options, zone: options.Outlook.Calendar.Zone}
+	c := &Console{Options: options, zone: options.Forecasts.Calendar.Zone}
 	c.guesses = rate.NewLimiter(rate.Every(guessEvery), guessBurst)
 	var err error
 	c.languages, err = loadLanguages(c.zone)

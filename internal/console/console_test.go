@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 )
 
@@ -25,7 +25,7 @@ func newConsole(t *testing.T, password string) *Console {
 	must(t, err)
 	c, err := New(Options{
 		Keys: keys, URL: &url.URL{Scheme: "https", Host: "console.example"}, Log: slog.New(slog.DiscardHandler),
-		Outlook: outlook.Reader{Calendar: scout.Calendar{Zone: time.UTC}},
+		Forecasts: forecast.Reader{Calendar: scout.Calendar{Zone: time.UTC}},
 	})
 	must(t, err)
 	return c

@@ -17,13 +17,13 @@ const (
 	// recentDays is how far back the plots and the list of failed mail go.
 	recentDays = 14
 
-	pulseAge     = 10 * time.Second
-	pulseLimit   = 3 * time.Second
-	liveTallyAge = time.Second
-	liveScanAge  = 10 * time.Second
-	paceWindow   = time.Minute
-	shownReasons = 10
-	scoreBins    = 20
+	temporalStatusAge   = 10 * time.Second
+	temporalStatusLimit = 3 * time.Second
+	liveTallyAge        = time.Second
+	liveScanAge         = 10 * time.Second
+	paceWindow          = time.Minute
+	shownReasons        = 10
+	scoreBins           = 20
 )
 
 // slotVersion changes when a slot is planned, ends, or is reopened by a redrive.
@@ -109,11 +109,11 @@ func (c *Console) mailsWithJob(ctx context.Context, job scout.JobNum) (*[]ledger
 	})
 }
 
-func (c *Console) pulse(ctx context.Context) (*Pulse, error) {
-	return c.pulses.get(ctx, struct{}{}, pulseAge, func(ctx context.Context) (Pulse, error) {
-		ctx, cancel := context.WithTimeout(ctx, pulseLimit)
+func (c *Console) temporalStatus(ctx context.Context) (*TemporalStatus, error) {
+	return c.statuses.get(ctx, struct{}{}, temporalStatusAge, func(ctx context.Context) (TemporalStatus, error) {
+		ctx, cancel := context.WithTimeout(ctx, temporalStatusLimit)
 		defer cancel()
-		return c.Workflows.Pulse(ctx)
+		return c.Workflows.TemporalStatus(ctx)
 	})
 }
 

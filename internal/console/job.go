@@ -90,7 +90,7 @@ func (c *Console) employerLimit(
 	if err != nil {
 		return own, false, err
 	}
-	companies, err := c.Store.Companies.CompanyParents(ctx, revision)
+	companies, err := c.Store.Companies.Parents(ctx, revision)
 	return rollout.Employers[company], policy.Stopped(rollout, company, companies), err
 }
 

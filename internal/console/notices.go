@@ -14,8 +14,8 @@ type notice struct {
 	Text, Detail, Link string
 }
 
-// notices says how the day is going. temporalErr is why there is no pulse, if Temporal has failed.
-func (v *visit) notices(view *todayView, pulse *Pulse, temporalErr error, sent int) []notice {
+// notices says how the day is going. temporalErr is set if Temporal has failed.
+func (v *visit) notices(view *todayView, status *TemporalStatus, temporalErr error, sent int) []notice {
 	notices := slices.Concat(v.runNotices(view.Run), v.limitNotices(view.limits))
 	for _, slot := range view.Slots {
 		notices = append(notices, v.slotNotices(slot)...)
@@ -26,7 +26,7 @@ func (v *visit) notices(view *todayView, pulse *Pulse, temporalErr error, sent i
 			notices = append(notices, notice{Tone: bad, Text: text})
 		}
 	}
-	notices = append(notices, v.temporalNotices(pulse, temporalErr)...)
+	notices = append(notices, v.temporalNotices(status, temporalErr)...)
 	if sent > 0 && !slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() }) {
 		notices = append(notices, notice{Tone: good, Text: v.t("notice.sent", "Count", sent)})
 	}
@@ -46,18 +46,18 @@ func (v *visit) notices(view *todayView, pulse *Pulse, temporalErr error, sent i
 	return notices
 }
 
-func (v *visit) temporalNotices(pulse *Pulse, err error) (notices []notice) {
+func (v *visit) temporalNotices(status *TemporalStatus, err error) (notices []notice) {
 	if err != nil {
 		return []notice{{Tone: bad, Text: v.t("notice.no_temporal"), Detail: err.Error()}}
 	}
-	if pulse == nil {
+	if status == nil {
 		return nil
 	}
-	if pulse.Workers == 0 {
+	if status.Workers == 0 {
 		detail := v.t("notice.no_worker_detail")
 		notices = append(notices, notice{Tone: bad, Text: v.t("notice.no_worker"), Detail: detail})
 	}
-	for _, schedule := range pulse.Schedules {
+	for _, schedule := range status.Schedules {
 		if schedule.Paused {
 			text := v.t("notice.schedule_paused", "Name", schedule.Name)
 			notices = append(notices, notice{Tone: warn, Text: text, Detail: schedule.Note})

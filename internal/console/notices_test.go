@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/words"
 )
@@ -17,8 +17,8 @@ func TestTheDayInOneSentence(t *testing.T) {
 		card := &slotCard{Slot: &s, Tally: &tally, Finish: finish, Deadline: now.Add(time.Hour)}
 		return &todayView{Slots: []*slotCard{card}}
 	}
-	run := func(r scout.Run, f *outlook.Forecast) *todayView {
-		return &todayView{Run: &runCard{Run: &r, Outlook: outlook.Outlook{Forecast: f}}}
+	run := func(r scout.Run, f *forecast.Forecast) *todayView {
+		return &todayView{Run: &runCard{Run: &r, Report: forecast.Report{Forecast: f}}}
 	}
 	sending, finished := scout.Slot{State: scout.SlotSending}, scout.Slot{State: scout.SlotFinished, EndedAt: now}
 	for _, c := range []struct {
@@ -30,8 +30,8 @@ func TestTheDayInOneSentence(t *testing.T) {
 		{&todayView{}, 1, idle, "No match has run"},
 		{run(scout.Run{State: scout.RunPublished}, nil), 1, idle, "No mail has gone"},
 		{run(scout.Run{State: scout.RunFailed}, nil), 1, bad, "failed"},
-		{run(scout.Run{}, &outlook.Forecast{Finish: now}), 1, busy, "on time"},
-		{run(scout.Run{}, &outlook.Forecast{Slot: "morning", Misses: true}), 1, bad, "not be ready for the morning"},
+		{run(scout.Run{}, &forecast.Forecast{Finish: now}), 1, busy, "on time"},
+		{run(scout.Run{}, &forecast.Forecast{Slot: "morning", Misses: true}), 1, bad, "not be ready for the morning"},
 		{slot(sending, scout.Tally{Sent: 5}, now), 1, busy, "on time"},
 		{slot(sending, scout.Tally{Sent: 5}, now), 0, bad, "No worker"},
 		{slot(sending, scout.Tally{Sent: 5}, now.Add(2*time.Hour)), 1, bad, "will not finish"},
@@ -40,7 +40,7 @@ func TestTheDayInOneSentence(t *testing.T) {
 		{slot(finished, scout.Tally{Sent: 5, Unknown: 2}, time.Time{}), 1, warn, "2 unknown"},
 		{&todayView{Upcoming: []upcomingSlot{{Name: "evening", missed: true}}}, 1, bad, "has not started"},
 	} {
-		first := v.notices(c.view, &Pulse{Workers: c.workers}, nil, 1200*len(c.view.Slots))[0]
+		first := v.notices(c.view, &TemporalStatus{Workers: c.workers}, nil, 1200*len(c.view.Slots))[0]
 		if first.Tone != c.tone || !strings.Contains(first.Text, c.says) {
 			t.Errorf("got %+v, want %s and %q", first, c.tone, c.says)
 		}

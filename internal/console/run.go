@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
@@ -15,7 +15,7 @@ import (
 // runCard is how a run stands.
 type runCard struct {
 	*scout.Run
-	outlook.Outlook
+	forecast.Report
 	Temporal string
 	// Done counts the finished chunks and ranges, of Total.
 	Done, Total int
@@ -35,7 +35,7 @@ func (c *Console) runCard(v *visit, run *scout.Run) (card *runCard, err error) {
 			card.Done++
 		}
 	}
-	card.Outlook, err = c.Outlook.Of(v.Context(), run, card.steps, v.now)
+	card.Report, err = c.Forecasts.Of(v.Context(), run, card.steps, v.now)
 	return card, err
 }
 
@@ -84,7 +84,7 @@ func (c *Console) run(v *visit) (*page, error) {
 	return &page{template: "run", Tab: "history", Title: v.runTitle(run), Live: live, Body: view}, err
 }
 
-func (l *language) spent(b *outlook.Bottleneck) (meters []meter) {
+func (l *language) spent(b *forecast.Bottleneck) (meters []meter) {
 	if b == nil {
 		return nil
 	}

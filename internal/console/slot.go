@@ -72,7 +72,7 @@ func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err erro
 		v.counting = true
 		return card, err
 	}
-	calendar := c.Outlook.Calendar
+	calendar := c.Forecasts.Calendar
 	if !slot.MaySend() || card.Tally.Pending == 0 || calendar.Bars(v.now).Given() {
 		return card, nil
 	}

@@ -66,15 +66,15 @@ func (c *Console) today(v *visit) (*page, error) {
 		pairs := v.pairsPlot(view.Date, view.rollout.Shadow != 0, runs)
 		view.Plots = []*columnPlot{v.dayPlot("plot.sent", view.Date, sent), pairs}
 	}
-	pulse, temporalErr := c.pulse(v.countCtx)
-	view.Upcoming = c.upcoming(v, view, pulse)
-	view.Notices = v.notices(view, pulse, temporalErr, sent[view.Date])
+	status, temporalErr := c.temporalStatus(v.countCtx)
+	view.Upcoming = c.upcoming(v, view, status)
+	view.Notices = v.notices(view, status, temporalErr, sent[view.Date])
 	return &page{template: "today", Tab: "today", Title: v.t("nav.today"), Live: true, Body: view}, nil
 }
 
-func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upcomingSlot) {
+func (c *Console) upcoming(v *visit, view *todayView, status *TemporalStatus) (slots []upcomingSlot) {
 	year, month, day := v.now.In(c.zone).Date()
-	for _, slot := range c.Outlook.Slots {
+	for _, slot := range c.Forecasts.Slots {
 		key := scout.SlotKey{Date: view.Date, Name: slot.Name}
 		if slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return s.SlotKey == key }) ||
 			slices.ContainsFunc(view.Shadows, func(s *scout.ShadowSlot) bool { return s.SlotKey == key }) {
@@ -82,11 +82,11 @@ func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upc
 		}
 		due := time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)
 		u := upcomingSlot{Name: slot.Name, At: due}
-		barred := c.Outlook.Calendar.BarsDate(view.Date)
-		switch schedule := pulse.schedule(slot.Name); {
+		barred := c.Forecasts.Calendar.BarsDate(view.Date)
+		switch schedule := status.schedule(slot.Name); {
 		case barred.Given():
 			u.Why = v.reason(barred)
-		case pulse == nil:
+		case status == nil:
 		case schedule == nil:
 			u.Why = v.t("today.unscheduled")
 		case schedule.Paused:
@@ -101,7 +101,7 @@ func (c *Console) upcoming(v *visit, view *todayView, pulse *Pulse) (slots []upc
 	return slots
 }
 
-func (p *Pulse) schedule(name string) *Schedule {
+func (p *TemporalStatus) schedule(name string) *Schedule {
 	if p == nil {
 		return nil
 	}

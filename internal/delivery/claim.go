@@ -66,7 +66,7 @@ func (x *exchange) loadShared(ctx context.Context) error {
 		c.rollout = rollout
 	}
 	if c.companiesRevision != x.counters.Revision {
-		companies, err := x.db.Companies.CompanyParents(ctx, x.counters.Revision)
+		companies, err := x.db.Companies.Parents(ctx, x.counters.Revision)
 		if err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	if d.Rollout, err = db.Rollout.Rollout(ctx); err != nil {
 		return nil, err
 	}
-	if d.Companies, err = db.Companies.CompanyParents(ctx, d.revision); err != nil {
+	if d.Companies, err = db.Companies.Parents(ctx, d.revision); err != nil {
 		return nil, err
 	}
 	if d.Usage.Mails, err = d.ledger.MailCount(ctx, date); err != nil {

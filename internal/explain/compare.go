@@ -103,7 +103,7 @@ func (c *Comparison) AddSize(jobID string, matched int) error {
 // Jobs counts the jobs that are compared.
 func (c *Comparison) Jobs() int { return len(c.old) }
 
-// eachJob visits the jobs in order of id. The subject is nil for a job that the run lacks, and has no sieve yet.
+// eachJob visits the jobs in order of id. The subject is nil for a job that the run lacks, and has no funnel yet.
 func (c *Comparison) eachJob(
 	ctx context.Context, visit func(id string, s *subject) ([]Difference, error), emit func(Difference) error,
 ) error {
@@ -159,8 +159,8 @@ func (c *Comparison) differences(ctx context.Context, id string, s *subject, our
 	}
 	missed := roaring.AndNot(old.members, ours).ToArray()
 	if s != nil && len(missed) > 0 {
-		if s.sieve == nil {
-			s.sieve = s.scorer.Sieve(&s.job.Job)
+		if s.funnel == nil {
+			s.funnel = s.scorer.Funnel(&s.job.Job)
 		}
 		if err := c.loadRecords(ctx, missed); err != nil {
 			return nil, err
@@ -178,7 +178,7 @@ func (c *Comparison) differences(ctx context.Context, id string, s *subject, our
 		found = append(found, d)
 	}
 	if s != nil {
-		s.sieve = nil // A page of sieves would be hundreds of megabytes.
+		s.funnel = nil // A page of funnels would be hundreds of megabytes.
 	}
 	return found, nil
 }

@@ -15,8 +15,8 @@ func (c *Comparison) Audiences(ctx context.Context, emit func(Difference) error)
 	return c.eachJob(ctx, func(id string, s *subject) ([]Difference, error) {
 		old, ours := c.old[id], roaring.New()
 		if s != nil && s.Dead == "" {
-			s.sieve = s.scorer.Sieve(&s.job.Job)
-			ours.AddMany(s.sieve.Audience())
+			s.funnel = s.scorer.Funnel(&s.job.Job)
+			ours.AddMany(s.funnel.Audience())
 		}
 		if old.members.IsEmpty() && len(old.unknownIDs) == 0 {
 			return c.compareSize(id, s, old.size.V, int(ours.GetCardinality())), nil
@@ -39,11 +39,11 @@ func (c *Comparison) compareSize(id string, s *subject, old, ours int) []Differe
 		d.OnlyIn = NewBatch
 	case s == nil:
 		d.Decision = jobMissing
-	case s.Dead != "" || !s.sieve.Open:
+	case s.Dead != "" || !s.funnel.Open:
 		d.Detail = sizes.Because(reason.Of(reason.ClosedOrDead))
 	default:
 		var removals reason.Reason
-		for _, r := range slices.Backward(s.sieve.Rules) {
+		for _, r := range slices.Backward(s.funnel.Rules) {
 			if r.Alone > 0 {
 				removal := reason.Reason{Code: reason.RuleRemoves, Name: string(r.Rule), Count: r.Alone}
 				removals = removal.Because(removals)

@@ -37,8 +37,8 @@ const (
 
 // questionOf returns the question about a candidate. It has each rule's verdict, without the values compared.
 func (s *subject) questionOf(c *scout.CandidateVersion) *question {
-	p := &Pair{Eligible: s.sieve.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open}}}
-	for _, r := range s.sieve.Rules {
+	p := &Pair{Eligible: s.funnel.Open && s.Dead == "", Rules: []Verdict{{Rule: RuleOpen, Passed: s.funnel.Open}}}
+	for _, r := range s.funnel.Rules {
 		passed := r.Passes(c.Num)
 		p.Rules = append(p.Rules, Verdict{Rule: r.Rule, Passed: passed})
 		p.Eligible = p.Eligible && passed

@@ -48,7 +48,7 @@ type subject struct {
 	zone   *time.Location
 	job    *scout.JobVersion
 	scorer *match.Scorer
-	sieve  *match.Sieve
+	funnel *match.Funnel
 }
 
 func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (*subject, error) {
@@ -61,11 +61,11 @@ func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (
 		return nil, err
 	}
 	s := subjects[job.ID]
-	s.sieve = s.scorer.Sieve(&s.job.Job)
+	s.funnel = s.scorer.Funnel(&s.job.Job)
 	return s, nil
 }
 
-// subjects returns, by id, those of some jobs that a run knew. They share a scorer, and have no sieves yet.
+// subjects returns, by id, those of some jobs that a run knew. They share a scorer, and have no funnels yet.
 func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.JobNum) (map[string]*subject, error) {
 	zone, err := time.LoadLocation(run.Settings.Zone)
 	if err != nil {
@@ -123,8 +123,8 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 	if err != nil {
 		return nil, err
 	}
-	job, gain := &Job{Heading: s.Heading, Open: s.sieve.Open, Candidates: run.Candidates}, 0
-	for _, r := range s.sieve.Rules {
+	job, gain := &Job{Heading: s.Heading, Open: s.funnel.Open, Candidates: run.Candidates}, 0
+	for _, r := range s.funnel.Rules {
 		asks := s.asks(r.Rule)
 		if !asks.Given() {
 			continue
@@ -199,9 +199,9 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	p := &Pair{
 		Heading: s.Heading, CandidateID: c.ID, Score: parts.Total(),
 		Parts: namedParts(parts, match.MaxParts(run.Settings.Weights)),
-		Rules: []Verdict{{Rule: RuleOpen, Passed: s.sieve.Open, Asks: s.asks(RuleOpen)}},
+		Rules: []Verdict{{Rule: RuleOpen, Passed: s.funnel.Open, Asks: s.asks(RuleOpen)}},
 	}
-	for _, r := range s.sieve.Rules {
+	for _, r := range s.funnel.Rules {
 		passed := r.Passes(c.Num)
 		p.Rules = append(p.Rules, Verdict{r.Rule, passed, s.asks(r.Rule), s.has(r.Rule, c, passed)})
 	}

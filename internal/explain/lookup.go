@@ -26,9 +26,6 @@ type AddressReport struct {
 	Mails []Mail `json:"mails"`
 }
 
-// Dossier is the former name of AddressReport.
-type Dossier = AddressReport
-
 // OptOut is an unsubscribe, a bounce or a complaint. Later consent may have lifted an unsubscribe.
 type OptOut struct {
 	Reason scout.OptOutReason `json:"reason"`

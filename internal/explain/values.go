@@ -87,7 +87,7 @@ func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) r
 	if condition.Kind != scout.HasKeywords {
 		return s.valueOf(condition, &c.Candidate)
 	}
-	if found := s.sieve.KeywordsHeld(c.Num); len(found) > 0 {
+	if found := s.funnel.KeywordsHeld(c.Num); len(found) > 0 {
 		return reason.Reason{Code: reason.HasKeywords, Text: strings.Join(found, ", ")}
 	}
 	return reason.Of(reason.HasNoKeywords)

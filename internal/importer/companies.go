@@ -64,7 +64,7 @@ func storeCompanies(ctx context.Context, s *session, rows []affiliation) error {
 	if err != nil {
 		return err
 	}
-	parents, err := s.db.Companies.CompanyParents(ctx, revision)
+	parents, err := s.db.Companies.Parents(ctx, revision)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func TestCompanies(t *testing.T) {
 	require.Equal(t, importer.Summary{Rows: 2, Updated: 1, Unchanged: 1}, detached)
 	lineages := map[int64][]string{0: {"shop"}, 1: {"shop", "retail", "group"}, 2: {"shop", "retail"}}
 	for revision, lineage := range lineages {
-		tree, err := w.db.Companies.CompanyParents(t.Context(), revision)
+		tree, err := w.db.Companies.Parents(t.Context(), revision)
 		require.NoError(t, err)
 		require.Equal(t, lineage, tree.Lineage("shop"))
 	}

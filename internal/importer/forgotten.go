@@ -19,7 +19,7 @@ func skipForgotten[R any](ctx context.Context, s *session, about func(*R) scout.
 	for i, r := range rows {
 		subjects[i] = about(&r.values)
 	}
-	left, err := s.db.Forgotten.WithoutForgotten(ctx, subjects)
+	left, err := s.db.Forgotten.Without(ctx, subjects)
 	for i, who := range left {
 		if isRecord := len(rows[i].ids) > 0; who != subjects[i] && (isRecord || who == scout.Subject{}) {
 			rows[i].fault = errForgotten

@@ -186,7 +186,7 @@ func groups(parent string) string {
 }
 
 func (w *world) parents() scout.CompanyTree {
-	tree, err := w.db.Companies.CompanyParents(w.t.Context(), w.revision())
+	tree, err := w.db.Companies.Parents(w.t.Context(), w.revision())
 	require.NoError(w.t, err)
 	return tree
 }

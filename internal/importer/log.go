@@ -14,19 +14,19 @@ func (s *session) logged(ctx context.Context, kind Kind, run func(context.Contex
 	if s.DryRun {
 		return run(ctx, s)
 	}
-	if s.mode, err = s.db.Imports.BeginImport(ctx, string(kind), s.source.Name); err != nil {
+	if s.mode, err = s.db.Imports.Begin(ctx, string(kind), s.source.Name); err != nil {
 		return err
 	}
 	err = run(ctx, s)
 	ended := imports.Import{
-		ID: s.mode.ImportID(), State: imports.ImportDone, Doubts: strings.Join(s.doubts, "; "),
+		ID: s.mode.ImportID(), State: imports.Done, Doubts: strings.Join(s.doubts, "; "),
 		Added: s.summary.Added, Updated: s.summary.Updated, Retired: s.summary.Retired,
 		Rejected: s.summary.Rejected, Withheld: s.summary.Withheld,
 	}
 	if errors.Is(err, ErrMassChange) {
-		ended.State = imports.ImportRefused
+		ended.State = imports.Refused
 	} else if err != nil {
-		ended.State = imports.ImportFailed
+		ended.State = imports.Failed
 	}
-	return cmp.Or(err, s.db.Imports.EndImport(ctx, ended))
+	return cmp.Or(err, s.db.Imports.End(ctx, ended))
 }

@@ -65,7 +65,7 @@ func (s *Sources) Refusals(ctx context.Context) ([]reason.Reason, error) {
 	for i, feed := range s.Feeds {
 		names[i] = feed.name()
 	}
-	refused, err := s.Store.Imports.RefusedImports(ctx, names)
+	refused, err := s.Store.Imports.Refused(ctx, names)
 	causes := make([]reason.Reason, len(refused))
 	for i, entry := range refused {
 		causes[i] = reason.Reason{Code: reason.SourceRefused, Name: entry.Source, Text: entry.Doubts}

@@ -53,7 +53,7 @@ func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.B
 	if err != nil {
 		return nil, err
 	}
-	companies, err := p.store.Companies.CompanyParents(ctx, run.Revision)
+	companies, err := p.store.Companies.Parents(ctx, run.Revision)
 	if err != nil {
 		return nil, err
 	}

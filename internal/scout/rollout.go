@@ -109,11 +109,3 @@ type ShadowSlot struct {
 
 // Shadowed is the state, in exports and explanations, of a mail that a shadow slot would have sent.
 const Shadowed DeliveryState = "shadow"
-
-// Excludes returns "" for an address in the cohort.
-func (r *Rollout) Excludes(address string, listed bool) string {
-	if r.Listed && listed || !r.Listed && r.Share.Holds(address) {
-		return ""
-	}
-	return "outside"
-}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"scoutmail/internal/outlook"
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -61,7 +61,7 @@ type Temporal interface {
 
 // Installation is a Prometheus collector. What a service that is down would have told is left out.
 type Installation struct {
-	Outlook outlook.Reader
+	Forecasts forecast.Reader
 	// Temporal is nil if no setting says where it is.
 	Temporal Temporal
 	Demand   Demand
@@ -137,7 +137,7 @@ func (in *Installation) collectQueues(ctx context.Context, out sink) (queued boo
 }
 
 func (in *Installation) collectRuns(ctx context.Context, out sink, now time.Time) (running bool, err error) {
-	run, view, err := in.Outlook.Latest(ctx, now)
+	run, view, err := in.Forecasts.Latest(ctx, now)
 	if err != nil {
 		return false, unlessAbsent(err)
 	}
@@ -159,11 +159,11 @@ func (in *Installation) collectRuns(ctx context.Context, out sink, now time.Time
 	if running && f.Slot != "" {
 		out.set(runSlot, float64(f.SlotAt.Unix()))
 	}
-	if run, err = in.Outlook.Store.Runs.LastVerdict(ctx); err != nil {
+	if run, err = in.Forecasts.Store.Runs.LastVerdict(ctx); err != nil {
 		return running, unlessAbsent(err)
 	}
 	out.set(deadJobs, float64(run.DeadJobs))
-	if run, err = in.Outlook.Store.Runs.CurrentRun(ctx); err != nil {
+	if run, err = in.Forecasts.Store.Runs.CurrentRun(ctx); err != nil {
 		return running, unlessAbsent(err)
 	}
 	out.set(publishedAge, now.Sub(run.EndedAt).Seconds())
@@ -178,7 +178,7 @@ func unlessAbsent(err error) error {
 }
 
 func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Time) (sending bool, err error) {
-	recent, err := in.Outlook.Store.Ledger.RecentSlots(ctx, recentSlots)
+	recent, err := in.Forecasts.Store.Ledger.RecentSlots(ctx, recentSlots)
 	if err != nil {
 		return false, err
 	}
@@ -196,7 +196,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 		if slot.Ended() && now.Sub(slot.EndedAt) > slotMemory {
 			continue
 		}
-		t, err := in.Outlook.Store.Ledger.Tally(ctx, slot)
+		t, err := in.Forecasts.Store.Ledger.Tally(ctx, slot)
 		if err != nil {
 			return false, err
 		}

@@ -61,13 +61,13 @@ type Entry struct {
 
 const selectEntries = `SELECT seq, at, actor, action, candidate_id, address, object, note FROM audit_log `
 
-// EachAuditEntry visits the audit log, oldest first.
-func (s *Store) EachAuditEntry(ctx context.Context, visit func(Entry) error) error {
+// Each visits the audit log, oldest first.
+func (s *Store) Each(ctx context.Context, visit func(Entry) error) error {
 	seqOf := func(e Entry) int64 { return e.Seq }
 	return sqldb.EachInOrder(ctx, s.db, sqldb.Stmt(selectEntries+`WHERE TRUE`), seqOf, visit)
 }
 
-// RecentAuditEntries returns up to limit entries of the audit log, newest first.
-func (s *Store) RecentAuditEntries(ctx context.Context, limit int) ([]Entry, error) {
-	return sqldb.Column[Entry](ctx, s.db, selectEntries+`ORDER BY seq DESC LIMIT ?`, limit)
+// Recent returns up to limit entries of the audit log, newest first.
+func (s *Store) Recent(ctx context.Context, limit int) ([]Entry, error) {
+	return sqldb.Select[Entry](ctx, s.db, selectEntries+`ORDER BY seq DESC LIMIT ?`, limit)
 }

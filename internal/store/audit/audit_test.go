@@ -23,7 +23,7 @@ func TestAuditLog(t *testing.T) {
 	require.NoError(t, db.Consent.SupportOptOut(ctx, by, who))
 
 	var entries []audit.Entry
-	require.NoError(t, db.Audit.EachAuditEntry(ctx, func(e audit.Entry) error {
+	require.NoError(t, db.Audit.Each(ctx, func(e audit.Entry) error {
 		entries = append(entries, e)
 		return nil
 	}))
@@ -33,7 +33,7 @@ func TestAuditLog(t *testing.T) {
 	require.Equal(t, audit.Entry{Staff: by, Subject: who, Action: "optout", Seq: last.Seq, At: last.At}, last)
 	require.False(t, last.At.IsZero())
 
-	recent, err := db.Audit.RecentAuditEntries(ctx, 1)
+	recent, err := db.Audit.Recent(ctx, 1)
 	require.NoError(t, err)
 	require.Equal(t, []audit.Entry{last}, recent)
 }

@@ -32,7 +32,7 @@ func TestCompanies(t *testing.T) {
 		require.Equal(t, scout.Updated, put(t, imports.Write, "chain", "fund"))
 		require.Equal(t, scout.Updated, put(t, imports.DryRun, "chain", ""))
 
-		before, err := db.Companies.CompanyParents(ctx, revision)
+		before, err := db.Companies.Parents(ctx, revision)
 		require.NoError(t, err)
 		require.Equal(t, scout.CompanyTree{"shop": "chain", "chain": "group"}, before)
 		now, err := db.Companies.Ancestry(ctx, []string{"chain"})
@@ -55,7 +55,7 @@ func TestCompanies(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, scout.BlockMeanings{"ＡＣＭＥ": {"acme"}}, meanings)
 		for id, want := range map[string]bool{"acme": true, "holding": true, "ＡＣＭＥ": false} {
-			known, err := db.Companies.KnowsCompany(ctx, id)
+			known, err := db.Companies.Knows(ctx, id)
 			require.NoError(t, err)
 			require.Equal(t, want, known, id)
 		}

@@ -9,17 +9,17 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// CompanyName is a company's id, and a name for it, which may be empty.
-type CompanyName struct {
+// Company is a company's id, and a name for it, which may be empty.
+type Company struct {
 	ID   string `db:"company_id"`
 	Name string `db:"company_name"`
 }
 
 // NoteCompanies stores the keys of companies' ids and names, by which a block that gives a name finds them.
-func NoteCompanies(ctx context.Context, db *sqldb.DB, companies []CompanyName) error {
+func NoteCompanies(ctx context.Context, db *sqldb.DB, companies []Company) error {
 	insert := sqldb.NewBulk(ctx, db, `INSERT INTO company_names (company_id, name_key)`,
 		`ON DUPLICATE KEY UPDATE name_key = company_names.name_key`)
-	seen := map[CompanyName]bool{}
+	seen := map[Company]bool{}
 	for _, company := range companies {
 		if company.ID == "" || seen[company] {
 			continue
@@ -57,7 +57,7 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 	}
 	delete(unknown, "")
 	for page := range slices.Chunk(slices.Collect(maps.Keys(unknown)), sqldb.BatchRows) {
-		known, err := sqldb.Column[string](ctx, db,
+		known, err := sqldb.Select[string](ctx, db,
 			`SELECT company_id FROM company_names WHERE company_id IN (?)`, page)
 		if err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) 
 
 func blockMeanings(ctx context.Context, db *sqldb.DB, where string, args ...any) (scout.BlockMeanings, error) {
 	const query = `SELECT company_id, name AS company_name FROM block_meanings `
-	rows, err := sqldb.Column[CompanyName](ctx, db, query+where, args...)
+	rows, err := sqldb.Select[Company](ctx, db, query+where, args...)
 	meanings := scout.BlockMeanings{}
 	for _, row := range rows {
 		meanings[row.Name] = append(meanings[row.Name], row.ID)
@@ -113,7 +113,7 @@ func (s *Store) Unmatched(ctx context.Context, names []string) (unmatched []stri
 		for i, name := range page {
 			keys[i] = scout.CompanyKey(name)
 		}
-		known, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT name_key FROM company_names
+		known, err := sqldb.Select[string](ctx, s.db, `SELECT DISTINCT name_key FROM company_names
 			WHERE name_key IN (?) AND name_key <> '' ORDER BY name_key`, keys)
 		if err != nil {
 			return nil, err
@@ -137,7 +137,7 @@ func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
 		ID     string           `db:"id"`
 		Blocks sqldb.ListColumn `db:"blocked_companies"`
 	}
-	blockers, err := sqldb.Column[blocker](ctx, s.db, `SELECT c.id, v.blocked_companies FROM candidates c
+	blockers, err := sqldb.Select[blocker](ctx, s.db, `SELECT c.id, v.blocked_companies FROM candidates c
 		JOIN candidate_versions v ON v.num = c.num AND v.revision = c.revision WHERE v.blocked_companies <> ''
 		UNION SELECT candidate_id, company_id FROM exclusions e
 		WHERE company_id <> '' AND `+sqldb.InForce("e")+` ORDER BY id`)
@@ -165,7 +165,7 @@ func (s *Store) UnmatchedBlocks(ctx context.Context) ([]UnmatchedBlock, error) {
 func StoredBlocks(ctx context.Context, db *sqldb.DB, versions, exclusions string, args ...any) ([]string, error) {
 	query := `SELECT CONCAT(company_id, '\n', blocked_companies) FROM candidate_versions ` + versions + `
 		UNION SELECT company_id FROM exclusions ` + exclusions
-	lists, err := sqldb.Column[sqldb.ListColumn](ctx, db, query, args...)
+	lists, err := sqldb.Select[sqldb.ListColumn](ctx, db, query, args...)
 	return slices.Concat(lists...), err
 }
 
@@ -176,13 +176,13 @@ func DropUnusedBlocks(names []string) sqldb.Statement {
 		AND NOT EXISTS (SELECT 1 FROM exclusions e WHERE e.company_id = b.name)
 		AND NOT EXISTS (SELECT 1 FROM candidate_versions v WHERE v.company_id = b.name
 			OR INSTR(CONCAT('\n', v.blocked_companies, '\n'), CONCAT('\n', b.name, '\n')))`,
-		append(names, sqldb.Nobody))
+		append(names, sqldb.NoMatch))
 }
 
 // FillNames is a migration: it gives keys to the companies and blocks that are stored.
 func (s *Store) FillNames(ctx context.Context) error {
 	db := s.db
-	companies, err := sqldb.Column[CompanyName](ctx, db, `SELECT company_id, company_name FROM job_versions
+	companies, err := sqldb.Select[Company](ctx, db, `SELECT company_id, company_name FROM job_versions
 		UNION SELECT company_id, '' FROM company_parents UNION SELECT parent_id, '' FROM company_parents`)
 	if err != nil {
 		return err
@@ -197,8 +197,8 @@ func (s *Store) FillNames(ctx context.Context) error {
 	return NoteBlocks(ctx, db, names)
 }
 
-// KnowsCompany reports whether a job or a company group has ever had the id.
-func (s *Store) KnowsCompany(ctx context.Context, id string) (bool, error) {
+// Knows reports whether a job or a company group has ever had the id.
+func (s *Store) Knows(ctx context.Context, id string) (bool, error) {
 	unknown, err := withoutKnownIDs(ctx, s.db, []string{id})
 	return len(unknown) == 0, err
 }

@@ -10,8 +10,8 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// CompanyParents returns how companies are grouped as of a revision.
-func (s *Store) CompanyParents(ctx context.Context, revision int64) (scout.CompanyTree, error) {
+// Parents returns how companies are grouped as of a revision.
+func (s *Store) Parents(ctx context.Context, revision int64) (scout.CompanyTree, error) {
 	return Parents(ctx, s.db, revision)
 }
 
@@ -65,9 +65,9 @@ func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents sco
 		return err
 	}
 	insert := sqldb.NewBulk(ctx, db, `INSERT INTO company_parents (company_id, revision, parent_id)`, ``)
-	var named []CompanyName
+	var named []Company
 	for _, company := range companies {
-		named = append(named, CompanyName{ID: company}, CompanyName{ID: parents[company]})
+		named = append(named, Company{ID: company}, Company{ID: parents[company]})
 		if parents[company] != "" {
 			insert.Add(company, revision, parents[company])
 		}
@@ -80,7 +80,7 @@ func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents sco
 
 // Ancestry returns the part of the current tree of companies that lies above the given ones.
 func (s *Store) Ancestry(ctx context.Context, companies []string) (scout.CompanyTree, error) {
-	companies = append([]string{sqldb.Nobody}, companies...)
+	companies = append([]string{sqldb.NoMatch}, companies...)
 	return readTree(ctx, s.db, `WITH RECURSIVE above AS (
 			SELECT company_id, parent_id FROM company_parents WHERE company_id IN (?) AND until_revision = ?
 			UNION SELECT p.company_id, p.parent_id FROM above

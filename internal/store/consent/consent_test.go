@@ -115,7 +115,7 @@ func suppressionsAreLiftedWithAnAuditEntry(t *testing.T, f fixture) {
 	lifted, err := f.Consent.LiftSuppressions(ctx, staff, filter)
 	require.NoError(t, err)
 	require.Equal(t, 1, lifted)
-	entries, err := f.Audit.RecentAuditEntries(ctx, 1)
+	entries, err := f.Audit.Recent(ctx, 1)
 	require.NoError(t, err)
 	require.Equal(t, "unsuppress", entries[0].Action)
 	require.Equal(t, scout.Subject{Address: f.who.Address}, entries[0].Subject)

@@ -19,11 +19,11 @@ func (s *Store) SetOneADay(ctx context.Context, who scout.Subject, limited bool)
 				until_revision = new.until_revision`,
 				who.CandidateID, who.Address, next, sqldb.StillCurrent)
 		}
-		h, err := HouseholdOf(ctx, tx, who)
+		covered, err := CoverageOf(ctx, tx, who)
 		if err != nil {
 			return false, err
 		}
 		return sqldb.Changes(ctx, tx, `UPDATE daily_limits SET until_revision = ?
-			WHERE `+covering+` AND until_revision = ?`, next, h.Ids, h.Addresses, sqldb.StillCurrent)
+			WHERE `+covering+` AND until_revision = ?`, next, covered.IDs, covered.Addresses, sqldb.StillCurrent)
 	})
 }

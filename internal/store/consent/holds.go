@@ -29,7 +29,7 @@ func (s *Store) PlaceHolds(ctx context.Context, mode imports.Mode, asked []scout
 		var holds []scout.Hold
 		err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
 			subjectOf := func(h *scout.Hold) *scout.Subject { return &h.Subject }
-			remembered, err := forgotten.Remembered(ctx, db, batch, subjectOf)
+			remembered, err := forgotten.Filter(ctx, db, batch, subjectOf)
 			if err != nil {
 				return false, err
 			}
@@ -55,12 +55,12 @@ func (s *Store) PlaceHolds(ctx context.Context, mode imports.Mode, asked []scout
 
 // tieToCandidates gives each hold the id of its candidate, so that the hold stays after a change of address.
 func tieToCandidates(ctx context.Context, db *sqldb.DB, asked []scout.Hold) (tied []scout.Hold, err error) {
-	ids, addresses := []string{sqldb.Nobody}, []string{sqldb.Nobody}
+	ids, addresses := []string{sqldb.NoMatch}, []string{sqldb.NoMatch}
 	for _, h := range asked {
 		ids, addresses = append(ids, h.CandidateID), append(addresses, h.Address)
 	}
 	// An id that only mail history names has no address.
-	known, err := sqldb.Column[scout.Subject](ctx, db, `SELECT id AS candidate_id, address FROM candidates
+	known, err := sqldb.Select[scout.Subject](ctx, db, `SELECT id AS candidate_id, address FROM candidates
 		WHERE (id IN (?) OR address IN (?)) AND address <> ''`, ids, addresses)
 	matching := map[scout.Subject][]string{}
 	for _, who := range known {
@@ -88,7 +88,7 @@ func (s *Store) Holds(ctx context.Context, limit int) (holds []scout.Hold, total
 	if err := s.db.GetContext(ctx, &total, `SELECT COUNT(*) FROM holds`); err != nil {
 		return nil, 0, err
 	}
-	holds, err = sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`ORDER BY seq DESC LIMIT ?`, limit)
+	holds, err = sqldb.Select[scout.Hold](ctx, s.db, SelectHolds+`ORDER BY seq DESC LIMIT ?`, limit)
 	return holds, total, err
 }
 
@@ -98,8 +98,8 @@ func (s *Store) RecordHolds(ctx context.Context, ids []string) ([]scout.Hold, er
 	if err := s.db.GetContext(ctx, &anyHold, `SELECT EXISTS (SELECT 1 FROM holds)`); err != nil || !anyHold {
 		return nil, err
 	}
-	return sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = 'candidates' AND candidate_id IN (?)`,
-		append(ids, sqldb.Nobody))
+	return sqldb.Select[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = 'candidates' AND candidate_id IN (?)`,
+		append(ids, sqldb.NoMatch))
 }
 
 // AnsweredHolds returns the holds of opt-outs or exclusions whose awaited row has been imported.
@@ -119,7 +119,7 @@ func (s *Store) AnsweredHolds(ctx context.Context, kind scout.HoldKind) ([]scout
 			AND IF(h.awaits = '', e.revision > h.revision AND e.source = 'import',
 				h.awaits IN (e.job_id, e.company_id)))`
 	}
-	return sqldb.Column[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = ? AND (`+answered+`)`, kind)
+	return sqldb.Select[scout.Hold](ctx, s.db, SelectHolds+`WHERE kind = ? AND (`+answered+`)`, kind)
 }
 
 // EndHolds deletes holds that have been corrected.
@@ -135,11 +135,11 @@ func (s *Store) EndHolds(ctx context.Context, seqs []int64) error {
 // LiftHolds ends every hold that covers someone, at an operator's request.
 func (s *Store) LiftHolds(ctx context.Context, by audit.Staff, who scout.Subject) error {
 	return s.audited(ctx, by, "lift-hold", &who, "", func(tx *sqldb.DB, _ int64) (bool, error) {
-		h, err := HouseholdOf(ctx, tx, who)
+		covered, err := CoverageOf(ctx, tx, who)
 		if err != nil {
 			return false, err
 		}
-		return false, deleteHolds(ctx, tx, covering, h.Ids, h.Addresses)
+		return false, deleteHolds(ctx, tx, covering, covered.IDs, covered.Addresses)
 	})
 }
 

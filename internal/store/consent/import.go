@@ -23,11 +23,11 @@ func (s *Store) ImportOptOuts(ctx context.Context, mode imports.Mode, optOuts []
 	})
 	subjectOf := func(o *scout.OptOut) *scout.Subject { return &o.Subject }
 	err = imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
-		optOuts, err := forgotten.Remembered(ctx, db, optOuts, subjectOf)
+		optOuts, err := forgotten.Filter(ctx, db, optOuts, subjectOf)
 		if err != nil {
 			return false, err
 		}
-		ids, addresses := []string{sqldb.Nobody}, []string{sqldb.Nobody}
+		ids, addresses := []string{sqldb.NoMatch}, []string{sqldb.NoMatch}
 		for _, o := range optOuts {
 			if o.CandidateID != "" {
 				ids = append(ids, o.CandidateID)

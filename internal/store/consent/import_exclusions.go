@@ -26,7 +26,7 @@ func (s *Store) ImportExclusions(ctx context.Context, mode imports.Mode, batch [
 	subjectOf := func(e *scout.Exclusion) *scout.Subject { return &e.Subject }
 	added := 0
 	err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
-		exclusions, err := forgotten.Remembered(ctx, db, batch, subjectOf)
+		exclusions, err := forgotten.Filter(ctx, db, batch, subjectOf)
 		if err != nil {
 			return false, err
 		}
@@ -44,7 +44,7 @@ type exclusionKey struct {
 }
 
 func insertExclusions(ctx context.Context, db *sqldb.DB, revision int64, exclusions []scout.Exclusion) (int, error) {
-	ids := []string{sqldb.Nobody}
+	ids := []string{sqldb.NoMatch}
 	var blocked []string
 	for _, e := range exclusions {
 		ids = append(ids, e.CandidateID)

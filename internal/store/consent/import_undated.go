@@ -49,7 +49,7 @@ func readUndated(
 
 // nonEmpty prepares values for IN, where an empty one would match every row that lacks the value.
 func nonEmpty(values []string) []string {
-	return append(slices.DeleteFunc(values, func(value string) bool { return value == "" }), sqldb.Nobody)
+	return append(slices.DeleteFunc(values, func(value string) bool { return value == "" }), sqldb.NoMatch)
 }
 
 func (u *undatedOptOuts) readConsents(ctx context.Context, db *sqldb.DB, ids, addresses []string) error {

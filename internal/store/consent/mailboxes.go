@@ -120,7 +120,7 @@ func (r *mailboxReader) readRefusals(ctx context.Context) error {
 		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 1, 0 FROM daily_limits` + inForce + `
 		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 0, 1 FROM holds` + covered
 	// An address that no candidate has may still have opted out.
-	ids := slices.AppendSeq([]string{sqldb.Nobody}, maps.Keys(r.byID))
+	ids := slices.AppendSeq([]string{sqldb.NoMatch}, maps.Keys(r.byID))
 	return sqldb.Each(ctx, r.db, func(row refusalRow) {
 		// A row covers two mailboxes if its candidate has moved to another address.
 		for _, box := range slices.Compact([]*scout.Mailbox{r.byID[row.CandidateID], r.byAddress[row.Address]}) {

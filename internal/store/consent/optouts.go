@@ -34,7 +34,7 @@ func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Sourc
 }
 
 func unsubscribe(ctx context.Context, tx *sqldb.DB, next int64, who scout.Subject, source Source) (bool, error) {
-	h, err := HouseholdOf(ctx, tx, who)
+	covered, err := CoverageOf(ctx, tx, who)
 	if err != nil {
 		return false, err
 	}
@@ -42,8 +42,8 @@ func unsubscribe(ctx context.Context, tx *sqldb.DB, next int64, who scout.Subjec
 		Now       time.Time        `db:"now"`
 		Consented sqldb.TimeColumn `db:"consented_at"`
 	}
-	rows, err := sqldb.Column[times](ctx, tx, `SELECT NOW(6) AS now, MAX(v.consented_at) AS consented_at
-		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num WHERE c.id IN (?)`, h.Ids)
+	rows, err := sqldb.Select[times](ctx, tx, `SELECT NOW(6) AS now, MAX(v.consented_at) AS consented_at
+		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num WHERE c.id IN (?)`, covered.IDs)
 	if err != nil {
 		return false, err
 	}
@@ -55,7 +55,7 @@ func unsubscribe(ctx context.Context, tx *sqldb.DB, next int64, who scout.Subjec
 	// A repeated request must count from now, because consent given in between may not be imported yet. If no
 	// stored consent is later than the earlier row, that row is moved forward: no run's input changes, and repeats
 	// add no rows. A row that has copies is not moved, because an undo finds the copies by its time.
-	movable, err := sqldb.Column[int64](ctx, tx, `SELECT seq FROM optouts o
+	movable, err := sqldb.Select[int64](ctx, tx, `SELECT seq FROM optouts o
 		WHERE candidate_id = ? AND address = ? AND reason = 'unsubscribe' AND source = ? AND until_revision = ?
 		AND at >= COALESCE(?, at)
 		AND NOT EXISTS (SELECT 1 FROM optouts c WHERE `+copyOf+`)

@@ -42,13 +42,13 @@ func (s *Store) SupportBlock(ctx context.Context, by audit.Staff, who scout.Subj
 // SupportUnsuppress lifts the bounces and complaints that cover someone. Only consent lifts an unsubscribe.
 func (s *Store) SupportUnsuppress(ctx context.Context, by audit.Staff, who scout.Subject) error {
 	return s.audited(ctx, by, "unsuppress", &who, "", func(tx *sqldb.DB, next int64) (bool, error) {
-		h, err := HouseholdOf(ctx, tx, who)
+		covered, err := CoverageOf(ctx, tx, who)
 		if err != nil {
 			return false, err
 		}
 		lifted, err := sqldb.Changes(ctx, tx, `UPDATE optouts SET until_revision = ?
 			WHERE `+covering+` AND reason <> 'unsubscribe' AND until_revision = ?`,
-			next, h.Ids, h.Addresses, sqldb.StillCurrent)
+			next, covered.IDs, covered.Addresses, sqldb.StillCurrent)
 		if err == nil && !lifted {
 			err = ErrNotSuppressed
 		}
@@ -65,11 +65,11 @@ func (s *Store) SupportUnblock(ctx context.Context, by audit.Staff, who scout.Su
 	return s.audited(ctx, by, "unblock", &who, companyID, func(tx *sqldb.DB, next int64) (bool, error) {
 		whose := sqldb.Stmt(`o.candidate_id = ?`, who.CandidateID)
 		if who.CandidateID == "" {
-			h, err := HouseholdOf(ctx, tx, who)
+			covered, err := CoverageOf(ctx, tx, who)
 			if err != nil {
 				return false, err
 			}
-			whose = sqldb.Stmt(`(o.candidate_id IN (?) OR o.address IN (?))`, h.Ids, h.Addresses)
+			whose = sqldb.Stmt(`(o.candidate_id IN (?) OR o.address IN (?))`, covered.IDs, covered.Addresses)
 		}
 		rows, err := blocksOf(companyID).withCopies(ctx, tx, whose)
 		if err != nil {

@@ -82,7 +82,7 @@ func (s *Store) LiftSuppressions(ctx context.Context, by audit.Staff, filter Sup
 	where, lifted := filter.where(), 0
 	// Pages keep the revision lock short, so that people's opt-outs do not wait.
 	for last := int64(0); ; {
-		page, err := sqldb.Column[int64](ctx, s.db,
+		page, err := sqldb.Select[int64](ctx, s.db,
 			`SELECT seq FROM optouts WHERE `+where.Text+` AND seq > ? ORDER BY seq LIMIT ?`,
 			append(slices.Clone(where.Args), last, sqldb.ListPage)...)
 		if err != nil || len(page) == 0 {

@@ -29,7 +29,7 @@ func blocksOf(companyID string) refusal { return refusal{"exclusions", "company_
 func (r refusal) withCopies(ctx context.Context, db *sqldb.DB, whose sqldb.Statement) ([]int64, error) {
 	where := ` WHERE o.` + r.column + ` = ? AND o.until_revision = ? AND ` + whose.Text
 	args := append([]any{r.value, sqldb.StillCurrent}, whose.Args...)
-	return sqldb.Column[int64](ctx, db, `SELECT o.seq FROM `+r.table+` o`+where+`
+	return sqldb.Select[int64](ctx, db, `SELECT o.seq FROM `+r.table+` o`+where+`
 		UNION SELECT c.seq FROM `+r.table+` o
 		STRAIGHT_JOIN `+r.table+` c ON c.`+r.column+` = o.`+r.column+` AND `+copyOf+where, slices.Concat(args, args)...)
 }
@@ -76,10 +76,10 @@ func (s *Store) PageChoicesOf(ctx context.Context, who scout.Subject) (choices P
 	whose := undoableBy(who)
 	where := ` WHERE o.until_revision = ? AND ` + whose.Text
 	args := append([]any{sqldb.StillCurrent}, whose.Args...)
-	choices.Unsubscribes, err = sqldb.Column[time.Time](ctx, s.db, `SELECT at FROM optouts o`+where, args...)
+	choices.Unsubscribes, err = sqldb.Select[time.Time](ctx, s.db, `SELECT at FROM optouts o`+where, args...)
 	if err != nil {
 		return choices, err
 	}
-	choices.Blocks, err = sqldb.Column[string](ctx, s.db, `SELECT company_id FROM exclusions o`+where, args...)
+	choices.Blocks, err = sqldb.Select[string](ctx, s.db, `SELECT company_id FROM exclusions o`+where, args...)
 	return choices, err
 }

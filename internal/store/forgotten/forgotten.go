@@ -24,8 +24,8 @@ func digestOf(text string) []byte {
 const AddressIsForgotten = `EXISTS (SELECT 1 FROM forgotten
 	WHERE digest = CAST(UNHEX(SHA2(CONCAT('address:', address), 256)) AS BINARY(32)))`
 
-// WithoutForgotten returns the subjects with every forgotten id and address made empty.
-func (s *Store) WithoutForgotten(ctx context.Context, subjects []scout.Subject) ([]scout.Subject, error) {
+// Without returns the subjects with every forgotten id and address made empty.
+func (s *Store) Without(ctx context.Context, subjects []scout.Subject) ([]scout.Subject, error) {
 	return Without(ctx, s.db, subjects)
 }
 
@@ -57,8 +57,8 @@ func Without(ctx context.Context, db *sqldb.DB, subjects []scout.Subject) ([]sco
 	return subjects, nil
 }
 
-// Remembered applies Without to the subject of each item, and leaves out those that then name nobody.
-func Remembered[T any](ctx context.Context, db *sqldb.DB, items []T, subject func(*T) *scout.Subject) ([]T, error) {
+// Filter applies Without to the subject of each item, and leaves out those that then name nobody.
+func Filter[T any](ctx context.Context, db *sqldb.DB, items []T, subject func(*T) *scout.Subject) ([]T, error) {
 	subjects := make([]scout.Subject, len(items))
 	for i := range items {
 		subjects[i] = *subject(&items[i])
@@ -91,7 +91,7 @@ func ReviseAbout(
 
 // Between returns the numbers of forgotten candidates, from first to last inclusive.
 func Between(ctx context.Context, db *sqldb.DB, first, last scout.CandidateNum) (map[scout.CandidateNum]bool, error) {
-	nums, err := sqldb.Column[scout.CandidateNum](ctx, db,
+	nums, err := sqldb.Select[scout.CandidateNum](ctx, db,
 		`SELECT candidate FROM erasures WHERE candidate BETWEEN ? AND ?`, first, last)
 	set := make(map[scout.CandidateNum]bool, len(nums))
 	for _, num := range nums {

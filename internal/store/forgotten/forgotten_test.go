@@ -24,7 +24,7 @@ func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
 	require.NoError(t, err)
 
 	subjects := []scout.Subject{gone, kept, {CandidateID: "gone", Address: kept.Address}, {Address: "kept"}}
-	left, err := db.Forgotten.WithoutForgotten(ctx, subjects)
+	left, err := db.Forgotten.Without(ctx, subjects)
 	require.NoError(t, err)
 	require.Equal(t, []scout.Subject{{}, kept, {Address: kept.Address}, {Address: "kept"}}, left)
 	require.Equal(t, gone, subjects[0], "the argument is not changed")

@@ -74,7 +74,7 @@ func (s *Store) blocks(ctx context.Context, where string, args ...any) (blocks [
 	}
 	for _, table := range s.tables {
 		query := `SELECT id, day, revision, COALESCE(slot_id, 0) AS slot FROM ` + table + ` ` + where
-		rows, err := sqldb.Column[row](ctx, s.db, query, args...)
+		rows, err := sqldb.Select[row](ctx, s.db, query, args...)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (s *Store) Read(ctx context.Context, block Block) (scout.PackedPairs, error
 // readBlock takes "" or a locking clause.
 func readBlock(ctx context.Context, db *sqldb.DB, block Block, lock string) (scout.PackedPairs, error) {
 	query := `SELECT format, pairs FROM ` + block.table + ` WHERE id = ?` + lock
-	found, err := sqldb.Column[StoredPairs](ctx, db, query, block.id)
+	found, err := sqldb.Select[StoredPairs](ctx, db, query, block.id)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

@@ -29,8 +29,8 @@ type Loader struct {
 func (s *Store) LoadHistory(mode imports.Mode, buffer int) *Loader {
 	return &Loader{
 		store: s, mode: mode, limit: buffer, days: map[scout.Date][]scout.Pair{},
-		candidates: records.Numbering{Table: records.CandidateTable.Ids},
-		jobs:       records.Numbering{Table: records.JobTable.Ids},
+		candidates: records.Numbering{Table: records.CandidateTable.IDs},
+		jobs:       records.Numbering{Table: records.JobTable.IDs},
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scou
 	}
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
 		// A pair takes at least a byte, so a full block is never small.
-		small, err := sqldb.Column[smallBlock](ctx, tx,
+		small, err := sqldb.Select[smallBlock](ctx, tx,
 			`SELECT id, format, pairs`+importedOnDay+` AND LENGTH(pairs) < ? LIMIT 1`,
 			day.String(), sqldb.StillCurrent, blockPairs)
 		if err != nil {

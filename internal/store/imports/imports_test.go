@@ -17,12 +17,12 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 func TestImports(t *testing.T) {
 	ctx, db := t.Context(), storetest.Open(t)
 	begin := func(t *testing.T, source string) imports.Mode {
-		mode, err := db.Imports.BeginImport(ctx, "companies", source)
+		mode, err := db.Imports.Begin(ctx, "companies", source)
 		require.NoError(t, err)
 		return mode
 	}
-	end := func(t *testing.T, mode imports.Mode, state imports.ImportState, doubts string) {
-		require.NoError(t, db.Imports.EndImport(ctx, imports.Import{ID: mode.ImportID(), State: state, Doubts: doubts}))
+	end := func(t *testing.T, mode imports.Mode, state imports.State, doubts string) {
+		require.NoError(t, db.Imports.End(ctx, imports.Import{ID: mode.ImportID(), State: state, Doubts: doubts}))
 	}
 	write := func(mode imports.Mode, company string) error {
 		_, err := db.Companies.PutAffiliations(ctx, mode, []scout.Affiliation{{CompanyID: company, ParentID: "group"}})
@@ -33,27 +33,27 @@ func TestImports(t *testing.T) {
 		mode := begin(t, "file.csv")
 		require.NoError(t, write(mode, "a"))
 		require.NoError(t, write(mode, "b"))
-		end(t, mode, imports.ImportUndoing, "")
+		end(t, mode, imports.Undoing, "")
 		require.ErrorContains(t, write(mode, "c"), "undone")
-		end(t, mode, imports.ImportDone, "")
+		end(t, mode, imports.Done, "")
 
 		revision, err := db.Revision(ctx)
 		require.NoError(t, err)
-		latest, err := db.Imports.Imports(ctx, 1)
+		latest, err := db.Imports.Latest(ctx, 1)
 		require.NoError(t, err)
 		require.Equal(t, []imports.Import{{
 			ID: mode.ImportID(), Kind: "companies", Source: "file.csv", StartedAt: latest[0].StartedAt,
-			State: imports.ImportUndoing, FirstRevision: revision - 1, LastRevision: revision,
+			State: imports.Undoing, FirstRevision: revision - 1, LastRevision: revision,
 		}}, latest)
 	})
 
 	t.Run("a refusal is reported until a good import follows", func(t *testing.T) {
-		end(t, begin(t, "nightly"), imports.ImportRefused, "too few rows")
-		refused, err := db.Imports.RefusedImports(ctx, []string{"nightly"})
+		end(t, begin(t, "nightly"), imports.Refused, "too few rows")
+		refused, err := db.Imports.Refused(ctx, []string{"nightly"})
 		require.NoError(t, err)
 		require.Len(t, refused, 1)
-		end(t, begin(t, "nightly"), imports.ImportDone, "")
-		refused, err = db.Imports.RefusedImports(ctx, []string{"nightly"})
+		end(t, begin(t, "nightly"), imports.Done, "")
+		refused, err = db.Imports.Refused(ctx, []string{"nightly"})
 		require.NoError(t, err)
 		require.Empty(t, refused)
 	})

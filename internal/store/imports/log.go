@@ -9,30 +9,30 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// ImportState says how an import stands.
-type ImportState string
+// State says how an import stands.
+type State string
 
 // The states of an import. One that is running or was killed is "unfinished".
 const (
-	ImportDone    ImportState = "done"
-	ImportFailed  ImportState = "failed"
-	ImportRefused ImportState = "refused"
-	ImportUndone  ImportState = "undone"
-	ImportUndoing ImportState = "undoing"
+	Done    State = "done"
+	Failed  State = "failed"
+	Refused State = "refused"
+	Undone  State = "undone"
+	Undoing State = "undoing"
 )
 
 // Import is the log's entry for one import of jobs, candidates or companies.
 type Import struct {
-	ID        int64       `db:"id"         json:"id"`
-	Kind      string      `db:"kind"       json:"kind"`
-	Source    string      `db:"source"     json:"source"`
-	StartedAt time.Time   `db:"started_at" json:"started_at"`
-	State     ImportState `db:"state"      json:"state"`
-	Added     int         `db:"added"      json:"added"`
-	Updated   int         `db:"updated"    json:"updated"`
-	Retired   int         `db:"retired"    json:"retired"`
-	Rejected  int         `db:"rejected"   json:"rejected"`
-	Withheld  int         `db:"withheld"   json:"withheld"`
+	ID        int64     `db:"id"         json:"id"`
+	Kind      string    `db:"kind"       json:"kind"`
+	Source    string    `db:"source"     json:"source"`
+	StartedAt time.Time `db:"started_at" json:"started_at"`
+	State     State     `db:"state"      json:"state"`
+	Added     int       `db:"added"      json:"added"`
+	Updated   int       `db:"updated"    json:"updated"`
+	Retired   int       `db:"retired"    json:"retired"`
+	Rejected  int       `db:"rejected"   json:"rejected"`
+	Withheld  int       `db:"withheld"   json:"withheld"`
 	// Doubts says why the import was refused, or what an operator accepted.
 	Doubts string `db:"doubts" json:"doubts,omitempty"`
 	// FirstRevision and LastRevision are 0 if it wrote nothing.
@@ -52,8 +52,8 @@ const (
 		WHERE i.state = 'undone')`
 )
 
-// BeginImport logs an import. It returns the mode in which to write it.
-func (s *Store) BeginImport(ctx context.Context, kind, source string) (Mode, error) {
+// Begin logs an import. It returns the mode in which to write it.
+func (s *Store) Begin(ctx context.Context, kind, source string) (Mode, error) {
 	result, err := s.db.ExecContext(ctx, `INSERT INTO imports (kind, source, started_at, doubts)
 		VALUES (?, ?, NOW(6), '')`, kind, sqldb.Clip(source, maxSource))
 	if err != nil {
@@ -63,21 +63,21 @@ func (s *Store) BeginImport(ctx context.Context, kind, source string) (Mode, err
 	return Mode{importID: id}, err
 }
 
-// EndImport stores an import's state, counts and doubts.
-func (s *Store) EndImport(ctx context.Context, ended Import) error {
+// End stores an import's state, counts and doubts.
+func (s *Store) End(ctx context.Context, ended Import) error {
 	_, err := s.db.NamedExecContext(ctx, `UPDATE imports SET state = :state, added = :added, updated = :updated,
 		retired = :retired, rejected = :rejected, withheld = :withheld, doubts = :doubts
 		WHERE id = :id AND `+notUndone, ended)
 	return err
 }
 
-// Imports returns the latest imports, newest first.
-func (s *Store) Imports(ctx context.Context, limit int) ([]Import, error) {
-	return sqldb.Column[Import](ctx, s.db, selectImports+`ORDER BY id DESC LIMIT ?`, limit)
+// Latest returns the latest imports, newest first.
+func (s *Store) Latest(ctx context.Context, limit int) ([]Import, error) {
+	return sqldb.Select[Import](ctx, s.db, selectImports+`ORDER BY id DESC LIMIT ?`, limit)
 }
 
-// ImportByID returns one import, or sqldb.ErrNotFound.
-func ImportByID(ctx context.Context, db *sqldb.DB, id int64) (found Import, err error) {
+// ByID returns one import, or sqldb.ErrNotFound.
+func ByID(ctx context.Context, db *sqldb.DB, id int64) (found Import, err error) {
 	err = db.GetContext(ctx, &found, selectImports+`WHERE id = ?`, id)
 	return found, sqldb.NotFound(err, fmt.Sprint("import ", id))
 }

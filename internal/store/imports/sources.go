@@ -25,9 +25,9 @@ func (s *Store) Pulls(ctx context.Context) (map[string]time.Time, error) {
 	return pulls, err
 }
 
-// RefusedImports returns the latest refusal of each of the named sources, unless a good import has followed it.
-func (s *Store) RefusedImports(ctx context.Context, sources []string) ([]Import, error) {
-	return sqldb.Column[Import](ctx, s.db, selectImports+`WHERE state IN ('refused', 'failed') AND id IN (
+// Refused returns the latest refusal of each of the named sources, unless a good import has followed it.
+func (s *Store) Refused(ctx context.Context, sources []string) ([]Import, error) {
+	return sqldb.Select[Import](ctx, s.db, selectImports+`WHERE state IN ('refused', 'failed') AND id IN (
 		SELECT MAX(id) FROM imports WHERE source IN (?) AND (state = 'done' OR doubts <> '') GROUP BY source)
-		ORDER BY id`, append(sources, sqldb.Nobody))
+		ORDER BY id`, append(sources, sqldb.NoMatch))
 }

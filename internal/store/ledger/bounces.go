@@ -78,7 +78,7 @@ func (s *Store) BounceEvidence(ctx context.Context, slot *scout.Slot) (*BounceEv
 		e.Domains[domain].Suspects = append(e.Domains[domain].Suspects, suspect)
 		suspected[suspect.Address] = true
 	}
-	others, err := sqldb.Column[int64](ctx, s.db,
+	others, err := sqldb.Select[int64](ctx, s.db,
 		`SELECT id FROM slots WHERE id <> ? AND reached > 0 ORDER BY id DESC LIMIT ?`, slot.ID, sampledSlots)
 	if err != nil {
 		return nil, err

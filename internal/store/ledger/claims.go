@@ -66,7 +66,7 @@ func (s *Store) AddUsage(ctx context.Context, slot *scout.Slot, change policy.Us
 // UnfoldedSlots returns the ids of the slots whose mail the history of a revision may lack. Usually there is none but
 // the one that is sending, and so the ledger's length does not matter to a claim.
 func (s *Store) UnfoldedSlots(ctx context.Context, revision int64) ([]int64, error) {
-	return sqldb.Column[int64](ctx, s.db,
+	return sqldb.Select[int64](ctx, s.db,
 		`SELECT id FROM slots WHERE changes <> folded_changes OR folded_revision > ?`, revision)
 }
 

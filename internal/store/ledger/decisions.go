@@ -74,7 +74,7 @@ func readPage(ctx context.Context, db *sqldb.DB, key pageKey, lock string) (pack
 
 // listPages reads no packed bytes, so it is cheap even when it scans the whole table.
 func listPages(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]pageKey, error) {
-	return sqldb.Column[pageKey](ctx, db, `SELECT trial, date, slot, page FROM decisions`+where, args...)
+	return sqldb.Select[pageKey](ctx, db, `SELECT trial, date, slot, page FROM decisions`+where, args...)
 }
 
 func readDecisions(

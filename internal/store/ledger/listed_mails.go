@@ -44,13 +44,13 @@ const selectListed = `SELECT s.date, s.name, s.id AS slot_id, s.run_id, d.candid
 func (s *Store) MailsFor(ctx context.Context, candidate scout.CandidateNum, address string) ([]ListedMail, error) {
 	const query = selectListed + `d.candidate = ? UNION ` + selectListed + `d.address = ?
 		ORDER BY date DESC, slot_id DESC, candidate`
-	return sqldb.Column[ListedMail](ctx, s.db, query, candidate, address)
+	return sqldb.Select[ListedMail](ctx, s.db, query, candidate, address)
 }
 
 // MailsWithJob returns up to limit of the latest mails that carried a job, or may have. No index leads from a job to
 // its mails, so it reads the slots of the days on which the job was mailed, until it has enough.
 func (s *Store) MailsWithJob(ctx context.Context, job scout.JobNum, limit int) ([]ListedMail, error) {
-	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT s.id FROM slots s
+	slots, err := sqldb.Select[int64](ctx, s.db, `SELECT s.id FROM slots s
 		STRAIGHT_JOIN job_mails m ON m.day = s.date AND m.job = ? AND m.mails > 0 ORDER BY s.date DESC, s.id DESC`, job)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *Store) MailsWithJob(ctx context.Context, job scout.JobNum, limit int) (
 
 	var mails []ListedMail
 	for _, slot := range slots {
-		found, err := sqldb.Column[ListedMail](ctx, s.db, query, slot, number, pattern, limit-len(mails))
+		found, err := sqldb.Select[ListedMail](ctx, s.db, query, slot, number, pattern, limit-len(mails))
 		if err != nil {
 			return nil, err
 		}

@@ -54,7 +54,7 @@ func (s *Store) CodeReasons(ctx context.Context) error {
 			return err
 		}
 	}
-	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots`)
+	slots, err := sqldb.Select[int64](ctx, s.db, `SELECT id FROM slots`)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (s *Store) CodeReasons(ctx context.Context) error {
 
 func (s *Store) codeColumn(ctx context.Context, table, column string) error {
 	uncoded := ` WHERE ` + column + ` <> '' AND ` + column + ` NOT LIKE '{"code":%'`
-	sentences, err := sqldb.Column[string](ctx, s.db, `SELECT DISTINCT `+column+` FROM `+table+uncoded)
+	sentences, err := sqldb.Select[string](ctx, s.db, `SELECT DISTINCT `+column+` FROM `+table+uncoded)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (s *Store) codeMails(ctx context.Context, slot int64) error {
 }
 
 func codePage(ctx context.Context, tx *sqldb.DB, slot int64, first scout.CandidateNum) ([]uncodedMail, error) {
-	page, err := sqldb.Column[uncodedMail](ctx, tx, `SELECT candidate, reason FROM deliveries FORCE INDEX (PRIMARY)
+	page, err := sqldb.Select[uncodedMail](ctx, tx, `SELECT candidate, reason FROM deliveries FORCE INDEX (PRIMARY)
 		WHERE slot_id = ? AND candidate >= ? AND reason <> '' AND cause = '' ORDER BY candidate LIMIT ? FOR UPDATE`,
 		slot, first, sqldb.PageRows)
 	if err != nil {

@@ -79,7 +79,7 @@ type pastDeliveryRow struct {
 func (s *Store) pastDeliveries(
 	ctx context.Context, slots []*scout.Slot, where string, arg any,
 ) (mails []PastDelivery, err error) {
-	rows, err := sqldb.Column[pastDeliveryRow](ctx, s.db,
+	rows, err := sqldb.Select[pastDeliveryRow](ctx, s.db,
 		`SELECT d.address, d.doubted, d.candidate_revision, d.revision, `+deliveryColumns+fromDeliveries+
 			`WHERE d.slot_id IN (?) AND `+where, idsOf(slots), arg)
 	if err != nil {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"scoutmail/internal/reason"
@@ -36,7 +35,7 @@ func (s *Store) Tally(ctx context.Context, slot *scout.Slot) (tally scout.Tally,
 
 // RecentlyFailed returns the candidates whose mail failed, in the week up to a slot, for a kind of reason.
 func (s *Store) RecentlyFailed(ctx context.Context, slot *scout.Slot, code reason.Code) ([]scout.CandidateNum, error) {
-	return sqldb.Column[scout.CandidateNum](ctx, s.db, `SELECT DISTINCT d.candidate
+	return sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT DISTINCT d.candidate
 		FROM slots s STRAIGHT_JOIN deliveries d FORCE INDEX (by_state) ON d.slot_id = s.id AND d.state = 'failed'
 		WHERE s.date >= ? AND JSON_VALUE(NULLIF(d.cause, ''), '$.code') = ?`, (slot.Date - 7).String(), code)
 }
@@ -151,25 +150,4 @@ func (s *Store) Deliveries(ctx context.Context, slot *scout.Slot) ([]Delivery, e
 type SlotMail struct {
 	Slot *scout.Slot
 	Delivery
-}
-
-// MailsTo returns the ledger's mails to a candidate and to their address, newest first, without JobIDs.
-func (s *Store) MailsTo(ctx context.Context, candidate scout.CandidateNum, address string) ([]SlotMail, error) {
-	slots, err := s.PlannedSlots(ctx)
-	if err != nil {
-		return nil, err
-	}
-	const read = `SELECT ` + deliveryColumns + fromDeliveries + `WHERE d.slot_id IN (?) AND `
-	ids := idsOf(slots)
-	rows, err := sqldb.Column[deliveryRow](ctx, s.db, read+`d.candidate = ? UNION `+read+`d.address = ?`,
-		ids, candidate, ids, address)
-	var mails []SlotMail
-	for _, slot := range slices.Backward(slots) {
-		for _, row := range rows {
-			if row.Slot == slot.ID {
-				mails = append(mails, SlotMail{slot, row.delivery()})
-			}
-		}
-	}
-	return mails, err
 }

@@ -45,7 +45,7 @@ func (s *Store) RecipientOf(ctx context.Context, messageID string) (scout.Subjec
 
 // RecentRecipient returns whom a mail to the address was for, if one went out in the last days.
 func (s *Store) RecentRecipient(ctx context.Context, address string, days int) (scout.Subject, error) {
-	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE expires_at > NOW() - INTERVAL ? DAY`, days)
+	slots, err := sqldb.Select[int64](ctx, s.db, `SELECT id FROM slots WHERE expires_at > NOW() - INTERVAL ? DAY`, days)
 	if err != nil {
 		return scout.Subject{}, err
 	}
@@ -59,7 +59,7 @@ func (s *Store) recipient(ctx context.Context, where string, args ...any) (scout
 		ID      string `db:"id"`
 		Address string `db:"address"`
 	}
-	found, err := sqldb.Column[row](ctx, s.db,
+	found, err := sqldb.Select[row](ctx, s.db,
 		`SELECT c.id, d.address`+fromDeliveries+`WHERE `+where+` AND `+reached+` ORDER BY d.slot_id DESC LIMIT 1`,
 		args...)
 	switch {

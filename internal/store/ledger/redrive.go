@@ -35,7 +35,7 @@ func (s *Store) Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, 
 			if err != nil {
 				return err
 			}
-			page, err = sqldb.Column[scout.CandidateNum](ctx, tx, `SELECT candidate FROM deliveries
+			page, err = sqldb.Select[scout.CandidateNum](ctx, tx, `SELECT candidate FROM deliveries
 				WHERE slot_id = ? AND state IN (?) AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`,
 				slot.ID, stored, first, last, sqldb.PageRows)
 			if err != nil || len(page) == 0 {

@@ -97,7 +97,7 @@ func (s *Store) LockMails(
 	if len(candidates) == 0 {
 		return mails, nil
 	}
-	rows, err := sqldb.Column[Mail](ctx, s.db, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY)
+	rows, err := sqldb.Select[Mail](ctx, s.db, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY)
 		WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot.ID, candidates)
 	for i := range rows {
 		mails[rows[i].Candidate] = &rows[i]

@@ -167,7 +167,7 @@ func (s *Store) queryShadow(ctx context.Context, where string, args ...any) (slo
 		Mails int              `db:"mails"`
 		Note  reason.Reason    `db:"note"`
 	}
-	rows, err := sqldb.Column[row](ctx, s.db, `SELECT day, name, run_id, mails, note FROM shadow_slots `+where, args...)
+	rows, err := sqldb.Select[row](ctx, s.db, `SELECT day, name, run_id, mails, note FROM shadow_slots `+where, args...)
 	for _, r := range rows {
 		key := scout.SlotKey{Date: scout.Date(r.Day), Name: r.Name}
 		slots = append(slots, &scout.ShadowSlot{SlotKey: key, Run: r.Run, Mails: r.Mails, Note: r.Note})

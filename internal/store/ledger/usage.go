@@ -53,7 +53,7 @@ func (s *Store) MarkMailed(ctx context.Context, date scout.Date, except int64, r
 	if len(members) == 0 {
 		return nil
 	}
-	slots, err := sqldb.Column[int64](ctx, s.db, `SELECT id FROM slots WHERE date = ? AND id <> ?`,
+	slots, err := sqldb.Select[int64](ctx, s.db, `SELECT id FROM slots WHERE date = ? AND id <> ?`,
 		date.String(), except)
 	if err != nil || len(slots) == 0 {
 		return err
@@ -65,7 +65,7 @@ func (s *Store) MarkMailed(ctx context.Context, date scout.Date, except int64, r
 	// By candidate too, since the earlier mail may have gone to a former address.
 	const others = `SELECT candidate, address FROM deliveries d FORCE INDEX (PRIMARY, by_address)
 		WHERE slot_id IN (?) AND ` + reached
-	mails, err := sqldb.Column[mail](ctx, s.db, others+` AND candidate IN (?) UNION `+others+` AND address IN (?)`,
+	mails, err := sqldb.Select[mail](ctx, s.db, others+` AND candidate IN (?) UNION `+others+` AND address IN (?)`,
 		slots, members, slots, addresses)
 	byMember, byAddress := map[scout.CandidateNum]bool{}, map[string]bool{}
 	for _, m := range mails {

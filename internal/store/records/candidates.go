@@ -82,7 +82,7 @@ func (s *Store) Candidate(ctx context.Context, revision int64, id string) (*scou
 
 // CandidateEnd returns a number above that of every candidate.
 func (s *Store) CandidateEnd(ctx context.Context) (scout.CandidateNum, error) {
-	last, err := LastNum(ctx, s.db, CandidateTable.Ids)
+	last, err := LastNum(ctx, s.db, CandidateTable.IDs)
 	return last + 1, err
 }
 
@@ -92,7 +92,7 @@ func CurrentAddresses(ctx context.Context, db *sqldb.DB, ids []string) (map[stri
 		ID      string `db:"id"`
 		Address string `db:"address"`
 	}
-	rows, err := sqldb.Column[row](ctx, db, `SELECT id, address FROM candidates WHERE id IN (?)`, ids)
+	rows, err := sqldb.Select[row](ctx, db, `SELECT id, address FROM candidates WHERE id IN (?)`, ids)
 	addresses := make(map[string]string, len(rows))
 	for _, r := range rows {
 		addresses[r.ID] = r.Address

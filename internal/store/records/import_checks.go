@@ -28,7 +28,7 @@ func (s *Store) EachJob(ctx context.Context, visit func(*scout.Job)) error {
 func (s *Store) AddressesInUse(ctx context.Context, addresses []string) (map[string]bool, error) {
 	inUse := map[string]bool{}
 	for batch := range slices.Chunk(addresses, sqldb.BatchRows) {
-		found, err := sqldb.Column[string](ctx, s.db, `SELECT address FROM candidates WHERE address IN (?)`, batch)
+		found, err := sqldb.Select[string](ctx, s.db, `SELECT address FROM candidates WHERE address IN (?)`, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -70,13 +70,13 @@ func (t *recordTable[R]) trusted(ctx context.Context, db *sqldb.DB, ids []string
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	refused, err := sqldb.Column[int64](ctx, db, `SELECT r.revision FROM imports i
-		JOIN import_revisions r ON r.import_id = i.id WHERE i.kind = ? AND i.state = ?`, t.Ids, imports.ImportRefused)
+	refused, err := sqldb.Select[int64](ctx, db, `SELECT r.revision FROM imports i
+		JOIN import_revisions r ON r.import_id = i.id WHERE i.kind = ? AND i.state = ?`, t.IDs, imports.Refused)
 	if err != nil || len(refused) == 0 {
 		return nil, err
 	}
-	records, err := sqldb.Column[touchedRecord](ctx, db, `SELECT r.num, r.id, MAX(v.revision) AS earlier
-		FROM `+t.Ids+` r JOIN `+t.Versions+` v ON v.num = r.num AND v.revision NOT IN (?)
+	records, err := sqldb.Select[touchedRecord](ctx, db, `SELECT r.num, r.id, MAX(v.revision) AS earlier
+		FROM `+t.IDs+` r JOIN `+t.Versions+` v ON v.num = r.num AND v.revision NOT IN (?)
 		WHERE r.id IN (?) AND r.revision IN (?) GROUP BY r.num`, refused, ids, refused)
 	if err != nil {
 		return nil, err

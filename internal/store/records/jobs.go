@@ -88,7 +88,7 @@ func (s *Store) Job(ctx context.Context, revision int64, id string) (*scout.JobV
 
 // JobEnd returns a number above that of every job.
 func (s *Store) JobEnd(ctx context.Context) (scout.JobNum, error) {
-	last, err := LastNum(ctx, s.db, JobTable.Ids)
+	last, err := LastNum(ctx, s.db, JobTable.IDs)
 	return last + 1, err
 }
 

@@ -14,7 +14,7 @@ func (s *Store) Sharers(ctx context.Context, among []scout.CandidateNum) ([]scou
 	if among != nil {
 		where, args = where+` AND address IN (SELECT address FROM candidates WHERE num IN (?))`, append(args, among)
 	}
-	return sqldb.Column[scout.CandidateNum](ctx, s.db, `SELECT c.num
+	return sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT c.num
 		FROM (SELECT address FROM candidates WHERE `+where+` GROUP BY address HAVING COUNT(*) > 1) shared
 		STRAIGHT_JOIN candidates c ON c.address = shared.address`, args...)
 }
@@ -28,7 +28,7 @@ func (s *Store) JobsOfEmployers(ctx context.Context, employers []string) (map[st
 	if len(employers) == 0 {
 		return nil, nil
 	}
-	rows, err := sqldb.Column[row](ctx, s.db,
+	rows, err := sqldb.Select[row](ctx, s.db,
 		`SELECT DISTINCT company_id, num FROM job_versions FORCE INDEX (by_company) WHERE company_id IN (?)`, employers)
 	jobs := map[string][]scout.JobNum{}
 	for _, r := range rows {

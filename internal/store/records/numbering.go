@@ -60,7 +60,7 @@ func (n *Numbering) register(ctx context.Context, s *Store, mode imports.Mode, i
 		if err != nil {
 			return false, err
 		}
-		if n.Table == CandidateTable.Ids {
+		if n.Table == CandidateTable.IDs {
 			erased, err := forgotten.NumbersOf(ctx, db, ids)
 			if err != nil {
 				return false, err

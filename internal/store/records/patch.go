@@ -33,8 +33,8 @@ type entry[R any] struct {
 
 // recordTable is what differs between storing candidates and jobs.
 type recordTable[R any] struct {
-	// Ids is the name of the table that numbers the ids, and Versions of the one that has the values.
-	Ids, Versions string
+	// IDs is the name of the table that numbers the ids, and Versions of the one that has the values.
+	IDs, Versions string
 	columns       columns[R]
 	// load fills in before, for the entries whose versions a condition on v selects.
 	load func(ctx context.Context, db *sqldb.DB, byNum map[uint32]*entry[R], where string, args ...any) error
@@ -111,7 +111,7 @@ func (t *recordTable[R]) read(ctx context.Context, db *sqldb.DB, patches []scout
 		} else {
 			retired = append(retired, e.num)
 		}
-	}, `SELECT id, num, revision IS NOT NULL AS live FROM `+t.Ids+` WHERE id IN (?)`, ids)
+	}, `SELECT id, num, revision IS NOT NULL AS live FROM `+t.IDs+` WHERE id IN (?)`, ids)
 	if err == nil && len(live) > 0 {
 		err = t.load(ctx, db, byNum, `WHERE v.num IN (?) AND v.until_revision = ?`, live, sqldb.StillCurrent)
 	}
@@ -149,7 +149,7 @@ func (t *recordTable[R]) apply(e *entry[R], patch scout.Patch[R]) scout.Outcome 
 
 // write stores the changed entries as new versions, and reports whether there were any.
 func (t *recordTable[R]) write(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[R]) (bool, error) {
-	last, err := LastNum(ctx, db, t.Ids)
+	last, err := LastNum(ctx, db, t.IDs)
 	if err != nil {
 		return false, err
 	}

@@ -16,11 +16,11 @@ type IDTable struct {
 
 // CandidateIDTable returns the ids of candidates.
 func (s *Store) CandidateIDTable() IDTable {
-	return IDTable{s, CandidateTable.Ids, CandidateTable.Versions}
+	return IDTable{s, CandidateTable.IDs, CandidateTable.Versions}
 }
 
 // JobIDTable returns the ids of jobs.
-func (s *Store) JobIDTable() IDTable { return IDTable{s, JobTable.Ids, JobTable.Versions} }
+func (s *Store) JobIDTable() IDTable { return IDTable{s, JobTable.IDs, JobTable.Versions} }
 
 // Live counts the records that are not retired.
 func (r IDTable) Live(ctx context.Context) (live int, err error) {
@@ -53,7 +53,7 @@ func (r IDTable) Retire(ctx context.Context, mode imports.Mode, missing Missing)
 	for batch := range slices.Chunk(missing.nums, sqldb.BatchRows) {
 		err := imports.ReviseIn(ctx, r.store.db, mode, func(tx *sqldb.DB, next int64) (bool, error) {
 			query := `SELECT num FROM ` + r.ids + ` WHERE num IN (?) AND revision <= ?`
-			nums, err := sqldb.Column[uint32](ctx, tx, query, batch, missing.since)
+			nums, err := sqldb.Select[uint32](ctx, tx, query, batch, missing.since)
 			if err != nil || len(nums) == 0 {
 				return false, err
 			}

@@ -16,6 +16,6 @@ type Text struct {
 
 // Texts returns what Solr should hold as of a revision, in order of candidate.
 func (s *Store) Texts(ctx context.Context, revision int64) ([]Text, error) {
-	return sqldb.Column[Text](ctx, s.db, `SELECT num, text_revision, text_digest FROM candidate_versions v
+	return sqldb.Select[Text](ctx, s.db, `SELECT num, text_revision, text_digest FROM candidate_versions v
 		WHERE `+atRevision+` ORDER BY num`, revision, revision)
 }

@@ -55,28 +55,28 @@ func (s *Store) UndoImport(ctx context.Context, order Undo) (Undone, error) {
 	var err error
 	switch {
 	case u.entry.FirstRevision == 0:
-	case u.entry.Kind == CandidateTable.Ids:
+	case u.entry.Kind == CandidateTable.IDs:
 		err = u.candidates(ctx)
-	case u.entry.Kind == JobTable.Ids:
+	case u.entry.Kind == JobTable.IDs:
 		err = recordUndo[scout.Job]{u, &JobTable, (*scout.Job).KeepRefusals, nil}.run(ctx)
 	default:
 		err = u.step(ctx, u.companies)
 	}
 	if err == nil {
-		err = sqldb.ExecIn(ctx, s.db, `UPDATE imports SET state = ? WHERE id = ?`, imports.ImportUndone, order.Import)
+		err = sqldb.ExecIn(ctx, s.db, `UPDATE imports SET state = ? WHERE id = ?`, imports.Undone, order.Import)
 	}
 	return u.done, err
 }
 
 // finished reports that nothing is left to do. The refusals that an earlier undo kept can still be dropped.
 func (u *undoer) finished() bool {
-	return u.entry.State == imports.ImportUndone && !u.order.DropRefusals
+	return u.entry.State == imports.Undone && !u.order.DropRefusals
 }
 
 // begin marks the import under the revision lock, so that if it is still running it writes no more.
 func (u *undoer) begin(ctx context.Context) error {
 	return u.store.db.Revise(ctx, func(tx *sqldb.DB, next int64) (_ bool, err error) {
-		if u.entry, err = imports.ImportByID(ctx, tx, u.order.Import); err != nil || u.finished() {
+		if u.entry, err = imports.ByID(ctx, tx, u.order.Import); err != nil || u.finished() {
 			return false, err
 		}
 		if err := u.check(ctx, tx); err != nil {
@@ -90,13 +90,13 @@ func (u *undoer) begin(ctx context.Context) error {
 			return false, err
 		}
 		return false, sqldb.ExecIn(ctx, tx, `UPDATE imports SET state = ?, undone_revision = ? WHERE id = ?`,
-			imports.ImportUndoing, next, u.entry.ID)
+			imports.Undoing, next, u.entry.ID)
 	})
 }
 
 // check returns what stands in the way of the undo.
 func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
-	entry, err := imports.ImportByID(ctx, tx, u.order.Import)
+	entry, err := imports.ByID(ctx, tx, u.order.Import)
 	if err != nil || entry.FirstRevision == 0 {
 		return err
 	}
@@ -104,9 +104,9 @@ func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
 		return fmt.Errorf("%w import %d: the versions that it replaced have been pruned; import a good input instead",
 			ErrCannotUndo, entry.ID)
 	}
-	later, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports
+	later, err := sqldb.Select[int64](ctx, tx, `SELECT id FROM imports
 		WHERE kind = ? AND last_revision > ? AND state <> ? ORDER BY last_revision DESC LIMIT 1`,
-		entry.Kind, entry.LastRevision, imports.ImportUndone)
+		entry.Kind, entry.LastRevision, imports.Undone)
 	if err != nil {
 		return err
 	}
@@ -114,11 +114,11 @@ func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
 		return fmt.Errorf("%w import %d: import %d has changed %s since; undo that one first",
 			ErrCannotUndo, entry.ID, later[0], entry.Kind)
 	}
-	if entry.State != imports.ImportUndone {
+	if entry.State != imports.Undone {
 		return nil
 	}
 	// Going over it again would bring back the values of an earlier import that has been undone since.
-	earlier, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM imports
+	earlier, err := sqldb.Select[int64](ctx, tx, `SELECT id FROM imports
 		WHERE kind = ? AND last_revision BETWEEN 1 AND ? AND undone_revision > ?`,
 		entry.Kind, entry.LastRevision-1, entry.LastRevision)
 	if err == nil && len(earlier) > 0 {
@@ -158,7 +158,7 @@ func (u *undoer) companies(ctx context.Context, tx *sqldb.DB, next int64) (done 
 	if err != nil {
 		return done, err
 	}
-	touched, err := sqldb.Column[string](ctx, tx, `SELECT DISTINCT company_id FROM company_parents
+	touched, err := sqldb.Select[string](ctx, tx, `SELECT DISTINCT company_id FROM company_parents
 		WHERE revision`+u.ofImport()+` OR until_revision`+u.ofImport()+` ORDER BY company_id`)
 	if err != nil {
 		return done, err

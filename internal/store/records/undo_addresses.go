@@ -81,7 +81,7 @@ func (u *undoer) returnChoices(
 
 // MistakenAddresses returns the addresses of other candidates that an undone import gave to this one.
 func MistakenAddresses(ctx context.Context, db *sqldb.DB, num scout.CandidateNum) ([]string, error) {
-	return sqldb.Column[string](ctx, db, `SELECT owner.address FROM candidate_versions v
+	return sqldb.Select[string](ctx, db, `SELECT owner.address FROM candidate_versions v
 		STRAIGHT_JOIN candidates c ON c.num = v.num
 		STRAIGHT_JOIN candidates owner ON owner.address = LOWER(v.email) AND owner.address <> c.address
 		WHERE v.num = ? AND v.revision IN `+imports.UndoneRevisions, num)

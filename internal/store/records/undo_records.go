@@ -23,15 +23,15 @@ type touchedRecord struct {
 // touched lists the import's records in a page of numbers, but for the forgotten.
 func (t *recordTable[R]) touched(ctx context.Context, tx *sqldb.DB, u *undoer, first uint32) ([]touchedRecord, error) {
 	remembered := `TRUE`
-	if t.Ids == CandidateTable.Ids {
+	if t.IDs == CandidateTable.IDs {
 		remembered = `NOT EXISTS (SELECT 1 FROM erasures WHERE candidate = r.num)`
 	}
-	return sqldb.Column[touchedRecord](ctx, tx, `SELECT r.num, r.id, COALESCE(e.revision, 0) AS earlier,
+	return sqldb.Select[touchedRecord](ctx, tx, `SELECT r.num, r.id, COALESCE(e.revision, 0) AS earlier,
 			COALESCE(e.until_revision, 0)`+u.ofImport()+` AS was_live
 		FROM (SELECT num, MIN(IF(revision`+u.ofImport()+`, revision, until_revision)) AS revision FROM `+t.Versions+`
 			WHERE num >= ? AND num < ? AND (revision`+u.ofImport()+` OR until_revision`+u.ofImport()+`)
 			GROUP BY num) hit
-		STRAIGHT_JOIN `+t.Ids+` r ON r.num = hit.num
+		STRAIGHT_JOIN `+t.IDs+` r ON r.num = hit.num
 		LEFT JOIN `+t.Versions+` e ON e.num = hit.num
 			AND e.revision = (SELECT MAX(m.revision) FROM `+t.Versions+` m
 				WHERE m.num = hit.num AND m.revision < hit.revision)
@@ -66,7 +66,7 @@ type recordUndo[R any] struct {
 }
 
 func (u recordUndo[R]) run(ctx context.Context) error {
-	last, err := LastNum(ctx, u.store.db, u.table.Ids)
+	last, err := LastNum(ctx, u.store.db, u.table.IDs)
 	for first := uint32(0); err == nil && first <= last; first += undoPage {
 		err = u.step(ctx, func(ctx context.Context, tx *sqldb.DB, next int64) (Undone, error) {
 			return u.page(ctx, tx, next, first)
@@ -120,7 +120,7 @@ func (u recordUndo[R]) page(ctx context.Context, tx *sqldb.DB, next int64, first
 		return done, err
 	}
 	done.Retired = len(retired)
-	return done, retire(ctx, tx, t.Ids, t.Versions, next, retired)
+	return done, retire(ctx, tx, t.IDs, t.Versions, next, retired)
 }
 
 func (u recordUndo[R]) restored(before, current *R, done *Undone) R {

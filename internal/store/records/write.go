@@ -30,7 +30,7 @@ func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry
 
 // CandidateTable is where candidates are stored.
 var CandidateTable = recordTable[scout.Candidate]{
-	Ids: "candidates", Versions: "candidate_versions",
+	IDs: "candidates", Versions: "candidate_versions",
 	columns: candidateColumns,
 	load:    loadCandidateEntries,
 	skip:    skipForgottenCandidates,
@@ -39,7 +39,7 @@ var CandidateTable = recordTable[scout.Candidate]{
 
 // JobTable is where jobs are stored.
 var JobTable = recordTable[scout.Job]{
-	Ids: "jobs", Versions: "job_versions",
+	IDs: "jobs", Versions: "job_versions",
 	columns: jobColumns,
 	load:    loadJobEntries,
 	insert:  insertJobEntries,
@@ -149,10 +149,10 @@ func insertCandidateEntries(
 func insertJobEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Job]) error {
 	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`,
 		`AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
-	var employers []companies.CompanyName
+	var employers []companies.Company
 	for _, e := range entries {
 		ids.Add(e.num, e.id, revision)
-		employers = append(employers, companies.CompanyName{ID: e.after.CompanyID, Name: e.after.CompanyName})
+		employers = append(employers, companies.Company{ID: e.after.CompanyID, Name: e.after.CompanyName})
 	}
 	if err := companies.NoteCompanies(ctx, db, employers); err != nil {
 		return err

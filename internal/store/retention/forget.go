@@ -57,7 +57,7 @@ func personOf(ctx context.Context, db *sqldb.DB, id string) (person, error) {
 			p.addresses = append(p.addresses, address)
 		}
 	}
-	p.addresses = append(p.addresses, sqldb.Nobody)
+	p.addresses = append(p.addresses, sqldb.NoMatch)
 	return p, err
 }
 
@@ -74,7 +74,7 @@ func storedEmails(ctx context.Context, db *sqldb.DB, p person) ([]string, error)
 		query += ` UNION SELECT address FROM ` + table + ` WHERE candidate_id = ?`
 		args = append(args, p.id)
 	}
-	return sqldb.Column[string](ctx, db, query, args...)
+	return sqldb.Select[string](ctx, db, query, args...)
 }
 
 // Forgetting is an accepted request to forget someone.
@@ -109,7 +109,7 @@ func (s *Store) BeginForgetting(ctx context.Context, actor, id string) (f Forget
 		if err != nil {
 			return false, err
 		}
-		f.Sharers, err = sqldb.Column[string](ctx, tx,
+		f.Sharers, err = sqldb.Select[string](ctx, tx,
 			`SELECT id FROM candidates WHERE address IN (?) AND num <> ? ORDER BY id`, p.addresses, p.num)
 		return true, err
 	})
@@ -140,7 +140,7 @@ func markForgotten(ctx context.Context, tx *sqldb.DB, p person, revision int64) 
 
 // Unerased returns those who are forgotten and whose data may not be all gone.
 func (s *Store) Unerased(ctx context.Context) ([]scout.CandidateNum, error) {
-	return sqldb.Column[scout.CandidateNum](ctx, s.db,
+	return sqldb.Select[scout.CandidateNum](ctx, s.db,
 		`SELECT candidate FROM erasures WHERE finished_at IS NULL ORDER BY candidate`)
 }
 
@@ -168,7 +168,7 @@ func (s *Store) EraseRecords(ctx context.Context, num scout.CandidateNum) error 
 // eraseMails leaves only each mail's state. A mail in flight keeps its claim, so that its result is still counted.
 func (s *Store) eraseMails(ctx context.Context, num scout.CandidateNum) error {
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-		slots, err := sqldb.Column[int64](ctx, tx, `SELECT id FROM slots`)
+		slots, err := sqldb.Select[int64](ctx, tx, `SELECT id FROM slots`)
 		if err != nil {
 			return err
 		}

@@ -74,7 +74,7 @@ func eraseFromAudiences(
 		Matched int          `db:"matched"`
 		Best    []byte       `db:"best"`
 	}
-	audiences, err := sqldb.Column[audience](ctx, tx,
+	audiences, err := sqldb.Select[audience](ctx, tx,
 		`SELECT chunk_n, job, matched, best FROM audiences WHERE run_id = ? AND job IN (?)`, run, jobs)
 	if err != nil {
 		return 0, err
@@ -99,7 +99,7 @@ type keywordSetRow struct {
 func (s *Store) EraseFromKeywordSets(ctx context.Context, num scout.CandidateNum) error {
 	last := keywordSetRow{Revision: -1, Term: []byte{0}}
 	for {
-		page, err := sqldb.Column[keywordSetRow](ctx, s.db, `SELECT text_revision, term, members FROM keyword_sets
+		page, err := sqldb.Select[keywordSetRow](ctx, s.db, `SELECT text_revision, term, members FROM keyword_sets
 			WHERE (text_revision > ? OR text_revision = ? AND term > ?) AND members IS NOT NULL
 			ORDER BY text_revision, term LIMIT ?`, last.Revision, last.Revision, last.Term, keywordPage)
 		if err != nil || len(page) == 0 {

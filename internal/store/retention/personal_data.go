@@ -177,12 +177,12 @@ func (s *Store) inCohort(ctx context.Context, id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	h, err := consent.HouseholdOf(ctx, s.db, scout.Subject{CandidateID: id})
+	h, err := consent.CoverageOf(ctx, s.db, scout.Subject{CandidateID: id})
 	if err != nil {
 		return false, err
 	}
 	const query = `SELECT candidate_id FROM cohort_members WHERE candidate_id IN (?)`
-	listed, err := sqldb.Column[string](ctx, s.db, query, h.Ids)
+	listed, err := sqldb.Select[string](ctx, s.db, query, h.IDs)
 	return policy.InCohort(r, h.Addresses[0], len(listed) > 0), err
 }
 

@@ -83,11 +83,11 @@ type versionTable struct {
 }
 
 func versionTables() []versionTable {
-	jobs := versionTable{ids: records.JobTable.Ids, versions: records.JobTable.Versions}
+	jobs := versionTable{ids: records.JobTable.IDs, versions: records.JobTable.Versions}
 	jobs.blank, jobs.filled = records.JobTable.PrunedColumns()
 	jobs.copyKept = records.KeepHeadings(endedInPage)
 
-	candidates := versionTable{ids: records.CandidateTable.Ids, versions: records.CandidateTable.Versions}
+	candidates := versionTable{ids: records.CandidateTable.IDs, versions: records.CandidateTable.Versions}
 	candidates.blank, candidates.filled = records.CandidateTable.PrunedColumns()
 	candidates.copyKept = `INSERT INTO consents (num, consented_at, email)
 		SELECT num, consented_at, email FROM candidate_versions v` + endedInPage + `

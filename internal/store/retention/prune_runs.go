@@ -21,7 +21,7 @@ func hasRows(table string) string {
 // deleteRunData deletes the results of the runs that are marked as pruned.
 func (p *pruner) deleteRunData(ctx context.Context) error {
 	for table, limit := range runTables {
-		ids, err := sqldb.Column[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND `+hasRows(table))
+		ids, err := sqldb.Select[scout.RunID](ctx, p.db, `SELECT id FROM runs WHERE pruned AND `+hasRows(table))
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func (p *pruner) deleteRunData(ctx context.Context) error {
 			}
 		}
 	}
-	revisions, err := sqldb.Column[int64](ctx, p.db, `SELECT DISTINCT text_revision FROM keyword_sets`)
+	revisions, err := sqldb.Select[int64](ctx, p.db, `SELECT DISTINCT text_revision FROM keyword_sets`)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (p *pruner) deleteRunSummaries(ctx context.Context, first scout.Date) error
 	for table := range runTables {
 		query += ` AND NOT ` + hasRows(table)
 	}
-	ids, err := sqldb.Column[scout.RunID](ctx, p.db, query, first.String(), compared)
+	ids, err := sqldb.Select[scout.RunID](ctx, p.db, query, first.String(), compared)
 	if err != nil {
 		return err
 	}

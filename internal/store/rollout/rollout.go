@@ -161,7 +161,7 @@ func (s *Store) Listed(ctx context.Context, r *scout.Rollout, addresses []string
 	if !r.Listed || len(addresses) == 0 {
 		return nil, nil
 	}
-	found, err := sqldb.Column[string](ctx, s.db, `SELECT c.address FROM candidates c FORCE INDEX (by_address)
+	found, err := sqldb.Select[string](ctx, s.db, `SELECT c.address FROM candidates c FORCE INDEX (by_address)
 		STRAIGHT_JOIN cohort_members m ON m.candidate_id = c.id WHERE c.address IN (?)`, addresses)
 	listed := map[string]bool{}
 	for _, address := range found {

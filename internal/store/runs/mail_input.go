@@ -23,13 +23,13 @@ const selectAddressees = `SELECT c.num, c.id, c.address, s.entries
 func (s *Store) AddresseesFrom(
 	ctx context.Context, run scout.RunID, first scout.CandidateNum, limit int,
 ) ([]Addressee, error) {
-	return sqldb.Column[Addressee](ctx, s.db, selectAddressees+`AND s.candidate >= ? ORDER BY s.candidate LIMIT ?`,
+	return sqldb.Select[Addressee](ctx, s.db, selectAddressees+`AND s.candidate >= ? ORDER BY s.candidate LIMIT ?`,
 		run, first, limit)
 }
 
 // Addressees returns those of some candidates who have a shortlist, in order of number.
 func (s *Store) Addressees(ctx context.Context, run scout.RunID, nums []scout.CandidateNum) ([]Addressee, error) {
-	return sqldb.Column[Addressee](ctx, s.db, selectAddressees+`AND s.candidate IN (?) ORDER BY s.candidate`, run, nums)
+	return sqldb.Select[Addressee](ctx, s.db, selectAddressees+`AND s.candidate IN (?) ORDER BY s.candidate`, run, nums)
 }
 
 // EachAudience visits the audiences of some jobs.
@@ -42,7 +42,7 @@ func (s *Store) EachAudience(
 		Best    []byte       `db:"best"`
 	}
 	for page := range slices.Chunk(jobs, sqldb.PageRows) {
-		rows, err := sqldb.Column[row](ctx, s.db,
+		rows, err := sqldb.Select[row](ctx, s.db,
 			`SELECT job, matched, best FROM audiences WHERE run_id = ? AND job IN (?)`, run, page)
 		if err != nil {
 			return err

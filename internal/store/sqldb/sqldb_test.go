@@ -83,7 +83,7 @@ func TestOnlyACommittedChangeMovesTheRevision(t *testing.T) {
 	revision, err := db.Revision(ctx)
 	require.NoError(t, err)
 	require.EqualValues(t, 1, revision)
-	written, err := sqldb.Column[int64](ctx, db, `SELECT seq FROM notes`)
+	written, err := sqldb.Select[int64](ctx, db, `SELECT seq FROM notes`)
 	require.NoError(t, err)
 	require.Equal(t, []int64{1}, written)
 }

@@ -23,7 +23,7 @@ func EachInOrder[R any](ctx context.Context, db *DB, query Statement, seqOf func
 	var last int64
 	for {
 		args := append(slices.Clone(query.Args), last, ListPage)
-		page, err := Column[R](ctx, db, query.Text+` AND seq > ? ORDER BY seq LIMIT ?`, args...)
+		page, err := Select[R](ctx, db, query.Text+` AND seq > ? ORDER BY seq LIMIT ?`, args...)
 		if err != nil {
 			return err
 		}
@@ -39,8 +39,8 @@ func EachInOrder[R any](ctx context.Context, db *DB, query Statement, seqOf func
 	}
 }
 
-// Nobody equals no id or address. SQL forbids an empty list in IN (?), so lists that may be empty include it.
-const Nobody = "\n"
+// NoMatch equals no id or address. SQL forbids an empty list in IN (?), so lists that may be empty include it.
+const NoMatch = "\n"
 
 // PageRows bounds the mails that one transaction changes, and so how long other slots' claims wait.
 const PageRows = 2000
@@ -84,14 +84,14 @@ func ExecAll(ctx context.Context, db *DB, statements ...Statement) error {
 	return nil
 }
 
-// Column returns a query's rows, as single values or as structs with db tags. A slice argument stands for the
+// Select returns a query's rows, as single values or as structs with db tags. A slice argument stands for the
 // list of an IN (?).
-func Column[T any](ctx context.Context, db *DB, query string, args ...any) (values []T, err error) {
+func Select[T any](ctx context.Context, db *DB, query string, args ...any) (values []T, err error) {
 	err = SelectIn(ctx, db, &values, query, args...)
 	return values, err
 }
 
-// SelectIn is Column for a destination that exists.
+// SelectIn is Select for a destination that exists.
 func SelectIn[T any](ctx context.Context, db *DB, into *[]T, query string, args ...any) error {
 	query, args, err := sqlx.In(query, args...)
 	if err != nil {

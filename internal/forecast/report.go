@@ -1,5 +1,5 @@
-// Package outlook says, from MySQL alone, when a run will finish and what holds it up.
-package outlook
+// Package forecast says, from MySQL alone, when a run will finish and what holds it up.
+package forecast
 
 import (
 	"context"
@@ -18,8 +18,8 @@ type Reader struct {
 	Calendar scout.Calendar
 }
 
-// Outlook is how a run is doing.
-type Outlook struct {
+// Report is how a run is doing.
+type Report struct {
 	// Forecast is nil once the run has ended.
 	Forecast *Forecast `json:"forecast,omitempty"`
 	// Bottleneck is nil until a step has finished.
@@ -27,8 +27,8 @@ type Outlook struct {
 }
 
 // Of reports on a run that has finished the given steps.
-func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now time.Time) (Outlook, error) {
-	report := Outlook{Bottleneck: bottleneckOf(run, steps)}
+func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now time.Time) (Report, error) {
+	report := Report{Bottleneck: bottleneckOf(run, steps)}
 	if run.State != scout.RunRunning {
 		return report, nil
 	}
@@ -40,24 +40,24 @@ func (r Reader) Of(ctx context.Context, run *scout.Run, steps []scout.Step, now 
 		usual = phasesOf(last, lastSteps)
 	}
 	if err != nil && !errors.Is(err, sqldb.ErrNotFound) {
-		return Outlook{}, err
+		return Report{}, err
 	}
 	report.Forecast = r.forecast(run, steps, usual, now)
 	return report, nil
 }
 
 // Latest returns the newest run and a report on it, or sqldb.ErrNotFound.
-func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Outlook, error) {
+func (r Reader) Latest(ctx context.Context, now time.Time) (*scout.Run, Report, error) {
 	runs, err := r.Store.Runs.RecentRuns(ctx, 1)
 	if err != nil {
-		return nil, Outlook{}, err
+		return nil, Report{}, err
 	}
 	if len(runs) == 0 {
-		return nil, Outlook{}, sqldb.ErrNotFound
+		return nil, Report{}, sqldb.ErrNotFound
 	}
 	steps, err := r.Store.Runs.Steps(ctx, runs[0].ID)
 	if err != nil {
-		return nil, Outlook{}, err
+		return nil, Report{}, err
 	}
 	report, err := r.Of(ctx, runs[0], steps, now)
 	return runs[0], report, err
