@@ -37,12 +37,11 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 	if err := x.loadShared(ctx); err != nil {
 		return nil, err
 	}
-	addressed := make([]*scout.PlannedMail, len(due))
+	recipients := make([]*policy.Recipient, len(due))
 	for i, mail := range due {
-		addressed[i] = &scout.PlannedMail{Candidate: mail.Candidate, Address: mail.Address}
+		recipients[i] = &policy.Recipient{Num: mail.Candidate, Address: mail.Address}
 	}
-	recipients, err := x.addRecipients(ctx, addressed)
-	if err != nil {
+	if err := x.loadRecipients(ctx, recipients); err != nil {
 		return nil, err
 	}
 	if err := x.addPast(ctx, recipients); err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/allocation"
 	"scoutmail/internal/match"
@@ -33,10 +34,13 @@ type draft struct {
 	shares *allocation.Plan
 }
 
-// entry is one candidate's part of a draft.
+// entry is one candidate's part of a draft. A draft has hundreds of thousands, so it is kept small.
 type entry struct {
-	scout.PlannedMail
-	recipient *policy.Recipient
+	candidate   scout.CandidateNum
+	id, address string
+	recipient   *policy.Recipient
+	// barred is why the candidate gets no mail. It is never nil, and may point to no reason.
+	barred *reason.Reason
 	// offers are the shortlisted jobs that may go to the candidate, best first, and refused are the others.
 	offers  []scout.ScoredJob
 	refused []refusal
@@ -44,6 +48,8 @@ type entry struct {
 	place int
 	// leftOut reports a mail that the ledger does not show even as suppressed.
 	leftOut bool
+	// mail is nil until the entry has been given a job.
+	mail *scout.PlannedMail
 }
 
 type refusal struct {
@@ -102,24 +108,57 @@ func (d *draft) readPast(ctx context.Context, candidates []scout.CandidateNum) (
 }
 
 // addEveryone decides for all who have a shortlist. The ledger must have been folded into the history.
+// Its three steps each work on a different page, since two of them mostly wait for MySQL.
 func (d *draft) addEveryone(ctx context.Context) error {
-	if err := d.addAllJobs(ctx); err != nil {
-		return err
-	}
 	if _, err := d.readPast(ctx, nil); err != nil {
 		return err
 	}
-	for first := scout.CandidateNum(0); ; {
-		page, err := d.db.Runs.AddresseesFrom(ctx, d.run.ID, first, pageSize)
-		if err != nil || len(page) == 0 {
+	steps, ctx := errgroup.WithContext(ctx)
+	pages, loaded := make(chan []runs.Addressee), make(chan []*entry)
+	steps.Go(func() error {
+		defer close(pages)
+		for first := scout.CandidateNum(0); ; {
+			page, err := d.db.Runs.AddresseesFrom(ctx, d.run.ID, first, pageSize)
+			if err != nil || len(page) == 0 {
+				return err
+			}
+			first = page[len(page)-1].Num + 1
+			if err := handOver(ctx, pages, page); err != nil {
+				return err
+			}
+		}
+	})
+	steps.Go(func() error {
+		defer close(loaded)
+		for page := range pages {
+			entries, err := d.addEntries(ctx, page)
+			if err != nil {
+				return err
+			}
+			if err := handOver(ctx, loaded, entries); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	steps.Go(func() error {
+		if err := d.addAllJobs(ctx); err != nil {
 			return err
 		}
-		entries, err := d.addEntries(ctx, page)
-		if err != nil {
-			return err
+		for entries := range loaded {
+			d.decide(entries)
 		}
-		d.decide(entries)
-		first = page[len(page)-1].Num + 1
+		return nil
+	})
+	return steps.Wait()
+}
+
+func handOver[T any](ctx context.Context, to chan<- T, value T) error {
+	select {
+	case to <- value:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
@@ -165,25 +204,28 @@ func (d *draft) addOnly(ctx context.Context, candidates []scout.CandidateNum) er
 
 // addEntries loads the facts about a page of candidates.
 func (d *draft) addEntries(ctx context.Context, page []runs.Addressee) ([]*entry, error) {
-	entries, mails := make([]*entry, len(page)), make([]*scout.PlannedMail, len(page))
+	entries, recipients := make([]*entry, len(page)), make([]*policy.Recipient, len(page))
 	for i, a := range page {
-		mail := scout.PlannedMail{Candidate: a.Num, CandidateID: a.ID, Address: a.Address}
-		entries[i] = &entry{PlannedMail: mail, offers: a.Shortlist, place: -1}
-		mails[i] = &entries[i].PlannedMail
+		recipients[i] = &policy.Recipient{Num: a.Num, Address: a.Address}
+		entries[i] = &entry{
+			candidate: a.Num, id: a.ID, address: a.Address, recipient: recipients[i], offers: a.Shortlist, place: -1,
+		}
 	}
-	recipients, err := d.addRecipients(ctx, mails)
-	for i, r := range recipients {
-		r.Past, entries[i].recipient = d.past.of(r.Mailbox), r
+	if err := d.loadRecipients(ctx, recipients); err != nil {
+		return nil, err
+	}
+	for _, r := range recipients {
+		r.Past = d.past.of(r.Mailbox)
 	}
 	d.entries = append(d.entries, entries...)
-	return entries, err
+	return entries, nil
 }
 
 // decide asks policy about each candidate and each of their offers.
 func (d *draft) decide(entries []*entry) {
 	for _, e := range entries {
 		r := e.recipient
-		e.Barred = d.DecidePerson(r)
+		e.barred = d.intern(d.DecidePerson(r))
 		e.leftOut = policy.Outside(d.Rollout, r.Address, r.InCohortList).Given()
 		e.offers = slices.DeleteFunc(e.offers, func(offer scout.ScoredJob) bool {
 			why := d.DecideJob(r, offer)

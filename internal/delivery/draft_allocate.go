@@ -19,7 +19,7 @@ func (d *draft) byID(keep func(*entry) bool) (entries []*entry) {
 			entries = append(entries, e)
 		}
 	}
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.CandidateID, b.CandidateID) })
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id, b.id) })
 	return entries
 }
 
@@ -28,22 +28,22 @@ func (d *draft) allocate() {
 	entries := d.byID(func(e *entry) bool { return !e.leftOut })
 	// An address gets the mail of the one candidate who may be mailed and has the best job.
 	merit := func(e *entry) scout.Score {
-		if e.Barred.Given() {
+		if e.barred.Given() {
 			return -1
 		}
 		return e.offers[0].Score
 	}
 	best := make(map[string]*entry, len(entries))
 	for _, e := range entries {
-		if rival := best[e.Address]; rival == nil || merit(e) > merit(rival) {
-			best[e.Address] = e
+		if rival := best[e.address]; rival == nil || merit(e) > merit(rival) {
+			best[e.address] = e
 		}
 	}
 	for _, e := range entries {
 		switch {
-		case best[e.Address] != e:
-			e.Barred, e.leftOut = cmp.Or(e.Barred, reason.Of(reason.SharedAddress)), true
-		case !e.Barred.Given():
+		case best[e.address] != e:
+			e.barred, e.leftOut = d.intern(cmp.Or(*e.barred, reason.Of(reason.SharedAddress))), true
+		case !e.barred.Given():
 			e.place, d.open = len(d.open), append(d.open, e)
 		}
 	}
@@ -79,11 +79,11 @@ func (d *draft) spread(ctx context.Context) error {
 	}
 	places := make(map[scout.CandidateNum]int, len(d.open))
 	for place, e := range d.open {
-		places[e.Candidate] = place
+		places[e.candidate] = place
 	}
 	recipients := make(map[scout.CandidateNum]*policy.Recipient, len(d.entries))
 	for _, e := range d.entries {
-		recipients[e.Candidate] = e.recipient
+		recipients[e.candidate] = e.recipient
 	}
 	audiences := map[scout.JobNum]scout.Audience{}
 	err = d.db.Runs.EachAudience(ctx, d.run.ID, d.shares.Neglected(unseen), func(audience scout.Audience) {
@@ -127,10 +127,19 @@ func (d *draft) unseenJobs(ctx context.Context) (unseen []allocation.Unseen, err
 
 // fillMails gives each entry its jobs, and applies the daily cap.
 func (d *draft) fillMails() {
+	// Policy has nothing more to decide, and the mails need the room that these facts take.
+	d.past = nil
+	for _, e := range d.entries {
+		e.recipient = nil
+	}
 	fill := func(entries []*entry, shares *allocation.Plan) {
 		for i, e := range entries {
-			mail := shares.Mail(i)
-			e.Jobs, e.Spread, e.Spares = mail.Jobs, mail.Spread, mail.Spares
+			if mail := shares.Mail(i); len(mail.Jobs) > 0 {
+				e.mail = &scout.PlannedMail{
+					Candidate: e.candidate, CandidateID: e.id, Address: e.address, Barred: *e.barred,
+					Jobs: mail.Jobs, Spread: mail.Spread, Spares: mail.Spares,
+				}
+			}
 		}
 	}
 	fill(d.open, d.shares)
@@ -141,10 +150,11 @@ func (d *draft) fillMails() {
 	fill(leftOut, d.share(leftOut))
 
 	if left := d.MailsLeft(); left.Valid {
-		mails := slices.DeleteFunc(slices.Clone(d.open), func(e *entry) bool { return len(e.Jobs) == 0 })
-		slices.SortStableFunc(mails, func(a, b *entry) int { return cmp.Compare(b.Jobs[0].Score, a.Jobs[0].Score) })
+		mails := slices.DeleteFunc(slices.Clone(d.open), func(e *entry) bool { return e.mail == nil })
+		slices.SortStableFunc(mails, func(a, b *entry) int { return int(b.mail.Jobs[0].Score - a.mail.Jobs[0].Score) })
 		for _, e := range mails[min(len(mails), left.V):] {
-			e.Barred, e.leftOut = d.CapReached(), true
+			e.barred, e.leftOut = d.intern(d.CapReached()), true
+			e.mail.Barred = *e.barred
 		}
 	}
 }
@@ -158,13 +168,13 @@ func (d *draft) plan() *ledger.Plan {
 		scratch []policy.JobDecision
 	)
 	for i, e := range d.entries {
-		if len(e.Jobs) > 0 && !e.leftOut {
-			plan.Mails = append(plan.Mails, &e.PlannedMail)
+		if e.mail != nil && !e.leftOut {
+			plan.Mails = append(plan.Mails, e.mail)
 		}
 		decisions := d.decisions(e, scratch[:0])
 		record.Add(decisions)
-		scratch, page.Candidates = decisions.Jobs, append(page.Candidates, e.Candidate)
-		if i+1 == len(d.entries) || ledger.PageOf(d.entries[i+1].Candidate) != ledger.PageOf(e.Candidate) {
+		scratch, page.Candidates = decisions.Jobs, append(page.Candidates, e.candidate)
+		if i+1 == len(d.entries) || ledger.PageOf(d.entries[i+1].candidate) != ledger.PageOf(e.candidate) {
 			page.Packed = record.Pack()
 			plan.Decisions = append(plan.Decisions, page)
 			record, page = policy.Record{}, ledger.DecisionPage{}
@@ -181,12 +191,14 @@ func (d *draft) decisions(e *entry, jobs []policy.JobDecision) policy.Decisions 
 	for _, offer := range e.offers {
 		jobs = append(jobs, policy.JobDecision{Job: offer.Job, Reason: d.outcome(e, offer)})
 	}
-	for _, offer := range e.Spread {
-		if !scout.HasJob(e.offers, offer.Job) {
-			jobs = append(jobs, policy.JobDecision{Job: offer.Job, Reason: reason.Of(reason.Spread)})
+	if e.mail != nil {
+		for _, offer := range e.mail.Spread {
+			if !scout.HasJob(e.offers, offer.Job) {
+				jobs = append(jobs, policy.JobDecision{Job: offer.Job, Reason: reason.Of(reason.Spread)})
+			}
 		}
 	}
-	return policy.Decisions{Candidate: e.Candidate, Person: e.Barred, Jobs: jobs}
+	return policy.Decisions{Candidate: e.candidate, Person: *e.barred, Jobs: jobs}
 }
 
 // outcome says what allocation did with an offer. It is no reason for a candidate who took no part in it.

@@ -32,29 +32,28 @@ func (l *loader) begin() {
 	l.counted = map[scout.JobNum]bool{}
 }
 
-// addRecipients returns the facts about the addresses of some mails, in their order, without past mail.
-func (l *loader) addRecipients(ctx context.Context, mails []*scout.PlannedMail) ([]*policy.Recipient, error) {
-	addresses := make([]string, len(mails))
-	for i, mail := range mails {
-		addresses[i] = mail.Address
+// loadRecipients fills in the facts about recipients who have only a number and an address. It leaves out past mail.
+func (l *loader) loadRecipients(ctx context.Context, recipients []*policy.Recipient) error {
+	addresses := make([]string, len(recipients))
+	for i, r := range recipients {
+		addresses[i] = r.Address
 	}
 	boxes, err := l.db.Consent.Mailboxes(ctx, addresses)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	listed, err := l.db.Rollout.Listed(ctx, l.Rollout, addresses)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var recipients, oneADay []*policy.Recipient
-	for _, mail := range mails {
-		r := &policy.Recipient{Mailbox: boxes[mail.Address], Num: mail.Candidate, Address: mail.Address}
-		r.InCohortList = listed[mail.Address]
-		if recipients = append(recipients, r); r.OneADay {
+	var oneADay []*policy.Recipient
+	for _, r := range recipients {
+		r.Mailbox, r.InCohortList = boxes[r.Address], listed[r.Address]
+		if r.OneADay {
 			oneADay = append(oneADay, r)
 		}
 	}
-	return recipients, l.ledger.MarkMailed(ctx, l.date, l.slot, oneADay)
+	return l.ledger.MarkMailed(ctx, l.date, l.slot, oneADay)
 }
 
 // addAllJobs loads every job, without its text.

@@ -74,9 +74,9 @@ func (p *Planner) Forecast(
 	d.fillMails()
 	forecast := &Forecast{Mails: map[scout.CandidateNum]*scout.PlannedMail{}, Decisions: ledger.Decided{}, Jobs: d.Jobs}
 	for _, e := range d.entries {
-		forecast.Decisions[e.Candidate] = new(d.decisions(e, nil))
-		if len(e.Jobs) > 0 {
-			forecast.Mails[e.Candidate] = &e.PlannedMail
+		forecast.Decisions[e.candidate] = new(d.decisions(e, nil))
+		if e.mail != nil {
+			forecast.Mails[e.candidate] = e.mail
 		}
 	}
 	return forecast, nil
