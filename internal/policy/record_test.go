@@ -19,7 +19,7 @@ func randomDecisions(random *rand.Rand) (all []Decisions) {
 	for i := range 1 + random.IntN(20) {
 		d := Decisions{Candidate: scout.CandidateNum(i * 100_000), Person: pick()}
 		for range random.IntN(6) {
-			d.Jobs = append(d.Jobs, JobDecision{scout.JobNum(random.Uint32()), pick()})
+			d.Jobs = append(d.Jobs, JobDecision{random.Uint32(), pick()})
 		}
 		all = append(all, d)
 	}
