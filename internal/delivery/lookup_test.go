@@ -7,6 +7,7 @@ import (
 
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/explain"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -21,7 +22,7 @@ func TestLookupShowsThingsAsTheyStoodThen(t *testing.T) {
 	require.EqualValues(t, 1e9, mail.ConsentedAt.Unix())
 	require.Equal(t, "Role 1.", mail.Jobs[0].Title)
 	require.EqualValues(t, 900_001, mail.Jobs[0].Score)
-	require.Equal(t, []string{"shared skills: Go"}, mail.Jobs[0].Reasons)
+	require.Equal(t, []reason.Reason{{Code: reason.FitsSkills, Text: "Go"}}, mail.Jobs[0].Reasons)
 
 	found, err = explain.Lookup(t.Context(), db, "<"+mail.MessageID+">", "jobs.example")
 	require.NoError(t, err)
