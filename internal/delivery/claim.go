@@ -39,7 +39,7 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 	}
 	recipients := make([]*policy.Recipient, len(due))
 	for i, mail := range due {
-		recipients[i] = &policy.Recipient{Num: mail.Candidate, Address: mail.Address}
+		recipients[i] = &policy.Recipient{Num: mail.Candidate, Address: mail.Address, Doubted: mail.Doubted}
 	}
 	if err := x.loadRecipients(ctx, recipients); err != nil {
 		return nil, err

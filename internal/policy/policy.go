@@ -42,6 +42,8 @@ type Recipient struct {
 	MailedToday bool
 	// Past is mail to anyone at the address. It may leave out what the offered jobs are known to be clear of.
 	Past []PastMail
+	// Doubted has the jobs of this mail's earlier attempts that may have arrived. They keep their places in quotas.
+	Doubted []scout.ScoredJob
 }
 
 // DecidePerson returns why the recipient gets no mail at all.
@@ -149,7 +151,7 @@ func (f *Facts) decideBeside(r *Recipient, offer scout.ScoredJob, chosen []scout
 	if left := f.JobQuotaLeft(job); left.Valid && left.V == 0 {
 		return JobQuotaUsed(job)
 	}
-	if left := f.EmployerQuotaLeft(job.CompanyID); left.Valid && left.V == 0 {
+	if left := f.EmployerQuotaLeft(job.CompanyID); left.Valid && left.V <= f.doubtedBeside(r, job) {
 		return f.EmployerQuotaUsed(job.CompanyID)
 	}
 	return reason.Reason{}

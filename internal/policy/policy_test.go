@@ -150,6 +150,20 @@ func TestASpareTakesThePlaceOfAJobThatMayNotGo(t *testing.T) {
 	}, w.DecideMail(w.r, offers))
 }
 
+func TestAJobThatMayHaveArrivedKeepsItsPlaceInTheEmployersQuota(t *testing.T) {
+	w := newWorld(t, 2)
+	offers := w.offers()
+	w.Jobs[2].CompanyID, w.Usage.EmployerJobs["c1"] = "c1", []scout.JobNum{1, 2}
+	w.Rollout.Employers["c1"] = scout.EmployerLimit{DailyQuota: scout.Some(1)}
+	w.r.Doubted = offers[:1]
+	require.Equal(t, offers[:1], w.DecideMail(w.r, offers).Jobs, "the same job may go again")
+
+	w.Jobs[1].Closed = true
+	require.Empty(t, w.DecideMail(w.r, offers).Jobs)
+	w.Rollout.Employers["c1"] = scout.EmployerLimit{DailyQuota: scout.Some(2)}
+	require.Equal(t, offers[1:], w.DecideMail(w.r, offers).Jobs)
+}
+
 func TestASuppressedMailSaysWhy(t *testing.T) {
 	w := newWorld(t, 1)
 	w.Jobs[1].Closed = true

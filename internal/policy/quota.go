@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
@@ -59,4 +61,14 @@ func JobQuotaUsed(job *scout.JobVersion) reason.Reason {
 // EmployerQuotaUsed is the reason of a job whose employer's quota has gone to others.
 func (f *Facts) EmployerQuotaUsed(company string) reason.Reason {
 	return reason.Reason{Code: reason.EmployerQuota, Limit: f.Rollout.Employers[company].DailyQuota.V}
+}
+
+// doubtedBeside counts the places in an employer's quota that the mail's earlier attempts keep for other jobs.
+func (f *Facts) doubtedBeside(r *Recipient, job *scout.JobVersion) (places int) {
+	for _, doubted := range r.Doubted {
+		if doubted.Job != job.Num && slices.Contains(f.Usage.EmployerJobs[job.CompanyID], doubted.Job) {
+			places++
+		}
+	}
+	return places
 }
