@@ -34,7 +34,8 @@ func (a *Matching) runFor(ctx context.Context, need scout.MatchNeed) (*scout.Run
 	if err != nil {
 		return nil, err
 	}
-	endedMeanwhile := latest.EndedAt.After(need.Since)
+	// A terminated run is recorded as ended only when other work finds it, which says nothing of when it stopped.
+	endedMeanwhile := latest.EndedAt.After(need.Since) && latest.Failure != scout.RunTerminated
 	switch {
 	case endedMeanwhile && latest.State == scout.RunPublished:
 		return latest, nil

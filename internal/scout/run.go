@@ -96,3 +96,6 @@ type DeadJob struct {
 	Job   JobNum
 	Cause string
 }
+
+// RunTerminated is the Failure of a run whose workflow was terminated from outside. It is stored, so it never changes.
+const RunTerminated = "its workflow was terminated"

@@ -18,8 +18,8 @@ const keywordPage = 500
 // that says otherwise was terminated, and ending it stops its last chunks from writing.
 func (s *Store) DropUnpublishedRuns(ctx context.Context) error {
 	if err := sqldb.ExecAll(ctx, s.db,
-		sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = 'its workflow was terminated'
-			WHERE state = 'running'`),
+		sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = ? WHERE state = 'running'`,
+			scout.RunTerminated),
 		sqldb.Stmt(`UPDATE runs SET pruned = TRUE WHERE state IN ('failed', 'cancelled')`),
 	); err != nil {
 		return err

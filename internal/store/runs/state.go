@@ -65,8 +65,8 @@ func (s *Store) Publish(ctx context.Context, id scout.RunID) error {
 			sqldb.Stmt(`UPDATE runs SET state = 'published', ended_at = NOW(6), pairs = ?, dead_jobs = ? WHERE id = ?`,
 				done.Pairs, done.DeadJobs, id),
 			// One match runs at a time, so an older one that never ended was terminated from outside.
-			sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = 'its workflow was terminated'
-				WHERE state = 'running' AND id < ?`, id))
+			sqldb.Stmt(`UPDATE runs SET state = 'failed', ended_at = NOW(6), failure = ?
+				WHERE state = 'running' AND id < ?`, scout.RunTerminated, id))
 		if err != nil || run.Shadow != 0 {
 			return err
 		}
