@@ -57,14 +57,12 @@ func (a *app) nextMail(
 	if err != nil {
 		return nil, nil, err
 	}
-	planner := a.planner(db)
-	forecast, err := planner.Forecast(ctx, run, run.Date, candidate.Num)
+	mail, err := a.explainer(db).NextMail(ctx, run, candidate.Num)
 	if err != nil {
 		return nil, nil, err
 	}
-	mail := forecast.Mails[candidate.Num]
-	if mail == nil {
-		return nil, nil, noMailError(ctx, db, run, candidate, forecast.Decisions[candidate.Num])
+	if len(mail.Jobs) == 0 {
+		return nil, nil, noMailError(ctx, db, run, candidate, mail.Decisions)
 	}
 	trial, err := db.Ledger.ShadowTrial(ctx)
 	if err != nil {
@@ -75,11 +73,7 @@ func (a *app) nextMail(
 	} else if trial != 0 {
 		fmt.Fprintln(a.stderr, "This mail would not be sent: shadow mode is on.")
 	}
-	jobs := make([]*scout.JobVersion, len(mail.Jobs))
-	for i, offer := range mail.Jobs {
-		jobs[i] = forecast.Jobs[offer.Job]
-	}
-	return candidate, jobs, nil
+	return candidate, mail.Jobs, nil
 }
 
 // noMailError says why there is no mail to show. decided is nil for a candidate who has no shortlist.

@@ -58,7 +58,7 @@ func (c *Console) previewOf(ctx context.Context, p *person, slot string) (*previ
 		return nil, nil
 	}
 	next, err := c.Explainer.NextMail(ctx, p.Run, p.Num)
-	if next == nil {
+	if err != nil || len(next.Jobs) == 0 {
 		return nil, err
 	}
 	shown := &preview{Barred: next.Barred, Recipient: p.CandidateVersion, Jobs: next.Jobs, date: p.Run.Date}
