@@ -92,8 +92,7 @@ func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []stri
 
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
 	cooldowns := run.Settings.Cooldowns
-	since := min(cooldowns.PairsSince(run.Date), cooldowns.EmployersSince(run.Date))
-	blocks, err := p.store.Ledger.Of(run.Shadow).History().History(ctx, run.Revision, since)
+	blocks, err := p.store.Ledger.Of(run.Shadow).History().History(ctx, run.Revision, cooldowns.Since(run.Date))
 	if err != nil || len(blocks) == 0 {
 		return nil, err
 	}
