@@ -2,11 +2,7 @@ package delivery
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
-	"io"
-	"mime"
-	"mime/multipart"
 	"net/mail"
 	"strings"
 	"testing"
@@ -185,7 +181,7 @@ func (w *world) wantMailOf(line string) {
 	w.t.Helper()
 	var text []byte
 	for _, message := range w.server.Messages() {
-		text = append(text, plainText(w.t, message.Data)...)
+		text = append(text, relaytest.TextPart(w.t, message.Data)...)
 	}
 	for i := 1; i <= 3; i++ {
 		want := strings.Contains(line, "sent") && strings.Contains(line, fmt.Sprint("j", i))
@@ -193,22 +189,6 @@ func (w *world) wantMailOf(line string) {
 			w.t.Errorf("job %d in the mail: %v, want %v", i, got, want)
 		}
 	}
-}
-
-func plainText(t testing.TB, data []byte) []byte {
-	message, err := mail.ReadMessage(bytes.NewReader(data))
-	must(t, err)
-	_, params, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	must(t, err)
-	part, err := multipart.NewReader(message.Body, params["boundary"]).NextPart()
-	must(t, err)
-	var body io.Reader = part
-	if part.Header.Get("Content-Transfer-Encoding") == "base64" {
-		body = base64.NewDecoder(base64.StdEncoding, part)
-	}
-	text, err := io.ReadAll(body)
-	must(t, err)
-	return text
 }
 
 func TestChangesInMidSlotAreHonoured(t *testing.T) {

@@ -1,15 +1,9 @@
 package e2e
 
 import (
-	"bytes"
-	"encoding/base64"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"mime"
-	"mime/multipart"
-	netmail "net/mail"
 	"regexp"
 	"slices"
 	"strconv"
@@ -217,7 +211,7 @@ type receivedMail struct {
 var personInMail, jobInMail = regexp.MustCompile(`Person (c\d+)`), regexp.MustCompile(`Role (j\d+) v(\d+)`)
 
 func (r *playthrough) read(sent relaytest.Message) receivedMail {
-	text := textPart(r.t, sent.Data)
+	text := relaytest.TextPart(r.t, sent.Data)
 	person, jobs := personInMail.FindStringSubmatch(text), jobInMail.FindAllStringSubmatch(text, -1)
 	if person == nil || jobs == nil {
 		r.t.Fatalf("this mail names no person or no job:\n%s", text)
@@ -229,23 +223,6 @@ func (r *playthrough) read(sent relaytest.Message) receivedMail {
 		mail.jobs = append(mail.jobs, r.postings[job[1]][version])
 	}
 	return mail
-}
-
-// textPart returns the decoded first part of a mail.
-func textPart(t testing.TB, data []byte) string {
-	message, err := netmail.ReadMessage(bytes.NewReader(data))
-	must(t, err)
-	_, params, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	must(t, err)
-	part, err := multipart.NewReader(message.Body, params["boundary"]).NextPart()
-	must(t, err)
-	var body io.Reader = part
-	if part.Header.Get("Content-Transfer-Encoding") == "base64" {
-		body = base64.NewDecoder(base64.StdEncoding, part)
-	}
-	text, err := io.ReadAll(body)
-	must(t, err)
-	return string(text)
 }
 
 // judgeMail waits until no mail is in flight, and checks and returns what has arrived since the last call.
