@@ -54,7 +54,7 @@ func filled[R any](kind string, fields scout.Fields[R], record *R, lang words.La
 func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.Location) string {
 	switch at := f.At.(type) {
 	case scout.TextAt[R]:
-		if f.Type == scout.TypeLocale {
+		if f.Type == scout.TypeLocale || f.Type == scout.TypeChoice {
 			return say(lang, "field_values."+*at(record))
 		}
 		return *at(record)

@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"scoutmail/internal/scout"
 )
@@ -29,13 +31,15 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeLine:
 		return into(words, text, shortText)
 	case scout.TypeLongText:
-		return into(words, text, longText)
+		return into(words, text, textUpTo(cmp.Or(f.Max, scout.MaxTextLength)))
 	case scout.TypeURL:
 		return into(words, text, parseURL)
 	case scout.TypeKeywords:
 		return into(words, text, parseKeywords)
 	case scout.TypeLocale:
 		return into(words, text, parseLocale)
+	case scout.TypeChoice:
+		return into(words, text, choiceOf(f.Choices))
 	case scout.TypeCompanyID:
 		if f.Required {
 			return into(reference, text, parseCompanyID)
@@ -64,6 +68,20 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 		return access[R]{shape: flag, copy: func(_, _ *R) {}}
 	}
 	panic(fmt.Sprintf("field %s: type %d cannot be imported", f.Name, f.Type))
+}
+
+// choiceOf reads one of the choices, by its value or by another spelling.
+func choiceOf(choices []scout.Choice) func(input) (string, error) {
+	var values []string
+	meanings := map[string]string{}
+	for _, choice := range choices {
+		values = append(values, choice.Value)
+		for spelling := range strings.SplitSeq(choice.Value+"|"+choice.Spellings, "|") {
+			meanings[spelling] = choice.Value
+		}
+	}
+	last := len(values) - 1
+	return oneOf(strings.Join(values[:last], ", ")+" or "+values[last], meanings)
 }
 
 // checkRequired reports the first required field that a record lacks.

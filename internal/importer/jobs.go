@@ -109,7 +109,7 @@ func stopJobs(ctx context.Context, s *session, rows []*row[job]) error {
 	)
 	for _, r := range rows {
 		asked := &r.values
-		if len(r.ids) == 1 && (asked.Closed || !asked.ClosesAt.IsZero() || asked.DailyQuota.Valid) {
+		if len(r.ids) == 1 && new(job).KeepRefusals(asked) {
 			stopping = append(stopping, r)
 			patches = append(patches, scout.Patch[job]{ID: r.ids[0], LiveOnly: true, Apply: func(j *job) error {
 				j.KeepRefusals(asked)

@@ -31,7 +31,6 @@ func textUpTo(limit int) func(input) (string, error) {
 
 var (
 	shortText = textUpTo(scout.MaxLineLength)
-	longText  = textUpTo(scout.MaxTextLength)
 
 	// mangled is what a spreadsheet leaves of a long number or a broken formula.
 	mangled = regexp.MustCompile(`^(\d[.,]\d+E\+\d+|#(N/A|REF!|VALUE!|NAME\?))$`)

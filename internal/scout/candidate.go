@@ -21,6 +21,7 @@ type Candidate struct {
 	Name         string
 	Locale       Locale
 	Status       Status
+	Frequency    Frequency
 	ConsentedAt  time.Time
 	LastActiveAt time.Time
 

@@ -11,7 +11,13 @@ const (
 	JobIDAliases       = "求人ID 求人番号 求人コード"
 	CompanyIDAliases   = "employer_id 企業ID 会社ID 企業コード 会社コード"
 	EmailAliases       = "email_address mail mail_address メール メールアドレス Eメール Eメールアドレス"
+
+	DailyQuotaAliases   = "配信上限 送信上限 1日の配信上限 1日の送信上限"
+	MonthlyQuotaAliases = "月間配信上限 月間送信上限 月間上限 月の配信上限 1か月の配信上限 月間通数 月間スカウト通数"
 )
+
+// QuotaUnits may follow a quota in a file.
+var QuotaUnits = []string{"通", "件"}
 
 const maxYears = 100
 
@@ -37,6 +43,10 @@ var CandidateFields = Fields[Candidate]{{
 }, {
 	Name: "status", Type: TypeStatus, LimitsMail: true,
 	At: StatusAt[Candidate](func(c *Candidate) *Status { return &c.Status }),
+}, {
+	Name: "frequency", Type: TypeChoice, Choices: frequencyChoices, LimitsMail: true,
+	Aliases: "mail_frequency email_frequency 配信頻度 受信頻度 メール頻度 メール配信頻度 希望配信頻度",
+	At:      TextAt[Candidate](func(c *Candidate) *string { return (*string)(&c.Frequency) }),
 }, {
 	Name: "consented_at", Type: TypeConsent, LimitsMail: true,
 	Aliases: "同意日 同意日時 配信同意日 配信同意日時",
@@ -110,6 +120,10 @@ var JobFields = Fields[Job]{{
 	Aliases: "job_description 仕事内容 業務内容 職務内容 求人内容",
 	At:      TextAt[Job](func(j *Job) *string { return &j.Description }),
 }, {
+	Name: "message", Type: TypeLongText, Max: MaxMessageLength, Pruned: true,
+	Aliases: "scout_message recruiter_message メッセージ スカウト文 スカウト文面 スカウト本文 スカウトメッセージ",
+	At:      TextAt[Job](func(j *Job) *string { return &j.Message }),
+}, {
 	Name: "url", Type: TypeURL,
 	Aliases: "job_url 求人URL",
 	At:      TextAt[Job](func(j *Job) *string { return &j.URL }),
@@ -133,14 +147,27 @@ var JobFields = Fields[Job]{{
 	Aliases: "max_salary 年収上限 上限年収 最高年収 想定年収上限",
 	At:      PayAt[Job](func(j *Job) *Opt[int64] { return &j.SalaryMax }),
 }, {
+	Name: "salary_period", Type: TypeChoice, Choices: payPeriodChoices,
+	Aliases: "pay_period salary_type 給与形態 給与区分 給与種別 賃金形態",
+	At:      TextAt[Job](func(j *Job) *string { return (*string)(&j.SalaryPeriod) }),
+}, {
 	Name: "skills", Type: TypeLabels,
 	Aliases: "preferred_skills スキル 歓迎スキル",
 	At:      ListAt[Job](func(j *Job) *[]string { return &j.Skills }),
 }, {
 	Name: "daily_quota", Type: TypeCount, LimitsMail: true,
-	Max: 1_000_000_000, Units: []string{"通", "件"},
-	Aliases: "配信上限 送信上限 1日の配信上限 1日の送信上限",
+	Max: MaxQuota, Units: QuotaUnits,
+	Aliases: DailyQuotaAliases,
 	At:      CountAt[Job](func(j *Job) *Opt[int] { return &j.DailyQuota }),
+}, {
+	Name: "monthly_quota", Type: TypeCount, LimitsMail: true,
+	Max: MaxQuota, Units: QuotaUnits,
+	Aliases: MonthlyQuotaAliases,
+	At:      CountAt[Job](func(j *Job) *Opt[int] { return &j.MonthlyQuota }),
+}, {
+	Name: "boost", Type: TypeNumber, Max: MaxBoost,
+	Aliases: "ブースト",
+	At:      NumberAt[Job](func(j *Job) *Opt[float64] { return &j.Boost }),
 }, {
 	Name: "scout_occupations", Type: TypeLabels, LimitsMail: true,
 	Aliases: "対象職種 スカウト職種 スカウト対象職種",

@@ -28,7 +28,15 @@ const (
 	TypeCount                           // CountAt
 	TypePay                             // PayAt: an amount for a year
 	TypeStatus                          // StatusAt for a candidate, ClosedAt for a job
+	TypeChoice                          // TextAt: one of the field's Choices
 )
+
+// Choice is one of the few values that a field may have.
+type Choice struct {
+	Value string
+	// Spellings are other ways to write it in a file, folded and separated by |.
+	Spellings string
+}
 
 // Field describes one field of a record of type R, which is a Candidate or a Job.
 type Field[R any] struct {
@@ -42,8 +50,11 @@ type Field[R any] struct {
 	// Required fields must have a value in every record.
 	Required bool
 	// Max is the highest value of a number or a count. Units are the words that may follow one in a file.
+	// For a long text, a Max above 0 replaces MaxTextLength.
 	Max   int
 	Units []string
+	// Choices are the values of a TypeChoice.
+	Choices []Choice
 	// LimitsMail marks a field by which the record's owner can refuse mail, restrict it or send it elsewhere.
 	LimitsMail bool
 	// Pruned fields are emptied in the last version of a retired record, once no run needs that version.

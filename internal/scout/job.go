@@ -15,13 +15,21 @@ type Job struct {
 	URL         string
 	Closed      bool
 	ClosesAt    time.Time
+	// Message is the recruiter's words to the candidate.
+	Message string
 
 	Locations []string
-	SalaryMin Opt[int64]
-	SalaryMax Opt[int64]
+	// SalaryMin and SalaryMax are always for a year. SalaryPeriod is the period that the employer gave them for.
+	SalaryMin    Opt[int64]
+	SalaryMax    Opt[int64]
+	SalaryPeriod PayPeriod
 	// Skills are preferred, not required: they only score.
-	Skills     []string
-	DailyQuota Opt[int]
+	Skills []string
+
+	DailyQuota   Opt[int]
+	MonthlyQuota Opt[int]
+	// Boost, from 0 to MaxBoost, moves the job up among those that suit a candidate.
+	Boost Opt[float64]
 
 	Scout Conditions
 }

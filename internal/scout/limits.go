@@ -7,4 +7,12 @@ const (
 	MaxLineLength  = 8_000   // a name, title or URL
 	MaxTextLength  = 500_000 // a resume or description
 	MaxListItems   = 10_000
+	// MaxMessageLength keeps a mail of several jobs short enough to be read, and to be shown whole by Gmail.
+	MaxMessageLength = 2_000
+)
+
+// The highest quota and the highest boost.
+const (
+	MaxQuota = 1_000_000_000
+	MaxBoost = 100
 )

@@ -17,16 +17,18 @@ func (c *Candidate) Unavoided(companies []string) []string {
 	return slices.DeleteFunc(slices.Clone(companies), func(company string) bool { return avoided[company] })
 }
 
-// KeepRefusals adds what another version of the candidate refuses: a stricter status, the lack of consent, and
-// the companies that it avoids, which become blocks. It reports whether there was anything to add.
+// KeepRefusals adds what another version of the candidate refuses: a stricter status or frequency, the lack of
+// consent, and the companies that it avoids, which become blocks. It reports whether there was anything to add.
 func (c *Candidate) KeepRefusals(other *Candidate) bool {
 	blocks := c.Unavoided(other.Avoids())
 	losesConsent := other.ConsentedAt.IsZero() && !c.ConsentedAt.IsZero()
-	if len(blocks) == 0 && !losesConsent && other.Status <= c.Status {
+	frequency := c.Frequency.Stricter(other.Frequency)
+	if len(blocks) == 0 && !losesConsent && other.Status <= c.Status && frequency == c.Frequency {
 		return false
 	}
 	c.BlockedCompanies = slices.Concat(c.BlockedCompanies, blocks)
 	c.Status = max(c.Status, other.Status)
+	c.Frequency = frequency
 	if losesConsent {
 		c.ConsentedAt = time.Time{}
 	}
@@ -38,13 +40,20 @@ func (c *Candidate) KeepRefusals(other *Candidate) bool {
 func (j *Job) KeepRefusals(other *Job) bool {
 	closes := other.Closed && !j.Closed
 	earlier := !other.ClosesAt.IsZero() && (j.ClosesAt.IsZero() || other.ClosesAt.Before(j.ClosesAt))
-	lower := other.DailyQuota.Valid && (!j.DailyQuota.Valid || other.DailyQuota.V < j.DailyQuota.V)
+	lowerDaily := lowerQuota(&j.DailyQuota, other.DailyQuota)
+	lowerMonthly := lowerQuota(&j.MonthlyQuota, other.MonthlyQuota)
 	j.Closed = j.Closed || closes
 	if earlier {
 		j.ClosesAt = other.ClosesAt
 	}
+	return closes || earlier || lowerDaily || lowerMonthly
+}
+
+// lowerQuota gives a quota the value of another that allows less, and reports whether it did.
+func lowerQuota(quota *Opt[int], other Opt[int]) bool {
+	lower := other.Valid && (!quota.Valid || other.V < quota.V)
 	if lower {
-		j.DailyQuota = other.DailyQuota
+		*quota = other
 	}
-	return closes || earlier || lower
+	return lower
 }
