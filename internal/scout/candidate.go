@@ -36,7 +36,16 @@ type Candidate struct {
 	MinSalary        Opt[int64]
 	CompanyID        string
 	BlockedCompanies []string
+
+	// Wanted only scores. Accepted and Refused are rules.
+	Wanted, Accepted, Refused Categories
+
+	// Own has the candidate's values and preferences in the platform's own fields, and OwnRules their rules on jobs.
+	Own, OwnRules OwnValues
 }
+
+// Categories are some labels of each of the two fields that both sides have.
+type Categories struct{ Occupations, Industries []string }
 
 // Avoids lists the companies that must never reach the candidate.
 func (c *Candidate) Avoids() []string {

@@ -2,8 +2,8 @@ package scout
 
 import "time"
 
-// This file is the catalogue: every field of a candidate and of a job, and every condition between them. Import,
-// storage, matching, explanations, pages and exports all read it.
+// This file lists the built-in fields of a candidate and of a job, and the conditions between them. A Catalogue adds a
+// platform's own to them. Import, storage, matching, explanations, pages and exports all read that.
 
 // Other names of the columns that several kinds of file have.
 const (
@@ -96,6 +96,30 @@ var CandidateFields = Fields[Candidate]{{
 	Name: "blocked_companies", Type: TypeCompanyIDs, LimitsMail: true,
 	Aliases: "ブロック企業 ブロック企業ID 除外企業 除外企業ID NG企業 NG企業ID",
 	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.BlockedCompanies }),
+}, {
+	Name: "wanted_occupations", Type: TypeLabels, Pruned: true,
+	Aliases: "desired_occupations 希望職種",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Wanted.Occupations }),
+}, {
+	Name: "wanted_industries", Type: TypeLabels, Pruned: true,
+	Aliases: "desired_industries 希望業種 希望業界",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Wanted.Industries }),
+}, {
+	Name: "accepted_occupations", Type: TypeLabels, LimitsMail: true,
+	Aliases: "許容職種",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Accepted.Occupations }),
+}, {
+	Name: "accepted_industries", Type: TypeLabels, LimitsMail: true,
+	Aliases: "許容業種 許容業界",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Accepted.Industries }),
+}, {
+	Name: "refused_occupations", Type: TypeLabels, LimitsMail: true,
+	Aliases: "ng_occupations NG職種 除外職種 希望しない職種",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Refused.Occupations }),
+}, {
+	Name: "refused_industries", Type: TypeLabels, LimitsMail: true,
+	Aliases: "ng_industries NG業種 NG業界 除外業種 除外業界 希望しない業種 希望しない業界",
+	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Refused.Industries }),
 }}
 
 // JobFields are the fields of a job.
@@ -155,6 +179,22 @@ var JobFields = Fields[Job]{{
 	Aliases: "preferred_skills スキル 歓迎スキル",
 	At:      ListAt[Job](func(j *Job) *[]string { return &j.Skills }),
 }, {
+	Name: "occupations", Type: TypeLabels, LimitsMail: true,
+	Aliases: "職種 募集職種",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.Occupations }),
+}, {
+	Name: "industries", Type: TypeLabels, LimitsMail: true,
+	Aliases: "業種 業界",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.Industries }),
+}, {
+	Name: "preferred_occupations", Type: TypeLabels,
+	Aliases: "歓迎職種",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.Preferred.Occupations }),
+}, {
+	Name: "preferred_industries", Type: TypeLabels,
+	Aliases: "歓迎業種 歓迎業界",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.Preferred.Industries }),
+}, {
 	Name: "daily_quota", Type: TypeCount, LimitsMail: true,
 	Max: MaxQuota, Units: QuotaUnits,
 	Aliases: DailyQuotaAliases,
@@ -176,6 +216,14 @@ var JobFields = Fields[Job]{{
 	Name: "scout_industries", Type: TypeLabels, LimitsMail: true,
 	Aliases: "対象業種 対象業界 スカウト業種 スカウト対象業種",
 	At:      ListAt[Job](func(j *Job) *[]string { return &j.Scout.Industries }),
+}, {
+	Name: "scout_not_occupations", Type: TypeLabels, LimitsMail: true,
+	Aliases: "対象外職種 除外職種",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.ScoutNot.Occupations }),
+}, {
+	Name: "scout_not_industries", Type: TypeLabels, LimitsMail: true,
+	Aliases: "対象外業種 対象外業界 除外業種 除外業界",
+	At:      ListAt[Job](func(j *Job) *[]string { return &j.ScoutNot.Industries }),
 }, {
 	Name: "scout_skills", Type: TypeLabels, LimitsMail: true,
 	Aliases: "required_skills 必須スキル スカウトスキル",

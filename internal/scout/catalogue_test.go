@@ -13,6 +13,9 @@ import (
 // members returns the name of each member of a record, by its address.
 func members(record reflect.Value, into map[uintptr]string) map[uintptr]string {
 	for field, value := range record.Fields() {
+		if field.Type == reflect.TypeFor[OwnValues]() {
+			continue
+		}
 		isValue := field.Type == reflect.TypeFor[time.Time]() || field.Type.Kind() != reflect.Struct
 		if isValue || value.FieldByName("Valid").IsValid() {
 			into[value.Addr().Pointer()] = field.Name

@@ -15,10 +15,23 @@ const (
 	WithinDays
 	// HasKeywords needs the candidate's SearchText to satisfy the job's keywords.
 	HasKeywords
+	// NoneOf needs the candidate's list to have none of the labels in the job's list.
+	NoneOf
+
+	// In the other kinds, the candidate's field is the rule and the job's field is the value.
+
+	// Accepts needs the job's list to have one of the labels in the candidate's list.
+	Accepts
+	// Refuses needs the job's list to have none of the labels in the candidate's list.
+	Refuses
+	// AcceptsAtLeast needs the job's number to be at least the candidate's.
+	AcceptsAtLeast
+	// AcceptsAtMost needs the job's number to be at most the candidate's.
+	AcceptsAtMost
 )
 
-// Condition is a rule of eligibility that compares fields. If a job sets none of the condition's fields, every
-// candidate passes.
+// Condition is a rule of eligibility that compares fields. If the side whose rule it is has not set it, every pair
+// passes.
 type Condition struct {
 	// Name is the rule's name in explanations.
 	Name string
@@ -27,9 +40,12 @@ type Condition struct {
 	Job, Min, Max *Field[Job]
 	// Candidate is the candidate's field. It is nil for HasKeywords.
 	Candidate *Field[Candidate]
-	// BlankPasses says that a candidate with no value passes. Otherwise such a candidate fails.
+	// BlankPasses says that a record with no value passes the other side's rule. Otherwise it fails.
 	BlankPasses bool
 }
+
+// SetByCandidate reports whether the condition is a candidate's rule on a value of the job.
+func (c *Condition) SetByCandidate() bool { return c.Kind >= Accepts }
 
 // JobFields returns those of Job, Min and Max that the condition has.
 func (c *Condition) JobFields() Fields[Job] {

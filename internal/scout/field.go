@@ -2,13 +2,16 @@ package scout
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
 // FieldType says what a field holds, and so how it is read from a file, stored and shown.
 type FieldType uint8
 
-// The types of field. The comment on each names the Accessor that a field of that type has.
+// The types of field. The comment on each names the Accessor that a built-in field of that type has.
+// A declared field has OwnAt, whatever its type.
 const (
 	TypeID         FieldType = iota + 1 // TextAt: the id of the record itself
 	TypeEmail                           // TextAt
@@ -29,6 +32,8 @@ const (
 	TypePay                             // PayAt: an amount for a year
 	TypeStatus                          // StatusAt for a candidate, ClosedAt for a job
 	TypeChoice                          // TextAt: one of the field's Choices
+	TypeLevel                           // OwnAt: one label that has a rank
+	TypeNote                            // OwnAt: text for templates
 )
 
 // Choice is one of the few values that a field may have.
@@ -59,29 +64,64 @@ type Field[R any] struct {
 	LimitsMail bool
 	// Pruned fields are emptied in the last version of a retired record, once no run needs that version.
 	Pruned bool
+
+	// The rest is set only in the fields of a Catalogue.
+
+	// Subject is the name of the field that this column is about, as "industries" is for refused_industries. Role is
+	// what the column does with it. Only declared fields, and those that can have a list of labels, have a Subject.
+	Subject string
+	Role    Role
+	// Labels is the Subject's list of labels, or nil.
+	Labels *Labels
+	// Declared is the Subject's declaration, or nil.
+	Declared *Declaration
 }
 
 // IsSet reports whether the record has a value for the field.
 func (f *Field[R]) IsSet(record *R) bool { return f.At.IsSet(record) }
 
 // Text returns the value of a field that holds text.
-func (f *Field[R]) Text(record *R) string { return *f.At.(TextAt[R])(record) }
+func (f *Field[R]) Text(record *R) string {
+	if at, isOwn := f.At.(OwnAt[R]); isOwn {
+		return strings.Join(at.Get(record), ", ")
+	}
+	return *f.At.(TextAt[R])(record)
+}
 
-// List returns the value of a field that holds a list.
-func (f *Field[R]) List(record *R) []string { return *f.At.(ListAt[R])(record) }
+// List returns the value of a field that holds a list. A declared level or number is a list of one.
+func (f *Field[R]) List(record *R) []string {
+	if at, isOwn := f.At.(OwnAt[R]); isOwn {
+		return at.Get(record)
+	}
+	return *f.At.(ListAt[R])(record)
+}
 
 // Time returns the value of a field that holds a time.
 func (f *Field[R]) Time(record *R) time.Time { return *f.At.(TimeAt[R])(record) }
 
-// Number returns the value of a field that holds a number, a count or pay.
+// Number returns the value of a field that holds a number, a count or pay, or the rank of a level.
 func (f *Field[R]) Number(record *R) Opt[float64] {
 	switch at := f.At.(type) {
+	case OwnAt[R]:
+		if items := at.Get(record); len(items) > 0 {
+			return f.NumberOf(items[0])
+		}
+		return Opt[float64]{}
 	case CountAt[R]:
 		return asFloat(*at(record))
 	case PayAt[R]:
 		return asFloat(*at(record))
 	}
 	return *f.At.(NumberAt[R])(record)
+}
+
+// NumberOf returns the number that an item of a declared level or number stands for.
+func (f *Field[R]) NumberOf(item string) Opt[float64] {
+	if f.Declared.Type == OwnLevel {
+		return f.Labels.Rank(item)
+	}
+	n, err := strconv.ParseFloat(item, 64)
+	return Opt[float64]{V: n, Valid: err == nil}
 }
 
 func asFloat[N int | int64](n Opt[N]) Opt[float64] {
@@ -93,11 +133,19 @@ type Fields[R any] []*Field[R]
 
 // Named returns the field with a name. It panics if there is none, so it is only for names written in the code.
 func (fields Fields[R]) Named(name string) *Field[R] {
-	i := slices.IndexFunc(fields, func(f *Field[R]) bool { return f.Name == name })
-	if i < 0 {
+	f := fields.Find(name)
+	if f == nil {
 		panic("the catalogue has no field " + name)
 	}
-	return fields[i]
+	return f
+}
+
+// Find returns the field with a name, or nil.
+func (fields Fields[R]) Find(name string) *Field[R] {
+	if i := slices.IndexFunc(fields, func(f *Field[R]) bool { return f.Name == name }); i >= 0 {
+		return fields[i]
+	}
+	return nil
 }
 
 // Where returns the fields that pass a test.

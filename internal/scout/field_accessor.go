@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Accessor reaches one field's value in a record. It is one of the function types in this file, so code that needs
+// Accessor reaches one field's value in a record. It is OwnAt or a function type in this file, so code that needs
 // the value itself switches on the type once, and then calls the function for each record.
 type Accessor[R any] interface {
 	// IsSet reports whether the record has a value.

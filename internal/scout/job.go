@@ -31,7 +31,15 @@ type Job struct {
 	// Boost, from 0 to MaxBoost, moves the job up among those that suit a candidate.
 	Boost Opt[float64]
 
+	Occupations []string
+	Industries  []string
+
 	Scout Conditions
+	// Preferred only scores. ScoutNot is a rule.
+	Preferred, ScoutNot Categories
+
+	// Own has the job's values and preferences in the platform's own fields, and OwnRules its rules on candidates.
+	Own, OwnRules OwnValues
 }
 
 // Conditions say whom an employer wants to reach. One that is not set holds for everyone.

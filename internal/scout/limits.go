@@ -16,3 +16,11 @@ const (
 	MaxQuota = 1_000_000_000
 	MaxBoost = 100
 )
+
+// Limits of what a platform declares.
+const (
+	MaxOwnFields       = 100 // of both sides together
+	MaxFieldNameLength = 40
+	MaxLabels          = 50_000 // of all fields together
+	MaxLabelDepth      = 10
+)

@@ -9,9 +9,9 @@ import (
 )
 
 var (
-	candidateColumns = columnsOf(scout.CandidateFields)
+	candidateColumns = append(columnsOf(scout.CandidateFields), ownCandidateColumns...)
 	// shortCandidateColumns leave out the resume, which is most of a candidate's bytes and no part of a mail.
-	shortCandidateColumns = columnsOf(scout.CandidateFields, scout.TypeLongText)
+	shortCandidateColumns = append(columnsOf(scout.CandidateFields, scout.TypeLongText), ownCandidateColumns...)
 )
 
 // The joins of the candidates c with their versions v.

@@ -14,8 +14,9 @@ import (
 
 // column is where one field of the catalogue is stored, in a table of versions.
 type column[R any] struct {
-	name  string
-	field *scout.Field[R]
+	name   string
+	pruned bool
+	equal  func(a, b *R) bool
 	// target returns what rows.Scan needs to read the column into a record. value returns what to write.
 	target, value func(*R) any
 	// blank is the SQL for no value.
@@ -23,7 +24,7 @@ type column[R any] struct {
 }
 
 func columnOf[R any](f *scout.Field[R]) column[R] {
-	c := column[R]{name: f.Name, field: f, blank: "NULL"}
+	c := column[R]{name: f.Name, pruned: f.Pruned, equal: f.At.Equal, blank: "NULL"}
 	switch at := f.At.(type) {
 	case scout.TextAt[R]:
 		c.blank = "''"
@@ -109,7 +110,7 @@ func (cs columns[R]) values(record *R, first ...any) []any {
 
 // differ reports whether two records would be stored differently.
 func (cs columns[R]) differ(a, b *R) bool {
-	return slices.ContainsFunc(cs, func(c column[R]) bool { return !c.field.At.Equal(a, b) })
+	return slices.ContainsFunc(cs, func(c column[R]) bool { return !c.equal(a, b) })
 }
 
 // eachVersion runs a query whose targets all point into scanned, and visits a copy of scanned for each row.

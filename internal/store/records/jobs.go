@@ -9,9 +9,11 @@ import (
 )
 
 var (
-	jobColumns = columnsOf(scout.JobFields)
+	jobColumns = append(columnsOf(scout.JobFields), ownJobColumns...)
 	// shortJobColumns leave out the text that is only shown, and that no decision reads.
-	shortJobColumns = columnsOf(scout.JobFields, scout.TypeLine, scout.TypeLongText, scout.TypeURL)
+	shortJobColumns = append(
+		columnsOf(scout.JobFields, scout.TypeLine, scout.TypeLongText, scout.TypeURL), ownJobColumns...,
+	)
 )
 
 // The joins of the jobs j with their versions v.

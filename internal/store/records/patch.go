@@ -49,7 +49,7 @@ type recordTable[R any] struct {
 func (t *recordTable[R]) PrunedColumns() (blank, filled string) {
 	var assignments []string
 	for _, c := range t.columns {
-		if c.field.Pruned {
+		if c.pruned {
 			assignments = append(assignments, "`"+c.name+"` = "+c.blank)
 		}
 	}
