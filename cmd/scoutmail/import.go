@@ -27,8 +27,8 @@ func (a *app) importCommand() *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import KIND FILE",
-		Short: "Add or update jobs, candidates, optouts, exclusions, history or companies",
-		Long: `Add or update jobs, candidates, optouts, exclusions, history or companies.
+		Short: "Add or update jobs, candidates, optouts, exclusions, history, outcomes or companies",
+		Long: `Add or update jobs, candidates, optouts, exclusions, history, outcomes or companies.
 
 FILE is CSV, JSON Lines, a JSON array or .xlsx, gzipped or not; - is standard input. A column that
 is absent keeps the stored value, and an empty one clears it. Bad rows are reported and the rest

@@ -11,7 +11,7 @@ import (
 )
 
 // sourceKinds are in the order in which they are pulled: an opt-out by id records the candidate's address.
-var sourceKinds = [...]string{"companies", "jobs", "candidates", "optouts", "exclusions", "history"}
+var sourceKinds = [...]string{"companies", "jobs", "candidates", "optouts", "exclusions", "history", "outcomes"}
 
 // Source is one kind's query on the platform's database.
 type Source struct {

@@ -28,10 +28,11 @@ const (
 	Exclusions Kind = "exclusions"
 	History    Kind = "history"
 	Companies  Kind = "companies"
+	Outcomes   Kind = "outcomes"
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{Jobs, Candidates, OptOuts, Exclusions, History, Companies}
+var Kinds = []Kind{Jobs, Candidates, OptOuts, Exclusions, History, Companies, Outcomes}
 
 // ErrRefused reports that an input was loaded but not trusted to be complete, so nothing was retired.
 var ErrRefused = errors.New("nothing was retired")
@@ -170,6 +171,8 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 		err = importExclusions(ctx, s)
 	case History:
 		err = importHistory(ctx, s)
+	case Outcomes:
+		err = importOutcomes(ctx, s)
 	case Companies:
 		err = s.logged(ctx, kind, importCompanies)
 	}

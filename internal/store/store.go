@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/restore"
+	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/retention"
 	"scoutmail/internal/store/rollout"
 	"scoutmail/internal/store/runs"
@@ -35,6 +36,7 @@ type Store struct {
 	Ledger     *ledger.Store
 	Records    *records.Store
 	Restore    *restore.Store
+	Results    *results.Store
 	Retention  *retention.Store
 	Rollout    *rollout.Store
 	Runs       *runs.Store
@@ -75,6 +77,7 @@ func bind(db *sqldb.DB) *Store {
 		Ledger:     ledger.New(db),
 		Records:    records.New(db),
 		Restore:    restore.New(db),
+		Results:    results.New(db),
 		Retention:  retention.New(db),
 		Rollout:    rollout.New(db),
 		Runs:       runs.New(db),

@@ -198,6 +198,7 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		statements := []sqldb.Statement{
 			sqldb.Stmt(`DELETE FROM candidate_versions WHERE num = ?`, num),
 			sqldb.Stmt(`DELETE FROM consents WHERE num = ?`, num),
+			sqldb.Stmt(`DELETE FROM outcomes WHERE candidate = ?`, num),
 			sqldb.Stmt(`DELETE FROM cohort_members WHERE candidate_id = ?`, id),
 			sqldb.Stmt(`UPDATE audit_log SET candidate_id = '', address = '', object = '', note = ''
 				WHERE `+aboutPerson, id, p.addresses),

@@ -39,6 +39,15 @@ type PersonalData struct {
 	Decisions []DecisionsEntry `json:"decisions"`
 	// History has the pairs that count toward cooldowns, imported ones too.
 	History []HistoryEntry `json:"history"`
+	// Outcomes has their clicks, replies, applications and dismissals.
+	Outcomes []OutcomeEntry `json:"outcomes"`
+}
+
+// OutcomeEntry is something that they did about a job.
+type OutcomeEntry struct {
+	At   time.Time          `json:"at" db:"at"`
+	Job  string             `json:"job_id" db:"job"`
+	Kind scout.ResponseKind `json:"kind" db:"kind"`
 }
 
 // ConsentEntry is one consent to mail, and the address that it came with.
@@ -153,6 +162,8 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
 			WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
+		into(ctx, s, &d.Outcomes, `SELECT o.at, j.id AS job, o.kind FROM outcomes o JOIN jobs j ON j.num = o.job
+			WHERE o.candidate = ? ORDER BY o.at, o.job, o.kind`, p.num),
 		into(ctx, s, &d.Shortlists, `SELECT r.id AS run, CAST(r.date AS CHAR) AS date, s.entries AS packed
 			FROM runs r STRAIGHT_JOIN shortlists s ON s.run_id = r.id AND s.candidate = ? ORDER BY r.id`, p.num),
 		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address,

@@ -56,6 +56,9 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 		err = p.deleteRunSummaries(ctx, first)
 	}
 	if err == nil {
+		err = p.deleteOutcomes(ctx, first)
+	}
+	if err == nil {
 		err = p.deleteInput(ctx, first, keep.Cooldowns)
 	}
 	return p.Pruned, err
