@@ -21,7 +21,7 @@ func (a *Matching) FindRun(ctx context.Context, need scout.MatchNeed) (FoundRun,
 	defer startHeartbeat(ctx).stop()
 	run, err := a.runFor(ctx, need)
 	switch {
-	case errors.Is(err, sqldb.ErrNotFound):
+	case errors.Is(err, sqldb.ErrNotFound), err == nil && run.Revision < need.Revision:
 		return FoundRun{Settings: a.Settings, Window: a.Window}, nil
 	case err != nil:
 		return FoundRun{}, finalIf(err, scout.ErrMatchFailed)

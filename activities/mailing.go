@@ -76,6 +76,13 @@ func (m *Mailing) OpenSlot(ctx context.Context, in OpenSlotInput) (OpenedSlot, e
 	}, err
 }
 
+// FindDayRun looks for the published run of a slot's date, and says how fresh a run the slot should wait for.
+func (m *Mailing) FindDayRun(ctx context.Context, slot OpenedSlot) (delivery.DayRun, error) {
+	defer startHeartbeat(ctx).stop()
+	day, err := m.Slots.DayRun(ctx, slot.Trial, slot.Key)
+	return day, finalIf(err, sqldb.ErrNotFound)
+}
+
 // AbandonSlotInput says why a slot got no plan.
 type AbandonSlotInput struct {
 	Slot   scout.SlotKey

@@ -53,6 +53,11 @@ func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*s
 	}
 }
 
+// DayRun returns the published run of a date, through any outage.
+func (s *Starter) DayRun(ctx context.Context, date scout.Date) (*scout.Run, error) {
+	return retryOutages(ctx, nil, func() (*scout.Run, error) { return s.Store.Runs.PublishedRun(ctx, date) })
+}
+
 // hasInput reports whether a run has a date, at least a revision, and our settings.
 func (s *Starter) hasInput(run *scout.Run, date scout.Date, revision int64) bool {
 	return run != nil && run.Date == date && run.Revision >= revision &&
@@ -60,7 +65,7 @@ func (s *Starter) hasInput(run *scout.Run, date scout.Date, revision int64) bool
 }
 
 // awaitDelayedErasure waits for an erasure that has already given way to a match. Otherwise one `match` command
-// after another could put it off for ever. Slots and the daily match never wait here: they match about once a day.
+// after another could put it off for ever. Slots and the daily match never wait here: they are few in a day.
 func (s *Starter) awaitDelayedErasure(ctx context.Context, watch Watcher) error {
 	erasure, err := s.firstRunning(ctx, workflows.ForgetID)
 	if erasure == nil {

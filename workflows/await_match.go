@@ -11,10 +11,11 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// awaitMatch waits for any match in progress, and returns the date's published run. It starts a match
-// if the date has none, or if fresh is set. It fails if a match of the date fails meanwhile.
-func awaitMatch(ctx workflow.Context, date scout.Date, fresh bool) (scout.RunID, error) {
-	need := scout.MatchNeed{Date: date, Since: workflow.Now(ctx), Fresh: fresh}
+// awaitMatch waits for any match in progress, and returns a published run that meets a need. It starts a match
+// if there is none. It fails if a match of the date fails meanwhile.
+func awaitMatch(ctx workflow.Context, need scout.MatchNeed) (scout.RunID, error) {
+	date := need.Date
+	need.Since = workflow.Now(ctx)
 	if found, err := runFromOldActivity(ctx); err != nil || found.Run != 0 {
 		return found.Run, err
 	}

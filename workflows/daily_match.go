@@ -32,7 +32,7 @@ func DailyMatch(ctx workflow.Context, in DailyMatchInput) error {
 	}
 	// Old data still gives shortlists. Each slot pulls again, and decides whether it is too old to mail.
 	pullSources(ctx)
-	_, err = awaitMatch(ctx, date, true)
+	_, err = awaitMatch(ctx, scout.MatchNeed{Date: date, Fresh: true})
 	return err
 }
 

@@ -22,6 +22,11 @@ func predatesTurns(ctx workflow.Context) bool {
 	return workflow.GetVersion(ctx, "take-turns", workflow.DefaultVersion, 1) == workflow.DefaultVersion
 }
 
+// predatesRematch reports whether a slot first looked for its run under a release that never matched anew.
+func predatesRematch(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "rematch", workflow.DefaultVersion, 1) == workflow.DefaultVersion
+}
+
 // RegisterFormat1 serves the activities that the old release left in the queues.
 func RegisterFormat1(control, match worker.ActivityRegistry, housekeeping *activities.Housekeeping) {
 	match.RegisterActivity(housekeeping)

@@ -18,7 +18,7 @@ func ShadowID(trial int64, key scout.SlotKey) string {
 func trialSlot(ctx workflow.Context, slot activities.OpenedSlot, run scout.RunID) (err error) {
 	pullSources(ctx) // Unread sources would hold a real slot, but can do no harm here.
 	if run == 0 {
-		if run, err = awaitMatch(ctx, slot.Key.Date, false); err != nil {
+		if run, err = slotRun(ctx, slot); err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,7 @@ func realSlot(ctx workflow.Context, slot activities.OpenedSlot, run scout.RunID)
 	}
 	if !slot.Planned && run == 0 {
 		pulled := workflow.Now(ctx)
-		if order.Run, err = awaitMatch(ctx, slot.Key.Date, false); err != nil {
+		if order.Run, err = slotRun(ctx, slot); err != nil {
 			abandonSlot(ctx, slot.Key, err)
 			return err
 		}

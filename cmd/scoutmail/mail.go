@@ -24,9 +24,9 @@ func (a *app) mailCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mail --slot NAME",
 		Short: "Send a slot's mail, and wait",
-		Long: `Mails each candidate their best new jobs, after the day's match, which it runs if there is none. A
-slot in progress is joined, and a finished one sends nothing again. Ctrl-C leaves the slot
-sending.`,
+		Long: `Mails each candidate who is due their best new jobs. It matches first if the day has no run, or if
+the input has changed since. A slot in progress is joined, and a finished one sends nothing again.
+Ctrl-C leaves the slot sending.`,
 		Example: "  scoutmail mail --slot morning\n  scoutmail mail --slot evening --dry-run > evening.csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
@@ -77,13 +77,15 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.match(cmd.Context(), s); err != nil {
+			match := func(ctx context.Context) error { return a.match(ctx, s) }
+			fallback, err := a.matchForSlot(cmd.Context(), s, key.Date, match)
+			if err != nil {
 				return fmt.Errorf("%w\nThe slot has not been started", err)
 			}
 			if err := a.maySend(cmd, s, key); err != nil {
 				return err
 			}
-			return a.mail(cmd.Context(), s, key, 0, yes)
+			return a.mail(cmd.Context(), s, key, fallback, yes)
 		},
 	}
 	command.Flags().StringVar(&flags.name, "slot", "", "the slot's name, such as morning")

@@ -59,17 +59,7 @@ func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sh
 func (a *app) plannedRows(
 	ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet,
 ) (mails int, err error) {
-	run, err := s.Store.Runs.PublishedRun(ctx, key.Date)
-	if errors.Is(err, sqldb.ErrNotFound) {
-		if key.Date != a.today() {
-			return 0, fmt.Errorf("%s has no run, and matching it would replace the current shortlists", key.Date)
-		}
-		meter := a.newMeter()
-		run, err = s.Match(ctx, key.Date, meter.show)
-		if meter.clear(); err != nil {
-			err = detached(ctx, err, "match", "scoutmail match", "scoutmail match --cancel")
-		}
-	}
+	run, err := a.dryRunRun(ctx, s, key.Date)
 	if err != nil {
 		return 0, err
 	}

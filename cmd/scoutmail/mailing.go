@@ -18,6 +18,7 @@ import (
 func (a *app) mailing(db *store.Store, checkpointer activities.Checkpointer) *activities.Mailing {
 	m := &activities.Mailing{Slots: &delivery.Slots{
 		Planner: a.planner(db), Calendar: a.settings.Calendar(), Validity: a.settings.Mail.SlotValidity,
+		RematchWait: a.settings.Allocation.RematchWait,
 	}}
 	m.Sources, m.Checkpointer = a.sources(db), checkpointer
 	var err error

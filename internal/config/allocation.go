@@ -15,6 +15,7 @@ type Allocation struct {
 	minScore       float64
 	SpreadExposure bool
 	LastRunMaxAge  time.Duration
+	RematchWait    time.Duration
 }
 
 func (a *Allocation) declare(flags *pflag.FlagSet) {
@@ -23,12 +24,15 @@ func (a *Allocation) declare(flags *pflag.FlagSet) {
 		"find a place in some mail for jobs that have reached nobody for a week")
 	flags.DurationVar(&a.LastRunMaxAge, "last-run-max-age", 48*time.Hour,
 		"oldest run that mail --from-last-run may send from")
+	flags.DurationVar(&a.RematchWait, "rematch-wait", 5*time.Minute,
+		"longest wait of a slot for a new match after imports; 0 sends from the day's run")
 }
 
 func (a *Allocation) validate() error {
 	return errors.Join(
 		within("min_score", a.minScore, 0, 100),
 		within("last_run_max_age", a.LastRunMaxAge, time.Second, 7*24*time.Hour),
+		within("rematch_wait", a.RematchWait, 0, 12*time.Hour),
 	)
 }
 

@@ -17,6 +17,8 @@ type Slots struct {
 	Planner
 	Calendar scout.Calendar
 	Validity time.Duration
+	// RematchWait is the longest that a slot waits for a new match, when its date has a run already.
+	RematchWait time.Duration
 }
 
 // Open returns the slot, which it creates if need be as of start. One that could send nothing in its

@@ -15,4 +15,6 @@ type MatchNeed struct {
 	Since time.Time
 	// Fresh accepts no run that was published before Since.
 	Fresh bool
+	// Revision accepts no run that was frozen at an earlier one.
+	Revision int64 `json:",omitempty"`
 }
