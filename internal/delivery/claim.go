@@ -47,9 +47,15 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 	if err := x.addPast(ctx, recipients); err != nil {
 		return nil, err
 	}
+	// An employer's quota must know of the places that this transaction has freed, and of those that doubt keeps.
 	var jobs []scout.JobNum
+	for job, mails := range x.change.Jobs {
+		if mails != 0 {
+			jobs = append(jobs, job)
+		}
+	}
 	for i, mail := range due {
-		jobs = x.neededJobs(jobs, mail.Jobs, recipients[i].Past)
+		jobs = x.neededJobs(jobs, slices.Concat(mail.Jobs, mail.Doubted), recipients[i].Past)
 	}
 	return recipients, x.addJobs(ctx, jobs)
 }
@@ -71,7 +77,7 @@ func (x *exchange) loadShared(ctx context.Context) error {
 		}
 		c.companies, c.companiesRevision = companies, x.counters.Revision
 	}
-	x.Rollout, x.Companies = c.rollout, c.companies
+	x.Rollout, x.Companies, x.Zone = c.rollout, c.companies, c.history.zone
 	x.loader.run, x.Recheck, x.imported = c.history.run, c.history.recheck, c.history.imported
 	return nil
 }

@@ -117,8 +117,9 @@ type claimHistory struct {
 	// past has the history that was imported after the plan, and all that of the sharers.
 	past    pastMails
 	sharers *roaring.Bitmap
-	// imported counts toward the date's quotas.
-	imported map[scout.JobNum]int
+	// imported counts toward the quotas.
+	imported scout.QuotaUses
+	zone     *time.Location
 }
 
 func slotCooldown(db *store.Store, slot *scout.Slot, today scout.Date) policy.Cooldown {
@@ -141,6 +142,9 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 	if h.recheck, err = match.NewRecheck(h.run); err != nil {
 		return nil, err
 	}
+	if h.zone, err = time.LoadLocation(h.run.Settings.Zone); err != nil {
+		return nil, err
+	}
 	if h.revision, err = db.Revision(ctx); err != nil {
 		return nil, err
 	}
@@ -151,7 +155,7 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 		}
 		h.sharers.AddMany(sharers)
 	}
-	if h.imported, err = db.History.ImportedMails(ctx, h.revision, slot.Date, slot.Date); err != nil {
+	if h.imported, err = db.History.QuotaUses(ctx, h.revision, slot.Date); err != nil {
 		return nil, err
 	}
 	h.past, err = pastQuery{

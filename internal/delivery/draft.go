@@ -66,7 +66,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	db, now := p.Store, time.Now()
 	d := &draft{reasons: map[reason.Reason]*reason.Reason{}}
 	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date}
-	d.Facts = &policy.Facts{Now: now, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore}
+	d.Facts = &policy.Facts{Now: now, Zone: zone, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore}
 	d.Cooldown.Cooldowns = run.Settings.Cooldowns
 	d.Cooldown.Date = d.ledger.CooldownDate(date, scout.DateOf(now, zone))
 	d.begin()
@@ -85,7 +85,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	if d.Usage.Mails, err = d.ledger.MailCount(ctx, date); err != nil {
 		return nil, err
 	}
-	d.imported, err = d.ledger.History().ImportedMails(ctx, d.revision, date, date)
+	d.imported, err = d.readImported(ctx, d.revision)
 	return d, err
 }
 

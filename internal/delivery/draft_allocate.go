@@ -60,10 +60,10 @@ func (d *draft) share(entries []*entry) *allocation.Plan {
 		JobsPerMail: d.JobsPerMail, MinScore: d.MinScore,
 	}
 	for num, job := range d.Jobs {
-		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: d.JobQuotaLeft(job)}
+		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: d.JobAllowance(job).Left}
 	}
 	for company := range d.Usage.EmployerJobs {
-		in.EmployerQuotas[company] = d.EmployerQuotaLeft(company).V
+		in.EmployerQuotas[company] = d.EmployerAllowance(company).Left.V
 	}
 	for _, e := range entries {
 		in.Offers = append(in.Offers, e.offers)
@@ -216,9 +216,9 @@ func (d *draft) outcome(e *entry, offer scout.ScoredJob) reason.Reason {
 	case allocation.Displaced:
 		return reason.Of(reason.Displaced)
 	case allocation.JobQuota:
-		return policy.JobQuotaUsed(d.Jobs[offer.Job])
+		return d.JobAllowance(d.Jobs[offer.Job]).Reason
 	case allocation.EmployerQuota:
-		return d.EmployerQuotaUsed(d.Jobs[offer.Job].CompanyID)
+		return d.EmployerAllowance(d.Jobs[offer.Job].CompanyID).Reason
 	default:
 		return reason.Of(reason.Outranked)
 	}

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,16 +21,25 @@ type loader struct {
 	// date is the slot's, by which quotas go. slot is its id in the real ledger, if it has been planned.
 	date scout.Date
 	slot int64
-	// imported counts the date's mails that the real ledger does not.
-	imported map[scout.JobNum]int
-	// counted has the jobs whose mails are in Usage.
-	counted map[scout.JobNum]bool
+	// imported counts the mails that the real ledger does not.
+	imported scout.QuotaUses
 }
 
 func (l *loader) begin() {
 	l.Jobs, l.RunKeywords = map[scout.JobNum]*scout.JobVersion{}, map[scout.JobNum]string{}
 	l.Usage.Jobs, l.Usage.EmployerJobs = map[scout.JobNum]int{}, map[string][]scout.JobNum{}
-	l.counted = map[scout.JobNum]bool{}
+	l.Usage.Stored, l.Date = scout.NewQuotaUses(), l.date
+}
+
+// readImported spares a preview the employers of all imported jobs, unless some company has a quota.
+func (l *loader) readImported(ctx context.Context, revision int64) (scout.QuotaUses, error) {
+	for _, limit := range l.Rollout.Employers {
+		if limit.HasQuota() {
+			return l.ledger.History().QuotaUses(ctx, revision, l.date)
+		}
+	}
+	jobs, err := l.ledger.History().JobUses(ctx, revision, l.date)
+	return scout.QuotaUses{Jobs: jobs}, err
 }
 
 // loadRecipients fills in the facts about recipients who have only a number and an address. It leaves out past mail.
@@ -82,20 +92,12 @@ func (l *loader) addJobs(ctx context.Context, nums []scout.JobNum) error {
 // keepJobs adds jobs to the facts, with their keywords in the run and what they have used of their quotas.
 func (l *loader) keepJobs(ctx context.Context, jobs map[scout.JobNum]*scout.JobVersion) error {
 	maps.Copy(l.Jobs, jobs)
-	var (
-		edited, limited []scout.JobNum
-		employers       []string
-	)
+	var edited []scout.JobNum
 	for num, job := range jobs {
 		if l.Recheck.Edited(job) && job.Scout.Keywords != "" {
 			edited = append(edited, num)
 		}
-		if job.DailyQuota.Valid {
-			limited = append(limited, num)
-		}
-		if l.Rollout.Employers[job.CompanyID].DailyQuota.Valid && l.Usage.EmployerJobs[job.CompanyID] == nil {
-			employers = append(employers, job.CompanyID)
-		}
+		job.CompanyName = cmp.Or(job.CompanyName, l.Rollout.Employers[job.CompanyID].Name)
 	}
 	for page := range slices.Chunk(edited, pageSize) {
 		then, err := l.db.Records.JobsAt(ctx, l.run.Revision, page)
@@ -106,34 +108,38 @@ func (l *loader) keepJobs(ctx context.Context, jobs map[scout.JobNum]*scout.JobV
 			l.RunKeywords[job.Num] = job.Scout.Keywords
 		}
 	}
-	employerJobs, err := l.db.Records.JobsOfEmployers(ctx, employers)
+	return l.addQuotaUse(ctx, jobs)
+}
+
+// addQuotaUse adds to Usage what some newly loaded jobs and their employers have used of their quotas.
+func (l *loader) addQuotaUse(ctx context.Context, jobs map[scout.JobNum]*scout.JobVersion) error {
+	var (
+		limited   []scout.JobNum
+		employers []string
+	)
+	for num, job := range jobs {
+		if job.DailyQuota.Valid || job.MonthlyQuota.Valid {
+			limited = append(limited, num)
+		}
+		if company := job.CompanyID; l.Rollout.Employers[company].HasQuota() {
+			if l.Usage.EmployerJobs[company] == nil {
+				employers = append(employers, company)
+			}
+			l.Usage.EmployerJobs[company] = append(l.Usage.EmployerJobs[company], num)
+		}
+	}
+	byJob, err := l.db.Ledger.JobUses(ctx, l.date, limited)
 	if err != nil {
 		return err
 	}
-	for company, nums := range employerJobs {
-		l.Usage.EmployerJobs[company], limited = nums, append(limited, nums...)
+	for _, job := range limited {
+		l.Usage.Stored.Jobs[job] = byJob[job].Plus(l.imported.Jobs[job])
 	}
-	return l.countMails(ctx, limited)
-}
-
-// countMails adds to Usage what the date's mail has used of some jobs' quotas.
-func (l *loader) countMails(ctx context.Context, jobs []scout.JobNum) error {
-	var uncounted []scout.JobNum
-	for _, job := range jobs {
-		if !l.counted[job] {
-			l.counted[job], uncounted = true, append(uncounted, job)
-		}
+	byCompany, err := l.db.Ledger.CompanyUses(ctx, l.date, employers)
+	for _, company := range employers {
+		l.Usage.Stored.Companies[company] = byCompany[company].Plus(l.imported.Companies[company])
 	}
-	for page := range slices.Chunk(uncounted, pageSize) {
-		own, err := l.db.Ledger.JobMails(ctx, l.date, l.date, slices.Clip(page))
-		if err != nil {
-			return err
-		}
-		for _, job := range page {
-			l.Usage.Jobs[job] += own[job] + l.imported[job]
-		}
-	}
-	return nil
+	return err
 }
 
 // neededJobs lists the jobs of some offers, and those of past mail whose employer may be in its cooldown.

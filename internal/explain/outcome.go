@@ -54,6 +54,11 @@ var outcomes = map[reason.Code]Outcome{
 	reason.Displaced:        Outranked,
 	reason.JobQuota:         Quota,
 	reason.EmployerQuota:    EmployerQuota,
+
+	reason.JobMonthlyQuota:      Quota,
+	reason.JobMonthlyShare:      Quota,
+	reason.EmployerMonthlyQuota: EmployerQuota,
+	reason.EmployerMonthlyShare: EmployerQuota,
 }
 
 // Decision is an outcome, and the facts behind it.

@@ -16,6 +16,10 @@ import (
 
 // Facts are what holds for everyone in a slot.
 type Facts struct {
+	// Date is the slot's, in Zone. Quotas go by it.
+	Date scout.Date
+	Zone *time.Location
+
 	Now         time.Time
 	Cooldown    Cooldown
 	JobsPerMail int
@@ -148,11 +152,5 @@ func (f *Facts) decideBeside(r *Recipient, offer scout.ScoredJob, chosen []scout
 			return reason.Of(reason.SameEmployer)
 		}
 	}
-	if left := f.JobQuotaLeft(job); left.Valid && left.V == 0 {
-		return JobQuotaUsed(job)
-	}
-	if left := f.EmployerQuotaLeft(job.CompanyID); left.Valid && left.V <= f.doubtedBeside(r, job) {
-		return f.EmployerQuotaUsed(job.CompanyID)
-	}
-	return reason.Reason{}
+	return f.decideQuotas(r, job)
 }

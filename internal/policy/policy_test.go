@@ -136,7 +136,7 @@ func TestASpareTakesThePlaceOfAJobThatMayNotGo(t *testing.T) {
 	w := newWorld(t, 6)
 	w.Jobs[1].DailyQuota, w.Usage.Jobs[1] = scout.Some(3), 3
 	w.Jobs[3].CompanyID = "c2"
-	w.Rollout.Employers["c4"] = scout.EmployerLimit{DailyQuota: scout.Some(1)}
+	w.Rollout.Employers["c4"] = dailyLimit(1)
 	w.Usage.EmployerJobs["c4"], w.Usage.Jobs[40] = []scout.JobNum{4, 40}, 1
 	offers := w.offers()
 
@@ -154,13 +154,13 @@ func TestAJobThatMayHaveArrivedKeepsItsPlaceInTheEmployersQuota(t *testing.T) {
 	w := newWorld(t, 2)
 	offers := w.offers()
 	w.Jobs[2].CompanyID, w.Usage.EmployerJobs["c1"] = "c1", []scout.JobNum{1, 2}
-	w.Rollout.Employers["c1"] = scout.EmployerLimit{DailyQuota: scout.Some(1)}
+	w.Rollout.Employers["c1"] = dailyLimit(1)
 	w.r.Doubted = offers[:1]
 	require.Equal(t, offers[:1], w.DecideMail(w.r, offers).Jobs, "the same job may go again")
 
 	w.Jobs[1].Closed = true
 	require.Empty(t, w.DecideMail(w.r, offers).Jobs)
-	w.Rollout.Employers["c1"] = scout.EmployerLimit{DailyQuota: scout.Some(2)}
+	w.Rollout.Employers["c1"] = dailyLimit(2)
 	require.Equal(t, offers[1:], w.DecideMail(w.r, offers).Jobs)
 }
 
@@ -184,7 +184,7 @@ func TestNoSeriesOfMailsPassesALimit(t *testing.T) {
 		for num := scout.JobNum(1); num <= 8; num++ {
 			company := fmt.Sprint("c", random.IntN(4))
 			w.Jobs[num].CompanyID, w.Jobs[num].DailyQuota = company, scout.Some(random.IntN(4))
-			w.Rollout.Employers[company] = scout.EmployerLimit{DailyQuota: scout.Some(random.IntN(6))}
+			w.Rollout.Employers[company] = dailyLimit(random.IntN(6))
 			w.Usage.EmployerJobs[company] = append(w.Usage.EmployerJobs[company], num)
 		}
 		byEmployer := map[string]int{}

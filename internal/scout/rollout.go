@@ -77,11 +77,10 @@ func (l Allowlist) Allows(address string) bool {
 	return len(l) == 0 || slices.Contains(l, address) || slices.Contains(l, "@"+Domain(address))
 }
 
-// EmployerLimit is what an operator has set for one company.
+// EmployerLimit is what an operator or an import has set for one company.
 type EmployerLimit struct {
 	Stopped bool
-	// DailyQuota is the most mails of a day that may carry a job of the company's.
-	DailyQuota Opt[int]
+	CompanyTerms
 }
 
 // Rollout is what operators have set, beyond the records, about who is mailed.

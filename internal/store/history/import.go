@@ -140,6 +140,9 @@ func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scou
 				return false, err
 			}
 		}
+		if err := AddToMonth(ctx, tx, FromImport, day, CountByJob(scout.PackPairs(pairs))); err != nil {
+			return false, err
+		}
 		return true, Insert(ctx, tx, next, day, scout.Opt[int64]{}, merged)
 	})
 }

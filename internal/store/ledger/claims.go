@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"scoutmail/internal/policy"
@@ -49,15 +47,12 @@ func (s *Store) SpendRate(ctx context.Context, to time.Time) error {
 	return sqldb.ExecIn(ctx, s.db, `UPDATE ledger SET rate_spent_to = ? WHERE id = 1`, to)
 }
 
-// AddUsage adds a transaction's changes to the counts of the slot and of its date's jobs.
+// AddUsage adds a transaction's changes to the counts of the slot, and to those of its jobs and their companies.
 func (s *Store) AddUsage(ctx context.Context, slot *scout.Slot, change policy.Usage) error {
-	count := sqldb.NewBulk(ctx, s.db, `INSERT INTO job_mails (day, job, mails)`,
-		`AS new ON DUPLICATE KEY UPDATE mails = job_mails.mails + new.mails`)
-	day := slot.Date.String()
-	for _, job := range slices.Sorted(maps.Keys(change.Jobs)) {
-		count.Add(day, job, change.Jobs[job])
+	if err := s.countJobMails(ctx, slot.Date, change.Jobs); err != nil {
+		return err
 	}
-	if err := count.Flush(); err != nil {
+	if err := s.countCompanyMails(ctx, slot.Date, change.Jobs); err != nil {
 		return err
 	}
 	return UpdateSlot(ctx, s.db, slot, `changes = changes + 1, reached = reached + ?`, change.Mails)

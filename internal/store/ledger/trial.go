@@ -104,6 +104,9 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 			return false, err
 		}
 		mails, pairs := packMails(plan.Mails, gone)
+		if err := history.AddToMonth(ctx, tx, history.FromTrial, key.Date, history.CountByJob(pairs)); err != nil {
+			return false, err
+		}
 		return sqldb.Changes(ctx, tx, `
 			INSERT INTO shadow_slots (day, name, revision, run_id, mails, note, format, pairs)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -75,6 +75,7 @@ func (s *Store) switchShadow(ctx context.Context, by audit.Staff, on bool) error
 		}
 		if err := sqldb.ExecAll(ctx, tx,
 			sqldb.Stmt(`DELETE FROM shadow_slots`),
+			sqldb.Stmt(`DELETE FROM job_months WHERE source = 'trial'`),
 			sqldb.Stmt(`UPDATE rollout SET shadow = ? WHERE id = 1`, trial),
 		); err != nil {
 			return false, err

@@ -2,6 +2,7 @@ package records
 
 import (
 	"context"
+	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -19,22 +20,21 @@ func (s *Store) Sharers(ctx context.Context, among []scout.CandidateNum) ([]scou
 		STRAIGHT_JOIN candidates c ON c.address = shared.address`, args...)
 }
 
-// JobsOfEmployers returns, by company, every job that some companies have ever had.
-func (s *Store) JobsOfEmployers(ctx context.Context, employers []string) (map[string][]scout.JobNum, error) {
+// EmployersOf returns the company of each of some jobs, as their latest versions have it.
+func EmployersOf(ctx context.Context, db *sqldb.DB, jobs []scout.JobNum) (map[scout.JobNum]string, error) {
 	type row struct {
-		Company string       `db:"company_id"`
 		Job     scout.JobNum `db:"num"`
+		Company string       `db:"company_id"`
 	}
-	if len(employers) == 0 {
-		return nil, nil
+	employers := make(map[scout.JobNum]string, len(jobs))
+	for page := range slices.Chunk(jobs, sqldb.BatchRows) {
+		err := sqldb.Each(ctx, db, func(r row) { employers[r.Job] = r.Company },
+			`SELECT j.num, v.company_id FROM jobs j `+latestJobVersions+`WHERE j.num IN (?)`, page)
+		if err != nil {
+			return nil, err
+		}
 	}
-	rows, err := sqldb.Select[row](ctx, s.db,
-		`SELECT DISTINCT company_id, num FROM job_versions FORCE INDEX (by_company) WHERE company_id IN (?)`, employers)
-	jobs := map[string][]scout.JobNum{}
-	for _, r := range rows {
-		jobs[r.Company] = append(jobs[r.Company], r.Job)
-	}
-	return jobs, err
+	return employers, nil
 }
 
 // NewestJob returns the highest job number of a revision, or 0. Numbers only grow, so lower ones are at least as old.

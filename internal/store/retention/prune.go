@@ -163,7 +163,7 @@ func (p *pruner) deleteSlots(ctx context.Context, first scout.Date) error {
 	if err := ledger.New(p.db).DeleteStoppedTrials(ctx); err != nil {
 		return err
 	}
-	return p.deleteAll(ctx, pruneRows, `DELETE FROM job_mails WHERE day < ?`, first.String())
+	return p.deleteQuotaUse(ctx, first)
 }
 
 // deleteSlot deletes the slot's own row last, so that the next prune finds whatever an interruption leaves.

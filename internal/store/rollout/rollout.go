@@ -10,6 +10,7 @@ import (
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -28,24 +29,11 @@ func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) {
 	if err != nil {
 		return nil, err
 	}
-	employers, err := s.employerLimits(ctx)
+	employers, err := companies.Limits(ctx, s.db)
 	return &scout.Rollout{
 		Version: row.Version, Shadow: row.Shadow, Allowlist: scout.Allowlist(row.Allowlist),
 		Listed: row.Listed, Share: row.Share, DailyCap: scout.Opt[int](row.DailyCap), Employers: employers,
 	}, err
-}
-
-func (s *Store) employerLimits(ctx context.Context) (map[string]scout.EmployerLimit, error) {
-	type row struct {
-		Company    string        `db:"company_id"`
-		Stopped    bool          `db:"stopped"`
-		DailyQuota sql.Null[int] `db:"daily_quota"`
-	}
-	limits := map[string]scout.EmployerLimit{}
-	err := sqldb.Each(ctx, s.db, func(r row) {
-		limits[r.Company] = scout.EmployerLimit{Stopped: r.Stopped, DailyQuota: scout.Opt[int](r.DailyQuota)}
-	}, `SELECT company_id, stopped, daily_quota FROM employer_limits WHERE stopped OR daily_quota IS NOT NULL`)
-	return limits, err
 }
 
 // change edits the rollout under the ledger's lock, so that no later claim misses the edit. action and object are

@@ -34,7 +34,9 @@ func TestRollout(t *testing.T) {
 		require.NoError(t, s.SetEmployerQuota(ctx, by, "co", scout.Some(3)))
 		want(t, scout.Rollout{
 			Version: 5, Allowlist: allowlist, DailyCap: scout.Some(0), Share: 250,
-			Employers: map[string]scout.EmployerLimit{"co": {Stopped: true, DailyQuota: scout.Some(3)}},
+			Employers: map[string]scout.EmployerLimit{
+				"co": {Stopped: true, CompanyTerms: scout.CompanyTerms{DailyQuota: scout.Some(3)}},
+			},
 		})
 
 		require.NoError(t, s.SetAllowlist(ctx, by, nil))
