@@ -24,7 +24,8 @@ func TestOutcomes(t *testing.T) {
 	require.Empty(t, w.column(`SELECT kind FROM outcomes`))
 	require.Equal(t, 6, w.load(importer.Outcomes, file).Added)
 	require.Equal(t, 7, w.load(importer.Outcomes, file).Unchanged)
-	require.Equal(t, revision, w.revision(), "an outcome is no reason to match again")
+	w.load(importer.Outcomes, "candidate_id,job_id,kind,at\nc2,j2,click,2026-03-01\n")
+	require.Equal(t, revision+1, w.revision(), "a repeat or a click is no reason to match again")
 
 	april := func(day int) time.Time { return time.Date(2026, 4, day, 0, 0, 0, 0, time.UTC) }
 	people, err := w.db.Results.Responsiveness(t.Context(), []scout.CandidateNum{1, 2, 3}, april(30))

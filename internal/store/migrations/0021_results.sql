@@ -8,6 +8,8 @@ CREATE TABLE IF NOT EXISTS outcomes (
     at         DATETIME     NOT NULL,
     -- The day of at. No later slot can have caused the outcome.
     day        DATE         NOT NULL,
+    -- A run sees the row from this revision on. Only an application or a dismissal takes a revision of its own.
+    revision   BIGINT       NOT NULL DEFAULT 0,
     -- The real slot that its scout id named, or 0.
     named_slot BIGINT       NOT NULL DEFAULT 0,
     state      ENUM ('new', 'credited', 'unmatched') NOT NULL DEFAULT 'new',
@@ -21,11 +23,12 @@ CREATE TABLE IF NOT EXISTS outcomes (
 
 -- A shadow trial's mails, with the order and the scores that shadow_slots lacks. Jobs are packed as in deliveries.
 CREATE TABLE IF NOT EXISTS shadow_mails (
+    trial     BIGINT         NOT NULL,
     slot_id   BIGINT         NOT NULL,
     candidate INT UNSIGNED   NOT NULL,
     jobs      VARBINARY(700) NOT NULL,
     arm       ENUM ('', 'control', 'treatment') NOT NULL DEFAULT '',
-    PRIMARY KEY (slot_id, candidate)
+    PRIMARY KEY (trial, slot_id, candidate)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- How far the totals have been counted. They change only under this row's lock, in the transaction that moves it.

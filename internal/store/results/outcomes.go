@@ -92,7 +92,7 @@ func keyOf(r scout.Response) outcomeKey {
 }
 
 // Add stores the new ones of a batch of responses, and counts them. It leaves out those of forgotten people.
-// It takes no revision, because a click is no reason to match again.
+// Clicks and replies take no revision, because they are no reason to match again.
 func (s *Store) Add(
 	ctx context.Context, mode imports.Mode, zone *time.Location, batch []scout.Response,
 ) (added int, err error) {
@@ -101,7 +101,7 @@ func (s *Store) Add(
 	}
 	candidates, jobs := numbersOf(batch, func(r scout.Response) scout.Pair { return r.Pair })
 	// The revision's lock keeps a request to forget from slipping in between the check and the insert.
-	err = imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, _ int64) (bool, error) {
+	err = imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
 		gone, err := forgotten.Between(ctx, db, 0, math.MaxUint32)
 		if err != nil {
 			return false, err
@@ -113,15 +113,19 @@ func (s *Store) Add(
 			return false, err
 		}
 		added = 0
-		insert := sqldb.NewBulk(ctx, db, `INSERT INTO outcomes (candidate, job, kind, at, day, named_slot)`, ``)
+		settles := false
+		insert := sqldb.NewBulk(ctx, db,
+			`INSERT INTO outcomes (candidate, job, kind, at, day, named_slot, revision)`, ``)
 		for _, r := range batch {
 			if key := keyOf(r); !known[key] && !gone[r.Candidate] {
 				known[key] = true
 				added++
-				insert.Add(key.Candidate, key.Job, string(key.Kind), key.At, scout.DateOf(r.At, zone).String(), r.Slot)
+				settles = settles || r.Kind == scout.Apply || r.Kind == scout.Dismiss
+				day := scout.DateOf(r.At, zone).String()
+				insert.Add(key.Candidate, key.Job, string(key.Kind), key.At, day, r.Slot, next)
 			}
 		}
-		return false, insert.Flush()
+		return settles, insert.Flush()
 	})
 	return added, err
 }
