@@ -9,6 +9,8 @@ import (
 	"time"
 	_ "time/tzdata" // Dates follow the configured zone on hosts with no zone database too.
 
+	"scoutmail/internal/scout"
+
 	"github.com/spf13/pflag"
 )
 
@@ -17,6 +19,8 @@ type Settings struct {
 	Home string
 	File string
 	Zone *time.Location
+	// Currency is that of all pay.
+	Currency scout.Currency
 	// Local reports that no connection setting was given, so the local stack's are in use.
 	Local bool
 
@@ -66,6 +70,8 @@ func New() *Settings {
 		"settings file (default: scoutmail.toml in the current folder, or else in the home)")
 	parsedVar(s.flags, &s.Zone, "time-zone", "Asia/Tokyo",
 		"zone of every date, slot and time written without one", time.LoadLocation)
+	parsedVar(s.flags, &s.Currency, "currency", string(scout.Yen),
+		"currency of all pay: JPY, USD, EUR or GBP", scout.ParseCurrency)
 	for _, section := range s.sections() {
 		section.declare(s.flags)
 	}

@@ -31,6 +31,8 @@ type Options struct {
 	// JobLink builds each job's link from {{.JobID}}, {{.URL}} and {{.ScoutID}}, all percent-encoded.
 	// One that starts with "{{.URL}}?" adds its parameters to the job's own URL. Empty means the job's URL.
 	JobLink string
+	// Currency is that of all pay.
+	Currency scout.Currency
 }
 
 // Offer is one job in a mail.
@@ -64,12 +66,13 @@ type Renderer struct {
 	sender            Sender
 	japanese, english *language
 	links             linker
+	currency          scout.Currency
 	signing           *dkim.SignOptions
 }
 
 // New checks the options, and tries the templates on sample mails so that a broken one fails before any slot.
 func New(opts Options) (r *Renderer, err error) {
-	r = &Renderer{sender: Sender{
+	r = &Renderer{currency: opts.Currency, sender: Sender{
 		Name:          oneLine(opts.Sender.Name),
 		Email:         strings.TrimSpace(opts.Sender.Email),
 		PostalAddress: oneLine(opts.Sender.PostalAddress),

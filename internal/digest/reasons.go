@@ -18,7 +18,9 @@ type reason struct {
 	Kind   reasonKind
 	Labels []string
 	Pay    int64
-	Years  float64
+	// Wish is Pay with its currency. It is empty unless the job's pay is yearly too.
+	Wish  string
+	Years float64
 }
 
 type reasonKind string

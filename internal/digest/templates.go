@@ -13,9 +13,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	textlanguage "golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"scoutmail/internal/scout"
 )
 
@@ -31,16 +28,6 @@ var builtIn embed.FS
 var templateFiles = []string{textLayout, htmlLayout, "ja.tmpl", "en.tmpl"}
 
 var functions = template.FuncMap{"join": strings.Join, "commas": commas, "man": man}
-
-func commas(n int64) string { return message.NewPrinter(textlanguage.English).Sprint(n) }
-
-// man writes an amount as Japanese job ads do, in ten-thousands, unless that would round it.
-func man(n int64) string {
-	if n%10_000 != 0 {
-		return commas(n)
-	}
-	return commas(n/10_000) + "万"
-}
 
 // language is both layouts, compiled with one language's phrases.
 type language struct {
@@ -146,6 +133,7 @@ func (l *language) try(locale scout.Locale) error {
 	full := jobView{
 		Employer: "A", Title: "B", Summary: "C", Link: "https://example.com/job",
 		Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
+		Pay: payView{From: "1", To: "2", Period: scout.PerMonth}, Message: []string{"H", "", "I"},
 	}
 	for _, kind := range []reasonKind{
 		sharedSkills, similarTitle, payAbove, payReaches, sharedPlace, enoughYears, sharedOccupation, sharedIndustry,

@@ -26,12 +26,15 @@ type view struct {
 // Others is the number of jobs after the first.
 func (v *view) Others() int { return len(v.Jobs) - 1 }
 
-// jobView has 0 for a pay bound that is not given.
 type jobView struct {
 	Employer, Title, Summary, Link string
 	Places                         []string
-	PayMin, PayMax                 int64
-	Reasons                        []reason
+	// Message has the lines of the recruiter's message.
+	Message []string
+	Pay     payView
+	// PayMin and PayMax are for a year, and 0 if they are not given.
+	PayMin, PayMax int64
+	Reasons        []reason
 }
 
 func (r *Renderer) view(m *Mail) (*view, error) {
@@ -54,9 +57,11 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 			Summary:  clip(oneLine(clip(job.Description, 4*maxSummaryRunes)), maxSummaryRunes),
 			Link:     link,
 			Places:   lines(job.Locations),
+			Message:  messageLines(job.Message, v.Name),
+			Pay:      r.pay(job, v.Locale),
 			PayMin:   job.SalaryMin.Or(0),
 			PayMax:   job.SalaryMax.Or(0),
-			Reasons:  reasons(&m.Candidate, job),
+			Reasons:  r.withWishes(reasons(&m.Candidate, job), job, v.Locale),
 		})
 	}
 	return v, nil

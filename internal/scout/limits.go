@@ -7,7 +7,7 @@ const (
 	MaxLineLength  = 8_000   // a name, title or URL
 	MaxTextLength  = 500_000 // a resume or description
 	MaxListItems   = 10_000
-	// MaxMessageLength keeps a mail of several jobs short enough to be read, and to be shown whole by Gmail.
+	// MaxMessageLength keeps a mail of several jobs short enough to be read.
 	MaxMessageLength = 2_000
 )
 
