@@ -27,8 +27,8 @@ func (a *app) importCommand() *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import KIND FILE",
-		Short: "Add or update jobs, candidates, optouts, exclusions, history, outcomes or companies",
-		Long: `Add or update jobs, candidates, optouts, exclusions, history, outcomes or companies.
+		Short: "Add or update jobs, candidates or another kind of record",
+		Long: `Add or update jobs, candidates, optouts, exclusions, history, outcomes, companies, fields or labels.
 
 FILE is CSV, JSON Lines, a JSON array or .xlsx, gzipped or not; - is standard input. A column that
 is absent keeps the stored value, and an empty one clears it. Bad rows are reported and the rest
@@ -51,7 +51,7 @@ load, with exit status 3.`,
 	flags.StringVar(&f.query, "query", "", "the `SELECT` to run there")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "report what would change, and change nothing")
 	flags.BoolVar(&f.Replace, "replace", false,
-		"take the input as complete, and retire the jobs or candidates that it lacks")
+		"take the input as complete, and retire the jobs, candidates, fields or labels that it lacks")
 	flags.BoolVar(&f.Force, "force", false, "accept an input that looks broken, or with --replace cut short")
 	declareStaff(cmd, &f.By)
 	flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `FILE`, to fix and import")
@@ -147,7 +147,31 @@ func createRejects(path string, input io.Reader) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 }
 
+// printColumns shows which field each column became.
+func printColumns(out io.Writer, columns []importer.ColumnReading) error {
+	if len(columns) == 0 {
+		return nil
+	}
+	rows := [][]string{{"COLUMN", "FIELD", "FILLED", "NOT RECOGNISED"}}
+	for _, c := range columns {
+		unrecognised := commas(c.Unrecognised)
+		if c.Unrecognised > 0 {
+			unrecognised += fmt.Sprintf(" (first in line %d)", c.FirstLine)
+		}
+		rows = append(rows, []string{c.Column, c.Field, commas(c.Filled), unrecognised})
+	}
+	return printTable(out, rows)
+}
+
 func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags) error {
+	if !f.json {
+		if err := printColumns(a.stderr, s.Columns); err != nil {
+			return err
+		}
+	}
+	for _, warning := range s.Warnings {
+		fmt.Fprintf(a.stderr, "Warning: %s.\n", warning)
+	}
 	if len(s.Unused) > 0 {
 		fmt.Fprintf(a.stderr, "Unused columns: %q\n", s.Unused)
 	}

@@ -18,7 +18,7 @@ func (a *app) importListCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:     "list",
-		Short:   "List the latest imports of jobs, candidates and companies",
+		Short:   "List the latest imports of jobs, candidates, companies, fields and labels",
 		Example: "  scoutmail import list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -37,7 +37,7 @@ func (a *app) importListCommand() *cobra.Command {
 
 func (a *app) printImports(log []imports.Import) error {
 	if len(log) == 0 {
-		fmt.Fprintln(a.stdout, "No import of jobs, candidates or companies is on record.")
+		fmt.Fprintln(a.stdout, "No import of jobs, candidates, companies, fields or labels is on record.")
 		return nil
 	}
 	rows := [][]string{{"IMPORT", "STARTED", "KIND", "SOURCE", "STATE", "ADDED", "UPDATED", "RETIRED", "WITHHELD"}}
@@ -74,7 +74,7 @@ func (a *app) importUndoCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&order.DropRefusals, "drop-refusals", false,
-		"also take back the withdrawals, blocks and closings that the import carried")
+		"also take back the refusals that the import carried, or the rules that need its fields or labels")
 	declareStaff(command, &order.By)
 	return command
 }

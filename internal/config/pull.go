@@ -10,8 +10,11 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// sourceKinds are in the order in which they are pulled: an opt-out by id records the candidate's address.
-var sourceKinds = [...]string{"companies", "jobs", "candidates", "optouts", "exclusions", "history", "outcomes"}
+// sourceKinds are in the order in which they are pulled: records need their fields and labels, and an opt-out by id
+// records the candidate's address.
+var sourceKinds = [...]string{
+	"fields", "labels", "companies", "jobs", "candidates", "optouts", "exclusions", "history", "outcomes",
+}
 
 // Source is one kind's query on the platform's database.
 type Source struct {
@@ -37,7 +40,8 @@ func (p *Pull) declare(flags *pflag.FlagSet) {
 		flags.StringVar(&p.sources[i].DSN, "source-"+kind+"-dsn", "", "where to run it (default: source-dsn)")
 	}
 	parsedVar(flags, &p.replace, "source-replace", "",
-		"sources that are complete, so that what they lack is retired: jobs, candidates or both", splitList)
+		"sources that are complete, so that what they lack is retired: any of jobs, candidates, fields and labels",
+		splitList)
 	flags.DurationVar(&p.SourceMaxAge, "source-max-age", 6*time.Hour,
 		"hold a slot if a source cannot be read and its data is older than this")
 }
@@ -63,8 +67,9 @@ func (p *Pull) validate() error {
 		}
 	}
 	for _, kind := range p.replace {
-		if kind != "jobs" && kind != "candidates" {
-			errs = append(errs, fmt.Errorf("source_replace lists %q, and may list only jobs and candidates", kind))
+		if !slices.Contains([]string{"jobs", "candidates", "fields", "labels"}, kind) {
+			const only = "source_replace lists %q, and may list only jobs, candidates, fields and labels"
+			errs = append(errs, fmt.Errorf(only, kind))
 		}
 	}
 	return errors.Join(errs...)

@@ -19,10 +19,11 @@ const (
 
 // batch is what the reading side hands over. The last has no more after it, or an error.
 type batch[R any] struct {
-	rows   []*row[R]
-	header []string
-	unused []string
-	err    error
+	rows    []*row[R]
+	header  []string
+	unused  []string
+	columns []ColumnReading
+	err     error
 }
 
 // eachBatch decodes rows on one goroutine while visit takes them on this one, so no transaction ever waits
@@ -62,7 +63,7 @@ func read[R any](
 	ctx context.Context, source Source, options table.Options, decoder *decoder[R], batches chan<- batch[R],
 ) {
 	send := func(b batch[R]) bool {
-		b.unused = decoder.columns.unused
+		b.unused, b.columns = decoder.columns.unused, decoder.columns.readings.snapshot()
 		select {
 		case batches <- b:
 			return b.err == nil

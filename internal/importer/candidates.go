@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 
 	"scoutmail/internal/scout"
@@ -8,20 +9,24 @@ import (
 
 type candidate = scout.Candidate
 
-var candidateSchema = schema[candidate]{
-	fields: fieldsOf(scout.CandidateFields),
-	keys:   [][]string{{"id"}},
-	about: func(c *candidate) scout.Subject {
-		return scout.Subject{CandidateID: c.ID, Address: scout.Address(c.Email)}
-	},
-	suspect: suspectOfCandidate,
-	status:  &candidateStatus,
+func candidateSchema(catalogue *scout.Catalogue) *schema[candidate] {
+	return &schema[candidate]{
+		fields: fieldsOf(catalogue.Candidates),
+		titles: titlesOf(catalogue.Candidates),
+		keys:   [][]string{{"id"}},
+		about: func(c *candidate) scout.Subject {
+			return scout.Subject{CandidateID: c.ID, Address: scout.Address(c.Email)}
+		},
+		suspect: suspectOfCandidate,
+		status:  &candidateStatus,
+	}
 }
 
 func importCandidates(ctx context.Context, s *session) error {
+	checkOwn := ownCheck(s.catalogue.Candidates)
 	return recordImport[candidate]{
-		schema:    &candidateSchema,
-		check:     func(c *candidate) error { return checkRequired(scout.CandidateFields, c) },
+		schema:    candidateSchema(s.catalogue),
+		check:     func(c *candidate) error { return cmp.Or(checkRequired(scout.CandidateFields, c), checkOwn(c)) },
 		patch:     s.db.Records.PatchCandidates,
 		ids:       s.db.Records.CandidateIDTable(),
 		newGuard:  guardCandidates,

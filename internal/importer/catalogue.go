@@ -20,6 +20,9 @@ func fieldsOf[R any](catalogue scout.Fields[R]) []field[R] {
 
 // accessOf chooses by a field's type how its cells are read.
 func accessOf[R any](f *scout.Field[R]) access[R] {
+	if at, isOwn := f.At.(scout.OwnAt[R]); isOwn {
+		return ownAccess(f, at)
+	}
 	text, _ := f.At.(scout.TextAt[R])
 	items, _ := f.At.(scout.ListAt[R])
 	moment, _ := f.At.(scout.TimeAt[R])
@@ -48,7 +51,9 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeCompanyIDs:
 		return into(list, items, parseCompanies)
 	case scout.TypeLabels:
-		return into(list, items, parseLabels)
+		labels := into(list, items, labelsOf(f))
+		labels.unrecognised = countUnlisted(f)
+		return labels
 	case scout.TypePlaces:
 		return into(list, items, parsePlaces)
 	case scout.TypeTime:

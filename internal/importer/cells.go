@@ -38,6 +38,10 @@ type access[R any] struct {
 	// read is not called for an empty cell, so that copy then clears the field.
 	read func(*R, input) error
 	copy func(to, from *R)
+	// takesBooleans reads JSON's true and false as those words.
+	takesBooleans bool
+	// unrecognised, if not nil, counts the items that read kept although they mean nothing known.
+	unrecognised func(*R) int
 }
 
 // into reads a cell with parse and keeps the result where at points. A bad cell leaves nothing there.

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,15 +39,7 @@ var (
 	protected = regexp.MustCompile(`^(scout)?(min|max)?(age|sex|gender)(min|max)?$|年齢|性別`)
 )
 
-// nameKey is the form in which column names compare: letters and digits only, folded.
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, scout.Fold(name[:min(len(name), maxNameBytes)]))
-}
+func nameKey(name string) string { return scout.ColumnKey(name[:min(len(name), maxNameBytes)]) }
 
 // columns works out which field each name stands for.
 type columns[R any] struct {
@@ -55,10 +48,11 @@ type columns[R any] struct {
 	// mapped holds the user's own names, which come first.
 	mapped map[string]int
 	// targets holds the key that each of those was mapped to.
-	targets map[string]string
-	layouts map[string]*layout
-	last    *layout
-	unused  []string
+	targets  map[string]string
+	layouts  map[string]*layout
+	last     *layout
+	unused   []string
+	readings columnReadings
 }
 
 // layout is what one sequence of names means.
@@ -74,7 +68,8 @@ type column struct {
 	// unit is what a bare amount of pay counts.
 	unit float64
 	// status is set for a column that feeds the status.
-	status *statusColumn
+	status  *statusColumn
+	reading *ColumnReading
 }
 
 func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R], error) {
@@ -83,6 +78,11 @@ func newColumns[R any](schema *schema[R], mapping map[string]string) (*columns[R
 		byKey:  map[string]int{nameKey(table.CauseColumn): ignored, nameKey(table.SourceColumn): ignored},
 		mapped: map[string]int{}, targets: map[string]string{},
 		layouts: map[string]*layout{},
+	}
+	for _, title := range slices.Sorted(maps.Keys(schema.titles)) {
+		if key := nameKey(title); key != "" {
+			c.byKey[key] = slices.Index(c.names(), schema.titles[title])
+		}
 	}
 	for i, f := range schema.fields {
 		for _, name := range append(strings.Fields(f.aliases), f.name) {
@@ -178,7 +178,7 @@ func (c *columns[R]) layoutOf(names []string) *layout {
 }
 
 func (c *columns[R]) newLayout(names []string) *layout {
-	l := &layout{names: names, columns: make([]column, len(names))}
+	l := &layout{names: names, columns: make([]column, len(names)), given: make(fieldSet, len(c.schema.fields))}
 	var unknownNames []string
 	faults := 0
 	for i, name := range names {
@@ -186,7 +186,7 @@ func (c *columns[R]) newLayout(names []string) *layout {
 		switch field := c.fieldOf(name); {
 		case field == unknown:
 			// A leading column with no name is an index or a margin. Any other is worth a mention.
-			if l.given != 0 && unnamed.MatchString(nameKey(name)) {
+			if unnamed.MatchString(nameKey(name)) && slices.Contains(l.given, true) {
 				name = fmt.Sprintf("(column %d)", i+1)
 			}
 			l.columns[i].field, err = field, c.leaveOut(name)
@@ -195,19 +195,22 @@ func (c *columns[R]) newLayout(names []string) *layout {
 			l.columns[i].field = field
 		case c.schema.fields[field].shape == flag:
 			l.columns[i] = column{field: field, status: c.statusColumnOf(name)}
-			l.given |= 1 << field
-		case l.given&(1<<field) != 0:
+			l.given[field] = true
+		case l.given[field]:
 			first := slices.IndexFunc(l.columns, func(c column) bool { return c.field == field })
 			l.columns[i].field = field
 			err = fmt.Errorf("columns %q and %q both stand for %s; remove one, or leave it out with --map 'NAME=-'",
 				names[first], name, c.schema.fields[field].name)
 		default:
-			l.columns[i].field, l.given = field, l.given|1<<field
+			l.columns[i].field, l.given[field] = field, true
 			if c.schema.fields[field].shape == money {
 				if l.columns[i].unit, err = value.PayUnit(name); err != nil {
 					err = fmt.Errorf("column %q: %w", name, err)
 				}
 			}
+		}
+		if field := l.columns[i].field; field >= 0 {
+			l.columns[i].reading = c.readings.of(name, c.schema.fields[field].name)
 		}
 		if err != nil && faults < maxColumnFaults {
 			l.err = withFault(l.err, err)
@@ -215,7 +218,7 @@ func (c *columns[R]) newLayout(names []string) *layout {
 		}
 	}
 	if l.err == nil && c.schema.checkColumns != nil {
-		has := func(field string) bool { return l.given&c.schema.bitOf(field) != 0 }
+		has := func(field string) bool { return c.schema.has(l.given, field) }
 		l.err = c.schema.checkColumns(has, unknownNames)
 	}
 	return l
@@ -235,8 +238,8 @@ func (c *columns[R]) leaveOut(name string) error {
 				"rename it, or use --map '%[1]s=%[2]s' or, to leave it out, --map '%[1]s=-'", name, near)
 		}
 		if negated || c.schema.suspect != nil && c.schema.suspect(key) {
-			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; if a field means the same, "+
-				"use --map '%s=FIELD' or, to mail without regard to it, --map '%s=-'", name, name, name)
+			return fmt.Errorf("column %q is unknown, but seems to limit who is mailed; %sif a field means the same, "+
+				"use --map '%[1]s=FIELD' or, to mail without regard to it, --map '%[1]s=-'", name, ruleAdvice(name))
 		}
 	}
 	if len(c.unused) < table.MaxColumns {

@@ -41,7 +41,7 @@ func readCompanies(ctx context.Context, s *session) (accepted []affiliation, err
 		markDuplicates(seen, rows)
 		var changes []*row[affiliation]
 		for _, r := range validRows(rows) {
-			if r.given&companySchema.bitOf("parent_id") != 0 {
+			if companySchema.has(r.given, "parent_id") {
 				changes = append(changes, r)
 			} else {
 				s.summary.Unchanged++

@@ -16,6 +16,8 @@ var errNoValue = errors.New("a value is required")
 // schema describes one kind of row.
 type schema[R any] struct {
 	fields []field[R]
+	// titles has the fields that a column may be named after, by title. Any other name comes first.
+	titles map[string]string
 	// keys are groups of fields. Every row needs a value in one field of each.
 	keys [][]string
 	// suspect matches the keys of unknown columns that are too likely to matter to be ignored.
@@ -30,22 +32,21 @@ type schema[R any] struct {
 	checkColumns func(has func(field string) bool, unknown []string) error
 }
 
-// fieldSet has a bit for each of a schema's fields, by its index.
-type fieldSet uint64
+// fieldSet says which of a schema's fields are in a set, by their indexes. It is nil for a row that is broken.
+type fieldSet []bool
 
-// maxFields is how many fields a fieldSet can hold.
-const maxFields = 64
+func (set fieldSet) has(field int) bool { return field >= 0 && field < len(set) && set[field] }
 
-// bitOf returns a field's bit in a row's given and filled.
-func (s *schema[R]) bitOf(name string) fieldSet {
-	return 1 << slices.IndexFunc(s.fields, func(f field[R]) bool { return f.name == name })
+// has reports whether the field with a name is in a set, such as a row's given or filled.
+func (s *schema[R]) has(set fieldSet, name string) bool {
+	return set.has(slices.IndexFunc(s.fields, func(f field[R]) bool { return f.name == name }))
 }
 
 // row is a row as far as it could be understood.
 type row[R any] struct {
 	table.Row
 	values R
-	// given has a bit for each field that the row sets or clears, and filled for each that it sets.
+	// given has each field that the row sets or clears, and filled each that it sets.
 	given, filled fieldSet
 	// fault is why the row is not stored. If repeated, that is only because it already was.
 	fault    error
@@ -63,24 +64,11 @@ type decoder[R any] struct {
 	*schema[R]
 	zone    *time.Location
 	columns *columns[R]
-	keyBits []fieldSet
 }
 
 func newDecoder[R any](schema *schema[R], options Options) (*decoder[R], error) {
-	if len(schema.fields) > maxFields {
-		return nil, fmt.Errorf("a kind of record can have at most %d fields", maxFields)
-	}
 	columns, err := newColumns(schema, options.Map)
-	d := &decoder[R]{schema: schema, zone: options.Zone, columns: columns}
-	d.keyBits = make([]fieldSet, len(schema.keys))
-	for i, group := range schema.keys {
-		for j, f := range schema.fields {
-			if slices.Contains(group, f.name) {
-				d.keyBits[i] |= 1 << j
-			}
-		}
-	}
-	return d, err
+	return &decoder[R]{schema: schema, zone: options.Zone, columns: columns}, err
 }
 
 // checkHeader refuses a table none of whose rows could be right.
@@ -105,9 +93,9 @@ func (d *decoder[R]) checkHeader(header []string) error {
 }
 
 func (d *decoder[R]) missingKey(fields fieldSet) string {
-	for i, bits := range d.keyBits {
-		if fields&bits == 0 {
-			return strings.Join(d.keys[i], " or ")
+	for _, group := range d.keys {
+		if !slices.ContainsFunc(group, func(name string) bool { return d.has(fields, name) }) {
+			return strings.Join(group, " or ")
 		}
 	}
 	return ""
@@ -120,16 +108,19 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		return r
 	}
 	layout := d.columns.layoutOf(source.Names)
-	r.given, r.fault = layout.given, layout.err
+	r.given, r.filled, r.fault = layout.given, make(fieldSet, len(d.fields)), layout.err
 	for i, column := range layout.columns {
 		if column.field < 0 {
 			continue
 		}
 		f := &d.fields[column.field]
 		in := input{Cell: source.Cells[i], zone: d.zone, unit: column.unit}
+		if f.takesBooleans && in.Form == table.Boolean {
+			in.Form = table.Exact
+		}
 		err := in.tidy(f.shape)
 		if err == nil && !in.empty() {
-			r.filled |= 1 << column.field
+			r.filled[column.field] = true
 		}
 		switch {
 		case err != nil:
@@ -138,10 +129,18 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		case !in.empty():
 			err = f.read(&r.values, in)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			r.addFault(fmt.Errorf("%s: %w", f.name, err))
-		} else if f.shape == identity && !in.empty() {
-			r.ids = append(r.ids, in.Text)
+			column.reading.count(r.Line, 1)
+		case in.empty():
+		case f.unrecognised != nil:
+			column.reading.count(r.Line, f.unrecognised(&r.values))
+		default:
+			column.reading.count(r.Line, 0)
+			if f.shape == identity {
+				r.ids = append(r.ids, in.Text)
+			}
 		}
 	}
 	if missing := d.missingKey(r.filled); missing != "" && r.fault == nil {
@@ -180,7 +179,7 @@ func (d *decoder[R]) findIDs(r *row[R]) {
 // apply copies the fields that the row gives.
 func (s *schema[R]) apply(r *row[R], record *R) {
 	for i := range s.fields {
-		if r.given&(1<<i) != 0 {
+		if r.given.has(i) {
 			s.fields[i].copy(record, &r.values)
 		}
 	}

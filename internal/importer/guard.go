@@ -34,13 +34,13 @@ type guard[R any] struct {
 
 func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidate], error) {
 	unsubscribes, err := s.db.Records.LatestUnsubscribes(ctx)
-	checks := masschange.Candidates(func(c *candidate) time.Time { return unsubscribes[c.ID] })
+	checks := masschange.Candidates(s.catalogue, func(c *candidate) time.Time { return unsubscribes[c.ID] })
 	moves := new(masschange.Moves)
 	return &guard[candidate]{
 		tally:    masschange.NewTally(checks),
 		each:     s.db.Records.EachCandidate,
 		trusted:  s.db.Records.TrustedCandidates,
-		narrow:   masschange.NarrowCandidate,
+		narrow:   func(stored, wanted *candidate) { masschange.NarrowCandidate(s.catalogue, stored, wanted) },
 		noteMove: moves.Add,
 		judgeMoves: func(ctx context.Context) ([]masschange.Finding, error) {
 			inUse, err := s.db.Records.AddressesInUse(ctx, moves.Destinations())
@@ -52,10 +52,10 @@ func guardCandidates(ctx context.Context, s *session, live int) (*guard[candidat
 
 func guardJobs(_ context.Context, s *session, _ int) (*guard[job], error) {
 	return &guard[job]{
-		tally:   masschange.NewTally(masschange.Jobs(time.Now())),
+		tally:   masschange.NewTally(masschange.Jobs(s.catalogue, time.Now())),
 		each:    s.db.Records.EachJob,
 		trusted: s.db.Records.TrustedJobs,
-		narrow:  masschange.NarrowJob,
+		narrow:  func(stored, wanted *job) { masschange.NarrowJob(s.catalogue, stored, wanted) },
 	}, nil
 }
 

@@ -45,7 +45,14 @@ type result struct {
 	err      error
 }
 
-func (w *world) from(kind importer.Kind, source importer.Source, options importer.Options) (r result) {
+func (w *world) from(kind importer.Kind, source importer.Source, options importer.Options) result {
+	r := w.withColumns(kind, source, options)
+	r.Columns = nil
+	return r
+}
+
+// withColumns keeps the summary's list of columns, which most tests would only have to repeat.
+func (w *world) withColumns(kind importer.Kind, source importer.Source, options importer.Options) (r result) {
 	options.Zone = tokyo
 	options.Report = func(p importer.Problem) { r.problems = append(r.problems, p.String()) }
 	r.Summary, r.err = importer.Run(w.t.Context(), w.db, kind, source, options)

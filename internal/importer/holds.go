@@ -82,14 +82,14 @@ func (s *session) endHolds(ctx context.Context, kind Kind) error {
 }
 
 // limitingFields names the fields that can limit mail and that a row of candidates has columns for.
-func limitingFields(columns *columns[candidate], r *row[candidate]) []string {
+func limitingFields(catalogue *scout.Catalogue, columns *columns[candidate], r *row[candidate]) []string {
 	var names []string
 	for _, name := range r.Names {
 		i := columns.fieldOf(name)
 		if i < 0 {
 			continue
 		}
-		switch f := scout.CandidateFields.Named(candidateSchema.fields[i].name); {
+		switch f := catalogue.Candidates.Named(columns.schema.fields[i].name); {
 		case f.Type == scout.TypeStatus:
 			// Each kind of status column says something else, so each goes by the first of its names.
 			kind, _, _ := strings.Cut(columns.statusColumnOf(name).names, " ")
@@ -107,7 +107,7 @@ func holdCandidates(ctx context.Context, s *session, rows []*row[candidate]) err
 	if len(rows) == 0 {
 		return nil
 	}
-	columns, err := newColumns(&candidateSchema, s.Map)
+	columns, err := newColumns(candidateSchema(s.catalogue), s.Map)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func holdCandidates(ctx context.Context, s *session, rows []*row[candidate]) err
 		if len(r.ids) == 0 || r.doubtful {
 			addresses = addressesIn(r.Row)
 		}
-		awaits := strings.Join(limitingFields(columns, r), " ")
+		awaits := strings.Join(limitingFields(s.catalogue, columns, r), " ")
 		asked = append(asked, newHolds(s, r, scout.HoldCandidate, awaits, r.ids, addresses)...)
 	}
 	return s.placeHolds(ctx, asked)
@@ -134,15 +134,16 @@ func noteCorrections(ctx context.Context, s *session, accepted []*row[candidate]
 	if err != nil || len(held) == 0 {
 		return err
 	}
-	columns, err := newColumns(&candidateSchema, s.Map)
+	columns, err := newColumns(candidateSchema(s.catalogue), s.Map)
 	if err != nil {
 		return err
 	}
 	for _, h := range held {
-		given := limitingFields(columns, byID[h.CandidateID])
+		given := limitingFields(s.catalogue, columns, byID[h.CandidateID])
 		lacks := func(name string) bool {
 			settledByStatus := candidateStatus.columns[nameKey(name)] != nil && slices.Contains(given, statusField)
-			return !settledByStatus && !slices.Contains(given, name)
+			// No row can give the column of a field that has been removed since.
+			return columns.known(name) && !settledByStatus && !slices.Contains(given, name)
 		}
 		if !slices.ContainsFunc(strings.Fields(h.Awaits), lacks) {
 			s.holds.corrected = append(s.holds.corrected, h)

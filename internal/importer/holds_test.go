@@ -122,10 +122,10 @@ func TestPeopleWithTheSameRefusalsMoveThroughASharedAddress(t *testing.T) {
 func TestARefusedHeaderStillHoldsThoseWhoHaveWithdrawn(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, people(2))
-	const file = "id,退会フラグ,NG業種\nc1,1,\nc2,0,人材\n"
-	require.ErrorContains(t, w.try(importer.Candidates, file, importer.Options{}).err, "NG業種")
+	const file = "id,退会フラグ,NG勤務地\nc1,1,\nc2,0,人材\n"
+	require.ErrorContains(t, w.try(importer.Candidates, file, importer.Options{}).err, "NG勤務地")
 	require.Equal(t, []string{"c1"}, w.held())
-	require.NoError(t, w.try(importer.Candidates, file, importer.Options{Map: map[string]string{"NG業種": "-"}}).err)
+	require.NoError(t, w.try(importer.Candidates, file, importer.Options{Map: map[string]string{"NG勤務地": "-"}}).err)
 	require.Empty(t, w.held())
 	require.Equal(t, scout.StatusWithdrawn, w.candidate("c1").Status)
 }

@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/feed"
 	"scoutmail/internal/store/imports"
 )
@@ -29,10 +30,12 @@ const (
 	History    Kind = "history"
 	Companies  Kind = "companies"
 	Outcomes   Kind = "outcomes"
+	Fields     Kind = catalogues.FieldsKind
+	Labels     Kind = catalogues.LabelsKind
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{Jobs, Candidates, OptOuts, Exclusions, History, Companies, Outcomes}
+var Kinds = []Kind{Jobs, Candidates, OptOuts, Exclusions, History, Companies, Outcomes, Fields, Labels}
 
 // ErrRefused reports that an input was loaded but not trusted to be complete, so nothing was retired.
 var ErrRefused = errors.New("nothing was retired")
@@ -72,7 +75,7 @@ type Options struct {
 	Map map[string]string
 
 	DryRun bool
-	// Replace takes the input as complete, and retires the jobs or candidates that it lacks.
+	// Replace takes the input as complete, and retires the jobs, candidates, fields or labels that it lacks.
 	Replace bool
 	// Force accepts an input that looks cut short or broken, and By says who does, for the audit log.
 	Force bool
@@ -120,10 +123,14 @@ type Summary struct {
 	Unidentified int `json:"unidentified"`
 	// UnmatchedBlocks counts the blocks that cover no company that is known yet.
 	UnmatchedBlocks int `json:"unmatched_blocks"`
+	// Columns says which field each column became.
+	Columns []ColumnReading `json:"columns,omitempty"`
 	// Unused names the columns that were left out.
 	Unused []string `json:"unused,omitempty"`
 	// MassChanges are what made the input look broken.
 	MassChanges []masschange.Finding `json:"mass_changes,omitempty"`
+	// Warnings say what a change of fields or labels has done to the rules in stored records.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // withhold takes rows that were not applied after all out of the counts of those that were.
@@ -134,17 +141,20 @@ func (s *Summary) withhold(added, updated int) {
 }
 
 // guarded reports whether imports of the kind replace values, and so are checked for mass changes and logged.
-func (k Kind) guarded() bool { return k == Jobs || k == Candidates || k == Companies }
+func (k Kind) guarded() bool { return k.replaceable() || k == Companies }
+
+// replaceable reports whether an input of the kind can be taken as complete.
+func (k Kind) replaceable() bool { return k == Jobs || k == Candidates || k == Fields || k == Labels }
 
 // Check reports a kind that is unknown, or options that do not suit it.
 func (o Options) Check(kind Kind) error {
 	switch {
 	case !slices.Contains(Kinds, kind):
 		return fmt.Errorf("cannot import %q; the kinds are %v", kind, Kinds)
-	case o.Replace && kind != Jobs && kind != Candidates:
-		return fmt.Errorf("--replace is for jobs and candidates; an import never removes %s", kind)
+	case o.Replace && !kind.replaceable():
+		return fmt.Errorf("--replace is for jobs, candidates, fields and labels; an import never removes %s", kind)
 	case o.Force && !kind.guarded():
-		return errors.New("--force is for jobs, candidates and companies")
+		return errors.New("--force is for jobs, candidates, companies, fields and labels")
 	}
 	return nil
 }
@@ -155,11 +165,14 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	s := &session{db: db, mode: imports.Write, source: source, Options: options}
+	catalogue, err := db.Catalogues.Current(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	s := &session{db: db, catalogue: catalogue, mode: imports.Write, source: source, Options: options}
 	if options.DryRun {
 		s.mode = imports.DryRun
 	}
-	var err error
 	switch kind {
 	case Jobs:
 		err = s.logged(ctx, kind, importJobs)
@@ -175,6 +188,10 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 		err = importOutcomes(ctx, s)
 	case Companies:
 		err = s.logged(ctx, kind, importCompanies)
+	case Fields:
+		err = s.logged(ctx, kind, importFields)
+	case Labels:
+		err = s.logged(ctx, kind, importLabels)
 	}
 	if err == nil {
 		err = s.endHolds(ctx, kind)

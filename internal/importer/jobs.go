@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,16 +12,19 @@ import (
 
 type job = scout.Job
 
-var jobSchema = schema[job]{
-	fields:  jobFields(),
-	keys:    [][]string{{"id"}},
-	suspect: suspectOfJob,
-	status:  &jobStatus,
+func jobSchema(catalogue *scout.Catalogue) *schema[job] {
+	return &schema[job]{
+		fields:  jobFields(catalogue),
+		titles:  titlesOf(catalogue.Jobs),
+		keys:    [][]string{{"id"}},
+		suspect: suspectOfJob,
+		status:  &jobStatus,
+	}
 }
 
 // jobFields are those of the catalogue, and the column salary, which gives both salary_min and salary_max.
-func jobFields() (fields []field[job]) {
-	for _, f := range fieldsOf(scout.JobFields) {
+func jobFields(catalogue *scout.Catalogue) (fields []field[job]) {
+	for _, f := range fieldsOf(catalogue.Jobs) {
 		switch f.name {
 		case "salary_min":
 			fields = append(fields, field[job]{f.name, f.aliases, salary(true, false)})
@@ -89,9 +93,10 @@ func checkJob(j *job) error {
 }
 
 func importJobs(ctx context.Context, s *session) error {
+	checkOwn := ownCheck(s.catalogue.Jobs)
 	return recordImport[job]{
-		schema:    &jobSchema,
-		check:     checkJob,
+		schema:    jobSchema(s.catalogue),
+		check:     func(j *job) error { return cmp.Or(checkJob(j), checkOwn(j)) },
 		patch:     s.db.Records.PatchJobs,
 		ids:       s.db.Records.JobIDTable(),
 		newGuard:  guardJobs,

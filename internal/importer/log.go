@@ -23,7 +23,7 @@ func (s *session) logged(ctx context.Context, kind Kind, run func(context.Contex
 		Added: s.summary.Added, Updated: s.summary.Updated, Retired: s.summary.Retired,
 		Rejected: s.summary.Rejected, Withheld: s.summary.Withheld,
 	}
-	if errors.Is(err, ErrMassChange) {
+	if errors.Is(err, ErrMassChange) || errors.Is(err, ErrInUse) {
 		ended.State = imports.Refused
 	} else if err != nil {
 		ended.State = imports.Failed

@@ -19,8 +19,10 @@ type session struct {
 	mode    imports.Mode
 	source  Source
 	summary Summary
-	rejects *table.Rejects
-	holds   holds
+	// catalogue is as it was when the import began.
+	catalogue *scout.Catalogue
+	rejects   *table.Rejects
+	holds     holds
 	// doubts has the reasons to refuse the input, whether or not the operator accepts them.
 	doubts []string
 }
@@ -28,7 +30,6 @@ type session struct {
 // load gives each batch to write, which may reject more rows, and then reports it.
 func load[R any](ctx context.Context, s *session, schema *schema[R], write func(rows []*row[R]) error) error {
 	return eachBatch(ctx, s.source, s.Options, schema, func(b batch[R]) error {
-		s.summary.Unused = b.unused
 		if err := skipForgotten(ctx, s, schema.about, b.rows); err != nil {
 			return err
 		}
@@ -40,6 +41,7 @@ func load[R any](ctx context.Context, s *session, schema *schema[R], write func(
 }
 
 func report[R any](s *session, b batch[R]) error {
+	s.summary.Unused, s.summary.Columns = b.unused, b.columns
 	if s.rejects == nil && s.Rejects != nil {
 		s.rejects = table.NewRejects(s.Rejects, b.header)
 	}

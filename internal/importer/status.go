@@ -75,7 +75,7 @@ func (d *decoder[R]) readStatus(r *row[R], column *statusColumn, name string, in
 
 // applyStatus gives the record the stricter of the row's status and its own, unless the row lifts its own.
 func (s *schema[R]) applyStatus(r *row[R], record *R) {
-	stored, whole := s.status.get(record), r.filled&s.bitOf(s.status.wholeField) != 0
+	stored, whole := s.status.get(record), s.has(r.filled, s.status.wholeField)
 	for _, lift := range r.lifts {
 		if slices.Contains(lift.always, stored) || whole && slices.Contains(lift.ifWhole, stored) {
 			stored = scout.StatusActive

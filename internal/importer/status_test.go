@@ -117,16 +117,17 @@ func TestAStatusIsNeverGuessed(t *testing.T) {
 func TestAStoppingColumnThatIsNotUnderstoodRefusesTheFile(t *testing.T) {
 	w := newWorld(t)
 	for kind, names := range map[importer.Kind]string{
-		importer.Candidates: "配信頻度 frequency NG業種 勤務地NG 業種(NG) ng_industries ngIndustries industries_ng non_skills " +
-			"no_locations refused_occupations unblocked_companies 退会区分 スカウト受信(1=停止) mail_flg can_contact 希望しない職種",
-		importer.Jobs: "scout_ng_skills scout_not_occupations 非公開求人 publish_state 削除区分",
+		importer.Candidates: "勤務地NG 業種(NG) ng_skills industries_ng non_skills " +
+			"no_locations refused_remote accepted_max_overtime unblocked_companies " +
+			"退会区分 スカウト受信(1=停止) mail_flg can_contact 希望しない勤務地",
+		importer.Jobs: "scout_ng_skills scout_not_licences 非公開求人 publish_state 削除区分",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			err := w.try(kind, "id,"+name+"\n", importer.Options{}).err
 			require.ErrorContains(t, err, fmt.Sprintf("column %q is unknown, but seems to limit who is mailed", name))
 		}
 	}
-	require.Regexp(t, "配信頻度.*NG業種", w.try(importer.Candidates, "id,配信頻度,NG業種\n", importer.Options{}).err)
+	require.Regexp(t, "退会区分.*NG勤務地", w.try(importer.Candidates, "id,退会区分,NG勤務地\n", importer.Options{}).err)
 
 	for kind, names := range map[importer.Kind]string{
 		importer.Candidates: "marital_status visa_status created_at updated_at 退会理由 login_frequency " +

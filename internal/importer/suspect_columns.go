@@ -1,8 +1,11 @@
 package importer
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
+
+	"scoutmail/internal/scout"
 )
 
 // The patterns here match the keys of unknown columns that may limit who is mailed. Leaving one out could send
@@ -22,6 +25,7 @@ var (
 		`除外|拒否|希望しない|避けたい|したくない|対象外`,
 	)
 	stopsCandidate = anyOf(
+		`^accepted`,
 		`block|blacklist|denylist|^(current)?(company|employer)$|consent|opt(ed)?(out|in$)|unsubscri|suppress`,
 		`withdr[ae]w|banned|^donot|^dont|^(is)?(bounced?|cancell?ed)|opentowork|^(is|not)looking`,
 		`^(e?mail|scout|contact|digest|send|delivery|notification)*(freq|frequency|cadence)$`,
@@ -38,6 +42,7 @@ var (
 	// describesStop matches a column that tells about a stop or a publication, and is none itself.
 	describesStop = anyOf(
 		`reason$|(deleted|published)by$|理由$|削除者|^(first|last)?publish(ed)?(at|on|date)$|^publisher|^公開(開始)?日時?$`,
+		`^accepted(at|on|date|time|by|terms.*|tos|privacy.*|polic.*|count)?$`,
 		`^(最終|前回).*受信|受信(数|件数|回数)$`,
 	)
 )
@@ -49,6 +54,21 @@ func suspectOfJob(key string) bool { return suspectOfRecord(key, stopsJob) }
 func suspectOfRecord(key string, ofKind *regexp.Regexp) bool {
 	stops := ofKind.MatchString(key) || stopsRecord.MatchString(key) || refusesWork.MatchString(key)
 	return stops && !describesStop.MatchString(key)
+}
+
+// ruleColumn matches a column that is named like a rule. Its group is the name of the rule's field.
+var ruleColumn = regexp.MustCompile(`^(?:scout_(?:not_|min_|max_)?|accepted_(?:min_|max_)?|refused_)(.+)$`)
+
+// ruleAdvice returns what to tell someone whose unknown column looks like a rule, or "".
+func ruleAdvice(name string) string {
+	rule := ruleColumn.FindStringSubmatch(scout.Fold(name))
+	switch {
+	case rule == nil:
+		return ""
+	case scout.IsProtected(name):
+		return "the law bars age and sex as conditions; "
+	}
+	return fmt.Sprintf("no field %s with such a rule is declared, which `import fields` does; ", rule[1])
 }
 
 var (

@@ -32,6 +32,9 @@ var labelledFields = []string{"occupations", "industries", "skills", "locations"
 // sets its titles and its Blank.
 var sharedFields = []string{"occupations", "industries"}
 
+// IsBuiltIn reports whether the declaration only amends a built-in field.
+func (d *Declaration) IsBuiltIn() bool { return slices.Contains(sharedFields, d.Name) }
+
 var ownFieldTypes = map[OwnType]FieldType{
 	OwnLabel: TypeLabels, OwnLevel: TypeLevel, OwnNumber: TypeNumber, OwnText: TypeNote,
 }
@@ -57,8 +60,10 @@ func NewCatalogue(declarations []Declaration, labels []Label) (*Catalogue, error
 		c.addRules(&Declaration{Name: name, Of: OfCandidate, Type: OwnLabel})
 		c.addRules(&Declaration{Name: name, Of: OfJob, Type: OwnLabel})
 	}
+	candidates := newSide(&c.Candidates, candidateOwn)
+	jobs := newSide(&c.Jobs, jobOwn)
 	for i := range declarations {
-		if err := c.declare(&declarations[i]); err != nil {
+		if err := c.declare(&declarations[i], candidates, jobs); err != nil {
 			return nil, fmt.Errorf("field %s: %w", declarations[i].Name, err)
 		}
 	}
@@ -125,15 +130,15 @@ func (fields Fields[R]) copyOf(f *Field[R]) *Field[R] {
 }
 
 // declare adds a field's column to its own side, and the columns of its rules to the other.
-func (c *Catalogue) declare(d *Declaration) error {
-	if slices.Contains(sharedFields, d.Name) {
+func (c *Catalogue) declare(d *Declaration, candidates side[Candidate], jobs side[Job]) error {
+	if d.IsBuiltIn() {
 		return c.amend(d)
 	}
 	var err error
 	if d.Of == OfCandidate {
-		err = addColumns(d, c.labels[d.Name], &c.Candidates, candidateOwn, &c.Jobs, jobOwn)
+		err = addColumns(d, c.labels[d.Name], candidates, jobs)
 	} else {
-		err = addColumns(d, c.labels[d.Name], &c.Jobs, jobOwn, &c.Candidates, candidateOwn)
+		err = addColumns(d, c.labels[d.Name], jobs, candidates)
 	}
 	if err == nil {
 		c.addRules(d)
@@ -146,7 +151,7 @@ func (c *Catalogue) amend(d *Declaration) error {
 	if d.Type != OwnLabel {
 		return fmt.Errorf("it is built in, and its type is %s", OwnLabel)
 	}
-	c.Condition(HasOne.Column(d)).BlankPasses = d.blankPasses()
+	c.Condition(HasOne.Column(d)).BlankPasses = d.BlankPasses()
 	if d.Of == OfCandidate {
 		c.Candidates.Named(d.Name).Declared = d
 	} else {
@@ -169,15 +174,30 @@ var (
 	}
 )
 
-func addColumns[Own, Other any](
-	d *Declaration, labels *Labels,
-	own *Fields[Own], inOwn ownMembers[Own], other *Fields[Other], inOther ownMembers[Other],
-) error {
-	if err := own.add(ownField(d, labels, Value, inOwn)); err != nil {
+// side is the fields of one kind of record while a catalogue is made.
+type side[R any] struct {
+	fields  *Fields[R]
+	members ownMembers[R]
+	// taken has the column that each name or alias stands for, by its ColumnKey.
+	taken map[string]string
+}
+
+func newSide[R any](fields *Fields[R], members ownMembers[R]) side[R] {
+	s := side[R]{fields: fields, members: members, taken: map[string]string{}}
+	for _, f := range *fields {
+		for name := range strings.FieldsSeq(f.Name + " " + f.Aliases) {
+			s.taken[ColumnKey(name)] = f.Name
+		}
+	}
+	return s
+}
+
+func addColumns[Own, Other any](d *Declaration, labels *Labels, own side[Own], other side[Other]) error {
+	if err := own.add(ownField(d, labels, Value, own.members)); err != nil {
 		return err
 	}
 	for _, role := range d.Roles() {
-		if err := other.add(ownField(d, labels, role, inOther)); err != nil {
+		if err := other.add(ownField(d, labels, role, other.members)); err != nil {
 			return err
 		}
 	}
@@ -201,15 +221,12 @@ func ownField[R any](d *Declaration, labels *Labels, role Role, members ownMembe
 }
 
 // add appends a column, unless a file could not tell it from another.
-func (fields *Fields[R]) add(f *Field[R]) error {
-	key := ColumnKey(f.Name)
-	for _, other := range *fields {
-		names := append(strings.Fields(other.Aliases), other.Name)
-		if slices.ContainsFunc(names, func(name string) bool { return ColumnKey(name) == key }) {
-			return fmt.Errorf("its column %s would clash with the column %s; choose another name", f.Name, other.Name)
-		}
+func (s side[R]) add(f *Field[R]) error {
+	if other, isTaken := s.taken[ColumnKey(f.Name)]; isTaken {
+		return fmt.Errorf("its column %s would clash with the column %s; choose another name", f.Name, other)
 	}
-	*fields = append(*fields, f)
+	s.taken[ColumnKey(f.Name)] = f.Name
+	*s.fields = append(*s.fields, f)
 	return nil
 }
 
@@ -233,7 +250,7 @@ func (c *Catalogue) addRules(d *Declaration) {
 
 func newCondition(d *Declaration, role Role, job *Field[Job], candidate *Field[Candidate]) *Condition {
 	c := &Condition{Name: role.Column(d), Kind: roles[role].onCandidate.kind, Job: job, Candidate: candidate}
-	c.BlankPasses = role == HasNone || d.blankPasses()
+	c.BlankPasses = role == HasNone || d.BlankPasses()
 	switch {
 	case d.Of == OfJob:
 		c.Kind = roles[role].onJob.kind

@@ -61,8 +61,8 @@ func inLocale(locale Locale, japanese, english, fallback string) string {
 	return cmp.Or(japanese, english, fallback)
 }
 
-// blankPasses reports whether a missing value passes the other side's rules.
-func (d *Declaration) blankPasses() bool {
+// BlankPasses reports whether a missing value passes the other side's rules.
+func (d *Declaration) BlankPasses() bool {
 	return d.Blank == BlankPasses || d.Blank == "" && d.Of == OfJob
 }
 

@@ -96,6 +96,15 @@ func (f *Field[R]) List(record *R) []string {
 	return *f.At.(ListAt[R])(record)
 }
 
+// SetList replaces the value of a field that holds a list.
+func (f *Field[R]) SetList(record *R, items []string) {
+	if at, isOwn := f.At.(OwnAt[R]); isOwn {
+		at.Set(record, items...)
+	} else {
+		*f.At.(ListAt[R])(record) = items
+	}
+}
+
 // Time returns the value of a field that holds a time.
 func (f *Field[R]) Time(record *R) time.Time { return *f.At.(TimeAt[R])(record) }
 

@@ -22,5 +22,6 @@ const (
 	MaxOwnFields       = 100 // of both sides together
 	MaxFieldNameLength = 40
 	MaxLabels          = 50_000 // of all fields together
+	MaxOwnNumber       = 1e12   // above or below zero
 	MaxLabelDepth      = 10
 )

@@ -2,6 +2,7 @@ package scout
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,13 +19,15 @@ func (c *Candidate) Unavoided(companies []string) []string {
 }
 
 // KeepRefusals adds what another version of the candidate refuses: a stricter status or frequency, the lack of
-// consent, and the companies that it avoids, which become blocks. It reports whether there was anything to add.
+// consent, the labels that it refuses, and the companies that it avoids, which become blocks. It reports whether there
+// was anything to add.
 func (c *Candidate) KeepRefusals(other *Candidate) bool {
+	refusesMore := c.keepRefusedLabels(other)
 	blocks := c.Unavoided(other.Avoids())
 	losesConsent := other.ConsentedAt.IsZero() && !c.ConsentedAt.IsZero()
 	frequency := c.Frequency.Stricter(other.Frequency)
 	if len(blocks) == 0 && !losesConsent && other.Status <= c.Status && frequency == c.Frequency {
-		return false
+		return refusesMore
 	}
 	c.BlockedCompanies = slices.Concat(c.BlockedCompanies, blocks)
 	c.Status = max(c.Status, other.Status)
@@ -33,6 +36,33 @@ func (c *Candidate) KeepRefusals(other *Candidate) bool {
 		c.ConsentedAt = time.Time{}
 	}
 	return true
+}
+
+func (c *Candidate) keepRefusedLabels(other *Candidate) (added bool) {
+	join := func(labels, more []string) []string {
+		joined := JoinLabels(labels, more)
+		added = added || len(joined) > len(labels)
+		return joined
+	}
+	c.Refused.Occupations = join(c.Refused.Occupations, other.Refused.Occupations)
+	c.Refused.Industries = join(c.Refused.Industries, other.Refused.Industries)
+	for _, rule := range other.OwnRules {
+		if strings.HasPrefix(rule.Column, roles[HasNone].onJob.prefix) {
+			c.OwnRules = c.OwnRules.With(rule.Column, join(c.OwnRules.Get(rule.Column), rule.Items)...)
+		}
+	}
+	return added
+}
+
+// JoinLabels returns a list with those of more labels that it lacks. It changes neither.
+func JoinLabels(labels, more []string) []string {
+	labels = slices.Clip(labels)
+	for _, label := range more {
+		if !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }
 
 // KeepRefusals adds the closing, earlier deadline or lower quota of another version of the job. It reports whether

@@ -24,7 +24,11 @@ func ChangesUnit(stored, wanted scout.Opt[int64]) bool {
 // emptied returns a check for each field that limits mail for as long as a record has a value in it.
 func emptied[R any](records string, fields scout.Fields[R]) (checks []Check[R]) {
 	for _, f := range fields {
-		if !f.LimitsMail || slices.Contains(typesWithOwnChecks, f.Type) {
+		if !limitsMail(f) || slices.Contains(typesWithOwnChecks, f.Type) {
+			continue
+		}
+		if f.Role == scout.HasNone {
+			checks = append(checks, lostRefusal(records, f))
 			continue
 		}
 		has := f.IsSet
@@ -40,6 +44,32 @@ func emptied[R any](records string, fields scout.Fields[R]) (checks []Check[R]) 
 	return checks
 }
 
+// limitsMail also counts the value of a declared field, if a record without one passes the other side's rules.
+func limitsMail[R any](f *scout.Field[R]) bool {
+	isValue := f.Declared != nil && f.Role == scout.Value && f.Type != scout.TypeNote
+	return f.LimitsMail || isValue && f.Declared.BlankPasses()
+}
+
+// lostRefusal checks a list of refused labels. One that is spelled anew, or replaced by a label above it, is not lost.
+func lostRefusal[R any](records string, f *scout.Field[R]) Check[R] {
+	return Check[R]{
+		Change: "lose a refusal", Among: records + " with " + f.Name,
+		Could: f.IsSet,
+		Shows: func(stored, wanted *R) bool {
+			if f.At.Equal(stored, wanted) {
+				return false
+			}
+			kept := map[string]bool{}
+			for _, label := range f.List(wanted) {
+				kept[f.Labels.Key(label)] = true
+			}
+			return slices.ContainsFunc(f.List(stored), func(label string) bool {
+				return !slices.ContainsFunc(f.Labels.Lineage(label), func(key string) bool { return kept[key] })
+			})
+		},
+	}
+}
+
 // typesWithOwnChecks are the types of field that can widen who is mailed in other ways than by being emptied.
 var typesWithOwnChecks = []scout.FieldType{
 	scout.TypeEmail, scout.TypeStatus, scout.TypeConsent, scout.TypeCompanyID, scout.TypeCompanyIDs,
@@ -53,7 +83,7 @@ func isLowerBound(name string) bool {
 }
 
 // Candidates returns the checks of candidates. unsubscribedAt gives the time of someone's latest unsubscribe, or zero.
-func Candidates(unsubscribedAt func(*candidate) time.Time) []Check[candidate] {
+func Candidates(catalogue *scout.Catalogue, unsubscribedAt func(*candidate) time.Time) []Check[candidate] {
 	hasConsent := func(c *candidate) bool { return !c.ConsentedAt.IsZero() }
 	checks := []Check[candidate]{{
 		Change: "lose a block", Among: "candidates with blocked_companies",
@@ -99,11 +129,11 @@ func Candidates(unsubscribedAt func(*candidate) time.Time) []Check[candidate] {
 		Could: func(c *candidate) bool { return c.MinSalary.V > 0 },
 		Shows: func(stored, wanted *candidate) bool { return ChangesUnit(stored.MinSalary, wanted.MinSalary) },
 	}}
-	return append(checks, emptied("candidates", scout.CandidateFields)...)
+	return append(checks, emptied("candidates", catalogue.Candidates)...)
 }
 
 // Jobs returns the checks of jobs, as they stand at a time.
-func Jobs(now time.Time) []Check[job] {
+func Jobs(catalogue *scout.Catalogue, now time.Time) []Check[job] {
 	checks := []Check[job]{{
 		Change: "open again", Among: "closed jobs", Routine: true,
 		Could: func(j *job) bool { return !j.OpenAt(now) },
@@ -118,7 +148,7 @@ func Jobs(now time.Time) []Check[job] {
 			return ChangesUnit(stored.SalaryMin, wanted.SalaryMin) || ChangesUnit(stored.SalaryMax, wanted.SalaryMax)
 		},
 	}}
-	return append(checks, emptied("jobs", scout.JobFields)...)
+	return append(checks, emptied("jobs", catalogue.Jobs)...)
 }
 
 // Companies returns the checks of how companies are grouped.

@@ -7,7 +7,7 @@ import (
 )
 
 // NarrowCandidate applies the part of a refused row that limits mail.
-func NarrowCandidate(stored, wanted *scout.Candidate) {
+func NarrowCandidate(catalogue *scout.Catalogue, stored, wanted *scout.Candidate) {
 	stored.KeepRefusals(wanted)
 	if wanted.ConsentedAt.Round(time.Microsecond).Before(stored.ConsentedAt) {
 		stored.ConsentedAt = wanted.ConsentedAt
@@ -15,15 +15,11 @@ func NarrowCandidate(stored, wanted *scout.Candidate) {
 	if wanted.MinSalary.V > stored.MinSalary.V && !ChangesUnit(stored.MinSalary, wanted.MinSalary) {
 		stored.MinSalary = wanted.MinSalary
 	}
-	for _, f := range scout.CandidateFields {
-		if f.LimitsMail && (f.Type == scout.TypePlaces || f.Type == scout.TypeLabels) {
-			takeIfSet(f, stored, wanted)
-		}
-	}
+	narrowBySubject(catalogue.Candidates, stored, wanted)
 }
 
 // NarrowJob applies the part of a refused row that limits mail: its closing, and the conditions that it states.
-func NarrowJob(stored, wanted *scout.Job) {
+func NarrowJob(catalogue *scout.Catalogue, stored, wanted *scout.Job) {
 	stored.KeepRefusals(wanted)
 	otherUnit := ChangesUnit(stored.SalaryMin, wanted.SalaryMin) || ChangesUnit(stored.SalaryMax, wanted.SalaryMax)
 	paysLess := wanted.SalaryMax.Valid && (!stored.SalaryMax.Valid || wanted.SalaryMax.V < stored.SalaryMax.V)
@@ -40,6 +36,22 @@ func NarrowJob(stored, wanted *scout.Job) {
 			takeIfLower(c.Job, stored, wanted)
 		default:
 			takeIfSet(c.Job, stored, wanted)
+		}
+	}
+	narrowBySubject(catalogue.Jobs, stored, wanted)
+}
+
+// narrowBySubject narrows the columns of labels, places and declared fields.
+func narrowBySubject[R any](fields scout.Fields[R], stored, wanted *R) {
+	for _, f := range fields {
+		switch {
+		case f.Subject == "" || !limitsMail(f):
+		case f.Role == scout.HasNone:
+			f.SetList(stored, scout.JoinLabels(f.List(stored), f.List(wanted)))
+		case f.Role == scout.AtMost:
+			takeIfLower(f, stored, wanted)
+		case f.Role != scout.AtLeast || !f.IsSet(stored) || f.Number(wanted).V > f.Number(stored).V:
+			takeIfSet(f, stored, wanted)
 		}
 	}
 }
@@ -65,7 +77,7 @@ func takeIfSet[R any](f *scout.Field[R], stored, wanted *R) {
 	}
 }
 
-func takeIfLower(f *scout.Field[scout.Job], stored, wanted *scout.Job) {
+func takeIfLower[R any](f *scout.Field[R], stored, wanted *R) {
 	if !f.IsSet(stored) || f.Number(wanted).V < f.Number(stored).V {
 		takeIfSet(f, stored, wanted)
 	}

@@ -30,7 +30,7 @@ func TestARefusedJobKeepsOnlyWhatNarrowsItsConditions(t *testing.T) {
 	} {
 		got, wanted := job{Scout: stored}, job{Scout: stored}
 		c.edit(&wanted.Scout)
-		NarrowJob(&got, &wanted)
+		NarrowJob(scout.BuiltIn, &got, &wanted)
 		if c.taken {
 			require.Equal(t, wanted.Scout, got.Scout, name)
 		} else {

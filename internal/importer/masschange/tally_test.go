@@ -49,7 +49,7 @@ func TestThresholdsServeEverySize(t *testing.T) {
 		for i := 0; i < len(stored); i += 4 {
 			stored[i].BlockedCompanies = []string{"co"}
 		}
-		checks := Candidates(func(*candidate) time.Time { return time.Time{} })
+		checks := Candidates(scout.BuiltIn, func(*candidate) time.Time { return time.Time{} })
 		findings := judge(t, checks, stored, c.rows, func(i int, wanted *candidate) {
 			if c.unblocks(i) {
 				wanted.BlockedCompanies = nil
@@ -60,7 +60,7 @@ func TestThresholdsServeEverySize(t *testing.T) {
 }
 
 func TestConsentAndStatusComingBackAreNoticed(t *testing.T) {
-	checks := Candidates(func(*candidate) time.Time { return time.Time{} })
+	checks := Candidates(scout.BuiltIn, func(*candidate) time.Time { return time.Time{} })
 	stored := make([]candidate, 10_000)
 	for i := range stored {
 		stored[i].Status = scout.StatusPaused
@@ -103,16 +103,16 @@ func TestEachWideningOfJobsIsNoticed(t *testing.T) {
 		"scout_active_days": func(j *job) { j.Scout.ActiveDays = scout.Opt[int]{} },
 		"scout_keywords":    func(j *job) { j.Scout.Keywords = "" },
 	} {
-		findings := judge(t, Jobs(now), stored, len(stored), func(_ int, j *job) { edit(j) })
+		findings := judge(t, Jobs(scout.BuiltIn, now), stored, len(stored), func(_ int, j *job) { edit(j) })
 		require.Len(t, findings, 1, want)
 		require.Contains(t, findings[0].String(), want)
 
 		narrowed, wanted := stored[0], stored[0]
 		edit(&wanted)
-		NarrowJob(&narrowed, &wanted)
+		NarrowJob(scout.BuiltIn, &narrowed, &wanted)
 		require.Equal(t, stored[0], narrowed, want)
 	}
-	require.Empty(t, judge(t, Jobs(now), stored, len(stored), func(_ int, j *job) {
+	require.Empty(t, judge(t, Jobs(scout.BuiltIn, now), stored, len(stored), func(_ int, j *job) {
 		j.SalaryMax.V, j.ClosesAt, j.Closed, j.Title = 7_000_000, now.Add(24*time.Hour), true, "New"
 	}))
 }

@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -17,6 +20,12 @@ type Store struct{ db *sqldb.DB }
 
 // New returns the store of a pool or a transaction.
 func New(db *sqldb.DB) *Store { return &Store{db: db} }
+
+// The kinds under which imports of the catalogue's two parts are logged.
+const (
+	FieldsKind = "fields"
+	LabelsKind = "labels"
+)
 
 // format is the version of the JSON in catalogues.content.
 const format = 1
@@ -93,8 +102,26 @@ func (s *Store) Put(ctx context.Context, catalogue *scout.Catalogue) error {
 	})
 }
 
+// Replace is Put for an import. It fails if the catalogue is no longer the one that the import started from.
+func (s *Store) Replace(ctx context.Context, mode imports.Mode, before, after *scout.Catalogue) error {
+	return imports.ReviseIn(ctx, s.db, mode, func(tx *sqldb.DB, next int64) (bool, error) {
+		current, err := New(tx).Current(ctx)
+		if err != nil {
+			return false, err
+		}
+		if current != before && !reflect.DeepEqual(contentOf(current), contentOf(before)) {
+			return false, errors.New("another import has just changed the fields or labels; try again")
+		}
+		return true, insert(ctx, tx, next, after)
+	})
+}
+
+func contentOf(catalogue *scout.Catalogue) content {
+	return content{Format: format, Fields: catalogue.Declarations, Labels: catalogue.LabelRows}
+}
+
 func insert(ctx context.Context, tx *sqldb.DB, revision int64, catalogue *scout.Catalogue) error {
-	encoded, err := json.Marshal(content{Format: format, Fields: catalogue.Declarations, Labels: catalogue.LabelRows})
+	encoded, err := json.Marshal(contentOf(catalogue))
 	if err != nil {
 		return err
 	}

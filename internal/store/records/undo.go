@@ -7,6 +7,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
@@ -59,6 +60,8 @@ func (s *Store) UndoImport(ctx context.Context, order Undo) (Undone, error) {
 		err = u.candidates(ctx)
 	case u.entry.Kind == JobTable.IDs:
 		err = recordUndo[scout.Job]{u, &JobTable, (*scout.Job).KeepRefusals, nil}.run(ctx)
+	case u.entry.Kind == catalogues.FieldsKind, u.entry.Kind == catalogues.LabelsKind:
+		err = u.catalogue(ctx)
 	default:
 		err = u.step(ctx, u.companies)
 	}
