@@ -133,6 +133,7 @@ linters:
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
+            - scoutmail/internal/scout/place
             - scoutmail/internal/reason
         reasons:
           files: ["**/internal/reason/**", "!$test"]

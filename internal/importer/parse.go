@@ -14,6 +14,7 @@ import (
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/importer/value"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/scout/place"
 )
 
 // The functions here each read a cell that is not empty as one type of value.
@@ -105,13 +106,16 @@ func parseCompanies(in input) ([]string, error) { return parseList(in, parseComp
 
 func parsePlaces(in input) ([]string, error) {
 	places, err := parseLabels(in)
+	places = place.Join(places)
 	seen := map[string]bool{}
-	for i, place := range places {
-		places[i] = scout.PlaceName(place, scout.Japanese)
+	for i := range places {
+		if prefecture, ok := place.Prefecture(places[i]); ok {
+			places[i] = prefecture
+		}
 	}
-	return slices.DeleteFunc(places, func(place string) bool {
-		repeated := seen[place]
-		seen[place] = true
+	return slices.DeleteFunc(places, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
 		return repeated
 	}), err
 }

@@ -3,6 +3,8 @@ package scout
 import (
 	"fmt"
 	"slices"
+
+	"scoutmail/internal/scout/place"
 )
 
 // Label is one entry of a field's list of labels. Both sides share the list of a field's name.
@@ -29,6 +31,8 @@ type Labels struct {
 	// byText holds each code and name, folded and as written. It has nil for a name that could mean several labels.
 	byText   map[string]*Label
 	lineages map[*Label][]string
+	// atlas is set only for locations.
+	atlas *place.Atlas
 }
 
 // newLabels checks the labels of one field, and indexes them.
@@ -53,6 +57,9 @@ func newLabels(all []*Label) (*Labels, error) {
 			l.byText[text] = l.byText[Fold(text)]
 		}
 	}
+	if all[0].Field == placesField {
+		l.atlas = newAtlas(all)
+	}
 	return l, nil
 }
 
@@ -62,6 +69,9 @@ func (l *Labels) addLineage(label *Label) error {
 	for at := label; at.Parent != ""; at = l.byText[Fold(at.Parent)] {
 		parent := Fold(at.Parent)
 		switch {
+		case l.byText[parent] == nil && at.hasBuiltInParent():
+			l.lineages[label] = lineage
+			return nil
 		case l.byText[parent] == nil:
 			return fmt.Errorf("the parent of %q is %q, which is not the code of a label", at.Code, at.Parent)
 		case slices.Contains(lineage, parent):
