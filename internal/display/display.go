@@ -78,11 +78,7 @@ func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.
 
 func list(of scout.FieldType, items []string, lang words.Language) string {
 	if of == scout.TypePlaces {
-		places := make([]string, len(items))
-		for i, place := range items {
-			places[i] = scout.PlaceName(place, scout.Locale(lang))
-		}
-		items = places
+		items = scout.BuiltIn.Labels("locations").PlaceNames(items, scout.Locale(lang))
 	}
 	return strings.Join(items, say(lang, "field_values.separator"))
 }

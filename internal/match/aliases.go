@@ -20,7 +20,7 @@ type aliases struct {
 	Groups scout.AliasGroups
 	// GroupOf has the index in Groups of each name's group.
 	GroupOf map[string]int
-	// Labels and Places give each name the first of its group.
+	// Labels and Places give each name the first of its group. Only a pool with flatPlaces has Places.
 	Labels, Places map[string]string
 }
 
@@ -40,7 +40,6 @@ func newAliases(settings *scout.MatchSettings) (aliases, error) {
 		Groups:  inText.Merged(scout.Fold),
 		GroupOf: map[string]int{},
 		Labels:  firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)),
-		Places:  firstNames(settings.Aliases.Merged(scout.Place)),
 	}
 	for n, group := range a.Groups {
 		for _, name := range group {
@@ -69,17 +68,6 @@ func firstName(first map[string]string, name string) string {
 
 // label returns the form in which the run compares an occupation, industry or skill.
 func (a *aliases) label(label string) string { return firstName(a.Labels, scout.Fold(label)) }
-
-// place returns the form in which the run compares a location.
-func (a *aliases) place(place string) string { return firstName(a.Places, scout.Place(place)) }
-
-// fold returns the form in which the run compares an item of a list field.
-func (a *aliases) fold(kind scout.FieldType, item string) string {
-	if kind == scout.TypePlaces {
-		return a.place(item)
-	}
-	return a.label(item)
-}
 
 // Keywords parses a job's keywords, and lets any alias of a term stand for it.
 func (p *Pool) Keywords(job *scout.Job) (*scout.Keywords, error) {

@@ -12,9 +12,10 @@ import (
 // Builder compiles a run's input. Its Add methods are safe for concurrent use; add every candidate
 // before any job or restriction.
 type Builder struct {
-	zone                      *time.Location
-	labelFields, numberFields scout.Fields[scout.Candidate]
-	analysers                 sync.Pool
+	zone                     *time.Location
+	listFields, numberFields scout.Fields[scout.Candidate]
+	analysers                sync.Pool
+	valuesFinished           sync.Once
 
 	mu       sync.Mutex
 	pool     *Pool
@@ -36,7 +37,9 @@ type person struct {
 }
 
 // NewBuilder starts the pool of a run whose candidates are numbered below end.
-func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyTree) (*Builder, error) {
+func NewBuilder(
+	run *scout.Run, catalogue *scout.Catalogue, end scout.CandidateNum, companies scout.CompanyTree,
+) (*Builder, error) {
 	zone, err := time.LoadLocation(run.Settings.Zone)
 	if err != nil {
 		return nil, err
@@ -57,10 +60,11 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 		sameAddress: map[uint32][]uint32{}, placeIDs: dictionary{},
 		IDOrders: make([]uint32, size), profiles: make([]profile, size), textRevisions: make([]int64, size),
 	}
+	pool.setCatalogue(catalogue, true)
 	b := &Builder{
 		zone:         zone,
-		labelFields:  fieldsRead(scout.AnyOf, scout.AllOf),
-		numberFields: fieldsRead(scout.InRange, scout.WithinDays),
+		listFields:   listFields(catalogue),
+		numberFields: numberFields(catalogue),
 		pool:         pool,
 		people:       make([]person, size),
 		byID:         make(map[string]uint32, size),
@@ -69,12 +73,6 @@ func NewBuilder(run *scout.Run, end scout.CandidateNum, companies scout.CompanyT
 		resumes:      newResumeBuilder(size),
 	}
 	b.analysers.New = func() any { return newAnalyser(&pool.aliases) }
-	for _, field := range b.labelFields {
-		pool.labels[field.Name] = labelSets{}
-	}
-	for _, field := range b.numberFields {
-		pool.numbers[field.Name] = &numberField{values: make([]float64, size)}
-	}
 	return b, nil
 }
 
@@ -96,30 +94,22 @@ func (f foldCache) all(labels []string, fold func(string) string) []string {
 
 // analyser does the slow part of adding a record, outside the builder's lock. It serves one goroutine at a time.
 type analyser struct {
-	aliases        *aliases
-	counter        *termCounter
-	labels, places foldCache
+	aliases *aliases
+	counter *termCounter
+	labels  foldCache
 }
 
 func newAnalyser(aliases *aliases) *analyser {
-	return &analyser{aliases, newTermCounter(aliases.Groups), foldCache{}, foldCache{}}
+	return &analyser{aliases, newTermCounter(aliases.Groups), foldCache{}}
 }
 
-func (a *analyser) fold(kind scout.FieldType, items []string) []string {
-	cache := a.labels
-	if kind == scout.TypePlaces {
-		cache = a.places
-	}
-	return cache.all(items, func(item string) string { return a.aliases.fold(kind, item) })
-}
+func (a *analyser) fold(labels []string) []string { return a.labels.all(labels, a.aliases.label) }
 
 // analysed is a record's text, folded and counted.
 type analysed struct {
 	title                       string
 	occupations, skills, places []string
 	terms                       []termCount
-	// labels has a candidate's list for each of the builder's labelFields.
-	labels [][]string
 }
 
 // AddCandidates takes in a page of candidates.
@@ -129,31 +119,22 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	var scratch []termCount
 	all := make([]analysed, len(page))
 	for i, c := range page {
-		a := analysed{title: scout.Fold(c.Title), labels: make([][]string, len(b.labelFields))}
-		for n, field := range b.labelFields {
-			a.labels[n] = own.fold(field.Type, field.List(&c.Candidate))
-		}
-		a.occupations = b.foldedList(&a, "occupations")
-		a.skills = b.foldedList(&a, "skills")
-		a.places = b.foldedList(&a, "locations")
+		a := analysed{title: scout.Fold(c.Title), occupations: own.fold(c.Occupations), skills: own.fold(c.Skills)}
+		a.places = b.pool.taxonomies[placesField].appendKeys(nil, c.Locations)
 		if c.Resume != "" {
 			scratch = own.counter.count(scratch[:0], c.SearchText())
 			a.terms = slices.Clone(scratch)
 		}
 		all[i] = a
 	}
+	values := b.readValues(page)
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.addValues(page, values)
 	for i, c := range page {
 		b.addPerson(c)
-		b.addForConditions(c, &all[i])
 		b.addForScoring(c, &all[i])
 	}
-}
-
-// foldedList returns one of a candidate's lists that a condition reads, so that scoring need not fold it again.
-func (b *Builder) foldedList(a *analysed, field string) []string {
-	return a.labels[slices.Index(b.labelFields, b.labelFields.Named(field))]
 }
 
 func (b *Builder) addPerson(c *scout.CandidateVersion) {
@@ -166,21 +147,6 @@ func (b *Builder) addPerson(c *scout.CandidateVersion) {
 	b.pool.textRevisions[c.Num] = c.TextRevision
 	for _, company := range c.Avoids() {
 		b.pool.avoidCompany.add(company, c.Num)
-	}
-}
-
-func (b *Builder) addForConditions(c *scout.CandidateVersion, a *analysed) {
-	for n, field := range b.labelFields {
-		sets := b.pool.labels[field.Name]
-		for _, label := range a.labels[n] {
-			sets.add(label, c.Num)
-		}
-		if len(a.labels[n]) == 0 {
-			sets.add(blankLabel, c.Num)
-		}
-	}
-	for _, field := range b.numberFields {
-		b.pool.numbers[field.Name].values[c.Num] = numberOf(field, &c.Candidate, b.zone)
 	}
 }
 
@@ -203,6 +169,7 @@ func (b *Builder) addForScoring(c *scout.CandidateVersion, a *analysed) {
 
 // AddJobs takes in a page of jobs, and lists the open ones.
 func (b *Builder) AddJobs(page []*scout.JobVersion) {
+	b.valuesFinished.Do(b.finishValues)
 	own := b.analysers.Get().(*analyser)
 	defer b.analysers.Put(own)
 	var (
@@ -219,8 +186,8 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 		listings = append(listings, b.pool.listingOf(job))
 		a := analysed{
 			title:       scout.Fold(job.Title),
-			occupations: own.fold(scout.TypeLabels, job.Scout.Occupations),
-			skills:      own.fold(scout.TypeLabels, slices.Concat(job.Scout.Skills, job.Skills)),
+			occupations: own.fold(job.Scout.Occupations),
+			skills:      own.fold(slices.Concat(job.Scout.Skills, job.Skills)),
 		}
 		if job.Description != "" {
 			a.terms = slices.Clone(sample(terms[first:], recordTerms))
@@ -241,6 +208,7 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 // Build returns the pool and the chunks of open jobs. The builder cannot be used afterwards.
 func (b *Builder) Build() (*Pool, []*Chunk) {
 	p := b.pool
+	b.valuesFinished.Do(b.finishValues)
 	b.restrict()
 	p.CandidatesByID = slices.SortedFunc(slices.Values(p.present.Members), func(x, y scout.CandidateNum) int {
 		return strings.Compare(b.people[x].id, b.people[y].id)

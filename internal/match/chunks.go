@@ -76,7 +76,7 @@ func (p *Pool) listingOf(job *scout.JobVersion) listing {
 	// Jobs open to every occupation come late, when the scores that they must beat are highest.
 	l.kind = "1" + job.Title
 	if occupations := job.Scout.Occupations; len(occupations) > 0 {
-		l.kind = "0" + scout.Fold(occupations[0]) + "\x00" + job.Title
+		l.kind = "0" + p.taxonomies["occupations"].appendKeys(nil, occupations)[0] + "\x00" + job.Title
 	}
 	l.cost = p.expectedAudience(&job.Job) + float64(keywordCost*len(l.terms))
 	return l
@@ -85,25 +85,28 @@ func (p *Pool) listingOf(job *scout.JobVersion) listing {
 func (p *Pool) expectedAudience(job *scout.Job) float64 {
 	everyone := float64(max(p.present.len(), 1))
 	e := &estimate{pool: p, everyone: everyone, expected: everyone}
-	for _, condition := range scout.FieldConditions {
+	for _, condition := range p.Catalogue.Conditions {
 		narrow(e, condition, job, p.Date)
 	}
 	return e.expected
 }
 
-// estimate is a group that only guesses its size. It treats conditions as independent, and ignores ranges.
+// estimate is a group that only guesses its size. It treats conditions as independent, and ignores ranges
+// and refusals.
 type estimate struct {
 	pool               *Pool
 	everyone, expected float64
 }
 
-func (e *estimate) keepAny(c *scout.Condition, labels []string) {
+func (e *estimate) keepAny(c *scout.Condition, items []string) {
 	members := 0
-	for _, s := range e.pool.setsOf(c, labels) {
+	for _, s := range e.pool.appendPassing(nil, c, items) {
 		members += s.len()
 	}
 	e.expected *= min(float64(members)/e.everyone, 1)
 }
+
+func (e *estimate) dropAny(*scout.Condition, []string) {}
 
 func (e *estimate) keepRange(*scout.Condition, numberRange) {}
 

@@ -52,13 +52,26 @@ func (c *circumstances) setJob(pool *Pool, job *scout.Job) {
 		c.tabulateExperience()
 	}
 	c.pay = float32(job.SalaryMin.Or(job.SalaryMax.V)+job.SalaryMax.Or(job.SalaryMin.V)) / 2
+	c.setPlaces(pool, job)
+}
+
+// setPlaces marks the first places that a job's places meet.
+func (c *circumstances) setPlaces(pool *Pool, job *scout.Job) {
 	for _, place := range c.places {
 		c.offered[place] = false
 	}
 	c.places = c.places[:0]
-	for _, place := range job.Locations {
-		id := pool.placeIDs[pool.aliases.place(place)]
-		c.places, c.offered[id] = append(c.places, id), true
+	field := pool.lists[placesField]
+	if field == nil {
+		return
+	}
+	for _, key := range appendJobKeys(field.taxonomy, nil, job.Locations) {
+		for _, met := range [][]string{{key}, field.keysAbove(key), field.keysBeneath(key)} {
+			for _, place := range met {
+				id := pool.placeIDs[place]
+				c.places, c.offered[id] = append(c.places, id), true
+			}
+		}
 	}
 }
 
@@ -80,7 +93,7 @@ func (c *circumstances) salaryFit(p *profile) fraction {
 	return fraction(min(max(int64(c.pay*p.PerYen)-int64(whole/2), 0), int64(whole)))
 }
 
-// locationFit favours the place that the candidate listed first. An eligible pair that lists places shares one.
+// locationFit favours the place that the candidate listed first. An eligible pair's places meet somewhere.
 func (c *circumstances) locationFit(p *profile) fraction {
 	if len(c.places) == 0 || p.FirstPlace == 0 {
 		return unknownFit

@@ -10,29 +10,48 @@ import (
 
 // group is some candidates whom conditions narrow down: a whole pool, one candidate, or an estimate of how many.
 type group interface {
-	// keepAny keeps those who have one of the labels in the condition's field, or a blank that the condition allows.
-	keepAny(c *scout.Condition, labels []string)
+	// keepAny keeps those whose list in the condition's field meets one of a job's items, or is a blank that passes.
+	keepAny(c *scout.Condition, items []string)
+	// dropAny drops those whose list in the condition's field meets one of a job's items.
+	dropAny(c *scout.Condition, items []string)
 	// keepRange keeps those whose number in the condition's field is in the range.
 	keepRange(c *scout.Condition, r numberRange)
 	// keepKeywords keeps those whose text satisfies the job's keywords, which are not empty.
 	keepKeywords(keywords string)
 }
 
-// narrow applies one of a job's conditions to a group. It is the only place that says what each kind means.
+// narrow applies a condition to a job and a group. It is the only place that says what each kind means.
 func narrow(g group, c *scout.Condition, job *scout.Job, today scout.Date) {
 	switch c.Kind {
 	case scout.AnyOf:
-		if labels := c.Job.List(job); len(labels) > 0 {
-			g.keepAny(c, labels)
+		if items := c.Job.List(job); len(items) > 0 {
+			g.keepAny(c, items)
 		}
 	case scout.AllOf:
-		labels := c.Job.List(job)
-		for i := range labels {
-			g.keepAny(c, labels[i:i+1])
+		items := c.Job.List(job)
+		for i := range items {
+			g.keepAny(c, items[i:i+1])
+		}
+	case scout.Accepts:
+		if items := c.Job.List(job); len(items) > 0 || !c.BlankPasses {
+			g.keepAny(c, items)
+		}
+	case scout.NoneOf, scout.Refuses:
+		if items := c.Job.List(job); len(items) > 0 {
+			g.dropAny(c, items)
 		}
 	case scout.InRange:
 		if low, high := c.Bounds(job); low.Valid || high.Valid {
 			g.keepRange(c, numberRange{low.Or(math.Inf(-1)), high.Or(math.Inf(1)), c.BlankPasses})
+		}
+	case scout.AcceptsAtLeast:
+		// The candidate's least must not be above the job's value. A blank that fails is below every least.
+		if value := c.Job.Number(job); value.Valid || !c.BlankPasses {
+			g.keepRange(c, numberRange{math.Inf(-1), value.Or(math.Inf(-1)), true})
+		}
+	case scout.AcceptsAtMost:
+		if value := c.Job.Number(job); value.Valid || !c.BlankPasses {
+			g.keepRange(c, numberRange{value.Or(math.Inf(1)), math.Inf(1), true})
 		}
 	case scout.WithinDays:
 		if days := c.Job.Number(job); days.Valid {
@@ -45,35 +64,30 @@ func narrow(g group, c *scout.Condition, job *scout.Job, today scout.Date) {
 	}
 }
 
-// fieldsRead returns the fields of a candidate that the conditions of some kinds read, each once.
-func fieldsRead(kinds ...scout.ConditionKind) scout.Fields[scout.Candidate] {
-	return scout.CandidateFields.Where(func(field *scout.Field[scout.Candidate]) bool {
-		return slices.ContainsFunc(scout.FieldConditions, func(c *scout.Condition) bool {
-			return c.Candidate == field && slices.Contains(kinds, c.Kind)
+// blankCandidatePasses reports whether a candidate passes who left the condition's field blank.
+func blankCandidatePasses(c *scout.Condition) bool { return c.BlankPasses || c.SetByCandidate() }
+
+func comparesNumbers(c *scout.Condition) bool {
+	kinds := []scout.ConditionKind{scout.InRange, scout.WithinDays, scout.AcceptsAtLeast, scout.AcceptsAtMost}
+	return slices.Contains(kinds, c.Kind)
+}
+
+// numberFields returns a candidate's fields that a condition reads as numbers.
+func numberFields(catalogue *scout.Catalogue) scout.Fields[scout.Candidate] {
+	return catalogue.Candidates.Where(func(field *scout.Field[scout.Candidate]) bool {
+		return slices.ContainsFunc(catalogue.Conditions, func(c *scout.Condition) bool {
+			return c.Candidate == field && comparesNumbers(c)
 		})
 	})
 }
 
 // numberOf returns a candidate's value as a numberRange compares it. A time counts as its day in the zone.
 func numberOf(field *scout.Field[scout.Candidate], c *scout.Candidate, zone *time.Location) float64 {
+	if _, isTime := field.At.(scout.TimeAt[scout.Candidate]); !isTime {
+		return field.Number(c).Or(blankNumber)
+	}
 	if !field.IsSet(c) {
 		return blankNumber
 	}
-	if _, isTime := field.At.(scout.TimeAt[scout.Candidate]); isTime {
-		return float64(scout.DateOf(field.Time(c), zone))
-	}
-	return field.Number(c).V
-}
-
-// setsOf returns the sets whose members pass keepAny.
-func (p *Pool) setsOf(c *scout.Condition, labels []string) []*set {
-	all := p.labels[c.Candidate.Name]
-	sets := make([]*set, len(labels), len(labels)+1)
-	for i, label := range labels {
-		sets[i] = all[p.aliases.fold(c.Candidate.Type, label)]
-	}
-	if c.BlankPasses {
-		sets = append(sets, all[blankLabel])
-	}
-	return sets
+	return float64(scout.DateOf(field.Time(c), zone))
 }

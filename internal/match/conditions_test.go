@@ -1,50 +1,103 @@
 package match_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
 )
 
-func TestANewConditionNeedsOnlyTheCatalogue(t *testing.T) {
-	w := newSmallMarket()
-	w.candidate(scout.Candidate{})
-	w.candidate(scout.Candidate{BlockedCompanies: []string{"x"}})
-	w.candidate(scout.Candidate{BlockedCompanies: []string{"Ｙ"}})
-	w.candidate(scout.Candidate{BlockedCompanies: []string{"y"}})
-	w.Candidates[3].ConsentedAt = w.run.FrozenAt.AddDate(0, 0, -3)
-	job := &scout.Job{Skills: []string{"y"}, DailyQuota: scout.Some(2)}
-	olderPool, _, err := w.Build(w.run)
-	require.NoError(t, err)
+func TestOwnFieldsAndHierarchiesGiveTheOraclesResults(t *testing.T) {
+	for seed := range uint64(8) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			run, now := newRun()
+			run.Settings.ChunkJobs = 16
+			g := matchtest.NewGenerator(seed, now)
+			m := g.Market(70, 150)
+			g.Extend(m)
+			require.Greater(t, holdAgainstOracle(t, g, m, run), 200, "so few eligible pairs prove little")
+		})
+	}
+}
 
-	// These make no sense, but they use fields that no real condition reads.
-	original := scout.FieldConditions
-	t.Cleanup(func() { scout.FieldConditions = original })
-	scout.FieldConditions = slices.Concat(original, []*scout.Condition{{
-		Name: "list", Kind: scout.AnyOf, BlankPasses: true,
-		Job: scout.JobFields.Named("skills"), Candidate: scout.CandidateFields.Named("blocked_companies"),
-	}, {
-		Name: "days", Kind: scout.WithinDays,
-		Job: scout.JobFields.Named("daily_quota"), Candidate: scout.CandidateFields.Named("consented_at"),
-	}})
+func TestAFunnelCountsWhatEachRuleAloneRemoves(t *testing.T) {
+	run, now := newRun()
+	g := matchtest.NewGenerator(3, now)
+	m := g.Market(120, 150)
+	g.Extend(m)
+	pool, _, err := m.Build(run)
+	require.NoError(t, err)
+	kindsThatRemove := map[scout.ConditionKind]bool{}
+	for i := range m.Jobs {
+		job := &m.Jobs[i]
+		funnel := match.NewScorer(pool, keywordSets(m, pool.Terms(job))).Funnel(job)
+		alone := map[match.Rule]int{}
+		for num := range uint32(len(m.Candidates)) {
+			passes := func(r match.RuleResult) bool { return r.Passes(num + 1) }
+			if failed := slices.DeleteFunc(slices.Clone(funnel.Rules), passes); len(failed) == 1 {
+				alone[failed[0].Rule]++
+			}
+		}
+		for _, r := range funnel.Rules {
+			require.Equal(t, alone[r.Rule], r.Alone, r.Rule)
+			if c := m.Catalogue.Condition(string(r.Rule)); c != nil && r.Alone > 0 {
+				kindsThatRemove[c.Kind] = true
+			}
+		}
+	}
+	require.Len(t, kindsThatRemove, int(scout.AcceptsAtMost))
+}
+
+func TestThePlacePartFollowsContainment(t *testing.T) {
+	w := newSmallMarket()
+	firstMeets := [][]string{{"東京都渋谷区"}, {"13", "大阪府"}, {"関東"}, {"全国"}}
+	secondMeets := [][]string{{"大阪府", "東京都"}, {"新宿区", "東京23区"}}
+	for _, places := range slices.Concat(firstMeets, secondMeets) {
+		w.candidate(scout.Candidate{Locations: places})
+	}
 	pool, _, err := w.Build(w.run)
 	require.NoError(t, err)
-	funnel := match.NewScorer(decoded(t, encoded(t, pool)), nil).Funnel(job)
-	require.Equal(t, []scout.CandidateNum{1, 3}, funnel.Audience())
-
-	recheck, err := match.NewRecheck(w.run)
-	require.NoError(t, err)
-	_, candidates := w.Versions()
-	for i, want := range []match.Rule{"", "list", "", "days"} {
-		require.Equal(t, want, recheck.Fails(candidates[i], job, ""))
+	scorer := match.NewScorer(pool, nil)
+	part := func(place string, candidate int) scout.Score {
+		return scorer.Parts(&scout.Job{Locations: []string{place}}, uint32(candidate+1)).Location
 	}
+	for i := range w.Candidates {
+		require.Equal(t, part("フルリモート", i), part("全国", i))
+		if i < len(firstMeets) {
+			require.Equal(t, part("全国", i), part("渋谷区道玄坂", i))
+		} else {
+			require.Less(t, part("渋谷区道玄坂", i), part("全国", i))
+		}
+	}
+}
 
-	// In a pool from before the conditions, everyone's fields are blank.
-	older := match.NewScorer(olderPool, nil)
-	require.Len(t, older.Funnel(&scout.Job{Skills: job.Skills}).Audience(), 4)
-	require.Empty(t, older.Funnel(job).Audience())
+func TestAliasesReachIntoHierarchies(t *testing.T) {
+	w := newSmallMarket()
+	w.run.Settings.Aliases = scout.AliasGroups{{"本部", "渋谷区"}, {"bookkeeping", "経理"}}
+	var err error
+	w.Catalogue, err = scout.NewCatalogue(nil, []scout.Label{
+		{Field: "occupations", Code: "1", Name: "管理部門"}, {Field: "occupations", Code: "2", Name: "経理", Parent: "1"},
+	})
+	require.NoError(t, err)
+	w.candidate(scout.Candidate{Locations: []string{"本部"}, Occupations: []string{"Bookkeeping"}})
+	pool, _, err := w.Build(w.run)
+	require.NoError(t, err)
+	job := &scout.Job{Locations: []string{"関東"}, Scout: scout.Conditions{Occupations: []string{"管理部門"}}}
+	require.Len(t, match.NewScorer(pool, nil).Funnel(job).Audience(), 1)
+}
+
+func TestARunOfAnEarlierFormatKeepsItsRuleOfPlaces(t *testing.T) {
+	for _, data := range [][]byte{testdata(t, "pool.1"), encoded(t, decoded(t, testdata(t, "pool.2")))} {
+		scorer := match.NewScorer(decoded(t, data), nil)
+		audience := func(place string) []scout.CandidateNum {
+			return scorer.Funnel(&scout.Job{Locations: []string{place}}).Audience()
+		}
+		require.Greater(t, len(audience("Tokyo")), len(audience("nowhere")))
+		require.Equal(t, audience("nowhere"), audience("関東"))
+	}
 }

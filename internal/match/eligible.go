@@ -22,11 +22,13 @@ type filter struct {
 	in       bitset
 
 	spare []bitset
+	sets  []*set
 	nums  []scout.CandidateNum
 }
 
 func newFilter(pool *Pool, keywords KeywordSets) *filter {
-	f := &filter{pool: pool, rules: allRules(), keywordSets: make(labelSets, len(keywords)), in: newBitset(pool.size())}
+	f := &filter{pool: pool, rules: allRules(pool.Catalogue), in: newBitset(pool.size())}
+	f.keywordSets = make(labelSets, len(keywords))
 	for term, members := range keywords {
 		if members == nil {
 			continue
@@ -85,6 +87,10 @@ func (f *filter) giveBack(b bitset) { f.spare = append(f.spare, b) }
 
 // keep narrows b to the members of any of the sets.
 func (f *filter) keep(b bitset, sets ...*set) {
+	if len(sets) == 0 {
+		clear(b)
+		return
+	}
 	if dense := sets[0].dense(b); len(sets) == 1 && dense != nil {
 		b.and(dense)
 		return
@@ -107,26 +113,25 @@ func (f *filter) dropBlocked(job *scout.Job) {
 	}
 }
 
-func (f *filter) keepAny(c *scout.Condition, labels []string) {
-	if f.pool.labels[c.Candidate.Name] == nil {
-		f.keepBlank(c)
+func (f *filter) keepAny(c *scout.Condition, items []string) {
+	if f.pool.lists[c.Candidate.Name] == nil && blankCandidatePasses(c) {
 		return
 	}
-	f.keep(f.in, f.pool.setsOf(c, labels)...)
+	f.sets = f.pool.appendPassing(f.sets[:0], c, items)
+	f.keep(f.in, f.sets...)
+}
+
+func (f *filter) dropAny(c *scout.Condition, items []string) {
+	f.sets = f.pool.lists[c.Candidate.Name].appendMeeting(f.sets[:0], items)
+	for _, s := range f.sets {
+		s.removeFrom(f.in)
+	}
 }
 
 func (f *filter) keepRange(c *scout.Condition, r numberRange) {
-	field := f.pool.numbers[c.Candidate.Name]
-	if field == nil {
-		f.keepBlank(c)
-		return
-	}
-	field.keep(f.in, r)
-}
-
-// keepBlank applies a condition on a field that the pool lacks, since it is newer than the pool. Everyone's is blank.
-func (f *filter) keepBlank(c *scout.Condition) {
-	if !c.BlankPasses {
+	if field := f.pool.numbers[c.Candidate.Name]; field != nil {
+		field.keep(f.in, r)
+	} else if !r.blankPasses {
 		clear(f.in)
 	}
 }

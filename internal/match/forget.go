@@ -20,6 +20,7 @@ func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
 		return
 	}
 	p.forgetInSets(num)
+	p.indexLists()
 	for _, other := range p.sameAddress[num] {
 		p.sameAddress[other] = without(p.sameAddress[other], num)
 		if other == num || len(p.sameAddress[other]) < 2 {

@@ -15,7 +15,7 @@ type format struct {
 }
 
 var (
-	poolFormat    = format{"the run's pool", 2}
+	poolFormat    = format{"the run's pool", 3}
 	chunkFormat   = format{"the run's chunk", 1}
 	partialFormat = format{"the run's partial shortlist", 1}
 )

@@ -11,6 +11,8 @@ type Funnel struct {
 	Open bool
 	// Rules leaves out the keywords of a job that was closed or dead, since Solr gave no answer for them.
 	Rules []RuleResult
+	// Catalogue is the run's, and describes the rules.
+	Catalogue *scout.Catalogue
 
 	keywordSets labelSets
 	terms       []string
@@ -42,19 +44,26 @@ func (s *Scorer) Funnel(job *scout.Job) *Funnel {
 		failing := everyone.len() - f.in.count()
 		results = append(results, RuleResult{Rule: rule.name, Fail: failing, pass: slices.Clone(f.in)})
 	}
-	passing := func(some []RuleResult) int {
-		everyone.copyTo(f.in)
-		for _, result := range some {
-			f.in.and(result.pass)
-		}
-		return f.in.count()
+	left := slices.Clone(f.in)
+	everyone.copyTo(left)
+	// failsAtMostOne loses a candidate at their second failure.
+	failsAtMostOne := slices.Clone(left)
+	for i := range results {
+		copy(f.in, left)
+		f.in.or(results[i].pass)
+		failsAtMostOne.and(f.in)
+		left.and(results[i].pass)
+		results[i].Left = left.count()
 	}
 	for i := range results {
-		others := slices.Concat(results[:i], results[i+1:])
-		results[i].Left = passing(results[:i+1])
-		results[i].Alone = passing(others) - passing(results)
+		copy(f.in, failsAtMostOne)
+		f.in.andNot(results[i].pass)
+		results[i].Alone = f.in.count()
 	}
-	return &Funnel{Open: job.OpenAt(s.pool.At), Rules: results, keywordSets: f.keywordSets, terms: f.keywords.Terms()}
+	return &Funnel{
+		Open: job.OpenAt(s.pool.At), Rules: results, Catalogue: s.pool.Catalogue,
+		keywordSets: f.keywordSets, terms: f.keywords.Terms(),
+	}
 }
 
 // Audience returns those who pass every rule, in order.

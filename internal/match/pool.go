@@ -22,12 +22,17 @@ type Pool struct {
 	// At is when jobs must be open.
 	At       time.Time
 	Settings scout.MatchSettings
-	aliases  aliases
+	// Catalogue has the fields and labels as they were when the run was frozen.
+	Catalogue  *scout.Catalogue
+	aliases    aliases
+	taxonomies taxonomies
 
 	// present holds everyone in the run, and reachable those who consented and have not opted out.
 	present, reachable *set
-	// labels and numbers hold each field of a candidate that a condition reads, by the field's name.
+	// labels and numbers hold each field of a candidate that a condition reads, by the field's name. A field that
+	// nobody has filled in may be missing. lists answers questions about labels.
 	labels  map[string]labelSets
+	lists   map[string]*listField
 	numbers map[string]*numberField
 	// avoidCompany and avoidJob say who must not get a company's jobs, or one job, by its id.
 	avoidCompany, avoidJob labelSets

@@ -33,6 +33,11 @@ type storedPool struct {
 	SkillModel  skillModel
 	ResumeModel resumeModel
 
+	// Format 3 added these three. A pool that was first stored in an earlier one keeps flatPlaces.
+	Declarations []scout.Declaration
+	LabelRows    []scout.Label
+	PlacesNest   bool
+
 	Labels                 map[string]*storedSets
 	Numbers                map[string]*storedNumbers
 	AvoidCompany, AvoidJob storedSets
@@ -137,18 +142,20 @@ func DecodePool(data []byte) (*Pool, error) {
 	if version == 1 {
 		pool, err = decodePoolFormat1(body)
 	} else {
-		pool, err = decodePoolFormat2(data)
+		pool, err = decodeSectionedPool(data)
 	}
 	if err != nil {
 		return nil, poolFormat.damaged(err)
 	}
 	pool.resumeModel.index()
+	pool.indexLists()
 	return pool, nil
 }
 
 var errCutShort = errors.New("it is cut short")
 
-func decodePoolFormat2(data []byte) (*Pool, error) {
+// decodeSectionedPool reads formats 2 and 3.
+func decodeSectionedPool(data []byte) (*Pool, error) {
 	headStart := len(poolFormat.header()) + 4
 	if len(data) < headStart {
 		return nil, errCutShort
@@ -185,6 +192,8 @@ func (p *Pool) stored() *storedPool {
 		candidatesByID: p.CandidatesByID, jobsByID: p.JobsByID, idOrders: p.IDOrders,
 		profiles: p.profiles, textRevisions: p.textRevisions,
 	}
+	s.Declarations, s.LabelRows = p.Catalogue.Declarations, p.Catalogue.LabelRows
+	_, s.PlacesNest = p.taxonomies[placesField].(*placeTaxonomy)
 	for field, sets := range p.labels {
 		s.Labels[field] = sets.stored()
 	}
@@ -217,7 +226,19 @@ func (s *storedPool) pool() (*Pool, error) {
 	for field, numbers := range s.Numbers {
 		p.numbers[field] = &numberField{values: numbers.Values}
 	}
+	catalogue, err := scout.NewCatalogue(s.Declarations, s.LabelRows)
+	if err != nil {
+		return nil, err
+	}
+	p.setCatalogue(catalogue, s.PlacesNest)
 	return p, failure
+}
+
+func (p *Pool) setCatalogue(catalogue *scout.Catalogue, placesNest bool) {
+	p.Catalogue, p.taxonomies = catalogue, newTaxonomies(catalogue, &p.aliases, p.Settings.Aliases)
+	if !placesNest {
+		p.taxonomies[placesField] = flatPlaces{p.aliases.Places}
+	}
 }
 
 func (l labelSets) stored() *storedSets {

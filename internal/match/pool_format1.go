@@ -42,7 +42,7 @@ func decodePoolFormat1(data []byte) (*Pool, error) {
 	for place, members := range old.Places {
 		places[place] = members
 	}
-	return &Pool{
+	pool := &Pool{
 		Date: old.Date, At: old.At, Settings: old.Settings, aliases: old.Aliases,
 		present:   &set{Members: old.Present.members()},
 		reachable: &set{Members: old.Reachable.members()},
@@ -62,5 +62,7 @@ func decodePoolFormat1(data []byte) (*Pool, error) {
 		titleModel: old.TitleModel, skillModel: old.SkillModel, resumeModel: old.ResumeModel,
 		CandidatesByID: old.CandidatesByID, JobsByID: old.JobsByID, IDOrders: old.IDOrders,
 		textRevisions: old.TextRevisions,
-	}, nil
+	}
+	pool.setCatalogue(scout.BuiltIn, false)
+	return pool, nil
 }

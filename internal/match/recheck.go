@@ -2,35 +2,44 @@ package match
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"scoutmail/internal/scout"
 )
 
-// Recheck applies a run's rules to a pair whose records have changed since the run. It needs no pool.
+// Recheck applies today's rules to a pair whose records, fields or labels have changed since a run. It needs no pool.
 // It is safe for concurrent use.
 type Recheck struct {
-	run     *scout.Run
-	zone    *time.Location
-	aliases aliases
-
-	foldedLabels, foldedPlaces sync.Map
+	run        *scout.Run
+	zone       *time.Location
+	aliases    *aliases
+	catalogue  *scout.Catalogue
+	taxonomies taxonomies
+	// catalogueChanged means that any pair may have stopped being eligible.
+	catalogueChanged bool
 }
 
-// NewRecheck returns the recheck of a run's pairs.
+// NewRecheck returns the recheck of a run's pairs, for a platform that has declared nothing.
 func NewRecheck(run *scout.Run) (*Recheck, error) {
 	zone, err := time.LoadLocation(run.Settings.Zone)
 	if err != nil {
 		return nil, err
 	}
 	aliases, err := newAliases(&run.Settings)
-	return &Recheck{run: run, zone: zone, aliases: aliases}, err
+	return (&Recheck{run: run, zone: zone, aliases: &aliases}).WithCatalogue(scout.BuiltIn, scout.BuiltIn), err
 }
 
-// Needed reports whether either record is newer than the run.
+// WithCatalogue returns the recheck under the catalogue as the run had it, and as it is now.
+func (r *Recheck) WithCatalogue(then, now *scout.Catalogue) *Recheck {
+	with := *r
+	with.catalogue, with.catalogueChanged = now, then != now
+	with.taxonomies = newTaxonomies(now, r.aliases, r.run.Settings.Aliases)
+	return &with
+}
+
+// Needed reports whether either record, or the catalogue, is newer than the run.
 func (r *Recheck) Needed(c *scout.CandidateVersion, job *scout.JobVersion) bool {
-	return max(c.Revision, job.Revision) > r.run.Revision
+	return r.catalogueChanged || max(c.Revision, job.Revision) > r.run.Revision
 }
 
 // Edited reports whether a job is newer than the run.
@@ -40,27 +49,13 @@ func (r *Recheck) Edited(job *scout.JobVersion) bool { return job.Revision > r.r
 // It leaves out consent and blocks, which every mail checks. keywordsThen are the job's keywords in the run.
 func (r *Recheck) Fails(c *scout.CandidateVersion, job *scout.Job, keywordsThen string) Rule {
 	one := &oneCandidate{recheck: r, candidate: c, keywordsThen: keywordsThen}
-	for _, condition := range scout.FieldConditions {
+	for _, condition := range r.catalogue.Conditions {
 		narrow(one, condition, job, r.run.Date)
 		if one.dropped {
 			return Rule(condition.Name)
 		}
 	}
 	return ""
-}
-
-// fold is aliases.fold with a cache, since folding a label costs more than all the rest of a check.
-func (r *Recheck) fold(kind scout.FieldType, label string) string {
-	cache := &r.foldedLabels
-	if kind == scout.TypePlaces {
-		cache = &r.foldedPlaces
-	}
-	if folded, ok := cache.Load(label); ok {
-		return folded.(string)
-	}
-	folded := r.aliases.fold(kind, label)
-	cache.Store(label, folded)
-	return folded
 }
 
 // oneCandidate is a group of one.
@@ -73,23 +68,37 @@ type oneCandidate struct {
 
 func (o *oneCandidate) keepIf(passes bool) { o.dropped = o.dropped || !passes }
 
-func (o *oneCandidate) keepAny(c *scout.Condition, labels []string) {
-	own, kind := c.Candidate.List(&o.candidate.Candidate), c.Candidate.Type
+func (o *oneCandidate) keepAny(c *scout.Condition, items []string) {
+	if !c.Candidate.IsSet(&o.candidate.Candidate) {
+		o.keepIf(blankCandidatePasses(c))
+		return
+	}
+	o.keepIf(o.meets(c.Candidate, items))
+}
+
+func (o *oneCandidate) dropAny(c *scout.Condition, items []string) {
+	o.keepIf(!o.meets(c.Candidate, items))
+}
+
+// meets reports whether any of a job's items meets the candidate's list in a field.
+func (o *oneCandidate) meets(field *scout.Field[scout.Candidate], items []string) bool {
+	own := field.List(&o.candidate.Candidate)
 	if len(own) == 0 {
-		o.keepIf(c.BlankPasses)
-		return
+		return false
 	}
-	// Most pairs pass, and most spell the label alike, which needs no folding.
-	if slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(own, label) }) {
-		return
-	}
-	wanted := make([]string, len(labels))
-	for i, label := range labels {
-		wanted[i] = o.recheck.fold(kind, label)
-	}
-	o.keepIf(slices.ContainsFunc(own, func(label string) bool {
-		return slices.Contains(wanted, o.recheck.fold(kind, label))
-	}))
+	v, reach := o.recheck.taxonomies[field.Subject], reachOf(field)
+	ownKeys, jobKeys := v.appendKeys(nil, own), appendJobKeys(v, nil, items)
+	return shareAny(ownKeys, jobKeys) ||
+		reach.beneath && liesBeneath(v, ownKeys, jobKeys) ||
+		reach.above && liesBeneath(v, jobKeys, ownKeys)
+}
+
+func shareAny(keys, others []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(others, key) })
+}
+
+func liesBeneath(v taxonomy, lower, upper []string) bool {
+	return slices.ContainsFunc(lower, func(key string) bool { return shareAny(v.above(key), upper) })
 }
 
 func (o *oneCandidate) keepRange(c *scout.Condition, r numberRange) {

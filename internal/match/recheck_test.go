@@ -16,7 +16,10 @@ func TestARecheckAgreesWithTheOracle(t *testing.T) {
 	require.NoError(t, err)
 	passed, failed := 0, 0
 	for seed := range uint64(5) {
-		m := matchtest.NewGenerator(seed, now).Market(30, 60)
+		g := matchtest.NewGenerator(seed, now)
+		m := g.Market(30, 60)
+		g.Extend(m)
+		recheck := recheck.WithCatalogue(m.Catalogue, m.Catalogue)
 		m.OptOuts, m.Exclusions = nil, nil
 		for i := range m.Candidates {
 			c := &m.Candidates[i]
@@ -53,6 +56,28 @@ func TestARecheckTrustsKeywordsOnlyWhileBothSidesStand(t *testing.T) {
 	require.Equal(t, match.RuleKeywords, recheck.Fails(same, job, "rust"))
 	require.Equal(t, match.RuleKeywords, recheck.Fails(rewritten, job, "go"))
 	require.Empty(t, recheck.Fails(rewritten, &scout.Job{}, "go"))
+}
+
+func TestARecheckFollowsALabelThatMovedAfterTheRun(t *testing.T) {
+	run, _ := newRun()
+	withParent := func(parent string) *scout.Catalogue {
+		catalogue, err := scout.NewCatalogue(nil, []scout.Label{
+			{Field: "industries", Code: "finance"}, {Field: "industries", Code: "crypto", Parent: parent},
+		})
+		require.NoError(t, err)
+		return catalogue
+	}
+	then, now := withParent(""), withParent("finance")
+	c, job := &scout.CandidateVersion{}, &scout.JobVersion{}
+	c.Refused.Industries, job.Industries = []string{"finance"}, []string{"crypto"}
+	recheck, err := match.NewRecheck(run)
+	require.NoError(t, err)
+
+	unchanged, moved := recheck.WithCatalogue(then, then), recheck.WithCatalogue(then, now)
+	require.False(t, unchanged.Needed(c, job))
+	require.Empty(t, unchanged.Fails(c, &job.Job, ""))
+	require.True(t, moved.Needed(c, job))
+	require.Equal(t, match.Rule("refused_industries"), moved.Fails(c, &job.Job, ""))
 }
 
 // BenchmarkRecheck times one check of a pair that passes, which is the usual and the slower case.

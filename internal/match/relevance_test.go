@@ -302,7 +302,7 @@ func BenchmarkManyTitles(b *testing.B) {
 	b.Run("build", func(b *testing.B) {
 		for range b.N {
 			b.StopTimer()
-			builder, err := match.NewBuilder(w.run, uint32(len(candidates)+1), nil)
+			builder, err := match.NewBuilder(w.run, scout.BuiltIn, uint32(len(candidates)+1), nil)
 			must(b, err)
 			builder.AddCandidates(candidates)
 			builder.AddJobs(jobs)

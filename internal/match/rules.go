@@ -2,7 +2,7 @@ package match
 
 import "scoutmail/internal/scout"
 
-// Rule names a rule of eligibility. Besides consent and blocks, there is one for each of scout.FieldConditions.
+// Rule names a rule of eligibility. Besides consent and blocks, there is one for each condition of a catalogue.
 type Rule string
 
 // The rules that code refers to by name.
@@ -26,9 +26,9 @@ type rule struct {
 }
 
 // allRules returns the rules in order, consent first. Matching and explaining both go through this list.
-func allRules() []rule {
+func allRules(catalogue *scout.Catalogue) []rule {
 	rules := []rule{{RuleConsent, (*filter).keepReachable}, {RuleBlocks, (*filter).dropBlocked}}
-	for _, c := range scout.FieldConditions {
+	for _, c := range catalogue.Conditions {
 		rules = append(rules, rule{Rule(c.Name), func(f *filter, job *scout.Job) { narrow(f, c, job, f.pool.Date) }})
 	}
 	return rules

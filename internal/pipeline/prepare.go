@@ -57,7 +57,11 @@ func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.B
 	if err != nil {
 		return nil, err
 	}
-	builder, err := match.NewBuilder(run, candidateEnd, companies)
+	catalogue, err := p.store.Catalogues.At(ctx, run.Revision)
+	if err != nil {
+		return nil, err
+	}
+	builder, err := match.NewBuilder(run, catalogue, candidateEnd, companies)
 	if err != nil {
 		return nil, err
 	}

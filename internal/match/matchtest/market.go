@@ -13,6 +13,8 @@ import (
 
 // Market is all the input of a run.
 type Market struct {
+	// Catalogue is scout.BuiltIn if it is nil.
+	Catalogue  *scout.Catalogue
 	Jobs       []scout.Job
 	Candidates []scout.Candidate
 	OptOuts    []scout.OptOut

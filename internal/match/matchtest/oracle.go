@@ -23,6 +23,8 @@ type Oracle struct {
 	jobs      map[string]*scout.Job
 	nums      map[string]scout.CandidateNum
 	scorer    *match.Scorer
+
+	declarations []scout.Declaration
 }
 
 // Row is a scored pair.
@@ -50,7 +52,7 @@ func (m *Market) Versions() (jobs []*scout.JobVersion, candidates []*scout.Candi
 // Build compiles a market, numbered as by Versions.
 func (m *Market) Build(run *scout.Run) (*match.Pool, []*match.Chunk, error) {
 	jobs, candidates := m.Versions()
-	builder, err := match.NewBuilder(run, uint32(len(candidates)+1), m.Companies)
+	builder, err := match.NewBuilder(run, cmp.Or(m.Catalogue, scout.BuiltIn), uint32(len(candidates)+1), m.Companies)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,39 +92,29 @@ func NewOracle(m *Market, run *scout.Run) (*Oracle, error) {
 	for _, mailed := range m.History {
 		o.mailed[mailed.CandidateID] = append(o.mailed[mailed.CandidateID], mailed)
 	}
+	o.declarations = allDeclarations(o.catalogue().Declarations)
 	o.zone, err = time.LoadLocation(run.Settings.Zone)
 	return o, err
 }
 
-// Eligible applies the nine rules.
+// Eligible applies every rule.
 func (o *Oracle) Eligible(job *scout.Job, c *scout.Candidate) bool {
 	s := &job.Scout
+	lacks := func(skill string) bool { return !o.coversAny("skills", []string{skill}, c.Skills) }
 	return !job.Closed && (job.ClosesAt.IsZero() || job.ClosesAt.After(o.run.FrozenAt)) &&
-		(len(s.Occupations) == 0 || share(s.Occupations, c.Occupations)) &&
-		(len(s.Industries) == 0 || share(s.Industries, c.Industries)) &&
-		!slices.ContainsFunc(s.Skills, func(skill string) bool { return !share([]string{skill}, c.Skills) }) &&
-		(len(job.Locations) == 0 || len(c.Locations) == 0 || share(job.Locations, c.Locations)) &&
+		!slices.ContainsFunc(s.Skills, lacks) &&
+		(len(job.Locations) == 0 || len(c.Locations) == 0 || PlacesMeet(job.Locations, c.Locations)) &&
 		(!job.SalaryMax.Valid || !c.MinSalary.Valid || job.SalaryMax.V >= c.MinSalary.V) &&
 		(!s.MinYears.Valid || c.Years.Valid && c.Years.V >= s.MinYears.V) &&
 		(!s.MaxYears.Valid || c.Years.Valid && c.Years.V <= s.MaxYears.V) &&
 		(!s.ActiveDays.Valid || o.activeWithin(c, s.ActiveDays.V)) &&
+		o.passesFields(job, c) &&
 		c.Status == scout.StatusActive && o.reachable(c) && !o.blocked(job, c) && o.satisfies(c, s.Keywords)
 }
 
 func (o *Oracle) activeWithin(c *scout.Candidate, days int) bool {
 	since := o.run.Date.Start(o.zone).AddDate(0, 0, -days)
 	return !c.LastActiveAt.IsZero() && !c.LastActiveAt.Before(since)
-}
-
-func share(some, others []string) bool {
-	for _, a := range some {
-		for _, b := range others {
-			if scout.Fold(a) == scout.Fold(b) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (o *Oracle) anyAtAddress(c *scout.Candidate, holds func(*scout.Candidate) bool) bool {

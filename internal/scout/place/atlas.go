@@ -73,7 +73,8 @@ func (a *Atlas) add(label Label, byCode map[string]Label) mention {
 		return m
 	}
 	m := mention{keys: []string{"#" + code}, known: true}
-	m.Names = Names{cmp.Or(label.Japanese, label.English, label.Code), cmp.Or(label.English, label.Japanese, label.Code)}
+	m.Japanese = cmp.Or(label.Japanese, label.English, label.Code)
+	m.English = cmp.Or(label.English, m.Japanese)
 	a.own[code] = m
 
 	var parents []mention

@@ -1,0 +1,87 @@
+package match
+
+import (
+	"slices"
+
+	"scoutmail/internal/scout"
+)
+
+// pageValues is what conditions read of a page of candidates. It is gathered outside the builder's lock.
+type pageValues struct {
+	// labels and numbers follow the builder's listFields and numberFields. A field that the page leaves blank has nil.
+	labels  []labelSets
+	numbers [][]float64
+}
+
+func (b *Builder) readValues(page []*scout.CandidateVersion) pageValues {
+	values := pageValues{make([]labelSets, len(b.listFields)), make([][]float64, len(b.numberFields))}
+	taxonomies := make([]taxonomy, len(b.listFields))
+	for n, field := range b.listFields {
+		values.labels[n], taxonomies[n] = labelSets{}, b.pool.taxonomies[field.Subject]
+	}
+	var keys []string
+	for i, c := range page {
+		for n, field := range b.listFields {
+			if items := field.List(&c.Candidate); len(items) > 0 {
+				keys = taxonomies[n].appendKeys(keys[:0], items)
+				for _, key := range keys {
+					values.labels[n].add(key, c.Num)
+				}
+			}
+		}
+		for n, field := range b.numberFields {
+			if number := numberOf(field, &c.Candidate, b.zone); number != blankNumber {
+				if values.numbers[n] == nil {
+					values.numbers[n] = blankNumbers(len(page))
+				}
+				values.numbers[n][i] = number
+			}
+		}
+	}
+	return values
+}
+
+func blankNumbers(count int) []float64 { return slices.Repeat([]float64{blankNumber}, count) }
+
+// addValues leaves out of the pool any field that nobody has filled in, so that such a field costs nothing.
+func (b *Builder) addValues(page []*scout.CandidateVersion, values pageValues) {
+	p := b.pool
+	for n, field := range b.listFields {
+		for key, members := range values.labels[n] {
+			if p.labels[field.Name] == nil {
+				p.labels[field.Name] = labelSets{}
+			}
+			p.labels[field.Name].add(key, members.Members...)
+		}
+	}
+	for n, field := range b.numberFields {
+		if values.numbers[n] == nil {
+			continue
+		}
+		if p.numbers[field.Name] == nil {
+			p.numbers[field.Name] = &numberField{values: blankNumbers(p.size())}
+		}
+		all := p.numbers[field.Name].values
+		for i, number := range values.numbers[n] {
+			all[page[i].Num] = number
+		}
+	}
+}
+
+// finishValues lists who left each field blank. It runs once, after the last candidate is in.
+func (b *Builder) finishValues() {
+	p, blank := b.pool, newBitset(b.pool.size())
+	for _, field := range b.listFields {
+		sets := p.labels[field.Name]
+		// A blank refuses nothing, so nobody asks who has one.
+		if sets == nil || field.Role == scout.HasNone {
+			continue
+		}
+		blank.addAll(p.present.Members)
+		for _, given := range sets {
+			blank.removeAll(given.Members)
+		}
+		sets[blankLabel] = &set{Members: blank.members(nil)}
+	}
+	p.indexLists()
+}
