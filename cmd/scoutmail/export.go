@@ -24,6 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
 		a.exportCandidateCommand(),
+		a.exportQuotasCommand(),
 		a.storeExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),
 		a.storeExport("unmatched-blocks", "Blocks that cover no known company", exportUnmatchedBlocks),
 		a.storeExport("shadow", "What the shadow trial's slots would have sent", exportShadow),

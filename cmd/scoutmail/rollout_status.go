@@ -52,6 +52,9 @@ func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rollo
 	return s, err
 }
 
+// shownEmployerQuotas keeps the status short, since an import can give thousands of companies a quota.
+const shownEmployerQuotas = 10
+
 // lines describes the limits. There are no lines while mail is real and unlimited.
 func (s rolloutStatus) lines() (lines []string) {
 	if s.Shadow {
@@ -75,6 +78,9 @@ func (s rolloutStatus) lines() (lines []string) {
 	}
 	if len(s.Stopped) > 0 {
 		lines = append(lines, "Stopped employers: "+oneLine(strings.Join(s.Stopped, ", ")))
+	}
+	if len(s.EmployerQuotas) > shownEmployerQuotas {
+		return append(lines, commas(len(s.EmployerQuotas))+" employers have a daily quota; --json lists them.")
 	}
 	for _, company := range slices.Sorted(maps.Keys(s.EmployerQuotas)) {
 		quota := commas(s.EmployerQuotas[company])

@@ -107,6 +107,8 @@ func (c *Console) Handler() http.Handler {
 		"GET /audit":               c.audit,
 		"GET /search":              c.search,
 		"GET /job":                 c.job,
+		"GET /companies":           c.companies,
+		"GET /company":             c.company,
 		"GET /candidate":           c.candidate,
 		"GET /pair":                c.pair,
 		"GET /preview":             c.preview,

@@ -15,10 +15,9 @@ const shownOfJob = 25
 
 type jobView struct {
 	*scout.JobVersion
-	Open, Removed bool
-	Fields        []display.Field
-	// MailedToday is what the job has used of its quota.
-	MailedToday int
+	Open, Removed  bool
+	Fields         []display.Field
+	Daily, Monthly quotaMeter
 	// Employer has the limits of the company itself. Stopped reports a stop on it or on a company above it.
 	Employer scout.EmployerLimit
 	Stopped  bool
@@ -47,9 +46,12 @@ func (c *Console) job(v *visit) (*page, error) {
 	}
 	view := &jobView{JobVersion: job, Open: !removed && job.OpenAt(v.now), Removed: removed, Run: run}
 	view.Fields = display.Job(&job.Job, v.lang, c.zone)
-	if view.MailedToday, err = c.Store.Ledger.MailsOfJob(ctx, scout.DateOf(v.now, c.zone), job.Num); err != nil {
+	uses, err := c.Store.JobUses(ctx, scout.DateOf(v.now, c.zone), []scout.JobNum{job.Num})
+	if err != nil {
 		return nil, err
 	}
+	view.Daily = quotaMeter{uses[job.Num].Day, job.DailyQuota}
+	view.Monthly = quotaMeter{uses[job.Num].Month, job.MonthlyQuota}
 	if view.Employer, view.Stopped, err = c.employerLimit(ctx, job.CompanyID); err != nil {
 		return nil, err
 	}

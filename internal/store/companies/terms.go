@@ -98,9 +98,15 @@ func FormerTerms(ctx context.Context, db *sqldb.DB, where string, args ...any) (
 	return readTerms(ctx, db, query, args...)
 }
 
-// TermsChangedSince returns the terms that held at a time, for the companies that an import has changed since.
-func (s *Store) TermsChangedSince(ctx context.Context, at time.Time) (map[string]scout.CompanyTerms, error) {
-	return FormerTerms(ctx, s.db, `until_time >= ?`, at)
+// TermsAt returns the terms that held at a time. It knows only of the changes that imports have made since.
+func (s *Store) TermsAt(ctx context.Context, at time.Time) (map[string]scout.CompanyTerms, error) {
+	terms, err := readTerms(ctx, s.db, `SELECT `+termsFields+` FROM employer_limits`)
+	if err != nil {
+		return nil, err
+	}
+	former, err := FormerTerms(ctx, s.db, `until_time >= ?`, at)
+	maps.Copy(terms, former)
+	return terms, err
 }
 
 func readTerms(ctx context.Context, db *sqldb.DB, query string, args ...any) (map[string]scout.CompanyTerms, error) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/sqldb"
 )
 
 // SlotsSince returns the slots of a date and later, and older ones that have not ended, in order of date.
@@ -45,14 +44,4 @@ func (s *Store) DeliveryPage(
 // DayExposure returns, for each job that has been in a mail of the day, how many it was in.
 func (s *Store) DayExposure(ctx context.Context, day scout.Date) (map[scout.JobNum]int, error) {
 	return s.JobMails(ctx, day, day, nil)
-}
-
-// MailsOfJob returns how many of a day's mails carry a job, imported ones included.
-func (s *Store) MailsOfJob(ctx context.Context, day scout.Date, job scout.JobNum) (int, error) {
-	own, err := s.JobMails(ctx, day, day, []scout.JobNum{job})
-	if err != nil {
-		return 0, err
-	}
-	imported, err := s.History().ImportedMails(ctx, sqldb.StillCurrent-1, day, day)
-	return own[job] + imported[job], err
 }
