@@ -50,7 +50,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	serveMetrics(consolePages).MustRegister(installation)
 	site := &optout.Site{
 		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
-		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact,
+		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact, Zone: a.settings.Zone,
 	}
 	site.Register(publicPages)
 	warmConsole, err := a.mountConsole(consolePages, s)

@@ -14,12 +14,16 @@ import (
 type Allocation struct {
 	minScore       float64
 	SpreadExposure bool
+	Pacing         scout.Pacing
 	LastRunMaxAge  time.Duration
 	RematchWait    time.Duration
 }
 
 func (a *Allocation) declare(flags *pflag.FlagSet) {
 	flags.Float64Var(&a.minScore, "min-score", 0, "lowest score, from 0 to 100, at which a job is mailed")
+	parsedVar(flags, &a.Pacing, "pacing", string(scout.PacingAdaptive),
+		"adaptive mails each person as often as their activity and their jobs call for; off mails in every slot",
+		scout.ParsePacing)
 	flags.BoolVar(&a.SpreadExposure, "spread-exposure", true,
 		"find a place in some mail for jobs that have reached nobody for a week")
 	flags.DurationVar(&a.LastRunMaxAge, "last-run-max-age", 48*time.Hour,

@@ -79,6 +79,7 @@ func (x *exchange) loadShared(ctx context.Context) error {
 	}
 	x.Rollout, x.Companies, x.Zone = c.rollout, c.companies, c.history.zone
 	x.loader.run, x.Recheck, x.imported = c.history.run, c.history.recheck, c.history.imported
+	x.usePacingHistory(c.history.pacing)
 	return nil
 }
 

@@ -120,6 +120,8 @@ type claimHistory struct {
 	// imported counts toward the quotas.
 	imported scout.QuotaUses
 	zone     *time.Location
+	// pacing leaves out the slot's own mail.
+	pacing pacingHistory
 }
 
 func slotCooldown(db *store.Store, slot *scout.Slot, today scout.Date) policy.Cooldown {
@@ -156,6 +158,9 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 		h.sharers.AddMany(sharers)
 	}
 	if h.imported, err = db.History.QuotaUses(ctx, h.revision, slot.Date); err != nil {
+		return nil, err
+	}
+	if h.pacing, err = readPacingHistory(ctx, db, db.History, h.revision, today, slot.ID); err != nil {
 		return nil, err
 	}
 	h.past, err = pastQuery{

@@ -28,7 +28,11 @@ type draft struct {
 	// entries are in order of candidate.
 	entries []*entry
 	// reasons keeps one copy of each reason, since millions of decisions share a few.
-	reasons map[reason.Reason]*reason.Reason
+	reasons map[reasonKey]*reason.Reason
+	// notDue counts the entries that are left for a later slot.
+	notDue int
+	// dues is nil in a slot's plan, which has no room for them.
+	dues map[scout.CandidateNum]Due
 	// open has the entries that may be mailed, in the order in which shares knows them.
 	open   []*entry
 	shares *allocation.Plan
@@ -64,11 +68,13 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 		return nil, err
 	}
 	db, now := p.Store, time.Now()
-	d := &draft{reasons: map[reason.Reason]*reason.Reason{}}
+	d := &draft{reasons: map[reasonKey]*reason.Reason{}}
 	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date}
 	d.Facts = &policy.Facts{Now: now, Zone: zone, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore}
 	d.Cooldown.Cooldowns = run.Settings.Cooldowns
 	d.Cooldown.Date = d.ledger.CooldownDate(date, scout.DateOf(now, zone))
+	d.Today = d.ledger.MailDay(date, scout.DateOf(now, zone))
+	d.Pacing, d.ShortlistSize = p.Pacing, run.Settings.ShortlistSize
 	d.begin()
 	if d.Recheck, err = match.NewRecheck(run); err != nil {
 		return nil, err
@@ -85,6 +91,11 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	if d.Usage.Mails, err = d.ledger.MailCount(ctx, date); err != nil {
 		return nil, err
 	}
+	pacing, err := readPacingHistory(ctx, db, d.ledger.History(), d.revision, d.Today, 0)
+	if err != nil {
+		return nil, err
+	}
+	d.usePacingHistory(pacing)
 	d.imported, err = d.readImported(ctx, d.revision)
 	return d, err
 }
@@ -150,7 +161,9 @@ func (d *draft) addEveryone(ctx context.Context) error {
 		}
 		return nil
 	})
-	return steps.Wait()
+	err := steps.Wait()
+	d.mailings = nil
+	return err
 }
 
 func handOver[T any](ctx context.Context, to chan<- T, value T) error {
@@ -234,18 +247,25 @@ func (d *draft) decide(entries []*entry) {
 			}
 			return why.Given()
 		})
+		d.decideDue(e)
 	}
-	// Everyone's records would take hundreds of megabytes. Spreading needs only those that have changed since the run.
 	for _, e := range entries {
-		e.recipient.Current = slices.DeleteFunc(e.recipient.Current, func(c *scout.CandidateVersion) bool {
-			return c.Revision <= d.run.Revision
-		})
+		if e.recipient != nil {
+			d.shrink(e.recipient)
+		}
 	}
 }
 
+// reasonKey compares a reason's cause by its value.
+type reasonKey struct{ reason, cause reason.Reason }
+
 func (d *draft) intern(why reason.Reason) *reason.Reason {
-	if d.reasons[why] == nil {
-		d.reasons[why] = new(why)
+	key := reasonKey{reason: why}
+	if why.Cause != nil {
+		key.reason.Cause, key.cause = nil, *why.Cause
 	}
-	return d.reasons[why]
+	if d.reasons[key] == nil {
+		d.reasons[key] = new(why)
+	}
+	return d.reasons[key]
 }

@@ -162,6 +162,7 @@ func (d *draft) fillMails() {
 // plan returns the mails for the ledger, and the record of every decision.
 func (d *draft) plan() *ledger.Plan {
 	plan := &ledger.Plan{Run: d.run, Revision: d.revision, JobsPerMail: d.JobsPerMail}
+	plan.Pacing, plan.NotDue = d.Pacing, d.notDue
 	var (
 		record  policy.Record
 		page    ledger.DecisionPage

@@ -35,6 +35,7 @@ func newExchange(c *Claimer, tx *store.Store, slot *scout.Slot, today scout.Date
 	x := &exchange{claimer: c, current: slot, today: today, change: policy.Usage{Jobs: map[scout.JobNum]int{}}}
 	x.loader = loader{db: tx, ledger: tx.Ledger, date: slot.Date, slot: slot.ID}
 	x.Facts = &policy.Facts{JobsPerMail: slot.JobsPerMail, Cooldown: slotCooldown(tx, slot, today)}
+	x.Today, x.Pacing = today, slot.Pacing
 	x.begin()
 	return x
 }

@@ -9,6 +9,7 @@ import (
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/ledger"
 )
 
@@ -23,6 +24,7 @@ type loader struct {
 	slot int64
 	// imported counts the mails that the real ledger does not.
 	imported scout.QuotaUses
+	mailings history.Mailings
 }
 
 func (l *loader) begin() {
@@ -56,14 +58,10 @@ func (l *loader) loadRecipients(ctx context.Context, recipients []*policy.Recipi
 	if err != nil {
 		return err
 	}
-	var oneADay []*policy.Recipient
 	for _, r := range recipients {
 		r.Mailbox, r.InCohortList = boxes[r.Address], listed[r.Address]
-		if r.OneADay {
-			oneADay = append(oneADay, r)
-		}
 	}
-	return l.ledger.MarkMailed(ctx, l.date, l.slot, oneADay)
+	return l.loadActivity(ctx, recipients)
 }
 
 // addAllJobs loads every job, without its text.

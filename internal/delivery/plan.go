@@ -20,6 +20,7 @@ type Planner struct {
 	Store       *store.Store
 	JobsPerMail int
 	MinScore    scout.Score
+	Pacing      scout.Pacing
 	// SpreadExposure finds a place for jobs that have reached nobody lately.
 	SpreadExposure bool
 	// HoldFactor is how far a run may depart from recent ones before its slot is held. 0 is any distance.
@@ -67,6 +68,7 @@ func (p *Planner) Forecast(
 	if err != nil {
 		return nil, err
 	}
+	d.dues = map[scout.CandidateNum]Due{}
 	if err := d.addOnly(ctx, candidates); err != nil {
 		return nil, err
 	}

@@ -121,7 +121,7 @@ func TestAShadowTrialHasLimitsOfItsOwnAndNoWayToRealMail(t *testing.T) {
 	must(t, w.db.Ledger.CancelSlot(w.ctx, old))
 	must(t, w.db.Ledger.SetShadow(w.ctx, operator, true))
 	run, morning := w.match(w.today), scout.SlotKey{Date: w.today, Name: "morning"}
-	must(t, w.db.Consent.SetOneADay(w.ctx, scout.Subject{CandidateID: "c2", Address: address(2)}, true))
+	must(t, w.db.Consent.SetFrequency(w.ctx, scout.Subject{CandidateID: "c2", Address: address(2)}, scout.Daily))
 	slots := [][2]string{{"morning", "[{1 2} {2 1}]"}, {"evening", "[{3 1}]"}, {"morning", "[{1 2} {2 1}]"}}
 	for _, slot := range slots {
 		key := scout.SlotKey{Date: w.today, Name: slot[0]}

@@ -65,7 +65,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	s.ok("support", "block", "--candidate", id, "--company", "open3")
 	who := scout.Subject{CandidateID: id, Address: person.Email}
-	must(t, s.store.Consent.SetOneADay(ctx, who, true))
+	must(t, s.store.Consent.SetFrequency(ctx, who, scout.Daily))
 	person.Email, person.Resume, person.ConsentedAt = secret+"@new.example", "d"+secret, time.Now()
 	s.put(nil, []scout.Candidate{person})
 	s.ok("match")

@@ -184,14 +184,16 @@ type process struct {
 
 func (s *site) start(args ...string) *process {
 	s.t.Helper()
-	path := s.program
+	path, env := s.program, s.env
 	if path == "" {
 		var err error
 		path, err = binary()
 		must(s.t, err)
+		// Most tests mail the same people slot after slot. A site's own setting comes later, and so overrides this.
+		env = append([]string{"SCOUTMAIL_PACING=off"}, env...)
 	}
 	p := &process{t: s.t, cmd: exec.Command(path, args...), done: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = s.dir, s.env, &p.stdout, &p.stderr
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = s.dir, env, &p.stdout, &p.stderr
 	must(s.t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait()

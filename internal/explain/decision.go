@@ -29,7 +29,7 @@ type need int
 
 const (
 	needsNothing need = iota
-	// needsHistory is a pair that the run left off the shortlist for a cooldown.
+	// needsHistory is a pair that the run left off the shortlist for a cooldown, or because it is settled.
 	needsHistory
 	// needsForecast is a shortlisted pair about which no slot has a record.
 	needsForecast
@@ -62,12 +62,15 @@ func (q *question) answer(records []*slotRecord, jobs map[scout.JobNum]*scout.Jo
 	switch {
 	case err != nil:
 		return err
-	case found:
+	case found && recorded.Outcome != NotDue:
 		q.decision = recorded
 	case !q.pair.Eligible:
 		q.decision = q.ineligible()
 	case q.pair.Rank == 0:
 		q.notShortlisted(jobs)
+	case found:
+		// The slot did not weigh the job, and something may keep it out for longer than the candidate must wait.
+		q.decision, q.needs = recorded, needsForecast
 	default:
 		q.notRecorded(records, jobs)
 	}
@@ -148,6 +151,9 @@ func (e *Explainer) finish(ctx context.Context, run *scout.Run, questions []*que
 	if err := e.findCooldowns(ctx, run, byNeed[needsHistory]); err != nil {
 		return err
 	}
+	if err := e.findSettled(ctx, byNeed[needsHistory]); err != nil {
+		return err
+	}
 	return e.forecast(ctx, run, byNeed[needsForecast])
 }
 
@@ -170,7 +176,7 @@ func (e *Explainer) forecast(ctx context.Context, run *scout.Run, questions []*q
 				why = reason.Of(reason.Removed)
 			}
 			// Losing to better jobs in the next slot is not yet a decision.
-			if d := decisionOf(why); why.Given() && d.Outcome != Outranked {
+			if d := decisionOf(why); why.Given() && d.Outcome != Outranked && d.Outcome != q.decision.Outcome {
 				q.decision = d
 			}
 			if q.oldSlot != nil {

@@ -27,6 +27,12 @@ const (
 	EmployerStopped Outcome = "employer_stopped"
 	EmployerQuota   Outcome = "employer_quota"
 
+	// NotDue is a pair whose candidate it was too early to mail.
+	NotDue Outcome = "not_due"
+	// Applied and Dismissed are pairs that are never mailed again.
+	Applied   Outcome = "applied"
+	Dismissed Outcome = "dismissed"
+
 	// SharedAddress is a pair whose mail went to another candidate at the same address.
 	SharedAddress Outcome = "shared_address"
 	// Waiting is a shortlisted pair that no slot has decided on yet.
@@ -41,6 +47,9 @@ var outcomes = map[reason.Code]Outcome{
 	reason.Unsubscribed:     OptedOut,
 	reason.Bounced:          OptedOut,
 	reason.Complained:       OptedOut,
+	reason.NotDue:           NotDue,
+	reason.Applied:          Applied,
+	reason.Dismissed:        Dismissed,
 	reason.NotAllowed:       NotAllowed,
 	reason.OutsideCohort:    OutsideCohort,
 	reason.DailyCap:         DailyCap,

@@ -124,6 +124,10 @@ func droppedAtClaim(mail *ledger.Delivery, job scout.JobNum) (reason.Reason, err
 
 // refusalIn returns what decisions hold against a job. It is no reason if they chose the job, or never weighed it.
 func refusalIn(d *policy.Decisions, job scout.JobNum) reason.Reason {
+	// A plan records no jobs of someone who is not due. A forecast has those that could not go in any case.
+	if d != nil && d.Person.Code == reason.NotDue {
+		return cmp.Or(d.About(job), d.Person)
+	}
 	if d == nil || !slices.ContainsFunc(d.Jobs, func(j policy.JobDecision) bool { return j.Job == job }) {
 		return reason.Reason{}
 	}

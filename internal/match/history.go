@@ -23,10 +23,10 @@ func NewHistory(pool *Pool, blocks []scout.HistoryBlock, employers []string) *Hi
 	cooldowns := pool.Settings.Cooldowns
 	var cooling []scout.PackedPairs
 	for _, block := range blocks {
-		if block.Day >= cooldowns.PairsSince(pool.Date) {
+		if block.Settled || block.Day >= cooldowns.PairsSince(pool.Date) {
 			cooling = append(cooling, block.Pairs)
 		}
-		if cooldowns.EmployerDays > 0 && block.Day >= cooldowns.EmployersSince(pool.Date) {
+		if !block.Settled && cooldowns.EmployerDays > 0 && block.Day >= cooldowns.EmployersSince(pool.Date) {
 			h.addEmployers(block.Pairs, employers)
 		}
 	}

@@ -30,6 +30,8 @@ type Site struct {
 	Log   *slog.Logger
 	// Platform and Contact are the sender's, as the mail's footer gives them.
 	Platform, Contact string
+	// Zone gives the day on which a pause ends.
+	Zone *time.Location
 	// WebhookToken is empty where there is no webhook.
 	WebhookToken string
 }
@@ -106,8 +108,15 @@ func (s *Site) change(ctx context.Context, t ticket, who scout.Subject, query ur
 		return asked, s.Store.Consent.Unsubscribe(ctx, who, consent.FromPage)
 	case resubscribe:
 		return asked, s.Store.Consent.UndoUnsubscribe(ctx, who)
-	case oneADay, everyMail:
-		return asked, s.Store.Consent.SetOneADay(ctx, who, asked.action == oneADay)
+	case oneADay, oneAWeek, everyMail:
+		return asked, s.Store.Consent.SetFrequency(ctx, who, frequencies[asked.action])
+	case pause:
+		if asked.days < 1 || asked.days > scout.MaxPauseDays {
+			return asked, errBadAction
+		}
+		return asked, s.Store.Consent.SetPause(ctx, who, s.today()+scout.Date(asked.days))
+	case resume:
+		return asked, s.Store.Consent.SetPause(ctx, who, 0)
 	case block, unblock:
 		return s.changeBlock(ctx, t, who, asked, query.Get("company"))
 	}

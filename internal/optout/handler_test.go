@@ -155,7 +155,7 @@ func TestOneMailADayBindsClaims(t *testing.T) {
 	if !w.send(slot(2, "b", 4), "ann", scout.Sent) {
 		t.Fatal("going back does not hold")
 	}
-	if w.tap(link, "?do=one-a-day"); !w.mailbox("ann").OneADay {
+	if w.tap(link, "?do=one-a-day"); w.mailbox("ann").Frequency() != scout.Daily {
 		t.Fatal("choosing again does not hold")
 	}
 }

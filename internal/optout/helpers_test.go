@@ -54,7 +54,7 @@ func newWorld(t *testing.T) *world {
 		t: t, db: db,
 		Site: &Site{
 			Store: db, Links: links, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-			Platform: "Sample Jobs", WebhookToken: testToken,
+			Platform: "Sample Jobs", WebhookToken: testToken, Zone: time.UTC,
 		},
 		ann: scout.Candidate{
 			ID: "ann", Email: "Ann@a.example", Name: "Sample Ann", Locale: scout.English, ConsentedAt: consented,

@@ -16,8 +16,9 @@ type page struct {
 	Problem string
 	// Done is the action whose result is shown. Such a page has only the setting that the action was about.
 	Done action
-	// Mail is on when they are unsubscribed, and Frequency when they take one mail a day.
-	Mail, Frequency *setting
+	// Mail is on when they are unsubscribed.
+	Mail             *setting
+	Frequency, Pause *timing
 	// Barred reports that no mail is sent, whatever the cause.
 	Barred    bool
 	Employers []employer
@@ -82,7 +83,8 @@ func (s *Site) describe(ctx context.Context, t ticket, who scout.Subject) (page,
 	consents := func(c *scout.CandidateVersion) bool { return !policy.Consent(box, c.Num).Given() }
 	p := page{
 		Mail:      newSetting(unsubscribed, undoable, request{action: unsubscribe}, request{action: resubscribe}),
-		Frequency: newSetting(box.OneADay, true, request{action: oneADay}, request{action: everyMail}),
+		Frequency: frequencyOf(box),
+		Pause:     pauseOf(box, s.today()),
 		Barred:    !slices.ContainsFunc(members, consents),
 	}
 	jobs, err := s.mailedJobs(ctx, t, who)
@@ -112,7 +114,7 @@ func (s *Site) describeEmployers(
 		place := i + 1
 		blocked := policy.Blocks(box, &scout.Job{CompanyID: job.CompanyID}, tree)
 		own := slices.Contains(ownBlocks, job.CompanyID)
-		state := newSetting(blocked, own, request{block, place}, request{unblock, place})
+		state := newSetting(blocked, own, request{action: block, job: place}, request{action: unblock, job: place})
 		employers = append(employers, employer{setting: state, Job: place, Name: job.CompanyName, Title: job.Title})
 	}
 	return employers, nil
@@ -134,8 +136,10 @@ func (p page) after(done request) page {
 	switch done.action {
 	case unsubscribe, resubscribe:
 		result.Mail = only(*p.Mail)
-	case oneADay, everyMail:
-		result.Frequency = only(*p.Frequency)
+	case oneADay, oneAWeek, everyMail:
+		result.Frequency = p.Frequency.after(done.action)
+	case pause, resume:
+		result.Pause = p.Pause.after(done.action)
 	case block, unblock:
 		for _, e := range p.Employers {
 			if e.Job == done.job {

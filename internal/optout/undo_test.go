@@ -27,7 +27,11 @@ func TestEachChoiceCanBeUndoneAndMadeAgain(t *testing.T) {
 		{"?do=block&job=2", "?do=unblock&job=2", "The employer is blocked", "The employer is not blocked",
 			func(box *scout.Mailbox) bool { return slices.Contains(box.BlockedCompanies, "co2") }},
 		{"?do=one-a-day", "?do=every-mail", "at most one mail", "more than one mail",
-			func(box *scout.Mailbox) bool { return box.OneADay }},
+			func(box *scout.Mailbox) bool { return box.Frequency() == scout.Daily }},
+		{"?do=one-a-week", "?do=every-mail", "at most one mail a week", "more than one mail",
+			func(box *scout.Mailbox) bool { return box.Frequency() == scout.Weekly }},
+		{"?do=pause&days=30", "?do=resume", "Your mail is paused", "Your mail is not paused",
+			func(box *scout.Mailbox) bool { return box.Choice.PausedUntil >= w.today()+29 }},
 	} {
 		for i := range 5 {
 			form, says, chosen := choice.choose, choice.chosen, i%2 == 0
@@ -42,7 +46,7 @@ func TestEachChoiceCanBeUndoneAndMadeAgain(t *testing.T) {
 			}
 		}
 	}
-	wantText(t, w.get(link), "?do=resubscribe", "?do=unblock&amp;job=2", "?do=every-mail")
+	wantText(t, w.get(link), "?do=resubscribe", "?do=unblock&amp;job=2", "?do=every-mail", "?do=resume")
 }
 
 func TestAnUndoLeavesEarlierRevisionsAlone(t *testing.T) {

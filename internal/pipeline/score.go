@@ -93,9 +93,15 @@ func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []stri
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
 	cooldowns := run.Settings.Cooldowns
 	blocks, err := p.store.Ledger.Of(run.Shadow).History().History(ctx, run.Revision, cooldowns.Since(run.Date))
-	if err != nil || len(blocks) == 0 {
+	if err != nil {
 		return nil, err
 	}
+	// A settled pair can never be mailed, so it must not take the place of one that can.
+	settled, err := p.store.Results.SettledPairs(ctx, run.Revision)
+	if err != nil || len(blocks)+len(settled) == 0 {
+		return nil, err
+	}
+	blocks = append(blocks, scout.HistoryBlock{Pairs: settled, Settled: true})
 	employers, err := p.store.Records.Employers(ctx, run.Revision)
 	if err != nil {
 		return nil, err

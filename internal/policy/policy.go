@@ -2,7 +2,7 @@
 // function here turns facts into a reason, where no reason means yes.
 //
 // The plan, the claim, the preview, compare and explain all decide by these functions, in this order:
-// DecidePerson, DecideJob for each job, and then the quotas.
+// DecidePerson, DecideJob for each job, NextDue, and then the quotas.
 package policy
 
 import (
@@ -19,6 +19,13 @@ type Facts struct {
 	// Date is the slot's, in Zone. Quotas go by it.
 	Date scout.Date
 	Zone *time.Location
+	// Today is the day on which the mail would reach people. Pacing and pauses go by it.
+	Today  scout.Date
+	Pacing scout.Pacing
+	// KnowsOutcomes reports that the platform imports outcomes, so a mail that has none went unanswered.
+	KnowsOutcomes bool
+	// ShortlistSize is the run's. Only NextDue reads it.
+	ShortlistSize int
 
 	Now         time.Time
 	Cooldown    Cooldown
@@ -38,12 +45,15 @@ type Facts struct {
 // Recipient is a candidate at an address, with what holds for that address.
 type Recipient struct {
 	*scout.Mailbox
-	Num     scout.CandidateNum
 	Address string
+	Num     scout.CandidateNum
 	// InCohortList reports that the rollout's list names someone who has the address.
 	InCohortList bool
-	// MailedToday reports that another slot of the date has mailed the address. It is read only if OneADay is set.
+	// MailedToday reports that another slot of the date has mailed the address. It is loaded only for someone
+	// who has a Frequency.
 	MailedToday bool
+	// Activity may be nil if there is none.
+	Activity *Activity
 	// Past is mail to anyone at the address. It may leave out what the offered jobs are known to be clear of.
 	Past []PastMail
 	// Doubted has the jobs of this mail's earlier attempts that may have arrived. They keep their places in quotas.
@@ -55,8 +65,8 @@ func (f *Facts) DecidePerson(r *Recipient) reason.Reason {
 	if refusal := Consent(r.Mailbox, r.Num); refusal.Given() {
 		return refusal
 	}
-	if r.OneADay && r.MailedToday {
-		return reason.Of(reason.OneADay)
+	if wait := f.decideChoice(r); wait.Given() {
+		return wait
 	}
 	return Outside(f.Rollout, r.Address, r.InCohortList)
 }
@@ -71,6 +81,9 @@ func (f *Facts) DecideJob(r *Recipient, offer scout.ScoredJob) reason.Reason {
 		return reason.Of(reason.Blocked)
 	case Stopped(f.Rollout, job.CompanyID, f.Companies):
 		return reason.Of(reason.EmployerStopped)
+	}
+	if settled := r.Activity.Settles(job.Num); settled.Given() {
+		return settled
 	}
 	if rule := f.failedRule(r, job); rule != "" {
 		return reason.Reason{Code: reason.NoLongerEligible, Name: string(rule)}
@@ -116,6 +129,9 @@ type JobDecision struct {
 func (f *Facts) DecideMail(r *Recipient, offers []scout.ScoredJob) Mail {
 	if bar := f.DecidePerson(r); bar.Given() {
 		return Mail{Suppressed: bar}
+	}
+	if wait := f.decidePace(r, offers); wait.Given() {
+		return Mail{Suppressed: wait}
 	}
 	if left := f.MailsLeft(); left.Valid && left.V == 0 {
 		return Mail{Suppressed: f.CapReached()}

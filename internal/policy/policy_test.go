@@ -33,7 +33,7 @@ func newWorld(t *testing.T, jobs int) *world {
 	box := &scout.Mailbox{Members: []scout.CandidateNum{1}, Current: []*scout.CandidateVersion{w.candidate}}
 	w.r = &Recipient{Mailbox: box, Num: 1, Address: "a@mail.example"}
 	w.Facts = &Facts{
-		Now: now, JobsPerMail: 2, Recheck: recheck,
+		Now: now, Today: today, JobsPerMail: 2, Recheck: recheck,
 		Cooldown: Cooldown{Cooldowns: scout.Cooldowns{PairDays: 30, EmployerDays: 7}, Date: today},
 		Rollout:  &scout.Rollout{Share: scout.Everyone, Employers: map[string]scout.EmployerLimit{}},
 		Jobs:     map[scout.JobNum]*scout.JobVersion{},
@@ -79,8 +79,10 @@ func TestDecidePerson(t *testing.T) {
 			func(w *world) { w.optOut(scout.Complaint, lastYear) }, reason.Complained,
 		},
 
-		"first mail of the day":  {func(w *world) { w.r.OneADay = true }, ""},
-		"second mail of the day": {func(w *world) { w.r.OneADay, w.r.MailedToday = true, true }, reason.OneADay},
+		"first mail of the day": {func(w *world) { w.candidate.Frequency = scout.Daily }, ""},
+		"second mail of the day": {func(w *world) {
+			w.r.Choice.Frequency, w.r.MailedToday = scout.Daily, true
+		}, reason.OneADay},
 
 		"off the allowlist": {func(w *world) { w.Rollout.Allowlist = []string{"@staff.example"} }, reason.NotAllowed},
 		"on the allowlist":  {func(w *world) { w.Rollout.Allowlist = []string{"@mail.example"} }, ""},

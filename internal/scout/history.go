@@ -28,6 +28,9 @@ type PastMail struct {
 type HistoryBlock struct {
 	Day   Date
 	Pairs PackedPairs
+	// Settled marks pairs that were applied for or dismissed. They have no day: their jobs stay out for good, and
+	// their employers do not.
+	Settled bool
 }
 
 // PackedPairs holds pairs in about two bytes each. For each job there is a varint of its distance from

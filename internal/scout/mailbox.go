@@ -13,8 +13,8 @@ type Mailbox struct {
 	// Held reports that a Hold covers the address.
 	Held    bool
 	OptOuts []OptOut
-	// OneADay reports that the address takes one mail a day.
-	OneADay bool
+	// Choice is the strictest of those that cover the address.
+	Choice MailChoice
 	// BlockedCompanies and ExcludedJobs hold ids.
 	BlockedCompanies []string
 	ExcludedJobs     []string
@@ -26,4 +26,13 @@ func (m *Mailbox) Member(num CandidateNum) *CandidateVersion {
 		return m.Current[i]
 	}
 	return nil
+}
+
+// Frequency returns the strictest limit that the Choice or any member's record sets, or "" if none does.
+func (m *Mailbox) Frequency() Frequency {
+	strictest := m.Choice.Frequency
+	for _, c := range m.Current {
+		strictest = strictest.Stricter(c.Frequency)
+	}
+	return strictest
 }

@@ -102,6 +102,8 @@ type ShadowSlot struct {
 	SlotKey
 	Run   RunID `json:"run"`
 	Mails int   `json:"mails"`
+	// NotDue counts the candidates whom the plan left for a later slot.
+	NotDue int `json:"not_due"`
 	// Note says why a real slot would have been held, or sent nothing.
 	Note reason.Reason `json:"note,omitzero"`
 }

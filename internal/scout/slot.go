@@ -75,6 +75,9 @@ type Slot struct {
 	Revision    int64     `json:"-"`
 	JobsPerMail int       `json:"-"`
 	Cooldowns   Cooldowns `json:"-"`
+	Pacing      Pacing    `json:"-"`
+	// NotDue counts the candidates whom the plan left for a later slot. They have no mail in the ledger.
+	NotDue int `json:"not_due"`
 }
 
 // Ended reports whether the slot has nothing left to do.

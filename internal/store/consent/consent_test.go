@@ -141,14 +141,18 @@ func refusalsCoverASharedAddress(t *testing.T, f fixture) {
 	ctx := t.Context()
 	other := scout.Subject{CandidateID: f.who.CandidateID + "-2"}
 	f.putCandidate(other.CandidateID, f.who.Address)
-	require.NoError(t, f.Consent.SetOneADay(ctx, other, true))
+	require.NoError(t, f.Consent.SetFrequency(ctx, other, scout.Weekly))
+	require.NoError(t, f.Consent.SetPause(ctx, other, 20_000))
 	require.NoError(t, f.Consent.Suppress(ctx, other, scout.Complaint, consent.FromWebhook))
 	box := f.mailbox()
 	require.Len(t, box.Members, 2)
-	require.True(t, box.OneADay)
+	require.Equal(t, scout.MailChoice{Frequency: scout.Weekly, PausedUntil: 20_000}, box.Choice)
 	require.Len(t, box.OptOuts, 1)
 	require.Equal(t, scout.Complaint, box.OptOuts[0].Reason)
 
-	require.NoError(t, f.Consent.SetOneADay(ctx, f.who, false))
-	require.False(t, f.mailbox().OneADay)
+	require.NoError(t, f.Consent.SetFrequency(ctx, f.who, scout.Daily))
+	require.Equal(t, scout.MailChoice{Frequency: scout.Daily, PausedUntil: 20_000}, f.mailbox().Choice)
+	require.NoError(t, f.Consent.SetFrequency(ctx, f.who, scout.EverySlot))
+	require.NoError(t, f.Consent.SetPause(ctx, f.who, 0))
+	require.Zero(t, f.mailbox().Choice)
 }

@@ -3,6 +3,7 @@ package consent
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"maps"
 	"slices"
 	"time"
@@ -102,23 +103,25 @@ func (r *mailboxReader) readVersions(ctx context.Context, members []scout.Candid
 // refusalRow is a row of any table of refusals. The columns that its own table lacks are zero.
 type refusalRow struct {
 	scout.Subject
-	Reason    scout.OptOutReason `db:"reason"`
-	At        sqldb.TimeColumn   `db:"at"`
-	JobID     string             `db:"job_id"`
-	CompanyID string             `db:"company_id"`
-	OneADay   bool               `db:"one_a_day"`
-	Held      bool               `db:"held"`
+	Reason      scout.OptOutReason `db:"reason"`
+	At          sqldb.TimeColumn   `db:"at"`
+	JobID       string             `db:"job_id"`
+	CompanyID   string             `db:"company_id"`
+	Frequency   scout.Frequency    `db:"frequency"`
+	PausedUntil sql.NullTime       `db:"paused_until"`
+	Held        bool               `db:"held"`
 }
 
 // readRefusals reads the four tables in one statement, so it sees them all at the same moment.
 func (r *mailboxReader) readRefusals(ctx context.Context) error {
 	const covered = ` o FORCE INDEX (by_candidate, by_address) WHERE ` + covering
 	inForce := covered + ` AND ` + sqldb.InForce("o")
-	query := `SELECT candidate_id, address, reason, at, '' AS job_id, '' AS company_id, 0 AS one_a_day, 0 AS held
-			FROM optouts` + inForce + `
-		UNION ALL SELECT candidate_id, address, '', NULL, job_id, company_id, 0, 0 FROM exclusions` + inForce + `
-		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 1, 0 FROM daily_limits` + inForce + `
-		UNION ALL SELECT candidate_id, address, '', NULL, '', '', 0, 1 FROM holds` + covered
+	query := `SELECT candidate_id, address, reason, at, '' AS job_id, '' AS company_id,
+			'' AS frequency, NULL AS paused_until, 0 AS held FROM optouts` + inForce + `
+		UNION ALL SELECT candidate_id, address, '', NULL, job_id, company_id, '', NULL, 0 FROM exclusions` + inForce + `
+		UNION ALL SELECT candidate_id, address, '', NULL, '', '', COALESCE(frequency, ''), paused_until, 0
+			FROM mail_choices o FORCE INDEX (PRIMARY, by_address) WHERE ` + covering + `
+		UNION ALL SELECT candidate_id, address, '', NULL, '', '', '', NULL, 1 FROM holds` + covered
 	// An address that no candidate has may still have opted out.
 	ids := slices.AppendSeq([]string{sqldb.NoMatch}, maps.Keys(r.byID))
 	return sqldb.Each(ctx, r.db, func(row refusalRow) {
@@ -132,7 +135,11 @@ func (r *mailboxReader) readRefusals(ctx context.Context) error {
 }
 
 func (row refusalRow) addTo(box *scout.Mailbox) {
-	box.OneADay = box.OneADay || row.OneADay
+	choice := scout.MailChoice{Frequency: row.Frequency}
+	if row.PausedUntil.Valid {
+		choice.PausedUntil = scout.DateOf(row.PausedUntil.Time, time.UTC)
+	}
+	box.Choice = box.Choice.Stricter(choice)
 	box.Held = box.Held || row.Held
 	if row.Reason != "" {
 		box.OptOuts = append(box.OptOuts, scout.OptOut{Reason: row.Reason, At: time.Time(row.At)})

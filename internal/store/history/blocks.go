@@ -41,9 +41,19 @@ func Insert(
 	}
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return gone[pair.Candidate] })
 	slices.SortFunc(pairs, scout.Pair.Compare)
-	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO history_blocks (day, slot_id, revision, format, pairs)`, ``)
+	// Nobody knows which jobs there were when imported mail went out.
+	var newestJob scout.JobNum
+	if slot.Valid {
+		if err := tx.GetContext(ctx, &newestJob, `SELECT `+NewestJob); err != nil {
+			return err
+		}
+	}
+	insert := sqldb.NewBulk(ctx, tx,
+		`INSERT INTO history_blocks (day, slot_id, revision, format, pairs, recipients, newest_job)`, ``)
 	for block := range slices.Chunk(slices.Compact(pairs), blockPairs) {
-		insert.Add(day.String(), sqldb.OptValue(slot), revision, Format, []byte(scout.PackPairs(block)))
+		packed := scout.PackPairs(block)
+		insert.Add(day.String(), sqldb.OptValue(slot), revision, Format,
+			[]byte(packed), PackRecipients(packed), newestJob)
 	}
 	return insert.Flush()
 }
@@ -191,8 +201,8 @@ func eraseFromBlock(ctx context.Context, tx *sqldb.DB, block Block, num scout.Ca
 	}
 	// A nil slice would be written as NULL.
 	repacked := append([]byte{}, scout.PackPairs(kept)...)
-	update := `UPDATE ` + block.table + ` SET format = ?, pairs = ? WHERE id = ?`
-	_, err = tx.ExecContext(ctx, update, Format, repacked, block.id)
+	update := `UPDATE ` + block.table + ` SET format = ?, pairs = ?, recipients = ? WHERE id = ?`
+	_, err = tx.ExecContext(ctx, update, Format, repacked, PackRecipients(repacked), block.id)
 	return err
 }
 

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 
-	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/history"
@@ -16,11 +15,10 @@ type Ledger interface {
 	History() *history.Store
 	// CooldownDate returns the day on which cooldowns must be over, for a slot of a date.
 	CooldownDate(date, today scout.Date) scout.Date
+	// MailDay returns the day on which a slot of a date reaches people.
+	MailDay(date, today scout.Date) scout.Date
 	// MailCount counts a date's mails, for the daily cap.
 	MailCount(ctx context.Context, date scout.Date) (int, error)
-	// MarkMailed sets MailedToday for the recipients whom a slot of the date has reached, other than the one with
-	// the id except.
-	MarkMailed(ctx context.Context, date scout.Date, except int64, recipients []*policy.Recipient) error
 	// RevisionBy returns the latest revision that a slot up to a date was planned at, or 0.
 	RevisionBy(ctx context.Context, date scout.Date) (int64, error)
 
@@ -51,6 +49,9 @@ type Plan struct {
 	// Revision is the revision whose mail history the plan has applied.
 	Revision    int64
 	JobsPerMail int
+	Pacing      scout.Pacing
+	// NotDue counts the candidates who are left for a later slot.
+	NotDue int
 	// Mails are in order of candidate, one to an address.
 	Mails     []*scout.PlannedMail
 	Decisions []DecisionPage
@@ -63,3 +64,6 @@ func (s *Store) History() *history.Store { return history.New(s.db) }
 
 // CooldownDate returns today if that is earlier than date, so that a date in the future ends no cooldown.
 func (s *Store) CooldownDate(date, today scout.Date) scout.Date { return min(date, today) }
+
+// MailDay returns today, whatever the slot's date.
+func (s *Store) MailDay(_, today scout.Date) scout.Date { return today }

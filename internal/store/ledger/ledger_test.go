@@ -183,9 +183,12 @@ func (f fixture) trialIsApart(t *testing.T) {
 		require.NoError(t, err)
 		s.decided, err = l.Decisions(ctx, key, one)
 		require.NoError(t, err)
-		recipient := &policy.Recipient{Mailbox: &scout.Mailbox{Members: one}, Address: address(1)}
-		require.NoError(t, l.MarkMailed(ctx, key.Date, 0, []*policy.Recipient{recipient}))
-		s.blocks, s.mailed = len(blocks), recipient.MailedToday
+		mailings, err := l.History().Mailings(ctx, sqldb.StillCurrent-1, key.Date, 0)
+		require.NoError(t, err)
+		s.blocks = len(blocks)
+		for mailing := range mailings.To(one) {
+			s.mailed = s.mailed || mailing.Day == key.Date
+		}
 		return s
 	}
 	require.Equal(t, seen{2, 1, ledger.Decided{1: decisionsFor(1, 7)}, true}, seenBy(trial))

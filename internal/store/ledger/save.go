@@ -124,9 +124,9 @@ func startSending(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, plan *Pla
 	}
 	cooldowns := plan.Run.Settings.Cooldowns
 	return UpdateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, hold = ?, run_id = ?, revision = ?,
-		jobs_per_mail = ?, pair_days = ?, employer_days = ?`,
+		jobs_per_mail = ?, pair_days = ?, employer_days = ?, pacing = ?, not_due = ?`,
 		slot.Brake, slot.Reason, plan.Hold, plan.Run.ID, plan.Revision,
-		plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays)
+		plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays, string(plan.Pacing), plan.NotDue)
 }
 
 // RunWasMailed reports whether a slot with no standing hold has claimed mail from a run.

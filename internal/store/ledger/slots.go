@@ -38,6 +38,8 @@ type slotRow struct {
 	JobsPerMail  int              `db:"jobs_per_mail"`
 	PairDays     int              `db:"pair_days"`
 	EmployerDays int              `db:"employer_days"`
+	Pacing       scout.Pacing     `db:"pacing"`
+	NotDue       int              `db:"not_due"`
 	Format       int              `db:"format"`
 }
 
@@ -46,7 +48,7 @@ func (r *slotRow) slot() *scout.Slot {
 		ID: r.ID, SlotKey: scout.SlotKey{Date: scout.Date(r.Date), Name: r.Name}, Tag: r.Tag,
 		State: r.State, Brake: r.Brake, Reason: r.Reason, Hold: r.Hold, Cancelled: r.Cancelled, Redriven: r.Redriven,
 		OpenedAt: r.OpenedAt, ExpiresAt: r.ExpiresAt, EndedAt: time.Time(r.EndedAt),
-		Run: r.Run, Revision: r.Revision, JobsPerMail: r.JobsPerMail,
+		Run: r.Run, Revision: r.Revision, JobsPerMail: r.JobsPerMail, Pacing: r.Pacing, NotDue: r.NotDue,
 		Cooldowns: scout.Cooldowns{PairDays: r.PairDays, EmployerDays: r.EmployerDays},
 	}
 }
@@ -56,7 +58,7 @@ func QuerySlots(ctx context.Context, db *sqldb.DB, where string, args ...any) (s
 	var rows []slotRow
 	err = db.SelectContext(ctx, &rows, `SELECT id, date, name, tag, state, brake, reason, hold, cancelled, redriven,
 		opened_at, expires_at, ended_at, COALESCE(run_id, 0) AS run, revision, jobs_per_mail, pair_days, employer_days,
-		format FROM slots `+where, args...)
+		pacing, not_due, format FROM slots `+where, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/forgotten"
@@ -30,38 +29,13 @@ func (t *trialLedger) History() *history.Store { return history.WithTrial(t.db) 
 // CooldownDate may be in the future, since a trial sends nothing.
 func (t *trialLedger) CooldownDate(date, _ scout.Date) scout.Date { return date }
 
+// MailDay may be in the past too, so a trial can play through weeks in an hour.
+func (t *trialLedger) MailDay(date, _ scout.Date) scout.Date { return date }
+
 func (t *trialLedger) MailCount(ctx context.Context, date scout.Date) (mails int, err error) {
 	const query = `SELECT ` + mailsOfDate + ` + COALESCE(SUM(mails), 0) FROM shadow_slots WHERE day = ?`
 	err = t.db.GetContext(ctx, &mails, query, date.String(), date.String())
 	return mails, err
-}
-
-func (t *trialLedger) MarkMailed(ctx context.Context, date scout.Date, except int64, all []*policy.Recipient) error {
-	if err := t.real.MarkMailed(ctx, date, except, all); err != nil || len(all) == 0 {
-		return err
-	}
-	byMember := map[scout.CandidateNum][]*policy.Recipient{}
-	for _, r := range all {
-		for _, member := range r.Members {
-			byMember[member] = append(byMember[member], r)
-		}
-	}
-	slots, err := t.real.queryShadow(ctx, `WHERE day = ?`, date.String())
-	if err != nil {
-		return err
-	}
-	for _, slot := range slots {
-		pairs, err := t.real.ShadowPairs(ctx, slot.SlotKey)
-		if err != nil {
-			return err
-		}
-		for pair := range history.UnpackPairs(pairs) {
-			for _, r := range byMember[pair.Candidate] {
-				r.MailedToday = true
-			}
-		}
-	}
-	return nil
 }
 
 func (t *trialLedger) RevisionBy(ctx context.Context, date scout.Date) (int64, error) {
@@ -108,9 +82,11 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 			return false, err
 		}
 		return sqldb.Changes(ctx, tx, `
-			INSERT INTO shadow_slots (day, name, revision, run_id, mails, note, format, pairs)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			key.Date.String(), key.Name, next, plan.Run.ID, mails, plan.Hold, history.Format, pairs)
+			INSERT INTO shadow_slots (day, name, revision, run_id, mails, not_due, note,
+				format, pairs, recipients, newest_job)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, `+history.NewestJob+`)`,
+			key.Date.String(), key.Name, next, plan.Run.ID, mails, plan.NotDue, plan.Hold,
+			history.Format, pairs, history.PackRecipients(pairs))
 	})
 }
 
@@ -164,16 +140,20 @@ func (t *trialLedger) Decisions(ctx context.Context, key scout.SlotKey, nums []s
 
 func (s *Store) queryShadow(ctx context.Context, where string, args ...any) (slots []*scout.ShadowSlot, err error) {
 	type row struct {
-		Day   sqldb.DateColumn `db:"day"`
-		Name  string           `db:"name"`
-		Run   scout.RunID      `db:"run_id"`
-		Mails int              `db:"mails"`
-		Note  reason.Reason    `db:"note"`
+		Day    sqldb.DateColumn `db:"day"`
+		Name   string           `db:"name"`
+		Run    scout.RunID      `db:"run_id"`
+		Mails  int              `db:"mails"`
+		NotDue int              `db:"not_due"`
+		Note   reason.Reason    `db:"note"`
 	}
-	rows, err := sqldb.Select[row](ctx, s.db, `SELECT day, name, run_id, mails, note FROM shadow_slots `+where, args...)
+	rows, err := sqldb.Select[row](ctx, s.db,
+		`SELECT day, name, run_id, mails, not_due, note FROM shadow_slots `+where, args...)
 	for _, r := range rows {
 		key := scout.SlotKey{Date: scout.Date(r.Day), Name: r.Name}
-		slots = append(slots, &scout.ShadowSlot{SlotKey: key, Run: r.Run, Mails: r.Mails, Note: r.Note})
+		slots = append(slots, &scout.ShadowSlot{
+			SlotKey: key, Run: r.Run, Mails: r.Mails, NotDue: r.NotDue, Note: r.Note,
+		})
 	}
 	return slots, err
 }

@@ -22,7 +22,7 @@ import (
 func placeholder(num scout.CandidateNum) string { return fmt.Sprintf(" (forgotten %d)", num) }
 
 // subjectTables hold rows about a candidate's id, an address or both.
-var subjectTables = []string{"optouts", "exclusions", "daily_limits", "holds"}
+var subjectTables = []string{"optouts", "exclusions", "mail_choices", "holds"}
 
 // aboutPerson takes an id and addresses, and selects the rows of such a table that are about that person and no
 // other id.

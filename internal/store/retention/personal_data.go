@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"scoutmail/internal/policy"
@@ -27,6 +28,8 @@ type PersonalData struct {
 	OptOuts    []RefusalEntry `json:"optouts"`
 	Exclusions []RefusalEntry `json:"exclusions"`
 	OneADay    bool           `json:"one_mail_a_day"`
+	// MailChoices has what they chose on the opt-out page, or through support, about when they are mailed.
+	MailChoices []MailChoiceEntry `json:"mail_choices"`
 	// InCohort reports that the rollout's cohort takes them in, whatever the allowlist says.
 	InCohort bool `json:"in_cohort"`
 	// Held reports that there are Holds.
@@ -66,6 +69,13 @@ type RefusalEntry struct {
 	Source  string    `json:"recorded_via" db:"source"`
 	Lifted  bool      `json:"lifted_by_staff" db:"lifted"`
 	Undone  bool      `json:"undone_on_page" db:"undone"`
+}
+
+// MailChoiceEntry is the frequency and the pause that were chosen at one address.
+type MailChoiceEntry struct {
+	Address     string          `json:"email,omitempty" db:"address"`
+	Frequency   scout.Frequency `json:"frequency,omitempty" db:"frequency"`
+	PausedUntil string          `json:"paused_until,omitempty" db:"paused_until"`
 }
 
 // StaffAction is an entry of the audit log.
@@ -148,7 +158,6 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	}
 	// A row that is no longer in force was either undone by the person, or lifted by staff.
 	lifted := `NOT (` + sqldb.InForce("o") + `) AND NOT undone AS lifted`
-	var limited []bool
 	for _, read := range []func() error{
 		into(ctx, s, &d.Consents, `SELECT consented_at AS at, email FROM consents WHERE num = ?
 			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL
@@ -157,8 +166,9 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 			FROM optouts o WHERE `+aboutPerson+` ORDER BY at, seq`, id, p.addresses),
 		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, undone,
 			`+lifted+` FROM exclusions o WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
-		into(ctx, s, &limited, `SELECT TRUE FROM daily_limits o
-			WHERE `+aboutPerson+` AND `+sqldb.InForce("o"), id, p.addresses),
+		into(ctx, s, &d.MailChoices, `SELECT address, COALESCE(frequency, '') AS frequency,
+			COALESCE(CAST(paused_until AS CHAR), '') AS paused_until
+			FROM mail_choices WHERE `+aboutPerson+` ORDER BY address`, id, p.addresses),
 		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
 			WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
@@ -176,7 +186,8 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 			return nil, err
 		}
 	}
-	d.OneADay, d.Held = len(limited) > 0, len(d.Holds) > 0
+	d.OneADay = slices.ContainsFunc(d.MailChoices, func(c MailChoiceEntry) bool { return c.Frequency == scout.Daily })
+	d.Held = len(d.Holds) > 0
 	if d.InCohort, err = s.inCohort(ctx, id); err != nil {
 		return nil, err
 	}

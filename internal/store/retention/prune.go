@@ -59,7 +59,7 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 		err = p.deleteOutcomes(ctx, first)
 	}
 	if err == nil {
-		err = p.deleteInput(ctx, first, keep.Cooldowns)
+		err = p.deleteInput(ctx, today, first, keep.Cooldowns)
 	}
 	return p.Pruned, err
 }
