@@ -208,6 +208,10 @@ func TestReasonsAreTrue(t *testing.T) {
 			scout.Job{Skills: []string{"GO"}, Scout: scout.Conditions{Skills: []string{"Go"}}},
 			reason{Kind: sharedSkills, Labels: []string{"Go"}},
 		},
+		"a place within theirs": {
+			scout.Candidate{Locations: []string{"関東"}}, scout.Job{Locations: []string{"大阪府", "13113"}},
+			reason{Kind: sharedPlace, Labels: []string{"Shibuya (Tokyo)"}},
+		},
 		"title": {
 			scout.Candidate{Title: "cto"}, scout.Job{Title: "Director / CTO候補"},
 			reason{Kind: similarTitle, Labels: []string{"cto"}},
@@ -221,7 +225,8 @@ func TestReasonsAreTrue(t *testing.T) {
 			reason{Kind: enoughYears, Years: 3},
 		},
 	} {
-		if got := reasons(&c.candidate, &c.job); !reflect.DeepEqual(got, []reason{c.want}) {
+		got := reasons(&c.candidate, &c.job, scout.BuiltIn, scout.English)
+		if !reflect.DeepEqual(got, []reason{c.want}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

@@ -23,7 +23,7 @@ var fitCodes = map[reasonKind]typed.Code{
 // Fits returns the facts that a mail gives for a pair, for staff to read.
 func Fits(c *scout.Candidate, job *scout.Job) []typed.Reason {
 	var fits []typed.Reason
-	for _, r := range reasons(c, job) {
+	for _, r := range reasons(c, job, scout.BuiltIn, scout.Japanese) {
 		text := strings.Join(r.Labels, ", ")
 		switch r.Kind {
 		case payAbove, payReaches:

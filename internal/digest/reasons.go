@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/scout/place"
 )
 
 const (
@@ -39,7 +40,7 @@ const (
 )
 
 // reasons lists why a job fits, the most telling first, using only what both records state.
-func reasons(c *scout.Candidate, job *scout.Job) []reason {
+func reasons(c *scout.Candidate, job *scout.Job, catalogue *scout.Catalogue, locale scout.Locale) []reason {
 	var found []reason
 	share := func(kind reasonKind, wanted, held []string) {
 		if labels := shared(wanted, held); len(labels) > 0 && len(found) < maxReasons {
@@ -57,7 +58,8 @@ func reasons(c *scout.Candidate, job *scout.Job) []reason {
 	case job.SalaryMax.Or(0) >= wish:
 		found = append(found, reason{Kind: payReaches, Pay: wish})
 	}
-	share(sharedPlace, job.Locations, c.Locations)
+	places := catalogue.Labels("locations").PlaceNames(wantedPlaces(c, job, catalogue.Atlas()), locale)
+	share(sharedPlace, places, places)
 	years, least := c.Years.Or(0), job.Scout.MinYears.Or(0)
 	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) && len(found) < maxReasons {
 		found = append(found, reason{Kind: enoughYears, Years: years})
@@ -68,6 +70,16 @@ func reasons(c *scout.Candidate, job *scout.Job) []reason {
 		return []reason{{Kind: eligible}}
 	}
 	return found
+}
+
+// wantedPlaces returns the job's places that meet the candidate's.
+func wantedPlaces(c *scout.Candidate, job *scout.Job, atlas *place.Atlas) (wanted []string) {
+	for _, item := range place.Join(job.Locations) {
+		if atlas.Meet([]string{item}, c.Locations) {
+			wanted = append(wanted, item)
+		}
+	}
+	return wanted
 }
 
 // shared returns the labels on both lists, once each, in the employer's spelling.

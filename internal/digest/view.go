@@ -45,6 +45,7 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 	if m.Candidate.Locale == scout.English {
 		v.Locale = scout.English
 	}
+	catalogue := scout.BuiltIn
 	for i := range m.Offers {
 		job := &m.Offers[i].Job
 		link, err := r.links.link(&m.Offers[i])
@@ -56,12 +57,12 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 			Title:    oneLine(job.Title),
 			Summary:  clip(oneLine(clip(job.Description, 4*maxSummaryRunes)), maxSummaryRunes),
 			Link:     link,
-			Places:   lines(job.Locations),
+			Places:   lines(catalogue.Labels("locations").PlaceNames(job.Locations, v.Locale)),
 			Message:  messageLines(job.Message, v.Name),
 			Pay:      r.pay(job, v.Locale),
 			PayMin:   job.SalaryMin.Or(0),
 			PayMax:   job.SalaryMax.Or(0),
-			Reasons:  r.withWishes(reasons(&m.Candidate, job), job, v.Locale),
+			Reasons:  r.withWishes(reasons(&m.Candidate, job, catalogue, v.Locale), job, v.Locale),
 		})
 	}
 	return v, nil

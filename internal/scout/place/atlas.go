@@ -170,6 +170,18 @@ func (a *Atlas) Knows(item string) bool { return a.reading(item).known }
 // Names returns what an item is called. A place that is not known stays as it is written.
 func (a *Atlas) Names(item string) Names { return a.reading(item).names }
 
+// Meet reports whether a place in either list contains one in the other.
+func (a *Atlas) Meet(items, others []string) bool {
+	for _, key := range a.Keys(items) {
+		for _, other := range a.Keys(others) {
+			if key == other || slices.Contains(a.Above(key), other) || slices.Contains(a.Above(other), key) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Above returns the keys of all the places that contain one, without its own.
 func (a *Atlas) Above(key string) []string {
 	found := []string{key}

@@ -2,7 +2,6 @@ package place
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -10,25 +9,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// keys reads a cell as an import does, which cuts it at every comma.
-func keys(a *Atlas, cell string) []string {
-	items := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("|,、", r) })
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
+// items reads a cell as an import does, which cuts it at every comma.
+func items(cell string) []string {
+	cut := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("|,、", r) })
+	for i := range cut {
+		cut[i] = strings.TrimSpace(cut[i])
 	}
-	return a.Keys(items)
+	return cut
 }
 
-func meet(a *Atlas, one, other string) bool {
-	for _, x := range keys(a, one) {
-		for _, y := range keys(a, other) {
-			if x == y || slices.Contains(a.Above(x), y) || slices.Contains(a.Above(y), x) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func meet(a *Atlas, one, other string) bool { return a.Meet(items(one), items(other)) }
 
 func TestPlacesAreReadAsPeopleWriteThem(t *testing.T) {
 	a := NewAtlas(nil)
@@ -78,7 +68,7 @@ func TestPlacesAreReadAsPeopleWriteThem(t *testing.T) {
 		"austin, texas berlin": {"Austin, TX / Berlin"},
 	} {
 		for _, cell := range cells {
-			assert.Equal(t, want, strings.Join(keys(a, cell), " "), cell)
+			assert.Equal(t, want, strings.Join(a.Keys(items(cell)), " "), cell)
 		}
 	}
 }
