@@ -41,7 +41,9 @@ func narrow(g group, c *scout.Condition, job *scout.Job, today scout.Date) {
 			g.dropAny(c, items)
 		}
 	case scout.InRange:
-		if low, high := c.Bounds(job); low.Valid || high.Valid {
+		if low, high := c.Bounds(job); isUnreadable(c.Min, job) || isUnreadable(c.Max, job) {
+			g.keepRange(c, numberRange{low: math.Inf(1), high: math.Inf(-1)})
+		} else if low.Valid || high.Valid {
 			g.keepRange(c, numberRange{low.Or(math.Inf(-1)), high.Or(math.Inf(1)), c.BlankPasses})
 		}
 	case scout.AcceptsAtLeast:
@@ -64,6 +66,12 @@ func narrow(g group, c *scout.Condition, job *scout.Job, today scout.Date) {
 	}
 }
 
+// isUnreadable reports a bound that is no number, such as a level that an undo took out of its list. Nothing meets
+// such a bound, since ignoring it would widen an audience.
+func isUnreadable[R any](bound *scout.Field[R], record *R) bool {
+	return bound != nil && bound.Declared != nil && bound.IsSet(record) && !bound.Number(record).Valid
+}
+
 // blankCandidatePasses reports whether a candidate passes who left the condition's field blank.
 func blankCandidatePasses(c *scout.Condition) bool { return c.BlankPasses || c.SetByCandidate() }
 
@@ -84,7 +92,14 @@ func numberFields(catalogue *scout.Catalogue) scout.Fields[scout.Candidate] {
 // numberOf returns a candidate's value as a numberRange compares it. A time counts as its day in the zone.
 func numberOf(field *scout.Field[scout.Candidate], c *scout.Candidate, zone *time.Location) float64 {
 	if _, isTime := field.At.(scout.TimeAt[scout.Candidate]); !isTime {
-		return field.Number(c).Or(blankNumber)
+		switch number := field.Number(c); {
+		case number.Valid || field.Role == scout.Value || !isUnreadable(field, c):
+			return number.Or(blankNumber)
+		case field.Role == scout.AtLeast:
+			return math.Inf(1)
+		default:
+			return math.Inf(-1)
+		}
 	}
 	if !field.IsSet(c) {
 		return blankNumber

@@ -101,3 +101,23 @@ func TestARunOfAnEarlierFormatKeepsItsRuleOfPlaces(t *testing.T) {
 		require.Equal(t, audience("nowhere"), audience("関東"))
 	}
 }
+
+func TestNothingMeetsABoundThatHasLostItsLevel(t *testing.T) {
+	w := newSmallMarket()
+	var err error
+	w.Catalogue, err = scout.NewCatalogue([]scout.Declaration{
+		{Name: "english", Of: scout.OfCandidate, Type: scout.OwnLevel},
+		{Name: "english", Of: scout.OfJob, Type: scout.OwnLevel},
+	}, []scout.Label{{Field: "english", Code: "fluent", Rank: scout.Some(1.0)}})
+	require.NoError(t, err)
+	fluent := scout.OwnValues{}.With("english", "fluent")
+	lost := func(column string) scout.OwnValues { return scout.OwnValues{}.With(column, "native") }
+	w.candidate(scout.Candidate{Own: fluent})
+	w.candidate(scout.Candidate{Own: fluent, OwnRules: lost("accepted_min_english")})
+	w.candidate(scout.Candidate{Own: fluent, OwnRules: lost("accepted_max_english")})
+	pool, _, err := w.Build(w.run)
+	require.NoError(t, err)
+	scorer := match.NewScorer(pool, nil)
+	require.Equal(t, []scout.CandidateNum{1}, scorer.Funnel(&scout.Job{Own: fluent}).Audience())
+	require.Empty(t, scorer.Funnel(&scout.Job{OwnRules: lost("scout_max_english")}).Audience())
+}
