@@ -121,6 +121,14 @@ func records[R any](first, end, step int, record func(int) R) (all []R) {
 // loadSynthetic stores and indexes the candidates of a market of so many jobs, and the first -jobs of those.
 func (s *site) loadSynthetic(jobs int) *synthetic.Market {
 	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: jobs, Candidates: *benchCandidates, Today: now()})
+	s.loadMarket(market)
+	return market
+}
+
+func (s *site) loadMarket(market *synthetic.Market) {
+	if market.OwnFields > 0 {
+		must(s.t, s.store.Catalogues.Put(s.t.Context(), market.Catalogue))
+	}
 	for i := 0; i < max(*benchJobs, market.Candidates); i += loadPage {
 		jobs := records(i, min(i+loadPage, *benchJobs), 1, market.Job)
 		s.put(jobs, records(i, min(i+loadPage, market.Candidates), 1, market.Candidate))
@@ -130,7 +138,6 @@ func (s *site) loadSynthetic(jobs int) *synthetic.Market {
 	s.t.Logf("first indexing: %v", time.Since(began).Round(time.Second))
 	worker.signal(syscall.SIGTERM)
 	worker.exits(0)
-	return market
 }
 
 func (s *site) change(market *synthetic.Market, day int) {
@@ -242,6 +249,7 @@ func (s *site) sampleAgreesWithOracle(market *synthetic.Market) {
 	const sampled = 200
 	run := s.currentRun()
 	m := &matchtest.Market{
+		Catalogue:  market.Catalogue,
 		Jobs:       records(0, market.Jobs, 1, market.Job),
 		Candidates: records(0, market.Candidates, 1, market.Candidate),
 	}

@@ -1,6 +1,8 @@
 package match_test
 
 import (
+	"flag"
+	"fmt"
 	"testing"
 	"time"
 
@@ -12,11 +14,24 @@ import (
 	"scoutmail/internal/synthetic"
 )
 
+var (
+	benchJobs       = flag.Int("jobs", 70_000, "jobs in BenchmarkInMemory")
+	benchCandidates = flag.Int("candidates", 200_000, "candidates in BenchmarkInMemory")
+)
+
 // BenchmarkInMemory is a full-size run's computing alone, with no service: the floor of its time.
 func BenchmarkInMemory(b *testing.B) {
+	for _, ownFields := range []int{0, 20} {
+		b.Run(fmt.Sprint("own-fields=", ownFields), func(b *testing.B) { benchmarkInMemory(b, ownFields) })
+	}
+}
+
+func benchmarkInMemory(b *testing.B, ownFields int) {
 	run, now := newRun()
-	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: 70_000, Candidates: 200_000, Today: now})
-	m, everyTerm := &matchtest.Market{}, match.KeywordSets{}
+	market := synthetic.New(synthetic.Options{
+		Seed: 1, Jobs: *benchJobs, Candidates: *benchCandidates, Today: now, OwnFields: ownFields,
+	})
+	m, everyTerm := &matchtest.Market{Catalogue: market.Catalogue}, match.KeywordSets{}
 	for i := range market.Jobs {
 		m.Jobs = append(m.Jobs, market.Job(i))
 	}
@@ -43,6 +58,7 @@ func BenchmarkInMemory(b *testing.B) {
 		lap("prepare-s")
 
 		bestSoFar, partialBytes := match.NewBestSoFar(pool), 0
+		pairs := 0
 		var partials [][][]byte
 		for _, chunk := range chunks {
 			sets := match.KeywordSets{}
@@ -55,7 +71,10 @@ func BenchmarkInMemory(b *testing.B) {
 			for _, job := range chunk.Jobs {
 				must(b, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 			}
-			_, partial := shortlister.Finish()
+			audiences, partial := shortlister.Finish()
+			for _, audience := range audiences {
+				pairs += audience.Matched
+			}
 			partials = append(partials, partial)
 		}
 		lap("score-s")
@@ -69,6 +88,7 @@ func BenchmarkInMemory(b *testing.B) {
 			ranker.Shortlists()
 		}
 		lap("rank-s")
+		b.ReportMetric(float64(pairs), "pairs")
 		b.ReportMetric(float64(len(chunks)), "chunks")
 		b.ReportMetric(float64(len(encoded))/1e6, "pool-MB")
 		b.ReportMetric(float64(partialBytes)/1e6, "partials-MB")

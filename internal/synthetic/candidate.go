@@ -80,6 +80,7 @@ func (m *Market) candidate(s stream, i int) scout.Candidate {
 	for range oneOf(r, 0, 0, 1, 3) {
 		c.BlockedCompanies = include(c.BlockedCompanies, m.employer(r))
 	}
+	fillOwn(r, m.Catalogue.Candidates, &c)
 	return c
 }
 

@@ -42,6 +42,7 @@ func (m *Market) job(s stream, i int) scout.Job {
 	if !chance(r, 0.003) {
 		j.Scout = m.conditions(r, t)
 	}
+	fillOwn(r, m.Catalogue.Jobs, &j)
 	return j
 }
 

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"time"
+
+	"scoutmail/internal/scout"
 )
 
 // Options describe a market.
@@ -18,11 +20,14 @@ type Options struct {
 	Candidates int
 	// Today is the day of the match, in its zone. Activity and consent lie before it.
 	Today time.Time
+	// OwnFields is how many fields the platform has declared. It changes nothing else in a record.
+	OwnFields int
 }
 
 // Market makes records on demand. It is safe for concurrent use.
 type Market struct {
 	Options
+	Catalogue *scout.Catalogue
 
 	trades    []trade
 	employers skew
@@ -37,6 +42,7 @@ const (
 // New returns the market that the options describe.
 func New(options Options) *Market {
 	m := &Market{Options: options, employers: newSkew(max(fewestEmployers, options.Jobs/jobsPerEmployer), 0.8)}
+	m.Catalogue = newCatalogue(options.OwnFields)
 	m.trades = newTrades(m.random(vocabularyStream, 0))
 	return m
 }
