@@ -47,7 +47,7 @@ func (k *Keywords) String() string {
 		return ""
 	}
 	if k.Op == KeywordTerm {
-		if strings.ContainsFunc(k.Term, endsWord) || strings.IndexFunc(k.Term, isMinus) == 0 {
+		if needsQuotes(k.Term) {
 			return `"` + k.Term + `"`
 		}
 		return k.Term
@@ -66,4 +66,10 @@ func (k *Keywords) String() string {
 		return strings.Join(parts, " OR ")
 	}
 	return strings.Join(parts, " ")
+}
+
+func needsQuotes(term string) bool {
+	tokens, err := keywordScanner{text: []rune(term), informal: true}.scan()
+	return err != nil || tokens[0].kind != tokenTerm || tokens[0].text != term || tokens[0].mayBe != tokenEnd ||
+		strings.ContainsFunc(term, endsWord)
 }

@@ -1,6 +1,7 @@
 package scout_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -19,10 +20,20 @@ var wellFormedKeywords = map[string]string{
 	"a -(b OR c)":    "a -(b OR c)",
 	"a NOT(b)":       "a -b",
 	`-"Help   Desk"`: `-"help desk"`,
-	"（Ａ　ＯＲ　ｂ）　－ｃ　−d":       "(a OR b) -c -d",
-	"“data lake” ＂x y＂":    `"data lake" "x y"`,
-	`to be or not "OR"`:    "to be or not or",
-	`e-commerce "-5" ORM`:  `e-commerce "-5" orm`,
+	"（Ａ　ＯＲ　ｂ）　－ｃ　−d":                "(a OR b) -c -d",
+	"“data lake” ＂x y＂":             `"data lake" "x y"`,
+	`to be or not "OR"`:             `to (be OR -"or")`,
+	`e-commerce "-5" ORM`:           `e-commerce "-5" orm`,
+	"Linux,Python， Go、":             "linux python go",
+	"1,000 a,100":                   "1,000 a 100",
+	"Java or Kotlin and Go not PHP": "(java OR kotlin) go -php",
+	"経理or財務 簿記または会計 a|b ｜ c":        "(経理 OR 財務) (簿記 OR 会計) (a OR b OR c)",
+	"or nurse and":                  `"or" nurse "and"`,
+	`a "or" "b,c"`:                  `a "or" "b,c"`,
+	"Oracle導入 Editor運用 導入Oracle":    "oracle導入 editor運用 導入oracle",
+	"営業 ー不動産 ―(a b) ｰ保険 サーバー":       "営業 -不動産 -(a b) -保険 サーバー",
+	"a ー b":                "a ー b",
+	"M & A Go & Rust":      `"m & a" go rust`,
 	"㈱見本":                  `"(株)見本"`,
 	`title:x* ${y} {!z} \`: `title:x* ${y} {!z} \`,
 }
@@ -41,6 +52,7 @@ var malformedKeywords = map[string]string{
 	"a ()":     `"(" at character 3 needs a keyword after it`,
 	`a "b`:     "the quote at character 3 is never closed",
 	`a " "`:    "the phrase at character 3 is empty",
+	" ,、":      "nothing but commas",
 	"a\xff":    "not valid UTF-8",
 }
 
@@ -89,19 +101,40 @@ func FuzzKeywordsSurviveRewriting(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		first, err := scout.ParseKeywords(text)
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, text string) { wantToSurviveRewriting(t, text) })
+}
+
+func TestRandomKeywordsSurviveRewriting(t *testing.T) {
+	pieces := strings.Split(`a/B/1/000/語/サ/ /　/,/、/ー/-/―/|/&/or/OR/and/not/または/(/)/"/㈱`, "/")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		var text strings.Builder
+		for range random.IntN(9) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		second, err := scout.ParseKeywords(first.String())
-		if err != nil && strings.Contains(err.Error(), "deep") {
-			return // String adds brackets
-		}
-		if err != nil || len(second.Terms()) > len(first.Terms()) || !sameShape(first, second) {
-			t.Fatalf("%q became %q, then %q, %v", text, first, second, err)
-		}
-	})
+		wantToSurviveRewriting(t, text.String())
+	}
+}
+
+func wantToSurviveRewriting(t *testing.T, text string) {
+	first, err := scout.ParseKeywords(text)
+	if err != nil {
+		return
+	}
+	second, err := scout.ParseKeywords(first.String())
+	if err != nil && strings.Contains(err.Error(), "deep") {
+		return // String adds brackets
+	}
+	if err != nil || len(second.Terms()) > len(first.Terms()) || !sameShape(first, second) {
+		t.Fatalf("%q became %q, then %q, %v", text, first, second, err)
+	}
+}
+
+func TestStrictKeywordsTakeInformalOperatorsAsWritten(t *testing.T) {
+	keywords, err := scout.ParseStrictKeywords("a,b or ーc")
+	if want := []string{"a,b", "or", "ーc"}; err != nil || !slices.Equal(keywords.Terms(), want) {
+		t.Errorf("got %q, %v; want %q", keywords.Terms(), err, want)
+	}
 }
 
 func sameShape(a, b *scout.Keywords) bool {

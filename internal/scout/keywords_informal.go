@@ -1,0 +1,83 @@
+package scout
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Recruiters type operators as they would in a search box or a sentence. Any of these may also be meant as a word, so
+// it is an operator only where one fits, and is never an error.
+
+var informalOperators = map[string]tokenKind{
+	"and": tokenAnd, "&": tokenAnd, "&&": tokenAnd, "かつ": tokenAnd, "および": tokenAnd, "及び": tokenAnd,
+	"or": tokenOr, "|": tokenOr, "||": tokenOr, "または": tokenOr, "又は": tokenOr, "もしくは": tokenOr,
+	"not": tokenNot,
+}
+
+// settleOperators turns each informal operator that has its operands into a real one. The last token is the end.
+func settleOperators(tokens []keywordToken) {
+	for i, token := range tokens {
+		if token.mayBe == tokenEnd {
+			continue
+		}
+		hasLeft := i > 0 && (tokens[i-1].kind == tokenTerm || tokens[i-1].kind == tokenClose)
+		hasRight := slices.Contains([]tokenKind{tokenTerm, tokenOpen, tokenNot}, tokens[i+1].kind)
+		if hasRight && (hasLeft || token.mayBe == tokenNot) {
+			tokens[i].kind = token.mayBe
+		}
+	}
+}
+
+// isComma reports whether a comma parts two keywords there. The one in 1,000 does not.
+func (s keywordScanner) isComma(at int) bool {
+	isDigit := func(offset int) bool { return unicode.IsDigit(s.at(at + offset)) }
+	inNumber := isDigit(-1) && isDigit(1) && isDigit(2) && isDigit(3) && !isDigit(4)
+	return strings.ContainsRune("、､", s.at(at)) || strings.ContainsRune(",，", s.at(at)) && !inNumber
+}
+
+// isDashForMinus reports whether a word begins with what a Japanese keyboard or a word processor makes of a minus.
+func (s keywordScanner) isDashForMinus(at int) bool {
+	const dashes = "ーｰ‐‑–—―"
+	next := s.at(at + 1)
+	startsOperand := unicode.IsLetter(next) || unicode.IsDigit(next) || next == '.' || isOpen(next) || isQuote(next)
+	return strings.ContainsRune(dashes, s.at(at)) && startsOperand && !strings.ContainsRune(dashes, next)
+}
+
+// joinedOperator returns the length of an "or" that needs no spaces around it, as in 経理or財務, or 0 if there is none.
+func (s keywordScanner) joinedOperator(at int) int {
+	for _, operator := range []string{"||", "|", "または", "又は", "もしくは"} {
+		if length := s.lengthOf(operator, at); length > 0 {
+			return length
+		}
+	}
+	if isJapanese(s.at(at-1)) && isJapanese(s.at(at+len("or"))) {
+		return s.lengthOf("or", at)
+	}
+	return 0
+}
+
+// lengthOf returns the characters of a word if the text has it there, in any case and width, and otherwise 0.
+func (s keywordScanner) lengthOf(word string, at int) (length int) {
+	for _, r := range word {
+		if written := s.at(at + length); written != r && unicode.ToLower(narrow(written)) != r {
+			return 0
+		}
+		length++
+	}
+	return length
+}
+
+// spacedInitials returns the length of a name such as "M & A", or 0 if there is none.
+func (s keywordScanner) spacedInitials(at int) int {
+	const length = len("M & A")
+	isInitial := func(r rune) bool { return unicode.Is(unicode.Latin, r) }
+	if isInitial(s.at(at)) && s.lengthOf(" & ", at+1) > 0 && isInitial(s.at(at+length-1)) && !isInitial(s.at(at+length)) {
+		return length
+	}
+	return 0
+}
+
+func isJapanese(r rune) bool {
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
