@@ -73,3 +73,21 @@ func needsQuotes(term string) bool {
 	return err != nil || tokens[0].kind != tokenTerm || tokens[0].text != term || tokens[0].mayBe != tokenEnd ||
 		strings.ContainsFunc(term, endsWord)
 }
+
+// Holds reports whether the expression holds for one text, given which terms that has.
+func (k *Keywords) Holds(has func(term string) bool) bool {
+	if k == nil {
+		return true
+	}
+	holds := func(operand *Keywords) bool { return operand.Holds(has) }
+	switch k.Op {
+	case KeywordTerm:
+		return has(k.Term)
+	case KeywordOr:
+		return slices.ContainsFunc(k.Operands, holds)
+	case KeywordNot:
+		return !holds(k.Operands[0])
+	default:
+		return !slices.ContainsFunc(k.Operands, func(operand *Keywords) bool { return !holds(operand) })
+	}
+}

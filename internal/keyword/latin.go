@@ -1,0 +1,178 @@
+package keyword
+
+import (
+	"strings"
+	"unicode"
+
+	"scoutmail/internal/spelling"
+)
+
+// This file finds the words of all that is not Japanese. Signs matter in the names of technologies: C, C++ and C#.
+
+// startsWord counts a leading dot as part of the word (.net), and likewise the apostrophe of "master's".
+func startsWord(text []rune, at int) bool {
+	switch text[at] {
+	case '.':
+		return isLetter(spelling.At(text, at+1))
+	case '\'':
+		return isLetter(spelling.At(text, at-1)) && isLoneLetter(text, at+1)
+	default:
+		return isAlphanumeric(text[at])
+	}
+}
+
+func wordEnd(text []rune, start int) int {
+	char := func(at int) rune { return spelling.At(text, at) }
+	for at := start + 1; ; at++ {
+		last, this, next := text[at-1], char(at), char(at+1)
+		var joins bool
+		switch this {
+		case '.': // 3.11
+			joins = isDigit(last) && isDigit(next)
+		case ',': // 1,000
+			joins = isDigit(last) && isDigit(next) && isDigit(char(at+2)) && isDigit(char(at+3)) && !isDigit(char(at+4))
+		case '&': // r&d and at&t, but not java&go
+			joins = isLetter(last) && isLetter(next) && (isLoneLetter(text, at-1) || isLoneLetter(text, at+1))
+		case ' ': // r & d
+			if at == start+1 && isLetter(last) && next == '&' && char(at+2) == ' ' && isLoneLetter(text, at+3) &&
+				!isSign(char(at+4)) {
+				return at + len(" & d")
+			}
+		case '-': // objective-c
+			joins = isLetter(last) && isLoneLetter(text, at+1) && !isLoneLetter(text, at-1) && !isSign(char(at+2))
+		case '#': // c#
+			joins = isLoneLetter(text, at-1)
+		case '+': // c++ and security+, but not java+go
+			joins = isLetter(last) && !isAlphanumeric(next) || last == '+' && char(at-2) != '+'
+		default:
+			joins = isDigit(this) || isLetter(this) && !isSign(last)
+		}
+		if !joins {
+			return at
+		}
+	}
+}
+
+// appendParts cuts what is written without spaces into its words: ExcelVBA, AWSLambda, 3DCAD, Java8.
+func appendParts(words []Word, text []rune) []Word {
+	version, start := versionStart(text), 0
+	for at := 1; at <= len(text); at++ {
+		if at == len(text) || at == version || startsPart(text[start:], at-start) {
+			words, start = append(words, newWord(string(text[start:at]))), at
+		}
+	}
+	return words
+}
+
+// startsPart goes by case only where one side is in capitals, since JavaScript is not Java and Script.
+func startsPart(text []rune, at int) bool {
+	upper := func(offset int) bool { return unicode.IsUpper(spelling.At(text, at+offset)) }
+	lower := func(offset int) bool { return unicode.IsLower(spelling.At(text, at+offset)) }
+	switch {
+	case at == len("3d") && isDigit(text[0]) && unicode.ToLower(text[1]) == 'd':
+		return isLetter(text[at]) && isLetter(spelling.At(text, at+1))
+	case !upper(0):
+		return false
+	case upper(1):
+		return lower(-1) && at >= 3 // not iOS or NoSQL
+	default:
+		return upper(-2) && upper(-1) && lower(1) && lower(2) // not KPIs
+	}
+}
+
+var separators = strings.NewReplacer(" ", "", ",", "")
+
+func newWord(written string) Word {
+	word := Word{Form: separators.Replace(strings.ToLower(written)), written: written}
+	switch {
+	case isDigit(firstOf(written)) && !isLetter(firstOf(strings.TrimLeftFunc(word.Form, isNumeric))):
+		word.script = number
+	case !strings.ContainsFunc(written, func(r rune) bool { return !isLetter(r) }):
+		word.script = letters
+		word.Form = singular(word.Form)
+		// A keyword cannot show that PCs is a plural and ECS is not, but a text can.
+		if stem, plural := strings.CutSuffix(written, "s"); plural && len(stem) > 1 && stem == strings.ToUpper(stem) {
+			word.addForm(strings.ToLower(stem))
+		}
+	}
+	word.Form = shorten(word.Form)
+	return word
+}
+
+// addJoins lets a name be found with or without what parts it: Spring Boot, front-end, Ph.D.
+func addJoins(words []Word) {
+	inJapanese := false
+	for i := range words {
+		inJapanese = inJapanese || words[i].isJapanese()
+	}
+	for i := 1; i < len(words); i++ {
+		before, this := &words[i-1], &words[i]
+		if !before.isAlphabetic() || !this.isAlphabetic() {
+			continue
+		}
+		// In English, only capitals show that two words with a space between them are one name.
+		isName := len(before.Form) > 1 && len(this.Form) > 1 &&
+			(inJapanese || before.isCapitalised() && this.isCapitalised())
+		if isName || !isSpaces(this.gap) {
+			addJoin(words[i-1:i+1], joined(words[i-1:i+1]))
+		}
+		if i > 1 && words[i-2].isAlphabetic() && before.followsDot() && this.followsDot() { // M.B.A.
+			addJoin(words[i-2:i+1], joined(words[i-2:i+1]))
+		}
+	}
+	for i := range words {
+		addWithoutSigns(words, i)
+	}
+}
+
+// addJoin gives a form to each of the words that it covers, so that a phrase may lead up to it or go on from it.
+func addJoin(words []Word, form string) {
+	for i := range words {
+		words[i].addForm(form)
+	}
+}
+
+// joined returns the form of words that are written as one.
+func joined(words []Word) string {
+	var text strings.Builder
+	for _, word := range words {
+		text.WriteString(strings.TrimPrefix(word.written, "."))
+	}
+	return newWord(text.String()).Form
+}
+
+// addWithoutSigns lets security find Security+, and Java find "years.Java".
+func addWithoutSigns(words []Word, i int) {
+	word := &words[i]
+	if name, ok := strings.CutSuffix(word.Form, "+"); ok && len(name) > 1 && !strings.HasSuffix(name, "+") {
+		word.addForm(newWord(name).Form)
+	}
+	if strings.HasPrefix(word.Form, ".") && i > 0 && mayEndSentence(&words[i-1], word.gap) {
+		word.addForm(newWord(word.Form[1:]).Form)
+	}
+}
+
+// mayEndSentence tells whether a dot could be a full stop with no space behind it. It cannot after a particle.
+func mayEndSentence(before *Word, gap string) bool {
+	if gap != "" {
+		return strings.HasSuffix(gap, ".") || strings.HasSuffix(gap, ")")
+	}
+	return !strings.ContainsAny(before.Form, "とやのではがをにも")
+}
+
+func (w *Word) isAlphabetic() bool  { return w.script == letters || w.followsDot() }
+func (w *Word) isCapitalised() bool { return unicode.IsUpper(firstOf(w.written)) }
+func (w *Word) followsDot() bool    { return w.gap == "" && strings.HasPrefix(w.written, ".") }
+
+func isLetter(r rune) bool {
+	return japaneseScript(r) == other && (unicode.IsLetter(r) || unicode.IsMark(r))
+}
+func isDigit(r rune) bool        { return unicode.IsDigit(r) }
+func isNumeric(r rune) bool      { return isDigit(r) || r == '.' }
+func isSign(r rune) bool         { return r == '+' || r == '#' }
+func isAlphanumeric(r rune) bool { return isLetter(r) || isDigit(r) }
+
+func isLoneLetter(text []rune, at int) bool {
+	return isLetter(spelling.At(text, at)) &&
+		!isAlphanumeric(spelling.At(text, at-1)) && !isAlphanumeric(spelling.At(text, at+1))
+}

@@ -1,0 +1,80 @@
+package keyword
+
+import (
+	"regexp"
+	"slices"
+
+	"scoutmail/internal/spelling"
+)
+
+// maxPhrases bounds what one keyword costs Solr. Most have one phrase.
+const maxPhrases = 12
+
+// Phrase is the forms of words that must stand side by side.
+type Phrase []string
+
+var hiraganaWord = regexp.MustCompile(`[ぁ-ゖ][ぁ-ゖー]+`)
+
+// Phrases returns the ways in which a text may have a keyword, the plainest first. The keyword is a term of
+// scout.Keywords. One with no letter or digit has none.
+func Phrases(term string) []Phrase {
+	words := cut(term)
+	switch {
+	case len(words) == 0:
+		return nil
+	case len(words) == 1 && hasTwoMeanings(words[0].Form):
+		return []Phrase{{words[0].Form + nameMark}}
+	}
+	phrases := appendVariants(nil, words)
+	if inKatakana := hiraganaWord.ReplaceAllStringFunc(spelling.Unify(term), spelling.Katakana); inKatakana != term {
+		phrases = appendVariants(phrases, cut(inKatakana))
+	}
+	return phrases
+}
+
+// appendVariants appends the phrase of some words, and those that differ from it in one place.
+func appendVariants(phrases []Phrase, words []Word) []Phrase {
+	forms := formsOf(words)
+	replace := func(start, end int, with ...string) {
+		phrase := slices.Concat(forms[:start], with, forms[end:])
+		isSame := func(other Phrase) bool { return slices.Equal(other, phrase) }
+		if len(phrases) < maxPhrases && !slices.ContainsFunc(phrases, isSame) {
+			phrases = append(phrases, phrase)
+		}
+	}
+	replace(0, 0)
+	for start := range words {
+		const mostJoined = 3
+		for end := start + 1; end <= min(start+mostJoined, len(words)) && words[end-1].isAlphabetic(); end++ {
+			if end > start+1 {
+				replace(start, end, joined(words[start:end]))
+			}
+		}
+		if words[start].isJapanese() {
+			for _, spelt := range alternatives()[forms[start]] {
+				replace(start, start+1, formsOf(cut(spelt))...)
+			}
+		}
+	}
+	return phrases
+}
+
+func formsOf(words []Word) Phrase {
+	forms := make(Phrase, len(words))
+	for i, word := range words {
+		forms[i] = word.Form
+	}
+	return forms
+}
+
+// indexIn returns where a line first has the phrase, or -1.
+func (p Phrase) indexIn(line []Word) int {
+	for start := 0; start+len(p) <= len(line); start++ {
+		if slices.EqualFunc(line[start:start+len(p)], p, Word.has) {
+			return start
+		}
+	}
+	return -1
+}
+
+func (w Word) has(form string) bool { return w.Form == form || slices.Contains(w.OtherForms, form) }
