@@ -16,6 +16,9 @@ var (
 
 // aliases are the names that mean the same in a run.
 type aliases struct {
+	// Spellings says that the run reads words through package spelling, and knows informal operators in keywords.
+	// The first release's runs did neither, and are read back by the rules that made them.
+	Spellings bool
 	// Groups are the aliases that apply in keywords and in prose.
 	Groups scout.AliasGroups
 	// GroupOf has the index in Groups of each name's group.
@@ -37,9 +40,10 @@ func newAliases(settings *scout.MatchSettings) (aliases, error) {
 		inText = slices.Concat(inText, builtin)
 	}
 	a := aliases{
-		Groups:  inText.Merged(scout.Fold),
-		GroupOf: map[string]int{},
-		Labels:  firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)),
+		Spellings: true,
+		Groups:    inText.Merged(scout.Fold),
+		GroupOf:   map[string]int{},
+		Labels:    firstNames(slices.Concat(settings.Aliases, inLabels, inText).Merged(scout.Fold)),
 	}
 	for n, group := range a.Groups {
 		for _, name := range group {
@@ -71,9 +75,26 @@ func (a *aliases) label(label string) string { return firstName(a.Labels, scout.
 
 // Keywords parses a job's keywords, and lets any alias of a term stand for it.
 func (p *Pool) Keywords(job *scout.Job) (*scout.Keywords, error) {
-	keywords, err := scout.ParseKeywords(job.Scout.Keywords)
+	return p.aliases.keywords(job.Scout.Keywords)
+}
+
+// KeywordsUnder parses keywords as a new run with the given settings would.
+func KeywordsUnder(settings *scout.MatchSettings, text string) (*scout.Keywords, error) {
+	a, err := newAliases(settings)
+	if err != nil {
+		return nil, err
+	}
+	return a.keywords(text)
+}
+
+func (a *aliases) keywords(text string) (*scout.Keywords, error) {
+	parse := scout.ParseKeywords
+	if !a.Spellings {
+		parse = scout.ParseStrictKeywords
+	}
+	keywords, err := parse(text)
 	if keywords != nil {
-		p.aliases.widen(keywords)
+		a.widen(keywords)
 	}
 	return keywords, err
 }

@@ -100,7 +100,7 @@ type analyser struct {
 }
 
 func newAnalyser(aliases *aliases) *analyser {
-	return &analyser{aliases, newTermCounter(aliases.Groups), foldCache{}}
+	return &analyser{aliases, newTermCounter(aliases), foldCache{}}
 }
 
 func (a *analyser) fold(labels []string) []string { return a.labels.all(labels, a.aliases.label) }

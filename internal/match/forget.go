@@ -91,9 +91,9 @@ func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
 
 func (p *Pool) forgetTitleWords(jobs []*scout.JobVersion) {
 	m := &p.titleModel
-	reader, words, parts := newWordReader(m.Lexicon, p.aliases.Groups), map[string]bool{}, map[string]bool{}
+	reader, words, parts := newWordReader(m.Lexicon, &p.aliases), map[string]bool{}, map[string]bool{}
 	for _, job := range jobs {
-		for _, word := range reader.read(runsOf(scout.Fold(job.Title))) {
+		for _, word := range reader.readTitle(job.Title) {
 			words[word] = true
 		}
 	}

@@ -88,11 +88,11 @@ func renumber(labels, places []uint32, seen []bool) []uint32 {
 	return kept
 }
 
-func allRuns(texts []string) [][]string {
+func (a *aliases) allRuns(texts []string) [][]string {
 	runs := make([][]string, len(texts))
 	inParallel(len(texts), func(first, end int) {
 		for n := first; n < end; n++ {
-			runs[n] = runsOf(texts[n])
+			runs[n] = a.runsOf(texts[n])
 		}
 	})
 	return runs
@@ -101,7 +101,7 @@ func allRuns(texts []string) [][]string {
 // learn fills in the models of a pool that has its resume model and its order of candidates.
 func (l *learner) learn(p *Pool) {
 	titles, titlePlaces := l.titles.ordered(asWritten)
-	skills, skillPlaces := l.skills.ordered(skillKey)
+	skills, skillPlaces := l.skills.ordered(p.aliases.skillKey)
 	occupations, occupationPlaces := l.occupations.ordered(asWritten)
 
 	// Sorting by id keeps the order of the input from affecting what is learnt.
@@ -127,9 +127,9 @@ func (l *learner) learn(p *Pool) {
 			*first = name
 		}
 	}
-	titleRuns, skillRuns := allRuns(titles.texts()), allRuns(names)
-	aliasRuns := allRuns(slices.Concat(p.aliases.Groups...))
-	reader := newWordReader(learnLexicon(titleRuns, skillRuns, aliasRuns), p.aliases.Groups)
+	titleRuns, skillRuns := p.aliases.allRuns(titles.texts()), p.aliases.allRuns(names)
+	aliasRuns := p.aliases.allRuns(slices.Concat(p.aliases.Groups...))
+	reader := newWordReader(learnLexicon(titleRuns, skillRuns, aliasRuns), &p.aliases)
 	p.skillModel = learnSkills(skills, candidates, p.size())
 	p.skillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
 	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}

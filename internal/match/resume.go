@@ -152,7 +152,7 @@ type resumeScorer struct {
 func newResumeScorer(pool *Pool) resumeScorer {
 	return resumeScorer{
 		model:   &pool.resumeModel,
-		reader:  newTermReader(pool.aliases.Groups),
+		reader:  newTermReader(&pool.aliases),
 		weights: new([vocabularySize]uint16),
 	}
 }

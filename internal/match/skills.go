@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/spelling"
 )
 
 // The skills part is the share of a job's skills that the candidate has, each weighted by rarity. In place of a
@@ -26,15 +27,15 @@ type skillModel struct {
 }
 
 // skillKey gives the spellings and inflections of a folded skill one form.
-func skillKey(skill string) string {
+func (a *aliases) skillKey(skill string) string {
 	key := strings.Map(func(r rune) rune {
 		if wordScript(r) == separator {
 			return -1
 		}
 		return r
-	}, skill)
+	}, a.respell(skill))
 	if strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return normaliseKana(key)
+		return spelling.Loanword(key)
 	}
 	if len(key) <= 4 {
 		return cmp.Or(key, skill)
@@ -126,7 +127,7 @@ func (t *skillScorer) read(job *scout.Job) (w jobSkills) {
 
 // wanted returns those of a job's skills that the model knows, and the weight of all of them.
 func (t *skillScorer) wanted(job *scout.Job) (known []item, total float32) {
-	keyOf := func(skill string) string { return skillKey(t.pool.aliases.label(skill)) }
+	keyOf := func(skill string) string { return t.pool.aliases.skillKey(t.pool.aliases.label(skill)) }
 	keys := t.keys.all(slices.Concat(job.Skills, job.Scout.Skills), keyOf)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-
-	"scoutmail/internal/scout"
 )
 
 // termCount packs a term above the times that it occurs.
@@ -22,7 +20,7 @@ type termCounter struct {
 	places []uint32
 }
 
-func newTermCounter(aliases scout.AliasGroups) *termCounter {
+func newTermCounter(aliases *aliases) *termCounter {
 	return &termCounter{reader: newTermReader(aliases)}
 }
 

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/spelling"
 )
 
 // Scores compare prose by its terms: stemmed words, katakana words, and pairs of kanji. Unlike a keyword
@@ -70,9 +71,12 @@ func scriptOf(r rune) script {
 
 // termReader splits prose into terms. It serves one goroutine.
 type termReader struct {
-	chars []uint16
-	words []unstemmed
-	row   []term
+	respells bool
+	text     []rune
+	chars    []uint16
+	loanword []uint16
+	words    []unstemmed
+	row      []term
 	// Few terms begin an alias, and mayBegin rules out most others quickly.
 	aliases  rewrites[term]
 	mayBegin [1 << 13]bool
@@ -85,9 +89,9 @@ type unstemmed struct {
 	letters []uint16
 }
 
-func newTermReader(aliases scout.AliasGroups) *termReader {
-	t := &termReader{}
-	t.aliases = newRewrites(aliases, func(name string) []term { return t.split(nil, name, false) })
+func newTermReader(a *aliases) *termReader {
+	t := &termReader{respells: a.Spellings}
+	t.aliases = newRewrites(a.Groups, func(name string) []term { return t.split(nil, name, false) })
 	for first := range t.aliases {
 		t.mayBegin[int(first)%len(t.mayBegin)] = true
 	}
@@ -112,7 +116,12 @@ func (t *termReader) split(terms []term, text string, folded bool) []term {
 	table, start := characters(), len(terms)
 	chars, first, current := t.chars[:0], 0, separator
 	t.words = t.words[:0]
-	for _, r := range text {
+	if t.respells {
+		t.text = spelling.AppendUnified(t.text[:0], text)
+	} else {
+		t.text = []rune(text)
+	}
+	for _, r := range t.text {
 		var c character
 		if r <= 0xFFFF {
 			c = table[r]
@@ -146,7 +155,11 @@ func (t *termReader) endRun(terms []term, run []uint16, s script) []term {
 		t.words = append(t.words, unstemmed{len(terms), hashRun(run), run})
 		return append(terms, 0)
 	case katakana:
-		// A final long vowel is optional: サーバー is サーバ.
+		if t.respells {
+			t.loanword = spelling.AppendLoanword(t.loanword[:0], run)
+			run = t.loanword
+		}
+		// A score need not be exact, so even a short word loses its final long vowel.
 		for len(run) > 1 && run[len(run)-1] == 'ー' {
 			run = run[:len(run)-1]
 		}

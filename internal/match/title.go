@@ -54,7 +54,7 @@ type knownFit struct {
 func newTitleScorer(pool *Pool) titleScorer {
 	m := &pool.titleModel
 	return titleScorer{
-		model: m, reader: newWordReader(m.Lexicon, pool.aliases.Groups), known: make([]knownFit, len(m.Titles.Starts)),
+		model: m, reader: newWordReader(m.Lexicon, &pool.aliases), known: make([]knownFit, len(m.Titles.Starts)),
 		weights: newAccumulator(len(m.Rarity)), words: newAccumulator(len(m.Rarity)),
 		nearest: newAccumulator(len(m.Titles.Starts)),
 	}
@@ -85,7 +85,7 @@ func (t *titleScorer) read(title string) float32 {
 	var unseen float32
 	m := t.model
 	t.own = t.own[:0]
-	for _, word := range t.reader.read(runsOf(scout.Fold(title))) {
+	for _, word := range t.reader.readTitle(title) {
 		if id, ok := m.WordIDs[word]; ok {
 			t.own = append(t.own, item{id, m.Rarity[id]})
 		} else {

@@ -8,6 +8,7 @@ import (
 	"github.com/kljensen/snowball/english"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/spelling"
 )
 
 // Titles and skills are compared by their words. Japanese has no spaces, so its compounds are split at the
@@ -20,14 +21,12 @@ const (
 	maxRunLength  = 32
 )
 
-var kanaSpellings = strings.NewReplacer("ヴァ", "バ", "ヴィ", "ビ", "ヴェ", "ベ", "ヴォ", "ボ", "ヴ", "ブ", "ェイ", "ェ", "ー", "")
-
-// normaliseKana gives the spellings of a loanword one form. In a short word a long vowel tells two words apart.
-func normaliseKana(word string) string {
-	if word = trimLongVowel(word); utf8.RuneCountInString(word) > 3 {
-		return kanaSpellings.Replace(word)
+// respell gives the spellings of each word in folded text one form, as keywords do.
+func (a *aliases) respell(text string) string {
+	if !a.Spellings {
+		return text
 	}
-	return word
+	return spelling.Unify(text)
 }
 
 func trimLongVowel(word string) string {
@@ -55,7 +54,8 @@ func wordScript(r rune) script {
 }
 
 // runsOf cuts folded text where the script changes. Hiragana after a word is grammar, unless there is much of it.
-func runsOf(text string) (runs []string) {
+func (a *aliases) runsOf(text string) (runs []string) {
+	text = a.respell(text)
 	start, current, attached := 0, separator, false
 	end := func(at int) {
 		run := text[start:at]
@@ -150,7 +150,7 @@ func (l lexicon) split(words []string, run string) []string {
 		}
 	})
 	if head == "" {
-		return append(words, normaliseKana(run))
+		return append(words, spelling.Loanword(run))
 	}
 	return l.split(l.split(words, head), tail)
 }
@@ -158,14 +158,15 @@ func (l lexicon) split(words []string, run string) []string {
 // wordReader turns runs into words. It serves one goroutine.
 type wordReader struct {
 	lexicon lexicon
+	runsOf  func(text string) []string
 	aliases rewrites[string]
 	known   map[string][]string
 }
 
-func newWordReader(l lexicon, groups scout.AliasGroups) *wordReader {
-	r := &wordReader{lexicon: l, known: map[string][]string{}}
-	split := func(name string) []string { return r.split(runsOf(name)) }
-	r.aliases = newRewrites(groups, split)
+func newWordReader(l lexicon, a *aliases) *wordReader {
+	r := &wordReader{lexicon: l, runsOf: a.runsOf, known: map[string][]string{}}
+	split := func(name string) []string { return r.split(a.runsOf(name)) }
+	r.aliases = newRewrites(a.Groups, split)
 	return r
 }
 
@@ -183,6 +184,9 @@ func (r *wordReader) split(runs []string) []string {
 	}
 	return words
 }
+
+// readTitle returns the words of a title as it was written.
+func (r *wordReader) readTitle(title string) []string { return r.read(r.runsOf(scout.Fold(title))) }
 
 // read returns the words of runs, with every alias as the first name of its group.
 func (r *wordReader) read(runs []string) []string {

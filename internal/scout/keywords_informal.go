@@ -71,8 +71,9 @@ func (s keywordScanner) lengthOf(word string, at int) (length int) {
 // spacedInitials returns the length of a name such as "M & A", or 0 if there is none.
 func (s keywordScanner) spacedInitials(at int) int {
 	const length = len("M & A")
-	isInitial := func(r rune) bool { return unicode.Is(unicode.Latin, r) }
-	if isInitial(s.at(at)) && s.lengthOf(" & ", at+1) > 0 && isInitial(s.at(at+length-1)) && !isInitial(s.at(at+length)) {
+	isLetter := func(offset int) bool { return unicode.Is(unicode.Latin, s.at(at+offset)) }
+	ends := !isLetter(length) && !strings.ContainsRune("+#", s.at(at+length))
+	if isLetter(0) && s.lengthOf(" & ", at+1) > 0 && isLetter(length-1) && ends {
 		return length
 	}
 	return 0

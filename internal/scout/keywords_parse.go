@@ -17,7 +17,7 @@ const (
 // ParseKeywords parses a job's keyword condition. Blank text is no condition, and gives nil.
 func ParseKeywords(text string) (*Keywords, error) { return parseKeywords(text, true) }
 
-// ParseStrictKeywords knows only the operators of the first release, whose runs hold answers for the terms that it gave.
+// ParseStrictKeywords knows only the operators of the first release, whose runs have answers for its terms alone.
 func ParseStrictKeywords(text string) (*Keywords, error) { return parseKeywords(text, false) }
 
 func parseKeywords(text string, informal bool) (*Keywords, error) {

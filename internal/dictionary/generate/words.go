@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -32,6 +33,7 @@ var (
 	usuallyKana = regexp.MustCompile(`^[^/]*\(uk\)`)
 
 	kanjiWord    = regexp.MustCompile(`^\p{Han}{1,3}$`)
+	twoKanji     = regexp.MustCompile(`^(\p{Han})\p{Han}$`)
 	katakanaWord = regexp.MustCompile(`^[ァ-ヺ][ァ-ヺー]+$`)
 	// Okurigana of a noun end in the i or the e row. Those that are also particles are left out.
 	okurigana      = `(っ|[ぁ-ん]?[いきぎしじちびみりえけげせぜべめれ])?`
@@ -74,18 +76,22 @@ func nouns(entries []entry) []entry {
 
 func readingAndSenses(e entry) string { return e.reading + e.senses }
 
-// spellingRows drops the okurigana of compound nouns (組み込み), and restores kanji that are avoided (障がい).
+// spellingRows restores kanji that writers avoid (障がい), and drops the okurigana of compound nouns (組み込み).
 func spellingRows(entries []entry) []string {
 	byWord := groupBy(entries, func(e entry) string { return e.word })
-	kanjiFor := map[string]string{}
+	// 生き物 is not 生物, which is commonly read another way.
+	isOtherWord := func(kanji, reading string) bool {
+		return slices.ContainsFunc(byWord[kanji], func(e entry) bool { return e.common && e.reading != reading })
+	}
+	restored := avoidedKanji(entries, isOtherWord)
+	kanjiFor := maps.Clone(restored)
 	for _, e := range nouns(entries) {
 		parts := compoundNoun.FindStringSubmatch(e.word)
 		if parts == nil || parts[2]+parts[4] == "" {
 			continue
 		}
 		bare := parts[1] + parts[3]
-		// 生き物 is not 生物.
-		if slices.ContainsFunc(byWord[bare], func(other entry) bool { return other.common && other.reading != e.reading }) {
+		if isOtherWord(bare, e.reading) || restored[parts[1]+parts[2]] != "" {
 			continue
 		}
 		for _, inner := range endings(parts[2]) {
@@ -95,24 +101,30 @@ func spellingRows(entries []entry) []string {
 		}
 		delete(kanjiFor, bare)
 	}
-	for _, group := range groupBy(nouns(entries), readingAndSenses) {
-		for _, full := range group {
-			if !full.common || !kanjiWord.MatchString(full.word) || utf8.RuneCountInString(full.word) != 2 {
-				continue
-			}
-			first, _ := utf8.DecodeRuneInString(full.word)
-			for _, e := range group {
-				if partlyHiragana.MatchString(e.word) && strings.HasPrefix(e.word, string(first)) {
-					kanjiFor[e.word] = min(cmp.Or(kanjiFor[e.word], full.word), full.word)
-				}
-			}
-		}
-	}
 	var rows []string
 	for word, kanji := range kanjiFor {
 		rows = append(rows, word+" "+kanji)
 	}
 	return rows
+}
+
+// avoidedKanji finds the common words of two kanji whose second is also written in hiragana, by that spelling.
+func avoidedKanji(entries []entry, isOtherWord func(kanji, reading string) bool) map[string]string {
+	kanjiFor := map[string]string{}
+	for _, group := range groupBy(nouns(entries), readingAndSenses) {
+		for _, full := range group {
+			kanji := twoKanji.FindStringSubmatch(full.word)
+			if kanji == nil || !full.common || isOtherWord(full.word, full.reading) {
+				continue
+			}
+			for _, e := range group {
+				if partlyHiragana.MatchString(e.word) && strings.HasPrefix(e.word, kanji[1]) {
+					kanjiFor[e.word] = min(cmp.Or(kanjiFor[e.word], full.word), full.word)
+				}
+			}
+		}
+	}
+	return kanjiFor
 }
 
 // endings returns what may be left of okurigana: わせ, せ and nothing.
@@ -159,7 +171,8 @@ func alternativeRows(entries []entry) []string {
 	for _, group := range groupBy(nouns(entries), func(e entry) string { return e.senses }) {
 		for i, a := range group {
 			for _, b := range group[:i] {
-				if isLongLoanword(a.word) && isLongLoanword(b.word) && levenshtein.ComputeDistance(a.word, b.word) == 1 {
+				areLoanwords := isLongLoanword(a.word) && isLongLoanword(b.word)
+				if areLoanwords && levenshtein.ComputeDistance(a.word, b.word) == 1 {
 					rows = append(rows, b.word+" "+a.word)
 				}
 			}
@@ -181,7 +194,7 @@ func wordRows(entries []entry) []string {
 		if e.common {
 			class = dictionary.Common
 		}
-		if parts := compoundNoun.FindStringSubmatch(e.word); parts != nil && noun.MatchString(e.senses) {
+		if compoundNoun.MatchString(e.word) && noun.MatchString(e.senses) {
 			add(e.word, class)
 		}
 		switch {
