@@ -35,8 +35,13 @@ why.`,
 			if err != nil {
 				return err
 			}
+			catalogue, err := db.Catalogues.Current(cmd.Context())
+			if err != nil {
+				return err
+			}
 			slot := &scout.Slot{SlotKey: scout.SlotKey{Date: run.Date}, Tag: "preview"}
-			return a.printMail(composer.Renderer, composer.Compose(slot, candidate, jobs), asHTML, asMessage)
+			mail := composer.Compose(slot, catalogue, candidate, jobs)
+			return a.printMail(composer.Renderer, mail, asHTML, asMessage)
 		},
 	}
 	command.Flags().BoolVar(&asHTML, "html", false, "write the HTML part")

@@ -25,7 +25,8 @@ type person struct {
 	// Run is the published one, or nil.
 	Run *scout.Run
 	// mails are newest first.
-	mails []ledger.ListedMail
+	mails     []ledger.ListedMail
+	catalogue *scout.Catalogue
 }
 
 func (c *Console) person(v *visit) (p *person, err error) {
@@ -36,6 +37,9 @@ func (c *Console) person(v *visit) (p *person, err error) {
 	if p.CandidateVersion, p.Removed, err = c.findCandidate(ctx, v.Form.Get("id")); err != nil {
 		return nil, err
 	}
+	if p.catalogue, err = c.Store.Catalogues.Current(ctx); err != nil {
+		return nil, err
+	}
 	p.Address = scout.Address(p.Email)
 	p.mails, err = c.Store.Ledger.MailsFor(ctx, p.Num, p.Address)
 	return p, err
@@ -43,6 +47,7 @@ func (c *Console) person(v *visit) (p *person, err error) {
 
 type candidateView struct {
 	*person
+	locale scout.Locale
 	Fields []display.Field
 	Box    *scout.Mailbox
 	// Barred is why they get no mail now, if that is so.
@@ -56,7 +61,7 @@ type candidateView struct {
 
 // Fits returns the reasons that a mail would give for a job.
 func (c candidateView) Fits(job *scout.JobVersion) []reason.Reason {
-	return digest.Fits(&c.Candidate, &job.Job)
+	return digest.Fits(c.catalogue, &c.Candidate, &job.Job, c.locale)
 }
 
 func (c *Console) candidate(v *visit) (*page, error) {
@@ -65,7 +70,8 @@ func (c *Console) candidate(v *visit) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := candidateView{person: p, Fields: display.Candidate(&p.Candidate, v.lang, c.zone)}
+	view := candidateView{person: p, locale: scout.Locale(v.lang)}
+	view.Fields = display.Candidate(p.catalogue, &p.Candidate, v.lang, c.zone)
 	if view.Box, err = c.Store.Consent.Mailbox(ctx, p.Address); err != nil {
 		return nil, err
 	}

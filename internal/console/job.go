@@ -17,6 +17,7 @@ type jobView struct {
 	*scout.JobVersion
 	Open, Removed  bool
 	Fields         []display.Field
+	Catalogue      *scout.Catalogue
 	Daily, Monthly quotaMeter
 	// Employer has the limits of the company itself. Stopped reports a stop on it or on a company above it.
 	Employer scout.EmployerLimit
@@ -45,7 +46,10 @@ func (c *Console) job(v *visit) (*page, error) {
 		return nil, err
 	}
 	view := &jobView{JobVersion: job, Open: !removed && job.OpenAt(v.now), Removed: removed, Run: run}
-	view.Fields = display.Job(&job.Job, v.lang, c.zone)
+	if view.Catalogue, err = c.Store.Catalogues.Current(ctx); err != nil {
+		return nil, err
+	}
+	view.Fields = display.Job(view.Catalogue, &job.Job, v.lang, c.zone)
 	uses, err := c.Store.JobUses(ctx, scout.DateOf(v.now, c.zone), []scout.JobNum{job.Num})
 	if err != nil {
 		return nil, err

@@ -123,12 +123,12 @@ func (l *language) name(section string, value any) string {
 
 func (l *language) reason(why reason.Reason) string { return why.In(l.lang) }
 
-// rule returns a rule's own title if it has one, and otherwise that of the job's field which sets it.
-func (l *language) rule(rule match.Rule) string {
+// rule returns a rule's own title if it has one, and otherwise that of the field which sets it.
+func (l *language) rule(catalogue *scout.Catalogue, rule match.Rule) string {
 	if text, known := words.Say(l.lang, messagePrefix+"rule."+string(rule), struct{}{}); known {
 		return text
 	}
-	return display.ConditionTitle(string(rule), l.lang)
+	return display.ConditionTitle(catalogue, string(rule), l.lang)
 }
 
 // runTitle names a run, and says so if it belongs to a shadow trial.

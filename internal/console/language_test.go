@@ -84,12 +84,12 @@ func TestEveryKeyInUseHasAMessageAndIsGivenItsValues(t *testing.T) {
 func TestEveryRuleHasATitle(t *testing.T) {
 	languages := newConsole(t, "").languages
 	for _, l := range languages {
-		for _, condition := range scout.FieldConditions {
-			assert.NotContains(t, l.rule(match.Rule(condition.Name)), condition.Name)
+		for _, condition := range scout.BuiltIn.Conditions {
+			assert.NotContains(t, l.rule(scout.BuiltIn, match.Rule(condition.Name)), condition.Name)
 		}
 	}
-	assert.Equal(t, "Required skills", languages[words.English].rule("scout_skills"))
-	assert.Equal(t, "Years of experience", languages[words.English].rule("scout_years"))
+	assert.Equal(t, "Required skills", languages[words.English].rule(scout.BuiltIn, "scout_skills"))
+	assert.Equal(t, "Years of experience", languages[words.English].rule(scout.BuiltIn, "scout_years"))
 }
 
 func TestTheBrowserChoosesTheLanguage(t *testing.T) {

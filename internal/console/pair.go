@@ -11,6 +11,7 @@ import (
 type pairView struct {
 	Job       *scout.JobVersion
 	Candidate *scout.CandidateVersion
+	Catalogue *scout.Catalogue
 	// Run is the published one. Pair is nil if there is none, or if it lacks the job or the candidate.
 	Run  *scout.Run
 	Pair *explain.Pair
@@ -26,6 +27,9 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 		return nil, err
 	}
 	if view.Job, _, err = c.findJob(ctx, v.Form.Get("job")); err != nil {
+		return nil, err
+	}
+	if view.Catalogue, err = c.Store.Catalogues.Current(ctx); err != nil {
 		return nil, err
 	}
 	if view.Run, err = present(c.Store.Runs.CurrentRun(ctx)); view.Run != nil {

@@ -109,7 +109,7 @@ func (c *Console) preview(v *visit) (*page, error) {
 	}
 	html := paragraph(v.t("candidate.nothing_next"))
 	if shown != nil {
-		if html, err = c.render(shown); err != nil {
+		if html, err = c.render(p.catalogue, shown); err != nil {
 			html = paragraph(v.t("candidate.no_preview", "Cause", err))
 		}
 	}
@@ -121,7 +121,7 @@ func (c *Console) preview(v *visit) (*page, error) {
 
 func paragraph(text string) string { return "<p>" + template.HTMLEscapeString(text) }
 
-func (c *Console) render(p *preview) (string, error) {
+func (c *Console) render(catalogue *scout.Catalogue, p *preview) (string, error) {
 	shared, err := c.Composer()
 	if err != nil {
 		return "", err
@@ -130,6 +130,6 @@ func (c *Console) render(p *preview) (string, error) {
 	composer.Links = deadLinks{}
 	// The real slot would give job links the candidate's own scout ids.
 	slot := &scout.Slot{SlotKey: scout.SlotKey{Date: p.date}, Tag: "preview"}
-	content, err := composer.Renderer.Preview(composer.Compose(slot, p.Recipient, p.Jobs))
+	content, err := composer.Renderer.Preview(composer.Compose(slot, catalogue, p.Recipient, p.Jobs))
 	return content.HTML, err
 }

@@ -20,9 +20,12 @@ type Composer struct {
 }
 
 // Compose returns a candidate's mail in a slot, ready to render.
-func (c *Composer) Compose(slot *scout.Slot, candidate *scout.CandidateVersion, jobs []*scout.JobVersion) digest.Mail {
+func (c *Composer) Compose(
+	slot *scout.Slot, catalogue *scout.Catalogue, candidate *scout.CandidateVersion, jobs []*scout.JobVersion,
+) digest.Mail {
 	mail := digest.Mail{
 		Candidate: candidate.Candidate,
+		Catalogue: catalogue,
 		Date:      slot.Date,
 		Time:      time.Now().In(c.Zone),
 		MessageID: slot.MessageID(candidate.Num, scout.Domain(c.Renderer.Sender().Email)),

@@ -45,6 +45,8 @@ type Offer struct {
 // Mail is everything that differs between mails.
 type Mail struct {
 	Candidate scout.Candidate
+	// Catalogue gives the titles of fields and the names of labels. Nil means the built-in one.
+	Catalogue *scout.Catalogue
 	// Date is the slot's date, shown in the mail.
 	Date scout.Date
 	// Time is the Date header, in its own zone.

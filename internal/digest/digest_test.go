@@ -225,7 +225,7 @@ func TestReasonsAreTrue(t *testing.T) {
 			reason{Kind: enoughYears, Years: 3},
 		},
 	} {
-		got := reasons(&c.candidate, &c.job, scout.BuiltIn, scout.English)
+		got := reasons(scout.BuiltIn, &c.candidate, &c.job, scout.English)
 		if !reflect.DeepEqual(got, []reason{c.want}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}

@@ -17,13 +17,14 @@ var fitCodes = map[reasonKind]typed.Code{
 	enoughYears:      typed.FitsYears,
 	sharedOccupation: typed.FitsOccupation,
 	sharedIndustry:   typed.FitsIndustry,
+	wantedWork:       typed.FitsWishes,
 	eligible:         typed.FitsConditions,
 }
 
 // Fits returns the facts that a mail gives for a pair, for staff to read.
-func Fits(c *scout.Candidate, job *scout.Job) []typed.Reason {
+func Fits(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []typed.Reason {
 	var fits []typed.Reason
-	for _, r := range reasons(c, job, scout.BuiltIn, scout.Japanese) {
+	for _, r := range reasons(catalogue, c, job, locale) {
 		text := strings.Join(r.Labels, ", ")
 		switch r.Kind {
 		case payAbove, payReaches:

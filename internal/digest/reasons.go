@@ -35,19 +35,27 @@ const (
 	enoughYears      reasonKind = "years"
 	sharedOccupation reasonKind = "occupation"
 	sharedIndustry   reasonKind = "industry"
+	wantedWork       reasonKind = "wanted"
 	// eligible holds for every pair that is mailed. It is used when there is nothing better to say.
 	eligible reasonKind = "eligible"
 )
 
 // reasons lists why a job fits, the most telling first, using only what both records state.
-func reasons(c *scout.Candidate, job *scout.Job, catalogue *scout.Catalogue, locale scout.Locale) []reason {
+func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []reason {
 	var found []reason
-	share := func(kind reasonKind, wanted, held []string) {
-		if labels := shared(wanted, held); len(labels) > 0 && len(found) < maxReasons {
-			found = append(found, reason{Kind: kind, Labels: labels})
+	share := func(kind reasonKind, names []string) {
+		if names = distinct(names); len(names) > 0 && len(found) < maxReasons {
+			found = append(found, reason{Kind: kind, Labels: names})
 		}
 	}
-	share(sharedSkills, slices.Concat(job.Scout.Skills, job.Skills), c.Skills)
+	occupations := namer{catalogue.Labels("occupations"), locale}
+	industries := namer{catalogue.Labels("industries"), locale}
+	skills := namer{catalogue.Labels("skills"), locale}
+	share(wantedWork, slices.Concat(
+		occupations.covered(job.Occupations, c.Wanted.Occupations),
+		industries.covered(job.Industries, c.Wanted.Industries),
+	))
+	share(sharedSkills, skills.covering(slices.Concat(job.Scout.Skills, job.Skills), c.Skills))
 	if containsWords(scout.Fold(job.Title), scout.Fold(c.Title)) {
 		found = append(found, reason{Kind: similarTitle, Labels: []string{oneLine(c.Title)}})
 	}
@@ -59,13 +67,13 @@ func reasons(c *scout.Candidate, job *scout.Job, catalogue *scout.Catalogue, loc
 		found = append(found, reason{Kind: payReaches, Pay: wish})
 	}
 	places := catalogue.Labels("locations").PlaceNames(wantedPlaces(c, job, catalogue.Atlas()), locale)
-	share(sharedPlace, places, places)
+	share(sharedPlace, places)
 	years, least := c.Years.Or(0), job.Scout.MinYears.Or(0)
 	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) && len(found) < maxReasons {
 		found = append(found, reason{Kind: enoughYears, Years: years})
 	}
-	share(sharedOccupation, job.Scout.Occupations, c.Occupations)
-	share(sharedIndustry, job.Scout.Industries, c.Industries)
+	share(sharedOccupation, occupations.covering(job.Scout.Occupations, c.Occupations))
+	share(sharedIndustry, industries.covering(job.Scout.Industries, c.Industries))
 	if len(found) == 0 {
 		return []reason{{Kind: eligible}}
 	}
@@ -82,20 +90,50 @@ func wantedPlaces(c *scout.Candidate, job *scout.Job, atlas *place.Atlas) (wante
 	return wanted
 }
 
-// shared returns the labels on both lists, once each, in the employer's spelling.
-func shared(wanted, held []string) []string {
-	has := make(map[string]bool, len(held))
-	for _, label := range held {
-		has[scout.Fold(label)] = true
+// namer finds the names of a job's labels that meet a candidate's.
+type namer struct {
+	labels *scout.Labels
+	locale scout.Locale
+}
+
+// covering names the rules that cover one of the values.
+func (n namer) covering(rules, values []string) (names []string) {
+	if len(rules) == 0 {
+		return nil
 	}
-	var both []string
-	for _, label := range wanted {
-		if key := scout.Fold(label); has[key] && len(both) < maxLabels {
-			delete(has, key)
-			both = append(both, label)
+	held := make(map[string]bool, len(values))
+	for _, value := range values {
+		for _, key := range n.labels.Lineage(value) {
+			held[key] = true
 		}
 	}
-	return lines(both)
+	for _, rule := range rules {
+		if held[n.labels.Key(rule)] {
+			names = append(names, n.labels.Name(rule, n.locale))
+		}
+	}
+	return names
+}
+
+// covered names the values that one of the rules covers.
+func (n namer) covered(values, rules []string) (names []string) {
+	for _, value := range values {
+		if len(n.covering(rules, []string{value})) > 0 {
+			names = append(names, n.labels.Name(value, n.locale))
+		}
+	}
+	return names
+}
+
+// distinct returns the first few names, once each.
+func distinct(names []string) (first []string) {
+	for _, name := range lines(names) {
+		isSame := func(other string) bool { return scout.Fold(other) == scout.Fold(name) }
+		if len(first) < maxLabels && !slices.ContainsFunc(first, isSame) {
+			first = append(first, name)
+		}
+	}
+	return first
 }
 
 // containsWords does not find "cto" in "director". Japanese has no spaces, so there any position counts.

@@ -80,6 +80,9 @@ func checkFileNames(overrides fs.FS) error {
 // compile reads the layers in order, so that an override may redefine a single phrase.
 func compile(locale scout.Locale, layers []fs.FS) (*language, error) {
 	l := &language{text: template.New("").Funcs(functions), html: htmltemplate.New("").Funcs(functions)}
+	// An own field that a record lacks is then empty, and not "<no value>".
+	l.text.Option("missingkey=zero")
+	l.html.Option("missingkey=zero")
 	for _, layer := range layers {
 		for _, name := range []string{string(locale) + ".tmpl", textLayout, htmlLayout} {
 			if err := l.parse(layer, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -134,9 +137,11 @@ func (l *language) try(locale scout.Locale) error {
 		Employer: "A", Title: "B", Summary: "C", Link: "https://example.com/job",
 		Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
 		Pay: payView{From: "1", To: "2", Period: scout.PerMonth}, Message: []string{"H", "", "I"},
+		Details: []detail{{Title: "J", Value: "K"}},
 	}
 	for _, kind := range []reasonKind{
 		sharedSkills, similarTitle, payAbove, payReaches, sharedPlace, enoughYears, sharedOccupation, sharedIndustry,
+		wantedWork,
 	} {
 		full.Reasons = append(full.Reasons, reason{Kind: kind, Labels: []string{"F"}, Pay: 1, Years: 1})
 	}

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type view struct {
 	Jobs      []jobView
 	Sender    Sender
 	OptOutURL string
+	// Fields has the candidate's own fields and labels, by name.
+	Fields map[string]string
 }
 
 // Others is the number of jobs after the first.
@@ -35,6 +38,9 @@ type jobView struct {
 	// PayMin and PayMax are for a year, and 0 if they are not given.
 	PayMin, PayMax int64
 	Reasons        []reason
+	// Fields has the job's own fields and labels by name, and Details those that the candidate cares about.
+	Fields  map[string]string
+	Details []detail
 }
 
 func (r *Renderer) view(m *Mail) (*view, error) {
@@ -45,7 +51,8 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 	if m.Candidate.Locale == scout.English {
 		v.Locale = scout.English
 	}
-	catalogue := scout.BuiltIn
+	catalogue := cmp.Or(m.Catalogue, scout.BuiltIn)
+	v.Fields = fieldTexts(catalogue.Candidates, &m.Candidate, v.Locale)
 	for i := range m.Offers {
 		job := &m.Offers[i].Job
 		link, err := r.links.link(&m.Offers[i])
@@ -62,7 +69,9 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 			Pay:      r.pay(job, v.Locale),
 			PayMin:   job.SalaryMin.Or(0),
 			PayMax:   job.SalaryMax.Or(0),
-			Reasons:  r.withWishes(reasons(&m.Candidate, job, catalogue, v.Locale), job, v.Locale),
+			Reasons:  r.withWishes(reasons(catalogue, &m.Candidate, job, v.Locale), job, v.Locale),
+			Fields:   fieldTexts(catalogue.Jobs, job, v.Locale),
+			Details:  details(catalogue, &m.Candidate, job, v.Locale),
 		})
 	}
 	return v, nil

@@ -21,31 +21,46 @@ type Field struct {
 }
 
 // Candidate returns the fields that a candidate has values for, in the catalogue's order.
-func Candidate(c *scout.Candidate, lang words.Language, zone *time.Location) []Field {
-	return filled("candidate", scout.CandidateFields, c, lang, zone)
+func Candidate(catalogue *scout.Catalogue, c *scout.Candidate, lang words.Language, zone *time.Location) []Field {
+	return filled(scout.OfCandidate, catalogue.Candidates, c, lang, zone)
 }
 
 // Job returns the fields that a job has values for, in the catalogue's order.
-func Job(j *scout.Job, lang words.Language, zone *time.Location) []Field {
-	return filled("job", scout.JobFields, j, lang, zone)
+func Job(catalogue *scout.Catalogue, j *scout.Job, lang words.Language, zone *time.Location) []Field {
+	return filled(scout.OfJob, catalogue.Jobs, j, lang, zone)
 }
 
-// ConditionTitle returns the title of the job's field that sets the named condition, or else the name.
-func ConditionTitle(name string, lang words.Language) string {
-	for _, c := range scout.FieldConditions {
-		if c.Name == name {
-			return say(lang, "fields.job_"+c.JobFields()[0].Name)
-		}
+// ConditionTitle returns the title of the field that sets the named condition, or else the name.
+func ConditionTitle(catalogue *scout.Catalogue, name string, lang words.Language) string {
+	switch c := catalogue.Condition(name); {
+	case c == nil:
+		return name
+	case c.SetByCandidate():
+		return title(scout.OfCandidate, c.Candidate, lang)
+	default:
+		return title(scout.OfJob, c.JobFields()[0], lang)
 	}
-	return name
 }
 
-func filled[R any](kind string, fields scout.Fields[R], record *R, lang words.Language, zone *time.Location) []Field {
+func title[R any](of scout.Side, f *scout.Field[R], lang words.Language) string {
+	d := f.Declared
+	if d == nil || d.IsBuiltIn() && d.Title+d.TitleEN == "" {
+		return say(lang, "fields."+string(of)+"_"+f.Name)
+	}
+	own := d.TitleIn(scout.Locale(lang))
+	if f.Role == scout.Value {
+		return own
+	}
+	text, _ := words.Say(lang, "field_rules."+strings.TrimSuffix(f.Name, "_"+d.Name), struct{ Title string }{own})
+	return text
+}
+
+func filled[R any](of scout.Side, fields scout.Fields[R], record *R, lang words.Language, zone *time.Location) []Field {
 	var shown []Field
 	for _, f := range fields {
 		if f.IsSet(record) {
-			title, long := say(lang, "fields."+kind+"_"+f.Name), f.Type == scout.TypeLongText
-			shown = append(shown, Field{Title: title, Value: value(f, record, lang, zone), Long: long})
+			long := f.Type == scout.TypeLongText
+			shown = append(shown, Field{Title: title(of, f, lang), Value: value(f, record, lang, zone), Long: long})
 		}
 	}
 	return shown
@@ -58,8 +73,8 @@ func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.
 			return say(lang, "field_values."+*at(record))
 		}
 		return *at(record)
-	case scout.ListAt[R]:
-		return list(f.Type, *at(record), lang)
+	case scout.ListAt[R], scout.OwnAt[R]:
+		return strings.Join(f.Names(f.List(record), scout.Locale(lang)), say(lang, "field_values.separator"))
 	case scout.TimeAt[R]:
 		return at(record).In(zone).Format("2006-01-02 15:04")
 	case scout.StatusAt[R]:
@@ -74,13 +89,6 @@ func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.
 	}
 	// Both languages group digits in the same way.
 	return message.NewPrinter(language.English).Sprintf("%d", int64(f.Number(record).V))
-}
-
-func list(of scout.FieldType, items []string, lang words.Language) string {
-	if of == scout.TypePlaces {
-		items = scout.BuiltIn.Labels("locations").PlaceNames(items, scout.Locale(lang))
-	}
-	return strings.Join(items, say(lang, "field_values.separator"))
 }
 
 func say(lang words.Language, id string) string {

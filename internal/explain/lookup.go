@@ -80,8 +80,12 @@ func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*A
 			return nil, err
 		}
 	}
+	catalogue, err := db.Catalogues.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, mail := range mails {
-		d.Mails = append(d.Mails, describeMail(mail, senderDomain))
+		d.Mails = append(d.Mails, describeMail(catalogue, mail, senderDomain))
 	}
 	box, err := db.Consent.Mailbox(ctx, d.Address)
 	if err != nil {
@@ -97,7 +101,7 @@ func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*A
 	return d, nil
 }
 
-func describeMail(past ledger.PastDelivery, senderDomain string) Mail {
+func describeMail(catalogue *scout.Catalogue, past ledger.PastDelivery, senderDomain string) Mail {
 	mail := Mail{
 		SlotKey: past.Slot.SlotKey, MessageID: past.Slot.MessageID(past.Candidate, senderDomain),
 		State: past.State, Reason: past.Reason, At: past.ChangedAt, Attempts: past.Attempts,
@@ -115,7 +119,7 @@ func describeMail(past ledger.PastDelivery, senderDomain string) Mail {
 		if v := past.Versions[offer.Job]; v != nil {
 			job.JobID, job.Title, job.CompanyID, job.CompanyName = v.ID, v.Title, v.CompanyID, v.CompanyName
 			if past.Recipient != nil {
-				job.Reasons = digest.Fits(&past.Recipient.Candidate, &v.Job)
+				job.Reasons = digest.Fits(catalogue, &past.Recipient.Candidate, &v.Job, past.Recipient.Locale)
 			}
 		}
 		mail.Jobs = append(mail.Jobs, job)

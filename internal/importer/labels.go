@@ -110,6 +110,9 @@ func rejectBadParents(staying []label, changes []*entryChange[label]) {
 }
 
 func checkParent(l *label, byKey map[string]*label) error {
+	if l.Field == "locations" && byKey[labelKey(l.Field, l.Parent)] == nil && scout.BuiltIn.Atlas().Knows(l.Parent) {
+		return nil
+	}
 	at := l
 	for depth := 0; depth < scout.MaxLabelDepth && at != nil && at.Parent != ""; depth++ {
 		switch at = byKey[labelKey(l.Field, at.Parent)]; {

@@ -105,9 +105,18 @@ func countUnlisted[R any](f *scout.Field[R]) func(*R) int {
 	if f.Labels == nil {
 		return nil
 	}
+	return countItems(f, func(item string) bool { return f.Labels.Find(item) == nil })
+}
+
+// countUnknownPlaces returns a function that counts a record's places that are neither built in nor the platform's.
+func countUnknownPlaces[R any](f *scout.Field[R]) func(*R) int {
+	return countItems(f, func(item string) bool { return !f.Labels.Atlas().Knows(item) })
+}
+
+func countItems[R any](f *scout.Field[R], counts func(item string) bool) func(*R) int {
 	return func(record *R) (count int) {
 		for _, item := range f.List(record) {
-			if f.Labels.Find(item) == nil {
+			if counts(item) {
 				count++
 			}
 		}

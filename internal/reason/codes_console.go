@@ -33,6 +33,7 @@ const (
 	FitsPlace      Code = "fits_place"
 	FitsOccupation Code = "fits_occupation"
 	FitsIndustry   Code = "fits_industry"
+	FitsWishes     Code = "fits_wishes"
 	FitsPayAbove   Code = "fits_pay_above"
 	FitsPayReaches Code = "fits_pay_reaches"
 	FitsYears      Code = "fits_years"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
@@ -43,6 +44,13 @@ func (v RecordVersion) MarshalJSON() ([]byte, error) {
 		}
 		fmt.Fprintf(&out, `,%q:`, f.Name)
 		if err := encoder.Encode(jsonValue(f, &v.Record)); err != nil {
+			return nil, err
+		}
+	}
+	// These need no catalogue, so the values of a field that has been removed are exported too.
+	for _, own := range slices.Concat(v.Record.Own, v.Record.OwnRules) {
+		fmt.Fprintf(&out, `,%q:`, own.Column)
+		if err := encoder.Encode(own.Items); err != nil {
 			return nil, err
 		}
 	}
