@@ -4,29 +4,29 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/scout/place"
 )
 
 // pageValues is what conditions read of a page of candidates. It is gathered outside the builder's lock.
 type pageValues struct {
-	// labels and numbers follow the builder's listFields and numberFields. A field that the page leaves blank has nil.
+	// labels and numbers follow the builder's listFields and numberFields. Each is empty if the page leaves it blank.
 	labels  []labelSets
 	numbers [][]float64
 }
 
 func (b *Builder) readValues(page []*scout.CandidateVersion) pageValues {
 	values := pageValues{make([]labelSets, len(b.listFields)), make([][]float64, len(b.numberFields))}
-	taxonomies := make([]taxonomy, len(b.listFields))
-	for n, field := range b.listFields {
-		values.labels[n], taxonomies[n] = labelSets{}, b.pool.taxonomies[field.Subject]
+	for n := range values.labels {
+		values.labels[n] = labelSets{}
 	}
-	var keys []string
 	for i, c := range page {
 		for n, field := range b.listFields {
-			if items := field.List(&c.Candidate); len(items) > 0 {
-				keys = taxonomies[n].appendKeys(keys[:0], items)
-				for _, key := range keys {
-					values.labels[n].add(key, c.Num)
-				}
+			items := field.List(&c.Candidate)
+			if field.Type == scout.TypePlaces {
+				items = place.Join(items)
+			}
+			for _, item := range items {
+				values.labels[n].add(item, c.Num)
 			}
 		}
 		for n, field := range b.numberFields {
@@ -38,7 +38,21 @@ func (b *Builder) readValues(page []*scout.CandidateVersion) pageValues {
 			}
 		}
 	}
+	for n, field := range b.listFields {
+		values.labels[n] = byKey(values.labels[n], b.pool.taxonomies[field.Subject])
+	}
 	return values
+}
+
+// byKey turns the sets of items as they were written into sets of keys. Items repeat, so each is read only once.
+func byKey(written labelSets, t taxonomy) labelSets {
+	sets := labelSets{}
+	for item, having := range written {
+		for _, key := range t.appendKeys(nil, []string{item}) {
+			sets.add(key, having.Members...)
+		}
+	}
+	return sets
 }
 
 func blankNumbers(count int) []float64 { return slices.Repeat([]float64{blankNumber}, count) }

@@ -87,7 +87,7 @@ func newNumberIndex(values []float64) *numberIndex {
 		x.values = append(x.values, values[num])
 		members.add(num)
 		count := i + 1
-		longEnough := count-x.prefixes[len(x.prefixes)-1].count > len(values)/indexPrefixes
+		longEnough := count-x.prefixes[len(x.prefixes)-1].count > len(x.order)/indexPrefixes
 		// A range never ends among equal values, so a prefix does not end there either.
 		if count == len(x.order) || longEnough && values[x.order[count]] != values[num] {
 			x.prefixes = append(x.prefixes, prefix{count, slices.Clone(members)})
