@@ -110,6 +110,8 @@ type Job struct {
 type Condition struct {
 	Rule match.Rule    `json:"rule"`
 	Asks reason.Reason `json:"asks"`
+	// Candidates marks a rule that candidates set, which an employer cannot relax. Asks is then the job's value.
+	Candidates bool `json:"set_by_candidates,omitempty"`
 	// Removes counts all who fail it, and RemovesAlone those who fail nothing else.
 	Removes      int `json:"removes"`
 	RemovesAlone int `json:"removes_alone"`
@@ -126,11 +128,12 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 	job, gain := &Job{Heading: s.Heading, Open: s.funnel.Open, Candidates: run.Candidates}, 0
 	for _, r := range s.funnel.Rules {
 		asks := s.asks(r.Rule)
-		if !asks.Given() {
+		isCandidates := s.isCandidates(r.Rule)
+		if !asks.Given() || isCandidates && r.Fail == 0 {
 			continue
 		}
-		job.Conditions = append(job.Conditions, Condition{r.Rule, asks, r.Fail, r.Alone, r.Left})
-		if r.Alone > gain && r.Rule != match.RuleConsent && r.Rule != match.RuleBlocks {
+		job.Conditions = append(job.Conditions, Condition{r.Rule, asks, isCandidates, r.Fail, r.Alone, r.Left})
+		if r.Alone > gain && !isCandidates && r.Rule != match.RuleConsent && r.Rule != match.RuleBlocks {
 			job.Relax, gain = r.Rule, r.Alone
 		}
 	}
@@ -202,8 +205,9 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 		Rules: []Verdict{{Rule: RuleOpen, Passed: s.funnel.Open, Asks: s.asks(RuleOpen)}},
 	}
 	for _, r := range s.funnel.Rules {
-		passed := r.Passes(c.Num)
-		p.Rules = append(p.Rules, Verdict{r.Rule, passed, s.asks(r.Rule), s.has(r.Rule, c, passed)})
+		if passed := r.Passes(c.Num); s.isWorthShowing(r.Rule, &c.Candidate) {
+			p.Rules = append(p.Rules, Verdict{r.Rule, passed, s.asks(r.Rule), s.has(r.Rule, c, passed)})
+		}
 	}
 	if s.Dead == "" {
 		if p.AudienceRank, p.Audience, err = s.scorer.Rank(&s.job.Job, c.Num); err != nil {

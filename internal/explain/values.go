@@ -13,13 +13,29 @@ import (
 
 func (s *subject) day(t time.Time) string { return scout.DateOf(t, s.zone).String() }
 
-// conditionOf returns the condition of any rule but those about consent, blocks and the job being open.
-func conditionOf(rule match.Rule) *scout.Condition {
-	i := slices.IndexFunc(scout.FieldConditions, func(c *scout.Condition) bool { return c.Name == string(rule) })
-	return scout.FieldConditions[i]
+// conditionOf returns a rule's condition. The rules about consent, blocks and the job being open have none.
+func (s *subject) conditionOf(rule match.Rule) *scout.Condition {
+	return s.funnel.Catalogue.Condition(string(rule))
 }
 
-// asks returns the job's side of a rule, or no reason if the job sets no such condition.
+// isCandidates reports whether a rule is one that candidates set on a value of the job.
+func (s *subject) isCandidates(rule match.Rule) bool {
+	c := s.conditionOf(rule)
+	return c != nil && c.SetByCandidate()
+}
+
+// isWorthShowing reports whether a pair's explanation lists a rule. A platform may have hundreds, so only the basic
+// ones are listed when nobody has set them.
+func (s *subject) isWorthShowing(rule match.Rule, c *scout.Candidate) bool {
+	if s.isCandidates(rule) {
+		return s.conditionOf(rule).Candidate.IsSet(c)
+	}
+	isRule := func(basic *scout.Condition) bool { return basic.Name == string(rule) }
+	return s.asks(rule).Given() || slices.ContainsFunc(scout.FieldConditions, isRule)
+}
+
+// asks returns the job's side of a rule, or no reason if the job sets no such condition. For a candidate's rule, that
+// side is the job's value.
 func (s *subject) asks(rule match.Rule) reason.Reason {
 	job := &s.job.Job
 	switch {
@@ -34,31 +50,64 @@ func (s *subject) asks(rule match.Rule) reason.Reason {
 	case rule == match.RuleBlocks:
 		return reason.Reason{Code: reason.AsksEmployer, Name: job.CompanyID}
 	}
-	return askedValue(conditionOf(rule), job, s.run.Date)
+	return askedValue(s.conditionOf(rule), job, s.run.Date)
 }
 
 func askedValue(c *scout.Condition, job *scout.Job, today scout.Date) reason.Reason {
-	switch {
-	case c.Kind == scout.InRange:
+	switch first := c.JobFields()[0]; {
+	case c.SetByCandidate():
+		return valueIn(c.Job, job)
+	case c.Kind == scout.InRange && first.Declared == nil:
 		return askedRange(c.Bounds(job))
-	case !c.Job.IsSet(job):
+	case !first.IsSet(job):
 		return reason.Reason{}
-	case c.Kind == scout.AnyOf:
-		return askedList(reason.AsksAnyOf, c.Job.List(job))
-	case c.Kind == scout.AllOf:
-		return askedList(reason.AsksAllOf, c.Job.List(job))
+	case c.Kind == scout.HasKeywords:
+		return reason.Quote(c.Job.Text(job))
 	case c.Kind == scout.WithinDays:
 		days := int(c.Job.Number(job).V)
 		return reason.Reason{Code: reason.AsksSince, From: (today - scout.Date(days)).String(), Count: days}
+	case c.Kind == scout.AllOf:
+		return askedList(reason.AsksAllOf, c.Job, job)
+	default:
+		return ruleIn(first, job)
 	}
-	return reason.Quote(c.Job.Text(job))
 }
 
-func askedList(code reason.Code, items []string) reason.Reason {
-	if len(items) == 1 {
-		return reason.Quote(items[0])
+// ruleIn returns the rule that a record of either side sets in a column.
+func ruleIn[R any](f *scout.Field[R], record *R) reason.Reason {
+	switch f.Role {
+	case scout.HasNone:
+		return named(reason.AsksNoneOf, f, record)
+	case scout.AtLeast:
+		return named(reason.AsksAtLeast, f, record)
+	case scout.AtMost:
+		return named(reason.AsksAtMost, f, record)
 	}
-	return reason.Reason{Code: code, Text: strings.Join(items, ", ")}
+	return askedList(reason.AsksAnyOf, f, record)
+}
+
+func askedList[R any](code reason.Code, f *scout.Field[R], record *R) reason.Reason {
+	if len(f.Names(f.List(record), scout.English)) == 1 {
+		code = reason.Quoted
+	}
+	return named(code, f, record)
+}
+
+// valueIn returns the labels, the level or the own number that a record has in a column.
+func valueIn[R any](f *scout.Field[R], record *R) reason.Reason {
+	if !f.IsSet(record) {
+		return reason.Of(reason.HasNoValue)
+	}
+	return named(reason.Quoted, f, record)
+}
+
+// named returns a reason whose text is a column's items, by their names in each language.
+func named[R any](code reason.Code, f *scout.Field[R], record *R) reason.Reason {
+	return reason.Reason{
+		Code:   code,
+		Text:   strings.Join(f.Names(f.List(record), scout.English), ", "),
+		TextJA: strings.Join(f.Names(f.List(record), scout.Japanese), "、"),
+	}
 }
 
 func askedRange(low, high scout.Opt[float64]) reason.Reason {
@@ -83,7 +132,7 @@ func (s *subject) has(rule match.Rule, c *scout.CandidateVersion, passed bool) r
 	case match.RuleBlocks:
 		return reason.Of(blockOf(&c.Candidate, s.job.CompanyID, passed))
 	}
-	condition := conditionOf(rule)
+	condition := s.conditionOf(rule)
 	if condition.Kind != scout.HasKeywords {
 		return s.valueOf(condition, &c.Candidate)
 	}
@@ -97,14 +146,16 @@ func (s *subject) valueOf(condition *scout.Condition, c *scout.Candidate) reason
 	switch f := condition.Candidate; {
 	case !f.IsSet(c):
 		return reason.Of(reason.HasNoValue)
+	case condition.SetByCandidate():
+		return ruleIn(f, c)
 	case f.Type == scout.TypePay:
 		return reason.Reason{Code: reason.HasLeastPay, Text: decimal(f.Number(c).V)}
-	case condition.Kind == scout.InRange:
+	case condition.Kind == scout.InRange && f.Declared == nil:
 		return reason.Quote(decimal(f.Number(c).V))
 	case condition.Kind == scout.WithinDays:
 		return reason.Quote(s.day(f.Time(c)))
 	default:
-		return reason.Quote(strings.Join(f.List(c), ", "))
+		return valueIn(f, c)
 	}
 }
 

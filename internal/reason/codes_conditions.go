@@ -1,6 +1,6 @@
 package reason
 
-// What a job asks for, under one rule of eligibility.
+// What a job or a candidate asks for, under one rule of eligibility.
 const (
 	AsksOpen     Code = "asks_open"
 	AsksClosed   Code = "asks_closed"
@@ -9,6 +9,9 @@ const (
 	AsksEmployer Code = "asks_employer"
 	AsksAnyOf    Code = "asks_any_of"
 	AsksAllOf    Code = "asks_all_of"
+	AsksNoneOf   Code = "asks_none_of"
+	AsksAtLeast  Code = "asks_at_least"
+	AsksAtMost   Code = "asks_at_most"
 	AsksBetween  Code = "asks_between"
 	AsksFrom     Code = "asks_from"
 	AsksUpTo     Code = "asks_up_to"

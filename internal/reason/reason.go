@@ -20,6 +20,8 @@ type Reason struct {
 	Name string `json:"name,omitempty"`
 	// Text is quoted as it is, such as a relay's reply or a list of ids.
 	Text string `json:"text,omitempty"`
+	// TextJA takes the place of Text in Japanese, if it is set. Labels have a name in each language.
+	TextJA string `json:"text_ja,omitempty"`
 	// From and Until are dates or times, as they are shown.
 	From  string `json:"from,omitempty"`
 	Until string `json:"until,omitempty"`
@@ -82,6 +84,9 @@ func (r Reason) In(lang words.Language) string {
 		Reason
 		Cause string
 	}{Reason: r}
+	if lang == words.Japanese && r.TextJA != "" {
+		values.Text = r.TextJA
+	}
 	if r.Cause != nil {
 		values.Cause = r.Cause.In(lang)
 	}
