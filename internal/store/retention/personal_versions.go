@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/records"
 )
 
@@ -15,6 +16,8 @@ import (
 type RecordVersion struct {
 	Current bool
 	Record  scout.Candidate
+	// fields give the types of the record's own values.
+	fields scout.Fields[scout.Candidate]
 }
 
 func (s *Store) recordVersions(ctx context.Context, num scout.CandidateNum) ([]RecordVersion, error) {
@@ -22,10 +25,14 @@ func (s *Store) recordVersions(ctx context.Context, num scout.CandidateNum) ([]R
 	if err != nil {
 		return nil, err
 	}
+	catalogue, err := catalogues.New(s.db).Current(ctx)
+	if err != nil {
+		return nil, err
+	}
 	current, err := records.New(s.db).CurrentCandidates(ctx, []scout.CandidateNum{num})
 	versions := make([]RecordVersion, len(stored))
 	for i, v := range stored {
-		versions[i].Record = v.Candidate
+		versions[i].Record, versions[i].fields = v.Candidate, catalogue.Candidates
 		versions[i].Current = len(current) > 0 && v.Revision == current[0].Revision
 	}
 	return versions, err
@@ -47,15 +54,27 @@ func (v RecordVersion) MarshalJSON() ([]byte, error) {
 			return nil, err
 		}
 	}
-	// These need no catalogue, so the values of a field that has been removed are exported too.
+	// These come from the record, so the values of a field that has been removed are exported too.
 	for _, own := range slices.Concat(v.Record.Own, v.Record.OwnRules) {
 		fmt.Fprintf(&out, `,%q:`, own.Column)
-		if err := encoder.Encode(own.Items); err != nil {
+		if err := encoder.Encode(v.ownValue(own)); err != nil {
 			return nil, err
 		}
 	}
 	out.WriteByte('}')
 	return out.Bytes(), nil
+}
+
+// ownValue returns what to encode for an own column: a number or a string where its field holds one, or else a list.
+func (v RecordVersion) ownValue(own scout.OwnValue) any {
+	switch f := v.fields.Find(own.Column); {
+	case f == nil || f.Type == scout.TypeLabels || f.CheckValue(&v.Record) != nil:
+		return own.Items
+	case f.Type == scout.TypeNumber:
+		return f.Number(&v.Record).V
+	default:
+		return f.Text(&v.Record)
+	}
 }
 
 // jsonValue returns what to encode for a field. Missing text is "", and any other missing value is null.

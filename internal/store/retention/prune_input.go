@@ -40,12 +40,25 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, coold
 	if err := p.deleteAll(ctx, pruneRows, parents, oldest); err != nil {
 		return err
 	}
+	if err := p.deleteCatalogues(ctx, oldest); err != nil {
+		return err
+	}
 	for _, table := range versionTables() {
 		if err := p.deleteVersions(ctx, table, oldest); err != nil {
 			return err
 		}
 	}
 	return p.deleteImports(ctx, first, oldest)
+}
+
+// deleteCatalogues deletes the fields and labels that a later version had replaced by the oldest revision.
+func (p *pruner) deleteCatalogues(ctx context.Context, oldest int64) error {
+	var inForce int64
+	const latest = `SELECT COALESCE(MAX(revision), 0) FROM catalogues WHERE revision <= ?`
+	if err := p.db.GetContext(ctx, &inForce, latest, oldest); err != nil {
+		return err
+	}
+	return p.deleteAll(ctx, pruneBlobs, `DELETE FROM catalogues WHERE revision < ?`, inForce)
 }
 
 // markImports marks the imports that can no longer be undone, before their versions go.

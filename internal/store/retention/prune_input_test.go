@@ -1,6 +1,8 @@
 package retention_test
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,7 +21,13 @@ func TestARetiredRecordKeepsOneVersionWithoutItsPrunedFields(t *testing.T) {
 			ID: "retired", Email: "a@mail.example", ConsentedAt: time.Unix(1e9+version, 0), Name: "Name",
 			Title: "Title", Resume: "Resume", Skills: []string{"Go"}, Occupations: []string{"A"},
 			Industries: []string{"B"},
+			Own:        scout.OwnValues{}.With("managed", "5"),
+			OwnRules:   scout.OwnValues{}.With("refused_remote", "none"),
 		}
+		managed := scout.Declaration{Name: "managed", Of: scout.OfCandidate, Type: scout.OwnNumber}
+		catalogue, err := scout.NewCatalogue([]scout.Declaration{managed}, nil)
+		require.NoError(t, err)
+		require.NoError(t, db.Catalogues.Put(ctx, catalogue))
 		other := person
 		other.ID = "live"
 		require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{person, other}))
@@ -50,5 +58,12 @@ func TestARetiredRecordKeepsOneVersionWithoutItsPrunedFields(t *testing.T) {
 			}
 		}
 		require.Equal(t, id == "live", record.Resume == "Resume")
+		exported, err := json.Marshal(data.Versions[0])
+		require.NoError(t, err)
+		require.Contains(t, string(exported), `"refused_remote":["none"]`)
+		require.Equal(t, id == "live", strings.Contains(string(exported), `"managed":5`))
 	}
+	first, err := db.Catalogues.At(ctx, 1)
+	require.NoError(t, err)
+	require.Empty(t, first.Declarations, "a catalogue that no run reads is pruned")
 }
