@@ -35,7 +35,8 @@ func (a *Matching) runFor(ctx context.Context, need scout.MatchNeed) (*scout.Run
 		return nil, err
 	}
 	// A terminated run is recorded as ended only when other work finds it, which says nothing of when it stopped.
-	endedMeanwhile := latest.EndedAt.After(need.Since) && latest.Failure != scout.RunTerminated
+	endedMeanwhile := latest.EndedAt.After(need.Since) && latest.Failure != scout.RunTerminated &&
+		latest.Failure != scout.RunAnalysisChanged
 	switch {
 	case endedMeanwhile && latest.State == scout.RunPublished:
 		return latest, nil

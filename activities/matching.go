@@ -3,6 +3,8 @@ package activities
 import (
 	"context"
 
+	"go.temporal.io/sdk/activity"
+
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -64,7 +66,15 @@ func (a *Matching) Freeze(ctx context.Context, in FreezeInput) (RunRef, error) {
 func (a *Matching) IndexRun(ctx context.Context, in RunRef) (StepResult, error) {
 	beat := startHeartbeat(ctx)
 	defer beat.stop()
-	return stepResult(a.Pipeline.IndexRun(ctx, in.Run, beat.report))
+	step, err := a.Pipeline.IndexRun(ctx, in.Run, beat.report)
+	if err != nil {
+		return stepResult(step, err)
+	}
+	// An index that is left over costs only space, so the run goes on, and the next one tries again.
+	if err := a.Pipeline.DropOutdatedIndexes(ctx, in.Run); err != nil {
+		activity.GetLogger(ctx).Warn("could not drop an outdated Solr collection", "error", err)
+	}
+	return stepResult(step, nil)
 }
 
 // Listing is the size of a run's work.

@@ -37,6 +37,9 @@ func awaitMatch(ctx workflow.Context, need scout.MatchNeed) (scout.RunID, error)
 			need.Fresh = false
 		case ctx.Err() != nil:
 			return 0, ctx.Err()
+		case Cause(err) == scout.RunAnalysisChanged:
+			// An upgrade ended the match, and nothing is wrong with the input.
+			continue
 		case !temporal.IsWorkflowExecutionAlreadyStartedError(err):
 			// Cause would unwrap a plain error down to scout.ErrMatchFailed, and lose the detail.
 			return 0, temporal.NewApplicationError(MatchFailure(err).Error(), "")

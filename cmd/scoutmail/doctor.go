@@ -125,7 +125,7 @@ func (d *doctor) checkSolr(ctx context.Context) (string, error) {
 		return "", err
 	}
 	held, err := index.Fingerprint(ctx)
-	return fmt.Sprintf("collection %s has %s documents", d.settings.Services.SolrCollection, commas(held.Count)), err
+	return fmt.Sprintf("collection %s has %s documents", index.Collection(), commas(held.Count)), err
 }
 
 func (d *doctor) checkTemporal(ctx context.Context) (string, error) {

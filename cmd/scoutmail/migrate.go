@@ -3,14 +3,22 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
+
+	"scoutmail/internal/pipeline"
+	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
+	"scoutmail/starter"
 )
 
 func (a *app) migrateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "migrate",
 		Short:   "Create or upgrade the MySQL schema and the Solr collection",
+		Long:    "If an upgrade changes how keywords match, this also builds the new Solr collection beside the old.",
 		Example: "  scoutmail migrate",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -35,5 +43,30 @@ func (a *app) migrate(ctx context.Context) error {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	return index.Migrate(ctx)
+	if err := index.Migrate(ctx); err != nil {
+		return err
+	}
+	return a.fillNewIndex(ctx, db, index)
+}
+
+// fillNewIndex runs while the older release's workers still match with their own index, so that no slot waits for it.
+func (a *app) fillNewIndex(ctx context.Context, db *store.Store, index *solr.Client) error {
+	outdated, err := index.Outdated(ctx)
+	if err != nil || len(outdated) == 0 {
+		return err
+	}
+	meter := a.newMeter()
+	var showing sync.Mutex
+	_, err = pipeline.New(db, index).Index(ctx, func(done, total int) {
+		showing.Lock()
+		defer showing.Unlock()
+		meter.show(starter.Progress{Stage: "Building the new index", Done: done, Total: total})
+	})
+	meter.clear()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "Built the Solr collection %s. The first match of this release drops %s.\n",
+		index.Collection(), strings.Join(outdated, " and "))
+	return nil
 }

@@ -58,6 +58,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.statusCommand(),
 		a.exportCommand(),
 		a.explainCommand(),
+		a.keywordsCommand(),
 		a.evaluateCommand(),
 	)
 	addGroup(root, "Choose who is mailed, and move from another batch:",

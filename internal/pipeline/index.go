@@ -37,12 +37,25 @@ func (p *Pipeline) Index(ctx context.Context, progress Progress) (int64, error) 
 // IndexRun makes Solr hold exactly a run's candidates.
 func (p *Pipeline) IndexRun(ctx context.Context, id scout.RunID, progress Progress) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageIndex, 0, func(run *scout.Run, t *timer) error {
+		if run.Analysis != solr.AnalysisVersion() {
+			return ErrAnalysisChanged
+		}
 		indexed, err := p.sync(ctx, run.Revision, t, progress)
 		if err != nil {
 			return err
 		}
 		return p.store.Runs.FinishIndex(ctx, id, t.Step, indexed)
 	})
+}
+
+// DropOutdatedIndexes deletes what earlier releases left in Solr, once a run of this release has been indexed. Only
+// one match runs at a time, so no older one can then be using it.
+func (p *Pipeline) DropOutdatedIndexes(ctx context.Context, id scout.RunID) error {
+	run, err := p.store.Runs.Run(ctx, id)
+	if err != nil || run.Analysis != solr.AnalysisVersion() {
+		return err
+	}
+	return p.solr.DropOutdated(ctx)
 }
 
 // sync compares what Solr holds with what it should, and sends the difference. It keeps no note of

@@ -16,7 +16,7 @@ import (
 const termsPerRequest = 500
 
 // ErrAnalysisChanged reports a run that was frozen by a release that analyses text differently.
-var ErrAnalysisChanged = errors.New("keyword analysis changed during the run; run `scoutmail match` again")
+var ErrAnalysisChanged = errors.New(scout.RunAnalysisChanged)
 
 // Search makes sure that every keyword of a chunk has an answer in MySQL. It asks Solr only about
 // keywords that have none yet and, where an earlier run has one, only about candidates changed since.

@@ -99,3 +99,7 @@ type DeadJob struct {
 
 // RunTerminated is the Failure of a run whose workflow was terminated from outside. It is stored, so it never changes.
 const RunTerminated = "its workflow was terminated"
+
+// RunAnalysisChanged is the Failure of a run that workers with different keyword rules shared, during an upgrade.
+// Whoever waited for it starts another. Older releases write these words too, so they never change.
+const RunAnalysisChanged = "keyword analysis changed during the run; run `scoutmail match` again"

@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"sync/atomic"
 	"time"
 )
 
@@ -28,9 +29,12 @@ type Config struct {
 	TLS        *tls.Config // nil trusts the system's roots
 }
 
-// Client talks to one collection. It is safe for concurrent use.
+// Client talks to the collection that has this release's analysis. Call Ping or Migrate before changing or listing
+// documents. It is safe for concurrent use.
 type Client struct {
+	// collection is the configured name, and inUse the current collection's once it has been looked up.
 	collection       string
+	inUse            atomic.Pointer[string]
 	shards, replicas int
 	nodes            *balancer
 	http             *http.Client
@@ -103,9 +107,11 @@ func (e *statusError) Error() string {
 	return fmt.Sprintf("%s: %.500s", text, e.message)
 }
 
-func isBadRequest(err error) bool {
+func isBadRequest(err error) bool { return hasStatus(err, http.StatusBadRequest) }
+
+func hasStatus(err error, status int) bool {
 	refusal, ok := errors.AsType[*statusError](err)
-	return ok && refusal.status == http.StatusBadRequest
+	return ok && refusal.status == status
 }
 
 // do tries one node after another until one gives a whole answer.

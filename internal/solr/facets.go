@@ -54,8 +54,7 @@ func (c *Client) ask(ctx context.Context, batch []question, within scope) (answe
 		return answers{}, err
 	}
 	var reply answers
-	err = c.do(ctx, request{
-		path: "/" + c.collection + "/select",
+	err = c.query(ctx, request{
 		// A node answers from its own replicas, so that trying another node tries another copy.
 		params:  url.Values{"echoParams": {"none"}, "shards.preference": {"replica.location:local"}},
 		body:    body,
@@ -71,7 +70,6 @@ func (c *Client) ask(ctx context.Context, batch []question, within scope) (answe
 	return reply, err
 }
 
-// query may quote the text as it is, since analysis leaves nothing in it but letters, spaces and 。.
 func (q question) query(changedAfter int64) string {
 	var clauses string
 	if changedAfter != 0 {
@@ -81,11 +79,8 @@ func (q question) query(changedAfter int64) string {
 	if !q.hits.IsEmpty() {
 		clauses += fmt.Sprintf("+num:{%d TO *] ", q.hits.Maximum())
 	}
-	if clauses == "" {
-		return "{!field cache=false f=" + textField + "}" + q.text
-	}
 	// Unlike {!bool}, this parser keeps the clauses in order.
-	return "{!lucene cache=false}" + clauses + "+" + textField + `:"` + q.text + `"`
+	return "{!lucene cache=false}" + clauses + "+(" + q.text + ")"
 }
 
 // facetReply is a reply after extractBuckets.

@@ -69,12 +69,16 @@ func documentID(num uint32) string {
 }
 
 func (c *Client) update(ctx context.Context, command any) error {
+	return c.updateIn(ctx, c.Collection(), command)
+}
+
+func (c *Client) updateIn(ctx context.Context, collection string, command any) error {
 	body, err := json.Marshal(command)
 	if err != nil {
 		return err
 	}
 	return c.do(ctx, request{
-		path: "/" + c.collection + "/update", body: body, private: true, timeout: bulkTimeout, read: acknowledged,
+		path: "/" + collection + "/update", body: body, private: true, timeout: bulkTimeout, read: acknowledged,
 	})
 }
 
@@ -82,9 +86,9 @@ func (c *Client) update(ctx context.Context, command any) error {
 func (c *Client) Digests(ctx context.Context) (map[uint32]uint64, error) {
 	var reply digestStream
 	// /export alone reads one shard; the stream merges them all.
-	expression := fmt.Sprintf(`search(%q,q="*:*",fl="num,digest",sort="num asc",qt="/export")`, c.collection)
+	expression := fmt.Sprintf(`search(%q,q="*:*",fl="num,digest",sort="num asc",qt="/export")`, c.Collection())
 	err := c.do(ctx, request{
-		path:    "/" + c.collection + "/stream",
+		path:    "/" + c.Collection() + "/stream",
 		params:  url.Values{"expr": {expression}},
 		timeout: bulkTimeout,
 		read: func(body io.Reader) error {

@@ -160,16 +160,44 @@ func TestMigrate(t *testing.T) {
 	}
 	holds(expect)
 
-	useConfig := func(name string) {
+	copyConfig := func(name string) {
 		must(t, client.admin(ctx, "configs",
 			url.Values{"action": {"CREATE"}, "name": {name}, "baseConfigSet": {client.configName()}}))
-		must(t, client.admin(ctx, "collections",
-			url.Values{"action": {"MODIFYCOLLECTION"}, "collection": {collection}, "collection.configName": {name}}))
 	}
-	useConfig(client.configPrefix() + "older")
+	copyConfig(client.configPrefix() + "older")
+	must(t, client.admin(ctx, "collections", url.Values{
+		"action": {"MODIFYCOLLECTION"}, "collection": {collection},
+		"collection.configName": {client.configPrefix() + "older"},
+	}))
 	wantError(t, client.Ping(ctx), "other text analysis")
 	holds(Fingerprint{})
 
-	useConfig(collection + "-foreign")
+	// Like a worker of the older release, this client does not know of the new collection.
+	older := newClient(t, Config{URLs: []string{address}, Collection: collection})
+	if got, err := older.Fingerprint(ctx); err != nil || got != expect {
+		t.Fatalf("the outdated collection holds %+v, %v; want %+v", got, err, expect)
+	}
+	kept := document(2, 1, "perl")
+	fill(t, client, []Document{document(1, 1, "rust"), kept})
+	must(t, client.Purge(ctx, 1))
+	holds(fingerprintOf([]Document{kept}))
+	if got, err := older.Fingerprint(ctx); err != nil || got.Count != 0 {
+		t.Fatalf("after a purge, the outdated collection holds %+v, %v", got, err)
+	}
+
+	must(t, client.DropOutdated(ctx))
+	if names, err := client.Outdated(ctx); err != nil || len(names) > 0 {
+		t.Fatalf("%v, %v", names, err)
+	}
+	sets, err := older.Search(ctx, []string{"perl"}, 0, fingerprintOf([]Document{kept}))
+	if err != nil || !sets[0].Contains(2) {
+		t.Fatalf("a client that had not looked for the new collection got %v, %v", sets, err)
+	}
+
+	copyConfig(collection + "-foreign")
+	must(t, client.admin(ctx, "collections", url.Values{
+		"action": {"CREATE"}, "name": {collection}, "numShards": {"1"},
+		"collection.configName": {collection + "-foreign"},
+	}))
 	wantError(t, client.Migrate(ctx), "not made by scoutmail")
 }

@@ -6,12 +6,14 @@ import (
 	"context"
 	"crypto/sha256"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+
+	"scoutmail/internal/keyword"
 )
 
 var (
@@ -20,7 +22,7 @@ var (
 	//go:embed configset/solrconfig.xml
 	solrconfigXML string
 
-	analysisVersion = fmt.Sprintf("%.6x", sha256.Sum256([]byte(analysisRules+schemaXML+solrconfigXML+loanwords)))
+	analysisVersion = fmt.Sprintf("%.6x", sha256.Sum256([]byte(keyword.Version()+schemaXML+solrconfigXML)))
 	textField       = "text_" + analysisVersion
 )
 
@@ -29,35 +31,23 @@ func AnalysisVersion() string {
 	return analysisVersion
 }
 
-// configPrefix marks the config sets, and so the collections, that are ours to replace.
-func (c *Client) configPrefix() string {
-	return c.collection + ".scoutmail."
-}
-
-func (c *Client) configName() string {
-	return c.configPrefix() + analysisVersion
-}
-
-// Migrate creates the collection. One made with other analysis is made again, empty, for the next sync to fill.
+// Migrate creates the collection, empty. One that was made with other analysis stays beside it, until DropOutdated.
 func (c *Client) Migrate(ctx context.Context) error {
-	found, err := c.currentConfig(ctx)
-	if err != nil || found == c.configName() {
+	found, err := c.listCollections(ctx)
+	if err != nil || found.current.name != "" {
 		return err
 	}
 	if err := c.uploadConfig(ctx); err != nil {
 		return fmt.Errorf("uploading the config set: %w", err)
 	}
-	if found != "" {
-		if err := c.admin(ctx, "collections", url.Values{"action": {"DELETE"}, "name": {c.collection}}); err != nil {
-			return fmt.Errorf("deleting the outdated collection: %w", err)
-		}
-		if err := c.admin(ctx, "configs", url.Values{"action": {"DELETE"}, "name": {found}}); err != nil {
-			return fmt.Errorf("deleting the outdated config set: %w", err)
-		}
+	name := c.collection
+	if slices.ContainsFunc(found.outdated, func(old collection) bool { return old.name == name }) {
+		name = c.secondName(analysisVersion)
 	}
+	c.inUse.Store(&name)
 	err = c.admin(ctx, "collections", url.Values{
 		"action":                {"CREATE"},
-		"name":                  {c.collection},
+		"name":                  {name},
 		"collection.configName": {c.configName()},
 		"numShards":             {strconv.Itoa(c.shards)},
 		"replicationFactor":     {strconv.Itoa(c.replicas)},
@@ -72,48 +62,17 @@ func (c *Client) Migrate(ctx context.Context) error {
 
 // Ping checks that the collection is there, has the current analysis, and answers from every shard.
 func (c *Client) Ping(ctx context.Context) error {
-	found, err := c.currentConfig(ctx)
+	found, err := c.listCollections(ctx)
 	switch {
 	case err != nil:
 		return err
-	case found == "":
+	case found.current.name == "" && len(found.outdated) == 0:
 		return fmt.Errorf("solr has no collection %q: run `scoutmail migrate`", c.collection)
-	case found != c.configName():
+	case found.current.name == "":
 		return fmt.Errorf("solr collection %q was made with other text analysis: run `scoutmail migrate`", c.collection)
 	}
 	_, err = c.Fingerprint(ctx)
 	return err
-}
-
-// currentConfig returns the name of the collection's config set, or "" if there is no collection.
-func (c *Client) currentConfig(ctx context.Context) (string, error) {
-	var reply struct {
-		envelope
-		Cluster *struct {
-			Collections map[string]struct {
-				ConfigName string `json:"configName"`
-			} `json:"collections"`
-		} `json:"cluster"`
-	}
-	err := c.do(ctx, request{
-		path:    "/admin/collections",
-		params:  url.Values{"action": {"CLUSTERSTATUS"}},
-		timeout: queryTimeout,
-		read:    func(body io.Reader) error { return decode(body, &reply) },
-	})
-	if err != nil {
-		return "", err
-	}
-	if reply.Cluster == nil {
-		return "", errors.New("solr did not describe its cluster")
-	}
-	collection, exists := reply.Cluster.Collections[c.collection]
-	if exists && !strings.HasPrefix(collection.ConfigName, c.configPrefix()) {
-		return "", fmt.Errorf("solr collection %q was not made by scoutmail (its config set is %q): "+
-			"choose another name",
-			c.collection, collection.ConfigName)
-	}
-	return collection.ConfigName, nil
 }
 
 func (c *Client) uploadConfig(ctx context.Context) error {

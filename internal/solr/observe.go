@@ -19,8 +19,7 @@ func (c *Client) Probe(ctx context.Context) error {
 	if deadline, limited := ctx.Deadline(); limited {
 		timeout = time.Until(deadline) / time.Duration(len(c.nodes.nodes))
 	}
-	return c.do(ctx, request{
-		path:    "/" + c.collection + "/select",
+	return c.query(ctx, request{
 		params:  url.Values{"q": {"*:*"}, "rows": {"0"}, "distrib": {"false"}},
 		timeout: timeout,
 		read:    acknowledged,

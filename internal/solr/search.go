@@ -33,7 +33,7 @@ const (
 // question is one term that has words in it, and its answer so far.
 type question struct {
 	index int
-	text  string // analysed
+	text  string // from analyzeTerm
 	hits  *roaring.Bitmap
 	share int
 }
@@ -97,7 +97,7 @@ func (c *Client) findBadTerm(ctx context.Context, err error, batch []question, w
 	if !isBadRequest(err) {
 		return err
 	}
-	plain := question{text: "word", hits: roaring.New(), share: firstShare}
+	plain := question{text: analyzeTerm("word"), hits: roaring.New(), share: firstShare}
 	if _, err := c.ask(ctx, []question{plain}, within); err != nil {
 		return err
 	}

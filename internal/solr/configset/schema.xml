@@ -15,18 +15,12 @@
   <fieldType name="string" class="solr.StrField"/>
   <fieldType name="long" class="solr.LongPointField"/>
 
-  <!-- Text arrives folded, with all but Japanese already cut into words: see analysis.go. -->
+  <!-- Text arrives already cut into words: see analysis.go. -->
   <fieldType name="text" class="solr.TextField" positionIncrementGap="1">
     <analyzer>
-      <tokenizer name="japanese" mode="search" discardCompoundToken="true"/>
+      <tokenizer name="whitespace"/>
       <!-- Puts a word's forms at one position. -->
-      <filter name="patternCaptureGroup" pattern="([^X]+)" preserve_original="false"/>
-      <!-- サーバー is サーバ. -->
-      <filter name="japaneseKatakanaStem" minimumLength="4"/>
-      <!-- In longer loanwords, long vowels do not count: インターフェイス is インタフェース.
-           The lookarounds ask for five letters, to keep ビール from ビル. -->
-      <filter name="patternReplace" replacement=""
-              pattern="(?:ー|(?&lt;=[ェエケセテネメレゲデベペ])イ)(?:(?&lt;=.{5})|(?&lt;=.{4})(?=.)|(?&lt;=.{3})(?=.{2})|(?=.{3}))"/>
+      <filter name="patternCaptureGroup" pattern="([^|]+)" preserve_original="false"/>
     </analyzer>
   </fieldType>
 </schema>
