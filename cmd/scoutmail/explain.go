@@ -115,6 +115,9 @@ func (a *app) printPair(run *scout.Run, p *explain.Pair) error {
 		return err
 	}
 	fmt.Fprintln(out)
+	if p.FitBasis.Given() {
+		fmt.Fprintf(out, "Fit %d of 100: %s.\n", p.Fit, p.FitBasis)
+	}
 	switch {
 	case !p.Eligible:
 		fmt.Fprintln(out, "Not eligible, so the score counts for nothing.")

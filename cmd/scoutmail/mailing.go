@@ -33,7 +33,7 @@ func (a *app) planner(db *store.Store) delivery.Planner {
 	return delivery.Planner{
 		Store: db, JobsPerMail: a.settings.Mail.JobsPerMail, HoldFactor: a.settings.Mail.HoldFactor,
 		MinScore: a.settings.Allocation.MinScore(), SpreadExposure: a.settings.Allocation.SpreadExposure,
-		Pacing: a.settings.Allocation.Pacing,
+		Pacing: a.settings.Allocation.Pacing, MinFit: a.settings.Allocation.MinFit(),
 	}
 }
 

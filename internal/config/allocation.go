@@ -12,11 +12,11 @@ import (
 
 // Allocation holds the settings of a slot's plan.
 type Allocation struct {
-	minScore       float64
-	SpreadExposure bool
-	Pacing         scout.Pacing
-	LastRunMaxAge  time.Duration
-	RematchWait    time.Duration
+	minScore, minFit float64
+	SpreadExposure   bool
+	Pacing           scout.Pacing
+	LastRunMaxAge    time.Duration
+	RematchWait      time.Duration
 }
 
 func (a *Allocation) declare(flags *pflag.FlagSet) {
@@ -24,6 +24,8 @@ func (a *Allocation) declare(flags *pflag.FlagSet) {
 	parsedVar(flags, &a.Pacing, "pacing", string(scout.PacingAdaptive),
 		"adaptive mails each person as often as their activity and their jobs call for; off mails in every slot",
 		scout.ParsePacing)
+	flags.Float64Var(&a.minFit, "min-fit", float64(scout.FairFit),
+		"how well, from 0 to 100, a job's work must suit a person to be mailed; 0 turns it off")
 	flags.BoolVar(&a.SpreadExposure, "spread-exposure", true,
 		"find a place in some mail for jobs that have reached nobody for a week")
 	flags.DurationVar(&a.LastRunMaxAge, "last-run-max-age", 48*time.Hour,
@@ -35,6 +37,7 @@ func (a *Allocation) declare(flags *pflag.FlagSet) {
 func (a *Allocation) validate() error {
 	return errors.Join(
 		within("min_score", a.minScore, 0, 100),
+		within("min_fit", a.minFit, 0, 100),
 		within("last_run_max_age", a.LastRunMaxAge, time.Second, 7*24*time.Hour),
 		within("rematch_wait", a.RematchWait, 0, 12*time.Hour),
 	)
@@ -44,3 +47,6 @@ func (a *Allocation) validate() error {
 func (a *Allocation) MinScore() scout.Score {
 	return scout.Score(math.Round(a.minScore / 100 * float64(scout.MaxScore)))
 }
+
+// MinFit returns the lowest fit at which a job is mailed.
+func (a *Allocation) MinFit() scout.Fit { return scout.Fit(math.Ceil(a.minFit)) }

@@ -32,7 +32,8 @@ func (m *Match) weights() []weightSetting {
 	w := &m.Weights
 	return []weightSetting{
 		{"title", &w.Title, 25}, {"skills", &w.Skills, 25}, {"resume", &w.Resume, 20}, {"experience", &w.Experience, 8},
-		{"salary", &w.Salary, 10}, {"location", &w.Location, 5}, {"activity", &w.Activity, 7},
+		{"salary", &w.Salary, 40}, {"location", &w.Location, 5}, {"activity", &w.Activity, 7},
+		{"preferences", &w.Preferences, 15},
 	}
 }
 

@@ -76,6 +76,8 @@ type shortlistCounts struct {
 	scores [scoreBins]int
 	// exposure counts jobs by how many shortlists they are on.
 	exposure []int
+	// bestFits counts candidates by the best fit on their shortlist.
+	bestFits [scout.MaxFit + 1]int
 }
 
 func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortlistCounts, error) {
@@ -83,10 +85,13 @@ func (c *Console) shortlistCounts(ctx context.Context, run *scout.Run) (*shortli
 		listed := map[scout.JobNum]int{}
 		err = c.Store.Runs.EachShortlist(ctx, run.ID, func(jobs []scout.ScoredJob) {
 			counts.pairs += len(jobs)
+			var best scout.Fit
 			for _, job := range jobs {
+				best = max(best, job.Fit)
 				counts.scores[min(job.Score*scoreBins/scout.MaxScore, scoreBins-1)]++
 				listed[job.Job]++
 			}
+			counts.bestFits[best]++
 		})
 		counts.exposure = exposureBins(maps.Values(listed))
 		return counts, err

@@ -44,6 +44,7 @@ type runView struct {
 	Timeline *timeline
 	Spent    []meter
 	Funnel   []meter
+	Suited   *suitedView
 	Plots    []*columnPlot
 	Slots    []*slotCard
 	Shadows  []*scout.ShadowSlot
@@ -121,6 +122,7 @@ func (c *Console) addResults(v *visit, view *runView) error {
 		view.Funnel = v.funnel(run, counts.pairs, view.Slots)
 		// An old run's shortlists may have been pruned.
 		if counts.pairs > 0 {
+			view.Suited = v.suited(counts.bestFits[:], c.Explainer.MinFit())
 			listed := v.exposurePlot("plot.listed", counts.exposure, run.Jobs)
 			view.Plots = append(view.Plots, v.scorePlot(counts.scores[:]), listed)
 		}

@@ -70,7 +70,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	db, now := p.Store, time.Now()
 	d := &draft{reasons: map[reasonKey]*reason.Reason{}}
 	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date}
-	d.Facts = &policy.Facts{Now: now, Zone: zone, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore}
+	d.Facts = &policy.Facts{Now: now, Zone: zone, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore, MinFit: p.MinFit}
 	d.Cooldown.Cooldowns = run.Settings.Cooldowns
 	d.Cooldown.Date = d.ledger.CooldownDate(date, scout.DateOf(now, zone))
 	d.Today = d.ledger.MailDay(date, scout.DateOf(now, zone))

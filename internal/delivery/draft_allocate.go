@@ -89,7 +89,8 @@ func (d *draft) spread(ctx context.Context) error {
 	err = d.db.Runs.EachAudience(ctx, d.run.ID, d.shares.Neglected(unseen), func(audience scout.Audience) {
 		audience.Best = slices.DeleteFunc(audience.Best, func(lead scout.ScoredCandidate) bool {
 			r := recipients[lead.Candidate]
-			return r == nil || d.DecideJob(r, scout.ScoredJob{Job: audience.Job, Score: lead.Score}).Given()
+			offer := scout.ScoredJob{Job: audience.Job, Score: lead.Score, Fit: lead.Fit}
+			return r == nil || d.DecideJob(r, offer).Given()
 		})
 		audiences[audience.Job] = audience
 	})

@@ -20,6 +20,7 @@ type Planner struct {
 	Store       *store.Store
 	JobsPerMail int
 	MinScore    scout.Score
+	MinFit      scout.Fit
 	Pacing      scout.Pacing
 	// SpreadExposure finds a place for jobs that have reached nobody lately.
 	SpreadExposure bool

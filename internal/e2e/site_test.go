@@ -190,7 +190,7 @@ func (s *site) start(args ...string) *process {
 		path, err = binary()
 		must(s.t, err)
 		// Most tests mail the same people slot after slot. A site's own setting comes later, and so overrides this.
-		env = append([]string{"SCOUTMAIL_PACING=off"}, env...)
+		env = append([]string{"SCOUTMAIL_PACING=off", "SCOUTMAIL_MIN_FIT=0"}, env...)
 	}
 	p := &process{t: s.t, cmd: exec.Command(path, args...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = s.dir, env, &p.stdout, &p.stderr

@@ -32,6 +32,9 @@ func New(planner delivery.Planner) *Explainer {
 	return &Explainer{store: planner.Store, pipeline: pipeline.New(planner.Store, nil), planner: planner}
 }
 
+// MinFit returns the lowest fit at which a slot would mail a job.
+func (e *Explainer) MinFit() scout.Fit { return e.planner.MinFit }
+
 // Heading names the run and the job that an explanation is about.
 type Heading struct {
 	Run   scout.RunID `json:"run"`
@@ -152,6 +155,9 @@ type Pair struct {
 	// Score is the sum of Parts. A pair that is not eligible shows what it would have scored.
 	Score scout.Score `json:"score"`
 	Parts []Part      `json:"parts"`
+	// Fit is how well the job's work suits the candidate, and FitBasis what it comes from.
+	Fit      scout.Fit     `json:"fit"`
+	FitBasis reason.Reason `json:"fit_basis"`
 	// Rank is the job's place on the candidate's shortlist, and AudienceRank the candidate's in the job's audience.
 	Rank         int      `json:"rank,omitempty"`
 	Shortlisted  int      `json:"shortlisted"`
@@ -180,12 +186,23 @@ type Part struct {
 	Most  scout.Score `json:"most"`
 }
 
-func namedParts(got, most match.Parts) []Part {
-	return []Part{
+// namedParts leaves out the parts that the run did not have, and the boost unless there is one.
+func namedParts(got match.Breakdown) []Part {
+	most := got.Most
+	parts := []Part{
+		{"work", got.Work, most.Work},
 		{"title", got.Title, most.Title}, {"skills", got.Skills, most.Skills}, {"resume", got.Resume, most.Resume},
 		{"experience", got.Experience, most.Experience}, {"salary", got.Salary, most.Salary},
 		{"location", got.Location, most.Location}, {"activity", got.Activity, most.Activity},
+		{"preferences", got.Preferences, most.Preferences},
 	}
+	if got.Boost > 0 {
+		parts = append(parts, Part{"boost", got.Boost, most.Boost})
+	}
+	if most.Work == 0 {
+		return slices.DeleteFunc(parts, func(p Part) bool { return p.Name == "work" || p.Name == "preferences" })
+	}
+	return parts
 }
 
 // Pair explains a pair.
@@ -201,7 +218,7 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	parts := s.scorer.Parts(&s.job.Job, c.Num)
 	p := &Pair{
 		Heading: s.Heading, CandidateID: c.ID, Score: parts.Total(),
-		Parts: namedParts(parts, match.MaxParts(run.Settings.Weights)),
+		Parts: namedParts(parts), Fit: parts.Fit, FitBasis: parts.Basis,
 		Rules: []Verdict{{Rule: RuleOpen, Passed: s.funnel.Open, Asks: s.asks(RuleOpen)}},
 	}
 	for _, r := range s.funnel.Rules {

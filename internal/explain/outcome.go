@@ -17,6 +17,7 @@ const (
 	Outranked  Outcome = "outranked"
 	Quota      Outcome = "quota"
 	LowScore   Outcome = "low_score"
+	LowFit     Outcome = "low_fit"
 	// Withheld is any other change since the match, such as a closing, a block or a rejected row.
 	Withheld Outcome = "withheld"
 
@@ -58,6 +59,8 @@ var outcomes = map[reason.Code]Outcome{
 	reason.PairCooldown:     Cooldown,
 	reason.EmployerCooldown: Cooldown,
 	reason.LowScore:         LowScore,
+	reason.LowFit:           LowFit,
+	reason.TooLittleKnown:   LowFit,
 	reason.SameEmployer:     Outranked,
 	reason.Outranked:        Outranked,
 	reason.Displaced:        Outranked,

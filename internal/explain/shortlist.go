@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 )
 
@@ -46,7 +45,7 @@ func (e *Explainer) Shortlist(ctx context.Context, run *scout.Run, candidate sco
 	entries := make([]Entry, len(jobs))
 	for i, job := range jobs {
 		parts := scorer.Parts(&job.Job, candidate)
-		entries[i] = Entry{job, parts.Total(), namedParts(parts, match.MaxParts(run.Settings.Weights))}
+		entries[i] = Entry{job, parts.Total(), namedParts(parts)}
 	}
 	return entries, nil
 }

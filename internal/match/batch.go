@@ -30,8 +30,11 @@ func (t *pairScorer) appendPairs(pairs []pair, audience []scout.CandidateNum) []
 	for first := 0; first < len(audience); first += batchSize {
 		nums := audience[first:min(first+batchSize, len(audience))]
 		prefetchProfiles(profiles, nums)
+		if work := t.pool.workModel; work != nil {
+			prefetchKinds(work.KindOf, nums)
+		}
 		for _, num := range nums {
-			pairs = append(pairs, pair{num, t.profileScore(&profiles[num])})
+			pairs = append(pairs, t.profilePair(num))
 		}
 	}
 	return pairs
@@ -54,7 +57,7 @@ func (s *Shortlister) scoreInTiles() {
 			s.pairScorer.skills.setJob(job.jobSkills)
 			s.pairScorer.resume.setJob(job.jobWords)
 			for pairs := range slices.Chunk(s.pairs[first:job.next], batchSize) {
-				s.offerPairs(job, s.scoreBatch(pairs, job.top.floor()))
+				s.offerPairs(job, s.scoreBatch(pairs, job))
 			}
 		}
 	}
@@ -64,27 +67,33 @@ func (s *Shortlister) scoreInTiles() {
 type openPair struct {
 	pair
 	// least is the score below which it can enter neither.
-	least scout.Score
+	least  scout.Score
+	skills uint16
+	fit    scout.Fit
 }
 
 // scoreBatch adds the skills and then the resumes, and drops a pair once the rest could not save it.
 // Whether a pair stays cannot be predicted, so each is written, and the next overwrites one that is dropped.
-func (s *Shortlister) scoreBatch(pairs []pair, jobFloor key) []openPair {
-	t, states, batch, most := s.pairScorer, s.states, s.batch[:], s.pairScorer.most
+func (s *Shortlister) scoreBatch(pairs []pair, job *waitingJob) []openPair {
+	t, states, batch, units := s.pairScorer, s.states, s.batch[:], &s.pairScorer.units
+	grading, jobFloor := job.grading, job.top.floor()
 	prefetchSkills(s.pool.skillModel.Skills, states, pairs)
 	kept := 0
 	for _, p := range pairs {
 		state := &states[p.num]
-		p.score += t.skills.fit(state.skills).of(most.Skills)
+		skills := t.skills.fit(state.skills)
+		p.score += skills.of(units.Skills)
 		least := min(state.floor, jobFloor).score()
-		batch[kept] = openPair{p, least}
-		kept += bit(p.score+most.Resume >= least)
+		batch[kept] = openPair{pair: p, least: least, skills: uint16(skills)}
+		kept += bit(grading.score(p.score+units.Resume, t.work.fit(p.signs, skills, whole)) >= least)
 	}
 
 	batch, kept = batch[:kept], 0
 	prefetchResumes(s.pool.resumeModel.Words, batch)
 	for _, c := range batch {
-		c.score += t.resume.fit(c.num, states[c.num].resumeScale).of(most.Resume)
+		resume := t.resume.fit(c.num, states[c.num].resumeScale)
+		c.fit = t.work.fit(c.signs, fraction(c.skills), resume)
+		c.score = grading.score(c.score+resume.of(units.Resume), c.fit)
 		batch[kept] = c
 		kept += bit(c.score >= c.least)
 	}
@@ -96,10 +105,10 @@ func (s *Shortlister) offerPairs(job *waitingJob, batch []openPair) {
 	s.prefetchLists(batch)
 	for _, c := range batch {
 		state := &s.states[c.num]
-		if k := keyOf(c.score, job.idOrder); k >= state.floor {
+		if k := keyOf(c.score, job.idOrder).withFit(c.fit); k >= state.floor {
 			s.shortlist(state, k)
 		}
-		job.top.offer(keyOf(c.score, state.idOrder))
+		job.top.offer(keyOf(c.score, state.idOrder).withFit(c.fit))
 	}
 }
 
@@ -109,6 +118,14 @@ func (s *Shortlister) offerPairs(job *waitingJob, batch []openPair) {
 func prefetchProfiles(profiles []profile, nums []scout.CandidateNum) (sum uint32) {
 	for _, num := range nums {
 		sum += profiles[num].Title
+	}
+	return sum
+}
+
+//go:noinline
+func prefetchKinds(kinds []uint32, nums []scout.CandidateNum) (sum uint32) {
+	for _, num := range nums {
+		sum += kinds[num]
 	}
 	return sum
 }

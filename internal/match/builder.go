@@ -110,6 +110,7 @@ type analysed struct {
 	title                       string
 	occupations, skills, places []string
 	terms                       []termCount
+	work                        statedWork
 }
 
 // AddCandidates takes in a page of candidates.
@@ -121,6 +122,7 @@ func (b *Builder) AddCandidates(page []*scout.CandidateVersion) {
 	for i, c := range page {
 		a := analysed{title: scout.Fold(c.Title), occupations: own.fold(c.Occupations), skills: own.fold(c.Skills)}
 		a.places = b.pool.taxonomies[placesField].appendKeys(nil, c.Locations)
+		a.work = b.pool.candidateWork(&c.Candidate)
 		if c.Resume != "" {
 			scratch = own.counter.count(scratch[:0], c.SearchText())
 			a.terms = slices.Clone(scratch)
@@ -163,7 +165,7 @@ func (b *Builder) addForScoring(c *scout.CandidateVersion, a *analysed) {
 	}
 	b.pool.profiles[c.Num] = p
 	b.learner.candidates[c.Num] = b.learner.record(a.title, a.skills, a.occupations)
-	b.learner.candidates[c.Num].num = c.Num
+	b.learner.candidates[c.Num].num, b.learner.candidates[c.Num].work = c.Num, a.work
 	b.resumes.addResume(c.Num, a.terms)
 }
 
@@ -188,6 +190,7 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 			title:       scout.Fold(job.Title),
 			occupations: own.fold(job.Scout.Occupations),
 			skills:      own.fold(slices.Concat(job.Scout.Skills, job.Skills)),
+			work:        b.pool.jobWork(&job.Job),
 		}
 		if job.Description != "" {
 			a.terms = slices.Clone(sample(terms[first:], recordTerms))
@@ -200,7 +203,7 @@ func (b *Builder) AddJobs(page []*scout.JobVersion) {
 	b.listings = append(b.listings, listings...)
 	for i, a := range all {
 		r := b.learner.record(a.title, a.skills, a.occupations)
-		r.id, r.terms = listings[i].id, a.terms
+		r.id, r.terms, r.work = listings[i].id, a.terms, a.work
 		b.learner.jobs = append(b.learner.jobs, r)
 	}
 }

@@ -51,7 +51,7 @@ func (c *circumstances) setJob(pool *Pool, job *scout.Job) {
 		c.minYears = job.Scout.MinYears
 		c.tabulateExperience()
 	}
-	c.pay = float32(job.SalaryMin.Or(job.SalaryMax.V)+job.SalaryMax.Or(job.SalaryMin.V)) / 2
+	c.pay = middlePay(job)
 	c.setPlaces(pool, job)
 }
 

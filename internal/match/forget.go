@@ -39,6 +39,9 @@ func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
 	p.forgetProfile(num)
 	clear(p.resumeModel.Words[int(num)*resumeBytes:][:resumeBytes])
 	p.resumeModel.Scales[num] = 0
+	if p.workModel != nil {
+		p.workModel.KindOf[num] = 0
+	}
 	p.forgetSkills(num, jobs)
 	p.forgetTitleWords(jobs)
 }
@@ -96,6 +99,8 @@ func (p *Pool) forgetTitleWords(jobs []*scout.JobVersion) {
 		for _, word := range reader.readTitle(job.Title) {
 			words[word] = true
 		}
+		// This makes the reader meet the runs of the title's core too.
+		reader.coreOf(scout.Fold(job.Title))
 	}
 	var keep func(run string)
 	keep = func(run string) {

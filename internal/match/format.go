@@ -17,7 +17,7 @@ type format struct {
 var (
 	poolFormat    = format{"the run's pool", 3}
 	chunkFormat   = format{"the run's chunk", 1}
-	partialFormat = format{"the run's partial shortlist", 1}
+	partialFormat = format{"the run's partial shortlist", 2}
 )
 
 // versionMark comes before the version. The first release wrote neither, and none of its data starts with this byte.

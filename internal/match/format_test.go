@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +48,8 @@ func asLines[T any](items []T) string {
 	for _, item := range items {
 		fmt.Fprintln(&text, item)
 	}
-	return text.String()
+	// The first release had no fits. In its runs every job suits everyone.
+	return regexp.MustCompile(`(\{\d+ \d+\.\d{4}) 100\}`).ReplaceAllString(text.String(), "$1}")
 }
 
 func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {

@@ -28,13 +28,14 @@ const (
 type record struct {
 	title               uint32
 	skills, occupations []uint32
+	work                statedWork
 	// num is a candidate's. id and terms are a job's.
 	num   scout.CandidateNum
 	id    string
 	terms []termCount
 }
 
-// learner gathers records, and builds the title and skill models.
+// learner gathers records, and builds the title, skill and work models.
 type learner struct {
 	titles, skills, occupations dictionary
 	candidates, jobs            []record
@@ -127,13 +128,15 @@ func (l *learner) learn(p *Pool) {
 			*first = name
 		}
 	}
-	titleRuns, skillRuns := p.aliases.allRuns(titles.texts()), p.aliases.allRuns(names)
+	titleTexts := titles.texts()
+	titleRuns, skillRuns := p.aliases.allRuns(titleTexts), p.aliases.allRuns(names)
 	aliasRuns := p.aliases.allRuns(slices.Concat(p.aliases.Groups...))
 	reader := newWordReader(learnLexicon(titleRuns, skillRuns, aliasRuns), &p.aliases)
 	p.skillModel = learnSkills(skills, candidates, p.size())
 	p.skillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
 	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}
 	learnTitles(p, reader, titleRuns, records, &traits)
+	learnWork(p, reader, titleTexts, records, &traits)
 }
 
 func (r *wordReader) readAll(runs [][]string) [][]string {

@@ -120,9 +120,3 @@ func (p *Pool) appendPassing(sets []*set, c *scout.Condition, items []string) []
 	}
 	return field.appendMeeting(sets, items)
 }
-
-// appendPreferring appends the sets of the candidates whom a job prefers, or who want what it has. A blank on either
-// side is in none of them.
-func (p *Pool) appendPreferring(sets []*set, preference *scout.Preference, job *scout.Job) []*set {
-	return p.lists[preference.Candidate.Name].appendMeeting(sets, preference.Job.List(job))
-}

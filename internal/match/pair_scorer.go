@@ -5,20 +5,28 @@ import "scoutmail/internal/scout"
 // pairScorer holds one job as tables, so that scoring a candidate takes only look-ups. It serves one goroutine.
 type pairScorer struct {
 	pool *Pool
-	most Parts
+	// most is from the run's weights, and units has the same parts in a narrow band.
+	most, units Parts
+	grading     grading
 
+	work          workScorer
 	title         titleScorer
 	skills        skillScorer
 	resume        resumeScorer
+	preferences   preferenceScorer
 	circumstances circumstances
+	pay           payScorer
 }
 
 func newPairScorer(pool *Pool) *pairScorer {
-	return &pairScorer{
-		pool: pool, most: MaxParts(pool.Settings.Weights),
-		title: newTitleScorer(pool), skills: newSkillScorer(pool),
-		resume: newResumeScorer(pool), circumstances: newCircumstances(pool),
+	t := &pairScorer{
+		pool: pool, most: MaxParts(pool.Settings.Weights), grading: grading{banded: pool.workModel != nil},
+		title: newTitleScorer(pool), skills: newSkillScorer(pool), resume: newResumeScorer(pool),
+		preferences: newPreferenceScorer(pool), circumstances: newCircumstances(pool),
 	}
+	t.work = newWorkScorer(pool, t.title.reader, t.resume.reader)
+	t.units = (&Fits{grading: t.grading}).Most(&t.most)
+	return t
 }
 
 func (t *pairScorer) setJob(job *scout.Job) {
@@ -27,36 +35,45 @@ func (t *pairScorer) setJob(job *scout.Job) {
 	t.resume.setJob(t.resume.read(job))
 }
 
-// setJobForProfiles is the part of setJob that profileScore needs.
+// setJobForProfiles is the part of setJob that profilePair needs.
 func (t *pairScorer) setJobForProfiles(job *scout.Job) {
+	t.grading.boost = job.BoostPoints(scout.MaxFit)
+	t.work.setJob(job)
 	t.title.setJob(job)
+	t.preferences.setJob(job)
 	t.circumstances.setJob(t.pool, job)
+	t.pay.setJob(job, t.work.usualPay())
 }
 
-// profileScore adds up every part but the skills and the resume.
-func (t *pairScorer) profileScore(p *profile) scout.Score {
-	c, most := &t.circumstances, &t.most
-	return t.title.fit(p.Title).of(most.Title) +
-		c.experience[p.HalfYears].of(most.Experience) +
-		c.salaryFit(p).of(most.Salary) +
-		c.locationFit(p).of(most.Location) +
-		fraction(p.Activity).of(most.Activity)
+// profilePair adds up every weighted part but the skills and the resume.
+func (t *pairScorer) profilePair(num scout.CandidateNum) pair {
+	p, c, units := &t.pool.profiles[num], &t.circumstances, &t.units
+	title := t.title.fit(p.Title)
+	signs := t.work.signs(num, p.Title, title)
+	score := signs.titlePart(title).of(units.Title) +
+		c.experience[p.HalfYears].of(units.Experience) +
+		t.pay.fit(p, c.salaryFit(p)).of(units.Salary) +
+		c.locationFit(p).of(units.Location) +
+		fraction(p.Activity).of(units.Activity) +
+		t.preferences.fit(num).of(units.Preferences)
+	return pair{num, score, signs}
 }
 
 func (t *pairScorer) fits(num scout.CandidateNum) Fits {
 	p, c := &t.pool.profiles[num], &t.circumstances
-	return Fits{
-		title:      t.title.fit(p.Title),
-		skills:     t.skills.fit(t.pool.skillModel.Spans[num]),
-		resume:     t.resume.fit(num, t.pool.resumeModel.Scales[num]),
-		experience: c.experience[p.HalfYears],
-		salary:     c.salaryFit(p),
-		location:   c.locationFit(p),
-		activity:   fraction(p.Activity),
+	title := t.title.fit(p.Title)
+	signs := t.work.signs(num, p.Title, title)
+	f := Fits{
+		grading:     t.grading,
+		title:       signs.titlePart(title),
+		skills:      t.skills.fit(t.pool.skillModel.Spans[num]),
+		resume:      t.resume.fit(num, t.pool.resumeModel.Scales[num]),
+		experience:  c.experience[p.HalfYears],
+		salary:      t.pay.fit(p, c.salaryFit(p)),
+		location:    c.locationFit(p),
+		activity:    fraction(p.Activity),
+		preferences: t.preferences.fit(num),
 	}
-}
-
-func (t *pairScorer) parts(num scout.CandidateNum) Parts {
-	fits := t.fits(num)
-	return fits.Weighted(&t.most)
+	f.Fit = t.work.fit(signs, f.skills, f.resume)
+	return f
 }

@@ -45,6 +45,8 @@ type Pool struct {
 	skillModel  skillModel
 	resumeModel resumeModel
 	placeIDs    dictionary
+	// workModel is nil before format 3. Every job then suits everyone.
+	workModel *workModel
 
 	// CandidatesByID and JobsByID list the numbers in the order of their ids' bytes, which breaks ties.
 	CandidatesByID []scout.CandidateNum

@@ -33,10 +33,11 @@ type storedPool struct {
 	SkillModel  skillModel
 	ResumeModel resumeModel
 
-	// Format 3 added these three. A pool that was first stored in an earlier one keeps flatPlaces.
+	// Format 3 added these. A pool that was first stored in an earlier one keeps flatPlaces.
 	Declarations []scout.Declaration
 	LabelRows    []scout.Label
 	PlacesNest   bool
+	WorkModel    *workModel
 
 	Labels                 map[string]*storedSets
 	Numbers                map[string]*storedNumbers
@@ -93,6 +94,9 @@ func (s *storedPool) arrays() map[string]array {
 	} {
 		arrays[name+".starts"] = flat(&v.Starts)
 		arrays[name+".items"] = flat(&v.Items)
+	}
+	if s.WorkModel != nil {
+		maps.Copy(arrays, s.WorkModel.arrays())
 	}
 	for field, sets := range s.Labels {
 		arrays["labels."+field] = flat(&sets.Members)
@@ -194,6 +198,10 @@ func (p *Pool) stored() *storedPool {
 	}
 	s.Declarations, s.LabelRows = p.Catalogue.Declarations, p.Catalogue.LabelRows
 	_, s.PlacesNest = p.taxonomies[placesField].(*placeTaxonomy)
+	if p.workModel != nil {
+		// Encoding empties the arrays of the copy.
+		s.WorkModel = new(*p.workModel)
+	}
 	for field, sets := range p.labels {
 		s.Labels[field] = sets.stored()
 	}
@@ -213,7 +221,7 @@ func (s *storedPool) pool() (*Pool, error) {
 	p := &Pool{
 		Date: s.Date, At: s.At, Settings: s.Settings, aliases: s.Aliases,
 		companies: s.Companies, sameAddress: s.SameAddress, placeIDs: s.PlaceIDs,
-		titleModel: s.TitleModel, skillModel: s.SkillModel, resumeModel: s.ResumeModel,
+		titleModel: s.TitleModel, skillModel: s.SkillModel, resumeModel: s.ResumeModel, workModel: s.WorkModel,
 		avoidCompany: unpack(&s.AvoidCompany), avoidJob: unpack(&s.AvoidJob),
 		labels: map[string]labelSets{}, numbers: map[string]*numberField{},
 		present: &set{Members: s.present}, reachable: &set{Members: s.reachable},

@@ -14,7 +14,8 @@ const rangeSize = 16_384
 func (p *Pool) Ranges() int { return (p.size() + rangeSize - 1) / rangeSize }
 
 // appendPartial packs a candidate's entries that reach the floor: two bytes for the candidate's offset in the
-// range, one for the count, and then a varint for each score and each job.
+// range, one for the count, and then for each entry a varint of its score, one of its job, and a byte of its fit.
+// Format 1 has no fits.
 func appendPartial(partial []byte, offset int, list topKeys, floor key) []byte {
 	start := len(partial)
 	if start == 0 {
@@ -27,6 +28,7 @@ func appendPartial(partial []byte, offset int, list topKeys, floor key) []byte {
 			partial[count]++
 			partial = binary.AppendUvarint(partial, uint64(k.score()))
 			partial = binary.AppendUvarint(partial, uint64(k.idOrder()))
+			partial = append(partial, byte(k.fit()))
 		}
 	}
 	if partial[count] == 0 {
@@ -54,7 +56,7 @@ func (r *Ranker) list(offset int) topKeys {
 
 // Add takes in one chunk's partial for the range.
 func (r *Ranker) Add(partial []byte) error {
-	_, partial, err := partialFormat.open(partial)
+	version, partial, err := partialFormat.open(partial)
 	if err != nil {
 		return err
 	}
@@ -65,7 +67,11 @@ func (r *Ranker) Add(partial []byte) error {
 			score, n := binary.Uvarint(partial)
 			idOrder, m := binary.Uvarint(partial[n:])
 			partial = partial[n+m:]
-			list.offer(keyOf(scout.Score(score), uint32(idOrder)))
+			fit := scout.MaxFit
+			if version > 1 {
+				fit, partial = scout.Fit(partial[0]), partial[1:]
+			}
+			list.offer(keyOf(scout.Score(score), uint32(idOrder)).withFit(fit))
 		}
 	}
 	return nil
@@ -81,7 +87,7 @@ func (r *Ranker) Shortlists() []scout.Shortlist {
 		}
 		jobs := make([]scout.ScoredJob, len(keys))
 		for i, k := range keys {
-			jobs[i] = scout.ScoredJob{Job: r.pool.JobsByID[k.idOrder()], Score: k.score()}
+			jobs[i] = scout.ScoredJob{Job: r.pool.JobsByID[k.idOrder()], Score: k.score(), Fit: k.fit()}
 		}
 		shortlists = append(shortlists, scout.Shortlist{Candidate: r.first + uint32(offset), Jobs: jobs})
 	}

@@ -2,7 +2,9 @@ package match_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -49,8 +51,9 @@ func (w *smallMarket) shares(
 	}
 	scorer := w.open(t, &job)
 	for _, num := range nums {
-		most := part(match.MaxParts(w.run.Settings.Weights))
-		shares = append(shares, float64(part(scorer.Parts(&job, num)))/float64(most))
+		got := scorer.Parts(&job, num)
+		// The parts are rounded down to whole units.
+		shares = append(shares, math.Round(1e4*float64(part(got.Parts))/float64(part(got.Most)))/1e4)
 	}
 	return shares
 }
@@ -103,7 +106,7 @@ func TestTitlesWithNoWordInCommonMeetThroughTheirHolders(t *testing.T) {
 		w.open(t, &scout.Job{Title: "Temp", Description: strings.Join(work, " ")})
 		got := w.shares(t, titlePart, scout.Job{Title: "Chef"},
 			titled("Chef"), titled("板前"), titled("操縦士"), titled("Welder"))
-		if met := got[1] > 0.2 && got[1] < 0.6; got[0] != 1 || met != (name != "nothing") || got[2]+got[3] != 0 {
+		if met := got[1] > 0.2 && got[1] < 0.7; got[0] != 1 || met != (name != "nothing") || got[2]+got[3] != 0 {
 			t.Errorf("holders who share %s: the same title, the same trade and two others earn %.3f", name, got)
 		}
 	}
@@ -153,8 +156,14 @@ func TestAMissingFieldScoresBetweenAGoodAndABadOne(t *testing.T) {
 		LastActiveAt: w.run.FrozenAt.AddDate(-1, 0, 0),
 	})
 	blank, scorer := w.candidate(scout.Candidate{}), w.open(t, &job)
-	list := func(p match.Parts) []scout.Score {
-		return []scout.Score{p.Title, p.Skills, p.Resume, p.Experience, p.Salary, p.Activity, p.Location}
+	list := func(b match.Breakdown) (percents []scout.Score) {
+		parts := func(p match.Parts) []scout.Score {
+			return []scout.Score{p.Title, p.Skills, p.Resume, p.Experience, p.Salary, p.Activity, p.Location}
+		}
+		for n, most := range parts(b.Most) {
+			percents = append(percents, (200*parts(b.Parts)[n]/most+1)/2)
+		}
+		return percents
 	}
 	high, middle, low := list(scorer.Parts(&job, good)), list(scorer.Parts(&job, blank)), list(scorer.Parts(&job, bad))
 	for n := range high {
@@ -283,13 +292,13 @@ func TestWhatIsLearntDoesNotDependOnTheOrderOfInput(t *testing.T) {
 			scorers[1].Parts(&w.Jobs[50+n%150], 1)
 			x := scorers[0].Parts(&w.Jobs[j], uint32(n+1))
 			y := scorers[1].Parts(&w.Jobs[j], uint32(len(w.Candidates)-n))
-			if x != y {
+			if !reflect.DeepEqual(x, y) {
 				t.Fatalf("job %d and candidate %d score %+v in one order and %+v in the other", j, n, x, y)
 			}
 		}
 	}
-	got, most := scorers[0].Parts(&w.Jobs[0], 1).Skills, match.MaxParts(w.run.Settings.Weights).Skills
-	if got < most*97/100 {
+	all := scorers[0].Parts(&w.Jobs[0], 1)
+	if got, most := all.Skills, all.Most.Skills; got < most*97/100 {
 		t.Errorf("all of a thousand skills earn %v of %v", got, most)
 	}
 }

@@ -20,36 +20,101 @@ func (f fraction) of(weight scout.Score) scout.Score {
 	return scout.Score(int64(f) * int64(weight) >> 15)
 }
 
-// Parts are the named parts of a score.
+func (f fraction) times(other fraction) fraction { return f * other >> 15 }
+
+// Parts are the named parts of a score. Work and Boost have no weight.
 type Parts struct {
-	Title, Skills, Resume, Experience, Salary, Location, Activity scout.Score
+	Work, Title, Skills, Resume, Experience, Salary, Location, Activity, Preferences, Boost scout.Score
 }
 
 // Total is the score.
 func (p Parts) Total() scout.Score {
-	return p.Title + p.Skills + p.Resume + p.Experience + p.Salary + p.Location + p.Activity
+	return p.Work + p.Title + p.Skills + p.Resume + p.Experience + p.Salary + p.Location + p.Activity +
+		p.Preferences + p.Boost
 }
 
-// MaxParts returns the most that each part can be under the weights.
+// MaxParts shares the whole range of scores among the weighted parts.
 func MaxParts(w scout.Weights) Parts {
-	total := w.Title + w.Skills + w.Resume + w.Experience + w.Salary + w.Location + w.Activity
+	total := w.Title + w.Skills + w.Resume + w.Experience + w.Salary + w.Location + w.Activity + w.Preferences
 	share := func(weight float64) scout.Score { return scout.Score(weight * float64(scout.MaxScore) / total) }
 	return Parts{
 		Title: share(w.Title), Skills: share(w.Skills), Resume: share(w.Resume), Experience: share(w.Experience),
 		Salary: share(w.Salary), Location: share(w.Location), Activity: share(w.Activity),
+		Preferences: share(w.Preferences),
 	}
+}
+
+// A pair's fit puts its score in one of three bands, and the weighted parts only place it within that band. So no
+// pay or place lifts one kind of work above a better kind. The narrow bands are a quarter of the range.
+const bandsInRange = 4
+
+// band is a range of scores. It starts at work, and is width narrow bands wide.
+type band struct{ work, width scout.Score }
+
+var bands = [...]band{{0, 1}, {scout.MaxScore / bandsInRange, 1}, {scout.MaxScore / 2, 2}}
+
+func bandOf(fit scout.Fit) band { return bands[bit(fit >= scout.FairFit)+bit(fit >= scout.GoodFit)] }
+
+// grading turns the weighted parts of one job's pairs into scores.
+type grading struct {
+	// banded is false in a run whose pool knows no kinds of work. There the weighted parts take the whole range.
+	banded bool
+	// boost is what the job's boost adds to a pair that suits.
+	boost scout.Score
+}
+
+// unit returns the most that a weighted part can be in a narrow band.
+func (g grading) unit(most scout.Score) scout.Score {
+	if g.banded {
+		return most / bandsInRange
+	}
+	return most
+}
+
+func (g grading) band(fit scout.Fit) band {
+	if g.banded {
+		return bandOf(fit)
+	}
+	return band{0, 1}
+}
+
+// score takes the sum of a pair's weighted parts in a narrow band. It never falls when that or the fit rises.
+func (g grading) score(sum scout.Score, fit scout.Fit) scout.Score {
+	b := g.band(fit)
+	return min(b.work+b.width*sum+g.boost*scout.Score(bit(fit >= scout.FairFit)), scout.MaxScore)
 }
 
 // Fits is how much of each part a pair earns, whatever the weights.
 type Fits struct {
-	title, skills, resume, experience, salary, location, activity fraction
+	Fit scout.Fit
+
+	grading                                                                    grading
+	title, skills, resume, experience, salary, location, activity, preferences fraction
 }
 
-// Weighted returns the pair's parts where each can be at most so much.
+// Weighted returns the pair's parts under the weights whose MaxParts are given.
 func (f *Fits) Weighted(most *Parts) Parts {
-	return Parts{
-		Title: f.title.of(most.Title), Skills: f.skills.of(most.Skills), Resume: f.resume.of(most.Resume),
-		Experience: f.experience.of(most.Experience), Salary: f.salary.of(most.Salary),
-		Location: f.location.of(most.Location), Activity: f.activity.of(most.Activity),
+	b := f.grading.band(f.Fit)
+	var sum scout.Score
+	part := func(earned fraction, most scout.Score) scout.Score {
+		points := earned.of(f.grading.unit(most))
+		sum += points
+		return b.width * points
 	}
+	parts := Parts{
+		Work: b.work, Title: part(f.title, most.Title), Skills: part(f.skills, most.Skills),
+		Resume: part(f.resume, most.Resume), Experience: part(f.experience, most.Experience),
+		Salary: part(f.salary, most.Salary), Location: part(f.location, most.Location),
+		Activity: part(f.activity, most.Activity), Preferences: part(f.preferences, most.Preferences),
+	}
+	parts.Boost = f.grading.score(sum, f.Fit) - parts.Total()
+	return parts
+}
+
+// Most returns the most that each part can be in the pair's band, and the most that any work or boost can earn.
+func (f *Fits) Most(most *Parts) Parts {
+	best := Fits{f.Fit, f.grading, whole, whole, whole, whole, whole, whole, whole, whole}
+	parts := best.Weighted(most)
+	parts.Work, parts.Boost = f.grading.band(scout.MaxFit).work, scout.MaxBoostPoints
+	return parts
 }

@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -52,7 +53,8 @@ func (s *Scorer) Rank(job *scout.Job, num scout.CandidateNum) (rank, audienceSiz
 }
 
 func (s *Scorer) key(num scout.CandidateNum) key {
-	return keyOf(s.pairScorer.parts(num).Total(), s.pool.IDOrders[num])
+	fits := s.pairScorer.fits(num)
+	return keyOf(fits.Weighted(&s.pairScorer.most).Total(), s.pool.IDOrders[num]).withFit(fits.Fit)
 }
 
 // ranked returns the candidates whose keys are in b, best first.
@@ -60,7 +62,7 @@ func (p *Pool) ranked(b topKeys) []scout.ScoredCandidate {
 	keys := b.sorted()
 	scored := make([]scout.ScoredCandidate, len(keys))
 	for i, k := range keys {
-		scored[i] = scout.ScoredCandidate{Candidate: p.CandidatesByID[k.idOrder()], Score: k.score()}
+		scored[i] = scout.ScoredCandidate{Candidate: p.CandidatesByID[k.idOrder()], Score: k.score(), Fit: k.fit()}
 	}
 	return scored
 }
@@ -83,8 +85,20 @@ func (s *Scorer) Members(members []Member, job *scout.Job, among []bool) []Membe
 	return members
 }
 
+// Breakdown is one pair's score, part by part, and its fit.
+type Breakdown struct {
+	Parts
+	// Most is what each part could have been.
+	Most Parts
+	Fit  scout.Fit
+	// Basis is what gave the fit. It is empty in a run that knew no kinds of work.
+	Basis reason.Reason
+}
+
 // Parts scores one pair, eligible or not.
-func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Parts {
-	s.pairScorer.setJob(job)
-	return s.pairScorer.parts(num)
+func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Breakdown {
+	t := s.pairScorer
+	t.setJob(job)
+	fits := t.fits(num)
+	return Breakdown{fits.Weighted(&t.most), fits.Most(&t.most), fits.Fit, t.work.basis(job, num, fits.Fit)}
 }

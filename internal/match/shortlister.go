@@ -45,6 +45,7 @@ type candidateState struct {
 type pair struct {
 	num   scout.CandidateNum
 	score scout.Score
+	signs workSigns
 }
 
 // waitingJob is a job whose pairs are not yet wholly scored.
@@ -54,6 +55,7 @@ type waitingJob struct {
 	idOrder   uint32
 	jobSkills jobSkills
 	jobWords  jobWords
+	grading   grading
 	// pairs[next:end] are still to do, in order of candidate.
 	next, end int
 	top       topKeys
@@ -98,7 +100,7 @@ func (s *Shortlister) Add(job *scout.JobVersion, idOrder uint32) error {
 	s.pairs = t.appendPairs(s.pairs, audience)
 	s.waiting = append(s.waiting, waitingJob{
 		audience: len(s.audiences) - 1, idOrder: idOrder,
-		jobSkills: t.skills.read(&job.Job), jobWords: t.resume.read(&job.Job),
+		jobSkills: t.skills.read(&job.Job), jobWords: t.resume.read(&job.Job), grading: t.grading,
 		next: first, end: len(s.pairs), top: make(topKeys, scout.BestPerJob),
 	})
 	if len(s.waiting) == groupJobs || len(s.pairs) >= groupPairs {

@@ -7,13 +7,16 @@ import (
 )
 
 // key orders entries by score and then by id, so that the greater key is the better entry and no two
-// are equal. 0 is below every entry.
+// are equal. 0 is below every entry. Its low byte carries the pair's fit along.
 type key uint64
 
-func keyOf(score scout.Score, idOrder uint32) key { return key(score)<<32 | key(^idOrder) }
+func keyOf(score scout.Score, idOrder uint32) key { return key(score)<<40 | key(^idOrder)<<8 }
 
-func (k key) score() scout.Score { return scout.Score(k >> 32) }
-func (k key) idOrder() uint32    { return ^uint32(k) }
+func (k key) withFit(fit scout.Fit) key { return k | key(fit) }
+
+func (k key) score() scout.Score { return scout.Score(k >> 40) }
+func (k key) idOrder() uint32    { return ^uint32(k >> 8) }
+func (k key) fit() scout.Fit     { return scout.Fit(k) }
 
 // topKeys keeps the greatest keys offered to it, as a heap with the least first. It starts as zeros.
 type topKeys []key

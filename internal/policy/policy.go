@@ -30,9 +30,11 @@ type Facts struct {
 	Now         time.Time
 	Cooldown    Cooldown
 	JobsPerMail int
-	MinScore    scout.Score
-	Rollout     *scout.Rollout
-	Companies   scout.CompanyTree
+	// Only a plan applies MinScore and MinFit. A mail's jobs and spares have passed them.
+	MinScore  scout.Score
+	MinFit    scout.Fit
+	Rollout   *scout.Rollout
+	Companies scout.CompanyTree
 	// Jobs holds the latest version of each job that is offered, or was mailed. A retired job is closed.
 	Jobs map[scout.JobNum]*scout.JobVersion
 	// Recheck holds pairs that have changed against the run's rules. RunKeywords has, for each job that was edited
@@ -91,10 +93,25 @@ func (f *Facts) DecideJob(r *Recipient, offer scout.ScoredJob) reason.Reason {
 	if cooldown := f.Cooldown.Decide(r.Past, job, f.Jobs); cooldown.Given() {
 		return cooldown
 	}
-	if offer.Score < f.MinScore {
+	if unsuited := DecideFit(offer.Fit, f.MinFit); unsuited.Given() {
+		return unsuited
+	}
+	// A boost lifts no job past a rule.
+	if max(offer.Score-job.BoostPoints(offer.Fit), 0) < f.MinScore {
 		return reason.Reason{Code: reason.LowScore, Score: f.MinScore.String()}
 	}
 	return reason.Reason{}
+}
+
+// DecideFit returns why work that has a fit does not suit a person enough to be mailed.
+func DecideFit(fit, least scout.Fit) reason.Reason {
+	switch {
+	case fit >= least:
+		return reason.Reason{}
+	case fit == scout.UnknownFit:
+		return reason.Of(reason.TooLittleKnown)
+	}
+	return reason.Reason{Code: reason.LowFit, Limit: int(least)}
 }
 
 // failedRule returns a rule of eligibility that the pair has stopped meeting since the run.

@@ -113,6 +113,9 @@ func TestDecideJob(t *testing.T) {
 		"excluded":    {func(w *world) { w.r.ExcludedJobs = []string{"j1"} }, reason.Blocked},
 		"blocked":     {func(w *world) { w.r.BlockedCompanies = []string{"c1"} }, reason.Blocked},
 		"low score":   {func(w *world) { w.MinScore = 501 }, reason.LowScore},
+		"low fit":     {func(w *world) { w.MinFit = 61 }, reason.LowFit},
+		"least fit":   {func(w *world) { w.MinFit = 60 }, ""},
+		"boosted":     {func(w *world) { w.MinScore, w.Jobs[1].Boost = 500, scout.Some(1.0) }, reason.LowScore},
 		"least score": {func(w *world) { w.MinScore = 500 }, ""},
 		"mailed":      {func(w *world) { w.r.Past = []PastMail{{1, today - 29}} }, reason.PairCooldown},
 
@@ -130,7 +133,7 @@ func TestDecideJob(t *testing.T) {
 	} {
 		w := newWorld(t, 1)
 		test.change(w)
-		require.Equal(t, test.want, w.DecideJob(w.r, scout.ScoredJob{Job: 1, Score: 500}).Code, name)
+		require.Equal(t, test.want, w.DecideJob(w.r, scout.ScoredJob{Job: 1, Score: 500, Fit: 60}).Code, name)
 	}
 }
 

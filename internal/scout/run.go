@@ -63,13 +63,14 @@ type MatchSettings struct {
 
 // Weights say how much each part counts toward a score, relative to the others.
 type Weights struct {
-	Title      float64 `json:"title"`
-	Skills     float64 `json:"skills"`
-	Resume     float64 `json:"resume"`
-	Experience float64 `json:"experience"`
-	Salary     float64 `json:"salary"`
-	Location   float64 `json:"location"`
-	Activity   float64 `json:"activity"`
+	Title       float64 `json:"title"`
+	Skills      float64 `json:"skills"`
+	Resume      float64 `json:"resume"`
+	Experience  float64 `json:"experience"`
+	Salary      float64 `json:"salary"`
+	Location    float64 `json:"location"`
+	Activity    float64 `json:"activity"`
+	Preferences float64 `json:"preferences"`
 }
 
 // The packed rows have room for this many entries.

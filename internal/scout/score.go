@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Score is a pair's fit from 0 to 100, in ten-thousandths. Integers rank and add up the same everywhere.
+// Score is how good a pair is, from 0 to 100, in ten-thousandths. Integers rank and add up the same everywhere.
 type Score int32
 
 // MaxScore is 100.
@@ -33,10 +33,13 @@ func (s Score) Float() float64 { return float64(s) / scoreUnit }
 type ScoredJob struct {
 	Job   JobNum
 	Score Score
+	// Fit is kept with a run's shortlists, and not with a mail's jobs.
+	Fit Fit
 }
 
 // ScoredCandidate is a member of a job's audience.
 type ScoredCandidate struct {
 	Candidate CandidateNum
 	Score     Score
+	Fit       Fit
 }

@@ -73,18 +73,19 @@ func eraseFromAudiences(
 		Job     scout.JobNum `db:"job"`
 		Matched int          `db:"matched"`
 		Best    []byte       `db:"best"`
+		Fits    []byte       `db:"fits"`
 	}
 	audiences, err := sqldb.Select[audience](ctx, tx,
-		`SELECT chunk_n, job, matched, best FROM audiences WHERE run_id = ? AND job IN (?)`, run, jobs)
+		`SELECT chunk_n, job, matched, best, fits FROM audiences WHERE run_id = ? AND job IN (?)`, run, jobs)
 	if err != nil {
 		return 0, err
 	}
-	save := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best)`,
-		`AS new ON DUPLICATE KEY UPDATE matched = new.matched, best = new.best`)
+	save := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best, fits)`,
+		`AS new ON DUPLICATE KEY UPDATE matched = new.matched, best = new.best, fits = new.fits`)
 	isErased := func(c scout.ScoredCandidate) bool { return c.Candidate == num }
 	for _, a := range audiences {
-		best := slices.DeleteFunc(sqldb.UnpackBest(a.Best), isErased)
-		save.Add(run, a.Chunk, a.Job, a.Matched-1, sqldb.PackBest(best))
+		best, fits := sqldb.PackBest(slices.DeleteFunc(sqldb.UnpackBest(a.Best, a.Fits), isErased))
+		save.Add(run, a.Chunk, a.Job, a.Matched-1, best, fits)
 	}
 	return len(audiences), save.Flush()
 }

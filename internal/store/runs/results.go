@@ -13,11 +13,11 @@ import (
 // EachShortlist visits every shortlist of a run. visit must be quick, since the query stays open.
 func (s *Store) EachShortlist(ctx context.Context, run scout.RunID, visit func([]scout.ScoredJob)) error {
 	return sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var jobs []scout.ScoredJob
-		err := rows.Scan((*sqldb.JobsColumn)(&jobs))
-		visit(jobs)
+		var entries, fits sql.RawBytes
+		err := rows.Scan(&entries, &fits)
+		visit(sqldb.WithFits(sqldb.UnpackShortlist(entries), fits))
 		return err
-	}, `SELECT entries FROM shortlists WHERE run_id = ?`, run)
+	}, `SELECT entries, fits FROM shortlists WHERE run_id = ?`, run)
 }
 
 // Scored is what matching one chunk leaves.
@@ -32,9 +32,10 @@ type Scored struct {
 // FinishScore stores a chunk's results.
 func (s *Store) FinishScore(ctx context.Context, run scout.RunID, step scout.Step, scored Scored) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
-		audiences := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best)`, ``)
+		audiences := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best, fits)`, ``)
 		for _, audience := range scored.Audiences {
-			audiences.Add(run, step.N, audience.Job, audience.Matched, sqldb.PackBest(audience.Best))
+			best, fits := sqldb.PackBest(audience.Best)
+			audiences.Add(run, step.N, audience.Job, audience.Matched, best, fits)
 		}
 		if err := audiences.Flush(); err != nil {
 			return err
@@ -70,9 +71,9 @@ func (s *Store) EachPartial(ctx context.Context, run scout.RunID, n int, add fun
 // FinishRank stores a range's shortlists, which are in order of candidate, in place of its partial ones.
 func (s *Store) FinishRank(ctx context.Context, run scout.RunID, step scout.Step, lists []scout.Shortlist) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
-		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO shortlists (run_id, candidate, entries)`, ``)
+		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO shortlists (run_id, candidate, entries, fits)`, ``)
 		for _, shortlist := range lists {
-			insert.Add(run, shortlist.Candidate, sqldb.PackShortlist(shortlist.Jobs))
+			insert.Add(run, shortlist.Candidate, sqldb.PackShortlist(shortlist.Jobs), sqldb.PackFits(shortlist.Jobs))
 		}
 		if err := insert.Flush(); err != nil {
 			return err
@@ -89,24 +90,33 @@ func (s *Store) Shortlists(
 	shortlists := make(map[scout.CandidateNum][]scout.ScoredJob, len(nums))
 	return shortlists, sqldb.EachRowIn(ctx, s.db, func(rows *sqlx.Rows) error {
 		var (
-			num     scout.CandidateNum
-			entries sql.RawBytes
+			num           scout.CandidateNum
+			entries, fits sql.RawBytes
 		)
-		err := rows.Scan(&num, &entries)
-		shortlists[num] = sqldb.UnpackShortlist(entries)
+		err := rows.Scan(&num, &entries, &fits)
+		shortlists[num] = sqldb.WithFits(sqldb.UnpackShortlist(entries), fits)
 		return err
-	}, `SELECT candidate, entries FROM shortlists WHERE run_id = ? AND candidate IN (?)`, run, nums)
+	}, `SELECT candidate, entries, fits FROM shortlists WHERE run_id = ? AND candidate IN (?)`, run, nums)
 }
 
 // Audience returns a job's audience. It is ErrNotFound for a job that was closed or dead.
 func (s *Store) Audience(ctx context.Context, run scout.RunID, job scout.JobNum) (scout.Audience, error) {
-	var row struct {
-		Matched int    `db:"matched"`
-		Best    []byte `db:"best"`
-	}
-	err := s.db.GetContext(ctx, &row, `SELECT matched, best FROM audiences WHERE run_id = ? AND job = ?`, run, job)
-	audience := scout.Audience{Job: job, Matched: row.Matched, Best: sqldb.UnpackBest(row.Best)}
-	return audience, sqldb.NotFound(err, "audience")
+	row := audienceRow{Job: job}
+	err := s.db.GetContext(ctx, &row, selectAudiences+`AND job = ?`, run, job)
+	return row.audience(), sqldb.NotFound(err, "audience")
+}
+
+const selectAudiences = `SELECT job, matched, best, fits FROM audiences WHERE run_id = ? `
+
+type audienceRow struct {
+	Job     scout.JobNum `db:"job"`
+	Matched int          `db:"matched"`
+	Best    []byte       `db:"best"`
+	Fits    []byte       `db:"fits"`
+}
+
+func (r *audienceRow) audience() scout.Audience {
+	return scout.Audience{Job: r.Job, Matched: r.Matched, Best: sqldb.UnpackBest(r.Best, r.Fits)}
 }
 
 // AudienceSize is how many candidates are eligible for a job.

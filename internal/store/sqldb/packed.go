@@ -34,18 +34,45 @@ func UnpackShortlist(packed []byte) []scout.ScoredJob {
 	return jobs
 }
 
-func PackBest(candidates []scout.ScoredCandidate) []byte {
-	packed := make([]byte, 0, len(candidates)*entrySize)
-	for _, candidate := range candidates {
-		packed = appendEntry(packed, candidate.Candidate, candidate.Score)
+// The fits of a run's entries are in a column beside them, a byte each. A run that has none dates from before fits,
+// and there every job suits everyone.
+func fitAt(fits []byte, i int) scout.Fit {
+	if i >= len(fits) {
+		return scout.MaxFit
 	}
-	return packed
+	return scout.Fit(fits[i])
 }
 
-func UnpackBest(packed []byte) []scout.ScoredCandidate {
+// PackFits returns the column that goes beside a run's shortlist.
+func PackFits(jobs []scout.ScoredJob) []byte {
+	fits := make([]byte, len(jobs))
+	for i, job := range jobs {
+		fits[i] = byte(job.Fit)
+	}
+	return fits
+}
+
+// WithFits fills in the fits of a run's shortlist, and returns it.
+func WithFits(jobs []scout.ScoredJob, fits []byte) []scout.ScoredJob {
+	for i := range jobs {
+		jobs[i].Fit = fitAt(fits, i)
+	}
+	return jobs
+}
+
+func PackBest(candidates []scout.ScoredCandidate) (packed, fits []byte) {
+	packed, fits = make([]byte, 0, len(candidates)*entrySize), make([]byte, len(candidates))
+	for i, candidate := range candidates {
+		packed, fits[i] = appendEntry(packed, candidate.Candidate, candidate.Score), byte(candidate.Fit)
+	}
+	return packed, fits
+}
+
+func UnpackBest(packed, fits []byte) []scout.ScoredCandidate {
 	candidates := make([]scout.ScoredCandidate, len(packed)/entrySize)
 	for i := range candidates {
 		candidates[i].Candidate, candidates[i].Score = entryAt(packed, i)
+		candidates[i].Fit = fitAt(fits, i)
 	}
 	return candidates
 }
