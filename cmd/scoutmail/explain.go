@@ -19,8 +19,9 @@ func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain CANDIDATE JOB",
 		Short: "Say why a pair scored as it did, and why it was or was not mailed",
-		Long: `Explains a pair in the latest published run: each rule, the parts of the score, the rank, and what each
-slot decided. With --date, shows what that date's slots decided, whatever has happened since.
+		Long: `Explains a pair in the latest published run: each rule, the parts of the score, the rank, what each
+slot decided, and when the candidate is due next.
+With --date, shows what that date's slots decided, whatever has happened since.
 With --job alone, shows how many candidates each of the job's conditions removes.`,
 		Example: `  scoutmail explain c1 j1
   scoutmail explain c1 j1 --date 2026-04-01 --json
@@ -129,6 +130,7 @@ func (a *app) printPair(run *scout.Run, p *explain.Pair) error {
 	if p.Eligible {
 		fmt.Fprintf(out, "%s of %s in the job's audience.\n", commas(p.AudienceRank), commas(p.Audience))
 	}
+	fmt.Fprintf(out, "Next mail: %s.\n", p.NextDue.Why)
 	return a.printDecisions(p.Mail, p.Slots)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,7 +97,7 @@ func (a *app) runCommand() *cobra.Command {
 
 // refuseSlotSettings refuses flags for the settings that shape a slot, since only workers read them.
 var refuseSlotSettings = refuseWorkersFlags(
-	"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity",
+	"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
 )
 
 // maySend checks the quiet hours and blackout dates in this command's settings, which the workers do not see.
@@ -169,6 +170,7 @@ func (a *app) reportSlot(ctx context.Context, s *starter.Starter, slot *scout.Sl
 	default:
 		fmt.Fprintf(a.stdout, "Slot %s is finished. %s.\n", key, tally)
 	}
+	printNotDue(a.stdout, slot.NotDue)
 	if tally.Failed+tally.Unknown+tally.Expired > 0 {
 		fmt.Fprintf(a.stderr, "`scoutmail slot mails %s` lists the mail that was not sent, and why.\n",
 			slotArguments(key))
@@ -189,4 +191,11 @@ func (a *app) mailFromLastRun(
 	}
 	fmt.Fprintf(a.stderr, "Using run %s.\n", runName(run))
 	return a.mail(ctx, s, key, run.ID, yes)
+}
+
+// printNotDue counts the candidates whom a plan left for a later slot, if there are any.
+func printNotDue(out io.Writer, candidates int) {
+	if candidates > 0 {
+		fmt.Fprintf(out, "Not due: %s. They wait for a later slot.\n", commas(candidates))
+	}
 }

@@ -68,6 +68,7 @@ func (a *app) plannedRows(
 	if err != nil {
 		return 0, err
 	}
+	printNotDue(a.stderr, plan.NotDue)
 	if plan.Hold.Given() {
 		fmt.Fprintf(a.stderr, "The slot would be held: %s.\n", plan.Hold)
 	}

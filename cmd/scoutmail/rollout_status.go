@@ -62,6 +62,9 @@ func (s rolloutStatus) lines() (lines []string) {
 	}
 	for _, slot := range s.ShadowSlots {
 		line := fmt.Sprintf("  %s%s would have sent %s mails", slot.SlotKey, trialMark(true), commas(slot.Mails))
+		if slot.NotDue > 0 {
+			line += fmt.Sprintf(", with %s not due", commas(slot.NotDue))
+		}
 		if slot.Note.Given() {
 			line += "; " + slot.Note.String()
 		}

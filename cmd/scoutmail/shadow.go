@@ -43,6 +43,7 @@ func (a *app) shadowSlot(
 		return detached(ctx, err, "shadow slot", "scoutmail mail "+slotArguments(key), "scoutmail match --cancel")
 	}
 	fmt.Fprintf(a.stdout, "Shadow mode: slot %s would have sent %s mails. Nothing was sent.\n", key, commas(slot.Mails))
+	printNotDue(a.stdout, slot.NotDue)
 	if slot.Note.Given() {
 		fmt.Fprintf(a.stdout, "A real slot would have been stopped: %s.\n", slot.Note)
 	}

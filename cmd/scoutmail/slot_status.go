@@ -46,12 +46,13 @@ func (a *app) printSlots(slots []slotStatus) error {
 	}
 	rows := [][]string{{
 		"DATE", "SLOT", "STATE", "PLANNED", "PENDING", "SENT", "SUPPRESSED", "FAILED", "EXPIRED", "UNKNOWN",
+		"NOT DUE",
 	}}
 	for _, s := range slots {
 		rows = append(rows, []string{
 			s.Date.String(), s.Name, s.Status,
 			commas(s.Planned), commas(s.Pending), commas(s.Sent), commas(s.Suppressed),
-			commas(s.Failed), commas(s.Expired), commas(s.Unknown),
+			commas(s.Failed), commas(s.Expired), commas(s.Unknown), commas(s.NotDue),
 		})
 	}
 	if err := printTable(a.stdout, rows); err != nil {

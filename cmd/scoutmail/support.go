@@ -25,6 +25,9 @@ func (a *app) supportCommand() *cobra.Command {
 			"--email taro@example.com --note 'asked by phone'", a.supportOptOut),
 		a.supportCompanyAction("block", "Keep an employer from someone", a.supportBlock),
 		a.supportCompanyAction("unblock", "Lift someone's block of an employer", a.supportUnblock),
+		a.supportFrequencyCommand(),
+		a.supportPauseCommand(),
+		a.supportAction("resume", "End someone's pause", "--candidate c1", a.supportResume),
 		a.supportAction("unsuppress", "Lift someone's bounces and complaints, though never an unsubscribe",
 			"--email taro@example.com", a.supportUnsuppress),
 	)

@@ -51,6 +51,10 @@ func (a *app) printAddressReport(d *explain.AddressReport) error {
 	}
 	fmt.Fprintf(a.stdout, "%s, now\n  Candidates: %s\n  Opt-outs: %s\n  Blocked employers: %s\n",
 		d.Address, listed(d.CandidateIDs), listed(optOuts), listed(d.Blocks))
+	fmt.Fprintf(a.stdout, "  Frequency: %s\n", d.Frequency)
+	if d.PausedUntil > a.today() {
+		fmt.Fprintf(a.stdout, "  Paused until: %s\n", d.PausedUntil)
+	}
 	if len(d.Mails) == 0 {
 		fmt.Fprintln(a.stdout, "\nThe ledger has no mail to this address, and none with this Message-ID.")
 	}

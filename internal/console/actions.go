@@ -41,6 +41,9 @@ var actions = map[string]func(*Console, *visit) (*order, error){
 	"optout":          (*Console).optOut,
 	"block":           (*Console).block,
 	"unsuppress":      (*Console).unsuppress,
+	"frequency":       (*Console).setFrequency,
+	"pause-mail":      (*Console).pauseMail,
+	"resume-mail":     (*Console).resumeMail,
 }
 
 func (c *Console) readOrder(v *visit) (*order, error) {

@@ -52,12 +52,18 @@ type candidateView struct {
 	Box    *scout.Mailbox
 	// Barred is why they get no mail now, if that is so.
 	Barred reason.Reason
+	// Due says when they may next be mailed, if there is a run. Paused reports a pause that has not ended.
+	Due    explain.Due
+	Paused bool
 	// Suppressed reports a bounce or a complaint, which support can lift.
 	Suppressed bool
 	Mails      []mailRow
 	Shortlist  []explain.Entry
 	Preview    *preview
 }
+
+// Frequencies lists what support can choose from.
+func (candidateView) Frequencies() []scout.Frequency { return scout.Frequencies }
 
 // Fits returns the reasons that a mail would give for a job.
 func (c candidateView) Fits(job *scout.JobVersion) []reason.Reason {
@@ -78,6 +84,7 @@ func (c *Console) candidate(v *visit) (*page, error) {
 	view.Suppressed = slices.ContainsFunc(view.Box.OptOuts, func(o scout.OptOut) bool {
 		return o.Reason != scout.Unsubscribe
 	})
+	view.Paused = view.Box.Choice.PausedUntil > scout.DateOf(v.now, c.zone)
 	if view.Barred, err = c.barred(ctx, p, view.Box); err != nil {
 		return nil, err
 	}
@@ -85,6 +92,9 @@ func (c *Console) candidate(v *visit) (*page, error) {
 		return nil, err
 	}
 	if p.Run != nil {
+		if view.Due, err = c.Explainer.Due(ctx, p.Run, p.Num); err != nil {
+			return nil, err
+		}
 		if view.Shortlist, err = c.Explainer.Shortlist(ctx, p.Run, p.Num); err != nil {
 			return nil, err
 		}

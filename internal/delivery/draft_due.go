@@ -18,7 +18,12 @@ type Due struct {
 }
 
 // Due decides as a slot of a run would now. It has an answer for a candidate who has no shortlist too.
-func (p *Planner) Due(ctx context.Context, run *scout.Run, c *scout.CandidateVersion) (Due, error) {
+func (p *Planner) Due(ctx context.Context, run *scout.Run, num scout.CandidateNum) (Due, error) {
+	current, err := p.Store.Records.CurrentCandidates(ctx, []scout.CandidateNum{num})
+	if err != nil || len(current) == 0 {
+		return Due{Why: reason.Of(reason.Removed)}, err
+	}
+	c := current[0]
 	d, err := p.newDraft(ctx, run, run.Date)
 	if err != nil {
 		return Due{}, err

@@ -14,7 +14,7 @@ import (
 type Due = delivery.Due
 
 // Due asks the planner when a candidate is due.
-func (e *Explainer) Due(ctx context.Context, run *scout.Run, candidate *scout.CandidateVersion) (Due, error) {
+func (e *Explainer) Due(ctx context.Context, run *scout.Run, candidate scout.CandidateNum) (Due, error) {
 	return e.planner.Due(ctx, run, candidate)
 }
 

@@ -164,6 +164,8 @@ type Pair struct {
 	AudienceRank int      `json:"audience_rank,omitempty"`
 	Audience     int      `json:"audience"`
 	Mail         Decision `json:"mail"`
+	// NextDue is about the candidate, whatever the job.
+	NextDue Due `json:"next_due"`
 	// Slots has what each slot since the run recorded about the pair, earliest first.
 	Slots []SlotDecision `json:"slots"`
 }
@@ -237,6 +239,9 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	}
 	shortlist := shortlists[c.Num]
 	p.Eligible, p.Shortlisted, p.Rank = p.AudienceRank > 0, len(shortlist), 1+indexOfJob(shortlist, s.job.Num)
+	if p.NextDue, err = e.Due(ctx, run, c.Num); err != nil {
+		return nil, err
+	}
 	key := pairKey{candidate: c.Num, job: s.job.Num}
 	q := &question{subject: s, key: key, candidate: c, pair: p, shortlist: shortlist}
 	return p, e.decide(ctx, q)

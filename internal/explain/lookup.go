@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -22,6 +23,9 @@ type AddressReport struct {
 	CandidateIDs []string `json:"candidate_ids"`
 	OptOuts      []OptOut `json:"optouts"`
 	Blocks       []string `json:"blocked_companies"`
+	// Frequency is the limit in force, from their records or their choice. PausedUntil may be in the past.
+	Frequency   scout.Frequency `json:"frequency"`
+	PausedUntil scout.Date      `json:"paused_until,omitzero"`
 	// Mails are newest first.
 	Mails []Mail `json:"mails"`
 }
@@ -97,6 +101,7 @@ func Lookup(ctx context.Context, db *store.Store, text, senderDomain string) (*A
 	for _, o := range box.OptOuts {
 		d.OptOuts = append(d.OptOuts, OptOut{o.Reason, o.At})
 	}
+	d.Frequency, d.PausedUntil = cmp.Or(box.Frequency(), scout.EverySlot), box.Choice.PausedUntil
 	d.Blocks = append([]string{}, slices.Compact(slices.Sorted(slices.Values(box.BlockedCompanies)))...)
 	return d, nil
 }

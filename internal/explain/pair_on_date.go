@@ -48,8 +48,16 @@ func (e *Explainer) PairOn(ctx context.Context, date scout.Date, candidateID, jo
 	}
 	if len(p.Slots) == 0 {
 		p.Mail, err = e.decideByRun(ctx, p, records[0].Run, e.store.Ledger.Of(trial), ofDate(date))
-	} else {
-		p.Mail, _, err = recordedDecision(records, key, jobs, func(*slotRecord) bool { return true })
+		return p, err
+	}
+	p.Mail, _, err = recordedDecision(records, key, jobs, func(*slotRecord) bool { return true })
+	if err != nil || p.Mail.Outcome != NotDue {
+		return p, err
+	}
+	// A slot weighs no job of someone who is not due, so only the run knows if the pair could have gone at all.
+	byRun, err := e.decideByRun(ctx, p, records[0].Run, e.store.Ledger.Of(trial), ofDate(date))
+	if byRun.Outcome == Ineligible {
+		p.Mail = byRun
 	}
 	return p, err
 }

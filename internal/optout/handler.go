@@ -111,10 +111,11 @@ func (s *Site) change(ctx context.Context, t ticket, who scout.Subject, query ur
 	case oneADay, oneAWeek, everyMail:
 		return asked, s.Store.Consent.SetFrequency(ctx, who, frequencies[asked.action])
 	case pause:
-		if asked.days < 1 || asked.days > scout.MaxPauseDays {
+		until, valid := scout.PauseEnd(s.today(), asked.days)
+		if !valid {
 			return asked, errBadAction
 		}
-		return asked, s.Store.Consent.SetPause(ctx, who, s.today()+scout.Date(asked.days))
+		return asked, s.Store.Consent.SetPause(ctx, who, until)
 	case resume:
 		return asked, s.Store.Consent.SetPause(ctx, who, 0)
 	case block, unblock:

@@ -27,3 +27,9 @@ const (
 	Applied   Code = "applied"
 	Dismissed Code = "dismissed"
 )
+
+// What is wrong with an order in the console.
+const (
+	BadFrequency Code = "bad_frequency"
+	BadPause     Code = "bad_pause"
+)

@@ -30,6 +30,11 @@ const PacingDays = 90
 // MaxPauseDays is the longest that a pause can last.
 const MaxPauseDays = 365
 
+// PauseEnd returns the first day after a pause that begins today, and whether a pause may be so long.
+func PauseEnd(today Date, days int) (until Date, valid bool) {
+	return today + Date(days), days >= 1 && days <= MaxPauseDays
+}
+
 // Frequencies lists them from the most mail to the least.
 var Frequencies = []Frequency{EverySlot, Daily, Weekly}
 
