@@ -93,7 +93,7 @@ func (a *app) runImport(ctx context.Context, kind importer.Kind, paths []string,
 		defer func() { err = cmp.Or(rejects.Close(), err) }()
 		f.Rejects = rejects
 	}
-	f.Zone = a.settings.Zone
+	f.Zone, f.Currency = a.settings.Zone, a.settings.Currency
 	summary, err := a.followImport(kind, f, func(options importer.Options) (importer.Summary, error) {
 		return importer.Run(ctx, db, kind, source, options)
 	})

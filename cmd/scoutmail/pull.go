@@ -12,7 +12,9 @@ import (
 )
 
 func (a *app) sources(db *store.Store) *importer.Sources {
-	sources := &importer.Sources{Store: db, Zone: a.settings.Zone, MaxAge: a.settings.Pull.SourceMaxAge}
+	sources := &importer.Sources{
+		Store: db, Zone: a.settings.Zone, Currency: a.settings.Currency, MaxAge: a.settings.Pull.SourceMaxAge,
+	}
 	for _, s := range a.settings.Pull.Sources() {
 		feed := importer.Feed{Kind: importer.Kind(s.Kind), DSN: s.DSN, Query: s.Query, Replace: s.Replace}
 		sources.Feeds = append(sources.Feeds, feed)

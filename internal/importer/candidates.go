@@ -10,10 +10,12 @@ import (
 type candidate = scout.Candidate
 
 func candidateSchema(catalogue *scout.Catalogue) *schema[candidate] {
+	titles := titlesOf(catalogue.Candidates)
 	return &schema[candidate]{
-		fields: fieldsOf(catalogue.Candidates),
-		titles: titlesOf(catalogue.Candidates),
-		keys:   [][]string{{"id"}},
+		fields:   withSparePay(fieldsOf(catalogue.Candidates), spareCandidatePay, titles),
+		titles:   titles,
+		applyPay: applyCandidatePay,
+		keys:     [][]string{{"id"}},
 		about: func(c *candidate) scout.Subject {
 			return scout.Subject{CandidateID: c.ID, Address: scout.Address(c.Email)}
 		},

@@ -67,7 +67,7 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeCount:
 		return into(quantity, f.At.(scout.CountAt[R]), countWith(f.Max, f.Units...))
 	case scout.TypePay:
-		return into(money, f.At.(scout.PayAt[R]), parseLeastPay)
+		return payAccess[R]()
 	case scout.TypeStatus:
 		// The schema's statusRules read and copy the status, because several columns may give it.
 		return access[R]{shape: flag, copy: func(_, _ *R) {}}

@@ -107,7 +107,7 @@ func (k catalogueImport[R]) changesOf(rows []*row[R]) (changes []*entryChange[R]
 		if change.stored != nil {
 			change.wanted = *change.stored
 		}
-		k.schema.apply(r, &change.wanted)
+		k.schema.copyGiven(r, &change.wanted)
 		r.fault = k.finish(&change.wanted, change.stored)
 		changes = append(changes, change)
 	}

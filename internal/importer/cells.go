@@ -63,7 +63,7 @@ func into[R, V any](shape shape, at func(*R) *V, parse func(input) (V, error)) a
 type input struct {
 	table.Cell
 	zone *time.Location
-	unit float64
+	unit value.PayUnit
 }
 
 func (in *input) empty() bool { return in.Text == "" && len(in.Items) == 0 }

@@ -65,8 +65,8 @@ type layout struct {
 
 type column struct {
 	field int
-	// unit is what a bare amount of pay counts.
-	unit float64
+	// unit is what the header says of pay.
+	unit value.PayUnit
 	// status is set for a column that feeds the status.
 	status  *statusColumn
 	reading *ColumnReading
@@ -204,7 +204,7 @@ func (c *columns[R]) newLayout(names []string) *layout {
 		default:
 			l.columns[i].field, l.given[field] = field, true
 			if c.schema.fields[field].shape == money {
-				if l.columns[i].unit, err = value.PayUnit(name); err != nil {
+				if l.columns[i].unit, err = value.ParsePayUnit(name); err != nil {
 					err = fmt.Errorf("column %q: %w", name, err)
 				}
 			}

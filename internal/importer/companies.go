@@ -3,83 +3,133 @@ package importer
 import (
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 
 	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store/imports"
 )
 
-type affiliation = scout.Affiliation
+type company = scout.Company
 
-var companySchema = schema[affiliation]{
+var parseQuota = countWith(scout.MaxQuota, scout.QuotaUnits...)
+
+var companySchema = schema[company]{
 	keys:    [][]string{{"company_id"}},
-	suspect: regexp.MustCompile(`parent|親`).MatchString,
-	fields: []field[affiliation]{{
-		"company_id", "id " + scout.CompanyIDAliases,
-		into(identity, func(a *affiliation) *string { return &a.CompanyID }, parseCompanyID),
+	suspect: regexp.MustCompile(`parent|親|quota|上限`).MatchString,
+	fields: []field[company]{{
+		name: "company_id", aliases: "id " + scout.CompanyIDAliases,
+		access: into(identity, func(c *company) *string { return &c.CompanyID }, parseCompanyID),
 	}, {
-		"parent_id", "parent_company_id 親会社ID 親企業ID 親会社コード",
-		into(words, func(a *affiliation) *string { return &a.ParentID }, parseCompanyID),
+		name: "parent_id", aliases: "parent_company_id 親会社ID 親企業ID 親会社コード",
+		access: into(words, func(c *company) *string { return &c.ParentID }, parseCompanyID),
+	}, {
+		name: "name", aliases: "company_name 企業名 会社名 社名",
+		access: into(words, func(c *company) *string { return &c.Name }, parseLabel),
+	}, {
+		name: "daily_quota", aliases: scout.DailyQuotaAliases,
+		access: into(quantity, func(c *company) *scout.Opt[int] { return &c.DailyQuota }, parseQuota),
+	}, {
+		name: "monthly_quota", aliases: scout.MonthlyQuotaAliases,
+		access: into(quantity, func(c *company) *scout.Opt[int] { return &c.MonthlyQuota }, parseQuota),
 	}},
 }
 
+// companyImport reads all rows before it stores any. Whether a row makes a cycle depends on those before it, and
+// any of them may yet be withheld.
+type companyImport struct {
+	stored map[string]company
+	// tree has the parents that the accepted rows would give.
+	tree     scout.CompanyTree
+	accepted []*row[company]
+}
+
 func importCompanies(ctx context.Context, s *session) error {
-	accepted, readErr := readCompanies(ctx, s)
+	k, err := newCompanyImport(ctx, s)
+	if err != nil {
+		return err
+	}
+	seen := firstRows{}
+	readErr := load(ctx, s, &companySchema, func(rows []*row[company]) error {
+		markDuplicates(seen, rows)
+		valid := validRows(rows)
+		outcomes := make([]scout.Outcome, len(valid))
+		for i, r := range valid {
+			outcomes[i] = k.take(r)
+		}
+		tally(s, valid, outcomes)
+		return nil
+	})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	// The rows read before a fault in the input are judged as if they were all of it.
-	return errors.Join(readErr, storeCompanies(ctx, s, accepted))
+	return errors.Join(readErr, k.store(ctx, s))
 }
 
-// readCompanies returns the rows that can be stored. It stores none, because whether a row makes a cycle depends on
-// those before it, and any of them may yet be withheld.
-func readCompanies(ctx context.Context, s *session) (accepted []affiliation, err error) {
-	seen := firstRows{}
-	err = load(ctx, s, &companySchema, func(rows []*row[affiliation]) error {
-		markDuplicates(seen, rows)
-		var changes []*row[affiliation]
-		for _, r := range validRows(rows) {
-			if companySchema.has(r.given, "parent_id") {
-				changes = append(changes, r)
-			} else {
-				s.summary.Unchanged++
-			}
-		}
-		outcomes, err := s.db.Companies.PutAffiliations(ctx, imports.DryRun, append(accepted, validValues(changes)...))
-		if err != nil {
-			return err
-		}
-		tally(s, changes, outcomes[len(accepted):])
-		accepted = append(accepted, validValues(changes)...)
-		return nil
-	})
-	return accepted, err
-}
-
-// storeCompanies stores the rows. If they are a mass change, it stores only those that lose no parent.
-func storeCompanies(ctx context.Context, s *session, rows []affiliation) error {
+func newCompanyImport(ctx context.Context, s *session) (*companyImport, error) {
 	revision, err := s.db.Revision(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	parents, err := s.db.Companies.Parents(ctx, revision)
+	k := &companyImport{stored: map[string]company{}}
+	if k.tree, err = s.db.Companies.Parents(ctx, revision); err != nil {
+		return nil, err
+	}
+	rollout, err := s.db.Rollout.Rollout(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	for id, limit := range rollout.Employers {
+		k.stored[id] = company{CompanyTerms: limit.CompanyTerms}
+	}
+	for id, parent := range k.tree {
+		stored := k.stored[id]
+		stored.ParentID = parent
+		k.stored[id] = stored
+	}
+	return k, nil
+}
+
+// versions returns a row's company as it is stored, and as the row would make it.
+func (k *companyImport) versions(r *row[company]) (stored, wanted company) {
+	stored = k.stored[r.values.CompanyID]
+	stored.CompanyID = r.values.CompanyID
+	wanted = stored
+	companySchema.copyGiven(r, &wanted)
+	return stored, wanted
+}
+
+// take accepts a row unless it makes a cycle, and says what it would change.
+func (k *companyImport) take(r *row[company]) scout.Outcome {
+	stored, wanted := k.versions(r)
+	if outcome := k.tree.Apply(wanted.Affiliation); outcome.Change == scout.Rejected {
+		return outcome
+	}
+	k.accepted = append(k.accepted, &row[company]{values: r.values, given: r.given})
+	switch {
+	case stored == wanted:
+		return scout.Outcome{Change: scout.Unchanged}
+	case stored.ParentID == "" && stored.CompanyTerms == scout.CompanyTerms{}:
+		return scout.Outcome{Change: scout.Added}
+	}
+	return scout.Outcome{Change: scout.Updated}
+}
+
+// store stores the accepted rows. If they are a mass change, it stores only those that lose no parent and no quota.
+func (k *companyImport) store(ctx context.Context, s *session) error {
 	changes := masschange.NewTally(masschange.Companies())
-	var harmless []affiliation
-	for _, wanted := range rows {
-		stored := affiliation{CompanyID: wanted.CompanyID, ParentID: parents[wanted.CompanyID]}
+	var harmless []*row[company]
+	for _, r := range k.accepted {
+		stored, wanted := k.versions(r)
 		changes.Add(&stored, &wanted)
 		if !changes.Watches(&stored, &wanted) {
-			harmless = append(harmless, wanted)
+			harmless = append(harmless, r)
 		}
 	}
-	findings, err := changes.Findings(func(visit func(*affiliation)) error {
-		for company, parent := range parents {
-			visit(&affiliation{CompanyID: company, ParentID: parent})
+	findings, err := changes.Findings(func(visit func(*company)) error {
+		for stored := range maps.Values(k.stored) {
+			visit(&stored)
 		}
 		return nil
 	})
@@ -90,10 +140,29 @@ func storeCompanies(ctx context.Context, s *session, rows []affiliation) error {
 	if err != nil {
 		return err
 	}
+	rows := k.accepted
 	if refusal != nil {
 		s.summary.withhold(0, len(rows)-len(harmless))
 		rows = harmless
 	}
-	_, err = s.db.Companies.PutAffiliations(ctx, s.mode, rows)
-	return errors.Join(refusal, err)
+	return errors.Join(refusal, writeCompanies(ctx, s, rows))
+}
+
+func writeCompanies(ctx context.Context, s *session, rows []*row[company]) error {
+	var affiliations []scout.Affiliation
+	for _, r := range rows {
+		if companySchema.has(r.given, "parent_id") {
+			affiliations = append(affiliations, r.values.Affiliation)
+		}
+	}
+	if _, err := s.db.Companies.PutAffiliations(ctx, s.mode, affiliations); err != nil {
+		return err
+	}
+	return s.db.Companies.EditTerms(ctx, s.mode, func(terms map[string]scout.CompanyTerms) {
+		for _, r := range rows {
+			wanted := company{CompanyTerms: terms[r.values.CompanyID]}
+			companySchema.copyGiven(r, &wanted)
+			terms[r.values.CompanyID] = wanted.CompanyTerms
+		}
+	})
 }

@@ -26,6 +26,8 @@ type schema[R any] struct {
 	about func(*R) scout.Subject
 	// status is nil for a kind that has none.
 	status *statusRules[R]
+	// applyPay is nil for a kind that has no pay.
+	applyPay func(*schema[R], *row[R], *R) error
 	// list is nil for a kind that needs a header.
 	list *table.BareList
 	// checkColumns, if set, may refuse a table for its unknown columns, given the fields that it has.
@@ -57,18 +59,21 @@ type row[R any] struct {
 	doubtful bool
 	// lifts has an entry for each of the row's status cells.
 	lifts []*lifting
+	// pay has the cells of pay that are not empty.
+	pay []payCell
 }
 
 // decoder is the reading side of one import.
 type decoder[R any] struct {
 	*schema[R]
-	zone    *time.Location
-	columns *columns[R]
+	zone     *time.Location
+	currency scout.Currency
+	columns  *columns[R]
 }
 
 func newDecoder[R any](schema *schema[R], options Options) (*decoder[R], error) {
 	columns, err := newColumns(schema, options.Map)
-	return &decoder[R]{schema: schema, zone: options.Zone, columns: columns}, err
+	return &decoder[R]{schema: schema, zone: options.Zone, currency: options.Currency, columns: columns}, err
 }
 
 // checkHeader refuses a table none of whose rows could be right.
@@ -126,6 +131,8 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		case err != nil:
 		case column.status != nil:
 			err = d.readStatus(r, column.status, layout.names[i], in)
+		case !in.empty() && f.shape == money:
+			err = r.readPay(f.name, in, d.currency)
 		case !in.empty():
 			err = f.read(&r.values, in)
 		}
@@ -176,8 +183,14 @@ func (d *decoder[R]) findIDs(r *row[R]) {
 	}
 }
 
-// apply copies the fields that the row gives.
-func (s *schema[R]) apply(r *row[R], record *R) {
+// apply gives a job or a candidate all that the row gives. If it reports an error, the pay is as it was.
+func (s *schema[R]) apply(r *row[R], record *R) error {
+	s.copyGiven(r, record)
+	return s.applyPay(s, r, record)
+}
+
+// copyGiven copies the fields that the row gives, except for pay.
+func (s *schema[R]) copyGiven(r *row[R], record *R) {
 	for i := range s.fields {
 		if r.given.has(i) {
 			s.fields[i].copy(record, &r.values)

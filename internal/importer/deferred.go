@@ -19,6 +19,7 @@ type deferredRow[R any] struct {
 	Given  fieldSet
 	Filled fieldSet
 	Lifts  []deferredLift
+	Pay    []payCell
 	New    bool
 
 	// A rejected row waits too, since it may be about a record that an earlier, deferred row adds or changes.
@@ -33,6 +34,7 @@ type deferredLift struct{ Always, IfWhole []scout.Status }
 
 func deferRow[R any](r *row[R], isNew bool) *deferredRow[R] {
 	d := &deferredRow[R]{Line: r.Line, IDs: r.ids, Values: r.values, Given: r.given, Filled: r.filled, New: isNew}
+	d.Pay = r.pay
 	for _, lift := range r.lifts {
 		d.Lifts = append(d.Lifts, deferredLift{lift.always, lift.ifWhole})
 	}
@@ -44,7 +46,7 @@ func deferRow[R any](r *row[R], isNew bool) *deferredRow[R] {
 }
 
 func (d *deferredRow[R]) row() *row[R] {
-	r := &row[R]{values: d.Values, given: d.Given, filled: d.Filled, ids: d.IDs, doubtful: d.Doubtful}
+	r := &row[R]{values: d.Values, given: d.Given, filled: d.Filled, pay: d.Pay, ids: d.IDs, doubtful: d.Doubtful}
 	r.Row = table.Row{Line: d.Line, Names: d.Names, Cells: d.Cells, Raw: d.Raw}
 	for _, lift := range d.Lifts {
 		r.lifts = append(r.lifts, &lifting{always: lift.Always, ifWhole: lift.IfWhole})
@@ -158,7 +160,8 @@ func (k recordImport[R]) applyLimits(ctx context.Context, s *session, g *guard[R
 	for i, r := range rows {
 		patches[i] = scout.Patch[R]{ID: r.ids[0], LiveOnly: true, Apply: func(record *R) error {
 			wanted := *record
-			k.schema.apply(r, &wanted)
+			// The other limits apply even if the pay no longer fits the record.
+			_ = k.schema.apply(r, &wanted)
 			g.narrow(record, &wanted)
 			return nil
 		}}

@@ -120,7 +120,7 @@ func TestFilesThatCannotBeTrusted(t *testing.T) {
 		"id,emial\n":                               "close to email",
 		"id,email,blocklist\n":                     "seems to limit who is mailed",
 		"id,email,mail\n":                          "both stand for email",
-		"id,希望年収(月額)\n":                            "salaries must be yearly",
+		"id,希望年収(日額)\n":                            "weekly or daily pay",
 		"email,name\n":                             "there is no id column",
 		"c1,c1@example.com\n":                      "found no header row",
 		zipped[:len(zipped)-9]:                     "cut short",

@@ -11,6 +11,7 @@ import (
 
 	"scoutmail/internal/importer/masschange"
 	"scoutmail/internal/importer/table"
+	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/catalogues"
@@ -68,7 +69,9 @@ func Query(name, dsn, query string) Source {
 // Options say how to import. Only Zone is required.
 type Options struct {
 	// Zone is that of times written without one.
-	Zone     *time.Location
+	Zone *time.Location
+	// Currency is the one that pay must be in.
+	Currency scout.Currency
 	Encoding string
 	Sheet    string
 	// Map gives the field of each column whose name does not tell, or Ignore.

@@ -6,75 +6,34 @@ import (
 	"errors"
 	"fmt"
 
-	"scoutmail/internal/importer/value"
 	"scoutmail/internal/scout"
 )
 
 type job = scout.Job
 
 func jobSchema(catalogue *scout.Catalogue) *schema[job] {
+	titles := titlesOf(catalogue.Jobs)
 	return &schema[job]{
-		fields:  jobFields(catalogue),
-		titles:  titlesOf(catalogue.Jobs),
-		keys:    [][]string{{"id"}},
-		suspect: suspectOfJob,
-		status:  &jobStatus,
+		fields:   withSparePay(jobFields(catalogue), spareJobPay, titles),
+		titles:   titles,
+		applyPay: applyJobPay,
+		keys:     [][]string{{"id"}},
+		suspect:  suspectOfJob,
+		status:   &jobStatus,
 	}
 }
 
 // jobFields are those of the catalogue, and the column salary, which gives both salary_min and salary_max.
 func jobFields(catalogue *scout.Catalogue) (fields []field[job]) {
 	for _, f := range fieldsOf(catalogue.Jobs) {
-		switch f.name {
-		case "salary_min":
-			fields = append(fields, field[job]{f.name, f.aliases, salary(true, false)})
-		case "salary_max":
-			fields = append(fields, field[job]{f.name, f.aliases, salary(false, true)})
-			fields = append(fields, field[job]{"salary", "salary_range 年収 想定年収", salary(true, true)})
-		default:
-			fields = append(fields, f)
+		if f.name == "salary_period" {
+			// applyJobPay sets the period together with the amounts.
+			f.copy = func(_, _ *job) {}
+			fields = append(fields, field[job]{"salary", "salary_range 年収 想定年収", payAccess[job]()})
 		}
+		fields = append(fields, f)
 	}
 	return fields
-}
-
-var errTwoSalaries = errors.New("it disagrees with another salary column")
-
-// salary is a column for the lowest pay, the highest or both. A range in any of them gives both its ends.
-func salary(low, high bool) access[job] {
-	return access[job]{
-		shape: money,
-		read: func(j *job, in input) error {
-			pay, err := value.ParsePay(in.number(), in.unit)
-			if err != nil {
-				return err
-			}
-			isRange := pay.Low != pay.High
-			if (low || isRange) && !setOnce(&j.SalaryMin, pay.Low) {
-				return errTwoSalaries
-			}
-			if (high || isRange) && !setOnce(&j.SalaryMax, pay.High) {
-				return errTwoSalaries
-			}
-			return nil
-		},
-		copy: func(to, from *job) {
-			if low || from.SalaryMin.Valid {
-				to.SalaryMin = from.SalaryMin
-			}
-			if high || from.SalaryMax.Valid {
-				to.SalaryMax = from.SalaryMax
-			}
-		},
-	}
-}
-
-// setOnce gives an end of the range its amount, and reports whether that agrees with any it had.
-func setOnce(end *scout.Opt[int64], amount scout.Opt[int64]) bool {
-	if !end.Valid {
-		*end = amount
-	}
-	return !amount.Valid || *end == amount
 }
 
 func checkJob(j *job) error {

@@ -186,11 +186,6 @@ func parseConsent(in input) (time.Time, error) {
 	return at, err
 }
 
-func parseLeastPay(in input) (scout.Opt[int64], error) {
-	pay, err := value.ParsePay(in.number(), in.unit)
-	return pay.Low, err
-}
-
 func parseURL(in input) (string, error) {
 	link, err := url.Parse(in.Text)
 	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {

@@ -150,7 +150,9 @@ func (k recordImport[R]) patches(rows []*row[R]) []scout.Patch[R] {
 	patches := make([]scout.Patch[R], len(rows))
 	for i, r := range rows {
 		patches[i] = scout.Patch[R]{ID: r.ids[0], Apply: func(record *R) error {
-			k.schema.apply(r, record)
+			if err := k.schema.apply(r, record); err != nil {
+				return err
+			}
 			return k.check(record)
 		}}
 	}

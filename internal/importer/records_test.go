@@ -65,7 +65,7 @@ func TestBadRowsAreReportedAndTheRestLoad(t *testing.T) {
 			`"email": "secret.example.com"`:  "email: the address has no @",
 			`"consented_at": "2999-01-01"`:   "consented_at: consent is dated in the future",
 			`"last_active_at": "01/02/2024"`: "last_active_at: the order of day, month and year is ambiguous",
-			`"min_salary": "月給30万円"`:         "min_salary: this is monthly",
+			`"min_salary": "日給1万円"`:          "min_salary: this is weekly or daily",
 
 			`"blocked_companies": ["a,b"]`: "blocked_companies: item 1: a company id cannot contain a list separator",
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"scoutmail/internal/reason"
+	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
 
@@ -19,9 +20,10 @@ func (f Feed) name() string { return "source_" + string(f.Kind) }
 
 // Sources are the feeds that are pulled with no outside help.
 type Sources struct {
-	Store *store.Store
-	Feeds []Feed
-	Zone  *time.Location
+	Store    *store.Store
+	Feeds    []Feed
+	Zone     *time.Location
+	Currency scout.Currency
 	// MaxAge is how old the data of a feed that cannot be read may be, for mail still to go out.
 	MaxAge time.Duration
 }
@@ -29,7 +31,8 @@ type Sources struct {
 // Pull imports a feed, and records that unless it fails. Of the options, it reads Force, By and the callbacks.
 func (s *Sources) Pull(ctx context.Context, feed Feed, options Options) (Summary, error) {
 	began := time.Now()
-	options.Zone, options.Replace, options.Force = s.Zone, feed.Replace, options.Force && feed.Kind.guarded()
+	options.Zone, options.Currency = s.Zone, s.Currency
+	options.Replace, options.Force = feed.Replace, options.Force && feed.Kind.guarded()
 	summary, err := Run(ctx, s.Store, feed.Kind, Query(feed.name(), feed.DSN, feed.Query), options)
 	if err != nil {
 		return summary, err

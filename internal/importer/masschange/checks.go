@@ -150,12 +150,3 @@ func Jobs(catalogue *scout.Catalogue, now time.Time) []Check[job] {
 	}}
 	return append(checks, emptied("jobs", catalogue.Jobs)...)
 }
-
-// Companies returns the checks of how companies are grouped.
-func Companies() []Check[scout.Affiliation] {
-	return []Check[scout.Affiliation]{{
-		Change: "lose or change it", Among: "companies with parent_id",
-		Could: func(a *scout.Affiliation) bool { return a.ParentID != "" },
-		Shows: func(stored, wanted *scout.Affiliation) bool { return stored.ParentID != wanted.ParentID },
-	}}
-}

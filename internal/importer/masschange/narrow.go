@@ -25,6 +25,7 @@ func NarrowJob(catalogue *scout.Catalogue, stored, wanted *scout.Job) {
 	paysLess := wanted.SalaryMax.Valid && (!stored.SalaryMax.Valid || wanted.SalaryMax.V < stored.SalaryMax.V)
 	if paysLess && !otherUnit {
 		stored.SalaryMin, stored.SalaryMax = wanted.SalaryMin, wanted.SalaryMax
+		stored.SalaryPeriod = wanted.SalaryPeriod
 	}
 	for _, c := range scout.FieldConditions {
 		switch {

@@ -1,172 +1,160 @@
 package value
 
 import (
+	"cmp"
 	"errors"
-	"math"
-	"regexp"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"scoutmail/internal/scout"
 )
 
-const (
-	// minPay is the least that is believed of a year's pay in yen. Less is an hour's or a month's, or lacks its unit.
-	minPay = 500_000
-	maxPay = 1e12
+// maxPayBytes leaves room for remarks.
+const maxPayBytes = 1000
 
-	// A bare number in this range can only be 万円 a year: it is too little for an hour's pay in yen, and too much
-	// for a month's in 万円. From 1,000 it could be an hour's pay, or a year's in 千円.
-	minBareManYen = 100
-	maxBareManYen = 999
-	manYen        = 1e4
-)
-
-// NoUnit is the unit under a header that names none.
-const NoUnit = 0
-
-var (
-	errNotPay    = errors.New("this is not a yearly amount such as 5,000,000, 500万円 or 300万円～500万円")
-	errNotYearly = errors.New("this is monthly, weekly, daily or hourly pay, and salaries must be yearly")
-	errTooLittle = errors.New("this is too little for a year's pay in yen, which is at least 500,000; " +
-		"give a yearly amount with its unit, such as 1200万円, or put the unit in the header, such as 年収(万円)")
-
-	namesYen  = regexp.MustCompile(`[¥\\円]|jpy|yen`)
-	notYearly = regexp.MustCompile(`[月週日時]|month|week|daily|day|hour|/ ?(mo?|hr?|wk?|d)\b`)
-	payWords  = regexp.MustCompile(`(想定|希望|予定)?年[収俸額]:?|[/ ] ?(年|year|yr)$|` +
-		`per year|a year|yearly|annually|annual|\(?税込み?\)?|程度|[¥\\円]|jpy|yen`)
-	payRange = regexp.MustCompile(`[~〜–—−]|から| to |-`)
-	payUnits = []struct {
-		mark string
-		size float64
-	}{{"億", 1e8}, {"千万", 1e7}, {"百万", 1e6}, {"million", 1e6}, {"m", 1e6}, {"万", 1e4}, {"千", 1e3}, {"k", 1e3}}
-)
-
-// Pay is a yearly amount, for which Low equals High, or a range, which may lack either end.
-// An amount of 0 is how databases say that there is none, so it lacks both.
-type Pay struct {
-	Low, High scout.Opt[int64]
+// PayUnit is what a column's header says of its cells. What it does not say is empty.
+type PayUnit struct {
+	// Size is what a bare number counts: 10,000 under 年収(万円).
+	Size     float64
+	Period   scout.PayPeriod
+	Currency scout.Currency
 }
 
-// PayUnit returns what a bare number stands for under a header such as 年収(万円).
-func PayUnit(header string) (float64, error) {
-	header = scout.Fold(header)
+// ParsePayUnit reads a header such as 年収(万円) or hourly_rate.
+func ParsePayUnit(header string) (unit PayUnit, err error) {
+	header = strings.ReplaceAll(scout.Fold(header), "_", " ")
+	// The shorter period comes first, since 希望年収(月額) holds monthly amounts.
+	for _, period := range []scout.PayPeriod{scout.PerHour, scout.PerMonth, scout.PerYear} {
+		if words := periodWords[period]; unit.Period == "" && words.MatchString(header) {
+			header, unit.Period = words.ReplaceAllString(header, ""), period
+		}
+	}
 	switch {
-	case notYearly.MatchString(header):
-		return 0, errNotYearly
+	case otherPeriod.MatchString(header):
+		return unit, errOtherPeriod
+	case strings.Contains(header, "hour") || strings.Contains(header, "(時"):
+		unit.Period = scout.PerHour
+	case strings.Contains(header, "month") || strings.Contains(header, "(月"):
+		unit.Period = scout.PerMonth
+	}
+	_, unit.Currency, _ = cutWords(header, currencyWords)
+	switch {
 	case strings.Contains(header, "百万"):
-		return 1e6, nil
+		unit.Size = 1e6
 	case strings.Contains(header, "万"):
-		return 1e4, nil
+		unit.Size = 1e4
 	case strings.Contains(header, "千"):
-		return 1e3, nil
-	case namesYen.MatchString(header):
-		return 1, nil
+		unit.Size = 1e3
+	case unit.Currency != "":
+		unit.Size = 1
 	}
-	return NoUnit, nil
+	return unit, nil
 }
 
-// ParsePay reads an amount or a range. A number with no unit of its own is multiplied by unit. With NoUnit it is
-// yen, or 万円 where it can be nothing else.
-func ParsePay(text string, unit float64) (Pay, error) {
-	pay, err := parsePay(text, max(unit, 1))
-	if err == nil && unit == NoUnit && pay.within(minBareManYen, maxBareManYen) {
-		if !namesYen.MatchString(scout.Fold(text)) {
-			pay, err = parsePay(text, manYen)
-		}
-	}
-	if err != nil {
+// Pay is an amount as it was written, for which Low equals High, or a range. An end that is missing is 0, which is
+// also how databases say that there is no pay.
+type Pay struct {
+	Low, High float64
+	// Period is empty if neither the cell nor its header names one.
+	Period scout.PayPeriod
+
+	Currency scout.Currency
+	// Bare reports that neither the cell nor its header gives a unit or a currency.
+	Bare bool
+}
+
+// ParsePay reads an amount or a range, which must be in the currency. Pay that is not disclosed has neither end.
+func ParsePay(text string, unit PayUnit, currency scout.Currency) (pay Pay, err error) {
+	pay = Pay{Period: unit.Period, Currency: cmp.Or(currency, scout.Yen), Bare: unit.Size == 0}
+	if err := pay.checkCurrency(unit.Currency); err != nil {
 		return Pay{}, err
 	}
-	if !pay.within(minPay, maxPay) {
-		return Pay{}, errTooLittle
+	if whole, err := strconv.ParseUint(text, 10, 32); err == nil && unit.Size <= 1 {
+		pay.Low, pay.High = float64(whole), float64(whole)
+		return pay, nil
 	}
-	pay.Low.Valid, pay.High.Valid = pay.Low.V > 0, pay.High.V > 0
-	return pay, nil
-}
-
-// within reports whether each end that is above 0 lies between the limits.
-func (p Pay) within(least, most int64) bool {
-	fits := func(yen int64) bool { return yen == 0 || least <= yen && yen <= most }
-	return fits(p.Low.V) && fits(p.High.V)
-}
-
-func parsePay(text string, unit float64) (Pay, error) {
-	if yen, err := strconv.ParseUint(text, 10, 32); err == nil && unit == 1 {
-		return Pay{scout.Some(int64(yen)), scout.Some(int64(yen))}, nil
+	if len(text) > maxPayBytes {
+		return Pay{}, fmt.Errorf("the value is longer than %d bytes", maxPayBytes)
 	}
-	if len(text) > maxBytes {
-		return Pay{}, errTooLong
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = scout.Fold(line)
 	}
-	if text = scout.Fold(text); notYearly.MatchString(text) {
-		return Pay{}, errNotYearly
-	}
-	if strings.Contains(text, "円") {
-		unit = 1
-	}
-	text = strings.TrimSpace(payWords.ReplaceAllString(text, ""))
-	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "−") {
-		return Pay{}, errors.New("the amount is negative")
-	}
-	if !payRange.MatchString(text) {
-		text = strings.Replace(text, "以上", "~", 1)
-	}
-	if high, found := strings.CutSuffix(text, "以下"); found && !payRange.MatchString(high) {
-		text = "~" + high
-	}
-	ends := payRange.Split(strings.NewReplacer("以上", "", "以下", "").Replace(text), 3)
-	if len(ends) > 2 || strings.TrimSpace(strings.Join(ends, "")) == "" {
-		return Pay{}, errNotPay
-	}
-	high, highUnit, err := amount(ends[len(ends)-1], unit)
-	if err != nil {
+	text = strings.Join(lines, "\n")
+	rest, period, err := cutPeriod(text)
+	if err != nil || undisclosed.MatchString(text) && !anyAmount.MatchString(text) {
 		return Pay{}, err
 	}
-	// In 300～500万円 the unit covers both ends, and in 3,000,000～500万円 it cannot.
-	low, _, err := amount(ends[0], highUnit)
-	if err != nil || high.Valid && low.V > high.V && highUnit != unit && len(ends[0]) > len("9,999") {
-		low, _, err = amount(ends[0], unit)
+	rest, named, ok := cutWords(rest, currencyWords)
+	if !ok {
+		return Pay{}, errors.New("it names two currencies")
 	}
-	if err == nil && high.Valid && low.V > high.V {
-		err = errors.New("the range starts above its end")
+	if err := pay.checkCurrency(named); err != nil {
+		return Pay{}, err
 	}
-	return Pay{low, high}, err
+	if named != "" || period != "" && unit.Period != "" && period != unit.Period {
+		unit.Size = 1
+	}
+	pay.Period, pay.Bare = cmp.Or(period, unit.Period), unit.Size == 0
+	pay.Low, pay.High, err = parseRange(rest, max(unit.Size, 1))
+	return pay, err
 }
 
-// amount reads a sum such as 1億2,000万, and returns the unit that it ends in.
-func amount(text string, bareUnit float64) (yen scout.Opt[int64], lastUnit float64, err error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return yen, bareUnit, nil
+func (p Pay) checkCurrency(named scout.Currency) error {
+	if named != "" && named != p.Currency {
+		return fmt.Errorf("this is in %s, and the setting currency is %s", named, p.Currency)
 	}
-	total := 0.0
-	for _, unit := range payUnits {
-		digits, rest, found := strings.Cut(text, unit.mark)
-		if !found {
-			continue
-		}
-		number, err := decimal(digits)
-		if err != nil {
-			return yen, 0, errNotPay
-		}
-		total, text, lastUnit = total+number*unit.size, strings.TrimSpace(rest), unit.size
+	return nil
+}
+
+// IsSet reports whether there is an amount.
+func (p Pay) IsSet() bool { return p.Low > 0 || p.High > 0 }
+
+// believable says which amounts can be the pay for a period. Any other is for another period, or lacks its unit.
+type believable struct {
+	name string
+	// least and most are in yen.
+	least, most float64
+	// A bare number from leastInMan to mostInMan can only be 万円.
+	leastInMan, mostInMan float64
+}
+
+var believables = map[scout.PayPeriod]believable{
+	// From 1,000, a bare number could be an hour's pay, or a year's in 千円.
+	scout.PerYear:  {name: "a year's", least: 500_000, most: maxPay, leastInMan: 100, mostInMan: 999},
+	scout.PerMonth: {name: "a month's", least: 10_000, most: 2_500_000, leastInMan: 10, mostInMan: 99},
+	scout.PerHour:  {name: "an hour's", least: 300, most: 50_000},
+}
+
+// yenPerUnit is roughly what a dollar, a euro or a pound is worth. It only scales what is believable.
+const yenPerUnit = 100
+
+// Yearly returns the ends as a year's pay, given the period that they are for.
+func (p Pay) Yearly(period scout.PayPeriod) (low, high scout.Opt[int64], err error) {
+	limits := believables[period]
+	if p.Currency != scout.Yen {
+		limits.least, limits.most = limits.least/yenPerUnit, limits.most/yenPerUnit
+	} else if p.Bare && p.within(limits.leastInMan, limits.mostInMan) {
+		p.Low, p.High = p.Low*1e4, p.High*1e4
 	}
-	if text != "" {
-		number, err := decimal(text)
-		switch {
-		case err != nil:
-			return yen, 0, errNotPay
-		case lastUnit != 0:
-			total += number
-		case bareUnit == 1 && pointAndThree.MatchString(text):
-			return yen, 0, errAmbiguous
-		case bareUnit > 1 && number >= 1e6:
-			return yen, 0, errors.New("the amount is too large for its unit; end an amount in yen with 円")
-		default:
-			total, lastUnit = number*bareUnit, bareUnit
-		}
+	switch {
+	case !p.within(limits.least, maxPay):
+		return low, high, fmt.Errorf("this is too little for %s pay in %s, which is at least %.0f; give its unit and "+
+			"period, as in 1200万円 or 時給1,200円, or put them in the header, as in 年収(万円)",
+			limits.name, p.Currency, limits.least)
+	// Pay that names its own period is believed, however high.
+	case p.Period == "" && !p.within(0, limits.most):
+		return low, high, fmt.Errorf("this is too much for %s pay; write its period beside it", limits.name)
 	}
-	if total > maxPay {
-		return yen, 0, errors.New("the amount is above a trillion")
+	end := func(amount float64) scout.Opt[int64] {
+		return scout.Opt[int64]{V: period.Yearly(amount), Valid: amount > 0}
 	}
-	return scout.Some(int64(math.Round(total))), lastUnit, nil
+	return end(p.Low), end(p.High), nil
+}
+
+// within reports whether each end that is given lies between the limits.
+func (p Pay) within(least, most float64) bool {
+	fits := func(amount float64) bool { return amount == 0 || least <= amount && amount <= most }
+	return fits(p.Low) && fits(p.High)
 }

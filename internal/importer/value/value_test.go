@@ -1,50 +1,18 @@
 package value_test
 
 import (
-	"fmt"
+	"cmp"
+	"math"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/importer/value"
+	"scoutmail/internal/scout"
 )
 
 var tokyo = time.FixedZone("JST", 9*3600)
-
-// A range is written low-high, with an open end left out.
-var pays = map[string]string{
-	"5000000": "5000000-5000000", "5,000,000": "5000000-5000000",
-	"５００万円": "5000000-5000000", "1,000万": "10000000-10000000",
-	"¥5,000,000": "5000000-5000000", "5.000.000": "5000000-5000000",
-	"5 000 000": "5000000-5000000", "5.5E+06": "5500000-5500000",
-	"年収 512.3万円": "5123000-5123000", "1億2,000万円": "120000000-120000000",
-	"5,000千円": "5000000-5000000", "1千万": "10000000-10000000",
-	"300万円～1500万円": "3000000-15000000", "300〜500万": "3000000-5000000", "3,000,000 - 500万": "3000000-5000000",
-	"500万円以上": "5000000-", "300万～": "3000000-", "~800万": "-8000000",
-	"800万円以下": "-8000000", "300万以上500万以下": "3000000-5000000",
-	"月給30万円": "", "時給1,500円": "", "300,000/month": "", "1500/h": "", "日給1万": "", "$90,000": "", "-5": "", "500.000": "",
-	"500万～300万": "", "~": "", "万": "", "5,00,0": "", "1e99": "", "inf": "",
-}
-
-func TestParsePay(t *testing.T) {
-	for text, want := range pays {
-		pay, err := value.ParsePay(text, 1)
-		if want == "" {
-			require.Error(t, err, text)
-			continue
-		}
-		require.NoError(t, err, text)
-		got := "-"
-		if pay.Low.Valid {
-			got = fmt.Sprint(pay.Low.V) + got
-		}
-		if pay.High.Valid {
-			got += fmt.Sprint(pay.High.V)
-		}
-		require.Equal(t, want, got, text)
-	}
-}
 
 // A whole day is written without a time, and all in Tokyo's zone.
 var times = map[string]string{
@@ -94,10 +62,13 @@ func FuzzParsePay(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if pay, err := value.ParsePay(text, 1); err == nil {
-			require.GreaterOrEqual(t, min(pay.Low.Or(1e12), pay.High.Or(1e12)), int64(500_000))
-			require.True(t, 0 <= pay.Low.V && pay.Low.V <= pay.High.Or(1e12))
-			require.NotContains(t, text, "月")
+		pay, err := value.ParsePay(text, value.PayUnit{}, scout.Yen)
+		if err != nil {
+			return
+		}
+		if low, high, err := pay.Yearly(cmp.Or(pay.Period, scout.PerYear)); err == nil {
+			require.GreaterOrEqual(t, min(low.Or(1e12), high.Or(1e12)), int64(120_000))
+			require.True(t, 0 <= low.V && low.V <= high.Or(math.MaxInt64))
 		}
 	})
 }

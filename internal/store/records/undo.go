@@ -151,8 +151,32 @@ func (u *undoer) ofImport() string {
 	return fmt.Sprintf(` IN (SELECT revision FROM import_revisions WHERE import_id = %d)`, u.entry.ID)
 }
 
-// companies undoes an import of companies' parents.
-func (u *undoer) companies(ctx context.Context, tx *sqldb.DB, next int64) (done Undone, err error) {
+// companies undoes an import of companies.
+func (u *undoer) companies(ctx context.Context, tx *sqldb.DB, next int64) (Undone, error) {
+	done, err := u.parents(ctx, tx, next)
+	if err != nil {
+		return done, err
+	}
+	before, err := companies.FormerTerms(ctx, tx, `until_revision`+u.ofImport())
+	if err != nil {
+		return done, err
+	}
+	changed, err := companies.EditTerms(ctx, tx, next, func(terms map[string]scout.CompanyTerms) {
+		for id, restored := range before {
+			kept := restored
+			if kept.KeepRefusals(terms[id]) {
+				done.Refusals++
+			}
+			if terms[id] = kept; u.order.DropRefusals {
+				terms[id] = restored
+			}
+		}
+	})
+	done.Restored += len(changed)
+	return done, err
+}
+
+func (u *undoer) parents(ctx context.Context, tx *sqldb.DB, next int64) (done Undone, err error) {
 	before, err := companies.Parents(ctx, tx, u.entry.FirstRevision-1)
 	if err != nil {
 		return done, err
