@@ -70,15 +70,19 @@ func (x *exchange) loadShared(ctx context.Context) error {
 		}
 		c.rollout = rollout
 	}
-	if c.companiesRevision != x.counters.Revision {
+	if c.revision != x.counters.Revision {
 		companies, err := x.db.Companies.Parents(ctx, x.counters.Revision)
 		if err != nil {
 			return err
 		}
-		c.companies, c.companiesRevision = companies, x.counters.Revision
+		recheck, err := recheckAt(ctx, x.db, c.history.run, x.counters.Revision)
+		if err != nil {
+			return err
+		}
+		c.companies, c.recheck, c.revision = companies, recheck, x.counters.Revision
 	}
 	x.Rollout, x.Companies, x.Zone = c.rollout, c.companies, c.history.zone
-	x.loader.run, x.Recheck, x.imported = c.history.run, c.history.recheck, c.history.imported
+	x.loader.run, x.Recheck, x.imported = c.history.run, c.recheck, c.history.imported
 	x.usePacingHistory(c.history.pacing)
 	return nil
 }

@@ -28,11 +28,13 @@ type Claimer struct {
 	changes int64
 
 	// The rest is kept from one exchange to the next, for as long as it is current.
-	history           *claimHistory
-	withSharers       bool
-	rollout           *scout.Rollout
-	companies         scout.CompanyTree
-	companiesRevision int64
+	history     *claimHistory
+	withSharers bool
+	rollout     *scout.Rollout
+	// companies and recheck are as of revision.
+	companies scout.CompanyTree
+	recheck   *match.Recheck
+	revision  int64
 }
 
 // NewClaimer returns a claimer whose claims bear a name that no other sender has. A rate of 0 is no limit.
@@ -113,7 +115,6 @@ func (c *Claimer) Exchange(
 type claimHistory struct {
 	revision int64
 	run      *scout.Run
-	recheck  *match.Recheck
 	// past has the history that was imported after the plan, and all that of the sharers.
 	past    pastMails
 	sharers *roaring.Bitmap
@@ -139,9 +140,6 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 		h.run, err = &scout.Run{Date: slot.Date}, nil
 	}
 	if err != nil {
-		return nil, err
-	}
-	if h.recheck, err = match.NewRecheck(h.run); err != nil {
 		return nil, err
 	}
 	if h.zone, err = time.LoadLocation(h.run.Settings.Zone); err != nil {

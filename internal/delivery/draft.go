@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/allocation"
-	"scoutmail/internal/match"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
@@ -76,10 +75,10 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	d.Today = d.ledger.MailDay(date, scout.DateOf(now, zone))
 	d.Pacing, d.ShortlistSize = p.Pacing, run.Settings.ShortlistSize
 	d.begin()
-	if d.Recheck, err = match.NewRecheck(run); err != nil {
+	if d.revision, err = db.Revision(ctx); err != nil {
 		return nil, err
 	}
-	if d.revision, err = db.Revision(ctx); err != nil {
+	if d.Recheck, err = recheckAt(ctx, db, run, d.revision); err != nil {
 		return nil, err
 	}
 	if d.Rollout, err = db.Rollout.Rollout(ctx); err != nil {

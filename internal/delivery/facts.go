@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -42,6 +43,23 @@ func (l *loader) readImported(ctx context.Context, revision int64) (scout.QuotaU
 	}
 	jobs, err := l.ledger.History().JobUses(ctx, revision, l.date)
 	return scout.QuotaUses{Jobs: jobs}, err
+}
+
+// recheckAt returns the recheck of a run's pairs, under the fields and labels of a later revision.
+func recheckAt(ctx context.Context, db *store.Store, run *scout.Run, revision int64) (*match.Recheck, error) {
+	then, err := db.Catalogues.At(ctx, run.Revision)
+	if err != nil {
+		return nil, err
+	}
+	now, err := db.Catalogues.At(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	recheck, err := match.NewRecheck(run)
+	if err != nil {
+		return nil, err
+	}
+	return recheck.WithCatalogue(then, now), nil
 }
 
 // loadRecipients fills in the facts about recipients who have only a number and an address. It leaves out past mail.
