@@ -75,6 +75,7 @@ func (a *app) composer() (*delivery.Composer, error) {
 		return nil, err
 	}
 	options := digest.Options{
+		Currency: a.settings.Currency,
 		Sender: digest.Sender{
 			Name: m.SenderName, Email: m.SenderEmail, PostalAddress: m.SenderPostalAddress, Contact: m.SenderContact,
 		},

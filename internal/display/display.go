@@ -2,12 +2,14 @@
 package display
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+	"golang.org/x/text/number"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/words"
@@ -87,9 +89,20 @@ func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.
 	case scout.NumberAt[R]:
 		return strconv.FormatFloat(at(record).V, 'f', -1, 64)
 	}
-	// Both languages group digits in the same way.
-	return message.NewPrinter(language.English).Sprintf("%d", int64(f.Number(record).V))
+	if job, isJob := any(record).(*scout.Job); isJob && f.Type == scout.TypePay {
+		return pay(int64(f.Number(record).V), cmp.Or(job.SalaryPeriod, scout.PerYear), lang)
+	}
+	return grouped(f.Number(record).V)
 }
+
+// pay writes a job's pay for the period that its employer gave.
+func pay(yearly int64, period scout.PayPeriod, lang words.Language) string {
+	text, _ := words.Say(lang, "pay."+string(period), struct{ Amount string }{grouped(period.Of(yearly))})
+	return text
+}
+
+// grouped serves both languages, since they group digits in the same way.
+func grouped(n float64) string { return message.NewPrinter(language.English).Sprint(number.Decimal(n)) }
 
 func say(lang words.Language, id string) string {
 	text, _ := words.Say(lang, id, struct{}{})
