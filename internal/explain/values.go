@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,8 @@ func askedValue(c *scout.Condition, job *scout.Job, today scout.Date) reason.Rea
 	switch first := c.JobFields()[0]; {
 	case c.SetByCandidate():
 		return valueIn(c.Job, job)
+	case first.Type == scout.TypePay && first.IsSet(job) && cmp.Or(job.SalaryPeriod, scout.PerYear) != scout.PerYear:
+		return askedPay(job)
 	case c.Kind == scout.InRange && first.Declared == nil:
 		return askedRange(c.Bounds(job))
 	case !first.IsSet(job):
@@ -108,6 +111,15 @@ func named[R any](code reason.Code, f *scout.Field[R], record *R) reason.Reason 
 		Text:   strings.Join(f.Names(f.List(record), scout.English), ", "),
 		TextJA: strings.Join(f.Names(f.List(record), scout.Japanese), "、"),
 	}
+}
+
+// askedPay gives monthly or hourly pay as the employer wrote it, and as it is compared.
+func askedPay(job *scout.Job) reason.Reason {
+	code, yearly := reason.PaysMonthlyUpTo, job.SalaryMax.V
+	if job.SalaryPeriod == scout.PerHour {
+		code = reason.PaysHourlyUpTo
+	}
+	return reason.Reason{Code: code, Text: decimal(job.SalaryPeriod.Of(yearly)), Until: decimal(float64(yearly))}
 }
 
 func askedRange(low, high scout.Opt[float64]) reason.Reason {
