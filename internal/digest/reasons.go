@@ -117,8 +117,12 @@ func (n namer) covering(rules, values []string) (names []string) {
 
 // covered names the values that one of the rules covers.
 func (n namer) covered(values, rules []string) (names []string) {
+	asked := make(map[string]bool, len(rules))
+	for _, rule := range rules {
+		asked[n.labels.Key(rule)] = true
+	}
 	for _, value := range values {
-		if len(n.covering(rules, []string{value})) > 0 {
+		if slices.ContainsFunc(n.labels.Lineage(value), func(key string) bool { return asked[key] }) {
 			names = append(names, n.labels.Name(value, n.locale))
 		}
 	}

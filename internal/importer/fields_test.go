@@ -251,3 +251,27 @@ func TestAFeedThatLosesOwnRulesIsRefusedButForWhatLimitsMail(t *testing.T) {
 	want := scout.OwnValues{own("accepted_max_overtime", "10"), own("refused_remote", "none", "some")}
 	require.Equal(t, want, w.candidate("c1").OwnRules)
 }
+
+func TestFieldsLabelsAndTheirColumnsComeFromMySQL(t *testing.T) {
+	w := newWorld(t)
+	sources := importer.Sources{Store: w.db, Zone: tokyo}
+	for _, feed := range []importer.Feed{
+		{Kind: importer.Fields, Query: "SELECT 'grade' AS name, 'job' AS `of`, 'level' AS type, NULL AS blank"},
+		{Kind: importer.Labels, Query: "SELECT 'grade' AS field, 7 AS code, NULL AS parent, 1.50 AS `rank`"},
+		{Kind: importer.Jobs, Query: "SELECT 1 AS id, 2 AS company_id, 'T' AS title, 7 AS grade"},
+	} {
+		feed.DSN = w.dsn
+		summary, err := sources.Pull(t.Context(), feed, importer.Options{})
+		require.NoError(t, err)
+		require.Equal(t, 1, summary.Added, feed.Kind)
+	}
+	require.Equal(t, scout.Some(1.5), w.catalogue().Jobs.Named("grade").Number(&w.job("1").Job))
+}
+
+func TestPlacesThatAreNotKnownAreCounted(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Labels, "field,code,parent\nlocations,bay,東京都\n")
+	file := strings.NewReader("id,email,locations\nc1,c1@example.com,bay|関東|Atlantis\n")
+	r := w.withColumns(importer.Candidates, importer.Stream("in", file), importer.Options{})
+	require.Equal(t, 1, r.Columns[2].Unrecognised)
+}

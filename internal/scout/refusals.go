@@ -56,9 +56,10 @@ func (c *Candidate) keepRefusedLabels(other *Candidate) (added bool) {
 
 // JoinLabels returns a list with those of more labels that it lacks. It changes neither.
 func JoinLabels(labels, more []string) []string {
+	known := slices.Sorted(slices.Values(labels))
 	labels = slices.Clip(labels)
 	for _, label := range more {
-		if !slices.Contains(labels, label) {
+		if _, found := slices.BinarySearch(known, label); !found {
 			labels = append(labels, label)
 		}
 	}
