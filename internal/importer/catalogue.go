@@ -55,7 +55,9 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 		labels.unrecognised = countUnlisted(f)
 		return labels
 	case scout.TypePlaces:
-		return into(list, items, parsePlaces)
+		places := into(list, items, parsePlaces)
+		places.unrecognised = countUnknownPlaces(f)
+		return places
 	case scout.TypeTime:
 		return into(quantity, moment, parseTime)
 	case scout.TypeConsent:
