@@ -216,6 +216,16 @@ func TestReasonsAreTrue(t *testing.T) {
 			scout.Candidate{Title: "cto"}, scout.Job{Title: "Director / CTO候補"},
 			reason{Kind: similarTitle, Labels: []string{"cto"}},
 		},
+		"another profession": {scout.Candidate{Title: "医師"}, scout.Job{Title: "歯科医師"}, reason{Kind: eligible}},
+		"a wish in the title": {
+			scout.Candidate{Wanted: scout.Categories{Occupations: []string{"経理"}}}, scout.Job{Title: "経理スタッフ"},
+			reason{Kind: wantedWork, Labels: []string{"経理"}},
+		},
+		"a condition that earns nothing": {
+			scout.Candidate{Industries: []string{"retail"}},
+			scout.Job{Scout: scout.Conditions{Industries: []string{"retail"}}},
+			reason{Kind: eligible},
+		},
 		"pay in range": {
 			scout.Candidate{MinSalary: pay(9)}, scout.Job{SalaryMin: pay(8), SalaryMax: pay(9)},
 			reason{Kind: payReaches, Pay: 9},

@@ -18,6 +18,9 @@ var fitCodes = map[reasonKind]typed.Code{
 	sharedOccupation: typed.FitsOccupation,
 	sharedIndustry:   typed.FitsIndustry,
 	wantedWork:       typed.FitsWishes,
+	relatedWork:      typed.FitsRelatedWork,
+	metWishes:        typed.FitsWishes,
+	preferred:        typed.FitsPreferred,
 	eligible:         typed.FitsConditions,
 }
 

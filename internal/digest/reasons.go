@@ -1,10 +1,10 @@
 package digest
 
 import (
+	"math"
 	"slices"
-	"strings"
-	"unicode"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/scout/place"
 )
@@ -36,29 +36,38 @@ const (
 	sharedOccupation reasonKind = "occupation"
 	sharedIndustry   reasonKind = "industry"
 	wantedWork       reasonKind = "wanted"
+	relatedWork      reasonKind = "related"
+	metWishes        reasonKind = "wishes"
+	preferred        reasonKind = "preferred"
 	// eligible holds for every pair that is mailed. It is used when there is nothing better to say.
 	eligible reasonKind = "eligible"
 )
 
-// reasons lists why a job fits, the most telling first, using only what both records state.
+// reasons lists why a job fits, using only what both records state. Each reason is something that earns points, and
+// the kind of work comes first, as it does in the score.
 func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []reason {
 	var found []reason
 	share := func(kind reasonKind, names []string) {
-		if names = distinct(names); len(names) > 0 && len(found) < maxReasons {
+		if names = distinct(names); len(names) > 0 {
 			found = append(found, reason{Kind: kind, Labels: names})
 		}
 	}
 	occupations := namer{catalogue.Labels("occupations"), locale}
 	industries := namer{catalogue.Labels("industries"), locale}
 	skills := namer{catalogue.Labels("skills"), locale}
-	share(wantedWork, slices.Concat(
-		occupations.covered(job.Occupations, c.Wanted.Occupations),
-		industries.covered(job.Industries, c.Wanted.Industries),
-	))
-	share(sharedSkills, skills.covering(slices.Concat(job.Scout.Skills, job.Skills), c.Skills))
-	if containsWords(scout.Fold(job.Title), scout.Fold(c.Title)) {
-		found = append(found, reason{Kind: similarTitle, Labels: []string{oneLine(c.Title)}})
+	share(wantedWork, occupations.ofJob(job, c.Wanted.Occupations))
+	own := occupations.covering(slices.Concat(job.Scout.Occupations, job.Preferred.Occupations), c.Occupations)
+	if len(own) == 0 {
+		own = occupations.ofJob(job, c.Occupations)
 	}
+	share(sharedOccupation, own)
+	if len(found) == 0 {
+		share(relatedWork, occupations.beside(job, slices.Concat(c.Wanted.Occupations, c.Occupations)))
+	}
+	if match.NamesWork(job.Title, c.Title) && !says(found, c.Title) {
+		share(similarTitle, []string{c.Title})
+	}
+	share(sharedSkills, skills.covering(slices.Concat(job.Scout.Skills, job.Skills), c.Skills))
 	switch wish := c.MinSalary.Or(0); {
 	case wish <= 0:
 	case job.SalaryMin.Or(0) >= wish:
@@ -66,18 +75,44 @@ func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, loc
 	case job.SalaryMax.Or(0) >= wish:
 		found = append(found, reason{Kind: payReaches, Pay: wish})
 	}
-	places := catalogue.Labels("locations").PlaceNames(wantedPlaces(c, job, catalogue.Atlas()), locale)
-	share(sharedPlace, places)
+	share(metWishes, slices.Concat(
+		industries.covered(job.Industries, c.Wanted.Industries), metPreferences(catalogue, scout.OfJob, c, job, locale),
+	))
+	share(preferred, metPreferences(catalogue, scout.OfCandidate, c, job, locale))
+	share(sharedIndustry, industries.covering(job.Preferred.Industries, c.Industries))
+	share(sharedPlace, catalogue.Labels("locations").PlaceNames(wantedPlaces(c, job, catalogue.Atlas()), locale))
 	years, least := c.Years.Or(0), job.Scout.MinYears.Or(0)
-	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) && len(found) < maxReasons {
-		found = append(found, reason{Kind: enoughYears, Years: years})
+	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) {
+		found = append(found, reason{Kind: enoughYears, Years: math.Round(10*years) / 10})
 	}
-	share(sharedOccupation, occupations.covering(job.Scout.Occupations, c.Occupations))
-	share(sharedIndustry, industries.covering(job.Scout.Industries, c.Industries))
 	if len(found) == 0 {
 		return []reason{{Kind: eligible}}
 	}
-	return found
+	return found[:min(len(found), maxReasons)]
+}
+
+// says reports whether one of the reasons has a label already.
+func says(reasons []reason, label string) bool {
+	return slices.ContainsFunc(reasons, func(r reason) bool { return slices.Contains(r.Labels, label) })
+}
+
+// metPreferences names one side's values, in the platform's own fields, that the other side prefers.
+func metPreferences(
+	catalogue *scout.Catalogue, about scout.Side, c *scout.Candidate, job *scout.Job, locale scout.Locale,
+) (names []string) {
+	for _, p := range catalogue.Preferences {
+		if _, isOwn := p.Job.At.(scout.OwnAt[scout.Job]); !isOwn || p.About != about {
+			continue
+		}
+		values, preferences := p.Candidate.List(c), match.PreferredLabels(p, job)
+		if about == scout.OfJob {
+			values, preferences = preferences, values
+		}
+		for _, name := range (namer{p.Job.Labels, locale}).covered(values, preferences) {
+			names = append(names, p.Job.Declared.TitleIn(locale)+": "+name)
+		}
+	}
+	return names
 }
 
 // wantedPlaces returns the job's places that meet the candidate's.
@@ -129,6 +164,30 @@ func (n namer) covered(values, rules []string) (names []string) {
 	return names
 }
 
+// ofJob names the job's occupations that lie within a person's. If it has none, its title may name one of theirs.
+func (n namer) ofJob(job *scout.Job, occupations []string) (names []string) {
+	if work := match.OccupationsOf(job); len(work) > 0 {
+		return n.covered(work, occupations)
+	}
+	for _, occupation := range occupations {
+		if name := n.labels.Name(occupation, n.locale); match.NamesWork(job.Title, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// beside names a person's occupations that lie beneath a parent that covers the job's too.
+func (n namer) beside(job *scout.Job, occupations []string) (names []string) {
+	for _, occupation := range occupations {
+		lineage := n.labels.Lineage(occupation)
+		if len(lineage) > 1 && len(n.covering(lineage[1:2], match.OccupationsOf(job))) > 0 {
+			names = append(names, n.labels.Name(occupation, n.locale))
+		}
+	}
+	return names
+}
+
 // distinct returns the first few names, once each.
 func distinct(names []string) (first []string) {
 	for _, name := range lines(names) {
@@ -138,16 +197,4 @@ func distinct(names []string) (first []string) {
 		}
 	}
 	return first
-}
-
-// containsWords does not find "cto" in "director". Japanese has no spaces, so there any position counts.
-func containsWords(text, words string) bool {
-	inWord := func(b byte) bool { return b <= unicode.MaxASCII && unicode.IsLetter(rune(b)) }
-	splitsWord := func(at int) bool { return at > 0 && at < len(text) && inWord(text[at-1]) && inWord(text[at]) }
-	for at := range text {
-		if words != "" && strings.HasPrefix(text[at:], words) && !splitsWord(at) && !splitsWord(at+len(words)) {
-			return true
-		}
-	}
-	return false
 }

@@ -42,7 +42,7 @@ func (p *Pool) candidateWork(c *scout.Candidate) statedWork {
 }
 
 func (p *Pool) jobWork(job *scout.Job) statedWork {
-	return statedWork{own: p.occupationKeys(occupationsOf(job)), pay: middlePay(job)}
+	return statedWork{own: p.occupationKeys(OccupationsOf(job)), pay: middlePay(job)}
 }
 
 // workLearner builds a workModel.

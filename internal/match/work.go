@@ -111,8 +111,8 @@ func (m *workModel) nearness(job, person uint32) scout.Fit {
 	return cousinOccupation
 }
 
-// occupationsOf returns what work a job says that it is. Whom it scouts is the next best sign.
-func occupationsOf(job *scout.Job) []string {
+// OccupationsOf returns what work a job says that it is. Whom it scouts is the next best sign.
+func OccupationsOf(job *scout.Job) []string {
 	if len(job.Occupations) > 0 {
 		return job.Occupations
 	}
@@ -182,7 +182,7 @@ func (t *workScorer) setJob(job *scout.Job) {
 	if job.Title != t.title {
 		t.title, t.core = job.Title, t.reader.coreOf(scout.Fold(job.Title))
 	}
-	t.occupations = t.appendIDs(t.occupations[:0], occupationsOf(job))
+	t.occupations = t.appendIDs(t.occupations[:0], OccupationsOf(job))
 	if inferred := m.InferredForJobs[job.ID]; inferred != 0 {
 		t.occupations = append(t.occupations, inferred)
 	}

@@ -16,3 +16,9 @@ const (
 	BySinglingOut         Code = "by_singling_out"
 	ByText                Code = "by_text"
 )
+
+// Why a job fits a candidate, as a mail says it.
+const (
+	FitsRelatedWork Code = "fits_related_work"
+	FitsPreferred   Code = "fits_preferred"
+)

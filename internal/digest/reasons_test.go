@@ -1,0 +1,37 @@
+package digest
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/scout"
+)
+
+func TestReasonsGiveRelatedWorkAndThePreferencesThatAreMet(t *testing.T) {
+	catalogue, err := scout.NewCatalogue([]scout.Declaration{
+		{Name: "shift", Of: scout.OfJob, Type: scout.OwnLabel},
+		{Name: "french", Of: scout.OfCandidate, Type: scout.OwnLevel},
+	}, []scout.Label{
+		{Field: "occupations", Code: "kitchen"},
+		{Field: "occupations", Code: "baker", Parent: "kitchen"},
+		{Field: "occupations", Code: "chef", Parent: "kitchen"},
+		{Field: "french", Code: "basic", Rank: scout.Some(1.0)},
+		{Field: "french", Code: "fluent", Rank: scout.Some(2.0)},
+	})
+	require.NoError(t, err)
+	c := &scout.Candidate{
+		Occupations: []string{"baker"}, Own: scout.OwnValues{}.With("wanted_shift", "day").With("french", "fluent"),
+	}
+	job := &scout.Job{
+		Occupations: []string{"chef"}, Own: scout.OwnValues{}.With("shift", "day").With("preferred_french", "basic"),
+	}
+	require.Equal(t, []reason{
+		{Kind: relatedWork, Labels: []string{"baker"}},
+		{Kind: metWishes, Labels: []string{"shift: day"}},
+		{Kind: preferred, Labels: []string{"french: fluent"}},
+	}, reasons(catalogue, c, job, scout.English))
+
+	job = &scout.Job{Occupations: []string{"diver"}, Own: scout.OwnValues{}.With("shift", "night")}
+	require.Equal(t, []reason{{Kind: eligible}}, reasons(catalogue, c, job, scout.English))
+}
