@@ -23,6 +23,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.runExport("shortlists", "Each candidate's best jobs", exportShortlists),
 		a.exportMatchesCommand(),
 		a.exportDeliveriesCommand(),
+		a.exportResultsCommand(),
 		a.exportCandidateCommand(),
 		a.exportQuotasCommand(),
 		a.storeExport("cohort", "The candidates who are ours to mail, for another batch to skip", exportCohort),

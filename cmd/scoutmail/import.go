@@ -183,6 +183,7 @@ func (a *app) printImport(kind importer.Kind, s importer.Summary, f *importFlags
 		fmt.Fprintf(a.stderr, "Blocks that match no known company: %s. See `scoutmail export unmatched-blocks`.\n",
 			commas(s.UnmatchedBlocks))
 	}
+	a.noteUnmatched(s.UnmatchedOutcomes)
 	if s.Unidentified > 0 && kind == importer.Candidates {
 		fmt.Fprintf(a.stderr, "Rejected rows with no readable id, any of which may carry a block: %s\n",
 			commas(s.Unidentified))

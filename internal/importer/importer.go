@@ -128,6 +128,8 @@ type Summary struct {
 	UnmatchedBlocks int `json:"unmatched_blocks"`
 	// Columns says which field each column became.
 	Columns []ColumnReading `json:"columns,omitempty"`
+	// UnmatchedOutcomes counts the stored outcomes, of the days that the input covers, that belong to no sent mail.
+	UnmatchedOutcomes int `json:"unmatched_outcomes,omitempty"`
 	// Unused names the columns that were left out.
 	Unused []string `json:"unused,omitempty"`
 	// MassChanges are what made the input look broken.

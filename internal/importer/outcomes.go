@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"time"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/results"
 )
 
 // responseRow is a response as an input gives it.
@@ -60,7 +62,8 @@ var (
 )
 
 func importOutcomes(ctx context.Context, s *session) error {
-	return loadFacts(ctx, s, &responseSchema, func(rows []*row[responseRow]) (int, int, error) {
+	var days []scout.Date
+	err := loadFacts(ctx, s, &responseSchema, func(rows []*row[responseRow]) (int, int, error) {
 		if err := findScouts(ctx, s, validRows(rows)); err != nil {
 			return 0, 0, err
 		}
@@ -70,10 +73,23 @@ func importOutcomes(ctx context.Context, s *session) error {
 		var responses []scout.Response
 		for _, o := range validValues(rows) {
 			responses = append(responses, o.Response)
+			days = append(days, scout.DateOf(o.At, s.Zone))
+		}
+		if len(days) > 0 {
+			days = []scout.Date{slices.Min(days), slices.Max(days)}
 		}
 		added, err := s.db.Results.Add(ctx, s.mode, s.Zone, responses)
 		return added, len(responses) - added, err
 	})
+	if err != nil || s.DryRun || len(days) == 0 {
+		return err
+	}
+	if err := s.db.Results.Update(ctx); err != nil {
+		return err
+	}
+	covered := results.Query{From: scout.Some(days[0]), To: scout.Some(days[1])}
+	s.summary.UnmatchedOutcomes, err = s.db.Results.Unmatched(ctx, covered)
+	return err
 }
 
 // findScouts fills in what each row's scout id stands for. An id of another system does no harm in a row that also

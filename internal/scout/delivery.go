@@ -70,6 +70,7 @@ type PlannedMail struct {
 	Jobs, Spares []ScoredJob
 	// Spread are those of Jobs that were placed for their own exposure.
 	Spread []ScoredJob
+	Arm    Arm
 	// Barred, if given, is why the mail is suppressed from the start.
 	Barred reason.Reason
 }

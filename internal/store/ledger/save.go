@@ -98,7 +98,7 @@ func insertMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, mails []*s
 		return err
 	}
 	insert := sqldb.NewBulk(ctx, tx,
-		`INSERT INTO deliveries (slot_id, candidate, address, state, reason, cause, jobs, spares, spread)`, ``)
+		`INSERT INTO deliveries (slot_id, candidate, address, state, reason, cause, jobs, spares, spread, arm)`, ``)
 	for _, mail := range mails {
 		if gone[mail.Candidate] {
 			continue
@@ -109,7 +109,8 @@ func insertMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, mails []*s
 		}
 		sentence, cause := reasonColumns(mail.Barred)
 		insert.Add(slot.ID, mail.Candidate, mail.Address, string(state), sentence, cause,
-			sqldb.PackShortlist(mail.Jobs), sqldb.PackShortlist(mail.Spares), sqldb.PackShortlist(mail.Spread))
+			sqldb.PackShortlist(mail.Jobs), sqldb.PackShortlist(mail.Spares), sqldb.PackShortlist(mail.Spread),
+			string(mail.Arm))
 	}
 	return insert.Flush()
 }

@@ -81,12 +81,15 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 		if err := history.AddToMonth(ctx, tx, history.FromTrial, key.Date, history.CountByJob(pairs)); err != nil {
 			return false, err
 		}
-		return sqldb.Changes(ctx, tx, `
+		if _, err := tx.ExecContext(ctx, `
 			INSERT INTO shadow_slots (day, name, revision, run_id, mails, not_due, note,
 				format, pairs, recipients, newest_job)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, `+history.NewestJob+`)`,
 			key.Date.String(), key.Name, next, plan.Run.ID, mails, plan.NotDue, plan.Hold,
-			history.Format, pairs, history.PackRecipients(pairs))
+			history.Format, pairs, history.PackRecipients(pairs)); err != nil {
+			return false, err
+		}
+		return true, t.insertMails(ctx, tx, plan.Mails, gone)
 	})
 }
 

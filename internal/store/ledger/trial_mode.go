@@ -42,16 +42,29 @@ func (s *Store) SetShadow(ctx context.Context, by audit.Staff, on bool) error {
 	return s.DeleteStoppedTrials(ctx)
 }
 
-// DeleteStoppedTrials deletes the decisions of the trials that have been stopped. A long trial has hundreds of
-// megabytes of them, so they go a few pages at a time and under no lock. Nothing but an export reads them meanwhile.
+// DeleteStoppedTrials deletes what the trials that have been stopped left behind. A long trial has hundreds of
+// megabytes of it, so it goes a few rows at a time and under no lock. Nothing but an export reads it meanwhile.
+// Applications and dismissals stay, because they may be real.
 func (s *Store) DeleteStoppedTrials(ctx context.Context) error {
-	for {
-		deleted, err := sqldb.Changes(ctx, s.db, `DELETE FROM decisions
-			WHERE trial > ? AND trial <> (SELECT shadow FROM rollout WHERE id = 1) LIMIT ?`, realLedger, pagesPerStep)
-		if err != nil || !deleted {
-			return err
+	for _, table := range []struct {
+		name, only  string
+		rowsPerStep int
+	}{
+		{"decisions", ``, pagesPerStep},
+		{"shadow_mails", ``, sqldb.ListPage},
+		{"result_totals", ``, sqldb.PageRows},
+		{"outcomes", ` AND kind NOT IN ('apply', 'dismiss')`, sqldb.PageRows},
+	} {
+		statement := `DELETE FROM ` + table.name + `
+			WHERE trial > ? AND trial <> (SELECT shadow FROM rollout WHERE id = 1)` + table.only + ` LIMIT ?`
+		for deleted := true; deleted; {
+			var err error
+			if deleted, err = sqldb.Changes(ctx, s.db, statement, realLedger, table.rowsPerStep); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 func (s *Store) switchShadow(ctx context.Context, by audit.Staff, on bool) error {

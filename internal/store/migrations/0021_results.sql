@@ -21,6 +21,18 @@ CREATE TABLE IF NOT EXISTS outcomes (
     KEY by_slot (trial, slot_id)
 ) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
 
+-- Requests for job links. After a few seconds, those of people become outcomes, and all are deleted.
+CREATE TABLE IF NOT EXISTS link_visits (
+    candidate INT UNSIGNED     NOT NULL,
+    slot_id   BIGINT           NOT NULL,
+    job       INT UNSIGNED     NOT NULL,
+    at        DATETIME         NOT NULL,
+    -- When the mail was sent, and how many job links it has.
+    sent_at   DATETIME         NOT NULL,
+    links     TINYINT UNSIGNED NOT NULL,
+    PRIMARY KEY (candidate, slot_id, job, at)
+);
+
 -- A shadow trial's mails, with the order and the scores that shadow_slots lacks. Jobs are packed as in deliveries.
 CREATE TABLE IF NOT EXISTS shadow_mails (
     trial     BIGINT         NOT NULL,

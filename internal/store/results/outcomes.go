@@ -3,6 +3,7 @@ package results
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -56,9 +57,13 @@ func (s *Store) idsOf(ctx context.Context, table string, nums []uint32) (map[uin
 		ID  string `db:"id"`
 	}
 	ids := map[uint32]string{}
-	err := sqldb.Each(ctx, s.db, func(r row) { ids[r.Num] = r.ID },
-		`SELECT num, id FROM `+table+` WHERE num IN (?)`, nums)
-	return ids, err
+	for page := range slices.Chunk(nums, sqldb.BatchRows) {
+		query := `SELECT num, id FROM ` + table + ` WHERE num IN (?)`
+		if err := sqldb.Each(ctx, s.db, func(r row) { ids[r.Num] = r.ID }, query, page); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 // Pairs returns the numbers of some candidates and jobs. An id that is not known yet gets one, so that an application

@@ -15,6 +15,7 @@ import (
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
+	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -153,6 +154,10 @@ func (s *Store) FinishErasure(ctx context.Context, num scout.CandidateNum) error
 
 // EraseRecords removes a forgotten candidate from all but the runs. No match may be running.
 func (s *Store) EraseRecords(ctx context.Context, num scout.CandidateNum) error {
+	// What is not in the totals yet could never be counted afterwards.
+	if err := results.New(s.db).Update(ctx); err != nil {
+		return err
+	}
 	if err := s.eraseNames(ctx, num); err != nil {
 		return err
 	}
@@ -199,6 +204,9 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 			sqldb.Stmt(`DELETE FROM candidate_versions WHERE num = ?`, num),
 			sqldb.Stmt(`DELETE FROM consents WHERE num = ?`, num),
 			sqldb.Stmt(`DELETE FROM outcomes WHERE candidate = ?`, num),
+			sqldb.Stmt(`DELETE FROM link_visits WHERE candidate = ?`, num),
+			sqldb.Stmt(`DELETE m FROM rollout r STRAIGHT_JOIN shadow_slots s STRAIGHT_JOIN shadow_mails m
+				ON m.trial = r.shadow AND m.slot_id = s.id AND m.candidate = ?`, num),
 			sqldb.Stmt(`DELETE FROM cohort_members WHERE candidate_id = ?`, id),
 			sqldb.Stmt(`UPDATE audit_log SET candidate_id = '', address = '', object = '', note = ''
 				WHERE `+aboutPerson, id, p.addresses),

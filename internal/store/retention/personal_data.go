@@ -38,6 +38,8 @@ type PersonalData struct {
 	Audit      []StaffAction    `json:"staff_actions"`
 	Shortlists []ShortlistEntry `json:"shortlists"`
 	Mails      []MailEntry      `json:"mails"`
+	// TrialMails has what the shadow trial under way would have sent.
+	TrialMails []ShortlistEntry `json:"shadow_mails"`
 	// Decisions has what each slot's plan decided for them, a shadow trial's too.
 	Decisions []DecisionsEntry `json:"decisions"`
 	// History has the pairs that count toward cooldowns, imported ones too.
@@ -109,6 +111,7 @@ type MailEntry struct {
 	State   string           `json:"state" db:"state"`
 	Reason  string           `json:"reason,omitempty" db:"reason"`
 	At      time.Time        `json:"changed_at" db:"at"`
+	Arm     scout.Arm        `json:"arm,omitempty" db:"arm"`
 	Jobs    []JobEntry       `json:"jobs" db:"-"`
 	Packed  sqldb.JobsColumn `json:"-" db:"packed"`
 	// Dropped has the jobs that were taken out of the mail just before it was sent.
@@ -173,12 +176,17 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
 			WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
 		into(ctx, s, &d.Outcomes, `SELECT o.at, j.id AS job, o.kind FROM outcomes o JOIN jobs j ON j.num = o.job
-			WHERE o.candidate = ? ORDER BY o.at, o.job, o.kind`, p.num),
+			WHERE o.candidate = ?
+			UNION SELECT v.at, j.id, 'click' FROM link_visits v JOIN jobs j ON j.num = v.job WHERE v.candidate = ?
+			ORDER BY at, job, kind`, p.num, p.num),
 		into(ctx, s, &d.Shortlists, `SELECT r.id AS run, CAST(r.date AS CHAR) AS date, s.entries AS packed
 			FROM runs r STRAIGHT_JOIN shortlists s ON s.run_id = r.id AND s.candidate = ? ORDER BY r.id`, p.num),
+		into(ctx, s, &d.TrialMails, `SELECT s.run_id AS run, CAST(s.day AS CHAR) AS date, m.jobs AS packed
+			FROM rollout r STRAIGHT_JOIN shadow_slots s STRAIGHT_JOIN shadow_mails m
+			ON m.trial = r.shadow AND m.slot_id = s.id AND m.candidate = ? ORDER BY s.day, s.id`, p.num),
 		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address,
 				IF(d.state = 'claimed', 'pending', d.state) AS state, d.reason, d.changed_at AS at,
-				d.jobs AS packed, d.dropped
+				d.arm, d.jobs AS packed, d.dropped
 			FROM slots s STRAIGHT_JOIN deliveries d ON d.slot_id = s.id AND d.candidate = ?
 			ORDER BY s.date, s.id`, p.num),
 	} {
@@ -270,6 +278,9 @@ func (s *Store) addJobs(ctx context.Context, d *PersonalData, num scout.Candidat
 func unpackJobs(d *PersonalData, ids jobIDs) error {
 	for i := range d.Shortlists {
 		d.Shortlists[i].Jobs = ids.scored(d.Shortlists[i].Packed)
+	}
+	for i := range d.TrialMails {
+		d.TrialMails[i].Jobs = ids.scored(d.TrialMails[i].Packed)
 	}
 	for i := range d.Mails {
 		mail := &d.Mails[i]

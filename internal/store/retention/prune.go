@@ -6,6 +6,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
 )
@@ -43,6 +44,9 @@ type pruner struct {
 func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progress func(rows int)) (Pruned, error) {
 	p := &pruner{Store: s, progress: progress}
 	if err := ledger.New(s.db).FoldLedger(ctx); err != nil {
+		return p.Pruned, err
+	}
+	if err := results.New(s.db).Update(ctx); err != nil {
 		return p.Pruned, err
 	}
 	first, err := p.mark(ctx, today, keep)
@@ -173,6 +177,9 @@ func (p *pruner) deleteSlot(ctx context.Context, slot *scout.Slot) error {
 		return err
 	}
 	if err := p.deleteAll(ctx, pruneRows, `DELETE FROM deliveries WHERE slot_id = ?`, slot.ID); err != nil {
+		return err
+	}
+	if _, err := p.deleteOnce(ctx, p.db, `DELETE FROM counted_mails WHERE slot_id = ?`, slot.ID); err != nil {
 		return err
 	}
 	deleted, err := p.deleteOnce(ctx, p.db, `DELETE FROM slots WHERE id = ?`, slot.ID)
