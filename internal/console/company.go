@@ -35,10 +35,11 @@ type companyRow struct {
 }
 
 type companiesView struct {
-	Month   scout.Month
-	Current bool
-	Filter  string
-	Rows    []companyRow
+	Month scout.Month
+	// Current reports that Month is this one, and HasEarlier that there was mail before it.
+	Current, HasEarlier bool
+	Filter              string
+	Rows                []companyRow
 	// Next is the number of rows before the next page, or 0 if there is none.
 	Next int
 }
@@ -47,9 +48,14 @@ type companiesView struct {
 func (c *Console) companies(v *visit) (*page, error) {
 	ctx, date := v.Context(), scout.DateOf(v.now, c.zone)
 	view := &companiesView{Month: date.Month(), Current: true, Filter: strings.TrimSpace(v.Form.Get("name"))}
-	if month, err := scout.ParseMonth(v.Form.Get("month")); err == nil && month != view.Month {
+	if month, err := scout.ParseMonth(v.Form.Get("month")); err == nil && month < view.Month {
 		date, view.Month, view.Current = month.First(), month, false
 	}
+	months, err := c.Store.History.Months(ctx)
+	if err != nil {
+		return nil, err
+	}
+	view.HasEarlier = len(months) > 0 && months[0] < view.Month
 	ids, err := c.Store.Companies.Find(ctx, view.Filter)
 	if err != nil {
 		return nil, err
