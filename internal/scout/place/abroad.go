@@ -53,9 +53,15 @@ var territories = sync.OnceValue(func() map[string]territory {
 	return byName
 })
 
-var zipCode = regexp.MustCompile(`\s+\d{4,5}(-\d{4})?$`)
+var (
+	zipCode         = regexp.MustCompile(`\s+\d{4,5}(-\d{4})?$`)
+	stateAfterSpace = regexp.MustCompile(`^([^,]+) ([A-Z]{2})$`)
+)
 
 func findTerritory(name string) (territory, bool) {
+	if hasJapanese(name) {
+		return territory{}, false
+	}
 	name = strings.ReplaceAll(zipCode.ReplaceAllString(fold(name), ""), ".", "")
 	t, ok := territories()[name]
 	return t, ok
@@ -83,6 +89,9 @@ func liesAbroadIn(inner, outer string) bool {
 
 // abroadKey returns the key of a place that is not in Japan, or that is not known at all.
 func abroadKey(text string) string {
+	if at := stateAfterSpace.FindStringSubmatch(text); at != nil && liesAbroadIn(at[1], at[2]) {
+		text = at[1] + "," + at[2]
+	}
 	names := strings.Split(fold(text), ",")
 	for i, name := range names {
 		names[i] = strings.TrimSpace(name)

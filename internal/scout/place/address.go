@@ -1,7 +1,9 @@
 package place
 
 import (
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,70 +15,97 @@ const longestName = 48
 var (
 	postalCode = regexp.MustCompile(`^〒?\s*\d{3}-?\d{4}\s*`)
 	// harmless are the words that can follow a short name and leave it the same place.
-	harmless = regexp.MustCompile(`(?i)^(\s|の|地方|エリア|地域|地区|圏|内|全域|全般|一円|各地|各|近郊|周辺|近辺|本社|本店|支社|支店|営業所|` +
+	harmless = regexp.MustCompile(`^(?:\s|の|地方|エリア|地域|地区|圏|内|全域|全般|一円|各地|各|近郊|周辺|近辺|本社|本店|支社|支店|営業所|` +
 		`事業所|拠点|工場|オフィス|駅|勤務|希望|のみ|限定|など|ほか|他|どこでも|area|region|office|hq|only)*$`)
 	// official are the endings of names that cannot be the start of another word.
-	official = regexp.MustCompile(`(?i)(..都|道|府|県|市|区|郡|町|村|全国|[- ](shi|ku|ken))$`)
+	official = []string{"東京都", "道", "府", "県", "市", "区", "郡", "町", "村", wholeCountry, " shi", " ku", " ken"}
 )
+
+func isOfficial(name string) bool {
+	return slices.ContainsFunc(official, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
 
 // readAddress returns the areas that some text names from its start. Each name narrows the one before it, as in
 // 東京都渋谷区, and a street is ignored. A name that could be in several places is first looked for in near.
 func (g *gazetteer) readAddress(text string, near *area) []*area {
-	text = postalCode.ReplaceAllString(text, "")
-	for ; near != nil && near.kind != kindRegion; near = near.parents[0] {
-		if found := g.readInside(text, near); found != nil {
-			return found
-		}
+	text = spellingOf(postalCode.ReplaceAllString(text, ""))
+	var first address
+	for ; near != nil && near.kind != kindRegion && first.areas == nil; near = near.parents[0] {
+		first = g.readFirst(text, near)
 	}
-	return g.readInside(text, nil)
+	if first.areas == nil {
+		first = g.readFirst(text, nil)
+	}
+	found := first.areas
+	for next := first; next.more != ""; found = append(found, next.areas...) {
+		next = g.readFirst(next.more, nil)
+	}
+	return found
 }
 
-// readInside is readAddress for the areas inside outer. It tries the longest name first.
+// readInside returns the areas inside outer that the first address in a text names.
 func (g *gazetteer) readInside(text string, outer *area) []*area {
-	text = strings.TrimSpace(text)
-	for end := min(len(text), longestName); end > 0; end-- {
-		name, rest := text[:end], text[end:]
-		if splitsWord(name, rest) {
-			continue
-		}
-		if found := g.find(name, outer); found != nil {
-			if found = g.readRest(found, name, rest, outer); found != nil {
-				return found
+	return g.readFirst(spellingOf(text), outer).areas
+}
+
+// address is the first place in a text. If another follows it, more is the text from there on.
+type address struct {
+	areas []*area
+	more  string
+}
+
+// names yields each name of an area inside outer that a text starts with, the longest first.
+func (g *gazetteer) names(text string, outer *area) iter.Seq2[string, []*area] {
+	return func(yield func(string, []*area) bool) {
+		for end := min(len(text), longestName); end > 0; end-- {
+			if splitsWord(text[:end], text[end:]) {
+				continue
+			}
+			if found := g.lookUp(text[:end], outer); found != nil && !yield(text[:end], found) {
+				return
 			}
 		}
 	}
-	return nil
 }
 
-// readRest returns what a name means together with the text after it, or nil if that makes it no name.
-func (g *gazetteer) readRest(found []*area, name, rest string, outer *area) []*area {
-	first, isOfficial, spaced := found[0], official.MatchString(name), strings.HasPrefix(rest, " ")
-	isCode := unicode.IsDigit(rune(name[len(name)-1]))
+func (g *gazetteer) readFirst(text string, outer *area) address {
+	text = strings.TrimSpace(text)
+	for name, found := range g.names(text, outer) {
+		if first := g.readRest(found, name, text[len(name):], outer); first.areas != nil {
+			return first
+		}
+	}
+	return address{}
+}
+
+// readRest returns what a name means together with the text after it, which may make it no name at all.
+func (g *gazetteer) readRest(found []*area, name, rest string, outer *area) address {
+	k, isCode := found[0].kind, unicode.IsDigit(rune(name[len(name)-1]))
 	switch {
-	case first.kind == kindTown && outer == nil && !isOfficial && !isCode:
+	case k == kindTown && outer == nil && !isOfficial(name) && !isCode:
 		// Many towns share their short names with better known neighbourhoods of cities.
-		return nil
+		return address{}
 	case harmless.MatchString(rest):
-		return found
+		return address{areas: found}
 	}
 	for _, a := range found {
-		if inner := g.readInside(strings.TrimPrefix(rest, "内"), a); inner != nil {
+		if inner := g.readFirst(strings.TrimPrefix(rest, "内"), a); inner.areas != nil {
 			return inner
 		}
 	}
-	if spaced {
-		// After a full address, a short name is more likely a street than another city.
-		next, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
-		if more := g.readInside(rest, nil); more != nil {
-			if more[0].kind <= kindPrefecture || !isOfficial || more[0].kind < kindTown && official.MatchString(next) {
-				return append(found, more...)
-			}
+	spaced, more := strings.HasPrefix(rest, " "), strings.TrimLeft(rest, " とやか")
+	for nextName, next := range g.names(more, nil) {
+		// After a full address, a short name or a town's is more likely a street than another place.
+		isCity := next[0].kind < kindTown && isOfficial(nextName)
+		mayFollow := next[0].kind <= kindPrefecture || isCity || !isOfficial(name)
+		if spaced && mayFollow || k == kindPrefecture && next[0].kind == kindPrefecture {
+			return address{found, more}
 		}
 	}
-	if isOfficial || spaced && !isCode && (first.kind == kindPrefecture || outer != nil) {
-		return found
+	if isOfficial(name) || spaced && !isCode && (k == kindPrefecture || outer != nil) {
+		return address{areas: found}
 	}
-	return nil
+	return address{}
 }
 
 // splitsWord reports whether a cut would fall inside a character, a number or a word in Latin letters.

@@ -99,7 +99,7 @@ func builtIn(name string, parents []*area) *area {
 		around = parents[0]
 	}
 	found := japan().find(name, around)
-	if found == nil && official.MatchString(name) {
+	if found == nil && isOfficial(name) {
 		// The name may be a whole address, such as 横浜市中区.
 		found = slices.DeleteFunc(japan().readInside(name, nil), func(a *area) bool {
 			return !strings.HasSuffix(a.Japanese, name) || !a.within(around)
@@ -137,8 +137,11 @@ func (a *Atlas) reading(item string) *reading {
 		mentions = unknown(item)
 	}
 	r := &reading{keysOf(mentions), namesOf(mentions), slices.ContainsFunc(mentions, isKnown)}
-	// A text that is already in the reader's language stays as it is, with its street and its remarks.
 	_, isOwn := a.own[fold(item)]
+	if namesakes := japan().find(fold(item), nil); len(namesakes) > 1 && !isOwn {
+		r.names.English, _, _ = strings.Cut(namesakes[0].English, " (")
+	}
+	// A text that is already in the reader's language stays as it is, with its street and its remarks.
 	if !r.known || !isOwn && hasJapanese(item) {
 		r.names.Japanese = item
 	}

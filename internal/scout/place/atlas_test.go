@@ -26,6 +26,7 @@ func TestPlacesAreReadAsPeopleWriteThem(t *testing.T) {
 		"東京都": {
 			"東京", " ＴＯＫＹＯ ", "JP-13", "13", "１３", "130001", "Tōkyō-to", "都内", "東京都内", "東京本社", "東京都（転勤なし）",
 			"Tokyo, Japan", "東京 丸の内", "東京都(リモート可)", "東京都（島しょ部を含む）", "Tokyo (hybrid)", "【東京】",
+			"勤務地：東京都", "東京都※転勤なし",
 		},
 		"北海道": {"1", "01", "Hokkaido", "北海道全域"},
 		"京都府": {"京都", "Kyoto Prefecture"},
@@ -49,14 +50,16 @@ func TestPlacesAreReadAsPeopleWriteThem(t *testing.T) {
 		Remote:      {"リモート", "Remote", "完全在宅", "在宅勤務", "フルリモート可", "フルリモート（国内）"},
 		Anywhere:    {"不問", "Anywhere"},
 
-		"東京都府中市 広島県府中市":        {"府中市"},
-		"東京都 神奈川県":             {"東京都／神奈川県", "東京・神奈川", "東京 神奈川", "13/14", "東京都および神奈川県", "Tokyo or Kanagawa"},
-		"東京都 大阪府":              {"Tokyo, Osaka", "全国（東京、大阪）"},
-		"大阪府大阪市北区 大阪府大阪市中央区":   {"大阪市北区・中央区", "大阪市（北区、中央区）"},
-		"東京都 " + Remote:        {"東京都（フルリモート可）", "東京/フルリモート"},
-		"東京23区外":               {"東京都（23区を除く）", "23区外"},
-		"北関東 埼玉県 千葉県 神奈川県":     {"東京を除く関東", "関東（東京都以外）", "Kanto except Tokyo"},
-		"portland, maine":      {"Portland, ME", "portland,Maine", "Portland, ME 04101", "Portland, ME, USA"},
+		"東京都府中市 広島県府中市":      {"府中市"},
+		"東京都 神奈川県":           {"東京都／神奈川県", "東京・神奈川", "東京 神奈川", "13/14", "東京都および神奈川県", "Tokyo or Kanagawa", "東京と神奈川"},
+		"東京都 大阪府":            {"Tokyo, Osaka", "全国（東京、大阪）"},
+		"大阪府大阪市北区 大阪府大阪市中央区": {"大阪市北区・中央区", "大阪市北区、中央区", "大阪市（北区、中央区）"},
+		"東京都 " + Remote:      {"東京都（フルリモート可）", "東京/フルリモート"},
+		"東京23区外":             {"東京都（23区を除く）", "23区外"},
+		"北関東 埼玉県 千葉県 神奈川県":   {"東京を除く関東", "関東（東京都以外）", "Kanto except Tokyo"},
+		"portland, maine": {
+			"Portland, ME", "portland,Maine", "Portland ME", "Portland, ME 04101", "Portland, ME, USA",
+		},
 		"new york, new york":   {"New York, NY"},
 		"boston new york":      {"Boston, New York"},
 		"ca ny":                {"CA, NY"},
@@ -112,6 +115,7 @@ func TestPlacesAreShownByName(t *testing.T) {
 		"27127":        {"大阪府大阪市北区", "Kita (Osaka City)"},
 		"東京都渋谷区道玄坂1-2": {"東京都渋谷区道玄坂1-2", "Shibuya (Tokyo)"},
 		"東京都／神奈川県":     {"東京都／神奈川県", "Tokyo / Kanagawa"},
+		"南区":           {"南区", "Minami"},
 		"Remote":       {"フルリモート", "Remote"},
 		"東京以外":         {"東京以外", "All of Japan except Tokyo"},
 		"Portland, ME": {"Portland, ME", "Portland, ME"},
@@ -152,5 +156,9 @@ func TestAnyTextHasAKey(t *testing.T) {
 			}
 		}
 		require.NotEmpty(t, a.Keys(items), "%q", items)
+	}
+	// Reading these by trying every way would never end.
+	for _, part := range []string{"東京 ", "(府中市", "北区 ", "東京(", "a・b,(", "x【a以外", "a,b・c(d)", "東京と"} {
+		require.NotEmpty(t, a.Keys([]string{strings.Repeat(part, 60) + "x"}), part)
 	}
 }

@@ -126,8 +126,9 @@ var suffixes = map[rune][]string{
 func usualSpellings(names Names) []string {
 	suffix, size := utf8.DecodeLastRuneInString(names.Japanese)
 	spellings := []string{names.Japanese, names.English}
-	// One character alone, such as the 北 of 北区, is too often something else.
-	if short := names.Japanese[:len(names.Japanese)-size]; utf8.RuneCountInString(short) > 1 && suffix != '道' {
+	// One character alone, such as the 北 of 北区, is too often something else unless it is a city.
+	short := names.Japanese[:len(names.Japanese)-size]
+	if suffix == '市' || utf8.RuneCountInString(short) > 1 && suffix != '道' {
 		spellings = append(spellings, short)
 	}
 	for _, english := range suffixes[suffix] {
@@ -185,9 +186,12 @@ func (g *gazetteer) addMunicipality(code string, own, district Names) {
 }
 
 // find returns the areas inside outer that a name most likely means. Several are equally likely.
-func (g *gazetteer) find(name string, outer *area) []*area {
+func (g *gazetteer) find(name string, outer *area) []*area { return g.lookUp(spellingOf(name), outer) }
+
+// lookUp is find for a name that spellingOf has evened out.
+func (g *gazetteer) lookUp(spelling string, outer *area) []*area {
 	var found []*area
-	for _, a := range g.bySpelling[spellingOf(name)] {
+	for _, a := range g.bySpelling[spelling] {
 		switch {
 		case a == outer || !a.within(outer):
 		case len(found) == 0 || a.kind < found[0].kind:

@@ -11,8 +11,8 @@ import (
 // mostJoined is the most items that make up one place.
 const mostJoined = 50
 
-// Join mends a list that was cut at every comma: it puts "Portland" and "ME" together again, and the two ends
-// of a bracket. Other lists are returned as they are.
+// Join mends a list that was cut at every comma: it puts "Portland" and "ME" together again, the two ends of
+// a bracket, and the wards of one city. Other lists are returned as they are.
 func Join(items []string) []string {
 	if len(items) < 2 || !slices.ContainsFunc(items, mayBeCut) {
 		return items
@@ -25,6 +25,8 @@ func Join(items []string) []string {
 				place += "、" + items[used]
 			} else if liesIn(items[used-1], items[used]) {
 				place += ", " + items[used]
+			} else if isWardBeside(items[0], items[used]) {
+				place += "・" + items[used]
 			} else {
 				break
 			}
@@ -35,7 +37,18 @@ func Join(items []string) []string {
 	return joined
 }
 
-func mayBeCut(item string) bool { return !hasJapanese(item) || opened(item) != 0 }
+func mayBeCut(item string) bool {
+	return !hasJapanese(item) || opened(item) != 0 || strings.HasSuffix(item, "区")
+}
+
+// isWardBeside reports whether name is that of another ward in the city of a ward, as 中央区 is after 大阪市北区.
+func isWardBeside(ward, name string) bool {
+	if !strings.HasSuffix(ward, "区") || !strings.HasSuffix(name, "区") || !strings.Contains(ward, "市") {
+		return false
+	}
+	found := japan().readInside(ward, nil)
+	return len(found) == 1 && found[0].kind == kindWard && japan().find(name, found[0].parents[0]) != nil
+}
 
 func isOpening(r rune) bool { return strings.ContainsRune("(（[［【<＜〈《「", r) }
 func isClosing(r rune) bool { return strings.ContainsRune(")）]］】>＞〉》」", r) }

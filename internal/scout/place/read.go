@@ -36,8 +36,10 @@ func isUnknown(m mention) bool { return !m.known }
 var (
 	slash = regexp.MustCompile(`\s*[/|;、\n]\s*`)
 	// conjunction also occurs inside foreign names, so it separates only if a place beside it is known.
-	conjunction = regexp.MustCompile(`\s*([・·&+:※~〜]|および|及び|または|又は|もしくは|\sor\s|\sand\s|\s-\s)\s*`)
-	brackets    = regexp.MustCompile(`^(.*?)[(\[【<〈《「](.*?)(?:[)\]】>〉》」](.*))?$`)
+	conjunction = regexp.MustCompile(`\s*([・·&+~〜]|および|及び|または|又は|もしくは|\sor\s|\sand\s|\s-\s)\s*`)
+	// brackets also takes what follows a note mark or a colon.
+	brackets = regexp.MustCompile(`^(.*?)[(\[【<〈《「※:](.*?)(?:[)\]】>〉》」](.*))?$`)
+	opening  = regexp.MustCompile(`[(\[【<〈《「※:]`)
 	// exception finds what is left out in 沖縄を除く全国, 東京以外 and "Japan except Okinawa".
 	exception = regexp.MustCompile(
 		`(?i)^(?:(?P<left>[^()]+?)(?:以外の?|[をは]?除く)(?P<from>[^()]*)|` +
@@ -45,6 +47,12 @@ var (
 	// examples marks a remark that names only some of the places that are meant.
 	examples = regexp.MustCompile(`など|ほか|他|等|中心|含|本社|etc`)
 )
+
+// marks has a character of each pattern above that Japanese text may match.
+const marks = "/|;、\n・·&+~〜及又おまも([【<〈《「※:以除,"
+
+// mostBrackets bounds the time that one text takes, since each bracket may be read in more than one way.
+const mostBrackets = 6
 
 // read returns the places that a text names, in order. The text is in normal width.
 func (a *Atlas) read(text string, near *area) []mention {
@@ -58,11 +66,18 @@ func (a *Atlas) read(text string, near *area) []mention {
 	if _, isTerritory := findTerritory(text); isTerritory {
 		return unknown(text)
 	}
+	// Most texts are one address, and the patterns below would take most of their time.
+	if hasJapanese(text) && !strings.ContainsAny(text, marks) {
+		return readPlain(text, near)
+	}
 	if found := a.readException(text, mentionsOf(japan().find(wholeCountry, nil))); found != nil {
 		return found
 	}
 	if pieces := splitOutsideBrackets(text, slash); len(pieces) > 1 {
 		return a.readEach(pieces, near)
+	}
+	if len(opening.FindAllStringIndex(text, mostBrackets+1)) > mostBrackets {
+		return readPlain(text, near)
 	}
 	if pieces := splitOutsideBrackets(text, conjunction); len(pieces) > 1 {
 		if found := a.readEach(pieces, near); slices.ContainsFunc(found, isKnown) {
@@ -75,6 +90,10 @@ func (a *Atlas) read(text string, near *area) []mention {
 	if strings.Contains(text, ",") {
 		return a.readCommas(text, near)
 	}
+	return readPlain(text, near)
+}
+
+func readPlain(text string, near *area) []mention {
 	if found := japan().readAddress(text, near); found != nil {
 		return mentionsOf(found)
 	}
@@ -143,7 +162,7 @@ func (a *Atlas) readBrackets(outside, inside string, near *area) []mention {
 	if !slices.ContainsFunc(remarked, func(part *area) bool { return !slices.ContainsFunc(areas, part.within) }) {
 		return inner
 	}
-	for _, around := range slices.Concat(remarked, areasOf(a.read(inside, nil))) {
+	for _, around := range remarked {
 		if found := japan().readInside(outside, around); found != nil {
 			return mentionsOf(found)
 		}
