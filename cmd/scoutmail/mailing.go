@@ -103,7 +103,9 @@ func (a *app) composer() (*delivery.Composer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &delivery.Composer{Renderer: renderer, Links: links, Zone: a.settings.Zone}, nil
+	return &delivery.Composer{
+		Renderer: renderer, Links: links, Zone: a.settings.Zone, BounceAddress: m.BounceAddress,
+	}, nil
 }
 
 func readIfSet(path, what string) ([]byte, error) {

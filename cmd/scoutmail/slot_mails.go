@@ -25,7 +25,7 @@ func (a *app) slotMailsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			states, err := parseStates(names, scout.Pending, scout.Sent, scout.Suppressed, scout.Failed, scout.Expired,
-				scout.Unknown, scout.Cancelled)
+				scout.Unknown, scout.Bounced, scout.Cancelled)
 			if err != nil {
 				return err
 			}

@@ -45,14 +45,14 @@ func (a *app) printSlots(slots []slotStatus) error {
 		return nil
 	}
 	rows := [][]string{{
-		"DATE", "SLOT", "STATE", "PLANNED", "PENDING", "SENT", "SUPPRESSED", "FAILED", "EXPIRED", "UNKNOWN",
+		"DATE", "SLOT", "STATE", "PLANNED", "PENDING", "SENT", "SUPPRESSED", "FAILED", "EXPIRED", "UNKNOWN", "BOUNCED",
 		"NOT DUE",
 	}}
 	for _, s := range slots {
 		rows = append(rows, []string{
 			s.Date.String(), s.Name, s.Status,
 			commas(s.Planned), commas(s.Pending), commas(s.Sent), commas(s.Suppressed),
-			commas(s.Failed), commas(s.Expired), commas(s.Unknown), commas(s.NotDue),
+			commas(s.Failed), commas(s.Expired), commas(s.Unknown), commas(s.Bounced), commas(s.NotDue),
 		})
 	}
 	if err := printTable(a.stdout, rows); err != nil {

@@ -5,6 +5,7 @@ package bounce
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -52,20 +53,17 @@ const maxFailureBytes = 8 << 10
 func Classify(f Failure) Cause {
 	f.Text = f.Text[:min(len(f.Text), maxFailureBytes)]
 	status, words := f.status(), plainWords(f.Text)
-	cause := Unclear
-	for _, rule := range rules {
-		if rule.matches(status, words) {
-			cause = rule.cause
-			if rule.mayBeFilter && f.refusedAfterLookup(status) {
-				cause = Filtered
-			}
-			break
-		}
+	found := rule{cause: Unclear}
+	if i := slices.IndexFunc(rules, func(r rule) bool { return r.matches(status, words) }); i >= 0 {
+		found = rules[i]
 	}
-	if (cause.Dead() || cause == Unclear) && f.temporary(status) {
+	switch {
+	case found.mayBeFilter && f.refusedAfterLookup(status):
+		return Filtered
+	case (found.cause.Dead() || found.cause == Unclear) && !found.final && f.temporary(status):
 		return Undeliverable
 	}
-	return cause
+	return found.cause
 }
 
 // refusedAfterLookup reports whether the server had found the mailbox. docomo and au answer "unknown user" then too,

@@ -37,7 +37,7 @@ var replies = map[Cause][]string{
 		"Host or domain name not found. Name service error for name=example.com type=AAAA: Host not found",
 		"Sorry, I couldn't find any host named example.com. (#5.1.2)",
 		"550 a@example.com... Host unknown",
-		"DNS Error: DNS type 'mx' lookup of example.com responded with code NXDOMAIN",
+		"4.0.0 DNS Error: DNS type 'mx' lookup of example.com responded with code NXDOMAIN",
 		"556 5.1.10 Domain example.com does not accept mail (nullMX)",
 		"550 5.4.310 DNS domain example.com does not exist",
 	},

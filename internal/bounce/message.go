@@ -101,17 +101,16 @@ func (p *parts) report() Report {
 		return mostSerious(statuses, notice)
 	}
 	report := Report{Kind: scout.NotAReport, Recipient: addressIn(p.text("X-Failed-Recipients"))}
-	switch both := subject + " " + words; {
-	case !fromServer:
+	if !fromServer {
+		return report
+	}
+	switch both, cause := subject+" "+words, causeOf(Failure{}, notice); {
 	case delaySubject().MatchString(ownSubject(subject)), delayWords().MatchString(words):
 		report.Kind = scout.Delayed
-	case successWords().MatchString(both) && !replyCode.MatchString(notice):
-	default:
-		cause := causeOf(Failure{}, notice)
-		// A postmaster also writes about other things.
-		if cause != Unclear || report.Recipient != "" || failureSubject().MatchString(both) {
-			report.fail(cause)
-		}
+	case !cause.Dead() && successWords().MatchString(both) && !replyCode.MatchString(notice):
+	case cause != Unclear, report.Recipient != "", failureSubject().MatchString(both):
+		// Without any of these, it may be a postmaster who writes about something else.
+		report.fail(cause)
 	}
 	return report
 }

@@ -76,9 +76,11 @@ func samples(t testing.TB) map[string]sample {
 		"relayed":          {dsn("", "Action: relayed\nStatus: 2.0.0"), none},
 		"two recipients":   {dsn("", "Action: Delayed\nStatus: 4.4.1\n\n"+failed+"5.1.1"), hard},
 		"wrong boundary":   {strings.Replace(dsn("", failed+"5.1.1"), "boundary=b", "boundary=x", 1), hard},
-		"cut short":        {strings.TrimSuffix(dsn("", failed+"5.1.1"), "--b--\n"), hard},
-		"unfolded header":  {"Received: by a\nwith SMTP\n" + dsn("", failed+"5.1.1"), hard},
-		"misnamed parts":   {multipart(daemon, "text/plain", failed+"5.1.1", "text/plain", original), hard},
+		"bad part header": {multipart(daemon, "text/plain", "Hello", "text/plain\nno field", "User unknown",
+			"message/rfc822", original), hard},
+		"cut short":       {strings.TrimSuffix(dsn("", failed+"5.1.1"), "--b--\n"), hard},
+		"unfolded header": {"Received: by a\nwith SMTP\n" + dsn("", failed+"5.1.1"), hard},
+		"misnamed parts":  {multipart(daemon, "text/plain", failed+"5.1.1", "text/plain", original), hard},
 		"encoded": {multipart(daemon, "message/global-delivery-status"+inBase64, encoded(failed+"5.1.1"),
 			"message/rfc822"+inBase64, encoded(original)), hard},
 		"HTML":           {multipart(daemon, "text/html", "<p>No <b>such</b> user", "message/rfc822", original), hard},
@@ -97,7 +99,8 @@ func samples(t testing.TB) map[string]sample {
 		"a reply":        {reply + "Subject: Re: Undeliverable\n\nUser unknown\n", none},
 		"forwarded":      {multipart(reply, "text/plain", "See", "message/rfc822", inner), none},
 		"SNS by mail": {"From: no-reply@example.net\n\n" + `{"notificationType":"Complaint","mail":{"source":"b+` +
-			ourID + `@example.com"},"complaint":{"complained!` + "\n " + `Recipients":[{}]}}` + "\n--\nBye", scout.Complained},
+			ourID + `@example.com"},"complaint":{"complained!` + "\n " + `Recipients":[{}]}}` + "\n--\nBye",
+			scout.Complained},
 	}
 	files, err := filepath.Glob("testdata/*.eml")
 	require.NoError(t, err)

@@ -31,6 +31,8 @@ type parts struct {
 	// forwards is not a bounce.
 	attached []string
 	seen     int
+	// broken reports that some parts could not be told apart.
+	broken bool
 }
 
 var errNotMail = errors.New("it is not a mail message: its header is missing or malformed")
@@ -47,10 +49,10 @@ func readParts(raw []byte) (*parts, error) {
 	}
 	p := &parts{header: entity.Header}
 	p.collect(entity, 0, false)
-	if len(p.notices)+len(p.fields) == 0 && len(p.attached) == 0 {
-		// The boundary is wrong, so the whole body is read as one text.
+	if p.broken && len(p.fields) == 0 {
+		// The cause may be in a part that was missed, so the whole body is read as one more text.
 		_, body, _ := strings.Cut(readText(bytes.NewReader(raw)), "\n\n")
-		p.notices = []string{body}
+		p.notices = append(p.notices, body)
 	}
 	return p, nil
 }
@@ -80,9 +82,10 @@ func (p *parts) collect(entity *message.Entity, depth int, attached bool) {
 		return
 	}
 	if children := entity.MultipartReader(); children != nil {
-		for p.seen < maxParts {
-			child, _ := children.NextPart()
+		for before := p.seen; p.seen < maxParts; {
+			child, err := children.NextPart()
 			if child == nil {
+				p.broken = p.broken || !attached && (!errors.Is(err, io.EOF) || p.seen == before)
 				return
 			}
 			p.collect(child, depth+1, attached)

@@ -15,6 +15,8 @@ type rule struct {
 	phrases  func() *regexp.Regexp
 	// mayBeFilter marks words that some servers also use when a live mailbox's filter refuses a mail.
 	mayBeFilter bool
+	// final marks words that hold even beside a temporary status.
+	final bool
 }
 
 func (r rule) matches(status, words string) bool {
@@ -69,6 +71,7 @@ var rules = []rule{
 		`insufficient (\w+ )?(space|storage)`, `not enough (\w+ )?space`, `mailbox (size|exceed)`,
 		`容量|(ボックス|box)が(いっぱい|一杯)`, `переполнен`, `postfach (ist )?voll`,
 	)},
+	{cause: Undeliverable, phrases: anyOf(`too many hops`)},
 	{cause: RateLimited, phrases: anyOf(
 		`rate.?limit`, `too (many|much|quickly|fast|frequent)`, `at a rate`, `throttl`, `\bfrequency`,
 		`(connection|message|mail|hourly|daily|receiving) (rate|limit)`, `limit (exceeded|reached)`,
@@ -96,11 +99,13 @@ var rules = []rule{
 		`(disabled|inactive|suspended) `+mailbox, `(利用|使用)(を)?(停止|休止)`,
 	)},
 	{cause: Undeliverable, phrases: anyOf(
-		`temporar(y|ily)`, `try again later`, `timed? ?out\b`, `(message|delivery time|queue) ?\.?expired`,
+		`temporar(y|ily)`, `(not found, try again|try again later)`,
+		`timed? ?out\b`, `(message|delivery time|queue) ?\.?expired`,
 		`queue too long`, `connection (refused|reset)`, `\bloop(s|ing|ed)?\b`, `hop count`, `too (large|big)`,
 		`size (limit|exceed)`, `servfail`, `(configuration|system|internal) (error|problem)`, `一時的`,
 	)},
 
+	{cause: NoSuchDomain, final: true, phrases: anyOf(`responded with code nxdomain`)}, // Gmail
 	{cause: NoSuchDomain, statuses: []string{"5.1.2"}},
 	{cause: NoSuchDomain, phrases: anyOf(
 		domain+`:? (name )?(is |was )?`+absent, `(unknown|invalid|no such|non-?existent|illegal) `+domain,

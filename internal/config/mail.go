@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,7 @@ type Mail struct {
 
 	SenderName          string
 	SenderEmail         string
+	BounceAddress       string
 	SenderPostalAddress string
 	SenderContact       string
 	PublicURL           string
@@ -73,6 +75,9 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 
 	flags.StringVar(&m.SenderName, "sender-name", "", "the platform's name, in From and the footer")
 	flags.StringVar(&m.SenderEmail, "sender-email", "", "address that mail is sent from")
+	parsedVar(flags, &m.BounceAddress, "bounce-address", "",
+		"address that bounces go to, in which {id} becomes each mail's signed id (default: sender-email)",
+		parseBounceAddress)
 	flags.StringVar(&m.SenderPostalAddress, "sender-postal-address", "", "postal address in the footer")
 	flags.StringVar(&m.SenderContact, "sender-contact", "", "address, URL or phone number for enquiries, in the footer")
 	flags.StringVar(&m.PublicURL, "public-url", "", "URL at which candidates reach the opt-out pages")
@@ -126,6 +131,18 @@ func (m *Mail) CheckSender() error {
 // Calendar returns when mail may go out.
 func (s *Settings) Calendar() scout.Calendar {
 	return scout.Calendar{Zone: s.Zone, Quiet: s.Mail.QuietHours, Blackouts: s.Mail.BlackoutDates}
+}
+
+// bounceAddress has the mail's id, if any, at the end of the local part and after a separator, where it can be found.
+var bounceAddress = regexp.MustCompile(`^[^{}@]{1,64}@[^{}]+$|^[^{}@]{1,28}[+=_-]\{id\}@[^{}]+$`)
+
+func parseBounceAddress(text string) (string, error) {
+	plain := strings.Replace(text, scout.MailIDMark, "1", 1)
+	if text != "" && (!bounceAddress.MatchString(text) || scout.CheckEmail(plain) != nil) {
+		return "", fmt.Errorf("%q is not an address such as bounces@example.com or bounces+{id}@example.com, "+
+			"with at most 29 characters before {id}", text)
+	}
+	return text, nil
 }
 
 func parseSlots(text string) ([]scout.SlotTime, error) {

@@ -18,6 +18,9 @@ func TestMailSettingsNameWhatIsWrong(t *testing.T) {
 		{"quiet-hours", "22-7", "22:00-07:00"},
 		{"blackout-dates", "2026-01-01, 2026-02-30", "2026-02-30"},
 		{"send-rate", "-1", "send_rate"},
+		{"bounce-address", "bounces+{id}@example.com", ""},
+		{"bounce-address", "bounces1{id}@example.com", "not an address"},
+		{"bounce-address", "bounces", "not an address"},
 		{"smtp-connections", "0", "smtp_connections"},
 	} {
 		s := New()

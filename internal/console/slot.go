@@ -20,7 +20,7 @@ type stateCount struct {
 
 func countsOf(t *scout.Tally) []stateCount {
 	return []stateCount{
-		{scout.Sent, t.Sent}, {scout.Suppressed, t.Suppressed}, {scout.Failed, t.Failed},
+		{scout.Sent, t.Sent}, {scout.Bounced, t.Bounced}, {scout.Suppressed, t.Suppressed}, {scout.Failed, t.Failed},
 		{scout.Unknown, t.Unknown}, {scout.Expired, t.Expired}, {scout.Pending, t.Pending},
 	}
 }

@@ -20,7 +20,7 @@ func toneOf(state any) tone {
 		return good
 	case "running", "waiting", "sending", "pending":
 		return busy
-	case "paused", "held", "unknown", "expired":
+	case "paused", "held", "unknown", "expired", "bounced":
 		return warn
 	case "failed", "abandoned":
 		return bad

@@ -62,7 +62,7 @@ func (s *Sender) checkBounces(ctx context.Context, key scout.SlotKey, urgent boo
 	if err != nil || len(evidence.All.Suspects) == 0 {
 		return "", err
 	}
-	probe := &prober{relay: s.opts.Relay, from: s.opts.Composer.Renderer.Sender().Email}
+	probe := &prober{relay: s.opts.Relay, from: s.opts.Composer.ReturnAddress(slot, 0)}
 	defer probe.close()
 	said := probe.askAll(ctx, evidence)
 	switch {

@@ -55,6 +55,11 @@ type Settlement struct {
 	RetryIn time.Duration
 	// Suspect marks a mail that is pending again because the relay called its mailbox dead.
 	Suspect bool
+	// RelayID is the id that the relay gave a sent mail in place of ours, if any.
+	RelayID string
+	// Refusal is the kind of bounce that a failed mail counts as, if any, and Cause is why.
+	Refusal scout.ReportKind
+	Cause   reason.Code
 }
 
 // Claim is a mail that its sender alone may now hand to the relay.

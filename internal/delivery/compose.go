@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"scoutmail/internal/digest"
@@ -17,6 +19,14 @@ type Composer struct {
 	Renderer *digest.Renderer
 	Links    Links
 	Zone     *time.Location
+	// BounceAddress is the setting, which may be empty or hold scout.MailIDMark.
+	BounceAddress string
+}
+
+// ReturnAddress returns where the bounces of a candidate's mail go.
+func (c *Composer) ReturnAddress(slot *scout.Slot, candidate scout.CandidateNum) string {
+	address := cmp.Or(c.BounceAddress, c.Renderer.Sender().Email)
+	return strings.Replace(address, scout.MailIDMark, slot.MailID(candidate), 1)
 }
 
 // Compose returns a candidate's mail in a slot, ready to render.

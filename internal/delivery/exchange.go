@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 )
@@ -55,6 +56,9 @@ func (x *exchange) run(ctx context.Context, settled []Settlement, wanted []scout
 		if mail := x.mails[settlement.Candidate]; mail != nil && mail.Claim == x.claimer.name {
 			x.edit(mail, func() { x.settle(mail, settlement) })
 		}
+	}
+	if err := x.saveReplies(ctx, settled); err != nil {
+		return err
 	}
 	if err := x.claimAll(ctx, wanted); err != nil {
 		return err
@@ -137,6 +141,30 @@ func (x *exchange) settle(mail *ledger.Mail, s Settlement) {
 	default:
 		mail.NextAttempt = sqldb.TimeColumn{}
 	}
+}
+
+// saveReplies stores what the relay said that matters later: its own ids, and the refusals that count as bounces.
+func (x *exchange) saveReplies(ctx context.Context, settled []Settlement) error {
+	var (
+		ids      []ledger.RelayID
+		refusals []ledger.Report
+	)
+	for _, s := range settled {
+		switch mail := x.mails[s.Candidate]; {
+		case mail == nil:
+		case s.RelayID != "":
+			ids = append(ids, ledger.RelayID{Candidate: s.Candidate, ID: s.RelayID})
+		case s.Refusal != "":
+			refused := ledger.SentMail{SlotID: x.current.ID, Date: sqldb.DateColumn(x.date), Candidate: s.Candidate}
+			refused.Address = mail.Address
+			report := ledger.Report{Mail: refused, Kind: s.Refusal, Cause: s.Cause, Source: string(consent.FromRelay)}
+			refusals = append(refusals, report)
+		}
+	}
+	if err := x.db.Ledger.AddRelayIDs(ctx, x.current, ids); err != nil {
+		return err
+	}
+	return x.db.Ledger.AddReports(ctx, refusals)
 }
 
 func (x *exchange) save(ctx context.Context) error {

@@ -79,6 +79,9 @@ func (l *loader) loadRecipients(ctx context.Context, recipients []*policy.Recipi
 	for _, r := range recipients {
 		r.Mailbox, r.InCohortList = boxes[r.Address], listed[r.Address]
 	}
+	if err := l.db.Ledger.AddSoftBounces(ctx, l.Cooldown.Date, recipients); err != nil {
+		return err
+	}
 	return l.loadActivity(ctx, recipients)
 }
 

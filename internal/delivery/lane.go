@@ -54,5 +54,6 @@ func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 		l.unrendered = true
 		return
 	}
-	l.result = l.conn.Send(ctx, notAfter, composer.Renderer.Sender().Email, l.claim.Candidate.Email, message)
+	from := composer.ReturnAddress(p.slot, l.candidate)
+	l.result = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message)
 }

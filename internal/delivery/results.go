@@ -35,7 +35,7 @@ func (p *pass) judge(l *lane) Settlement {
 	}
 	switch result.Outcome {
 	case relay.Accepted:
-		s.State = scout.Sent
+		s.State, s.RelayID = scout.Sent, result.RelayID
 		p.streaks, p.relayWorks = streaks{}, true
 		domain.failures, domain.accepted = 0, true
 		p.report.Sent++
@@ -44,6 +44,8 @@ func (p *pass) judge(l *lane) Settlement {
 		s.State = scout.Failed
 		if result.MailboxDead || result.NoRoute {
 			p.judgeBounce(l, &s)
+		} else if result.Cause != "" {
+			s.Refusal, s.Cause = scout.SoftBounce, reason.Code(result.Cause)
 		}
 		return s
 	case relay.Unknown:
@@ -69,6 +71,7 @@ func (p *pass) judgeBounce(l *lane, s *Settlement) {
 	case scout.BounceCredible:
 		if l.result.MailboxDead {
 			p.dead = append(p.dead, scout.Address(l.claim.Candidate.Email))
+			s.Refusal, s.Cause = scout.HardBounce, reason.Code(l.result.Cause)
 		}
 	case scout.BounceUnproven:
 	default:

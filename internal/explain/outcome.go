@@ -87,7 +87,7 @@ func decisionOf(why reason.Reason) Decision {
 	return Decision{Withheld, why}
 }
 
-// reached reports whether a mail in a state has arrived, or may have. A trial's mail counts as arrived.
+// reached reports whether a mail in a state has gone out, or may have. A trial's mail counts as sent.
 func reached(state scout.DeliveryState) bool {
-	return state == scout.Sent || state == scout.Unknown || state == scout.Shadowed
+	return state == scout.Sent || state == scout.Unknown || state == scout.Bounced || state == scout.Shadowed
 }

@@ -42,7 +42,7 @@ func (s *Site) Register(mux *http.ServeMux) {
 		mux.HandleFunc("GET "+prefix+pagePath+"{token}", s.servePage)
 		mux.HandleFunc("POST "+prefix+pagePath+"{token}", s.servePage)
 		if s.WebhookToken != "" {
-			mux.HandleFunc("POST "+prefix+webhookPath, s.serveWebhook)
+			s.registerWebhooks(mux, prefix)
 		}
 	}
 }

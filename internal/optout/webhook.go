@@ -12,13 +12,14 @@ import (
 	"net/http"
 	"strings"
 
-	"scoutmail/internal/relay"
+	"scoutmail/internal/bounce"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
 )
 
 const (
-	webhookPath   = "/hooks/bounces"
+	hooksPath     = "/hooks/"
+	webhookPath   = hooksPath + "bounces"
 	maxEventBytes = 16 << 10
 )
 
@@ -29,10 +30,10 @@ type event struct {
 	MessageID string `json:"message_id"`
 }
 
-var eventKinds = map[string]relay.ReportKind{
-	"hard_bounce": relay.HardBounce,
-	"soft_bounce": relay.SoftBounce,
-	"complaint":   relay.Complaint,
+var eventKinds = map[string]bounce.Report{
+	"hard_bounce": {Kind: scout.HardBounce, Cause: bounce.NoSuchMailbox},
+	"soft_bounce": {Kind: scout.SoftBounce, Cause: bounce.Unclear},
+	"complaint":   {Kind: scout.Complained},
 }
 
 type webhookReply struct {
@@ -40,37 +41,63 @@ type webhookReply struct {
 	Error   string    `json:"error,omitempty"`
 }
 
-func (s *Site) serveWebhook(w http.ResponseWriter, r *http.Request) {
-	status, reply := s.takeReport(w, r)
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(reply) // an error means that the caller has gone
+// intake takes in the body of an authentic request to a webhook.
+type intake func(ctx context.Context, r *http.Request, body []byte) ([]Verdict, error)
+
+// refusedError is the fault of a request that must not be sent again.
+type refusedError struct {
+	status int
+	error
 }
 
-func (s *Site) takeReport(w http.ResponseWriter, r *http.Request) (int, webhookReply) {
+var errTooLarge = refusedError{
+	http.StatusRequestEntityTooLarge,
+	fmt.Errorf("the limit is %d MiB, and %d KiB for JSON at %s", bounce.MaxBytes>>20, maxEventBytes>>10, webhookPath),
+}
+
+func (s *Site) registerWebhooks(mux *http.ServeMux, prefix string) {
+	mux.HandleFunc("POST "+prefix+webhookPath, s.webhook(s.takeReport))
+	for _, provider := range bounce.Providers {
+		mux.HandleFunc("POST "+prefix+hooksPath+provider.Name, s.webhook(s.takeEvents(provider)))
+	}
+}
+
+func (s *Site) webhook(take intake) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		verdicts, err := s.receive(w, r, take)
+		status, reply := http.StatusOK, webhookReply{Results: verdicts}
+		if refusal, refused := errors.AsType[refusedError](err); refused {
+			status, reply = refusal.status, webhookReply{Error: refusal.Error()}
+		} else if err != nil {
+			s.Log.Error("a report could not be recorded", "error", err)
+			w.Header().Set("Retry-After", retryAfter)
+			status = http.StatusServiceUnavailable
+			reply = webhookReply{Error: "the report could not be recorded; send it again"}
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(reply) // an error means that the caller has gone
+	}
+}
+
+func (s *Site) receive(w http.ResponseWriter, r *http.Request, take intake) ([]Verdict, error) {
 	if !s.authentic(r) {
+		// SNS sends its password only after this challenge.
 		w.Header().Set("WWW-Authenticate", `Basic realm="scoutmail"`)
 		const problem = "give the webhook's token as a bearer token, or as the password of basic authentication"
-		return http.StatusUnauthorized, webhookReply{Error: problem}
+		return nil, refusedError{http.StatusUnauthorized, errors.New(problem)}
 	}
-	n, err := readNews(w, r)
-	if _, long := errors.AsType[*http.MaxBytesError](err); long || errors.Is(err, relay.ErrReportTooLarge) {
-		problem := fmt.Sprintf("the limit is %d KiB for JSON and %d MiB for a message",
-			maxEventBytes>>10, relay.MaxReportBytes>>20)
-		return http.StatusRequestEntityTooLarge, webhookReply{Error: problem}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, bounce.MaxBytes))
+	if _, long := errors.AsType[*http.MaxBytesError](err); long {
+		return nil, errTooLarge
 	}
 	if err != nil {
-		return http.StatusBadRequest, webhookReply{Error: err.Error()}
+		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), workLimit)
+	// A provider that stops waiting will send the request again, and finds less to do then.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), workLimit)
 	defer cancel()
-	verdict, err := Reports{s.Store, s.Links}.take(ctx, n, consent.FromWebhook)
-	if err != nil {
-		s.Log.Error("a report could not be recorded", "error", err)
-		w.Header().Set("Retry-After", retryAfter)
-		return http.StatusServiceUnavailable, webhookReply{Error: "the report could not be recorded; send it again"}
-	}
-	return http.StatusOK, webhookReply{Results: []Verdict{verdict}}
+	return take(ctx, r, body)
 }
 
 // authentic also takes basic authentication, which is all that some mail providers can send.
@@ -85,38 +112,50 @@ func (s *Site) authentic(r *http.Request) bool {
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-func readNews(w http.ResponseWriter, r *http.Request) (news, error) {
+// takeReport takes in a whole message, or one event in our own JSON.
+func (s *Site) takeReport(ctx context.Context, r *http.Request, body []byte) ([]Verdict, error) {
+	reports := Reports{Store: s.Store, Links: s.Links, Source: consent.FromWebhook}
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "message/rfc822":
-		report, err := relay.ParseReport(r.Body)
-		return news{Report: report}, err
+		report, err := bounce.ParseMessage(body)
+		if err != nil {
+			return nil, refusedError{http.StatusBadRequest, err}
+		}
+		verdict, err := reports.TakeMessage(ctx, report, body)
+		return []Verdict{verdict}, err
 	case "application/json":
-		return readEvent(http.MaxBytesReader(w, r.Body, maxEventBytes))
+		if len(body) > maxEventBytes {
+			return nil, errTooLarge
+		}
+		report, err := readEvent(body)
+		if err != nil {
+			return nil, refusedError{http.StatusBadRequest, err}
+		}
+		reports.Vouched = true
+		return reports.Take(ctx, []bounce.Report{report})
 	}
-	return news{}, errors.New("Content-Type must be message/rfc822 for a whole message, or application/json")
+	const problem = "Content-Type must be message/rfc822 for a whole message, or application/json"
+	return nil, refusedError{http.StatusBadRequest, errors.New(problem)}
 }
 
-func readEvent(body io.Reader) (news, error) {
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return news{}, err
-	}
+func readEvent(body []byte) (report bounce.Report, err error) {
 	var e event
-	if err := json.Unmarshal(data, &e); err != nil {
-		return news{}, errors.New("the body must be one JSON object with the strings type, and email or message_id")
+	if err := json.Unmarshal(body, &e); err != nil {
+		return report, errors.New("the body must be one JSON object with the strings type, and email or message_id")
 	}
-	n := news{Report: relay.Report{Kind: eventKinds[e.Type], MessageID: strings.Trim(e.MessageID, "<> ")}}
+	report = eventKinds[e.Type]
+	report.Clues = bounce.CluesIn("Message-ID: " + e.MessageID)
 	switch {
-	case n.Kind == "":
-		return news{}, errors.New("type must be hard_bounce, soft_bounce or complaint")
+	case report.Kind == "":
+		return report, errors.New("type must be hard_bounce, soft_bounce or complaint")
 	case strings.TrimSpace(e.Email) != "":
 		email, err := scout.ParseEmail(e.Email)
 		if err != nil {
-			return news{}, fmt.Errorf("email: %w", err)
+			return report, fmt.Errorf("email: %w", err)
 		}
-		n.address = scout.Address(email)
-	case n.MessageID == "":
-		return news{}, errors.New("give email, message_id or both")
+		report.Recipient = scout.Address(email)
+	case strings.Trim(e.MessageID, "<> ") == "":
+		return report, errors.New("give email, message_id or both")
 	}
-	return n, nil
+	return report, nil
 }

@@ -1,14 +1,13 @@
 package optout
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 func TestAnEventsAddressIsReadAsAnImportReadsIt(t *testing.T) {
-	n, err := readEvent(strings.NewReader(`{"type": "complaint", "email": "Ann <ANN＠a.example.>"}`))
+	n, err := readEvent([]byte(`{"type": "complaint", "email": "Ann <ANN＠a.example.>"}`))
 	require.NoError(t, err)
-	require.Equal(t, "ann@a.example", n.address)
+	require.Equal(t, "ann@a.example", n.Recipient)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"scoutmail/internal/relay"
+	"scoutmail/internal/bounce"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 )
@@ -111,7 +111,7 @@ func TestWebhookRefusals(t *testing.T) {
 		w.request(http.StatusUnauthorized, http.MethodPost, hook, complaint,
 			"Content-Type", rawType, "Authorization", authorization)
 	}
-	w.report(http.StatusRequestEntityTooLarge, rawType, complaint+strings.Repeat("x", relay.MaxReportBytes))
+	w.report(http.StatusRequestEntityTooLarge, rawType, complaint+strings.Repeat("x", bounce.MaxBytes))
 	w.report(http.StatusRequestEntityTooLarge, "application/json", strings.Repeat(" ", maxEventBytes+1))
 	wantText(t, w.report(http.StatusBadRequest, "text/plain", complaint), "Content-Type")
 	for body, cause := range map[string]string{

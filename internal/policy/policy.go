@@ -56,6 +56,8 @@ type Recipient struct {
 	MailedToday bool
 	// Activity may be nil if there is none.
 	Activity *Activity
+	// SoftBounces decide whether the address rests.
+	SoftBounces SoftBounces
 	// Past is mail to anyone at the address. It may leave out what the offered jobs are known to be clear of.
 	Past []PastMail
 	// Doubted has the jobs of this mail's earlier attempts that may have arrived. They keep their places in quotas.
@@ -66,6 +68,9 @@ type Recipient struct {
 func (f *Facts) DecidePerson(r *Recipient) reason.Reason {
 	if refusal := Consent(r.Mailbox, r.Num); refusal.Given() {
 		return refusal
+	}
+	if resting := r.SoftBounces.Resting(f.Cooldown.Date); resting.Given() {
+		return resting
 	}
 	if wait := f.decideChoice(r); wait.Given() {
 		return wait

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -43,12 +44,19 @@ func (c *Conn) Send(ctx context.Context, notAfter time.Time, from, to string, me
 	}
 	defer context.AfterFunc(ctx, c.abort)()
 
-	at, err := c.transact(notAfter, from, to, message)
-	if err == nil {
-		return Result{Outcome: Accepted, Code: 250}
+	at, reply, err := c.transact(notAfter, from, to, message)
+	if err != nil {
+		return c.failed(ctx, at, err, to)
 	}
-	return c.failed(ctx, at, err, to)
+	result := Result{Outcome: Accepted, Code: 250}
+	if id := relayID.FindStringSubmatch(reply.StatusText); id != nil {
+		result.RelayID = id[1]
+	}
+	return result
 }
+
+// relayID is the form of Amazon SES's reply. Other relays' queue ids are short and used again, so they prove nothing.
+var relayID = regexp.MustCompile(`(?i)^(?:2\.0\.0 )?Ok <?([\w.-]{8,100})(?:@\S+)?>?$`)
 
 // Probe asks whether the relay would take mail for an address, and sends none.
 func (c *Conn) Probe(ctx context.Context, from, to string) Result {
@@ -90,30 +98,30 @@ func (c *Conn) envelope(from, to string) (step, error) {
 	return stepRcpt, c.client.Rcpt(scout.QuoteEmail(to), nil)
 }
 
-// transact returns the step that it reached.
-func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, error) {
+// transact returns the step that it reached, and the reply of a relay that took the mail.
+func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, *smtp.DataResponse, error) {
 	if at, err := c.envelope(from, to); err != nil {
-		return at, err
+		return at, nil, err
 	}
 	body, err := c.client.Data()
 	if err != nil {
-		return stepData, err
+		return stepData, nil, err
 	}
 	// go-smtp sets no deadline on the body.
 	if err := c.socket.SetDeadline(time.Now().Add(c.opts.CommandTimeout)); err != nil {
-		return stepData, err
+		return stepData, nil, err
 	}
 	c.socket.notAfter = notAfter
 	defer func() { c.socket.notAfter = time.Time{} }()
 	if _, err := body.Write(message); err != nil {
-		return stepData, err
+		return stepData, nil, err
 	}
 	before := c.socket.written
-	err = body.Close()
+	reply, err := body.CloseWithResponse()
 	if c.socket.written == before {
-		return stepData, err
+		return stepData, nil, err
 	}
-	return stepDot, err
+	return stepDot, reply, err
 }
 
 // Usable reports whether the connection is still open, as far as is known.

@@ -49,7 +49,7 @@ func once(t *testing.T, at relaytest.Step, act func() relaytest.Action) *relayte
 }
 
 func verdict(r Result) Result {
-	r.Code, r.Reason = 0, ""
+	r.Code, r.Reason, r.Cause = 0, "", ""
 	return r
 }
 
@@ -96,16 +96,19 @@ func TestReplies(t *testing.T) {
 		{relaytest.EndOfData, "554 Message rejected: Email address is not verified", ambiguous},
 		{relaytest.EndOfData, "550 Your account is disabled", ambiguous},
 		{relaytest.EndOfData, "550 5.1.1 No such user", dead},
+		{relaytest.EndOfData, "550 Unknown user " + to, rejected},
+		{relaytest.EndOfData, "250 Ok 0100-abcdef-000000", Result{Outcome: Accepted, RelayID: "0100-abcdef-000000"}},
+		{relaytest.EndOfData, "250 2.0.0 Ok: queued as 4F2A91C0DE", accepted},
 	} {
 		t.Run(c.reply, func(t *testing.T) {
 			server := once(t, c.at, func() relaytest.Action { return relaytest.Action{Reply: c.reply} })
 			conn := dial(t, server, Options{})
 			got := conn.Send(t.Context(), time.Time{}, from, to, letter)
 			if verdict(got) != c.want || fmt.Sprint(got.Code) != c.reply[:3] ||
-				(server.Total() == 1) != (c.want == accepted) {
+				(server.Total() == 1) != (c.want.Outcome == Accepted) {
 				t.Fatalf("got %+v with %d taken, want %+v", got, server.Total(), c.want)
 			}
-			if c.want != accepted && !strings.Contains(got.Reason, c.reply[:3]) ||
+			if c.want.Outcome != Accepted && !strings.Contains(got.Reason, c.reply[:3]) ||
 				strings.Contains(strings.ToLower(got.Reason), "ta..ro") {
 				t.Errorf("reason = %q", got.Reason)
 			}

@@ -1,5 +1,5 @@
-// Package relay is all of SMTP: it hands rendered mail to the platform's relay, says precisely
-// what became of each one, and reads the bounces and complaints that come back.
+// Package relay is all of SMTP: it hands rendered mail to the platform's relay, and says precisely
+// what became of each one.
 package relay
 
 import (

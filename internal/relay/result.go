@@ -13,6 +13,8 @@ import (
 	"unicode"
 
 	"github.com/emersion/go-smtp"
+
+	"scoutmail/internal/bounce"
 )
 
 // Outcome is what became of one mail.
@@ -44,6 +46,10 @@ type Result struct {
 	// Ambiguous marks a SenderFault that this one recipient or message may have caused.
 	// It is a reason to pause only when it repeats.
 	Ambiguous bool
+	// Cause is that of a Rejected that the relay replied to.
+	Cause bounce.Cause
+	// RelayID is the id that the relay gave an Accepted mail in place of its Message-ID, if any.
+	RelayID string
 	// Code is the SMTP reply code, or 0 if there was no reply.
 	Code int
 	// Reason is one line of at most 250 bytes with no address in it. It is empty for Accepted.
@@ -122,12 +128,25 @@ func classifyReply(at step, code int, status, text string) Result {
 	case beforeRecipient, code/10 == 53, status == "5.1.7", status == "5.1.8":
 		return Result{Outcome: SenderFault}
 	}
-	cause := blame(status, text)
+	cause := bounce.Classify(bounce.Failure{Status: status, Text: text, AfterData: at == stepDot})
+	under := func(subject string) bool { return strings.HasPrefix(status, subject) }
+	aboutUs := cause == bounce.Policy || cause == bounce.RateLimited
+	rejected := Result{Outcome: Rejected, Cause: cause}
 	switch {
-	case cause == blameDeadMailbox:
-		return Result{Outcome: Rejected, MailboxDead: true}
-	case cause == blameRecipient, cause == blameUnclear && at == stepRcpt && code >= 550 && code <= 553:
-		return Result{Outcome: Rejected, NoRoute: cause == blameUnclear || strings.HasPrefix(status, "5.4.")}
+	case cause == bounce.SenderRefused:
+	case cause == bounce.NoRoute:
+		rejected.NoRoute = true
+		return rejected
+	case cause.Dead():
+		rejected.MailboxDead = true
+		return rejected
+	case cause == bounce.MailboxFull, cause == bounce.Filtered, cause == bounce.MailboxSuspended && at == stepRcpt,
+		under("5.1."), under("5.2."):
+		return rejected
+	case aboutUs:
+	case under("5.4."), at == stepRcpt && code >= 550 && code <= 553:
+		rejected.NoRoute = true
+		return rejected
 	}
 	return Result{Outcome: SenderFault, Ambiguous: true}
 }

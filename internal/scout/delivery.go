@@ -19,6 +19,8 @@ const (
 	Expired    DeliveryState = "expired"
 	// Unknown means that the relay may have taken the mail.
 	Unknown DeliveryState = "unknown"
+	// Bounced means that the relay took the mail, and it was then reported to have failed.
+	Bounced DeliveryState = "bounced"
 	// Cancelled is what operators call the expired mail of a cancelled slot. The ledger stores it as Expired.
 	Cancelled DeliveryState = "cancelled"
 )
@@ -45,6 +47,7 @@ type Tally struct {
 	Failed     int `json:"failed"`
 	Expired    int `json:"expired"`
 	Unknown    int `json:"unknown"`
+	Bounced    int `json:"bounced"`
 }
 
 // Add counts n mails in a state.
@@ -52,13 +55,17 @@ func (t *Tally) Add(state DeliveryState, n int) {
 	t.Planned += n
 	*map[DeliveryState]*int{
 		Pending: &t.Pending, Sent: &t.Sent, Suppressed: &t.Suppressed,
-		Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown,
+		Failed: &t.Failed, Expired: &t.Expired, Unknown: &t.Unknown, Bounced: &t.Bounced,
 	}[state] += n
 }
 
 func (t Tally) String() string {
-	return fmt.Sprintf("%d planned: %d pending, %d sent, %d suppressed, %d failed, %d expired, %d unknown",
+	text := fmt.Sprintf("%d planned: %d pending, %d sent, %d suppressed, %d failed, %d expired, %d unknown",
 		t.Planned, t.Pending, t.Sent, t.Suppressed, t.Failed, t.Expired, t.Unknown)
+	if t.Bounced > 0 {
+		text += fmt.Sprintf(", %d bounced", t.Bounced)
+	}
+	return text
 }
 
 // PlannedMail is one address's mail in a slot.

@@ -125,11 +125,19 @@ func (s *Slot) Remedy() string {
 	return fmt.Sprintf("scoutmail slot %s --slot %s --date %s", verb, s.Name, s.Date)
 }
 
-// MessageID returns the Message-ID of a candidate's mail, which every attempt and redrive shares. It ties
-// a bounce to its mail, so one recipient's must not give away another's.
-func (s *Slot) MessageID(candidate CandidateNum, domain string) string {
+// MailIDMark stands for the MailID in the setting bounce_address.
+const MailIDMark = "{id}"
+
+// MailID returns the id of a candidate's mail, which every attempt and redrive shares. It ties
+// a bounce to its mail, so it is signed: one recipient's must not give away another's.
+func (s *Slot) MailID(candidate CandidateNum) string {
 	proof := sha256.Sum256(fmt.Appendf(nil, "%d-%d.%s", s.ID, candidate, s.Tag))
-	return fmt.Sprintf("%d-%d.%x@%s", s.ID, candidate, proof[:8], domain)
+	return fmt.Sprintf("%d-%d.%x", s.ID, candidate, proof[:8])
+}
+
+// MessageID returns the Message-ID of a candidate's mail.
+func (s *Slot) MessageID(candidate CandidateNum, domain string) string {
+	return s.MailID(candidate) + "@" + domain
 }
 
 // ScoutID returns the stable id of one job in a candidate's mail.

@@ -14,6 +14,7 @@ import (
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/restore"
@@ -33,6 +34,7 @@ type Store struct {
 	Forgotten  *forgotten.Store
 	History    *history.Store
 	Imports    *imports.Store
+	Kept       *kept.Store
 	Ledger     *ledger.Store
 	Records    *records.Store
 	Restore    *restore.Store
@@ -74,6 +76,7 @@ func bind(db *sqldb.DB) *Store {
 		Forgotten:  forgotten.New(db),
 		History:    history.New(db),
 		Imports:    imports.New(db),
+		Kept:       kept.New(db),
 		Ledger:     ledger.New(db),
 		Records:    records.New(db),
 		Restore:    restore.New(db),

@@ -218,7 +218,7 @@ func (in *Installation) collectSlots(ctx context.Context, out sink, now time.Tim
 func byState(slot *scout.Slot, t scout.Tally) map[scout.DeliveryState]int {
 	ranOut, cancelled := slot.SplitExpired(t)
 	return map[scout.DeliveryState]int{
-		scout.Pending: t.Pending, scout.Sent: t.Sent, scout.Suppressed: t.Suppressed,
+		scout.Pending: t.Pending, scout.Sent: t.Sent, scout.Bounced: t.Bounced, scout.Suppressed: t.Suppressed,
 		scout.Failed: t.Failed, scout.Expired: ranOut, scout.Cancelled: cancelled, scout.Unknown: t.Unknown,
 	}
 }

@@ -47,14 +47,15 @@ type ReasonCount struct {
 	Mails  int                 `json:"mails" db:"mails"`
 }
 
-// Reasons returns the commonest reasons, up to limit, why a slot's mails have not been sent.
+// Reasons returns the commonest reasons, up to limit, why a slot's mails have not been sent, or have bounced.
 func (s *Store) Reasons(ctx context.Context, slot *scout.Slot, limit int) (reasons []ReasonCount, err error) {
 	if slot.Run == 0 {
 		return nil, nil
 	}
 	err = s.db.SelectContext(ctx, &reasons, `
 		SELECT state, cause, COUNT(*) AS mails FROM deliveries FORCE INDEX (by_state)
-		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown') AND cause <> ''
+		WHERE slot_id = ? AND state IN ('pending', 'suppressed', 'failed', 'expired', 'unknown', 'bounced')
+			AND cause <> ''
 		GROUP BY state, cause ORDER BY mails DESC, state, cause LIMIT ?`, slot.ID, limit)
 	return reasons, err
 }

@@ -21,10 +21,13 @@ const maxMailReason = 255
 const (
 	// mailedOn is the day from which its cooldowns count.
 	mailedOn = `COALESCE(d.mailed_on, (SELECT date FROM slots WHERE id = d.slot_id))`
-	// countedJobs is Mail.Counted, though it may repeat a job.
-	countedJobs = `CONCAT(doubted, IF(state IN ('claimed', 'sent', 'unknown'), jobs, ''))`
-	// reached holds if the mail has reached the address, or may have.
-	reached = `(d.state IN ('claimed', 'sent', 'unknown') OR d.doubted <> '')`
+	// wentOut lists the states of a mail that the relay has taken, or may have.
+	wentOut = `('claimed', 'sent', 'unknown', 'bounced')`
+	// countedJobs count toward cooldowns, and may repeat a job. They include a bounced mail's, because a mailbox
+	// that forwards its mail may have kept a copy.
+	countedJobs = `CONCAT(doubted, IF(state IN ` + wentOut + `, jobs, ''))`
+	// reached holds if the mail has gone out to the address, or may have.
+	reached = `(d.state IN ` + wentOut + ` OR d.doubted <> '')`
 )
 
 // Mail is a row of deliveries, locked for a change.
@@ -54,7 +57,7 @@ type Mail struct {
 	MailedOn scout.Opt[scout.Date] `db:"-"`
 }
 
-// Counted returns the jobs that have reached the address, or may have.
+// Counted returns the jobs that count toward quotas: those that have reached the address, or may have.
 func (m *Mail) Counted() []scout.ScoredJob {
 	jobs := slices.Clone(m.Doubted)
 	if m.State == Claimed || m.State == scout.Sent || m.State == scout.Unknown {

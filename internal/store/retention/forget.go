@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/results"
@@ -24,6 +25,9 @@ func placeholder(num scout.CandidateNum) string { return fmt.Sprintf(" (forgotte
 
 // subjectTables hold rows about a candidate's id, an address or both.
 var subjectTables = []string{"optouts", "exclusions", "mail_choices", "holds"}
+
+// reportTables hold what the relay and other servers have said about a mail.
+var reportTables = []string{"mail_reports", "relay_ids"}
 
 // aboutPerson takes an id and addresses, and selects the rows of such a table that are about that person and no
 // other id.
@@ -177,6 +181,12 @@ func (s *Store) eraseMails(ctx context.Context, num scout.CandidateNum) error {
 		if err != nil {
 			return err
 		}
+		for _, table := range reportTables {
+			erase := `DELETE FROM ` + table + ` WHERE slot_id IN (?) AND candidate = ?`
+			if err := sqldb.ExecIn(ctx, tx, erase, append(slots, 0), num); err != nil {
+				return err
+			}
+		}
 		why := reason.Of(reason.Forgotten)
 		return sqldb.ExecIn(ctx, tx, `UPDATE deliveries SET address = ?, jobs = '', spares = '', doubted = '',
 			spread = '', dropped = NULL, candidate_revision = 0, state = IF(state = 'pending', 'suppressed', state),
@@ -202,6 +212,7 @@ func (s *Store) eraseNames(ctx context.Context, num scout.CandidateNum) error {
 		}
 		statements := []sqldb.Statement{
 			sqldb.Stmt(`DELETE FROM candidate_versions WHERE num = ?`, num),
+			kept.DeleteNaming(p.addresses),
 			sqldb.Stmt(`DELETE FROM consents WHERE num = ?`, num),
 			sqldb.Stmt(`DELETE FROM outcomes WHERE candidate = ?`, num),
 			sqldb.Stmt(`DELETE FROM link_visits WHERE candidate = ?`, num),

@@ -12,6 +12,7 @@ import (
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/rollout"
@@ -40,6 +41,10 @@ type PersonalData struct {
 	Mails      []MailEntry      `json:"mails"`
 	// TrialMails has what the shadow trial under way would have sent.
 	TrialMails []ShortlistEntry `json:"shadow_mails"`
+	// Reports has what servers and providers said about those mails.
+	Reports []ReportEntry `json:"reports"`
+	// Kept lists the kept messages that name them. Their content is left out, since it may name others.
+	Kept []kept.Message `json:"kept_messages"`
 	// Decisions has what each slot's plan decided for them, a shadow trial's too.
 	Decisions []DecisionsEntry `json:"decisions"`
 	// History has the pairs that count toward cooldowns, imported ones too.
@@ -119,6 +124,15 @@ type MailEntry struct {
 	PackedDropped []byte             `json:"-" db:"dropped"`
 }
 
+// ReportEntry is a bounce, a complaint or other news of a mail.
+type ReportEntry struct {
+	Date  string    `json:"date" db:"date"`
+	Slot  string    `json:"slot" db:"slot"`
+	Kind  string    `json:"kind" db:"kind"`
+	Cause string    `json:"cause,omitempty" db:"cause"`
+	At    time.Time `json:"at" db:"at"`
+}
+
 // DecisionsEntry is what one slot's plan decided for the candidate.
 type DecisionsEntry struct {
 	Date   scout.Date `json:"date"`
@@ -184,6 +198,8 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 		into(ctx, s, &d.TrialMails, `SELECT s.run_id AS run, CAST(s.day AS CHAR) AS date, m.jobs AS packed
 			FROM rollout r STRAIGHT_JOIN shadow_slots s STRAIGHT_JOIN shadow_mails m
 			ON m.trial = r.shadow AND m.slot_id = s.id AND m.candidate = ? ORDER BY s.day, s.id`, p.num),
+		into(ctx, s, &d.Reports, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, r.kind, r.cause, r.at
+			FROM slots s STRAIGHT_JOIN mail_reports r ON r.slot_id = s.id AND r.candidate = ? ORDER BY r.at`, p.num),
 		into(ctx, s, &d.Mails, `SELECT CAST(s.date AS CHAR) AS date, s.name AS slot, d.address,
 				IF(d.state = 'claimed', 'pending', d.state) AS state, d.reason, d.changed_at AS at,
 				d.arm, d.jobs AS packed, d.dropped
@@ -196,6 +212,9 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	}
 	d.OneADay = slices.ContainsFunc(d.MailChoices, func(c MailChoiceEntry) bool { return c.Frequency == scout.Daily })
 	d.Held = len(d.Holds) > 0
+	if d.Kept, err = kept.New(s.db).Naming(ctx, p.addresses); err != nil {
+		return nil, err
+	}
 	if d.InCohort, err = s.inCohort(ctx, id); err != nil {
 		return nil, err
 	}

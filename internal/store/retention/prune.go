@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/runs"
@@ -64,6 +65,9 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 	}
 	if err == nil {
 		err = p.deleteInput(ctx, today, first, keep.Cooldowns)
+	}
+	if err == nil {
+		err = kept.New(s.db).Prune(ctx)
 	}
 	return p.Pruned, err
 }
@@ -176,8 +180,10 @@ func (p *pruner) deleteSlot(ctx context.Context, slot *scout.Slot) error {
 	if err := p.deleteAll(ctx, pruneBlobs, decisions, slot.Date.String(), slot.Name); err != nil {
 		return err
 	}
-	if err := p.deleteAll(ctx, pruneRows, `DELETE FROM deliveries WHERE slot_id = ?`, slot.ID); err != nil {
-		return err
+	for _, table := range append([]string{"deliveries"}, reportTables...) {
+		if err := p.deleteAll(ctx, pruneRows, `DELETE FROM `+table+` WHERE slot_id = ?`, slot.ID); err != nil {
+			return err
+		}
 	}
 	if _, err := p.deleteOnce(ctx, p.db, `DELETE FROM counted_mails WHERE slot_id = ?`, slot.ID); err != nil {
 		return err
