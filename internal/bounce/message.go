@@ -44,7 +44,12 @@ func Addresses(raw []byte) []string {
 	if p, err := readParts(raw); err == nil {
 		texts = slices.Concat(texts, p.fields, p.attached, p.notices)
 	}
-	found := anyAddress.FindAllString(strings.ToLower(strings.Join(texts, "\n")), -1)
+	// Old docomo and au addresses have their local part in double quotes, and gateways write 550-'address.
+	text := strings.NewReplacer(`"@`, "@", "-'", " ").Replace(strings.Join(texts, "\n"))
+	found := anyAddress.FindAllString(strings.ToLower(text), -1)
+	for i, address := range found {
+		found[i] = strings.TrimLeft(address, "'.-")
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }

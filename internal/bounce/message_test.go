@@ -147,6 +147,12 @@ func TestWhatIsNoMessageIsRefusedWithoutQuotingIt(t *testing.T) {
 	}
 }
 
+func TestAddressesAreFoundHoweverTheyAreWritten(t *testing.T) {
+	body := base64.StdEncoding.EncodeToString([]byte(`<"Ta..ro"@docomo.ne.jp>... 550-'a@example.net'`))
+	assert.Equal(t, []string{"a@example.net", "ta..ro@docomo.ne.jp"},
+		Addresses([]byte("Content-Transfer-Encoding: base64\n\n"+body)))
+}
+
 func TestEachInMbox(t *testing.T) {
 	const from = "From MAILER-DAEMON Wed Apr  1 08:00:00 2026\n"
 	first, huge := from+daemon+"\nText\n\nFrom here on\n\n", from+daemon+"\n"+strings.Repeat("x", MaxBytes)+"\n\n"
