@@ -147,6 +147,7 @@ func (x *exchange) claim(ctx context.Context, mail *ledger.Mail, r *policy.Recip
 		return nil
 	}
 	claim := &Claim{
+		Catalogue: x.Recheck.Catalogue(),
 		Candidate: r.Member(mail.Candidate), Attempt: mail.Attempts + 1, LastReason: mail.Reason, Bounce: mail.Bounce,
 	}
 	for _, offer := range decided.Jobs {

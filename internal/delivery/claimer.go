@@ -66,6 +66,8 @@ type Settlement struct {
 type Claim struct {
 	Candidate *scout.CandidateVersion
 	Jobs      []*scout.JobVersion
+	// Catalogue is as new as the records, so it has the names of their labels.
+	Catalogue *scout.Catalogue
 	// Attempt counts from 1. LastReason is why the attempt before did not succeed.
 	Attempt    int
 	LastReason reason.Reason

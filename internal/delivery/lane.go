@@ -48,7 +48,8 @@ func (p *pass) dial(ctx context.Context, l *lane) {
 
 func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 	composer := p.opts.Composer
-	message, err := composer.Renderer.Render(composer.Compose(p.slot, p.catalogue, l.claim.Candidate, l.claim.Jobs))
+	mail := composer.Compose(p.slot, l.claim.Catalogue, l.claim.Candidate, l.claim.Jobs)
+	message, err := composer.Renderer.Render(mail)
 	if err != nil {
 		l.result = relay.Result{Outcome: relay.Rejected, Reason: err.Error()}
 		l.unrendered = true

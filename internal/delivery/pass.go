@@ -66,8 +66,6 @@ type pass struct {
 	drained, bouncing bool
 	bounceLimit       int
 	report            Report
-	// catalogue gives the names of labels in the mails.
-	catalogue *scout.Catalogue
 }
 
 func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass {

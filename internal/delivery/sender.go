@@ -122,9 +122,6 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 	for limit := bouncesInARow; ; limit *= 2 {
 		p := newPass(s, slot, order, tally)
 		p.refusedBefore, p.bounceLimit, p.report = refusedBefore, limit, report
-		if p.catalogue, err = s.store.Catalogues.Current(ctx); err != nil {
-			return report, err
-		}
 		p.relayWorks = p.relayWorks || report.Sent > 0
 		if report, err = p.run(ctx); err != nil || !p.drained && !p.bouncing || report.Throttled != "" {
 			return report, err

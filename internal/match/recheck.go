@@ -37,6 +37,9 @@ func (r *Recheck) WithCatalogue(then, now *scout.Catalogue) *Recheck {
 	return &with
 }
 
+// Catalogue returns the fields and labels under which pairs are checked.
+func (r *Recheck) Catalogue() *scout.Catalogue { return r.catalogue }
+
 // Needed reports whether either record, or the catalogue, is newer than the run.
 func (r *Recheck) Needed(c *scout.CandidateVersion, job *scout.JobVersion) bool {
 	return r.catalogueChanged || max(c.Revision, job.Revision) > r.run.Revision
