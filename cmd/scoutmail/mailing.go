@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"scoutmail/activities"
+	"scoutmail/internal/clicks"
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/digest"
 	"scoutmail/internal/optout"
@@ -42,6 +43,14 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 	composer, err := a.composer()
 	if err != nil {
 		return nil, err
+	}
+	// Only mail that is sent gets these links, so an operator's click in a preview never counts as a candidate's.
+	if m.TrackClicks {
+		links, err := a.links()
+		if err != nil {
+			return nil, err
+		}
+		composer.JobLinks = clicks.Links{Sealer: links}
 	}
 	smtp, err := a.relay()
 	if err != nil {

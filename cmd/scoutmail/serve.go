@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"scoutmail/internal/clicks"
 	"scoutmail/internal/config"
 	"scoutmail/internal/optout"
 )
@@ -53,6 +54,9 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact, Zone: a.settings.Zone,
 	}
 	site.Register(publicPages)
+	// Links in old mail must work after track_clicks is turned off.
+	recorder := &clicks.Recorder{Store: db, Links: clicks.Links{Sealer: links}, Zone: a.settings.Zone, Log: a.log}
+	recorder.Register(publicPages)
 	warmConsole, err := a.mountConsole(consolePages, s)
 	if err != nil {
 		return nil, err
@@ -72,6 +76,8 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group.Go(func() error { return a.serveOn(ctx, operators, consolePages) })
 		go installation.Forecasts.Watch(ctx, a.log)
 		go warmConsole(ctx)
+		go recorder.Run(ctx)
+		defer recorder.Close(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())
 		return group.Wait()
 	}, nil

@@ -44,6 +44,7 @@ type Mail struct {
 	DKIMKeyFile         string
 	Templates           string
 	JobLink             string
+	TrackClicks         bool
 }
 
 func (m *Mail) declare(flags *pflag.FlagSet) {
@@ -89,6 +90,7 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.Templates, "templates", "", "folder of templates that replace the built-in ones")
 	flags.StringVar(&m.JobLink, "job-link", "",
 		"template of each job's link, from {{.URL}}, {{.JobID}} and {{.ScoutID}} (default: the job's url)")
+	flags.BoolVar(&m.TrackClicks, "track-clicks", false, "lead job links through serve, which records the clicks")
 }
 
 func (m *Mail) validate() error {

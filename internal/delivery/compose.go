@@ -14,10 +14,19 @@ type Links interface {
 	OptOutURL(candidate *scout.CandidateVersion, jobs []*scout.JobVersion) string
 }
 
+// JobLinks makes the link that records a click and then leads to a job's destination. links counts the mail's jobs.
+type JobLinks interface {
+	JobURL(
+		slot *scout.Slot, candidate *scout.CandidateVersion, job *scout.JobVersion, links int, destination string,
+	) string
+}
+
 // Composer turns a candidate and their jobs into a mail.
 type Composer struct {
 	Renderer *digest.Renderer
 	Links    Links
+	// JobLinks is nil where clicks are not recorded.
+	JobLinks JobLinks
 	Zone     *time.Location
 	// BounceAddress is the setting, which may be empty or hold scout.MailIDMark.
 	BounceAddress string
@@ -42,7 +51,11 @@ func (c *Composer) Compose(
 		OptOutURL: c.Links.OptOutURL(candidate, jobs),
 	}
 	for _, job := range jobs {
-		mail.Offers = append(mail.Offers, digest.Offer{Job: job.Job, ScoutID: slot.ScoutID(candidate.Num, job.Num)})
+		offer := digest.Offer{Job: job.Job, ScoutID: slot.ScoutID(candidate.Num, job.Num)}
+		if c.JobLinks != nil {
+			offer.Redirect = func(to string) string { return c.JobLinks.JobURL(slot, candidate, job, len(jobs), to) }
+		}
+		mail.Offers = append(mail.Offers, offer)
 	}
 	return mail
 }

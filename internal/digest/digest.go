@@ -40,6 +40,8 @@ type Offer struct {
 	Job scout.Job
 	// ScoutID is the stable id of this pair of job and candidate.
 	ScoutID string
+	// Redirect, if set, returns the link to show in place of the job's own, to which it leads.
+	Redirect func(destination string) string
 }
 
 // Mail is everything that differs between mails.

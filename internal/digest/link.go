@@ -38,6 +38,14 @@ func newLinker(pattern string) (l linker, err error) {
 
 // link returns "" where there is nothing safe to link to.
 func (l linker) link(offer *Offer) (string, error) {
+	destination, err := l.destination(offer)
+	if destination == "" || offer.Redirect == nil {
+		return destination, err
+	}
+	return offer.Redirect(destination), nil
+}
+
+func (l linker) destination(offer *Offer) (string, error) {
 	own := webURL(offer.Job.URL)
 	if l.pattern == nil || l.needsURL && own == "" {
 		return own, nil

@@ -38,7 +38,7 @@ type Site struct {
 
 // Register adds the pages to mux, both under the public URL's path and without it, since a proxy may strip it.
 func (s *Site) Register(mux *http.ServeMux) {
-	for _, prefix := range slices.Compact([]string{"", s.Links.base.EscapedPath()}) {
+	for _, prefix := range s.Links.Prefixes() {
 		mux.HandleFunc("GET "+prefix+pagePath+"{token}", s.servePage)
 		mux.HandleFunc("POST "+prefix+pagePath+"{token}", s.servePage)
 		if s.WebhookToken != "" {

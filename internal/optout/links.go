@@ -81,14 +81,9 @@ func (l *Links) OptOutURL(candidate *scout.CandidateVersion, jobs []*scout.JobVe
 var errBadToken = errors.New("the token is not one of ours")
 
 func (l *Links) open(token string) (ticket, error) {
-	sealed, err := tokenEncoding.DecodeString(token)
+	plain, err := l.unseal(token, nil)
 	if err != nil {
-		return ticket{}, errBadToken
+		return ticket{}, err
 	}
-	for _, key := range l.keys {
-		if plain, err := key.Open(nil, nil, sealed, nil); err == nil {
-			return decodeTicket(plain)
-		}
-	}
-	return ticket{}, errBadToken
+	return decodeTicket(plain)
 }
