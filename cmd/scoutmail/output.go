@@ -7,11 +7,11 @@ import (
 	"io"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"scoutmail/internal/display"
 	"scoutmail/internal/scout"
 )
 
@@ -48,9 +48,8 @@ func (a *app) newSheet() *sheet { return &sheet{csv: csv.NewWriter(a.stdout)} }
 
 func (s *sheet) row(cells ...string) error {
 	for i, cell := range cells {
-		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(cell, " "))
-		if !s.raw && strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
-			cells[i] = "'" + cell
+		if !s.raw {
+			cells[i] = display.SheetCell(cell)
 		}
 	}
 	return s.csv.Write(cells)

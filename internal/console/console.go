@@ -84,6 +84,8 @@ type Console struct {
 	shortlists cache[scout.RunID, shortlistCounts]
 	exposures  cache[scout.Date, []int]
 	jobMails   cache[scout.JobNum, []ledger.ListedMail]
+	// resultUpdates keeps the pages from counting results twice at once.
+	resultUpdates cache[struct{}, struct{}]
 }
 
 // New returns a console. Warm keeps it quick.
@@ -103,6 +105,8 @@ func (c *Console) Handler() http.Handler {
 		"GET /history":             c.history,
 		"GET /runs/{id}":           c.run,
 		"GET /slots/{date}/{name}": c.slot,
+		"GET /results":             c.results,
+		"GET /results.csv":         c.resultsCSV,
 		"GET /problems":            c.problems,
 		"GET /audit":               c.audit,
 		"GET /search":              c.search,

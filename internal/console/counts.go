@@ -137,6 +137,10 @@ func (c *Console) Warm(ctx context.Context) {
 }
 
 func (c *Console) warm(ctx context.Context) error {
+	// Counting goes on by itself, so the other counts need not wait for it.
+	unwaited, cancel := context.WithCancel(ctx)
+	cancel()
+	_, _ = c.updateResults(unwaited, resultsAge)
 	run, err := present(c.Store.Runs.CurrentRun(ctx))
 	if err != nil || run == nil {
 		return err

@@ -62,9 +62,6 @@ type mail struct {
 	ChangeID int64 `db:"change_id"`
 }
 
-// bounced is the state of a mail that the relay took, and that then came back.
-const bounced scout.DeliveryState = "bounced"
-
 // sent reports whether the mail's jobs count as scouts.
 func (m *mail) sent() bool {
 	return m.State == scout.Sent || m.State == bounced || m.State == scout.Shadowed

@@ -108,7 +108,7 @@ func (s *Store) markCounted(ctx context.Context, of *slot, mails []*mail) (fresh
 		if m.slot = of; counted.CheckedAdd(m.Candidate) {
 			fresh = append(fresh, event{mail: m, measure: Mails})
 		}
-		if m.State == bounced {
+		if m.State == scout.Bounced {
 			// The time only has to keep apart the bounces of one person's mails.
 			day := of.key().Date
 			at := day.Start(time.UTC).Add(time.Duration(of.SlotID) * time.Second)

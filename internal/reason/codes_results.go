@@ -1,0 +1,4 @@
+package reason
+
+// BadPeriod refuses the dates that results were asked for.
+const BadPeriod Code = "bad_period"
