@@ -64,7 +64,7 @@ type mail struct {
 
 // sent reports whether the mail's jobs count as scouts.
 func (m *mail) sent() bool {
-	return m.State == scout.Sent || m.State == bounced || m.State == scout.Shadowed
+	return m.State == scout.Sent || m.State == scout.Bounced || m.State == scout.Shadowed
 }
 
 const selectDeliveries = `SELECT d.slot_id, d.candidate, COALESCE(d.mailed_on, s.date) AS day, d.state, d.jobs, d.arm,
