@@ -15,7 +15,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// reportsPerCommit is small, so that a batch that runs out of time has still made progress when it is sent again.
+// reportsPerCommit is how many reports one transaction stores.
 const reportsPerCommit = 200
 
 // Why a report suppressed nobody.
@@ -68,18 +68,27 @@ func (r Reports) Keep(ctx context.Context, why string, message []byte) error {
 
 // Take records reports about our mail, and stops mail where they call for it. It is safe to repeat after an error.
 func (r Reports) Take(ctx context.Context, reports []bounce.Report) ([]Verdict, error) {
-	verdicts := make([]Verdict, 0, len(reports))
-	for page := range slices.Chunk(reports, reportsPerCommit) {
+	// News of deliveries fills most of a batch. It goes last, so that running out of time delays no suppression.
+	var urgent, deliveries []int
+	for i, report := range reports {
+		if report.Kind == scout.Delivered {
+			deliveries = append(deliveries, i)
+		} else {
+			urgent = append(urgent, i)
+		}
+	}
+	verdicts := make([]Verdict, len(reports))
+	for page := range slices.Chunk(append(urgent, deliveries...), reportsPerCommit) {
 		var records []ledger.Report
-		for _, report := range page {
-			verdict, record, err := r.judge(ctx, report)
+		for _, i := range page {
+			verdict, record, err := r.judge(ctx, reports[i])
 			if err != nil {
 				return nil, err
 			}
 			if verdict.Recorded = record.Mail.SlotID != 0; verdict.Recorded {
 				records = append(records, record)
 			}
-			verdicts = append(verdicts, verdict)
+			verdicts[i] = verdict
 		}
 		// The record comes last, because a report that is recorded suppresses nobody when it is sent again.
 		if err := r.Store.Ledger.RecordReports(ctx, records); err != nil {

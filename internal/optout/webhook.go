@@ -94,7 +94,7 @@ func (s *Site) receive(w http.ResponseWriter, r *http.Request, take intake) ([]V
 	if err != nil {
 		return nil, err
 	}
-	// A provider that stops waiting will send the request again, and finds less to do then.
+	// A provider that hangs up without waiting has still reported.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), workLimit)
 	defer cancel()
 	return take(ctx, r, body)
