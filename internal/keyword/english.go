@@ -9,14 +9,13 @@ import (
 
 // notPlurals end in s, but mean something else without it.
 var notPlurals = []string{
-	"canvas", "customs", "futures", "goods", "news", "pandas", "rails", "sales", "securities", "windows",
+	"canvas", "customs", "futures", "goods", "hrms", "https", "news", "pandas", "rails", "sales", "securities", "windows",
 }
 
 // singular gives a noun in lower case the same form as its plural. That form need not be a word: cache is cach.
 // It takes off no other ending, since a manager is not someone who once managed.
 func singular(word string) string {
-	// A word with no vowel is initials, like https.
-	if len(word) <= 3 || !strings.ContainsAny(word, "aeiouy") || slices.Contains(notPlurals, word) {
+	if len(word) <= 3 || slices.Contains(notPlurals, word) {
 		return word
 	}
 	if !strings.HasSuffix(word, "ss") {
@@ -26,7 +25,7 @@ func singular(word string) string {
 		return stem + "y"
 	}
 	for _, ending := range []string{"sse", "che", "she", "xe"} {
-		if strings.HasSuffix(word, ending) && len(word) > 4 {
+		if strings.HasSuffix(word, ending) {
 			return strings.TrimSuffix(word, "e")
 		}
 	}

@@ -32,6 +32,9 @@ const (
 	never = math.MaxInt32
 )
 
+// prefixes go before any noun, as in 再開発.
+const prefixes = "再新副総全各元前"
+
 // costs has the cost of each word of the dictionary, by its form.
 var costs = sync.OnceValue(func() map[string]int {
 	costs := map[string]int{}
@@ -135,7 +138,7 @@ func katakanaCost(word string, length int) int {
 }
 
 // cutCompound cuts a word of three kanji in two, so that 事務 finds 事務職. Of two ways it prefers 東京 and 都 to 東 and 京都,
-// unless the first kanji is a prefix that goes before any noun, as in 再開発.
+// unless the first kanji is a prefix.
 func cutCompound(word string, add func(word string)) {
 	if utf8.RuneCountInString(word) < longestKanji {
 		add(word)
@@ -146,7 +149,7 @@ func cutCompound(word string, add func(word string)) {
 	third := len(word) - lastSize
 	head, tail := kanjiCost(word[:third], 2), kanjiCost(word[second:], 2)
 	at := third
-	if tail < head || tail == head && tail != never && strings.ContainsRune("再新副総全各元前", first) {
+	if tail < head || tail == head && tail != never && strings.ContainsRune(prefixes, first) {
 		at = second
 	}
 	add(word[:at])
@@ -168,6 +171,10 @@ func addKanjiOverlaps(words []Word) {
 			addJoin(words[i-1:i+1], before.Form+first)
 		case known && !beforeIsLone && !thisIsLone:
 			this.addForm(first)
+		case known && beforeIsLone && !thisIsLone && !strings.Contains(prefixes, before.Form):
+			if _, isCompound := costs()[before.Form+this.Form]; isCompound { // 工学 in 工学科
+				addJoin(words[i-1:i+1], before.Form+first)
+			}
 		}
 	}
 }

@@ -96,7 +96,7 @@ func cut(line string) []Word {
 			parts = appendJapanese(parts[:0], string(text[at:end]), s)
 		case startsWord(text, at):
 			end = wordEnd(text, at)
-			parts = appendParts(parts[:0], text[at:end])
+			parts = appendParts(parts[:0], text[at:end], text[end:])
 		default:
 			at++
 			continue
@@ -124,7 +124,7 @@ func pauses(before, after *Word, rest []rune) bool {
 	case before.isJapanese() && after.isJapanese():
 		return true // Japanese uses a space only to part one thing from another
 	case spaced && after.script == number && !before.isJapanese():
-		return amount.MatchString(string(rest[:min(len(rest), longestUnit)])) // Java 8 years is not Java 8
+		return countsUnits(rest) // Java 8 years is not Java 8
 	default:
 		return !spaced && after.gap != "-" && after.gap != "_"
 	}

@@ -54,8 +54,18 @@ func wordEnd(text []rune, start int) int {
 }
 
 // appendParts cuts what is written without spaces into its words: ExcelVBA, AWSLambda, 3DCAD, Java8.
-func appendParts(words []Word, text []rune) []Word {
+// rest is what follows the text.
+func appendParts(words []Word, text, rest []rune) []Word {
 	version, start := versionStart(text), 0
+	if isShortName(text, version) {
+		if !countsUnits(rest) && !strings.ContainsRune("級種", spelling.At(rest, 0)) {
+			return append(words, newWord(string(text)))
+		}
+		// FP2級 and Go3年 have a name and a number, but S3年間 may still mean S3.
+		words = append(words, newWord(string(text[:version])), newWord(string(text[version:])))
+		addJoin(words[len(words)-2:], strings.ToLower(string(text)))
+		return words
+	}
 	for at := 1; at <= len(text); at++ {
 		if at == len(text) || at == version || startsPart(text[start:], at-start) {
 			words, start = append(words, newWord(string(text[start:at]))), at
@@ -64,7 +74,7 @@ func appendParts(words []Word, text []rune) []Word {
 	return words
 }
 
-// startsPart goes by case only where one side is in capitals, since JavaScript is not Java and Script.
+// startsPart reports whether a change of case begins a word there.
 func startsPart(text []rune, at int) bool {
 	upper := func(offset int) bool { return unicode.IsUpper(spelling.At(text, at+offset)) }
 	lower := func(offset int) bool { return unicode.IsLower(spelling.At(text, at+offset)) }
@@ -75,6 +85,8 @@ func startsPart(text []rune, at int) bool {
 		return false
 	case upper(1):
 		return lower(-1) && at >= 3 // not iOS or NoSQL
+	case lower(-1): // SpringBoot. A short first part makes a new name, as in JavaScript and WordPress.
+		return at >= 5 && lower(1) && string(text[:at]) != "Sales" // Salesforce is often written SalesForce
 	default:
 		return upper(-2) && upper(-1) && lower(1) && lower(2) // not KPIs
 	}

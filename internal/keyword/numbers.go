@@ -17,7 +17,7 @@ const (
 )
 
 // versionStart returns where a version number begins (java8, c++17, oracle19c), or 0 if there is none (b2b, log4j,
-// 2024). After only a letter or two, a single digit is part of the name (s3, ec2).
+// 2024).
 func versionStart(word []rune) int {
 	end, shortestName := len(word), 1
 	if isLetter(word[end-1]) {
@@ -27,10 +27,20 @@ func versionStart(word []rune) int {
 	for at > 0 && (isNumeric(word[at-1]) || word[at-1] == ',') {
 		at--
 	}
-	if at == end || at < shortestName || at <= 2 && end == at+1 && isLetter(word[at-1]) {
+	if at == end || at < shortestName {
 		return 0
 	}
 	return at
+}
+
+// isShortName reports a letter or two with one digit, which is part of the name: S3, EC2.
+func isShortName(word []rune, version int) bool {
+	return version > 0 && version <= 2 && len(word) == version+1 && isLetter(word[version-1])
+}
+
+// countsUnits reports whether the text after a number makes it an amount.
+func countsUnits(rest []rune) bool {
+	return amount.MatchString(string(rest[:min(len(rest), longestUnit)]))
 }
 
 // addVersions lets Python3 find Python 3.11, and Python開発 find Python3開発.

@@ -3,12 +3,17 @@ package keyword
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"scoutmail/internal/spelling"
 )
 
-// maxPhrases bounds what one keyword costs Solr. Most have one phrase.
-const maxPhrases = 12
+const (
+	// maxPhrases bounds what one keyword costs Solr. Most have one phrase.
+	maxPhrases = 12
+	// The most words that are also tried as one, and that are looked up together among the alternatives.
+	mostJoined, longestAlternative = 3, 5
+)
 
 // Phrase is the forms of words that must stand side by side.
 type Phrase []string
@@ -44,15 +49,14 @@ func appendVariants(phrases []Phrase, words []Word) []Phrase {
 	}
 	replace(0, 0)
 	for start := range words {
-		const mostJoined = 3
-		for end := start + 1; end <= min(start+mostJoined, len(words)) && words[end-1].isAlphabetic(); end++ {
-			if end > start+1 {
+		for end := start + 2; end <= min(start+mostJoined, len(words)); end++ {
+			if !slices.ContainsFunc(words[start:end], func(word Word) bool { return !word.isAlphabetic() }) {
 				replace(start, end, joined(words[start:end]))
 			}
 		}
-		if words[start].isJapanese() {
-			for _, spelt := range alternatives()[forms[start]] {
-				replace(start, start+1, formsOf(cut(spelt))...)
+		for end := start + 1; end <= min(start+longestAlternative, len(words)) && words[end-1].isJapanese(); end++ {
+			for _, other := range alternatives()[strings.Join(forms[start:end], "")] {
+				replace(start, end, formsOf(cut(other))...)
 			}
 		}
 	}

@@ -138,7 +138,9 @@ func (t *termReader) split(terms []term, text string, folded bool) []term {
 				first, current = len(chars), c.script
 			}
 		}
-		chars = append(chars, c.folded)
+		if current != separator {
+			chars = append(chars, c.folded)
+		}
 	}
 	terms, t.chars = t.endRun(terms, chars[first:], current), chars
 	// Looked up in a loop of their own, the words' reads from memory overlap.

@@ -29,12 +29,11 @@ func analyzeText(items []string) []string {
 	return values
 }
 
-// analyzeTerm returns the query for a keyword, or "" if there is no word in it. A form has no quote or backslash, so
-// it can be quoted as it is.
-func analyzeTerm(term string) string {
+// analyzeTerm returns the phrases that stand for a keyword, if there is a word in it.
+func analyzeTerm(term string) []string {
 	var phrases []string
 	for _, phrase := range keyword.Phrases(term) {
-		phrases = append(phrases, textField+`:"`+strings.Join(phrase, " ")+`"`)
+		phrases = append(phrases, strings.Join(phrase, " "))
 	}
-	return strings.Join(phrases, " OR ")
+	return phrases
 }

@@ -34,10 +34,12 @@ func TestSolrAgreesWithExplain(t *testing.T) {
 	expect := fill(t, client, documents)
 	sets, err := client.Search(t.Context(), terms, 1, expect)
 	must(t, err)
+	ofAll, err := client.Search(t.Context(), terms, 0, expect)
+	must(t, err)
 	hits := 0
 	for _, d := range documents {
 		for i, term := range keyword.Explain(all, d.Text).Terms {
-			if sets[i].Contains(d.Num) != term.Found {
+			if sets[i].Contains(d.Num) != term.Found || ofAll[i].Contains(d.Num) != term.Found {
 				t.Errorf("Solr disagrees on %q in %q: %s", term.Term, d.Text, term.Detail)
 			}
 			if term.Found {

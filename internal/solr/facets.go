@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/url"
 	"strconv"
+	"strings"
 )
 
 // A request has one query, but any number of facets, all answered from one view of the index. So each term is a facet
@@ -70,6 +71,7 @@ func (c *Client) ask(ctx context.Context, batch []question, within scope) (answe
 	return reply, err
 }
 
+// query may quote the phrases as they are, since a form has no quote or backslash.
 func (q question) query(changedAfter int64) string {
 	var clauses string
 	if changedAfter != 0 {
@@ -79,8 +81,11 @@ func (q question) query(changedAfter int64) string {
 	if !q.hits.IsEmpty() {
 		clauses += fmt.Sprintf("+num:{%d TO *] ", q.hits.Maximum())
 	}
+	if clauses == "" && len(q.phrases) == 1 {
+		return "{!field cache=false f=" + textField + "}" + q.phrases[0]
+	}
 	// Unlike {!bool}, this parser keeps the clauses in order.
-	return "{!lucene cache=false}" + clauses + "+(" + q.text + ")"
+	return "{!lucene cache=false}" + clauses + "+" + textField + `:("` + strings.Join(q.phrases, `" OR "`) + `")`
 }
 
 // facetReply is a reply after extractBuckets.

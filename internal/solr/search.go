@@ -32,10 +32,10 @@ const (
 
 // question is one term that has words in it, and its answer so far.
 type question struct {
-	index int
-	text  string // from analyzeTerm
-	hits  *roaring.Bitmap
-	share int
+	index   int
+	phrases []string
+	hits    *roaring.Bitmap
+	share   int
 }
 
 // scope is what all questions of one search have in common.
@@ -53,8 +53,8 @@ func (c *Client) Search(
 	var open []question
 	for i, term := range terms {
 		sets[i] = roaring.New()
-		if text := analyzeTerm(term); text != "" {
-			open = append(open, question{index: i, text: text, hits: sets[i], share: firstShare})
+		if phrases := analyzeTerm(term); len(phrases) > 0 {
+			open = append(open, question{index: i, phrases: phrases, hits: sets[i], share: firstShare})
 		}
 	}
 	within := scope{changedAfter: changedAfter, expect: &expect}
@@ -97,7 +97,7 @@ func (c *Client) findBadTerm(ctx context.Context, err error, batch []question, w
 	if !isBadRequest(err) {
 		return err
 	}
-	plain := question{text: analyzeTerm("word"), hits: roaring.New(), share: firstShare}
+	plain := question{phrases: []string{"word"}, hits: roaring.New(), share: firstShare}
 	if _, err := c.ask(ctx, []question{plain}, within); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package spelling
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -22,18 +23,23 @@ const (
 type character struct {
 	unified rune
 	kind    kind
+	// mayPrecede has the kanaBit of each hiragana that follows this kanji in the beginning of a respelling.
+	mayPrecede uint16
 }
+
+// kanaBit shares 16 bits among the hiragana, which is enough to spare most pairs a look-up.
+func kanaBit(kana rune) uint16 { return 1 << (uint32(kana) % 16) }
 
 type characterTable struct {
 	// plane has the result of classify for the Basic Multilingual Plane.
 	plane [1 << 16]character
 	// standard has the character that stands for each variant.
 	standard    map[rune]rune
-	respellings map[anchor][]respelling
+	respellings map[beginning][]respelling
 }
 
 // lookAlikes are the characters that Unicode's normal forms leave apart, each followed by the one that stands for it.
-var lookAlikes = []rune("♯#’'‘'‐-‑-‒-–-—-―-−-─-━-øoØOłlŁLđdĐDıiヂジヅズヵケヶケ")
+var lookAlikes = []rune("♯#’'‘'‐-‑-‒-–-—-―-−-─-━-øoØOłlŁLđdĐDıiヂジヅズヵケヶケ𠮷吉")
 
 var characters = sync.OnceValue(func() *characterTable {
 	standard := map[rune]rune{}
@@ -44,11 +50,15 @@ var characters = sync.OnceValue(func() *characterTable {
 		standard[lookAlikes[i]] = lookAlikes[i+1]
 	}
 	table := &characterTable{standard: standard, respellings: readRespellings(standard)}
-	for r := range rune(len(table.plane)) {
-		table.plane[r] = classify(r, standard)
-	}
+	followers := map[rune]uint16{}
 	for key := range table.respellings {
-		table.plane[key.kana].kind = contextual
+		kana := slices.IndexFunc(key[:], IsHiragana)
+		followers[key[kana-1]] |= kanaBit(key[kana])
+	}
+	for r := range rune(len(table.plane)) {
+		c := classify(r, standard)
+		c.mayPrecede = followers[c.unified]
+		table.plane[r] = c
 	}
 	return table
 })
@@ -62,15 +72,15 @@ func (t *characterTable) lookUp(r rune) character {
 
 func classify(r rune, standard map[rune]rune) character {
 	if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
-		return character{dropped, contextual}
+		return character{unified: dropped, kind: contextual}
 	}
 	normal := norm.NFKC.String(string(beforeNormalising(r)))
 	first, size := utf8.DecodeRuneInString(normal)
 	switch {
 	case '\u0300' <= first && first <= '\u036f': // an accent
-		return character{dropped, composite}
+		return character{unified: dropped, kind: composite}
 	case size < len(normal) || !norm.NFKC.PropertiesString(normal).BoundaryBefore():
-		return character{r, composite}
+		return character{unified: r, kind: composite}
 	case unicode.Is(unicode.Latin, first):
 		first = firstOf(norm.NFD.String(normal))
 	}
@@ -78,9 +88,9 @@ func classify(r rune, standard map[rune]rune) character {
 		first = to
 	}
 	if strings.ContainsRune(contextualKatakana+numerals, first) {
-		return character{first, contextual}
+		return character{unified: first, kind: contextual}
 	}
-	return character{first, plain}
+	return character{unified: first, kind: plain}
 }
 
 // beforeNormalising mends what NFKC would get wrong.

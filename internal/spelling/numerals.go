@@ -7,8 +7,8 @@ import (
 
 const (
 	numerals = "一二三四五六七八九十"
-	// Counters are the kanji that make the number before them a grade or a kind: 2級, 2種, 3次元, 3相.
-	Counters = "級種次相類段号輪軸"
+	// Counters are the kanji that make the number before them a grade or a kind: 2級, 2種, 3次元, 4大, 3交代.
+	Counters = "級種次相類段号輪軸大交年部半期"
 )
 
 // unifyNumeral writes a grade or an ordinal up to 99 in digits. Other numerals are parts of words, as in 一般 and 三菱.
@@ -25,7 +25,7 @@ func unifyNumeral(chars []rune, start int) {
 		chars[start] = 'ー'
 	case isOne && strings.ContainsRune("統均同唯単", before), strings.ContainsRune(numerals+"百千", before):
 		return // it ends a word such as 統一, or a larger number
-	case before == '第' || strings.ContainsRune(Counters, after):
+	case strings.ContainsRune("第甲乙丙", before) || strings.ContainsRune(Counters, after):
 		writeDigits(chars, start, end)
 	}
 }

@@ -29,9 +29,10 @@ func AppendUnified(out []rune, text string) []rune { return appendUnified(out, t
 func appendUnified(out []rune, text string, normalised bool) []rune {
 	table, start := characters(), len(out)
 	pending := make([]int, 0, 256)
+	var previous character
 	for _, r := range text {
 		c := table.lookUp(r)
-		if c.kind != plain {
+		if c.kind != plain || previous.mayPrecede&kanaBit(r) != 0 && IsHiragana(r) {
 			if c.kind == composite && !normalised {
 				return appendUnified(out[:start], norm.NFKC.String(strings.Map(beforeNormalising, text)), true)
 			}
@@ -40,7 +41,7 @@ func appendUnified(out []rune, text string, normalised bool) []rune {
 			}
 			pending = append(pending, len(out)-start)
 		}
-		out = append(out, c.unified)
+		out, previous = append(out, c.unified), c
 	}
 	chars := out[start:]
 	for _, at := range pending {
@@ -53,7 +54,19 @@ func appendUnified(out []rune, text string, normalised bool) []rune {
 			unifyKatakana(chars, at)
 		}
 	}
-	return out[:start+len(slices.DeleteFunc(chars, func(r rune) bool { return r == dropped }))]
+	return out[:start+len(compact(chars))]
+}
+
+// compact removes what is dropped. It moves whole stretches, which is faster than slices.DeleteFunc.
+func compact(chars []rune) []rune {
+	kept := chars[:0]
+	for {
+		at := slices.Index(chars, dropped)
+		if at < 0 {
+			return append(kept, chars...)
+		}
+		kept, chars = append(kept, chars[:at]...), chars[at+1:]
+	}
 }
 
 // At returns the character at a place, or a space if the place is outside the text.

@@ -6,18 +6,14 @@ import (
 	"scoutmail/internal/dictionary"
 )
 
-// anchor is the first hiragana of a word, and the kanji before it.
-type anchor struct{ kanji, kana rune }
+// beginning is the first characters of a word: a kanji, and then a hiragana as the second or the third.
+type beginning [3]rune
 
 // respelling turns a word that is partly in hiragana into kanji alone.
-type respelling struct {
-	from, to []rune
-	// kanaAt is the place in from of its first hiragana.
-	kanaAt int
-}
+type respelling struct{ from, to []rune }
 
-// readRespellings lists the words of each anchor, the longest first. Their kanji become the standard ones.
-func readRespellings(standard map[rune]rune) map[anchor][]respelling {
+// readRespellings lists the words with each beginning, the longest first. Their kanji become the standard ones.
+func readRespellings(standard map[rune]rune) map[beginning][]respelling {
 	unified := func(word string) []rune {
 		chars := []rune(word)
 		for i, r := range chars {
@@ -27,11 +23,10 @@ func readRespellings(standard map[rune]rune) map[anchor][]respelling {
 		}
 		return chars
 	}
-	words := map[anchor][]respelling{}
+	words := map[beginning][]respelling{}
 	for row := range dictionary.Spellings.Rows() {
 		word := respelling{from: unified(row[0]), to: unified(row[1])}
-		word.kanaAt = slices.IndexFunc(word.from, IsHiragana)
-		key := anchor{word.from[word.kanaAt-1], word.from[word.kanaAt]}
+		key := beginning(word.from)
 		words[key] = append(words[key], word)
 	}
 	for _, list := range words {
@@ -40,16 +35,19 @@ func readRespellings(standard map[rune]rune) map[anchor][]respelling {
 	return words
 }
 
-// unifyWord respells the word whose first hiragana is at a place, if there is one.
+// unifyWord respells the word whose first hiragana is at a place, if there is one. It tries the later start first,
+// since 顧客引き継ぎ has 引き継ぎ and not 客引き.
 func (t *characterTable) unifyWord(chars []rune, at int) {
-	if !IsKanji(At(chars, at-1)) {
-		return
-	}
-	for _, word := range t.respellings[anchor{chars[at-1], chars[at]}] {
-		start := at - word.kanaAt
-		if end := start + len(word.from); start >= 0 && end <= len(chars) && slices.Equal(chars[start:end], word.from) {
-			overwrite(chars[start:end], word.to)
-			return
+	for start := at - 1; start >= max(at-2, 0); start-- {
+		rest := chars[start:]
+		if len(rest) < len(beginning{}) {
+			continue
+		}
+		for _, word := range t.respellings[beginning(rest)] {
+			if len(word.from) <= len(rest) && slices.Equal(rest[:len(word.from)], word.from) {
+				overwrite(rest[:len(word.from)], word.to)
+				return
+			}
 		}
 	}
 }
