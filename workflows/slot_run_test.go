@@ -23,7 +23,7 @@ func TestASlotTakesTheFreshestRunThatItCanGet(t *testing.T) {
 	for name, c := range map[string]struct {
 		published, want scout.RunID
 		takes           time.Duration
-		fails           bool
+		fails, upgraded bool
 		matches         int
 	}{
 		"nothing has changed":           {published: input, want: input},
@@ -32,6 +32,7 @@ func TestASlotTakesTheFreshestRunThatItCanGet(t *testing.T) {
 		"the new match is late":         {published: 3, takes: time.Hour, want: 3, matches: 1},
 		"the day's first match is slow": {takes: time.Hour, want: input, matches: 1},
 		"the day's first match fails":   {fails: true, matches: 1},
+		"an upgrade ends the match":     {upgraded: true, want: input, matches: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var suite testsuite.WorkflowTestSuite
@@ -51,6 +52,9 @@ func TestASlotTakesTheFreshestRunThatItCanGet(t *testing.T) {
 			}, activity.RegisterOptions{Name: "FindRun"})
 			env.RegisterWorkflowWithOptions(func(ctx workflow.Context, _ MatchInput) error {
 				matches++
+				if c.upgraded && matches == 1 {
+					return temporal.NewNonRetryableApplicationError(scout.RunAnalysisChanged, "Final", nil)
+				}
 				if c.fails {
 					return temporal.NewNonRetryableApplicationError("bad input", "Final", nil)
 				}
