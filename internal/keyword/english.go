@@ -9,7 +9,8 @@ import (
 
 // notPlurals end in s, but mean something else without it.
 var notPlurals = []string{
-	"canvas", "customs", "futures", "goods", "hrms", "https", "news", "pandas", "rails", "sales", "securities", "windows",
+	"canvas", "customs", "futures", "goods", "hrms", "https",
+	"news", "pandas", "rails", "sales", "securities", "windows",
 }
 
 // singular gives a noun in lower case the same form as its plural. That form need not be a word: cache is cach.
