@@ -16,7 +16,6 @@ import (
 // timeReading times explain, and each page of a server that has warmed up, on a site that has sent a slot. The
 // job is the one with the largest audience.
 func (s *site) timeReading(b *testing.B) {
-	const visits = 9
 	ctx, run, key := b.Context(), s.currentRun(), s.latestSlot().SlotKey
 	sizes, err := s.store.Runs.AudienceSizes(ctx, run)
 	must(b, err)
@@ -41,19 +40,26 @@ func (s *site) timeReading(b *testing.B) {
 	defer server.kill()
 	o, runPage := s.signIn(console), fmt.Sprint("/runs/", run.ID)
 	o.sees(runPage, "Shortlisted pairs")
+	fmt.Printf("the console was warm after %.1f s\n", time.Since(began).Seconds())
+	o.timePages(b,
+		"/", "/history", runPage, "/slots/"+key.Date.String()+"/"+key.Name, "/problems", "/audit",
+		"/search?q="+candidate[:1], "/job?id="+job,
+		"/candidate?id="+candidate, "/preview?id="+candidate,
+		"/pair?candidate="+candidate+"&job="+job,
+		"/do/block?company=none&candidate="+candidate,
+	)
+	b.ReportMetric(server.peakMiB(), "serve-MiB")
+}
+
+// timePages visits each page several times, and reports the slowest visit.
+func (o *operator) timePages(b *testing.B, paths ...string) {
+	const visits = 9
 	var (
 		report  strings.Builder
 		slowest time.Duration
 	)
-	fmt.Fprintf(&report, "the console was warm after %.1f s; first, median and slowest of %d visits, in ms:",
-		time.Since(began).Seconds(), visits)
-	for _, path := range []string{
-		"/", "/history", runPage, "/slots/" + key.Date.String() + "/" + key.Name, "/problems", "/audit",
-		"/search?q=" + candidate[:1], "/job?id=" + job,
-		"/candidate?id=" + candidate, "/preview?id=" + candidate,
-		"/pair?candidate=" + candidate + "&job=" + job,
-		"/do/block?company=none&candidate=" + candidate,
-	} {
+	fmt.Fprintf(&report, "first, median and slowest of %d visits, in ms:", visits)
+	for _, path := range paths {
 		times := make([]time.Duration, visits)
 		for i := range times {
 			began := time.Now()
@@ -69,5 +75,4 @@ func (s *site) timeReading(b *testing.B) {
 	// Not Log, which cuts a benchmark's output at ten lines.
 	fmt.Println(&report)
 	b.ReportMetric(float64(slowest.Milliseconds()), "slowest-page-ms")
-	b.ReportMetric(server.peakMiB(), "serve-MiB")
 }

@@ -117,7 +117,7 @@ func (e employers) at(job scout.JobNum, revision int64) string {
 	company := unknown
 	for i, version := range e[job] {
 		if i == 0 || version.Revision <= revision {
-			company = version.CompanyID
+			company = cmp.Or(version.CompanyID, unknown)
 		}
 	}
 	return company
