@@ -60,8 +60,13 @@ func (s *Starter) DayRun(ctx context.Context, date scout.Date) (*scout.Run, erro
 
 // hasInput reports whether a run has a date, at least a revision, and our settings.
 func (s *Starter) hasInput(run *scout.Run, date scout.Date, revision int64) bool {
-	return run != nil && run.Date == date && run.Revision >= revision &&
-		reflect.DeepEqual(run.Settings, s.Settings.MatchSettings())
+	if run == nil || run.Date != date || run.Revision < revision {
+		return false
+	}
+	ours := s.Settings.MatchSettings()
+	// The treatment comes from the database, so the revision covers it.
+	ours.Treatment = run.Settings.Treatment
+	return reflect.DeepEqual(run.Settings, ours)
 }
 
 // awaitDelayedErasure waits for an erasure that has already given way to a match. Otherwise one `match` command

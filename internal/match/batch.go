@@ -25,7 +25,7 @@ const (
 )
 
 // appendPairs scores an audience's profiles.
-func (t *pairScorer) appendPairs(pairs []pair, audience []scout.CandidateNum) []pair {
+func (t *pairScorer) appendPairs(pairs []pair, audience []scout.CandidateNum, w *weighing) []pair {
 	profiles := t.pool.profiles
 	for first := 0; first < len(audience); first += batchSize {
 		nums := audience[first:min(first+batchSize, len(audience))]
@@ -34,7 +34,7 @@ func (t *pairScorer) appendPairs(pairs []pair, audience []scout.CandidateNum) []
 			prefetchKinds(work.KindOf, nums)
 		}
 		for _, num := range nums {
-			pairs = append(pairs, t.profilePair(num))
+			pairs = append(pairs, t.profilePair(num, w))
 		}
 	}
 	return pairs
@@ -75,7 +75,7 @@ type openPair struct {
 // scoreBatch adds the skills and then the resumes, and drops a pair once the rest could not save it.
 // Whether a pair stays cannot be predicted, so each is written, and the next overwrites one that is dropped.
 func (s *Shortlister) scoreBatch(pairs []pair, job *waitingJob) []openPair {
-	t, states, batch, units := s.pairScorer, s.states, s.batch[:], &s.pairScorer.units
+	t, states, batch, units := s.pairScorer, s.states, s.batch[:], &job.weighing.units
 	grading, jobFloor := job.grading, job.top.floor()
 	prefetchSkills(s.pool.skillModel.Skills, states, pairs)
 	kept := 0

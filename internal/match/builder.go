@@ -154,6 +154,7 @@ func (b *Builder) addPerson(c *scout.CandidateVersion) {
 
 func (b *Builder) addForScoring(c *scout.CandidateVersion, a *analysed) {
 	p := profile{HalfYears: halfYears(c.Years), Activity: uint16(unknownLikeness)}
+	p.Arm = b.pool.armIndex(b.people[c.Num].address)
 	if !c.LastActiveAt.IsZero() {
 		p.Activity = uint16(activityFit(scout.DateOf(c.LastActiveAt, b.zone), b.pool.Date))
 	}

@@ -4,10 +4,9 @@ import "scoutmail/internal/scout"
 
 // pairScorer holds one job as tables, so that scoring a candidate takes only look-ups. It serves one goroutine.
 type pairScorer struct {
-	pool *Pool
-	// most is from the run's weights, and units has the same parts in a narrow band.
-	most, units Parts
-	grading     grading
+	pool      *Pool
+	weighings [len(armsByIndex)]weighing
+	grading   grading
 
 	work          workScorer
 	title         titleScorer
@@ -20,12 +19,12 @@ type pairScorer struct {
 
 func newPairScorer(pool *Pool) *pairScorer {
 	t := &pairScorer{
-		pool: pool, most: MaxParts(pool.Settings.Weights), grading: grading{banded: pool.workModel != nil},
+		pool: pool, grading: grading{banded: pool.workModel != nil},
 		title: newTitleScorer(pool), skills: newSkillScorer(pool), resume: newResumeScorer(pool),
 		preferences: newPreferenceScorer(pool), circumstances: newCircumstances(pool),
 	}
 	t.work = newWorkScorer(pool, t.title.reader, t.resume.reader)
-	t.units = (&Fits{grading: t.grading}).Most(&t.most)
+	t.weighings = newWeighings(pool, t.grading)
 	return t
 }
 
@@ -46,8 +45,8 @@ func (t *pairScorer) setJobForProfiles(job *scout.Job) {
 }
 
 // profilePair adds up every weighted part but the skills and the resume.
-func (t *pairScorer) profilePair(num scout.CandidateNum) pair {
-	p, c, units := &t.pool.profiles[num], &t.circumstances, &t.units
+func (t *pairScorer) profilePair(num scout.CandidateNum, w *weighing) pair {
+	p, c, units := &t.pool.profiles[num], &t.circumstances, &w.units
 	title := t.title.fit(p.Title)
 	signs := t.work.signs(num, p.Title, title)
 	score := signs.titlePart(title).of(units.Title) +

@@ -63,7 +63,7 @@ type profile struct {
 	PerYen     float32
 	Activity   uint16
 	HalfYears  uint8 // noYears if missing
-	_          uint8
+	Arm        uint8 // an index of armsByIndex
 }
 
 // size is one more than the highest candidate number.

@@ -54,7 +54,7 @@ func (s *Scorer) Rank(job *scout.Job, num scout.CandidateNum) (rank, audienceSiz
 
 func (s *Scorer) key(num scout.CandidateNum) key {
 	fits := s.pairScorer.fits(num)
-	return keyOf(fits.Weighted(&s.pairScorer.most).Total(), s.pool.IDOrders[num]).withFit(fits.Fit)
+	return keyOf(fits.Weighted(&s.pairScorer.weighingOf(num).most).Total(), s.pool.IDOrders[num]).withFit(fits.Fit)
 }
 
 // ranked returns the candidates whose keys are in b, best first.
@@ -99,6 +99,6 @@ type Breakdown struct {
 func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Breakdown {
 	t := s.pairScorer
 	t.setJob(job)
-	fits := t.fits(num)
-	return Breakdown{fits.Weighted(&t.most), fits.Most(&t.most), fits.Fit, t.work.basis(job, num, fits.Fit)}
+	fits, most := t.fits(num), &t.weighingOf(num).most
+	return Breakdown{fits.Weighted(most), fits.Most(most), fits.Fit, t.work.basis(job, num, fits.Fit)}
 }

@@ -20,6 +20,8 @@ type Shortlister struct {
 	waiting   []waitingJob
 	batch     [batchSize]openPair
 	audiences []scout.Audience
+	// arms is scratch space for byArm.
+	arms [len(armsByIndex)][]scout.CandidateNum
 }
 
 // workspace is the memory that a chunk hands on to the next, since it is slow to get anew from the system.
@@ -48,7 +50,7 @@ type pair struct {
 	signs workSigns
 }
 
-// waitingJob is a job whose pairs are not yet wholly scored.
+// waitingJob is a job whose pairs with one arm are not yet wholly scored. The arms of a job share its top.
 type waitingJob struct {
 	// audience is the job's index in the Shortlister's audiences.
 	audience  int
@@ -56,6 +58,7 @@ type waitingJob struct {
 	jobSkills jobSkills
 	jobWords  jobWords
 	grading   grading
+	weighing  *weighing
 	// pairs[next:end] are still to do, in order of candidate.
 	next, end int
 	top       topKeys
@@ -95,15 +98,23 @@ func (s *Shortlister) Add(job *scout.JobVersion, idOrder uint32) error {
 	if len(audience) == 0 {
 		return nil
 	}
-	t, first := s.pairScorer, len(s.pairs)
+	t := s.pairScorer
 	t.setJobForProfiles(&job.Job)
-	s.pairs = t.appendPairs(s.pairs, audience)
-	s.waiting = append(s.waiting, waitingJob{
+	waiting := waitingJob{
 		audience: len(s.audiences) - 1, idOrder: idOrder,
 		jobSkills: t.skills.read(&job.Job), jobWords: t.resume.read(&job.Job), grading: t.grading,
-		next: first, end: len(s.pairs), top: make(topKeys, scout.BestPerJob),
-	})
-	if len(s.waiting) == groupJobs || len(s.pairs) >= groupPairs {
+		top: make(topKeys, scout.BestPerJob),
+	}
+	for arm, members := range s.byArm(audience) {
+		if len(members) == 0 {
+			continue
+		}
+		waiting.weighing, waiting.next = &t.weighings[arm], len(s.pairs)
+		s.pairs = t.appendPairs(s.pairs, members, waiting.weighing)
+		waiting.end = len(s.pairs)
+		s.waiting = append(s.waiting, waiting)
+	}
+	if len(s.waiting) >= groupJobs || len(s.pairs) >= groupPairs {
 		s.Flush()
 	}
 	return nil

@@ -54,6 +54,8 @@ type MatchSettings struct {
 	ShortlistSize int       `json:"shortlist_size"`
 	Cooldowns     Cooldowns `json:"cooldowns"`
 	Weights       Weights   `json:"weights"`
+	// Treatment is nil unless an experiment scores some candidates in another way. It is added as the run is frozen.
+	Treatment *TreatmentScoring `json:"treatment,omitempty"`
 	// Aliases are the user's own.
 	Aliases        AliasGroups `json:"aliases,omitempty"`
 	BuiltinAliases bool        `json:"builtin_aliases"`

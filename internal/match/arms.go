@@ -1,0 +1,48 @@
+package match
+
+import "scoutmail/internal/scout"
+
+// weighing is one arm's scout.Scoring, made ready for the pairs of a pool.
+type weighing struct {
+	// most is from the weights, and units has the same parts in a narrow band.
+	most, units Parts
+}
+
+// armsByIndex gives the meaning of profile.Arm. Everyone is at 0 in a run that has one scoring.
+var armsByIndex = [...]scout.Arm{scout.Control, scout.Treatment}
+
+func newWeighings(pool *Pool, g grading) (weighings [len(armsByIndex)]weighing) {
+	for i, arm := range armsByIndex {
+		w := &weighings[i]
+		w.most = MaxParts(pool.Settings.Scoring(arm).Weights)
+		w.units = (&Fits{grading: g}).Most(&w.most)
+	}
+	return weighings
+}
+
+// armIndex returns profile.Arm for an address.
+func (p *Pool) armIndex(address string) uint8 {
+	treatment := p.Settings.Treatment
+	return uint8(bit(treatment != nil && treatment.Split.ArmOf(address) == scout.Treatment))
+}
+
+// weighingOf returns how a candidate's pairs are weighed.
+func (t *pairScorer) weighingOf(num scout.CandidateNum) *weighing {
+	return &t.weighings[t.pool.profiles[num].Arm]
+}
+
+// byArm divides an audience among the arms, each in order of candidate. The result lasts until the next call.
+// Each part is then scored like a job of its own, so that the loops over pairs know nothing of arms.
+func (s *Shortlister) byArm(audience []scout.CandidateNum) [len(armsByIndex)][]scout.CandidateNum {
+	if s.pool.Settings.Treatment == nil {
+		return [...][]scout.CandidateNum{audience, nil}
+	}
+	for i := range s.arms {
+		s.arms[i] = s.arms[i][:0]
+	}
+	for _, num := range audience {
+		arm := s.pool.profiles[num].Arm
+		s.arms[arm] = append(s.arms[arm], num)
+	}
+	return s.arms
+}
