@@ -170,7 +170,8 @@ func (p *parts) mailedEvent() (report Report, found bool) {
 }
 
 var (
-	originalStart = regexp.MustCompile(`(?im)^[> ]{0,2}(Received|Return-Path|DKIM-Signature|Message-ID):`)
+	// An indented Message-ID is part of a summary, which some servers put before the cause.
+	originalStart = regexp.MustCompile(`(?im)^(> ?| )?(Received|Return-Path|DKIM-Signature|Message-ID):`)
 	quotedSubject = regexp.MustCompile(`(?im)^[>\s]*(Subject|From|件名)\s*[:：].*$`)
 )
 
@@ -189,7 +190,7 @@ func (p *parts) notice() string {
 
 var (
 	afterData = regexp.MustCompile(`(?i)end\s+of\s+data|after\s+I\s+sent\s+the\s+message|>>>\s*(DATA|\.)\s|` +
-		`\(state\s+1[78]\)|(?:after|to|command:?)\s+DATA\b|\[BODY\]`)
+		`\(state\s+1[78]\)|(?:after|to|final|command:?)\s+DATA\b|\[BODY\]`)
 	// With pipelining, Sendmail shows a recipient's refusal after DATA, and then the refusal of DATA itself.
 	dataRefused = regexp.MustCompile(`(?i)<<< 5(03|54) .*(rcpt|recipient)`)
 )

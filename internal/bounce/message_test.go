@@ -87,6 +87,7 @@ func samples(t testing.TB) map[string]sample {
 		"JIS":            {multipart(daemon, "text/plain; charset=ISO-2022-JP", jis, "message/rfc822", original), hard},
 		"undeclared JIS": {freeText("Error", jis), hard},
 		"qmail":          {freeText("failure notice", "<a@example.net>:\nSorry, no mailbox here by that name."), hard},
+		"summary first":  {freeText("Failed", "  Message-id: <x@example.com>\n\nIllegal host name"), hard},
 		"no cause":       {freeText("failure notice", "It went wrong."), soft},
 		"Exim, sender":   {freeText("Failed", "error after MAIL FROM:<s@example.com>:\n  550 Unknown user"), soft},
 		"Exim, warning":  {freeText("Warning: message delayed 24 hours", "Host not found"), scout.Delayed},
