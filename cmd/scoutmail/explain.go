@@ -140,11 +140,9 @@ func (a *app) printFunnel(run *scout.Run, j *explain.Job) error {
 		oneLine(j.JobID), runName(run), commas(j.Audience), commas(j.Candidates))
 	rows := [][]string{{"CONDITION", "", "REMOVES", "ALONE", "LEFT"}}
 	for _, c := range j.Conditions {
-		asks := c.Asks.String()
-		if c.Candidates {
-			asks = "candidates' rule; the job: " + asks
-		}
-		rows = append(rows, []string{string(c.Rule), asks, commas(c.Removes), commas(c.RemovesAlone), commas(c.Left)})
+		rows = append(rows, []string{
+			string(c.Rule), c.Asks.String(), commas(c.Removes), commas(c.RemovesAlone), commas(c.Left),
+		})
 	}
 	if err := printTable(out, rows); err != nil {
 		return err

@@ -47,11 +47,12 @@ type Heading struct {
 // subject is a job as a run saw it.
 type subject struct {
 	Heading
-	run    *scout.Run
-	zone   *time.Location
-	job    *scout.JobVersion
-	scorer *match.Scorer
-	funnel *match.Funnel
+	run       *scout.Run
+	catalogue *scout.Catalogue
+	zone      *time.Location
+	job       *scout.JobVersion
+	scorer    *match.Scorer
+	funnel    *match.Funnel
 }
 
 func (e *Explainer) subject(ctx context.Context, run *scout.Run, jobID string) (*subject, error) {
@@ -82,11 +83,17 @@ func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.J
 	if err != nil {
 		return nil, err
 	}
+	catalogue, err := e.store.Catalogues.At(ctx, run.Revision)
+	if err != nil {
+		return nil, err
+	}
 	scorer, err := e.pipeline.ScorerFor(ctx, run, jobs...)
 	subjects := make(map[string]*subject, len(jobs))
 	for _, job := range jobs {
 		heading := Heading{run.ID, run.Date, job.ID, dead[job.Num]}
-		subjects[job.ID] = &subject{Heading: heading, run: run, zone: zone, job: job, scorer: scorer}
+		subjects[job.ID] = &subject{
+			Heading: heading, run: run, catalogue: catalogue, zone: zone, job: job, scorer: scorer,
+		}
 	}
 	return subjects, err
 }
@@ -113,7 +120,7 @@ type Job struct {
 type Condition struct {
 	Rule match.Rule    `json:"rule"`
 	Asks reason.Reason `json:"asks"`
-	// Candidates marks a rule that candidates set, which an employer cannot relax. Asks is then the job's value.
+	// Candidates marks a rule that candidates set, which an employer cannot relax.
 	Candidates bool `json:"set_by_candidates,omitempty"`
 	// Removes counts all who fail it, and RemovesAlone those who fail nothing else.
 	Removes      int `json:"removes"`
@@ -134,6 +141,9 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 		isCandidates := s.isCandidates(r.Rule)
 		if !asks.Given() || isCandidates && r.Fail == 0 {
 			continue
+		}
+		if isCandidates {
+			asks = reason.Of(reason.AsksByCandidates).Because(asks)
 		}
 		job.Conditions = append(job.Conditions, Condition{r.Rule, asks, isCandidates, r.Fail, r.Alone, r.Left})
 		if r.Alone > gain && !isCandidates && r.Rule != match.RuleConsent && r.Rule != match.RuleBlocks {

@@ -16,7 +16,7 @@ func (s *subject) day(t time.Time) string { return scout.DateOf(t, s.zone).Strin
 
 // conditionOf returns a rule's condition. The rules about consent, blocks and the job being open have none.
 func (s *subject) conditionOf(rule match.Rule) *scout.Condition {
-	return s.funnel.Catalogue.Condition(string(rule))
+	return s.catalogue.Condition(string(rule))
 }
 
 // isCandidates reports whether a rule is one that candidates set on a value of the job.

@@ -14,7 +14,7 @@ import (
 func TestBothSidesOfARule(t *testing.T) {
 	day := time.Date(2026, 4, 10, 0, 0, 0, 0, time.UTC)
 	s := &subject{run: &scout.Run{Date: scout.DateOf(day, time.UTC)}, zone: time.UTC, job: &scout.JobVersion{}}
-	s.funnel = &match.Funnel{Catalogue: scout.BuiltIn}
+	s.catalogue = scout.BuiltIn
 	s.job.Job = scout.Job{
 		CompanyID: "acme", Locations: []string{"東京都"}, SalaryMax: scout.Some[int64](12_000_000),
 		Scout: scout.Conditions{
@@ -53,7 +53,7 @@ func TestOwnRulesShowLabelsByNameInEachLanguage(t *testing.T) {
 		{Field: "industries", Code: "hr", Name: "人材", NameEN: "Staffing"},
 	})
 	require.NoError(t, err)
-	s := &subject{run: &scout.Run{}, job: &scout.JobVersion{}, funnel: &match.Funnel{Catalogue: catalogue}}
+	s := &subject{run: &scout.Run{}, job: &scout.JobVersion{}, catalogue: catalogue}
 	s.job.Job = scout.Job{
 		Locations: []string{"13113", "Portland", "ME"}, Industries: []string{"hr"},
 		OwnRules: scout.OwnValues{}.With("scout_min_english", "2"),

@@ -86,7 +86,10 @@ func (p *Pool) expectedAudience(job *scout.Job) float64 {
 	everyone := float64(max(p.present.len(), 1))
 	e := &estimate{pool: p, everyone: everyone, expected: everyone}
 	for _, condition := range p.Catalogue.Conditions {
-		narrow(e, condition, job, p.Date)
+		// Candidates' own rules remove few of them, and are not worth the time.
+		if !condition.SetByCandidate() {
+			narrow(e, condition, job, p.Date)
+		}
 	}
 	return e.expected
 }

@@ -11,8 +11,6 @@ type Funnel struct {
 	Open bool
 	// Rules leaves out the keywords of a job that was closed or dead, since Solr gave no answer for them.
 	Rules []RuleResult
-	// Catalogue is the run's, and describes the rules.
-	Catalogue *scout.Catalogue
 
 	keywordSets labelSets
 	terms       []string
@@ -60,10 +58,7 @@ func (s *Scorer) Funnel(job *scout.Job) *Funnel {
 		f.in.andNot(results[i].pass)
 		results[i].Alone = f.in.count()
 	}
-	return &Funnel{
-		Open: job.OpenAt(s.pool.At), Rules: results, Catalogue: s.pool.Catalogue,
-		keywordSets: f.keywordSets, terms: f.keywords.Terms(),
-	}
+	return &Funnel{Open: job.OpenAt(s.pool.At), Rules: results, keywordSets: f.keywordSets, terms: f.keywords.Terms()}
 }
 
 // Audience returns those who pass every rule, in order.

@@ -2,20 +2,21 @@ package reason
 
 // What a job or a candidate asks for, under one rule of eligibility.
 const (
-	AsksOpen     Code = "asks_open"
-	AsksClosed   Code = "asks_closed"
-	AsksUntil    Code = "asks_until"
-	AsksConsent  Code = "asks_consent"
-	AsksEmployer Code = "asks_employer"
-	AsksAnyOf    Code = "asks_any_of"
-	AsksAllOf    Code = "asks_all_of"
-	AsksNoneOf   Code = "asks_none_of"
-	AsksAtLeast  Code = "asks_at_least"
-	AsksAtMost   Code = "asks_at_most"
-	AsksBetween  Code = "asks_between"
-	AsksFrom     Code = "asks_from"
-	AsksUpTo     Code = "asks_up_to"
-	AsksSince    Code = "asks_since"
+	AsksOpen         Code = "asks_open"
+	AsksClosed       Code = "asks_closed"
+	AsksUntil        Code = "asks_until"
+	AsksConsent      Code = "asks_consent"
+	AsksEmployer     Code = "asks_employer"
+	AsksAnyOf        Code = "asks_any_of"
+	AsksAllOf        Code = "asks_all_of"
+	AsksNoneOf       Code = "asks_none_of"
+	AsksAtLeast      Code = "asks_at_least"
+	AsksAtMost       Code = "asks_at_most"
+	AsksBetween      Code = "asks_between"
+	AsksFrom         Code = "asks_from"
+	AsksUpTo         Code = "asks_up_to"
+	AsksByCandidates Code = "asks_by_candidates"
+	AsksSince        Code = "asks_since"
 )
 
 // What a candidate has, under one rule of eligibility.

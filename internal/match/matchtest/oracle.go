@@ -24,7 +24,8 @@ type Oracle struct {
 	nums      map[string]scout.CandidateNum
 	scorer    *match.Scorer
 
-	declarations []scout.Declaration
+	fields []ruledField
+	labels map[labelName]scout.Label
 }
 
 // Row is a scored pair.
@@ -92,7 +93,7 @@ func NewOracle(m *Market, run *scout.Run) (*Oracle, error) {
 	for _, mailed := range m.History {
 		o.mailed[mailed.CandidateID] = append(o.mailed[mailed.CandidateID], mailed)
 	}
-	o.declarations = allDeclarations(o.catalogue().Declarations)
+	o.learn(cmp.Or(m.Catalogue, scout.BuiltIn))
 	o.zone, err = time.LoadLocation(run.Settings.Zone)
 	return o, err
 }
@@ -102,13 +103,13 @@ func (o *Oracle) Eligible(job *scout.Job, c *scout.Candidate) bool {
 	s := &job.Scout
 	lacks := func(skill string) bool { return !o.coversAny("skills", []string{skill}, c.Skills) }
 	return !job.Closed && (job.ClosesAt.IsZero() || job.ClosesAt.After(o.run.FrozenAt)) &&
+		o.passesFields(job, c) &&
 		!slices.ContainsFunc(s.Skills, lacks) &&
 		(len(job.Locations) == 0 || len(c.Locations) == 0 || PlacesMeet(job.Locations, c.Locations)) &&
 		(!job.SalaryMax.Valid || !c.MinSalary.Valid || job.SalaryMax.V >= c.MinSalary.V) &&
 		(!s.MinYears.Valid || c.Years.Valid && c.Years.V >= s.MinYears.V) &&
 		(!s.MaxYears.Valid || c.Years.Valid && c.Years.V <= s.MaxYears.V) &&
 		(!s.ActiveDays.Valid || o.activeWithin(c, s.ActiveDays.V)) &&
-		o.passesFields(job, c) &&
 		c.Status == scout.StatusActive && o.reachable(c) && !o.blocked(job, c) && o.satisfies(c, s.Keywords)
 }
 

@@ -10,40 +10,45 @@ import (
 
 // The oracle reads only what a platform imported: its declarations, its labels and its records' columns.
 
-func (o *Oracle) catalogue() *scout.Catalogue {
-	if o.market.Catalogue == nil {
-		return scout.BuiltIn
-	}
-	return o.market.Catalogue
+// ruledField is a field, and the columns of the other side's rules on it.
+type ruledField struct {
+	scout.Declaration
+	// read returns a pair's value and rules.
+	read        func(*scout.Job, *scout.Candidate) ([]string, fieldRules)
+	blankPasses bool
 }
 
-// passesFields applies both sides' rules on occupations, industries and the platform's own fields.
-func (o *Oracle) passesFields(job *scout.Job, c *scout.Candidate) bool {
-	ofJob := func(column string) []string { return itemsOf(o.catalogue().Jobs, job, column) }
-	ofCandidate := func(column string) []string { return itemsOf(o.catalogue().Candidates, c, column) }
-	for _, d := range o.declarations {
-		var passes bool
+// labelName is a folded code or name in a field.
+type labelName struct{ field, text string }
+
+func (o *Oracle) learn(catalogue *scout.Catalogue) {
+	o.labels = map[labelName]scout.Label{}
+	for _, label := range catalogue.LabelRows {
+		for _, text := range []string{label.Code, label.Name, label.NameEN} {
+			if text != "" {
+				o.labels[labelName{label.Field, scout.Fold(text)}] = label
+			}
+		}
+	}
+	for _, d := range allDeclarations(catalogue.Declarations) {
+		f := ruledField{Declaration: d}
 		if d.Of == scout.OfCandidate {
-			passes = o.passesRules(d, ofCandidate(d.Name), d.Blank == scout.BlankPasses, fieldRules{
-				ofJob("scout_" + d.Name), ofJob("scout_not_" + d.Name),
-				ofJob("scout_min_" + d.Name), ofJob("scout_max_" + d.Name),
-			})
+			value := column(catalogue.Candidates, d.Name)
+			rules := ruleColumns(catalogue.Jobs, "scout_", "scout_not_", d)
+			f.read = func(j *scout.Job, c *scout.Candidate) ([]string, fieldRules) { return value(c), rules(j) }
+			f.blankPasses = d.Blank == scout.BlankPasses
 		} else {
-			passes = o.passesRules(d, ofJob(d.Name), d.Blank != scout.BlankFails, fieldRules{
-				ofCandidate("accepted_" + d.Name), ofCandidate("refused_" + d.Name),
-				ofCandidate("accepted_min_" + d.Name), ofCandidate("accepted_max_" + d.Name),
-			})
+			value := column(catalogue.Jobs, d.Name)
+			rules := ruleColumns(catalogue.Candidates, "accepted_", "refused_", d)
+			f.read = func(j *scout.Job, c *scout.Candidate) ([]string, fieldRules) { return value(j), rules(c) }
+			f.blankPasses = d.Blank != scout.BlankFails
 		}
-		if !passes {
-			return false
-		}
+		o.fields = append(o.fields, f)
 	}
-	return true
 }
 
-// allDeclarations adds occupations and industries to each side that has not declared them.
-func allDeclarations(declared []scout.Declaration) []scout.Declaration {
-	all := slices.Clone(declared)
+// allDeclarations starts with occupations and industries, on each side that has not declared them.
+func allDeclarations(declared []scout.Declaration) (all []scout.Declaration) {
 	for _, name := range []string{"occupations", "industries"} {
 		for _, side := range []scout.Side{scout.OfCandidate, scout.OfJob} {
 			isSame := func(d scout.Declaration) bool { return d.Name == name && d.Of == side }
@@ -52,14 +57,28 @@ func allDeclarations(declared []scout.Declaration) []scout.Declaration {
 			}
 		}
 	}
-	return all
+	return append(all, declared...)
 }
 
-func itemsOf[R any](fields scout.Fields[R], record *R, column string) []string {
-	if f := fields.Find(column); f != nil {
-		return f.List(record)
+func column[R any](fields scout.Fields[R], name string) func(*R) []string {
+	if f := fields.Find(name); f != nil && f.Type != scout.TypeNote {
+		return f.List
 	}
-	return nil
+	return func(*R) []string { return nil }
+}
+
+func ruleColumns[R any](fields scout.Fields[R], one, none string, d scout.Declaration) func(*R) fieldRules {
+	oneOf, noneOf := column(fields, one+d.Name), column(fields, none+d.Name)
+	least, most := column(fields, one+"min_"+d.Name), column(fields, one+"max_"+d.Name)
+	return func(r *R) fieldRules { return fieldRules{oneOf(r), noneOf(r), least(r), most(r)} }
+}
+
+// passesFields applies both sides' rules on occupations, industries and the platform's own fields.
+func (o *Oracle) passesFields(job *scout.Job, c *scout.Candidate) bool {
+	return !slices.ContainsFunc(o.fields, func(f ruledField) bool {
+		values, rules := f.read(job, c)
+		return !o.passesRules(f.Declaration, values, f.blankPasses, rules)
+	})
 }
 
 type fieldRules struct{ oneOf, noneOf, least, most []string }
@@ -84,12 +103,8 @@ func (o *Oracle) passesRules(d scout.Declaration, values []string, blankPasses b
 // label finds a label by its code or a name. One that is not listed is its own code.
 func (o *Oracle) label(field, text string) scout.Label {
 	text = scout.Fold(text)
-	for _, label := range o.catalogue().LabelRows {
-		names := []string{label.Code, label.Name, label.NameEN}
-		isText := func(name string) bool { return strings.EqualFold(name, text) }
-		if label.Field == field && slices.ContainsFunc(names, isText) {
-			return label
-		}
+	if label, listed := o.labels[labelName{field, text}]; listed {
+		return label
 	}
 	return scout.Label{Code: text}
 }
