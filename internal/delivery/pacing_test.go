@@ -72,7 +72,7 @@ func planLeavesOutWhoIsNotDue(t *testing.T, w *world) {
 
 	w.jobs = append(w.jobs, scout.Job{ID: "new", CompanyID: "new", Title: "Role."})
 	evening := w.plan(w.matchWith(w.today, func(scout.CandidateNum) []scout.ScoredJob {
-		return []scout.ScoredJob{{Job: 41, Score: scout.MaxScore}}
+		return []scout.ScoredJob{{Job: 41, Score: scout.MaxScore, Fit: scout.GoodFit}}
 	}), "evening")
 	w.dispatch(evening)
 	w.wantLedger(evening, "c1 sent new", "c3 suppressed new")

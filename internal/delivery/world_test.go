@@ -147,7 +147,7 @@ func (w *world) match(date scout.Date) *scout.Run {
 	return w.matchWith(date, func(candidate scout.CandidateNum) (jobs []scout.ScoredJob) {
 		for i := range w.jobs {
 			score := scout.Score(900_000 - 10_000*i + int(candidate))
-			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: score})
+			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: score, Fit: scout.GoodFit})
 		}
 		return jobs
 	})

@@ -16,8 +16,6 @@ const (
 	untrackedGap = 3
 	// unansweredDays is how many days of unanswered mail add the gap to itself once more.
 	unansweredDays = 10
-	// goodScore is the least that a job scores if it is the work that a person does or wants.
-	goodScore = scout.MaxScore / 2
 )
 
 // idleGaps gives the gap for someone who was last seen at most so many days ago.
@@ -118,9 +116,9 @@ func (f *Facts) gap(r *Recipient, last scout.Mailing, offers []scout.ScoredJob) 
 		return gap, cause
 	}
 	switch best := offers[0]; {
-	case best.Score < goodScore && gap < week:
+	case best.Fit < scout.GoodFit && gap < week:
 		gap, cause = min(2*gap, week), reason.OnlyRelatedWork
-	case best.Score >= goodScore && last.Predates(best.Job):
+	case best.Fit >= scout.GoodFit && last.Predates(best.Job):
 		// The supply is being renewed, so it need not be made to last.
 		if sooner := f.hastened(r, gap); sooner < gap && sooner < week {
 			return sooner, reason.NewBestJob

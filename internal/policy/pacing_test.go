@@ -27,7 +27,7 @@ func newPaced(t *testing.T) *paced {
 	p.candidate.ConsentedAt = daysAgo(2000)
 	p.r.Activity = &Activity{Mailings: func(yield func(scout.Mailing) bool) { slices.Values(p.mailings)(yield) }}
 	for _, offer := range p.offers() {
-		p.left = append(p.left, scout.ScoredJob{Job: offer.Job, Score: goodScore + offer.Score})
+		p.left = append(p.left, scout.ScoredJob{Job: offer.Job, Fit: scout.GoodFit})
 	}
 	return p
 }
@@ -84,7 +84,7 @@ func TestNextDue(t *testing.T) {
 			p.seen(20).mailed(1).newBestJob()
 		}, 1, reason.RecentlyActive},
 		"only related work": {func(p *paced) {
-			p.seen(2).mailed(1).newBestJob().left[0].Score = goodScore - 1
+			p.seen(2).mailed(1).newBestJob().left[0].Fit = scout.FairFit
 		}, 2, reason.OnlyRelatedWork},
 		"few jobs left": {func(p *paced) { p.seen(2).mailed(1).left = p.left[:4] }, 3, reason.FewJobsLeft},
 		"one new job": {func(p *paced) {
@@ -126,7 +126,7 @@ func randomPaced(t *testing.T, random *rand.Rand) *paced {
 		p.newBestJob()
 	}
 	if random.IntN(4) == 0 {
-		p.left[0].Score = 1
+		p.left[0].Fit = scout.FairFit
 	}
 	p.r.Choice.Frequency = []scout.Frequency{"", scout.Daily, scout.Weekly}[random.IntN(3)]
 	p.Today += scout.Date(random.IntN(10))
