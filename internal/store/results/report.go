@@ -105,7 +105,7 @@ func (s *Store) Report(ctx context.Context, q Query) (*Report, error) {
 	if err := s.eachTotal(ctx, q, `NULL`, 1, days, func(day scout.Date, packed packedTotals) error {
 		var t totals
 		err := t.add(packed)
-		report.Days = append(report.Days, Day{day, t.whole.Counts})
+		report.Days = append(report.Days, Day{day, t.whole})
 		return err
 	}); err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (s *Store) Report(ctx context.Context, q Query) (*Report, error) {
 			return nil, err
 		}
 	}
-	report.Whole = report.totals.whole.Counts
+	report.Whole = report.totals.whole
 	return report, nil
 }
 
@@ -159,8 +159,8 @@ func (r *Report) Rows(ctx context.Context, by Dimension) ([]Row, error) {
 		return rows, nil
 	}
 	rows := make([]Row, 0, len(r.totals.by(by)))
-	for key, c := range r.totals.by(by) {
-		rows = append(rows, Row{Key: key, Counts: c.Counts})
+	for _, p := range r.totals.by(by) {
+		rows = append(rows, Row{Key: p.key, Counts: p.Counts})
 	}
 	err := r.name(ctx, by, rows)
 	slices.SortFunc(rows, func(a, b Row) int {
@@ -175,8 +175,8 @@ func (r *Report) Rows(ctx context.Context, by Dimension) ([]Row, error) {
 
 // Best returns the jobs or companies that did best, and how many there are in all.
 func (r *Report) Best(ctx context.Context, by Dimension, most int) (best []Row, all int, err error) {
-	for key, c := range r.totals.by(by) {
-		row := Row{Key: key, Counts: c.Counts}
+	for _, p := range r.totals.by(by) {
+		row := Row{Key: p.key, Counts: p.Counts}
 		if len(best) < most || better(row, best[most-1]) < 0 {
 			i, _ := slices.BinarySearchFunc(best, row, better)
 			best = slices.Insert(best, i, row)[:min(len(best)+1, most)]

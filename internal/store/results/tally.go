@@ -42,15 +42,50 @@ type period struct {
 }
 
 // tally is what a transaction adds to the totals of single days, by company.
-type tally map[period]map[string]*totals
+type tally map[period]map[string]*cells
 
-func (t tally) of(m *mail, company string) *totals {
+// cells are totals while they are being counted.
+type cells struct {
+	whole cell
+	parts [len(packedBy)]map[string]*cell
+}
+
+type cell struct {
+	Counts
+	// lastEvent keeps a mail from being counted once for each of its jobs.
+	lastEvent int
+}
+
+// part returns the cell of a key of the dimension packedBy[i].
+func (c *cells) part(i int, key string) *cell {
+	found := c.parts[i][key]
+	if found == nil {
+		if c.parts[i] == nil {
+			c.parts[i] = map[string]*cell{}
+		}
+		found = new(cell)
+		c.parts[i][key] = found
+	}
+	return found
+}
+
+func (c *cells) pack() packedTotals {
+	t := totals{whole: c.whole.Counts}
+	for i, byKey := range c.parts {
+		for _, key := range slices.Sorted(maps.Keys(byKey)) {
+			t.parts[i] = append(t.parts[i], part{key, byKey[key].Counts})
+		}
+	}
+	return t.pack()
+}
+
+func (t tally) of(m *mail, company string) *cells {
 	day := period{m.slot.Trial, 1, scout.Date(m.Day)}
 	if t[day] == nil {
-		t[day] = map[string]*totals{}
+		t[day] = map[string]*cells{}
 	}
 	if t[day][company] == nil {
-		t[day][company] = new(totals)
+		t[day][company] = new(cells)
 	}
 	return t[day][company]
 }
@@ -69,7 +104,7 @@ func (s *Store) count(ctx context.Context, events []event) error {
 			}
 			company := employers.at(job.Job, e.mail.Revision)
 			keys := keysOf(e.mail, place, company)
-			for _, total := range [...]*totals{t.of(e.mail, allCompanies), t.of(e.mail, company)} {
+			for _, total := range [...]*cells{t.of(e.mail, allCompanies), t.of(e.mail, company)} {
 				total.whole.note(i+1, e.measure)
 				for dimension, key := range keys {
 					total.part(dimension, key).note(i+1, e.measure)

@@ -60,34 +60,22 @@ var packedBy = [...]Dimension{BySlot, ByJob, ByCompany, ByPlace, ByScore, ByArm}
 // Dimensions lists them all.
 var Dimensions = append([]Dimension{ByDay}, packedBy[:]...)
 
-// totals are the results of some mail, whole and divided by each dimension. A job's key is its number.
+// totals are the results of some mail, whole and divided by each dimension.
 type totals struct {
-	whole cell
-	parts [len(packedBy)]map[string]*cell
+	whole Counts
+	// parts are in order of key, so that adding is a merge. With a map, 90 days of jobs would take too long.
+	parts [len(packedBy)][]part
+	// spare is the memory that the next merge writes to.
+	spare [len(packedBy)][]part
 }
 
-type cell struct {
+// part is the results of one key. A job's key is its number.
+type part struct {
+	key string
 	Counts
-	// lastEvent keeps a tally from counting a mail once for each of its jobs.
-	lastEvent int
 }
 
-// part returns the cell of a key of the dimension packedBy[i].
-func (t *totals) part(i int, key string) *cell {
-	found := t.parts[i][key]
-	if found == nil {
-		if t.parts[i] == nil {
-			t.parts[i] = map[string]*cell{}
-		}
-		found = new(cell)
-		t.parts[i][key] = found
-	}
-	return found
-}
-
-func (t *totals) by(dimension Dimension) map[string]*cell {
-	return t.parts[slices.Index(packedBy[:], dimension)]
-}
+func (t *totals) by(dimension Dimension) []part { return t.parts[slices.Index(packedBy[:], dimension)] }
 
 // totalsFormat is the version of the layout of packedTotals.
 const totalsFormat = 1
@@ -102,11 +90,11 @@ type packedTotals struct {
 
 func (t *totals) pack() packedTotals {
 	packed := packedTotals{Format: totalsFormat, Whole: t.whole.appendTo(nil)}
-	for _, cells := range t.parts {
-		packed.Parts = binary.AppendUvarint(packed.Parts, uint64(len(cells)))
-		for key, c := range cells {
-			packed.Parts = binary.AppendUvarint(packed.Parts, uint64(len(key)))
-			packed.Parts = c.appendTo(append(packed.Parts, key...))
+	for _, parts := range t.parts {
+		packed.Parts = binary.AppendUvarint(packed.Parts, uint64(len(parts)))
+		for _, p := range parts {
+			packed.Parts = binary.AppendUvarint(packed.Parts, uint64(len(p.key)))
+			packed.Parts = p.appendTo(append(packed.Parts, p.key...))
 		}
 	}
 	return packed
@@ -136,17 +124,9 @@ func (t *totals) add(packed packedTotals) error {
 		return err
 	}
 	whole, parts := unpacker{data: packed.Whole}, unpacker{data: packed.Parts}
-	whole.addCounts(&t.whole.Counts)
+	whole.addCounts(&t.whole)
 	for i := 0; packed.Parts != nil && i < len(t.parts); i++ {
-		for left := parts.number(); left > 0 && !parts.damaged; left-- {
-			key := parts.text()
-			// Most keys are known already, and this form of look-up copies nothing.
-			c := t.parts[i][string(key)]
-			if c == nil {
-				c = t.part(i, string(key))
-			}
-			parts.addCounts(&c.Counts)
-		}
+		t.parts[i], t.spare[i] = parts.merge(t.parts[i], t.spare[i]), t.parts[i]
 	}
 	if whole.damaged || parts.damaged {
 		return errDamaged
@@ -160,9 +140,33 @@ type unpacker struct {
 	damaged bool
 }
 
+// merge returns the sum of some parts and of the dimension that comes next, in the memory of spare.
+func (u *unpacker) merge(known, spare []part) []part {
+	keys := u.number()
+	sum := slices.Grow(spare[:0], max(len(known), int(min(keys, uint64(len(u.data))))))
+	for ; keys > 0 && !u.damaged; keys-- {
+		key := u.text()
+		passed := 0
+		for passed < len(known) && known[passed].key <= string(key) {
+			passed++
+		}
+		sum = append(sum, known[:passed]...)
+		if passed == 0 || known[passed-1].key != string(key) {
+			sum = append(sum, part{key: string(key)})
+		}
+		known = known[passed:]
+		u.addCounts(&sum[len(sum)-1].Counts)
+	}
+	return append(sum, known...)
+}
+
 func (u *unpacker) number() uint64 {
 	number, size := binary.Uvarint(u.data)
-	u.data, u.damaged = u.data[max(size, 0):], u.damaged || size <= 0
+	if size <= 0 {
+		u.damaged = true
+		return 0
+	}
+	u.data = u.data[size:]
 	return number
 }
 
