@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/runs"
 )
@@ -49,6 +52,42 @@ func TestANeglectedJobGoesOnceToItsBestWhoMayHaveIt(t *testing.T) {
 	if marked != "6 00000005" {
 		t.Errorf("the ledger marks %q as spread", marked)
 	}
+}
+
+func TestWorkThatDoesNotSuitIsNoFillerSpareOrSpreadJob(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 4, 3, nil)
+	w.slots.SpreadExposure, w.slots.MinFit = true, scout.FairFit
+	fits := [][]scout.Fit{{50, 49, 1}, {49, 1, 1}, {0, 0, 0}}
+	run := w.matchWith(w.today, func(num scout.CandidateNum) (jobs []scout.ScoredJob) {
+		for i, fit := range fits[num-1] {
+			jobs = append(jobs, scout.ScoredJob{Job: scout.JobNum(i + 1), Score: 500_000, Fit: fit})
+		}
+		return jobs
+	})
+	best := []scout.ScoredCandidate{{Candidate: 1, Score: 500_000, Fit: 49}}
+	neglected := runs.Scored{Audiences: []scout.Audience{{Job: 4, Matched: 10, Best: best}}}
+	step := scout.Step{Stage: scout.StageScore, StartedAt: time.Now(), EndedAt: time.Now()}
+	must(t, w.db.Runs.FinishScore(w.ctx, run.ID, step, neglected))
+	onlyMail := func() *scout.PlannedMail {
+		plan, err := w.slots.Plan(w.ctx, run, run.Date)
+		must(t, err)
+		require.Len(t, plan.Mails, 1)
+		return plan.Mails[0]
+	}
+	mail := onlyMail()
+	require.Len(t, mail.Jobs, 1)
+	require.Empty(t, mail.Spares)
+	forecast, err := w.slots.Forecast(w.ctx, run, run.Date, 2, 3)
+	must(t, err)
+	require.Equal(t, reason.LowFit, forecast.Decisions[2].About(1).Code)
+	require.Equal(t, reason.TooLittleKnown, forecast.Decisions[3].About(1).Code)
+
+	// This is how a run from before fits is stored.
+	w.exec(`UPDATE audiences SET fits = NULL`)
+	require.Len(t, onlyMail().Spread, 1)
+	w.exec(`UPDATE shortlists SET fits = NULL WHERE candidate = 1`)
+	require.Len(t, onlyMail().Spares, 1)
 }
 
 func TestExposureIsSpreadOnlyWhereItIsDue(t *testing.T) {

@@ -3,7 +3,6 @@ package display
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -87,7 +86,11 @@ func value[R any](f *scout.Field[R], record *R, lang words.Language, zone *time.
 		}
 		return say(lang, "field_values.open")
 	case scout.NumberAt[R]:
-		return strconv.FormatFloat(at(record).V, 'f', -1, 64)
+		if !strings.HasSuffix(f.Name, "years") {
+			return grouped(at(record).V)
+		}
+		text, _ := words.Say(lang, "field_values.years", struct{ Years string }{grouped(at(record).V)})
+		return text
 	}
 	if job, isJob := any(record).(*scout.Job); isJob && f.Type == scout.TypePay {
 		return pay(int64(f.Number(record).V), cmp.Or(job.SalaryPeriod, scout.PerYear), lang)

@@ -39,7 +39,8 @@ func TestOnlyFilledFieldsAreShown(t *testing.T) {
 		Locations:    []string{"東京都", "Remote"}, MinSalary: scout.Some[int64](5_000_000),
 	}
 	require.Equal(t, []string{
-		"Candidate id: c1", "Language: English", "Status: Paused", "Last active: 2026-04-01 00:30", "Years: 2.5",
+		"Candidate id: c1", "Language: English", "Status: Paused", "Last active: 2026-04-01 00:30",
+		"Years: 2.5 years",
 		"Locations: Tokyo, Remote", "Least salary: 5,000,000",
 	}, lines(Candidate(scout.BuiltIn, c, words.English, zone)))
 

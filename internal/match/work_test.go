@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/match"
+	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
@@ -26,7 +27,7 @@ func (w *smallMarket) declare(t *testing.T, fields []scout.Declaration, labels .
 		"sea sea/pilot sea/diver") {
 		codes := append([]string{""}, strings.Split(path, "/")...)
 		code, parent := codes[len(codes)-1], codes[len(codes)-2]
-		labels = append(labels, scout.Label{Field: "occupations", Code: code, Parent: parent})
+		labels = append(labels, scout.Label{Field: "occupations", Code: code, Name: code, NameEN: code, Parent: parent})
 	}
 	var err error
 	w.Catalogue, err = scout.NewCatalogue(fields, labels)
@@ -233,5 +234,38 @@ func TestPreferencesEarnTheShareThatIsMet(t *testing.T) {
 		w := newSmallMarket().declare(t, fields, labels...)
 		got := w.shares(t, func(p match.Parts) scout.Score { return p.Preferences }, job, person)
 		require.InDelta(t, c.want, got[0], 0.001, fmt.Sprint(c))
+	}
+}
+
+func TestShortlistsStayExactWithWishesPreferencesAndBoosts(t *testing.T) {
+	for seed := range uint64(3) {
+		run, now := newRun()
+		run.Settings.ChunkJobs, run.Settings.ShortlistSize = 30, 4
+		g := matchtest.NewGenerator(seed, now)
+		m := g.Market(100, 200)
+		m.Catalogue = newSmallMarket().declare(t, nil).Catalogue
+		some := func(labels string) []string { return list(strings.Split(labels, ",")[g.IntN(6)]) }
+		const occupations, industries = "baker,chef diver,food,sales,,", "retail,bank,media bank,,,"
+		for i := range m.Jobs {
+			job := &m.Jobs[i]
+			job.Occupations, job.Industries = some(occupations), some(industries)
+			job.Preferred.Industries, job.Boost = some(industries), scout.Some(float64(g.IntN(2)*g.IntN(100)))
+		}
+		for i := range m.Candidates {
+			m.Candidates[i].Wanted = scout.Categories{Occupations: some(occupations), Industries: some(industries)}
+		}
+		require.Greater(t, holdAgainstOracle(t, g, m, run), 1000)
+
+		pool, _, err := m.Build(run)
+		require.NoError(t, err)
+		scorer := match.NewScorer(pool, nil)
+		_, shortlists := matchAll(t, g, m, run)
+		for num, shortlist := range shortlists {
+			for n, offer := range shortlist {
+				require.Equal(t, scorer.Parts(&m.Jobs[offer.Job-1], num).Fit, offer.Fit)
+				followsPoor := n > 0 && shortlist[n-1].Fit < scout.FairFit
+				require.False(t, followsPoor && offer.Fit >= scout.FairFit, "%v", shortlist)
+			}
+		}
 	}
 }
