@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -86,6 +87,8 @@ type Console struct {
 	jobMails   cache[scout.JobNum, []ledger.ListedMail]
 	// resultUpdates keeps the pages from counting results twice at once.
 	resultUpdates cache[struct{}, struct{}]
+	// resultsTook is the time.Duration of the latest such count.
+	resultsTook atomic.Int64
 }
 
 // New returns a console. Warm keeps it quick.

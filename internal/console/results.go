@@ -21,6 +21,12 @@ const (
 	shownBest         = 20
 	// resultsAge is how far the totals may fall behind while nobody looks at them.
 	resultsAge = 10 * time.Minute
+	// resultsWait is how long the page waits for the latest mail to be counted. Reading 90 days takes the rest of
+	// its time.
+	resultsWait = 100 * time.Millisecond
+	// resultsRest is how many times its own length a count is good for. While a slot is sending there is always more
+	// to count, and an open page must not take the senders' share of MySQL.
+	resultsRest = 5
 )
 
 // resultPeriods are the periods that have a link, in days.
@@ -51,8 +57,11 @@ type resultPeriod struct {
 // updateResults brings the totals up to date if they are older than maxAge, and reports whether that ended before
 // ctx did. If not, the counting goes on. A long backlog takes several calls.
 func (c *Console) updateResults(ctx context.Context, maxAge time.Duration) (done bool, err error) {
+	maxAge = max(maxAge, min(resultsRest*time.Duration(c.resultsTook.Load()), loadLimit))
 	_, err = c.resultUpdates.get(ctx, struct{}{}, maxAge, func(ctx context.Context) (struct{}, error) {
+		began := time.Now()
 		err := c.Store.Results.Update(ctx)
+		c.resultsTook.Store(int64(time.Since(began)))
 		return struct{}{}, cmp.Or(ctx.Err(), err)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -87,7 +96,9 @@ func (c *Console) results(v *visit) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := c.updateResults(v.countCtx, 0)
+	waiting, giveUp := context.WithTimeout(v.Context(), resultsWait)
+	defer giveUp()
+	done, err := c.updateResults(waiting, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +107,9 @@ func (c *Console) results(v *visit) (*page, error) {
 		return nil, err
 	}
 	if q.Company == "" {
-		if view.Unmatched, err = c.Store.Results.Unmatched(v.Context(), view.Query); err != nil {
+		// Unless the form gave an end, the outcomes since the latest mail count too.
+		q.From = view.Query.From
+		if view.Unmatched, err = c.Store.Results.Unmatched(v.Context(), q); err != nil {
 			return nil, err
 		}
 	}

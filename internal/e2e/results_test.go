@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,4 +42,16 @@ func TestResultsOfTrackedMail(t *testing.T) {
 	o.sees("/results?company=nobody", "No scouts were mailed")
 	o.sees("/results.csv?by=slot", "morning,6,0,0,1,0,2,0,0,0")
 	o.ask(http.StatusBadRequest, http.MethodGet, "/results?from=2026-04-02&to=2026-04-01", nil)
+}
+
+// wantResultsOf checks that the results have as many scouts as some rows, and that there are any.
+func (s *site) wantResultsOf(rows string) {
+	var want, got int
+	must(s.t, s.sql().Get(&want, `SELECT COUNT(*) FROM `+rows))
+	for _, row := range s.export("results", "--by", "company") {
+		scouts, _ := strconv.Atoi(row[1]) // A header counts as 0.
+		got += scouts
+	}
+	require.NotZero(s.t, want)
+	require.Equal(s.t, want, got)
 }

@@ -66,6 +66,7 @@ func TestUpgrade(t *testing.T) {
 			t.Parallel()
 			u := openFixture(t, filepath.Join(format, "live"))
 			u.wantSameAnswers()
+			u.wantResultsOf("scout_deliveries WHERE state = 'sent'")
 			u.worker()
 			u.wantCancelledSlotToStayCancelled()
 			u.wantPausedSlotToFinish()

@@ -32,8 +32,8 @@ func TestOutcomes(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[scout.CandidateNum]scout.Responsiveness{
 		1: {
-			LastInterest: april(2), LastDismissal: april(3),
-			Settled: map[scout.JobNum]scout.ResponseKind{1: scout.Apply, 2: scout.Dismiss},
+			LastInterest: april(2),
+			Settled:      map[scout.JobNum]scout.ResponseKind{1: scout.Apply, 2: scout.Dismiss},
 		},
 		2: {LastInterest: april(1)},
 	}, people)

@@ -70,9 +70,6 @@ func TestNextDue(t *testing.T) {
 		"clicked": {func(p *paced) {
 			p.seen(900).mailed(20).r.Activity.AddResponses(scout.Responsiveness{LastInterest: daysAgo(1)})
 		}, 1, reason.RecentlyActive},
-		"only dismissed": {func(p *paced) {
-			p.seen(60).mailed(1).r.Activity.AddResponses(scout.Responsiveness{LastDismissal: daysAgo(0)})
-		}, 2, reason.Idle},
 		"consented anew": {func(p *paced) {
 			p.seen(900).mailed(1).candidate.ConsentedAt = daysAgo(1)
 		}, 1, reason.RecentlyActive},

@@ -50,9 +50,8 @@ type Response struct {
 
 // Responsiveness sums up one person's responses.
 type Responsiveness struct {
-	// LastInterest is the latest click, reply or application, and LastDismissal the latest dismissal. Either may be
-	// zero.
-	LastInterest, LastDismissal time.Time
+	// LastInterest is the latest click, reply or application, or zero.
+	LastInterest time.Time
 	// Settled has the jobs that must never be mailed to them again, each with Apply or Dismiss.
 	Settled map[JobNum]ResponseKind
 }

@@ -135,7 +135,7 @@ func (s *Store) Add(
 	return added, err
 }
 
-// Responsiveness sums up the responses of those candidates who have any, in one query. The latest times leave out
+// Responsiveness sums up the responses of those candidates who have any, in one query. The latest time leaves out
 // what is dated after until. A job is settled whatever the date.
 func (s *Store) Responsiveness(
 	ctx context.Context, candidates []scout.CandidateNum, until time.Time,
@@ -146,12 +146,8 @@ func (s *Store) Responsiveness(
 	people := map[scout.CandidateNum]scout.Responsiveness{}
 	add := func(o outcomeKey) {
 		person := people[o.Candidate]
-		last := &person.LastInterest
-		if o.Kind == scout.Dismiss {
-			last = &person.LastDismissal
-		}
-		if o.At.After(*last) && !o.At.After(until) {
-			*last = o.At
+		if o.Kind != scout.Dismiss && o.At.After(person.LastInterest) && !o.At.After(until) {
+			person.LastInterest = o.At
 		}
 		if o.Kind == scout.Apply || o.Kind == scout.Dismiss && person.Settled[o.Job] == "" {
 			if person.Settled == nil {
