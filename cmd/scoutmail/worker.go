@@ -112,7 +112,10 @@ func (a *app) housekeeping(db *store.Store, index *solr.Client) *activities.Hous
 	k := &a.settings.Retention
 	return &activities.Housekeeping{
 		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone,
-		Retention: retention.Limits{Runs: k.Runs, MailDays: k.MailDays, Cooldowns: a.settings.Match.Cooldowns},
+		Retention: retention.Limits{
+			Runs: k.Runs, MailDays: k.MailDays,
+			Cooldowns: a.settings.Match.Cooldowns, Pacing: a.settings.Allocation.Pacing,
+		},
 	}
 }
 

@@ -87,7 +87,8 @@ func TestSourcesArePulledAndAStaleOneHoldsTheSlot(t *testing.T) {
 	}
 	s.ok("slot", "release", "--slot", "c")
 	s.ok("mail", "--slot", "c")
-	s.wantSlot("finished", scout.Tally{Planned: 3, Sent: 2, Suppressed: 1})
+	// The retired job called for a new match, which left out whoever had opted out.
+	s.wantSlot("finished", scout.Tally{Planned: 2, Sent: 2})
 
 	histories := s.histories("DailyMatch", "Slot", "Dispatch")
 	for _, text := range []string{"zq_", "tcp(", dsn[strings.Index(dsn, "test_"):][:17]} {

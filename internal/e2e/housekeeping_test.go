@@ -80,7 +80,8 @@ func TestMailDoesNotWaitForHousekeeping(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			s, relay := mailSite(t, 5, relaytest.Options{})
+			// Otherwise the extra candidate would make every case match.
+			s, relay := mailSite(t, 5, relaytest.Options{}, "SCOUTMAIL_REMATCH_WAIT=0")
 			solr := s.workerOnStallingSolr()
 			if c.published {
 				s.ok("match")

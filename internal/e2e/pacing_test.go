@@ -13,7 +13,7 @@ import (
 func TestAJobImportedAtNoonReachesOnlyWhoIsDue(t *testing.T) {
 	t.Parallel()
 	s, server := mailSite(t, 0, relaytest.Options{}, "SCOUTMAIL_PACING=adaptive",
-		"SCOUTMAIL_SLOTS=morning=08:00,noon=12:00,evening=18:00")
+		"SCOUTMAIL_SLOTS=morning=08:00,noon=12:00,evening=18:00,night=20:00")
 	s.worker()
 	s.importRows("candidates", "id,email,consented_at,title,last_active_at",
 		"keen,keen@a.example,2020-01-01,Nurse,"+time.Now().Format(time.RFC3339),
@@ -37,4 +37,7 @@ func TestAJobImportedAtNoonReachesOnlyWhoIsDue(t *testing.T) {
 	shortlists := s.ok("export", "shortlists")
 	require.Regexp(t, `(?m)^idle,\d,j4,`, shortlists)
 	require.NotRegexp(t, `(?m)^keen,\d,j4,`, shortlists)
+
+	late := s.start("run", "--slot", "night", "--rematch-wait", "1ns").exits(0)
+	require.Contains(t, late.stderr.String(), "Using run 2")
 }

@@ -108,7 +108,12 @@ func newPlaythrough(t *testing.T, seed uint64) *playthrough {
 	// In this zone it is about noon, so every match is of the slots' date.
 	zone := fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)
 	r.date = time.Now().UTC().Format(time.DateOnly)
-	r.site = siteRunning(t, *released, append(senderEnv(r.relay.URL()),
+	env := senderEnv(r.relay.URL())
+	if seed%2 == 1 && *released == "" {
+		// Slots then go out from stale runs, as they do when a new match fails.
+		env = append(env, "SCOUTMAIL_REMATCH_WAIT=0")
+	}
+	r.site = siteRunning(t, *released, append(env,
 		"SCOUTMAIL_TIME_ZONE="+zone, "SCOUTMAIL_SLOTS="+strings.Join(slots, ","),
 		"SCOUTMAIL_JOBS_PER_MAIL=2", "SCOUTMAIL_EMPLOYER_COOLDOWN_DAYS=0", "SCOUTMAIL_SMTP_CONNECTIONS=1",
 		// The first slot is held, and so is one whose run has lost a tenth of its pairs.

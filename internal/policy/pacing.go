@@ -120,10 +120,11 @@ func (f *Facts) gap(r *Recipient, last scout.Mailing, offers []scout.ScoredJob) 
 		gap, cause = min(2*gap, week), reason.OnlyRelatedWork
 	case best.Fit >= scout.GoodFit && last.Predates(best.Job):
 		// The supply is being renewed, so it need not be made to last.
-		if sooner := f.hastened(r, gap); sooner < gap && sooner < week {
-			return sooner, reason.NewBestJob
+		sooner := f.hastened(r, gap)
+		if sooner < gap && last.Day+scout.Date(sooner) == f.Today {
+			cause = reason.NewBestJob
 		}
-		return gap, cause
+		return sooner, cause
 	}
 	if spread := f.supplyGap(len(offers)); spread > gap {
 		return spread, reason.FewJobsLeft

@@ -25,6 +25,8 @@ type Limits struct {
 	// MailDays counts the days before today whose ledger stays.
 	MailDays  int
 	Cooldowns scout.Cooldowns
+	// Pacing needs some mail history too, whatever the cooldowns.
+	Pacing scout.Pacing
 }
 
 // Pruned is what a prune did.
@@ -64,7 +66,7 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 		err = p.deleteOutcomes(ctx, first)
 	}
 	if err == nil {
-		err = p.deleteInput(ctx, today, first, keep.Cooldowns)
+		err = p.deleteInput(ctx, today, first, keep)
 	}
 	if err == nil {
 		err = kept.New(s.db).Prune(ctx)

@@ -12,7 +12,7 @@ import (
 )
 
 // deleteInput deletes the history and the versions that no kept or future run or slot can read.
-func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, cooldowns scout.Cooldowns) error {
+func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep Limits) error {
 	kept, err := runs.Query(ctx, p.db, `WHERE NOT pruned`)
 	if err != nil || len(kept) == 0 {
 		return err
@@ -22,7 +22,7 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, coold
 		return err
 	}
 	// oldest is the earliest revision that is still read, and since the earliest day of history.
-	oldest, since := sqldb.StillCurrent, min(cooldowns.Since(first), today-scout.PacingDays+1)
+	oldest, since := sqldb.StillCurrent, min(keep.Cooldowns.Since(first), keep.Pacing.Since(today))
 	for _, run := range kept {
 		oldest, since = min(oldest, run.Revision), min(since, run.Settings.Cooldowns.Since(run.Date))
 	}
