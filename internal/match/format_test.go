@@ -18,7 +18,7 @@ import (
 )
 
 // testdata holds one small run. The first release wrote its jobs, its results, and the files that end in .1.
-// pool.2 is the same pool in format 2. Add a file for each new format, and never write the old ones again.
+// pool.2 and pool.3 are the same pool in those formats. Add a file for each new one, and never write the old again.
 
 func testdata(t *testing.T, name string) []byte {
 	data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -59,6 +59,7 @@ func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"format 1":            testdata(t, "pool.1"),
 		"format 2":            testdata(t, "pool.2"),
+		"format 3":            testdata(t, "pool.3"),
 		"format 1, rewritten": encoded(t, decoded(t, testdata(t, "pool.1"))),
 		"at an odd address":   slices.Concat([]byte{0}, testdata(t, "pool.2"))[1:],
 	} {
@@ -79,7 +80,7 @@ func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
 
 func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
 	const ownWord = "qzxwv" // Candidate 1 alone has this title, skill and place.
-	for _, name := range []string{"pool.1", "pool.2"} {
+	for _, name := range []string{"pool.1", "pool.2", "pool.3"} {
 		require.Contains(t, string(testdata(t, name)), ownWord)
 		pool := decoded(t, testdata(t, name))
 		require.True(t, pool.Has(1))
@@ -103,7 +104,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestAPoolThatIsCutShortIsRefused(t *testing.T) {
-	for _, name := range []string{"pool.1", "pool.2"} {
+	for _, name := range []string{"pool.1", "pool.2", "pool.3"} {
 		data := testdata(t, name)
 		// The last 64 bytes may be padding.
 		for end := 0; end < len(data)-64; end += 1 + end/20 {
