@@ -73,7 +73,14 @@ func (a *app) explainOnDate(ctx context.Context, dateFlag, candidateID, jobID st
 func (a *app) printPairOnDate(p *explain.PairOnDate) error {
 	fmt.Fprintf(a.stdout, "Candidate %s and job %s, in the slots of %s%s\n\n",
 		oneLine(p.CandidateID), oneLine(p.JobID), p.Date, trialMark(p.Shadow))
+	a.printAssignment(p.Experiment)
 	return a.printDecisions(p.Mail, p.Slots)
+}
+
+func (a *app) printAssignment(in explain.Assignment) {
+	if in.Detail.Given() {
+		fmt.Fprintf(a.stdout, "Experiment: %s.\n", oneLine(in.Detail.String()))
+	}
 }
 
 // printDecisions writes what decided a pair's mail, and then what each slot recorded.
@@ -130,6 +137,7 @@ func (a *app) printPair(run *scout.Run, p *explain.Pair) error {
 	if p.Eligible {
 		fmt.Fprintf(out, "%s of %s in the job's audience.\n", commas(p.AudienceRank), commas(p.Audience))
 	}
+	a.printAssignment(p.Experiment)
 	fmt.Fprintf(out, "Next mail: %s.\n", p.NextDue.Why)
 	return a.printDecisions(p.Mail, p.Slots)
 }

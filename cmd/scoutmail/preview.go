@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/digest"
+	"scoutmail/internal/explain"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -31,8 +32,11 @@ why.`,
 			if err != nil {
 				return err
 			}
-			candidate, jobs, err := a.nextMail(cmd.Context(), db, run, args[0])
+			candidate, next, err := a.nextMail(cmd.Context(), db, run, args[0])
 			if err != nil {
+				return err
+			}
+			if composer, err = composer.With(next.Templates); err != nil {
 				return err
 			}
 			catalogue, err := db.Catalogues.Current(cmd.Context())
@@ -40,7 +44,7 @@ why.`,
 				return err
 			}
 			slot := &scout.Slot{SlotKey: scout.SlotKey{Date: run.Date}, Tag: "preview"}
-			mail := composer.Compose(slot, catalogue, candidate, jobs)
+			mail := composer.Compose(slot, catalogue, candidate, next.Jobs)
 			return a.printMail(composer.Renderer, mail, asHTML, asMessage)
 		},
 	}
@@ -53,7 +57,7 @@ why.`,
 // nextMail returns what a candidate's next mail would hold, and says on standard error if it would not be sent.
 func (a *app) nextMail(
 	ctx context.Context, db *store.Store, run *scout.Run, id string,
-) (*scout.CandidateVersion, []*scout.JobVersion, error) {
+) (*scout.CandidateVersion, *explain.NextMail, error) {
 	revision, err := db.Revision(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -73,12 +77,15 @@ func (a *app) nextMail(
 	if err != nil {
 		return nil, nil, err
 	}
+	if arm := mail.Experiment.Detail; arm.Given() {
+		fmt.Fprintf(a.stderr, "Experiment: %s.\n", oneLine(arm.String()))
+	}
 	if mail.Barred.Given() {
 		fmt.Fprintf(a.stderr, "This mail would not be sent: %s.\n", mail.Barred)
 	} else if trial != 0 {
 		fmt.Fprintln(a.stderr, "This mail would not be sent: shadow mode is on.")
 	}
-	return candidate, mail.Jobs, nil
+	return candidate, mail, nil
 }
 
 // noMailError says why there is no mail to show. decided is nil for a candidate who has no shortlist.

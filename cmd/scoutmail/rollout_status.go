@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"scoutmail/internal/experiment"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 )
@@ -18,10 +19,11 @@ type rolloutStatus struct {
 	ShadowSlots []*scout.ShadowSlot `json:"shadow_slots,omitempty"`
 	Allowlist   []string            `json:"allowlist,omitempty"`
 	// Cohort is a percentage, or "a list".
-	Cohort         string         `json:"cohort,omitempty"`
-	DailyCap       *int           `json:"daily_cap,omitempty"`
-	Stopped        []string       `json:"stopped_employers,omitempty"`
-	EmployerQuotas map[string]int `json:"employer_quotas,omitempty"`
+	Cohort         string             `json:"cohort,omitempty"`
+	DailyCap       *int               `json:"daily_cap,omitempty"`
+	Stopped        []string           `json:"stopped_employers,omitempty"`
+	EmployerQuotas map[string]int     `json:"employer_quotas,omitempty"`
+	Experiment     experiment.Summary `json:"experiment,omitzero"`
 }
 
 func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rolloutStatus, err error) {
@@ -46,6 +48,13 @@ func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rollo
 			s.EmployerQuotas[company] = quota.V
 		}
 	}
+	running, err := db.Experiments.Running(ctx)
+	if err != nil {
+		return s, err
+	}
+	if running != nil {
+		s.Experiment = experiment.Summarise(running)
+	}
 	s.ShadowSlots, err = db.Ledger.ShadowSlots(ctx)
 	slices.Reverse(s.ShadowSlots)
 	s.ShadowSlots = s.ShadowSlots[:min(len(s.ShadowSlots), slots)]
@@ -69,6 +78,9 @@ func (s rolloutStatus) lines() (lines []string) {
 			line += "; " + slot.Note.String()
 		}
 		lines = append(lines, line)
+	}
+	if s.Experiment.Name != "" {
+		lines = append(lines, experimentLine(s.Experiment))
 	}
 	if len(s.Allowlist) > 0 {
 		lines = append(lines, "Allowlist: "+strings.Join(s.Allowlist, ", "))

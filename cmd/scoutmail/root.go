@@ -60,6 +60,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.explainCommand(),
 		a.keywordsCommand(),
 		a.evaluateCommand(),
+		a.experimentCommand(),
 	)
 	addGroup(root, "Choose who is mailed, and move from another batch:",
 		a.shadowCommand(),

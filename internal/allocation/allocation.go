@@ -25,7 +25,9 @@ type Input struct {
 	// EmployerQuotas says, of the employers that have a limit, how many more mails may carry a job of theirs today.
 	EmployerQuotas map[string]int
 	JobsPerMail    int
-	MinScore       scout.Score
+	// MailSizes, unless it is nil, gives each recipient a JobsPerMail of their own.
+	MailSizes []int
+	MinScore  scout.Score
 }
 
 // Mail is what the plan gives one recipient. With no Jobs, they get no mail. Each list is best first.
@@ -42,17 +44,25 @@ const unlimited = math.MaxInt32
 
 // market is an Input with its employers numbered, and its offers cut at the minimum score.
 type market struct {
-	offers      [][]scout.ScoredJob
-	jobsPerMail int
-	minScore    scout.Score
+	offers [][]scout.ScoredJob
+	// sizes has the most jobs in each recipient's mail, and largest is the greatest of those.
+	sizes    []int
+	largest  int
+	minScore scout.Score
 	// employer and jobQuota are by job, and employerQuota by employer.
 	employer, jobQuota, employerQuota []int32
 }
 
 func newMarket(in Input) *market {
 	m := &market{
-		offers: slices.Clone(in.Offers), jobsPerMail: in.JobsPerMail, minScore: in.MinScore,
+		offers: slices.Clone(in.Offers), sizes: in.MailSizes, minScore: in.MinScore,
 		employer: make([]int32, len(in.Jobs)), jobQuota: make([]int32, len(in.Jobs)),
+	}
+	if m.sizes == nil {
+		m.sizes = slices.Repeat([]int{in.JobsPerMail}, len(in.Offers))
+	}
+	for _, size := range m.sizes {
+		m.largest = max(m.largest, size)
 	}
 	tooLow := func(offer scout.ScoredJob) bool { return offer.Score < in.MinScore }
 	for i, offers := range m.offers {
@@ -96,9 +106,9 @@ func (m *market) emptyPlan() *Plan {
 		displaced: map[int][]scout.ScoredJob{},
 		jobUsed:   make([]int32, len(m.jobQuota)), employerUsed: make([]int32, len(m.employerQuota)),
 	}
-	places := make([]scout.ScoredJob, len(m.offers)*m.jobsPerMail)
+	places := make([]scout.ScoredJob, len(m.offers)*m.largest)
 	for i := range p.mails {
-		p.mails[i] = places[i*m.jobsPerMail:][:0:m.jobsPerMail]
+		p.mails[i] = places[i*m.largest:][:0:m.sizes[i]]
 	}
 	return p
 }

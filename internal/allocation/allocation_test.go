@@ -34,7 +34,19 @@ func randomInput(r *rand.Rand) Input {
 	if r.IntN(4) == 0 {
 		in.MinScore = score()
 	}
+	if r.IntN(3) == 0 {
+		for range in.Offers {
+			in.MailSizes = append(in.MailSizes, 1+r.IntN(4))
+		}
+	}
 	return in
+}
+
+func (in Input) mailSize(recipient int) int {
+	if in.MailSizes == nil {
+		return in.JobsPerMail
+	}
+	return in.MailSizes[recipient]
 }
 
 // checkRules checks a plan against every limit. It returns the total score, and a test for a used-up quota.
@@ -57,7 +69,7 @@ func checkRules(t *testing.T, seed uint64, in Input, plan *Plan) (total int64, s
 			byJob[job.Job]++
 			byEmployer[in.Jobs[job.Job].Employer]++
 		}
-		if len(mail.Jobs) > in.JobsPerMail || len(employers) != len(mail.Jobs) ||
+		if len(mail.Jobs) > in.mailSize(i) || len(employers) != len(mail.Jobs) ||
 			!slices.IsSortedFunc(mail.Jobs, func(a, b scout.ScoredJob) int { return cmp.Compare(b.Score, a.Score) }) ||
 			slices.ContainsFunc(slices.Concat(mail.Jobs, mail.Spares), tooLow) {
 			t.Fatalf("seed %d: a mail holds %v", seed, mail)
@@ -96,7 +108,7 @@ func TestOnlyAUsedUpQuotaKeepsABetterJobFromAMail(t *testing.T) {
 			mail := plan.Mail(i)
 			for _, offer := range offers {
 				free := !slices.Contains(mail.Jobs, offer) && !spent(offer.Job) && offer.Score >= in.MinScore
-				full := len(mail.Jobs) == in.JobsPerMail && mail.Jobs[len(mail.Jobs)-1].Score >= offer.Score
+				full := len(mail.Jobs) == in.mailSize(i) && mail.Jobs[len(mail.Jobs)-1].Score >= offer.Score
 				rival := slices.ContainsFunc(mail.Jobs, func(other scout.ScoredJob) bool {
 					return in.Jobs[other.Job].Employer == in.Jobs[offer.Job].Employer && other.Score >= offer.Score
 				})

@@ -24,7 +24,7 @@ const (
 type auction struct {
 	*market
 	bestFirst *Plan
-	// bidders holds jobsPerMail for each recipient.
+	// bidders has room for the largest mail for each recipient.
 	bidders         []bidder
 	jobs, employers []bidderHeap
 	prices          prices
@@ -44,13 +44,16 @@ type bidder struct {
 func runAuction(bestFirst *Plan, steps scout.Score) (*Plan, prices) {
 	m := bestFirst.market
 	a := &auction{
-		market: m, bestFirst: bestFirst, bidders: make([]bidder, len(m.offers)*m.jobsPerMail), steps: steps,
+		market: m, bestFirst: bestFirst, bidders: make([]bidder, len(m.offers)*m.largest), steps: steps,
 		jobs: newHeaps(m.jobQuota, 0), employers: newHeaps(m.employerQuota, 1), prices: m.openingPrices(),
 	}
-	for i := range a.bidders {
-		a.bidders[i].recipient = int32(i / m.jobsPerMail)
-		for empty := &a.bidders[i]; empty != nil && a.choose(empty); {
-			empty = a.take(empty)
+	for recipient := range int32(len(m.offers)) {
+		bidders := a.biddersOf(recipient)
+		for i := range bidders {
+			bidders[i].recipient = recipient
+			for empty := &bidders[i]; empty != nil && a.choose(empty); {
+				empty = a.take(empty)
+			}
 		}
 	}
 	plan := m.emptyPlan()
@@ -68,7 +71,7 @@ func runAuction(bestFirst *Plan, steps scout.Score) (*Plan, prices) {
 }
 
 func (a *auction) biddersOf(recipient int32) []bidder {
-	return a.bidders[int(recipient)*a.jobsPerMail:][:a.jobsPerMail]
+	return a.bidders[int(recipient)*a.largest:][:a.sizes[recipient]]
 }
 
 func (a *auction) worth(recipient int32, offer scout.ScoredJob) scout.Score {

@@ -6,7 +6,7 @@ import "container/heap"
 func (p *Plan) fill() {
 	waiting := make(cursorHeap, 0, len(p.offers))
 	for recipient, offers := range p.offers {
-		if len(offers) > 0 && len(p.mails[recipient]) < p.jobsPerMail {
+		if len(offers) > 0 && len(p.mails[recipient]) < p.sizes[recipient] {
 			waiting = append(waiting, cursor{score: int32(offers[0].Score), recipient: int32(recipient)})
 		}
 	}
@@ -17,7 +17,7 @@ func (p *Plan) fill() {
 		if offer := offers[best.next]; !p.spent(offer.Job) && p.sameEmployer(p.mails[recipient], offer.Job) < 0 {
 			p.grant(recipient, offer)
 		}
-		if best.next++; int(best.next) == len(offers) || len(p.mails[recipient]) == p.jobsPerMail {
+		if best.next++; int(best.next) == len(offers) || len(p.mails[recipient]) == p.sizes[recipient] {
 			heap.Pop(&waiting)
 		} else {
 			best.score = int32(offers[best.next].Score)

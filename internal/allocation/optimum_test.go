@@ -64,9 +64,9 @@ func optimum(in Input) (total int64) {
 		jobs[num] = n.node()
 		n.join(jobs[num], employers[job.Employer], job.Quota.Or(math.MaxInt), 0)
 	}
-	for _, offers := range in.Offers {
+	for i, offers := range in.Offers {
 		recipient, places := n.node(), map[string]int{}
-		n.join(source, recipient, in.JobsPerMail, 0)
+		n.join(source, recipient, in.mailSize(i), 0)
 		for _, offer := range offers {
 			employer := in.Jobs[offer.Job].Employer
 			if places[employer] == 0 {

@@ -45,7 +45,7 @@ func (p *Plan) Outcome(recipient int, offer scout.ScoredJob) Outcome {
 		}
 	}
 	switch {
-	case better >= p.jobsPerMail:
+	case better >= p.sizes[recipient]:
 		return Outranked
 	case sameEmployer:
 		return SameEmployer

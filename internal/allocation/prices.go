@@ -37,11 +37,11 @@ func (m *market) ceiling(p prices) (total int64) {
 		total += int64(quota) * int64(max(p.job[job]-p.employer[m.employer[job]], 0))
 	}
 	var gains []scout.ScoredJob
-	for _, offers := range m.offers {
+	for recipient, offers := range m.offers {
 		gains = gains[:0]
 		for _, offer := range offers {
 			offer.Score -= m.price(p, offer.Job)
-			if offer.Score <= 0 || len(gains) == m.jobsPerMail && offer.Score <= gains[len(gains)-1].Score {
+			if offer.Score <= 0 || len(gains) == m.sizes[recipient] && offer.Score <= gains[len(gains)-1].Score {
 				continue
 			}
 			if other := m.sameEmployer(gains, offer.Job); other >= 0 {
@@ -49,7 +49,7 @@ func (m *market) ceiling(p prices) (total int64) {
 				gains = slices.Delete(gains, other, other+1)
 			}
 			gains = insertByScore(gains, offer)
-			gains = gains[:min(len(gains), m.jobsPerMail)]
+			gains = gains[:min(len(gains), m.sizes[recipient])]
 		}
 		total += sum(gains)
 	}

@@ -109,7 +109,7 @@ func (s *spreader) consider(recipient int, offer scout.ScoredJob) (_ move, possi
 		return move{}, false
 	}
 	if place < 0 {
-		place = min(len(mail), s.jobsPerMail-1)
+		place = min(len(mail), s.sizes[recipient]-1)
 		for place > 0 && place < len(mail) && s.onlyChance(mail[place].Job) {
 			place--
 		}

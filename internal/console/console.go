@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"scoutmail/internal/delivery"
+	"scoutmail/internal/experiment"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
@@ -85,6 +86,7 @@ type Console struct {
 	shortlists cache[scout.RunID, shortlistCounts]
 	exposures  cache[scout.Date, []int]
 	jobMails   cache[scout.JobNum, []ledger.ListedMail]
+	reports    cache[reportKey, experiment.Report]
 	// resultUpdates keeps the pages from counting results twice at once.
 	resultUpdates cache[struct{}, struct{}]
 	// resultsTook is the time.Duration of the latest such count.
@@ -110,6 +112,7 @@ func (c *Console) Handler() http.Handler {
 		"GET /slots/{date}/{name}": c.slot,
 		"GET /results":             c.results,
 		"GET /results.csv":         c.resultsCSV,
+		"GET /experiment":          c.experiment,
 		"GET /problems":            c.problems,
 		"GET /audit":               c.audit,
 		"GET /search":              c.search,

@@ -34,6 +34,8 @@ type preview struct {
 	Recipient *scout.CandidateVersion
 	Jobs      []*scout.JobVersion
 	date      scout.Date
+	// templates is nil unless the mail's arm in an experiment has its own.
+	templates *scout.Templates
 }
 
 // Unsent reports a mail of the ledger that has ended without going out.
@@ -62,6 +64,7 @@ func (c *Console) previewOf(ctx context.Context, p *person, slot string) (*previ
 		return nil, err
 	}
 	shown := &preview{Barred: next.Barred, Recipient: p.CandidateVersion, Jobs: next.Jobs, date: p.Run.Date}
+	shown.templates = next.Templates
 	trial, err := c.Store.Ledger.ShadowTrial(ctx)
 	if trial != 0 {
 		shown.Barred = reason.Join(shown.Barred, reason.Of(reason.ShadowModeOn))
@@ -78,6 +81,11 @@ func (c *Console) pastPreview(ctx context.Context, p *person, key scout.SlotKey)
 	if shown.Past, err = c.Store.Ledger.DeliveryOf(ctx, shown.MessageID); err != nil {
 		return nil, err
 	}
+	e, err := c.Store.Experiments.OfSlot(ctx, 0, key)
+	if err != nil {
+		return nil, err
+	}
+	shown.templates = e.ChangesOf(e.ArmOf(shown.Past.Address)).Templates
 	shown.Recipient = cmp.Or(shown.Past.Recipient, p.CandidateVersion)
 	for _, offer := range shown.Past.Jobs {
 		if job := shown.Past.Versions[offer.Job]; job != nil {
@@ -124,6 +132,9 @@ func paragraph(text string) string { return "<p>" + template.HTMLEscapeString(te
 func (c *Console) render(catalogue *scout.Catalogue, p *preview) (string, error) {
 	shared, err := c.Composer()
 	if err != nil {
+		return "", err
+	}
+	if shared, err = shared.With(p.templates); err != nil {
 		return "", err
 	}
 	composer := *shared

@@ -43,6 +43,7 @@ type resultsView struct {
 	Funnel, Losses []resultFigure
 	Plots          []*columnPlot
 	Tables         []resultTable
+	Experiments    []*scout.Experiment
 }
 
 // MoreUnmatched reports that Unmatched was not counted to the end.
@@ -107,6 +108,9 @@ func (c *Console) results(v *visit) (*page, error) {
 		return nil, err
 	}
 	if q.Company == "" {
+		if view.Experiments, err = c.Store.Experiments.List(v.Context()); err != nil {
+			return nil, err
+		}
 		// Unless the form gave an end, the outcomes since the latest mail count too.
 		q.From = view.Query.From
 		if view.Unmatched, err = c.Store.Results.Unmatched(v.Context(), q); err != nil {

@@ -83,6 +83,7 @@ func (x *exchange) loadShared(ctx context.Context) error {
 	}
 	x.Rollout, x.Companies, x.Zone = c.rollout, c.companies, c.history.zone
 	x.loader.run, x.Recheck, x.imported = c.history.run, c.recheck, c.history.imported
+	x.Experiment = c.history.experiment
 	x.usePacingHistory(c.history.pacing)
 	return nil
 }
@@ -147,7 +148,7 @@ func (x *exchange) claim(ctx context.Context, mail *ledger.Mail, r *policy.Recip
 		return nil
 	}
 	claim := &Claim{
-		Catalogue: x.Recheck.Catalogue(),
+		Catalogue: x.Recheck.Catalogue(), Arm: r.Arm,
 		Candidate: r.Member(mail.Candidate), Attempt: mail.Attempts + 1, LastReason: mail.Reason, Bounce: mail.Bounce,
 	}
 	for _, offer := range decided.Jobs {

@@ -68,6 +68,7 @@ type Claim struct {
 	Jobs      []*scout.JobVersion
 	// Catalogue is as new as the records, so it has the names of their labels.
 	Catalogue *scout.Catalogue
+	Arm       scout.Arm
 	// Attempt counts from 1. LastReason is why the attempt before did not succeed.
 	Attempt    int
 	LastReason reason.Reason
@@ -129,7 +130,8 @@ type claimHistory struct {
 	imported scout.QuotaUses
 	zone     *time.Location
 	// pacing leaves out the slot's own mail.
-	pacing pacingHistory
+	pacing     pacingHistory
+	experiment *scout.Experiment
 }
 
 func slotCooldown(db *store.Store, slot *scout.Slot, today scout.Date) policy.Cooldown {
@@ -153,6 +155,9 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 		return nil, err
 	}
 	if h.revision, err = db.Revision(ctx); err != nil {
+		return nil, err
+	}
+	if h.experiment, err = experimentForClaims(ctx, db, c.key); err != nil {
 		return nil, err
 	}
 	if c.withSharers {

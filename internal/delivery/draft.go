@@ -35,12 +35,15 @@ type draft struct {
 	// open has the entries that may be mailed, in the order in which shares knows them.
 	open   []*entry
 	shares *allocation.Plan
+	// participants are those who count in the slot's experiment, in order of candidate.
+	participants []scout.Participant
 }
 
 // entry is one candidate's part of a draft. A draft has hundreds of thousands, so it is kept small.
 type entry struct {
 	candidate   scout.CandidateNum
 	id, address string
+	arm         scout.Arm
 	recipient   *policy.Recipient
 	// barred is why the candidate gets no mail. It is never nil, and may point to no reason.
 	barred *reason.Reason
@@ -82,6 +85,9 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 		return nil, err
 	}
 	if d.Rollout, err = db.Rollout.Rollout(ctx); err != nil {
+		return nil, err
+	}
+	if d.Experiment, err = p.Experiment(ctx, run); err != nil {
 		return nil, err
 	}
 	if d.Companies, err = db.Companies.Parents(ctx, d.revision); err != nil {
@@ -238,7 +244,9 @@ func (d *draft) decide(entries []*entry) {
 	for _, e := range entries {
 		r := e.recipient
 		e.barred = d.intern(d.DecidePerson(r))
-		e.leftOut = policy.Outside(d.Rollout, r.Address, r.InCohortList).Given()
+		e.leftOut = d.LeftOut(r).Given()
+		e.arm = r.Arm
+		d.enrol(r)
 		e.offers = slices.DeleteFunc(e.offers, func(offer scout.ScoredJob) bool {
 			why := d.DecideJob(r, offer)
 			if why.Given() {

@@ -57,7 +57,7 @@ func (d *draft) share(entries []*entry) *allocation.Plan {
 	}
 	in := allocation.Input{
 		Jobs: make([]allocation.Job, last+1), EmployerQuotas: map[string]int{},
-		JobsPerMail: d.JobsPerMail, MinScore: d.MinScore,
+		MinScore: d.MinScore,
 	}
 	for num, job := range d.Jobs {
 		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: d.JobAllowance(job).Left}
@@ -67,6 +67,7 @@ func (d *draft) share(entries []*entry) *allocation.Plan {
 	}
 	for _, e := range entries {
 		in.Offers = append(in.Offers, e.offers)
+		in.MailSizes = append(in.MailSizes, d.MailSize(e.arm))
 	}
 	return allocation.New(in)
 }
@@ -137,7 +138,7 @@ func (d *draft) fillMails() {
 		for i, e := range entries {
 			if mail := shares.Mail(i); len(mail.Jobs) > 0 {
 				e.mail = &scout.PlannedMail{
-					Candidate: e.candidate, CandidateID: e.id, Address: e.address, Barred: *e.barred,
+					Candidate: e.candidate, CandidateID: e.id, Address: e.address, Barred: *e.barred, Arm: e.arm,
 					Jobs: mail.Jobs, Spread: mail.Spread, Spares: mail.Spares,
 				}
 			}
@@ -164,6 +165,7 @@ func (d *draft) fillMails() {
 func (d *draft) plan() *ledger.Plan {
 	plan := &ledger.Plan{Run: d.run, Revision: d.revision, JobsPerMail: d.JobsPerMail}
 	plan.Pacing, plan.NotDue = d.Pacing, d.notDue
+	plan.Experiment = d.experimentPart()
 	var (
 		record  policy.Record
 		page    ledger.DecisionPage

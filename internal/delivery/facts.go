@@ -78,6 +78,7 @@ func (l *loader) loadRecipients(ctx context.Context, recipients []*policy.Recipi
 	}
 	for _, r := range recipients {
 		r.Mailbox, r.InCohortList = boxes[r.Address], listed[r.Address]
+		r.Arm = l.Experiment.ArmOf(r.Address)
 	}
 	if err := l.db.Ledger.AddSoftBounces(ctx, l.Cooldown.Date, recipients); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"scoutmail/internal/relay"
+	"scoutmail/internal/scout"
 )
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
@@ -48,6 +49,9 @@ func (p *pass) dial(ctx context.Context, l *lane) {
 
 func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 	composer := p.opts.Composer
+	if l.claim.Arm == scout.Treatment {
+		composer = p.treatment
+	}
 	mail := composer.Compose(p.slot, l.claim.Catalogue, l.claim.Candidate, l.claim.Jobs)
 	message, err := composer.Renderer.Render(mail)
 	if err != nil {

@@ -34,6 +34,8 @@ type pass struct {
 	order   Order
 	claimer *Claimer
 	pending int
+	// treatment composes the mail of an experiment's treatment arm.
+	treatment *Composer
 
 	lanes    []*lane
 	returned chan *lane

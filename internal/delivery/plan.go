@@ -59,6 +59,8 @@ type Forecast struct {
 	Decisions ledger.Decided
 	// Jobs has those of the mails, fit to be rendered.
 	Jobs map[scout.JobNum]*scout.JobVersion
+	// Experiment is the one that the mails' arms belong to, or nil.
+	Experiment *scout.Experiment
 }
 
 // Forecast decides for a few candidates as Plan does, and reads only what bears on them.
@@ -76,6 +78,7 @@ func (p *Planner) Forecast(
 	d.allocate()
 	d.fillMails()
 	forecast := &Forecast{Mails: map[scout.CandidateNum]*scout.PlannedMail{}, Decisions: ledger.Decided{}, Jobs: d.Jobs}
+	forecast.Experiment = d.Experiment
 	for _, e := range d.entries {
 		forecast.Decisions[e.candidate] = new(d.decisions(e, nil))
 		if e.mail != nil {

@@ -118,9 +118,14 @@ func (s *Sender) runPasses(ctx context.Context, slot *scout.Slot, order Order,
 	if err != nil {
 		return report, err
 	}
+	treatment, err := s.treatmentComposer(ctx, slot.SlotKey)
+	if err != nil {
+		return report, err
+	}
 	// The limit doubles, so that a long run of addresses that really are dead costs few checks.
 	for limit := bouncesInARow; ; limit *= 2 {
 		p := newPass(s, slot, order, tally)
+		p.treatment = treatment
 		p.refusedBefore, p.bounceLimit, p.report = refusedBefore, limit, report
 		p.relayWorks = p.relayWorks || report.Sent > 0
 		if report, err = p.run(ctx); err != nil || !p.drained && !p.bouncing || report.Throttled != "" {

@@ -99,6 +99,7 @@ func (s *Slots) Shadow(ctx context.Context, trial int64, key scout.SlotKey, id s
 		}
 		if blackout := s.Calendar.BarsDate(key.Date); blackout.Given() {
 			plan.Mails, plan.Decisions, plan.NotDue, plan.Hold = nil, nil, 0, blackout
+			plan.Experiment = nil
 		}
 		if err := s.Store.Ledger.Of(trial).SavePlan(ctx, key, plan); !errors.Is(err, ledger.ErrStalePlan) {
 			return err

@@ -175,7 +175,8 @@ type Pair struct {
 	Audience     int      `json:"audience"`
 	Mail         Decision `json:"mail"`
 	// NextDue is about the candidate, whatever the job.
-	NextDue Due `json:"next_due"`
+	NextDue    Due        `json:"next_due"`
+	Experiment Assignment `json:"experiment,omitzero"`
 	// Slots has what each slot since the run recorded about the pair, earliest first.
 	Slots []SlotDecision `json:"slots"`
 }
@@ -250,6 +251,9 @@ func (e *Explainer) Pair(ctx context.Context, run *scout.Run, candidateID, jobID
 	shortlist := shortlists[c.Num]
 	p.Eligible, p.Shortlisted, p.Rank = p.AudienceRank > 0, len(shortlist), 1+indexOfJob(shortlist, s.job.Num)
 	if p.NextDue, err = e.Due(ctx, run, c.Num); err != nil {
+		return nil, err
+	}
+	if p.Experiment, err = e.assignment(ctx, run, scout.Address(c.Email)); err != nil {
 		return nil, err
 	}
 	key := pairKey{candidate: c.Num, job: s.job.Num}

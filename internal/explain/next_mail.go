@@ -16,6 +16,9 @@ type NextMail struct {
 	Barred reason.Reason
 	// Decisions is nil for a candidate who has no shortlist.
 	Decisions *policy.Decisions
+	// Templates is nil unless the candidate's arm in the Experiment has its own.
+	Experiment Assignment
+	Templates  *scout.Templates
 }
 
 // NextMail asks the planner for a candidate's mail from a run.
@@ -27,6 +30,8 @@ func (e *Explainer) NextMail(ctx context.Context, run *scout.Run, candidate scou
 	next := &NextMail{Decisions: forecast.Decisions[candidate]}
 	if planned := forecast.Mails[candidate]; planned != nil {
 		next.Barred = planned.Barred
+		next.Experiment = assignmentIn(forecast.Experiment, planned.Address)
+		next.Templates = forecast.Experiment.ChangesOf(planned.Arm).Templates
 		for _, offer := range planned.Jobs {
 			next.Jobs = append(next.Jobs, forecast.Jobs[offer.Job])
 		}

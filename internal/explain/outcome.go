@@ -28,6 +28,9 @@ const (
 	EmployerStopped Outcome = "employer_stopped"
 	EmployerQuota   Outcome = "employer_quota"
 
+	// HeldOut is a pair whose candidate an experiment keeps all mail from.
+	HeldOut Outcome = "held_out"
+
 	// NotDue is a pair whose candidate it was too early to mail.
 	NotDue Outcome = "not_due"
 	// Applied and Dismissed are pairs that are never mailed again.
@@ -53,6 +56,7 @@ var outcomes = map[reason.Code]Outcome{
 	reason.Dismissed:        Dismissed,
 	reason.NotAllowed:       NotAllowed,
 	reason.OutsideCohort:    OutsideCohort,
+	reason.HeldOut:          HeldOut,
 	reason.DailyCap:         DailyCap,
 	reason.SharedAddress:    SharedAddress,
 	reason.EmployerStopped:  EmployerStopped,

@@ -22,6 +22,8 @@ type PairOnDate struct {
 	Mail   Decision `json:"mail"`
 	// Slots has what each of them recorded about the pair, earliest first.
 	Slots []SlotDecision `json:"slots"`
+	// Experiment is that of the date's last slot.
+	Experiment Assignment `json:"experiment,omitzero"`
 }
 
 // PairOn explains a pair by the slots of a date: a running trial's, or else the real ones. It needs their run only
@@ -43,6 +45,9 @@ func (e *Explainer) PairOn(ctx context.Context, date scout.Date, candidateID, jo
 		return nil, fmt.Errorf("no slot of %s has been planned, or its ledger is older than keep_mail_days", date)
 	}
 	p := &PairOnDate{Date: date, CandidateID: candidateID, JobID: jobID, Shadow: trial != 0}
+	if p.Experiment, err = e.assignmentInSlot(ctx, trial, records[0].SlotKey, key.candidate); err != nil {
+		return nil, err
+	}
 	if p.Slots, err = slotDecisions(records, key, jobs); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (f *Facts) NextDue(r *Recipient, offers []scout.ScoredJob) Due {
 	last, mailed := f.lastMail(r)
 	due := Due{Date: f.Today, Cause: reason.NoRecentMail}
 	switch {
-	case f.Pacing != scout.PacingAdaptive:
+	case f.pacingOf(r) != scout.PacingAdaptive:
 		due.Cause = reason.Unpaced
 	case mailed:
 		due.Gap, due.Cause = f.gap(r, last, offers)
@@ -92,7 +92,7 @@ func (f *Facts) decideChoice(r *Recipient) reason.Reason {
 // decidePace returns why a planned mail has become too early, as when another slot has mailed the address since the
 // plan. The mail has only a few of the offers, so the rules that can only lengthen a gap for them are left out.
 func (f *Facts) decidePace(r *Recipient, jobs []scout.ScoredJob) reason.Reason {
-	if f.Pacing != scout.PacingAdaptive {
+	if f.pacingOf(r) != scout.PacingAdaptive {
 		return reason.Reason{}
 	}
 	last, mailed := f.lastMail(r)
@@ -126,7 +126,7 @@ func (f *Facts) gap(r *Recipient, last scout.Mailing, offers []scout.ScoredJob) 
 		}
 		return sooner, cause
 	}
-	if spread := f.supplyGap(len(offers)); spread > gap {
+	if spread := f.supplyGap(len(offers), f.MailSize(r.Arm)); spread > gap {
 		return spread, reason.FewJobsLeft
 	}
 	return gap, cause
@@ -171,11 +171,11 @@ func (f *Facts) hastened(r *Recipient, gap int) int {
 }
 
 // supplyGap returns the gap at which some offers last for a week. The fewer are left, the longer it gets.
-func (f *Facts) supplyGap(offers int) int {
+func (f *Facts) supplyGap(offers, mailSize int) int {
 	// A shortlist that lacks no more than one mail's jobs may have many more behind it.
-	if offers+f.JobsPerMail >= f.ShortlistSize {
+	if offers+mailSize >= f.ShortlistSize {
 		return 0
 	}
-	mails := (offers + f.JobsPerMail - 1) / f.JobsPerMail
+	mails := (offers + mailSize - 1) / mailSize
 	return week / mails
 }

@@ -31,10 +31,12 @@ type Facts struct {
 	Cooldown    Cooldown
 	JobsPerMail int
 	// Only a plan applies MinScore and MinFit. A mail's jobs and spares have passed them.
-	MinScore  scout.Score
-	MinFit    scout.Fit
-	Rollout   *scout.Rollout
-	Companies scout.CompanyTree
+	MinScore scout.Score
+	MinFit   scout.Fit
+	Rollout  *scout.Rollout
+	// Experiment may be nil. Its treatment arm may have a Pacing, a JobsPerMail and a MinFit of its own.
+	Experiment *scout.Experiment
+	Companies  scout.CompanyTree
 	// Jobs holds the latest version of each job that is offered, or was mailed. A retired job is closed.
 	Jobs map[scout.JobNum]*scout.JobVersion
 	// Recheck holds pairs that have changed against the run's rules. RunKeywords has, for each job that was edited
@@ -49,6 +51,7 @@ type Recipient struct {
 	*scout.Mailbox
 	Address string
 	Num     scout.CandidateNum
+	Arm     scout.Arm
 	// InCohortList reports that the rollout's list names someone who has the address.
 	InCohortList bool
 	// MailedToday reports that another slot of the date has mailed the address. It is loaded only for someone
@@ -75,7 +78,7 @@ func (f *Facts) DecidePerson(r *Recipient) reason.Reason {
 	if wait := f.decideChoice(r); wait.Given() {
 		return wait
 	}
-	return Outside(f.Rollout, r.Address, r.InCohortList)
+	return f.LeftOut(r)
 }
 
 // DecideJob returns why a job may not go to the recipient, whatever else is in their mail.
@@ -98,7 +101,7 @@ func (f *Facts) DecideJob(r *Recipient, offer scout.ScoredJob) reason.Reason {
 	if cooldown := f.Cooldown.Decide(r.Past, job, f.Jobs); cooldown.Given() {
 		return cooldown
 	}
-	if unsuited := DecideFit(offer.Fit, f.MinFit); unsuited.Given() {
+	if unsuited := DecideFit(offer.Fit, f.minFitOf(r)); unsuited.Given() {
 		return unsuited
 	}
 	// A boost lifts no job past a rule.
@@ -160,7 +163,7 @@ func (f *Facts) DecideMail(r *Recipient, offers []scout.ScoredJob) Mail {
 	}
 	var mail Mail
 	for _, offer := range offers {
-		if len(mail.Jobs) == f.JobsPerMail {
+		if len(mail.Jobs) == f.MailSize(r.Arm) {
 			break
 		}
 		if obstacle := f.decideBeside(r, offer, mail.Jobs); obstacle.Given() {

@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/imports"
@@ -27,21 +28,22 @@ import (
 
 // Store is the parts of one database, on a pool of connections or in one transaction.
 type Store struct {
-	Audit      *audit.Store
-	Catalogues *catalogues.Store
-	Companies  *companies.Store
-	Consent    *consent.Store
-	Forgotten  *forgotten.Store
-	History    *history.Store
-	Imports    *imports.Store
-	Kept       *kept.Store
-	Ledger     *ledger.Store
-	Records    *records.Store
-	Restore    *restore.Store
-	Results    *results.Store
-	Retention  *retention.Store
-	Rollout    *rollout.Store
-	Runs       *runs.Store
+	Audit       *audit.Store
+	Catalogues  *catalogues.Store
+	Companies   *companies.Store
+	Consent     *consent.Store
+	Experiments *experiments.Store
+	Forgotten   *forgotten.Store
+	History     *history.Store
+	Imports     *imports.Store
+	Kept        *kept.Store
+	Ledger      *ledger.Store
+	Records     *records.Store
+	Restore     *restore.Store
+	Results     *results.Store
+	Retention   *retention.Store
+	Rollout     *rollout.Store
+	Runs        *runs.Store
 
 	db *sqldb.DB
 }
@@ -69,22 +71,23 @@ func (s *Store) Revision(ctx context.Context) (int64, error) { return s.db.Revis
 
 func bind(db *sqldb.DB) *Store {
 	return &Store{
-		Audit:      audit.New(db),
-		Catalogues: catalogues.New(db),
-		Companies:  companies.New(db),
-		Consent:    consent.New(db),
-		Forgotten:  forgotten.New(db),
-		History:    history.New(db),
-		Imports:    imports.New(db),
-		Kept:       kept.New(db),
-		Ledger:     ledger.New(db),
-		Records:    records.New(db),
-		Restore:    restore.New(db),
-		Results:    results.New(db),
-		Retention:  retention.New(db),
-		Rollout:    rollout.New(db),
-		Runs:       runs.New(db),
-		db:         db,
+		Audit:       audit.New(db),
+		Catalogues:  catalogues.New(db),
+		Companies:   companies.New(db),
+		Consent:     consent.New(db),
+		Experiments: experiments.New(db),
+		Forgotten:   forgotten.New(db),
+		History:     history.New(db),
+		Imports:     imports.New(db),
+		Kept:        kept.New(db),
+		Ledger:      ledger.New(db),
+		Records:     records.New(db),
+		Restore:     restore.New(db),
+		Results:     results.New(db),
+		Retention:   retention.New(db),
+		Rollout:     rollout.New(db),
+		Runs:        runs.New(db),
+		db:          db,
 	}
 }
 

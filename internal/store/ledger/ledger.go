@@ -5,6 +5,7 @@ import (
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/history"
 )
 
@@ -55,6 +56,8 @@ type Plan struct {
 	// Mails are in order of candidate, one to an address.
 	Mails     []*scout.PlannedMail
 	Decisions []DecisionPage
+	// Experiment is nil for a slot that is in none.
+	Experiment *experiments.Part
 	// Hold, if given, is why the slot must wait for an operator.
 	Hold reason.Reason
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
 )
@@ -50,6 +51,14 @@ func (w *planWriter) write(ctx context.Context, plan *Plan) error {
 		insert := func(tx *sqldb.DB, _ *scout.Slot) error { return insertDecisions(ctx, tx, realLedger, w.key, pages) }
 		if err := w.step(ctx, insert); err != nil {
 			return err
+		}
+	}
+	if part := plan.Experiment; part != nil {
+		for some := range slices.Chunk(part.Participants, sqldb.PageRows) {
+			enrol := func(tx *sqldb.DB, _ *scout.Slot) error { return experiments.New(tx).Enrol(ctx, part, some) }
+			if err := w.step(ctx, enrol); err != nil {
+				return err
+			}
 		}
 	}
 	return w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
@@ -121,6 +130,9 @@ func startSending(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, plan *Pla
 		slot.Brake, slot.Reason = scout.Held, plan.Hold
 	}
 	if _, err := EndMails(ctx, tx, ` WHERE slot_id = ? AND state = 'suppressed'`, slot.ID); err != nil {
+		return err
+	}
+	if err := experiments.New(tx).AddSlot(ctx, plan.Experiment, slot.ID, slot.SlotKey, plan.Mails); err != nil {
 		return err
 	}
 	cooldowns := plan.Run.Settings.Cooldowns

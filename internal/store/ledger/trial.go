@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/sqldb"
@@ -77,6 +78,11 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 		if err := insertDecisions(ctx, tx, t.number, key, plan.Decisions); err != nil {
 			return false, err
 		}
+		if part := plan.Experiment; part != nil {
+			if err := experiments.New(tx).Enrol(ctx, part, part.Participants); err != nil {
+				return false, err
+			}
+		}
 		mails, pairs := packMails(plan.Mails, gone)
 		if err := history.AddToMonth(ctx, tx, history.FromTrial, key.Date, history.CountByJob(pairs)); err != nil {
 			return false, err
@@ -89,7 +95,7 @@ func (t *trialLedger) SavePlan(ctx context.Context, key scout.SlotKey, plan *Pla
 			history.Format, pairs, history.PackRecipients(pairs)); err != nil {
 			return false, err
 		}
-		return true, t.insertMails(ctx, tx, plan.Mails, gone)
+		return true, t.insertMails(ctx, tx, key, plan, gone)
 	})
 }
 

@@ -52,6 +52,9 @@ func (s *Store) DeleteStoppedTrials(ctx context.Context) error {
 	}{
 		{"decisions", ``, pagesPerStep},
 		{"shadow_mails", ``, sqldb.ListPage},
+		{"participants", ``, sqldb.ListPage},
+		{"experiment_slots", ``, sqldb.PageRows},
+		{"experiments", ``, sqldb.PageRows},
 		{"result_totals", ``, sqldb.PageRows},
 		{"outcomes", ` AND kind NOT IN ('apply', 'dismiss')`, sqldb.PageRows},
 	} {

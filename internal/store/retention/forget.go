@@ -187,6 +187,9 @@ func (s *Store) eraseMails(ctx context.Context, num scout.CandidateNum) error {
 				return err
 			}
 		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM participants WHERE candidate = ?`, num); err != nil {
+			return err
+		}
 		why := reason.Of(reason.Forgotten)
 		return sqldb.ExecIn(ctx, tx, `UPDATE deliveries SET address = ?, jobs = '', spares = '', doubted = '',
 			spread = '', dropped = NULL, candidate_revision = 0, state = IF(state = 'pending', 'suppressed', state),

@@ -10,6 +10,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/kept"
@@ -51,6 +52,8 @@ type PersonalData struct {
 	History []HistoryEntry `json:"history"`
 	// Outcomes has their clicks, replies, applications and dismissals.
 	Outcomes []OutcomeEntry `json:"outcomes"`
+	// Experiments has those whose reports count them.
+	Experiments []experiments.Participation `json:"experiments"`
 }
 
 // OutcomeEntry is something that they did about a job.
@@ -213,6 +216,9 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	d.OneADay = slices.ContainsFunc(d.MailChoices, func(c MailChoiceEntry) bool { return c.Frequency == scout.Daily })
 	d.Held = len(d.Holds) > 0
 	if d.Kept, err = kept.New(s.db).Naming(ctx, p.addresses); err != nil {
+		return nil, err
+	}
+	if d.Experiments, err = experiments.New(s.db).OfCandidate(ctx, p.num); err != nil {
 		return nil, err
 	}
 	if d.InCohort, err = s.inCohort(ctx, id); err != nil {

@@ -56,6 +56,10 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 	if err == nil {
 		err = p.deleteRunData(ctx)
 	}
+	firstOutcomes := first
+	if err == nil {
+		firstOutcomes, err = p.closeExperiments(ctx, first)
+	}
 	if err == nil {
 		err = p.deleteSlots(ctx, first)
 	}
@@ -63,7 +67,7 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 		err = p.deleteRunSummaries(ctx, first)
 	}
 	if err == nil {
-		err = p.deleteOutcomes(ctx, first)
+		err = p.deleteOutcomes(ctx, firstOutcomes)
 	}
 	if err == nil {
 		err = p.deleteInput(ctx, today, first, keep)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -24,23 +25,38 @@ const deadPercent = 1
 func (s *Store) Freeze(
 	ctx context.Context, workflowRunID string, date scout.Date, settings scout.MatchSettings, analysis string,
 ) (*scout.Run, error) {
-	encoded, err := json.Marshal(settings)
-	if err != nil {
-		return nil, err
-	}
 	if run, err := s.RunOfWorkflow(ctx, workflowRunID); !errors.Is(err, sqldb.ErrNotFound) {
 		return run, err
 	}
-	_, err = s.db.ExecContext(ctx, `INSERT INTO runs
-		SET workflow_run_id = ?, date = ?, settings = ?, analysis = ?, format = ?,
-			state = 'running', frozen_at = NOW(6),
-			revision = (SELECT current FROM revisions WHERE id = 1),
-			shadow = (SELECT shadow FROM rollout WHERE id = 1)`,
-		workflowRunID, date.String(), string(encoded), analysis, resultFormat)
+	// The revision's lock keeps the stored part of the settings in step with the run's revision.
+	err := s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
+		frozen, err := withStoredScoring(ctx, tx, settings)
+		if err != nil {
+			return false, err
+		}
+		encoded, err := json.Marshal(frozen)
+		if err != nil {
+			return false, err
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO runs
+			SET workflow_run_id = ?, date = ?, settings = ?, analysis = ?, format = ?, revision = ?,
+				state = 'running', frozen_at = NOW(6), shadow = (SELECT shadow FROM rollout WHERE id = 1)`,
+			workflowRunID, date.String(), string(encoded), analysis, resultFormat, next-1)
+		return false, err
+	})
 	if err != nil && !sqldb.IsMySQLError(err, sqldb.ErrDuplicateKey) {
 		return nil, err
 	}
 	return s.RunOfWorkflow(ctx, workflowRunID)
+}
+
+// withStoredScoring adds to settings the scoring that the database holds: that of a running experiment's treatment.
+func withStoredScoring(ctx context.Context, tx *sqldb.DB, settings scout.MatchSettings) (scout.MatchSettings, error) {
+	e, err := experiments.New(tx).Running(ctx)
+	if e != nil && e.Changes.Scoring != nil {
+		settings.Treatment = &scout.TreatmentScoring{Split: e.Split, Scoring: *e.Changes.Scoring}
+	}
+	return settings, err
 }
 
 // Publish makes a run the current one, if every chunk and range is recorded as done. The views never show a
