@@ -203,6 +203,21 @@ func TestRealResults(t *testing.T) {
 	check()
 }
 
+func TestABouncedMailCountsOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	slot := f.plan(day1, "morning", planned(1, "", 1, 2), planned(2, "", 1))
+	f.end(slot, scout.Sent, 1)
+	f.want(results.ByDay, all, "2024-10-11: 2 0 0 0 0 / 1 0 0 0")
+	// The second mail comes back before it was ever counted as sent.
+	f.end(slot, scout.Bounced, 1, 2)
+	_, err := f.Consent.ImportOptOuts(t.Context(), imports.Write, []scout.OptOut{
+		{Subject: scout.Subject{CandidateID: "c1"}, Reason: scout.Bounce, At: (day1 + 1).Start(time.UTC)},
+	})
+	require.NoError(t, err)
+	f.want(results.ByDay, all, "2024-10-11: 3 0 0 0 0 / 2 0 2 0")
+}
+
 func TestATrialsResultsAreApart(t *testing.T) {
 	t.Parallel()
 	f, ctx := newFixture(t), t.Context()
