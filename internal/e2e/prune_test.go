@@ -15,6 +15,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/retention"
 )
 
@@ -147,6 +148,12 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 		t.Fatalf("only %d mails were sent", mails)
 	}
 	end := dumpOf(t, s.dsn)
+	// The totals of results are meant to outlive the ledger, so they alone grow.
+	delete(end, "result_totals")
+	report, err := s.store.Results.Report(ctx, results.Query{})
+	if err != nil || report.Whole[results.Mails] != mails {
+		t.Errorf("the results of %d mails are %+v: %v", mails, report, err)
+	}
 	for table := range end {
 		before, after := len(halfway.bytes(table)), len(end.bytes(table))
 		if len(end[table]) > len(halfway[table]) || after > before+before/10+16 {
