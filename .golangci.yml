@@ -61,6 +61,7 @@ linters:
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
+            - scoutmail/internal/keyword
             - scoutmail/internal/scout
             - scoutmail/internal/reason
             - scoutmail/internal/words
@@ -109,17 +110,29 @@ linters:
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
+            - scoutmail/internal/bounce
+            - scoutmail/internal/keyword
             - scoutmail/internal/scout
             - scoutmail/internal/tracing
         logic:
-          files: ["**/internal/{policy,match,allocation,digest,display}/**", "!$test"]
+          files: ["**/internal/{policy,match,allocation,bounce,digest,display}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
+          allow:
+            - scoutmail/internal/spelling
+            - scoutmail/internal/scout
+            - scoutmail/internal/reason
+            - scoutmail/internal/words
+            - scoutmail/internal/match
+        text:
+          files: ["**/internal/{keyword,spelling,dictionary}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
             - scoutmail/internal/scout
             - scoutmail/internal/reason
-            - scoutmail/internal/words
-            - scoutmail/internal/match
+            - scoutmail/internal/spelling
+            - scoutmail/internal/dictionary
         base:
           files: ["**/internal/{config,throttle,tracing}/**", "!$test"]
           list-mode: lax
@@ -146,7 +159,7 @@ linters:
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
         no-io:
-          files: ["**/internal/{scout,reason,words,policy,match,allocation,digest,display}/**", "!$test"]
+          files: ["**/internal/{scout,reason,words,keyword,spelling,policy,match,allocation,bounce,digest,display}/**", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net$, desc: this package does no I/O }
