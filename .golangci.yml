@@ -57,7 +57,7 @@ linters:
           allow:
             - scoutmail/internal/
         readers:
-          files: ["**/internal/{explain,evaluation,forecast}/**", "!$test"]
+          files: ["**/internal/{explain,evaluation,experiment,forecast}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:

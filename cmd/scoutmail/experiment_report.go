@@ -101,13 +101,19 @@ func (a *app) printExperiment(r experiment.Report) error {
 		{"people", commas(r.Control.People), commas(r.Treatment.People)},
 		{"mails planned", commas(r.Control.Mails), commas(r.Treatment.Mails)},
 	}
-	figure := func(f experiment.Figure) string { return fmt.Sprintf("%.2f (%.2f to %.2f)", f.Rate, f.Low, f.High) }
+	figure := func(arm experiment.Arm, f experiment.Figure) string {
+		if arm.People == 0 {
+			return "-"
+		}
+		return fmt.Sprintf("%.2f (%.2f to %.2f)", f.Rate, f.Low, f.High)
+	}
 	for _, m := range r.Measures {
 		difference := "-"
 		if d := m.Difference; d != nil {
 			difference = fmt.Sprintf("%+.2f (%+.2f to %+.2f)", d.Rate, d.Low, d.High)
 		}
-		rows = append(rows, []string{m.Measure, figure(m.Control), figure(m.Treatment), difference})
+		control, treatment := figure(r.Control, m.Control), figure(r.Treatment, m.Treatment)
+		rows = append(rows, []string{m.Measure, control, treatment, difference})
 	}
 	if err := printTable(a.stdout, rows); err != nil {
 		return err

@@ -32,7 +32,7 @@ func assignmentIn(e *scout.Experiment, address string) Assignment {
 // would follow.
 func (e *Explainer) assignment(ctx context.Context, run *scout.Run, address string) (Assignment, error) {
 	experiment, err := e.planner.Experiment(ctx, run)
-	if scored := run.Settings.Treatment; experiment == nil && scored != nil {
+	if scored := run.Settings.Treatment; scored != nil && (experiment == nil || experiment.Split != scored.Split) {
 		experiment = &scout.Experiment{Split: scored.Split}
 	}
 	return assignmentIn(experiment, address), err
