@@ -46,6 +46,7 @@ func (c *Composer) Compose(
 		Candidate: candidate.Candidate,
 		Catalogue: catalogue,
 		Date:      slot.Date,
+		Slot:      slot.Name,
 		Time:      time.Now().In(c.Zone),
 		MessageID: slot.MessageID(candidate.Num, scout.Domain(c.Renderer.Sender().Email)),
 		OptOutURL: c.Links.OptOutURL(candidate, jobs),

@@ -8,8 +8,10 @@ import (
 	"mime"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/emersion/go-message"
 
@@ -20,6 +22,8 @@ const (
 	// maxHeaderWord leaves room for a header's name in a line of 998 bytes.
 	maxHeaderWord = 900
 	maxNameRunes  = 100
+	// maxAddressHeader is the most bytes that Amazon SES takes in To, here with the header's name and line breaks.
+	maxAddressHeader = 320
 	// boundary cannot occur in base64 or quoted-printable text.
 	boundary = "=_scoutmail"
 )
@@ -64,12 +68,15 @@ func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error)
 	if err := scout.CheckEmail(m.Candidate.Email); err != nil {
 		return h, fmt.Errorf("recipient: %w", err)
 	}
-	// go-message would fold only at 998 bytes; each encoded word belongs on a line of its own.
-	set := func(name, value string) {
-		h.AddRaw([]byte(name + ": " + strings.ReplaceAll(value, "?= =?", "?=\r\n =?") + "\r\n"))
-	}
+	set := func(name, value string) { h.AddRaw([]byte(headerField{name, value}.line())) }
 	// go-message writes fields last to first.
 	set("Content-Type", `multipart/alternative; boundary="`+boundary+`"`)
+	for _, field := range slices.Backward(r.fixedFields) {
+		set(field.name, field.value)
+	}
+	if r.feedbackID != "" {
+		set("Feedback-ID", feedbackID(m, r.feedbackID))
+	}
 	set("Auto-Submitted", "auto-generated")
 	set("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
 	set("List-Unsubscribe", "<"+webURL(m.OptOutURL)+">")
@@ -81,8 +88,23 @@ func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error)
 	return h, nil
 }
 
+// line folds the field. go-message would fold only at 998 bytes; each encoded word belongs on a line of its own.
+func (f headerField) line() string {
+	return f.name + ": " + strings.ReplaceAll(f.value, "?= =?", "?=\r\n =?") + "\r\n"
+}
+
+// mailbox returns an address with as many characters of the name as fit in a header.
 func mailbox(name, email string) string {
-	name = headerText(name, maxNameRunes)
+	for runes := min(utf8.RuneCountInString(name), maxNameRunes); runes > 0; runes-- {
+		value := encodeMailbox(headerText(name, runes), email)
+		if len(headerField{"From", value}.line()) <= maxAddressHeader {
+			return value
+		}
+	}
+	return encodeMailbox("", email)
+}
+
+func encodeMailbox(name, email string) string {
 	// net/mail would pick the Q encoding and leave a backslash in it, which breaks the header.
 	if encoded := mime.BEncoding.Encode("UTF-8", name); encoded != name {
 		return encoded + " <" + scout.QuoteEmail(email) + ">"

@@ -28,6 +28,7 @@ type Options struct {
 	// Templates overrides any of mail.txt, mail.html, ja.tmpl and en.tmpl.
 	Templates fs.FS
 	DKIM      DKIM
+	Headers   Headers
 	// JobLink builds each job's link from {{.JobID}}, {{.URL}} and {{.ScoutID}}, all percent-encoded.
 	// One that starts with "{{.URL}}?" adds its parameters to the job's own URL. Empty means the job's URL.
 	JobLink string
@@ -51,6 +52,8 @@ type Mail struct {
 	Catalogue *scout.Catalogue
 	// Date is the slot's date, shown in the mail.
 	Date scout.Date
+	// Slot is the slot's name, for Feedback-ID.
+	Slot string
 	// Time is the Date header, in its own zone.
 	Time time.Time
 	// MessageID has the form left@right, with or without angle brackets.
@@ -72,11 +75,13 @@ type Renderer struct {
 	links             linker
 	currency          scout.Currency
 	signing           *dkim.SignOptions
+	fixedFields       []headerField
+	feedbackID        string
 }
 
 // New checks the options, and tries the templates on sample mails so that a broken one fails before any slot.
 func New(opts Options) (r *Renderer, err error) {
-	r = &Renderer{currency: opts.Currency, sender: Sender{
+	r = &Renderer{currency: opts.Currency, feedbackID: opts.Headers.FeedbackID, sender: Sender{
 		Name:          oneLine(opts.Sender.Name),
 		Email:         strings.TrimSpace(opts.Sender.Email),
 		PostalAddress: oneLine(opts.Sender.PostalAddress),
@@ -85,7 +90,10 @@ func New(opts Options) (r *Renderer, err error) {
 	if err := r.sender.check(); err != nil {
 		return nil, err
 	}
-	if r.signing, err = opts.DKIM.signOptions(); err != nil {
+	if r.fixedFields, err = opts.Headers.fixedFields(); err != nil {
+		return nil, err
+	}
+	if r.signing, err = opts.DKIM.signOptions(signedNames(r.fixedFields)); err != nil {
 		return nil, fmt.Errorf("DKIM: %w", err)
 	}
 	if r.links, err = newLinker(opts.JobLink); err != nil {

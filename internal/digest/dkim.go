@@ -27,11 +27,11 @@ type DKIM struct {
 
 // Naming a header once more than it occurs breaks the signature if anyone adds another.
 var signedHeaders = []string{
-	"From", "From", "To", "To", "Subject", "Subject", "Reply-To", "Date", "Message-ID",
+	"From", "From", "To", "To", "Subject", "Subject", "Reply-To", "Date", "Message-ID", "Feedback-ID",
 	"MIME-Version", "Content-Type", "List-Unsubscribe", "List-Unsubscribe", "List-Unsubscribe-Post",
 }
 
-func (d DKIM) signOptions() (*dkim.SignOptions, error) {
+func (d DKIM) signOptions(headers []string) (*dkim.SignOptions, error) {
 	switch {
 	case d.Domain == "" && d.Selector == "" && len(d.Key) == 0:
 		return nil, nil
@@ -45,7 +45,7 @@ func (d DKIM) signOptions() (*dkim.SignOptions, error) {
 		return nil, err
 	}
 	return &dkim.SignOptions{
-		Domain: d.Domain, Selector: d.Selector, Signer: key, HeaderKeys: signedHeaders,
+		Domain: d.Domain, Selector: d.Selector, Signer: key, HeaderKeys: headers,
 		HeaderCanonicalization: dkim.CanonicalizationRelaxed,
 		BodyCanonicalization:   dkim.CanonicalizationRelaxed,
 	}, nil
@@ -79,6 +79,12 @@ func parseKey(text []byte) (crypto.Signer, error) {
 		return key, nil
 	}
 	return nil, errors.New("the key is neither RSA nor Ed25519")
+}
+
+// SignedSample returns a small message with our signature, by which the published key can be checked.
+// The renderer must have a key.
+func (r *Renderer) SignedSample() ([]byte, error) {
+	return sign([]byte(headerField{"From", mailbox("", r.sender.Email)}.line()+"\r\n"), r.signing)
 }
 
 func sign(message []byte, opts *dkim.SignOptions) ([]byte, error) {
