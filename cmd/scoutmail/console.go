@@ -70,6 +70,7 @@ func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
 		Store: s.Store, Explainer: a.explainer(s.Store), Forecasts: a.forecasts(s.Store),
+		Reputation:   a.reputation(s.Store),
 		Workflows:    consoleWorkflows{s},
 		Composer:     sync.OnceValues(a.composer),
 		SenderDomain: scout.Domain(mail.SenderEmail),

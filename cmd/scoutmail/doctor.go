@@ -39,8 +39,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the settings and the services",
-		Long: `Checks the settings, each service, the schema, the workers, the schedules and the sender. It sends
-no mail.`,
+		Long: `Checks the settings, each service, the schema, the workers, the schedules, the sender, and its SPF,
+DKIM and DMARC records. It sends no mail.`,
 		Example: "  scoutmail doctor\n  scoutmail doctor --json",
 		Args:    cobra.NoArgs,
 		// Wrong settings are a finding here, not wrong usage.
@@ -65,6 +65,7 @@ func (d *doctor) examine(ctx context.Context) (findings []finding, failed int) {
 		{"settings", d.checkSettings}, {"mysql", d.checkMySQL}, {"solr", d.checkSolr},
 		{"temporal", d.checkTemporal}, {"workers", d.checkWorkers}, {"schedules", d.checkSchedules},
 		{"relay", d.checkRelay}, {"sender", d.checkSender},
+		{"spf", d.inDNS(checkSPF)}, {"dkim", d.inDNS(d.checkDKIM)}, {"dmarc", d.inDNS(checkDMARC)},
 	} {
 		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 		detail, err := check.run(ctx)

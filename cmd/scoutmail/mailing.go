@@ -60,6 +60,7 @@ func (a *app) sender(db *store.Store) (*delivery.Sender, error) {
 		Relay: smtp, TestRelay: url == m.TestRelay, Composer: composer, Calendar: a.settings.Calendar(), Log: a.log,
 		Connections: m.Connections, DomainConnections: m.DomainConnections,
 		SendRate: m.SendRate, RetryDelay: m.RetryDelay,
+		DomainRates: a.settings.Sending.DomainRates, Reputation: a.settings.Sending.Reputation,
 	}), nil
 }
 
@@ -79,7 +80,7 @@ func (a *app) relay() (_ *relay.Relay, err error) {
 }
 
 func (a *app) composer() (*delivery.Composer, error) {
-	m := &a.settings.Mail
+	m, sending := &a.settings.Mail, &a.settings.Sending
 	if err := m.CheckSender(); err != nil {
 		return nil, err
 	}
@@ -89,6 +90,7 @@ func (a *app) composer() (*delivery.Composer, error) {
 			Name: m.SenderName, Email: m.SenderEmail, PostalAddress: m.SenderPostalAddress, Contact: m.SenderContact,
 		},
 		JobLink: m.JobLink,
+		Headers: digest.Headers{ReplyTo: sending.ReplyTo, FeedbackID: sending.FeedbackID, Extra: sending.ExtraHeaders},
 	}
 	if m.Templates != "" {
 		if _, err := os.ReadDir(m.Templates); err != nil {

@@ -88,6 +88,7 @@ func (a *app) installation(db *store.Store, s *starter.Starter) *telemetry.Insta
 		Idle: o.IdleWorkers, Busy: o.BusyWorkers, Lead: o.ScaleLead,
 		Zone: a.settings.Zone, Times: []scout.TimeOfDay{a.settings.Mail.MatchAt},
 	}}
+	in.Reputation = a.reputation(db)
 	for _, slot := range a.settings.Mail.Slots {
 		in.Demand.Times = append(in.Demand.Times, slot.At)
 	}

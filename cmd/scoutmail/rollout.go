@@ -27,7 +27,7 @@ func (a *app) changeCommand(command *cobra.Command, apply change) *cobra.Command
 		if err := apply(cmd.Context(), db, by, args); err != nil {
 			return err
 		}
-		r, err := loadRolloutStatus(cmd.Context(), db, 0)
+		r, err := loadRolloutStatus(cmd.Context(), db, a.today(), 0)
 		return report(a, false, r, err, a.printRollout)
 	}
 	declareStaff(command, &by)
@@ -64,6 +64,7 @@ func (a *app) rolloutCommand() *cobra.Command {
 			Example: "  scoutmail rollout cap 5000",
 			Args:    cobra.ExactArgs(1),
 		}, setDailyCap),
+		a.warmUpCommand(),
 	)
 	return command
 }
@@ -108,6 +109,29 @@ func setDailyCap(ctx context.Context, db *store.Store, by audit.Staff, args []st
 		return err
 	}
 	return db.Rollout.SetDailyCap(ctx, by, limit)
+}
+
+func (a *app) warmUpCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "warm-up MAILS",
+		Short: "Start a daily cap that grows, for a new domain",
+		Long: "The cap starts at MAILS. Each day it is the most mails that an earlier day of the warm-up has sent,\n" +
+			"plus the growth. `rollout cap` ends the warm-up.",
+		Example: "  scoutmail rollout warm-up 500\n  scoutmail rollout warm-up 200 --growth 100%",
+		Args:    cobra.ExactArgs(1),
+	}
+	growthText := command.Flags().String("growth", "50%", "how much the cap grows in a day, up to 100%")
+	return a.changeCommand(command, func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+		first, err := parseLimit(args[0])
+		if err != nil || first.V == 0 {
+			return usageError("%q is not a number of mails above 0; `rollout cap off` ends a warm-up", args[0])
+		}
+		growth, err := scout.ParseShare(*growthText)
+		if err != nil || growth == 0 {
+			return usageError("--growth must be a percentage above 0 and up to 100")
+		}
+		return db.Rollout.StartWarmUp(ctx, by, first.V, growth)
+	})
 }
 
 func (a *app) cohortListCommand() *cobra.Command {

@@ -19,15 +19,17 @@ type rolloutStatus struct {
 	ShadowSlots []*scout.ShadowSlot `json:"shadow_slots,omitempty"`
 	Allowlist   []string            `json:"allowlist,omitempty"`
 	// Cohort is a percentage, or "a list".
-	Cohort         string             `json:"cohort,omitempty"`
-	DailyCap       *int               `json:"daily_cap,omitempty"`
+	Cohort   string `json:"cohort,omitempty"`
+	DailyCap *int   `json:"daily_cap,omitempty"`
+	// CapGrowth is a percentage in a warm-up, and DailyCap is then today's.
+	CapGrowth      string             `json:"cap_growth,omitempty"`
 	Stopped        []string           `json:"stopped_employers,omitempty"`
 	EmployerQuotas map[string]int     `json:"employer_quotas,omitempty"`
 	Experiment     experiment.Summary `json:"experiment,omitzero"`
 }
 
-func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rolloutStatus, err error) {
-	r, err := db.Rollout.Rollout(ctx)
+func loadRolloutStatus(ctx context.Context, db *store.Store, today scout.Date, slots int) (s rolloutStatus, err error) {
+	r, err := db.Rollout.RolloutOn(ctx, today)
 	if err != nil {
 		return s, err
 	}
@@ -39,6 +41,9 @@ func loadRolloutStatus(ctx context.Context, db *store.Store, slots int) (s rollo
 	}
 	if r.DailyCap.Valid {
 		s.DailyCap = &r.DailyCap.V
+	}
+	if r.CapGrowth > 0 {
+		s.CapGrowth = r.CapGrowth.String()
 	}
 	for _, company := range slices.Sorted(maps.Keys(r.Employers)) {
 		if r.Employers[company].Stopped {
@@ -90,6 +95,9 @@ func (s rolloutStatus) lines() (lines []string) {
 	}
 	if s.DailyCap != nil {
 		lines = append(lines, fmt.Sprintf("Daily cap: %s mails", commas(*s.DailyCap)))
+	}
+	if s.CapGrowth != "" {
+		lines = append(lines, "Warm-up: the cap grows by "+s.CapGrowth+" after each day that uses it")
 	}
 	if len(s.Stopped) > 0 {
 		lines = append(lines, "Stopped employers: "+oneLine(strings.Join(s.Stopped, ", ")))

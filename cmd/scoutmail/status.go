@@ -8,15 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/reputation"
 	"scoutmail/internal/store"
 )
 
 // status is what the status command shows, newest first.
 type status struct {
-	Runs    []runStatus   `json:"runs"`
-	Slots   []slotStatus  `json:"slots"`
-	Rollout rolloutStatus `json:"rollout"`
-	Held    holdList      `json:"held"`
+	Runs       []runStatus        `json:"runs"`
+	Slots      []slotStatus       `json:"slots"`
+	Rollout    rolloutStatus      `json:"rollout"`
+	Held       holdList           `json:"held"`
+	Reputation reputation.Summary `json:"reputation"`
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -53,7 +55,10 @@ func (a *app) readStatus(ctx context.Context, db *store.Store, limit int) (s sta
 	if s.Held, err = readHolds(ctx, db, limit); err != nil {
 		return s, err
 	}
-	s.Rollout, err = loadRolloutStatus(ctx, db, limit)
+	if s.Reputation, err = a.reputation(db).Summary(ctx, a.today()); err != nil {
+		return s, err
+	}
+	s.Rollout, err = loadRolloutStatus(ctx, db, a.today(), limit)
 	return s, err
 }
 
@@ -61,6 +66,7 @@ func (a *app) printStatus(s status) error {
 	if lines := s.Rollout.lines(); len(lines) > 0 {
 		fmt.Fprint(a.stdout, strings.Join(lines, "\n"), "\n\n")
 	}
+	a.printReputation(s.Reputation)
 	if err := a.printRuns(s.Runs); err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type Settings struct {
 	Services   Services
 	Match      Match
 	Mail       Mail
+	Sending    Sending
 	Serve      Serve
 	Pull       Pull
 	Retention  Retention
@@ -52,6 +53,7 @@ func (s *Settings) sections() []section {
 		&s.Services,
 		&s.Match,
 		&s.Mail,
+		&s.Sending,
 		&s.Allocation,
 		&s.Serve,
 		&s.Pull,

@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/experiment"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/reputation"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
@@ -61,7 +62,8 @@ type Options struct {
 	Explainer *explain.Explainer
 	Workflows Workflows
 	// Forecasts also has the day's slots and the calendar.
-	Forecasts forecast.Reader
+	Forecasts  forecast.Reader
+	Reputation *reputation.Reader
 	// Composer fails where the settings allow no mail, which spoils only the previews.
 	Composer func() (*delivery.Composer, error)
 
@@ -80,13 +82,14 @@ type Console struct {
 	languages map[words.Language]*language
 	guesses   *rate.Limiter
 
-	statuses   cache[struct{}, TemporalStatus]
-	tallies    cache[slotVersion, scout.Tally]
-	details    cache[slotVersion, slotDetail]
-	shortlists cache[scout.RunID, shortlistCounts]
-	exposures  cache[scout.Date, []int]
-	jobMails   cache[scout.JobNum, []ledger.ListedMail]
-	reports    cache[reportKey, experiment.Report]
+	statuses    cache[struct{}, TemporalStatus]
+	tallies     cache[slotVersion, scout.Tally]
+	details     cache[slotVersion, slotDetail]
+	shortlists  cache[scout.RunID, shortlistCounts]
+	exposures   cache[scout.Date, []int]
+	jobMails    cache[scout.JobNum, []ledger.ListedMail]
+	reports     cache[reportKey, experiment.Report]
+	reputations cache[scout.Date, reputationView]
 	// resultUpdates keeps the pages from counting results twice at once.
 	resultUpdates cache[struct{}, struct{}]
 	// resultsTook is the time.Duration of the latest such count.
@@ -113,6 +116,7 @@ func (c *Console) Handler() http.Handler {
 		"GET /results":             c.results,
 		"GET /results.csv":         c.resultsCSV,
 		"GET /experiment":          c.experiment,
+		"GET /reputation":          c.reputation,
 		"GET /problems":            c.problems,
 		"GET /audit":               c.audit,
 		"GET /search":              c.search,

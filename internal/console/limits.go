@@ -19,7 +19,7 @@ type limits struct {
 }
 
 func (c *Console) limits(ctx context.Context, day scout.Date) (l limits, err error) {
-	if l.rollout, err = c.Store.Rollout.Rollout(ctx); err != nil {
+	if l.rollout, err = c.Store.Rollout.RolloutOn(ctx, day); err != nil {
 		return l, err
 	}
 	shadows, err := c.Store.Ledger.ShadowSlots(ctx)
@@ -55,6 +55,9 @@ func (v *visit) limitNotices(l limits) (notices []notice) {
 	}
 	if r.DailyCap.Valid {
 		parts = append(parts, v.t("limit.daily_cap", "Count", r.DailyCap.V))
+	}
+	if r.CapGrowth > 0 {
+		parts = append(parts, v.t("reputation.warm_up", "Growth", r.CapGrowth))
 	}
 	if stopped := stoppedEmployers(r); len(stopped) > 0 {
 		text := v.t("notice.stopped", "Count", len(stopped))

@@ -16,7 +16,7 @@ type notice struct {
 
 // notices says how the day is going. temporalErr is set if Temporal has failed.
 func (v *visit) notices(view *todayView, status *TemporalStatus, temporalErr error, sent int) []notice {
-	notices := slices.Concat(v.runNotices(view.Run), v.limitNotices(view.limits))
+	notices := slices.Concat(v.runNotices(view.Run), v.limitNotices(view.limits), v.reputationNotices(view.reputation))
 	for _, slot := range view.Slots {
 		notices = append(notices, v.slotNotices(slot)...)
 	}

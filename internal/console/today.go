@@ -20,6 +20,7 @@ type todayView struct {
 	Upcoming []upcomingSlot
 	Plots    []*columnPlot
 	limits
+	reputation *reputationView
 }
 
 // upcomingSlot is one of today's that has not started.
@@ -65,6 +66,9 @@ func (c *Console) today(v *visit) (*page, error) {
 	if len(runs) > 0 && !v.counting {
 		pairs := v.pairsPlot(view.Date, view.rollout.Shadow != 0, runs)
 		view.Plots = []*columnPlot{v.dayPlot("plot.sent", view.Date, sent), pairs}
+	}
+	if view.reputation, err = c.readReputation(v); err != nil {
+		return nil, err
 	}
 	status, temporalErr := c.temporalStatus(v.countCtx)
 	view.Upcoming = c.upcoming(v, view, status)

@@ -19,8 +19,10 @@ func (x *exchange) claimAll(ctx context.Context, wanted []scout.CandidateNum) er
 			due = append(due, mail)
 		}
 	}
-	if x.result.Taken = len(wanted) - len(due); len(due) == 0 {
-		return nil
+	x.result.Taken = len(wanted) - len(due)
+	due, err := x.withinDomainRates(ctx, due)
+	if err != nil || len(due) == 0 {
+		return err
 	}
 	recipients, err := x.load(ctx, due)
 	if err != nil {
@@ -64,7 +66,7 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 func (x *exchange) loadShared(ctx context.Context) error {
 	c := x.claimer
 	if c.rollout.Version != x.counters.RolloutVersion {
-		rollout, err := x.db.Rollout.Rollout(ctx)
+		rollout, err := x.db.Rollout.RolloutOn(ctx, x.date)
 		if err != nil {
 			return err
 		}

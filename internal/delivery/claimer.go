@@ -22,8 +22,9 @@ type Claimer struct {
 	key   scout.SlotKey
 	// name marks the mails that this sender holds.
 	name string
-	// interval is the least time between two mails of the whole installation.
-	interval time.Duration
+	// sendRate and domainRates are the most mails a second from all workers together. 0 is no limit.
+	sendRate    float64
+	domainRates map[string]float64
 	// changes is the slot's count as last seen. Only a restore makes it fall.
 	changes int64
 
@@ -39,11 +40,9 @@ type Claimer struct {
 
 // NewClaimer returns a claimer whose claims bear a name that no other sender has. A rate of 0 is no limit.
 func NewClaimer(db *store.Store, key scout.SlotKey, name string, mailsPerSecond float64) *Claimer {
-	c := &Claimer{store: db, key: key, name: name, rollout: &scout.Rollout{Share: scout.Everyone}}
-	if mailsPerSecond > 0 {
-		c.interval = time.Duration(float64(time.Second) / mailsPerSecond)
+	return &Claimer{
+		store: db, key: key, name: name, sendRate: mailsPerSecond, rollout: &scout.Rollout{Share: scout.Everyone},
 	}
-	return c
 }
 
 // Settlement is what became of a claimed mail.
@@ -77,11 +76,13 @@ type Claim struct {
 
 // Exchanged is the answer to an exchange.
 type Exchanged struct {
-	// Decided counts the wanted mails, from the first, that were claimed, suppressed or found to be taken.
+	// Decided counts the wanted mails, from the first, that were claimed, suppressed, postponed or found to be taken.
 	// The others may be asked for again after Wait.
 	Decided int
 	Wait    time.Duration
 	Claims  map[scout.CandidateNum]*Claim
+	// Postponed has the mails that must wait for their domain's rate, and for how long.
+	Postponed map[scout.CandidateNum]time.Duration
 	// Taken counts the mails that another sender got to first.
 	Taken int
 	// Closed reports that the slot is paused, held or over.

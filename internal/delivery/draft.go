@@ -84,7 +84,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	if d.Recheck, err = recheckAt(ctx, db, run, d.revision); err != nil {
 		return nil, err
 	}
-	if d.Rollout, err = db.Rollout.Rollout(ctx); err != nil {
+	if d.Rollout, err = db.Rollout.RolloutOn(ctx, date); err != nil {
 		return nil, err
 	}
 	if d.Experiment, err = p.Experiment(ctx, run); err != nil {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
@@ -16,9 +15,6 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// rateBurst is how much idle time may be made up for by sending faster than the send rate.
-const rateBurst = 100 * time.Millisecond
-
 // exchange is one transaction of a Claimer, under the ledger's lock. claim.go has the half that claims.
 type exchange struct {
 	loader
@@ -27,6 +23,8 @@ type exchange struct {
 	today    scout.Date
 	counters ledger.Counters
 	mails    map[scout.CandidateNum]*ledger.Mail
+	// domains has the rates of the due mails' domains, where they have one.
+	domains map[string]allowance
 	// change is what this transaction adds to the stored counts.
 	change policy.Usage
 	result Exchanged
@@ -86,26 +84,14 @@ func (x *exchange) admit(ctx context.Context, wanted []scout.CandidateNum) (_ []
 	if x.counters.HistoryImported {
 		return nil, errNeedsHistory
 	}
-	if c.interval > 0 {
-		allowed := 0
-		if credit := x.Now.Sub(x.rateSpentTo()); credit >= 0 {
-			allowed = int(credit/c.interval) + 1
-		}
-		if allowed < len(wanted) {
-			wanted = wanted[:allowed]
-			x.result.Wait = x.rateSpentTo().Add(time.Duration(allowed) * c.interval).Sub(x.Now)
+	if c.sendRate > 0 {
+		rate := x.sendAllowance()
+		if allowed := rate.mails(x.Now); allowed < len(wanted) {
+			wanted, x.result.Wait = wanted[:allowed], rate.after(allowed).Sub(x.Now)
 		}
 	}
 	x.result.Decided = len(wanted)
 	return wanted, nil
-}
-
-func (x *exchange) rateSpentTo() time.Time {
-	spent, earliest := time.Time(x.counters.RateSpentTo), x.Now.Add(-rateBurst)
-	if spent.Before(earliest) {
-		return earliest
-	}
-	return spent
 }
 
 // edit changes a mail, and keeps the date's counts in step. While change runs, Usage leaves the mail out.
@@ -171,16 +157,12 @@ func (x *exchange) save(ctx context.Context) error {
 	if err := x.db.Ledger.SaveMails(ctx, x.current, x.mails); err != nil {
 		return err
 	}
-	claims := len(x.result.Claims)
-	if claims > 0 && x.claimer.interval > 0 {
-		spentTo := x.rateSpentTo().Add(time.Duration(claims) * x.claimer.interval)
-		if err := x.db.Ledger.SpendRate(ctx, spentTo); err != nil {
-			return err
-		}
+	if err := x.spendRates(ctx); err != nil {
+		return err
 	}
 	maps.DeleteFunc(x.change.Jobs, func(_ scout.JobNum, mails int) bool { return mails == 0 })
 	// A claim counts as a change even if it moves no count: a redriven unknown starts its cooldowns again.
-	if len(x.change.Jobs)+claims == 0 {
+	if len(x.change.Jobs)+len(x.result.Claims) == 0 {
 		return nil
 	}
 	return x.db.Ledger.AddUsage(ctx, x.current, x.change)

@@ -21,6 +21,8 @@ const (
 	tick = 50 * time.Millisecond
 	// idleLimit is how long a connection stays open unused.
 	idleLimit = 5 * time.Second
+	// maxDomainRest is how long a domain waits for its rate before the pass asks again, and so learns of a pause.
+	maxDomainRest = time.Second
 	// turnLength is how long a pass may keep another slot waiting.
 	turnLength = 30 * time.Second
 	// recordTimeout is how long a pass that has been told to end still tries to record its results.
@@ -62,6 +64,8 @@ type pass struct {
 	// skipped reports that a lane was freed without sending, so there is no need to wait.
 	skipped   bool
 	ratePause time.Time
+	// reputationAt is when the bounce and complaint rates are next looked at.
+	reputationAt time.Time
 	// over reports that the pass claims no more mail.
 	over bool
 	// The pass has ended because no mail is due, or because bounceLimit mailboxes in a row were called dead.
@@ -77,6 +81,7 @@ func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass 
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
 	}
+	p.claimer.domainRates = s.opts.DomainRates
 	for range s.opts.Connections {
 		p.lanes = append(p.lanes, new(lane))
 	}
@@ -96,7 +101,10 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 		if p.over {
 			stopPreparing()
 		}
-		err := p.assign(preparing, recording)
+		err := p.checkReputation(recording)
+		if err == nil {
+			err = p.assign(preparing, recording)
+		}
 		if err == nil {
 			err = p.exchange(recording, sending)
 		}
@@ -144,6 +152,11 @@ func (p *pass) assign(dialing, ctx context.Context) error {
 			l := p.lanes[n]
 			if l.busy || l.connected() != connected || now.Before(l.restUntil) {
 				continue
+			}
+			if l.domain != nil && l.domain.resting() {
+				// The lane serves other domains meanwhile.
+				p.queue.giveBack(l.queuedMail)
+				l.release()
 			}
 			if l.domain == nil {
 				l.queuedMail = p.queue.next(n)
@@ -227,6 +240,10 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 	}
 	notAfter := p.opts.Calendar.NextClosed(now, now.Add(min(claimLife, result.ExpiresAt.Sub(now))))
 	for _, l := range ready[:result.Decided] {
+		if wait := result.Postponed[l.candidate]; wait > 0 {
+			l.domain.restUntil = time.Now().Add(min(wait, maxDomainRest))
+			p.queue.giveBack(l.queuedMail)
+		}
 		if l.claim = result.Claims[l.candidate]; l.claim == nil {
 			l.release()
 			p.skipped = true

@@ -3,6 +3,7 @@ package delivery
 import (
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -31,7 +32,11 @@ type domain struct {
 	failures int
 	// accepted reports that the relay has accepted some of the domain's mail.
 	accepted bool
+	// restUntil is when the domain's rate lets more mail go.
+	restUntil time.Time
 }
+
+func (d *domain) resting() bool { return !d.restUntil.IsZero() && time.Now().Before(d.restUntil) }
 
 func (d *domain) failing() bool { return d.failures >= failingAfter }
 
@@ -136,7 +141,7 @@ func (q *queue) take(from *domainOrder, kind int, failing bool) queuedMail {
 			copy(domains[1:], domains[:i])
 			from[kind] = domains[1:]
 			i--
-		case d.failing() == failing && d.held < q.maxLanes(d):
+		case d.failing() == failing && d.held < q.maxLanes(d) && !d.resting():
 			t := queuedMail{d.waiting[kind][0], d, kind}
 			d.waiting[kind] = d.waiting[kind][1:]
 			d.held++

@@ -38,6 +38,9 @@ type Options struct {
 	DomainConnections int
 	// SendRate is the most mails a second from all workers together, or 0 for no limit.
 	SendRate float64
+	// DomainRates are the same for the mail to some recipient domains.
+	DomainRates map[string]float64
+	Reputation  scout.ReputationLimits
 	// RetryDelay is the wait after a mail's first deferral.
 	RetryDelay time.Duration
 }

@@ -30,3 +30,11 @@ func Stopped(rollout *scout.Rollout, company string, companies scout.CompanyTree
 		return rollout.Employers[id].Stopped
 	})
 }
+
+// WarmUpCap returns a day's cap in a warm-up that began at first mails. busiest is the most mails that an earlier day
+// of the warm-up has sent. Receivers judge by the mail that they have seen, so a quiet day earns no growth.
+func WarmUpCap(first int, growth scout.Share, busiest int) int {
+	whole := int(scout.Everyone)
+	// Rounding up lets a small cap grow too.
+	return max(first, busiest+(busiest*int(growth)+whole-1)/whole)
+}

@@ -91,9 +91,11 @@ type Rollout struct {
 	Shadow    int64
 	Allowlist Allowlist
 	// The cohort is a list of candidates if Listed, and otherwise a Share.
-	Listed    bool
-	Share     Share
-	DailyCap  Opt[int]
+	Listed   bool
+	Share    Share
+	DailyCap Opt[int]
+	// CapGrowth is how much the cap grows a day in a warm-up, and otherwise 0.
+	CapGrowth Share
 	Employers map[string]EmployerLimit
 }
 

@@ -67,6 +67,8 @@ type Slot struct {
 	Cancelled bool `json:"-"`
 	// Redriven reports that the sources have not been checked since a redrive.
 	Redriven bool `json:"-"`
+	// RatesAccepted reports that an operator resumed the slot after it paused for its bounce or complaint rate.
+	RatesAccepted bool `json:"-"`
 	// Tag is random text that makes the slot's Message-IDs unique in the world.
 	Tag string `json:"-"`
 

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/reputation"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -61,7 +62,8 @@ type Temporal interface {
 
 // Installation is a Prometheus collector. What a service that is down would have told is left out.
 type Installation struct {
-	Forecasts forecast.Reader
+	Forecasts  forecast.Reader
+	Reputation *reputation.Reader
 	// Temporal is nil if no setting says where it is.
 	Temporal Temporal
 	Demand   Demand
@@ -92,6 +94,9 @@ func (in *Installation) Collect(metrics chan<- prometheus.Metric) {
 	read("MySQL", func() (err error) {
 		if matching, err = in.collectRuns(ctx, out, now); err == nil {
 			sending, err = in.collectSlots(ctx, out, now)
+		}
+		if err == nil {
+			err = in.collectReputation(ctx, out, now)
 		}
 		return err
 	})

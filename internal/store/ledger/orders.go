@@ -57,6 +57,9 @@ func pauseSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, why reason.R
 	switch {
 	case slot.Brake == scout.Paused:
 		return nil
+	case slot.RatesAccepted && why.Code == reason.ReputationAtRisk:
+		// The sender read the rates before the operator resumed the slot.
+		return nil
 	case slot.Brake != "", slot.Ended(), slot.State == scout.SlotCancelled:
 		return wrongState(slot)
 	}
@@ -69,7 +72,8 @@ func resumeSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) error {
 		if err := forgetBounces(ctx, tx, slot); err != nil {
 			return err
 		}
-		return UpdateSlot(ctx, tx, slot, `brake = '', reason = ''`)
+		accepted := slot.RatesAccepted || slot.Reason.Code == reason.ReputationAtRisk
+		return UpdateSlot(ctx, tx, slot, `brake = '', reason = '', rates_accepted = ?`, accepted)
 	case slot.Brake != "":
 		return fmt.Errorf("%w; `%s` lets it go", wrongState(slot), slot.Remedy())
 	case slot.Ended():

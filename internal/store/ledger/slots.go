@@ -20,27 +20,28 @@ var ErrSlotState = errors.New("not possible now")
 const mailFormat = 1
 
 type slotRow struct {
-	ID           int64            `db:"id"`
-	Date         sqldb.DateColumn `db:"date"`
-	Name         string           `db:"name"`
-	Tag          string           `db:"tag"`
-	State        scout.SlotState  `db:"state"`
-	Brake        scout.Brake      `db:"brake"`
-	Reason       reason.Reason    `db:"reason"`
-	Hold         reason.Reason    `db:"hold"`
-	Cancelled    bool             `db:"cancelled"`
-	Redriven     bool             `db:"redriven"`
-	OpenedAt     time.Time        `db:"opened_at"`
-	ExpiresAt    time.Time        `db:"expires_at"`
-	EndedAt      sqldb.TimeColumn `db:"ended_at"`
-	Run          scout.RunID      `db:"run"`
-	Revision     int64            `db:"revision"`
-	JobsPerMail  int              `db:"jobs_per_mail"`
-	PairDays     int              `db:"pair_days"`
-	EmployerDays int              `db:"employer_days"`
-	Pacing       scout.Pacing     `db:"pacing"`
-	NotDue       int              `db:"not_due"`
-	Format       int              `db:"format"`
+	ID            int64            `db:"id"`
+	Date          sqldb.DateColumn `db:"date"`
+	Name          string           `db:"name"`
+	Tag           string           `db:"tag"`
+	State         scout.SlotState  `db:"state"`
+	Brake         scout.Brake      `db:"brake"`
+	Reason        reason.Reason    `db:"reason"`
+	Hold          reason.Reason    `db:"hold"`
+	Cancelled     bool             `db:"cancelled"`
+	Redriven      bool             `db:"redriven"`
+	OpenedAt      time.Time        `db:"opened_at"`
+	ExpiresAt     time.Time        `db:"expires_at"`
+	EndedAt       sqldb.TimeColumn `db:"ended_at"`
+	Run           scout.RunID      `db:"run"`
+	Revision      int64            `db:"revision"`
+	JobsPerMail   int              `db:"jobs_per_mail"`
+	PairDays      int              `db:"pair_days"`
+	EmployerDays  int              `db:"employer_days"`
+	Pacing        scout.Pacing     `db:"pacing"`
+	NotDue        int              `db:"not_due"`
+	RatesAccepted bool             `db:"rates_accepted"`
+	Format        int              `db:"format"`
 }
 
 func (r *slotRow) slot() *scout.Slot {
@@ -49,7 +50,8 @@ func (r *slotRow) slot() *scout.Slot {
 		State: r.State, Brake: r.Brake, Reason: r.Reason, Hold: r.Hold, Cancelled: r.Cancelled, Redriven: r.Redriven,
 		OpenedAt: r.OpenedAt, ExpiresAt: r.ExpiresAt, EndedAt: time.Time(r.EndedAt),
 		Run: r.Run, Revision: r.Revision, JobsPerMail: r.JobsPerMail, Pacing: r.Pacing, NotDue: r.NotDue,
-		Cooldowns: scout.Cooldowns{PairDays: r.PairDays, EmployerDays: r.EmployerDays},
+		RatesAccepted: r.RatesAccepted,
+		Cooldowns:     scout.Cooldowns{PairDays: r.PairDays, EmployerDays: r.EmployerDays},
 	}
 }
 
@@ -58,7 +60,7 @@ func QuerySlots(ctx context.Context, db *sqldb.DB, where string, args ...any) (s
 	var rows []slotRow
 	err = db.SelectContext(ctx, &rows, `SELECT id, date, name, tag, state, brake, reason, hold, cancelled, redriven,
 		opened_at, expires_at, ended_at, COALESCE(run_id, 0) AS run, revision, jobs_per_mail, pair_days, employer_days,
-		pacing, not_due, format FROM slots `+where, args...)
+		pacing, not_due, rates_accepted, format FROM slots `+where, args...)
 	if err != nil {
 		return nil, err
 	}

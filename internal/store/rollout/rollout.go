@@ -14,7 +14,7 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// Rollout returns what operators have set about who is mailed.
+// Rollout returns what operators have set about who is mailed. In a warm-up, the daily cap is the first day's.
 func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) {
 	var row struct {
 		Version   int64            `db:"version"`
@@ -23,17 +23,33 @@ func (s *Store) Rollout(ctx context.Context) (*scout.Rollout, error) {
 		Listed    bool             `db:"cohort_list"`
 		Share     scout.Share      `db:"cohort_share"`
 		DailyCap  sql.Null[int]    `db:"daily_cap"`
+		CapGrowth scout.Share      `db:"cap_growth"`
 	}
 	err := s.db.GetContext(ctx, &row,
-		`SELECT version, shadow, allowlist, cohort_list, cohort_share, daily_cap FROM rollout WHERE id = 1`)
+		`SELECT version, shadow, allowlist, cohort_list, cohort_share, daily_cap, cap_growth FROM rollout WHERE id = 1`)
 	if err != nil {
 		return nil, err
 	}
 	employers, err := companies.Limits(ctx, s.db)
 	return &scout.Rollout{
 		Version: row.Version, Shadow: row.Shadow, Allowlist: scout.Allowlist(row.Allowlist),
-		Listed: row.Listed, Share: row.Share, DailyCap: scout.Opt[int](row.DailyCap), Employers: employers,
+		Listed: row.Listed, Share: row.Share, Employers: employers,
+		DailyCap: scout.Opt[int](row.DailyCap), CapGrowth: row.CapGrowth,
 	}, err
+}
+
+// RolloutOn returns the rollout with the daily cap of a date.
+func (s *Store) RolloutOn(ctx context.Context, date scout.Date) (*scout.Rollout, error) {
+	r, err := s.Rollout(ctx)
+	if err != nil || r.CapGrowth == 0 {
+		return r, err
+	}
+	var busiest int
+	err = s.db.GetContext(ctx, &busiest, `SELECT COALESCE(MAX(mails), 0) FROM (
+		SELECT SUM(s.reached) AS mails FROM rollout o JOIN slots s ON s.id > o.cap_after_slot
+		WHERE s.date < ? GROUP BY s.date) days`, date.String())
+	r.DailyCap.V = policy.WarmUpCap(r.DailyCap.V, r.CapGrowth, busiest)
+	return r, err
 }
 
 // change edits the rollout under the ledger's lock, so that no later claim misses the edit. action and object are
@@ -71,10 +87,17 @@ func (s *Store) SetAllowlist(ctx context.Context, by audit.Staff, list scout.All
 	return s.change(ctx, by, "allowlist", strings.Join(list, " "), edit)
 }
 
-// SetDailyCap limits the mails of a date, over all its slots, or lifts the limit.
+// SetDailyCap limits the mails of a date, over all its slots, or lifts the limit. It ends a warm-up.
 func (s *Store) SetDailyCap(ctx context.Context, by audit.Staff, mails scout.Opt[int]) error {
-	edit := execute(ctx, `UPDATE rollout SET daily_cap = ? WHERE id = 1`, sqldb.OptValue(mails))
+	edit := execute(ctx, `UPDATE rollout SET daily_cap = ?, cap_growth = 0 WHERE id = 1`, sqldb.OptValue(mails))
 	return s.change(ctx, by, "daily-cap", limitText(mails), edit)
+}
+
+// StartWarmUp sets a daily cap that grows with the mail that is sent from now on.
+func (s *Store) StartWarmUp(ctx context.Context, by audit.Staff, first int, growth scout.Share) error {
+	edit := execute(ctx, `UPDATE rollout SET daily_cap = ?, cap_growth = ?,
+		cap_after_slot = (SELECT COALESCE(MAX(id), 0) FROM slots WHERE reached > 0) WHERE id = 1`, first, growth)
+	return s.change(ctx, by, "daily-cap", fmt.Sprintf("%d +%s", first, growth), edit)
 }
 
 // SetCohortShare makes the cohort a share of all addresses.
