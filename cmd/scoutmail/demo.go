@@ -14,7 +14,6 @@ import (
 	"scoutmail/internal/localstack"
 	"scoutmail/internal/sample"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/store"
 )
 
 // demoLimit keeps a mistyped number from filling the disk.
@@ -92,7 +91,7 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 	}
 	fmt.Fprintf(a.stderr, "loading %s sample jobs and %s sample candidates\n",
 		commas(market.Jobs), commas(market.Candidates))
-	if err := loadSample(ctx, s.Store, market); err != nil {
+	if err := market.Load(ctx, s.Store); err != nil {
 		return err
 	}
 	if err := a.match(ctx, s); err != nil {
@@ -101,6 +100,11 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 	if err := a.mail(ctx, s, scout.SlotKey{Date: a.today(), Name: "morning"}, 0, false); err != nil {
 		return err
 	}
+	if err := sample.InventPast(ctx, s.Store, a.settings.Zone); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "The Results page also has %d earlier days and an experiment. Those are invented.\n",
+		sample.PastDays)
 	fmt.Fprintln(a.stdout, "\nPages to open:")
 	if err := a.printPages(endpoints); err != nil {
 		return err
@@ -112,25 +116,5 @@ func (a *app) demonstrate(ctx context.Context, market *sample.Market, endpoints 
 	fmt.Fprintf(a.stdout, "\nTo try other commands on it: export SCOUTMAIL_HOME=%s\n", a.settings.Home)
 	fmt.Fprintln(a.stdout, "Ctrl-C stops the demo and deletes its data.")
 	<-ctx.Done()
-	return nil
-}
-
-func loadSample(ctx context.Context, db *store.Store, market *sample.Market) error {
-	if err := load(ctx, market.Jobs, market.Job, db.Records.PutJobs); err != nil {
-		return err
-	}
-	return load(ctx, market.Candidates, market.Candidate, db.Records.PutCandidates)
-}
-
-func load[R any](ctx context.Context, count int, record func(int) R, put func(context.Context, []R) error) error {
-	batch := make([]R, 0, 5000)
-	for i := range count {
-		if batch = append(batch, record(i)); len(batch) == cap(batch) || i == count-1 {
-			if err := put(ctx, batch); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
-	}
 	return nil
 }

@@ -94,6 +94,9 @@ func (a *app) printExperiment(r experiment.Report) error {
 	if r.Final {
 		state += ", final"
 	}
+	if r.Invented {
+		state += ", invented by the demo"
+	}
 	fmt.Fprintln(a.stdout, experimentLine(r.Summary))
 	fmt.Fprintf(a.stdout, "Started %s, %s. Slots: %s%s.\n\n", started, state, commas(r.Slots), trialMark(r.Shadow))
 	rows := [][]string{

@@ -70,6 +70,9 @@ func (a *app) exportResults(ctx context.Context, db *store.Store, f *resultsFlag
 	if q.Trial != 0 {
 		fmt.Fprintln(a.stderr, "These are the results of the shadow trial's mail, which was not sent.")
 	}
+	if report.HasInvented() {
+		fmt.Fprintln(a.stderr, "The results of the days before the demo began are invented.")
+	}
 	if q.Company != "" {
 		if len(report.Days) == 0 {
 			fmt.Fprintf(a.stderr, "The company %q has no scouts on these days.\n", q.Company)

@@ -39,7 +39,9 @@ type resultsView struct {
 	Unmatched int
 	Periods   []resultPeriod
 	// Empty reports that no mail is selected.
-	Empty          bool
+	Empty bool
+	// Invented reports that some of the totals were made up by the demo.
+	Invented       bool
 	Funnel, Losses []resultFigure
 	Plots          []*columnPlot
 	Tables         []resultTable
@@ -121,6 +123,7 @@ func (c *Console) results(v *visit) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
+	view.Invented = report.HasInvented()
 	if view.Empty = len(report.Days) == 0; !view.Empty {
 		view.Funnel = v.figures(report.Whole, funnelMeasures)
 		view.Losses = v.figures(report.Whole, lossMeasures)
@@ -175,8 +178,12 @@ func (c *Console) resultsCSV(v *visit) (*page, error) {
 	for _, row := range table {
 		row[0] = display.SheetCell(row[0])
 	}
+	name := fmt.Sprintf("results-by-%s.csv", by)
+	if report.HasInvented() {
+		name = "invented-" + name
+	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	v.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="results-by-%s.csv"`, by))
+	v.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s"`, name))
 	// Excel reads a file as UTF-8 only if it starts with this mark. Writing fails only if the browser has gone.
 	_, _ = fmt.Fprint(v.w, "\uFEFF")
 	_ = csv.NewWriter(v.w).WriteAll(table)

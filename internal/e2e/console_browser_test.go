@@ -147,7 +147,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	// The demo's market. Today shows each step by itself, and leaves alone what is being typed.
 	b.do(chromedp.SendKeys("[name=q]", "backend"))
 	market := sample.New(300, 1000, time.Now())
-	s.put(records(0, market.Jobs, 1, market.Job), records(0, market.Candidates, 1, market.Candidate))
+	must(t, market.Load(t.Context(), s.store))
 	s.fails(1, "real people", "mail", "--slot", "morning")
 	b.says("The morning slot is held")
 	b.holds("document.activeElement.value == 'backend'")

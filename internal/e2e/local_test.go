@@ -32,7 +32,7 @@ func TestDemoMatchesAndMailsAndLeavesNothing(t *testing.T) {
 	s := &site{t: t, dir: t.TempDir()}
 	s.env = append(append(cleanEnv(), "TMPDIR="+s.dir), elsewhere...)
 	said := s.ok("demo", "--jobs", "60", "--candidates", "100")
-	if !regexp.MustCompile(`(?s)is published.* 100 candidates.*\b[1-9]\d sent`).MatchString(said) {
+	if !regexp.MustCompile(`(?s)is published.* 100 candidates.*\b[1-9]\d sent.* are invented`).MatchString(said) {
 		t.Errorf("the demo says\n%s", said)
 	}
 	pages := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindAllString(said, -1)

@@ -58,6 +58,8 @@ type Report struct {
 	Final  bool `json:"final"`
 	Shadow bool `json:"shadow"`
 	Slots  int  `json:"slots"`
+	// Invented marks the demo's experiment, which never ran.
+	Invented bool `json:"invented,omitempty"`
 
 	Control   Arm `json:"control"`
 	Treatment Arm `json:"treatment"`
@@ -107,6 +109,7 @@ func Load(ctx context.Context, db *store.Store, e *scout.Experiment) (Report, er
 func newReport(e *scout.Experiment, sums *experiments.Sums) Report {
 	r := Report{
 		Summary: Summarise(e), Final: sums.Final, Shadow: sums.Shadow, Slots: sums.Slots, Level: Level,
+		Invented:  sums.Invented,
 		Control:   Arm{sums.Control.People, sums.Control.Mails},
 		Treatment: Arm{sums.Treatment.People, sums.Treatment.Mails},
 	}

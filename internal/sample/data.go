@@ -5,6 +5,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
@@ -29,8 +31,9 @@ func (b *bilingual[T]) in(locale scout.Locale) *T {
 // corpus is all that the sample market is written from.
 type corpus struct {
 	bilingual[commonText]
-	Places []string
-	trades []trade
+	Places, Workplaces []string
+	trades             []trade
+	catalogue          *scout.Catalogue
 }
 
 // commonText is the wording that suits any trade.
@@ -39,14 +42,21 @@ type commonText struct {
 	Families, Givens, Brands []string
 	Openings, Wishes         []string
 	Pitches, Benefits        []string
+	Messages                 []string
 }
 
 type trade struct {
 	bilingual[tradeText]
-	Occupation  string
+	Occupation string
+	// Industries are those that its people come from. Its employers are in the first.
 	Industries  []string
 	StartingPay int64 `toml:"starting_pay"`
 	YearlyRaise int64 `toml:"yearly_raise"`
+	PaidMonthly bool  `toml:"paid_monthly"`
+	DeskWork    bool  `toml:"desk_work"`
+	// Licence, if there is one, is held and asked for from LicensedAfter years of experience.
+	Licence       string
+	LicensedAfter int `toml:"licensed_after"`
 }
 
 type tradeText struct {
@@ -82,7 +92,30 @@ func readCorpus() (*corpus, error) {
 		}
 		c.trades = append(c.trades, *t)
 	}
-	return c, nil
+	c.catalogue, err = readCatalogue()
+	return c, err
+}
+
+func readCatalogue() (*scout.Catalogue, error) {
+	file, err := decode[struct {
+		Fields []scout.Declaration
+		Labels map[string][]scout.Label
+	}]("data/catalogue.toml")
+	if err != nil {
+		return nil, err
+	}
+	var labels []scout.Label
+	for _, field := range slices.Sorted(maps.Keys(file.Labels)) {
+		isLevel := func(d scout.Declaration) bool { return d.Name == field && d.Type == scout.OwnLevel }
+		for i, label := range file.Labels[field] {
+			label.Field = field
+			if slices.ContainsFunc(file.Fields, isLevel) {
+				label.Rank = scout.Some(float64(i + 1))
+			}
+			labels = append(labels, label)
+		}
+	}
+	return scout.NewCatalogue(file.Fields, labels)
 }
 
 func decode[T any](name string) (*T, error) {

@@ -46,6 +46,21 @@ func New(jobs, candidates int, today time.Time) *Market {
 	}
 }
 
+// Catalogue returns the market's own fields and its labels.
+func (m *Market) Catalogue() *scout.Catalogue { return m.corpus.catalogue }
+
+// addTerms gives two employers of each trade a monthly quota.
+func (m *Market) addTerms(terms map[string]scout.CompanyTerms) {
+	for i := range m.trades {
+		t := &m.trades[i]
+		for _, n := range []int{1, 5} {
+			name, _ := m.employer(t, n)
+			quota := 300 * (1 + randomFor(t.employerID(n)).IntN(4))
+			terms[t.employerID(n)] = scout.CompanyTerms{Name: name, MonthlyQuota: scout.Some(quota)}
+		}
+	}
+}
+
 // place deals records out to the trades in turn, and returns record i's trade and its number within it.
 func (m *Market) place(i int) (*trade, int) {
 	return &m.trades[i%len(m.trades)], i / len(m.trades)
@@ -79,6 +94,14 @@ var levels = []int{0, 4, 10}
 func (t *trade) pay(years int, percent int64) int64 {
 	const step, lastRaise = 100_000, 15
 	return (t.StartingPay + t.YearlyRaise*int64(min(years, lastRaise))) * percent / 100 / step * step
+}
+
+// licencesAfter returns the licences that go with some years in the trade.
+func (t *trade) licencesAfter(years int) []string {
+	if t.Licence == "" || years < t.LicensedAfter {
+		return nil
+	}
+	return []string{t.Licence}
 }
 
 // skillsFor lists the skills that a text names, and a few more of the trade's.

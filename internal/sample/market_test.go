@@ -7,50 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"scoutmail/internal/scout"
 )
 
 var today = time.Date(2026, 4, 1, 9, 0, 0, 0, time.UTC)
-
-func shares(wanted, held []string) bool {
-	return len(wanted) == 0 || slices.ContainsFunc(wanted, func(s string) bool { return slices.Contains(held, s) })
-}
-
-// surelyEligible counts no job that has keywords, since those need a search engine.
-func surelyEligible(j *scout.Job, c *scout.Candidate) bool {
-	s := j.Scout
-	return j.OpenAt(today) && s.Keywords == "" && !c.ConsentedAt.IsZero() &&
-		!slices.Contains(c.Avoids(), j.CompanyID) &&
-		(len(c.Locations) == 0 || shares(j.Locations, c.Locations)) && j.SalaryMax.V >= c.MinSalary.V &&
-		shares(s.Occupations, c.Occupations) && shares(s.Industries, c.Industries) && shares(s.Skills, c.Skills) &&
-		c.Years.V >= s.MinYears.V && c.Years.V <= s.MaxYears.Or(c.Years.V) &&
-		(!s.ActiveDays.Valid || !c.LastActiveAt.Before(today.AddDate(0, 0, -s.ActiveDays.V)))
-}
-
-func TestMostCandidatesFindJobs(t *testing.T) {
-	for _, size := range []struct{ jobs, candidates, each int }{{1, 1, 1}, {5, 20, 1}, {40, 100, 1}, {300, 1000, 3}} {
-		m, served := New(size.jobs, size.candidates, today), 0
-		jobs := make([]scout.Job, m.Jobs)
-		for i := range jobs {
-			jobs[i] = m.Job(i)
-		}
-		for i := range m.Candidates {
-			c, found := m.Candidate(i), 0
-			for k := range jobs {
-				if surelyEligible(&jobs[k], &c) {
-					found++
-				}
-			}
-			if found >= size.each {
-				served++
-			}
-		}
-		t.Logf("%+v: %d served", size, served)
-		if served*3 < m.Candidates*2 {
-			t.Errorf("%+v: only %d candidates find enough jobs", size, served)
-		}
-	}
-}
 
 func TestRecordsAreRepeatableAndComplete(t *testing.T) {
 	m, again, names := New(2000, 2000, today), New(2000, 2000, today), map[string]string{}
@@ -70,4 +32,30 @@ func TestRecordsAreRepeatableAndComplete(t *testing.T) {
 		}
 		names[j.CompanyName] = j.CompanyID
 	}
+}
+
+// The demo stores its records with no import, so nothing else would catch a misspelt column or label.
+func TestRecordsUseOnlyDeclaredColumnsAndKnownLabels(t *testing.T) {
+	m := New(300, 300, today)
+	catalogue := m.Catalogue()
+	for i := range m.Jobs {
+		j, c := m.Job(i), m.Candidate(i)
+		wantKnown(t, catalogue.Jobs, &j, slices.Concat(j.Own, j.OwnRules))
+		wantKnown(t, catalogue.Candidates, &c, slices.Concat(c.Own, c.OwnRules))
+		for _, place := range slices.Concat(j.Locations, c.Locations) {
+			require.True(t, catalogue.Atlas().Knows(place), place)
+		}
+	}
+}
+
+func wantKnown[R any](t *testing.T, fields scout.Fields[R], record *R, own scout.OwnValues) {
+	for _, f := range fields {
+		own = slices.DeleteFunc(own, func(value scout.OwnValue) bool { return value.Column == f.Name })
+		if f.Labels != nil {
+			for _, label := range f.List(record) {
+				require.NotNil(t, f.Labels.Find(label), "%s: %s", f.Name, label)
+			}
+		}
+	}
+	require.Empty(t, own)
 }

@@ -21,6 +21,8 @@ type Sums struct {
 	// Final reports that they will not change again, and Shadow that they are about a trial's mail.
 	Final  bool `json:"final"`
 	Shadow bool `json:"-"`
+	// Invented marks the demo's experiment, which never ran.
+	Invented bool `json:"invented,omitempty"`
 
 	Slots     int     `json:"slots"`
 	Control   ArmSums `json:"control"`
