@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"strings"
 
 	"scoutmail/internal/explain"
 	"scoutmail/internal/reason"
@@ -38,6 +39,9 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if view.Pair != nil {
+		v.titleFailedRules(view.Catalogue, view.Pair)
+	}
 	if view.Pair == nil && view.Date == "" {
 		view.Date = scout.DateOf(v.now, c.zone).String()
 	}
@@ -47,6 +51,20 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 		err = c.addSlotsOfDate(ctx, view)
 	}
 	return &page{template: "pair", Title: v.t("pair.title"), Body: view}, err
+}
+
+// titleFailedRules puts titles in place of the rules' names, which are for commands and scripts.
+func (l *language) titleFailedRules(catalogue *scout.Catalogue, pair *explain.Pair) {
+	if pair.Mail.Detail.Code != reason.FailsRules {
+		return
+	}
+	var titles []string
+	for _, verdict := range pair.Rules {
+		if !verdict.Passed {
+			titles = append(titles, l.rule(catalogue, verdict.Rule))
+		}
+	}
+	pair.Mail.Detail.Text = strings.Join(titles, l.t("language.comma"))
 }
 
 func (c *Console) addSlotsOfDate(ctx context.Context, view *pairView) error {

@@ -89,7 +89,7 @@ func TestExplainSaysWhatDecidedTheMail(t *testing.T) {
 	s.wantDecision("c0 j4", explain.Outranked, "j2")
 	s.wantDecision("c2 j4", explain.OptedOut, "unsubscribe")
 	s.wantDecision("c0 j9", explain.Ineligible, "scout_years")
-	s.wantWords("scout_years FAILED from 3 not given", "explain", "c0", "j9")
+	s.wantWords("scout_years FAILED from 3 years not given", "explain", "c0", "j9")
 	if text := s.ok("explain", "--job", "j9"); !strings.Contains(text, "Relaxing scout_years") {
 		t.Error(text)
 	}

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"scoutmail/internal/display"
 	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/ledger"
-	"scoutmail/internal/words"
 )
 
 // question asks why one pair was mailed or not. answer settles most from the slots' records and the run alone.
@@ -80,12 +78,10 @@ func (q *question) answer(records []*slotRecord, jobs map[scout.JobNum]*scout.Jo
 }
 
 func (q *question) ineligible() Decision {
-	// English keeps the rules' names, since commands show it and scripts look for them.
-	var failed, titles []string
+	var failed []string
 	for _, verdict := range q.pair.Rules {
 		if !verdict.Passed {
 			failed = append(failed, string(verdict.Rule))
-			titles = append(titles, display.ConditionTitle(q.catalogue, string(verdict.Rule), words.Japanese))
 		}
 	}
 	switch c := q.candidate; {
@@ -98,8 +94,7 @@ func (q *question) ineligible() Decision {
 	case len(failed) == 0:
 		return Decision{Ineligible, reason.Reason{Code: reason.LeftOutOfRun, Text: q.Dead}}
 	}
-	why := reason.Reason{Code: reason.FailsRules, Text: strings.Join(failed, ", "), TextJA: strings.Join(titles, "、")}
-	return Decision{Ineligible, why}
+	return Decision{Ineligible, reason.Reason{Code: reason.FailsRules, Text: strings.Join(failed, ", ")}}
 }
 
 // notShortlisted is about an eligible pair. Shortlists are exact, so if it was good enough, it was in a cooldown.

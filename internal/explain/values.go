@@ -58,12 +58,12 @@ func askedValue(c *scout.Condition, job *scout.Job, today scout.Date) reason.Rea
 	switch first := c.JobFields()[0]; {
 	case c.SetByCandidate():
 		return valueIn(c.Job, job)
-	case first.Type == scout.TypePay && first.IsSet(job) && cmp.Or(job.SalaryPeriod, scout.PerYear) != scout.PerYear:
-		return askedPay(job)
-	case c.Kind == scout.InRange && first.Declared == nil:
-		return askedRange(c.Bounds(job))
+	case c.Kind == scout.InRange && first.Declared == nil && first.Type != scout.TypePay:
+		return askedYears(c.Bounds(job))
 	case !first.IsSet(job):
 		return reason.Reason{}
+	case first.Type == scout.TypePay:
+		return askedPay(job)
 	case c.Kind == scout.HasKeywords:
 		return reason.Quote(c.Job.Text(job))
 	case c.Kind == scout.WithinDays:
@@ -116,20 +116,23 @@ func named[R any](code reason.Code, f *scout.Field[R], record *R) reason.Reason 
 // askedPay gives monthly or hourly pay as the employer wrote it, and as it is compared.
 func askedPay(job *scout.Job) reason.Reason {
 	code, yearly := reason.PaysMonthlyUpTo, job.SalaryMax.V
-	if job.SalaryPeriod == scout.PerHour {
+	switch cmp.Or(job.SalaryPeriod, scout.PerYear) {
+	case scout.PerYear:
+		return reason.Reason{Code: reason.AsksUpTo, Until: decimal(float64(yearly))}
+	case scout.PerHour:
 		code = reason.PaysHourlyUpTo
 	}
 	return reason.Reason{Code: code, Text: decimal(job.SalaryPeriod.Of(yearly)), Until: decimal(float64(yearly))}
 }
 
-func askedRange(low, high scout.Opt[float64]) reason.Reason {
+func askedYears(low, high scout.Opt[float64]) reason.Reason {
 	switch {
 	case low.Valid && high.Valid:
-		return reason.Reason{Code: reason.AsksBetween, From: decimal(low.V), Until: decimal(high.V)}
+		return reason.Reason{Code: reason.AsksYearsBetween, From: decimal(low.V), Until: decimal(high.V)}
 	case low.Valid:
-		return reason.Reason{Code: reason.AsksFrom, From: decimal(low.V)}
+		return reason.Reason{Code: reason.AsksYearsFrom, From: decimal(low.V)}
 	case high.Valid:
-		return reason.Reason{Code: reason.AsksUpTo, Until: decimal(high.V)}
+		return reason.Reason{Code: reason.AsksYearsUpTo, Until: decimal(high.V)}
 	}
 	return reason.Reason{}
 }
@@ -163,7 +166,7 @@ func (s *subject) valueOf(condition *scout.Condition, c *scout.Candidate) reason
 	case f.Type == scout.TypePay:
 		return reason.Reason{Code: reason.HasLeastPay, Text: decimal(f.Number(c).V)}
 	case condition.Kind == scout.InRange && f.Declared == nil:
-		return reason.Quote(decimal(f.Number(c).V))
+		return reason.Reason{Code: reason.HasYears, Text: decimal(f.Number(c).V)}
 	case condition.Kind == scout.WithinDays:
 		return reason.Quote(s.day(f.Time(c)))
 	default:

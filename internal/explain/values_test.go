@@ -34,13 +34,15 @@ func TestBothSidesOfARule(t *testing.T) {
 		"scout_occupations": {"any of sales, legal", "not given"},
 		"scout_industries":  {"", "not given"},
 		"scout_skills":      {"all of Go, SQL", "Go, C"},
-		"scout_years":       {"from 0 up to 7.5", "0"},
+		"scout_years":       {"from 0 up to 7.5 years", "0 years"},
 		"scout_active_days": {"since 2026-04-03 (7 days)", "2026-04-10"},
 	} {
 		require.Equal(t, want[0], s.asks(rule).String())
 		require.Equal(t, want[1], s.has(rule, c, false).String())
 	}
-	require.Equal(t, "0 以上 7.5 以下", s.asks("scout_years").In(words.Japanese))
+	require.Equal(t, "0 年以上 7.5 年以下", s.asks("scout_years").In(words.Japanese))
+	s.job.Scout.MinYears, s.job.Scout.MaxYears = scout.Some(1.0), scout.Opt[float64]{}
+	require.Equal(t, "from 1 year", s.asks("scout_years").String())
 }
 
 func TestOwnRulesShowLabelsByNameInEachLanguage(t *testing.T) {
