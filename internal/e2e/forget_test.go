@@ -53,7 +53,13 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 		Title: "Engineer a" + secret, Resume: "b" + secret, CompanyID: secret,
 		Skills: []string{"Go", "c" + secret}, Occupations: []string{secret}, Industries: []string{secret},
 		Locations: []string{secret, "東京都"},
+		Wanted:    scout.Categories{Industries: []string{"e" + secret}},
+		Refused:   scout.Categories{Occupations: []string{"f" + secret}},
+		Own:       scout.OwnValues{}.With("licences", "g"+secret).With("note", "h"+secret),
+		OwnRules:  scout.OwnValues{}.With("refused_shift", "j"+secret),
 	}
+	person.Own = person.Own.With("wanted_shift", "i"+secret)
+	s.importRows("fields", "name,of,type", "licences,candidate,label", "note,candidate,text", "shift,job,label")
 	s.put(market.Jobs, append([]scout.Candidate{person}, market.Candidates...))
 	const num = 1
 	s.worker()
@@ -91,6 +97,11 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 		len(data.Shortlists), len(data.Mails), len(data.Decisions), len(data.History))
 	if got != "2 2 1 1 2 1 1 1" {
 		t.Errorf("the export's parts have %s entries", got)
+	}
+	for _, own := range slices.Concat(person.Own, person.OwnRules) {
+		if !strings.Contains(string(data.Versions[0]), own.Items[0]) {
+			t.Errorf("the export lacks %s", own.Column)
+		}
 	}
 	before := strings.Join(holding(s.everyStore(), secret), " ")
 	places := []string{"run_parts", "deliveries", "optouts", "audit_log", "cohort_members", "tlog", "/index/"}
