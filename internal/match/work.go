@@ -34,6 +34,8 @@ const (
 	titleWorth = whole * 58 / 100
 	// Titles whose cores share nothing, or only a role word, are never enough by themselves.
 	mostWithoutCore, mostByCore = whole * 30 / 100, whole * 80 / 100
+	// Titles that share less than this may name different work, and then skills must not disagree.
+	nearlyAllOfCore = whole * 75 / 100
 	// Skills alone do not make a job suit someone whose title names other work, since many trades share some.
 	skillsWorth, skillsWorthAgainstTitle = whole * 60 / 100, whole * 45 / 100
 	resumeWorth                          = whole * 80 / 100
@@ -58,6 +60,8 @@ type workSigns struct {
 	// described reports that the person has a title, an occupation or a wish.
 	described      bool
 	sameOccupation bool
+	// partTitle reports that the titles agree only in part, as those of a math teacher and a yoga teacher do.
+	partTitle bool
 }
 
 // titlePart takes the likeness of the titles. Where occupations show the work to be the same, titles that differ are
@@ -204,6 +208,7 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 		shared := overlap(t.core, core)
 		most := min(mostWithoutCore+shared.times(mostByCore), whole)
 		s.title = uint16(min(shared.times(coreWorth)+likeness.times(titleWorth), most))
+		s.partTitle = shared < nearlyAllOfCore
 		if fraction(s.title) < whole/6 {
 			s.skills = uint16(skillsWorthAgainstTitle)
 		}
@@ -216,8 +221,13 @@ func (t *workScorer) fit(s workSigns, skills, resume fraction) scout.Fit {
 	if s.least >= s.mostByText {
 		return s.least
 	}
+	title := fraction(s.title)
+	if s.partTitle && skills < unknownLikeness {
+		// Having none of the job's skills costs the title a third.
+		title -= title.times((unknownLikeness - skills) * 4 / 3)
+	}
 	// Each sign removes a share of the doubt that the others leave.
-	doubt := whole - fraction(s.title)
+	doubt := whole - title
 	doubt -= doubt.times(aboveOrdinary(skills).times(fraction(s.skills)))
 	doubt -= doubt.times(aboveOrdinary(resume).times(t.resumeWorth))
 	fit := max(s.least, scout.Fit((whole - doubt).of(scout.Score(s.mostByText))), 1)

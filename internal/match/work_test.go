@@ -56,6 +56,7 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 		"Registered Nurse":  {{"Staff Nurse", "ICU Nurse - Night Shift"}, {"Sales Manager", "Veterinary Nurse"}},
 		"Senior Accountant": {{"Accountant", "Junior Tax Accountant"}, {"Senior Chef", "Account Executive"}},
 		"Software Engineer": {{"Senior Software Developer"}, {"Civil Engineer", "Sales Engineer"}},
+		"Product Manager":   {{"Senior Product Manager", "Product Owner"}, {"Production Manager", "Product Designer"}},
 		"Sales Manager":     {{"Sales Representative"}, {"Nurse Manager"}},
 	} {
 		for n, jobTitles := range jobs {
@@ -69,6 +70,22 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestSkillsDecideWhereTitlesAgreeOnlyInPart(t *testing.T) {
+	person := scout.Candidate{Title: "Piano Teacher", Skills: list("Harmony Sightreading")}
+	for _, c := range []struct {
+		title, skills string
+		suits         bool
+	}{
+		{"Violin Teacher", "Harmony", true},
+		{"Violin Teacher", "", true},
+		{"Swimming Teacher", "Lifesaving", false},
+		{"Senior Piano Teacher", "Jazz", true},
+	} {
+		fit := newSmallMarket().breakdown(t, scout.Job{Title: c.title, Skills: list(c.skills)}, person).Fit
+		require.Equal(t, c.suits, fit >= scout.FairFit, "%+v has a fit of %d", c, fit)
 	}
 }
 
