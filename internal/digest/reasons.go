@@ -60,7 +60,7 @@ func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, loc
 	if len(own) == 0 {
 		own = occupations.ofJob(job, c.Occupations)
 	}
-	share(sharedOccupation, own)
+	share(sharedOccupation, slices.DeleteFunc(own, func(name string) bool { return says(found, name) }))
 	if len(found) == 0 {
 		share(relatedWork, occupations.beside(job, slices.Concat(c.Wanted.Occupations, c.Occupations)))
 	}
@@ -115,12 +115,20 @@ func metPreferences(
 	return names
 }
 
-// wantedPlaces returns the job's places that meet the candidate's.
+// wantedPlaces returns where the job's places meet the candidate's. It gives the narrower of each two, since someone
+// who wants one city has not asked for the whole country.
 func wantedPlaces(c *scout.Candidate, job *scout.Job, atlas *place.Atlas) (wanted []string) {
 	for _, item := range place.Join(job.Locations) {
-		if atlas.Meet([]string{item}, c.Locations) {
-			wanted = append(wanted, item)
+		if !atlas.Meet([]string{item}, c.Locations) {
+			continue
 		}
+		inside := slices.DeleteFunc(slices.Clone(place.Join(c.Locations)), func(own string) bool {
+			return !atlas.IsInside(own, item)
+		})
+		if len(inside) == 0 {
+			inside = []string{item}
+		}
+		wanted = append(wanted, inside...)
 	}
 	return wanted
 }

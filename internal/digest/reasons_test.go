@@ -35,3 +35,15 @@ func TestReasonsGiveRelatedWorkAndThePreferencesThatAreMet(t *testing.T) {
 	job = &scout.Job{Occupations: []string{"diver"}, Own: scout.OwnValues{}.With("shift", "night")}
 	require.Equal(t, []reason{{Kind: eligible}}, reasons(catalogue, c, job, scout.English))
 }
+
+func TestReasonsNameTheNarrowerPlaceAndAnOccupationOnce(t *testing.T) {
+	c := &scout.Candidate{Occupations: []string{"baker"}, Locations: []string{"大阪府", "福岡県"}}
+	c.Wanted.Occupations = c.Occupations
+	for offered, want := range map[string][]string{
+		"全国": {"大阪府", "福岡県"}, "九州": {"福岡県"}, "大阪府": {"大阪府"}, "大阪府堺市": {"大阪府堺市"},
+	} {
+		job := &scout.Job{Occupations: c.Occupations, Locations: []string{offered}}
+		require.Equal(t, []reason{{Kind: wantedWork, Labels: c.Occupations}, {Kind: sharedPlace, Labels: want}},
+			reasons(scout.BuiltIn, c, job, scout.Japanese), offered)
+	}
+}

@@ -185,6 +185,14 @@ func (a *Atlas) Meet(items, others []string) bool {
 	return false
 }
 
+// IsInside reports whether an item names a place that is a smaller part of one that the other names.
+func (a *Atlas) IsInside(item, other string) bool {
+	isOther := func(key string) bool { return slices.Contains(a.reading(other).keys, key) }
+	return slices.ContainsFunc(a.reading(item).keys, func(key string) bool {
+		return slices.ContainsFunc(a.Above(key), isOther)
+	})
+}
+
 // Above returns the keys of all the places that contain one, without its own.
 func (a *Atlas) Above(key string) []string {
 	found := []string{key}
