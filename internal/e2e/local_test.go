@@ -66,6 +66,7 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 
 	examples, err := filepath.Abs(root + "/examples")
 	must(t, err)
+	s.ok("import", "labels", examples+"/labels.csv")
 	s.ok("import", "jobs", examples+"/jobs.csv")
 	s.ok("import", "candidates", examples+"/candidates.jsonl")
 	must(t, stack.Kill("worker"))
