@@ -35,7 +35,7 @@ const (
 	// Titles whose cores share nothing, or only a role word, are never enough by themselves.
 	mostWithoutCore, mostByCore = whole * 30 / 100, whole * 80 / 100
 	// Titles that share less than this may name different work, and then skills must not disagree.
-	nearlyAllOfCore = whole * 75 / 100
+	leastOfCore = whole / 2
 	// Skills alone do not make a job suit someone whose title names other work, since many trades share some.
 	skillsWorth, skillsWorthAgainstTitle = whole * 60 / 100, whole * 45 / 100
 	resumeWorth                          = whole * 80 / 100
@@ -60,7 +60,7 @@ type workSigns struct {
 	// described reports that the person has a title, an occupation or a wish.
 	described      bool
 	sameOccupation bool
-	// partTitle reports that the titles agree only in part, as those of a math teacher and a yoga teacher do.
+	// partTitle reports that the titles share only their lesser words, as "Bus Driver" and "Bus Mechanic" do.
 	partTitle bool
 }
 
@@ -208,7 +208,7 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 		shared := overlap(t.core, core)
 		most := min(mostWithoutCore+shared.times(mostByCore), whole)
 		s.title = uint16(min(shared.times(coreWorth)+likeness.times(titleWorth), most))
-		s.partTitle = shared < nearlyAllOfCore
+		s.partTitle = shared < leastOfCore
 		if fraction(s.title) < whole/6 {
 			s.skills = uint16(skillsWorthAgainstTitle)
 		}

@@ -74,15 +74,14 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 }
 
 func TestSkillsDecideWhereTitlesAgreeOnlyInPart(t *testing.T) {
-	person := scout.Candidate{Title: "Piano Teacher", Skills: list("Harmony Sightreading")}
+	person := scout.Candidate{Title: "Bus Driver", Skills: list("Timetables Ticketing")}
 	for _, c := range []struct {
 		title, skills string
 		suits         bool
 	}{
-		{"Violin Teacher", "Harmony", true},
-		{"Violin Teacher", "", true},
-		{"Swimming Teacher", "Lifesaving", false},
-		{"Senior Piano Teacher", "Jazz", true},
+		{"Bus Conductor", "Ticketing", true},
+		{"Bus Mechanic", "Welding", false},
+		{"Taxi Driver", "Navigation", true},
 	} {
 		fit := newSmallMarket().breakdown(t, scout.Job{Title: c.title, Skills: list(c.skills)}, person).Fit
 		require.Equal(t, c.suits, fit >= scout.FairFit, "%+v has a fit of %d", c, fit)
