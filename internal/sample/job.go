@@ -49,6 +49,7 @@ func (m *Market) Job(i int) scout.Job {
 	}
 	// Each trade's first job hires nationwide and asks only for the trade, so the smallest market has matches.
 	if nth == 0 {
+		j.Locations = []string{"全国"}
 		return j
 	}
 	j.Locations = some(r, m.corpus.Workplaces, 1+r.IntN(3))
