@@ -63,6 +63,13 @@ func OpenTrusting(dsn string, roots *x509.CertPool) (*Store, error) {
 // LimitConnections lowers the bound from MaxConnections.
 func (s *Store) LimitConnections(most int) { s.db.Pool().SetMaxOpenConns(most) }
 
+// UseSecrets gives a new store the secret, and earlier ones, that open the key of the forgotten. The secret may be "".
+func (s *Store) UseSecrets(secret string, older ...string) {
+	if secret != "" {
+		s.db.Secrets = append([]string{secret}, older...)
+	}
+}
+
 // Close releases the connections.
 func (s *Store) Close() error { return s.db.Pool().Close() }
 

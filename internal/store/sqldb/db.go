@@ -31,6 +31,8 @@ type DB struct {
 	conn
 	// pool is nil in a transaction.
 	pool *sqlx.DB
+	// Secrets open what is stored sealed. The first is the current one. There may be none.
+	Secrets []string
 }
 
 type conn interface {
@@ -45,7 +47,7 @@ type conn interface {
 func (db *DB) Pool() *sqlx.DB { return db.pool }
 
 // DryRun returns a DB that reads as this one does, and whose writes go nowhere.
-func (db *DB) DryRun() *DB { return &DB{conn: readOnly{db.conn}} }
+func (db *DB) DryRun() *DB { return &DB{conn: readOnly{db.conn}, Secrets: db.Secrets} }
 
 type readOnly struct{ conn }
 

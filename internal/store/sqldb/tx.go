@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/go-sql-driver/mysql"
+	"golang.org/x/sync/errgroup"
 )
 
 // MySQL's error numbers.
@@ -38,13 +39,26 @@ func (db *DB) InTx(ctx context.Context, work func(*DB) error) (err error) {
 	return err
 }
 
+// rewriters is how many transactions InTxEach runs at once, so that one computes while another commits.
+const rewriters = 4
+
+// InTxEach runs work for each item, in a transaction of its own and in no order. It needs a pool.
+func InTxEach[T any](ctx context.Context, db *DB, items []T, work func(*DB, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(rewriters)
+	for _, item := range items {
+		group.Go(func() error { return db.InTx(ctx, func(tx *DB) error { return work(tx, item) }) })
+	}
+	return group.Wait()
+}
+
 func (db *DB) tryTx(ctx context.Context, work func(*DB) error) error {
 	tx, err := db.pool.BeginTxx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := work(&DB{conn: tx}); err != nil {
+	if err := work(&DB{conn: tx, Secrets: db.Secrets}); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -53,9 +67,18 @@ func (db *DB) tryTx(ctx context.Context, work func(*DB) error) error {
 // Revise runs a change to matching's input under the revision lock, which orders all such changes.
 // change stamps its rows with next and reports whether it wrote any; if not, the revision stays.
 func (db *DB) Revise(ctx context.Context, change func(tx *DB, next int64) (bool, error)) error {
+	return db.revise(ctx, `FOR UPDATE`, change)
+}
+
+// ReviseIfFree is Revise, but fails at once if another transaction has the lock.
+func (db *DB) ReviseIfFree(ctx context.Context, change func(tx *DB, next int64) (bool, error)) error {
+	return db.revise(ctx, `FOR UPDATE NOWAIT`, change)
+}
+
+func (db *DB) revise(ctx context.Context, lock string, change func(tx *DB, next int64) (bool, error)) error {
 	return db.InTx(ctx, func(tx *DB) error {
 		var current int64
-		if err := tx.GetContext(ctx, &current, `SELECT current FROM revisions WHERE id = 1 FOR UPDATE`); err != nil {
+		if err := tx.GetContext(ctx, &current, `SELECT current FROM revisions WHERE id = 1 `+lock); err != nil {
 			return err
 		}
 		changed, err := change(tx, current+1)
