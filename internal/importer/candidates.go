@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"scoutmail/internal/scout"
 )
@@ -26,7 +27,7 @@ func candidateSchema(catalogue *scout.Catalogue) *schema[candidate] {
 
 func importCandidates(ctx context.Context, s *session) error {
 	checkOwn := ownCheck(s.catalogue.Candidates)
-	return recordImport[candidate]{
+	err := recordImport[candidate]{
 		schema:    candidateSchema(s.catalogue),
 		check:     func(c *candidate) error { return cmp.Or(checkRequired(scout.CandidateFields, c), checkOwn(c)) },
 		patch:     s.db.Records.PatchCandidates,
@@ -35,6 +36,23 @@ func importCandidates(ctx context.Context, s *session) error {
 		safeguard: holdCandidates,
 		accepted:  noteCandidates,
 	}.load(ctx, s)
+	if err != nil {
+		return err
+	}
+	return warnOfPlaceholders(ctx, s)
+}
+
+// warnOfPlaceholders looks at every address, so a small import is spared it.
+func warnOfPlaceholders(ctx context.Context, s *session) error {
+	if s.summary.Rows <= scout.MaxSharers {
+		return nil
+	}
+	count, err := s.db.Records.CountAtPlaceholders(ctx)
+	if count > 0 {
+		s.summary.Warnings = append(s.summary.Warnings, fmt.Sprintf("%d candidates get no mail, because more than "+
+			"%d have their address, which is taken for a placeholder", count, scout.MaxSharers))
+	}
+	return err
 }
 
 // noteCandidates counts the blocks of accepted rows that match no company, and finds the holds that they correct.

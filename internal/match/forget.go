@@ -21,12 +21,7 @@ func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
 	}
 	p.forgetInSets(num)
 	p.indexLists()
-	for _, other := range p.sameAddress[num] {
-		p.sameAddress[other] = without(p.sameAddress[other], num)
-		if other == num || len(p.sameAddress[other]) < 2 {
-			delete(p.sameAddress, other)
-		}
-	}
+	p.forgetAddress(num)
 	p.CandidatesByID = without(p.CandidatesByID, num)
 	for order, other := range p.CandidatesByID {
 		p.IDOrders[other] = uint32(order)
@@ -48,6 +43,16 @@ func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
 
 func without(nums []scout.CandidateNum, num scout.CandidateNum) []scout.CandidateNum {
 	return slices.DeleteFunc(slices.Clone(nums), func(other scout.CandidateNum) bool { return other == num })
+}
+
+func (p *Pool) forgetAddress(num scout.CandidateNum) {
+	shared := p.sharedAddresses()
+	clear(p.sameAddress)
+	for _, sharers := range shared {
+		if sharers = without(sharers, num); len(sharers) > 1 {
+			p.sameAddress[sharers[0]] = sharers
+		}
+	}
 }
 
 func (p *Pool) forgetInSets(num scout.CandidateNum) {

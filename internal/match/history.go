@@ -1,25 +1,26 @@
 package match
 
 import (
+	"slices"
+
 	"scoutmail/internal/scout"
 )
 
 // History says who is within a cooldown for each job and employer. A nil History has nobody.
 type History struct {
-	pool *Pool
 	// Each job's candidates of every day stay packed, one day after another, from offsets[job] to
 	// offsets[job+1]. In this form, a hundred million pairs take about 250 MB.
 	offsets   []int
 	packed    []byte
 	employers labelSets
-	// sharing lists the candidates who share an address with another.
-	sharing []scout.CandidateNum
+	// sharing has the candidates of each address that several have.
+	sharing [][]scout.CandidateNum
 }
 
 // NewHistory regroups blocks by job. employers names each job's company by job number, and is long
 // enough for every job in the blocks.
 func NewHistory(pool *Pool, blocks []scout.HistoryBlock, employers []string) *History {
-	h := &History{pool: pool, offsets: make([]int, len(employers)+2), employers: labelSets{}}
+	h := &History{offsets: make([]int, len(employers)+2), employers: labelSets{}}
 	cooldowns := pool.Settings.Cooldowns
 	var cooling []scout.PackedPairs
 	for _, block := range blocks {
@@ -31,10 +32,18 @@ func NewHistory(pool *Pool, blocks []scout.HistoryBlock, employers []string) *Hi
 		}
 	}
 	h.regroup(cooling)
-	for num := range pool.sameAddress {
-		h.sharing = append(h.sharing, num)
-	}
+	h.sharing = pool.sharedAddresses()
 	return h
+}
+
+// sharedAddresses returns the candidates of each address that several have. An older pool lists them under each one.
+func (p *Pool) sharedAddresses() (shared [][]scout.CandidateNum) {
+	for first, sharers := range p.sameAddress {
+		if sharers[0] == first {
+			shared = append(shared, sharers)
+		}
+	}
+	return shared
 }
 
 func (h *History) addEmployers(pairs scout.PackedPairs, employers []string) {
@@ -90,9 +99,9 @@ func (h *History) markInCooldown(b bitset, job *scout.JobVersion) bool {
 			shift = 0
 		}
 	}
-	for _, num := range h.sharing {
-		if b.has(num) {
-			b.addAll(h.pool.sameAddress[num])
+	for _, sharers := range h.sharing {
+		if slices.ContainsFunc(sharers, b.has) {
+			b.addAll(sharers)
 		}
 	}
 	return true

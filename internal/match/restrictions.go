@@ -6,13 +6,26 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// covered returns everyone whom an opt-out or exclusion covers.
-func (b *Builder) covered(subject scout.Subject) []scout.CandidateNum {
-	var sameAsCandidate []scout.CandidateNum
-	if num, ok := b.byID[subject.CandidateID]; ok {
-		sameAsCandidate = b.byAddress[b.people[num].address]
+// sharersOf returns those who have an address, unless it is a placeholder.
+func (b *Builder) sharersOf(address string) []scout.CandidateNum {
+	if sharers := b.byAddress[address]; len(sharers) <= scout.MaxSharers {
+		return sharers
 	}
-	return slices.Concat(b.byAddress[subject.Address], sameAsCandidate)
+	return nil
+}
+
+// covered returns everyone whom an opt-out or exclusion covers. At a placeholder, a candidate's own covers only them.
+func (b *Builder) covered(subject scout.Subject) []scout.CandidateNum {
+	if subject.CandidateID == "" {
+		return b.byAddress[subject.Address]
+	}
+	var own []scout.CandidateNum
+	if num, ok := b.byID[subject.CandidateID]; ok {
+		if own = b.sharersOf(b.people[num].address); own == nil {
+			own = []scout.CandidateNum{num}
+		}
+	}
+	return slices.Concat(b.sharersOf(subject.Address), own)
 }
 
 // AddOptOut takes in an opt-out.
@@ -59,14 +72,14 @@ func (b *Builder) restrict() {
 		if !person.consentedAt.IsZero() && !person.optedOut {
 			p.reachable.Members = append(p.reachable.Members, uint32(num))
 		}
-		if sharing := b.byAddress[person.address]; len(sharing) > 1 {
-			p.sameAddress[uint32(num)] = sharing
+		if sharing := b.sharersOf(person.address); len(sharing) > 1 {
+			p.sameAddress[sharing[0]] = sharing
 		}
 	}
 	for _, avoiders := range p.avoidCompany {
 		spread := map[scout.CandidateNum]bool{}
 		for _, num := range avoiders.Members {
-			if sharing := p.sameAddress[num]; sharing != nil && !spread[sharing[0]] {
+			if sharing := b.sharersOf(b.people[num].address); len(sharing) > 1 && !spread[sharing[0]] {
 				spread[sharing[0]] = true
 				avoiders.Members = append(avoiders.Members, sharing...)
 			}

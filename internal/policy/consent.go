@@ -8,6 +8,7 @@ import (
 )
 
 // The views willing_candidates and blocked_pairs repeat these two rules in SQL, for readers outside the product.
+// They do not ask whether an address is a placeholder, which is no choice of the candidate's.
 
 var optOutCodes = map[scout.OptOutReason]reason.Code{
 	scout.Unsubscribe: reason.Unsubscribed,
@@ -19,6 +20,8 @@ var optOutCodes = map[scout.OptOutReason]reason.Code{
 func Consent(box *scout.Mailbox, num scout.CandidateNum) reason.Reason {
 	candidate := box.Member(num)
 	switch {
+	case box.Placeholder:
+		return reason.Reason{Code: reason.PlaceholderAddress, Limit: scout.MaxSharers}
 	case candidate == nil:
 		return reason.Of(reason.Removed)
 	case box.Forgotten:

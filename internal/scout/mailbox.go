@@ -2,12 +2,18 @@ package scout
 
 import "slices"
 
+// MaxSharers is the most candidates, retired ones included, who may have one address. An address that more have is a
+// placeholder such as noreply@. It gets no mail, and its candidates are not one person.
+const MaxSharers = 100
+
 // Mailbox is what stands, now, between an address and its mail. It covers every candidate who has the address.
 type Mailbox struct {
 	// Members includes retired candidates, whose opt-outs and past mail still count.
 	Members []CandidateNum
 	// Current holds the members who are not retired, without their resumes.
 	Current []*CandidateVersion
+	// Placeholder reports that more than MaxSharers have the address.
+	Placeholder bool
 	// Forgotten reports that the address is that of someone who was forgotten.
 	Forgotten bool
 	// Held reports that a Hold covers the address.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 
 // Mailbox returns the candidates at an address, and their current refusals.
 func (s *Store) Mailbox(ctx context.Context, address string) (*scout.Mailbox, error) {
-	boxes, err := s.Mailboxes(ctx, []string{address})
+	boxes, err := s.mailboxes(ctx, []string{address}, math.MaxInt32)
 	return boxes[address], err
 }
 
@@ -31,7 +32,12 @@ func (s *Store) MailboxOf(ctx context.Context, who scout.Subject) (*scout.Mailbo
 }
 
 // Mailboxes returns a Mailbox, perhaps empty, for each address. Every claim calls it, so it makes four queries at most.
+// A placeholder costs one more, and comes without its members, who may be most of the candidates.
 func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*scout.Mailbox, error) {
+	return s.mailboxes(ctx, addresses, scout.MaxSharers)
+}
+
+func (s *Store) mailboxes(ctx context.Context, addresses []string, maxMembers int) (map[string]*scout.Mailbox, error) {
 	r := &mailboxReader{
 		db:        s.db,
 		addresses: addresses,
@@ -44,9 +50,9 @@ func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*
 	for _, address := range addresses {
 		r.byAddress[address] = new(scout.Mailbox)
 	}
-	current, err := r.readMembers(ctx)
-	if err != nil {
-		return nil, err
+	current, err := r.readMembers(ctx, maxMembers)
+	if err != nil || len(r.addresses) == 0 {
+		return r.byAddress, err
 	}
 	if err := r.readVersions(ctx, current); err != nil {
 		return nil, err
@@ -64,18 +70,41 @@ type mailboxReader struct {
 	byAddress, byID map[string]*scout.Mailbox
 }
 
-// readMembers adds the candidates at each address, and returns those who are not retired.
-func (r *mailboxReader) readMembers(ctx context.Context) (current []scout.CandidateNum, err error) {
-	type member struct {
-		scout.Subject
-		Num       scout.CandidateNum `db:"num"`
-		Retired   bool               `db:"retired"`
-		Forgotten bool               `db:"forgotten"`
-	}
+// member is a candidate at an address.
+type member struct {
+	scout.Subject
+	Num       scout.CandidateNum `db:"num"`
+	Retired   bool               `db:"retired"`
+	Forgotten bool               `db:"forgotten"`
+}
+
+// findMembers marks the placeholders, and returns the candidates at each address that has at most maxMembers.
+func (r *mailboxReader) findMembers(ctx context.Context, maxMembers int) ([]member, error) {
 	const query = `SELECT num, id AS candidate_id, address, revision IS NULL AS retired,
 		` + forgotten.AddressIsForgotten + ` AS forgotten
-		FROM candidates FORCE INDEX (by_address) WHERE address IN (?)`
-	err = sqldb.Each(ctx, r.db, func(m member) {
+		FROM candidates FORCE INDEX (by_address) WHERE address IN (?) LIMIT ?`
+	for len(r.addresses) > 0 {
+		// If this limit cuts the result short, some address has too many members, and the query runs again without it.
+		members, err := sqldb.Select[member](ctx, r.db, query, r.addresses, len(r.byAddress)*maxMembers+1)
+		counts := make(map[string]int, len(r.addresses))
+		for _, m := range members {
+			if counts[m.Address]++; counts[m.Address] > scout.MaxSharers {
+				r.byAddress[m.Address].Placeholder = true
+			}
+		}
+		tooMany := func(address string) bool { return counts[address] > maxMembers }
+		if err != nil || !slices.ContainsFunc(r.addresses, tooMany) {
+			return members, err
+		}
+		r.addresses = slices.DeleteFunc(slices.Clone(r.addresses), tooMany)
+	}
+	return nil, nil
+}
+
+// readMembers adds the candidates at each address, and returns those who are not retired.
+func (r *mailboxReader) readMembers(ctx context.Context, maxMembers int) (current []scout.CandidateNum, err error) {
+	members, err := r.findMembers(ctx, maxMembers)
+	for _, m := range members {
 		box := r.byAddress[m.Address]
 		r.byID[m.CandidateID] = box
 		box.Forgotten = m.Forgotten
@@ -83,7 +112,7 @@ func (r *mailboxReader) readMembers(ctx context.Context) (current []scout.Candid
 		if !m.Retired {
 			current = append(current, m.Num)
 		}
-	}, query, r.addresses)
+	}
 	return current, err
 }
 

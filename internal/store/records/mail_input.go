@@ -4,20 +4,29 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jmoiron/sqlx"
+
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
 // Sharers returns everyone at an address that several candidates have, retired ones too. Unless among is nil,
-// it looks only at the addresses of those candidates.
+// it looks only at the addresses of those candidates. It leaves out placeholders.
 func (s *Store) Sharers(ctx context.Context, among []scout.CandidateNum) ([]scout.CandidateNum, error) {
 	where, args := `address <> ''`, []any{}
 	if among != nil {
 		where, args = where+` AND address IN (SELECT address FROM candidates WHERE num IN (?))`, append(args, among)
 	}
 	return sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT c.num
-		FROM (SELECT address FROM candidates WHERE `+where+` GROUP BY address HAVING COUNT(*) > 1) shared
-		STRAIGHT_JOIN candidates c ON c.address = shared.address`, args...)
+		FROM (SELECT address FROM candidates WHERE `+where+` GROUP BY address HAVING COUNT(*) BETWEEN 2 AND ?) shared
+		STRAIGHT_JOIN candidates c ON c.address = shared.address`, append(args, scout.MaxSharers)...)
+}
+
+// CountAtPlaceholders counts the candidates whose address is a placeholder.
+func (s *Store) CountAtPlaceholders(ctx context.Context) (count int, err error) {
+	err = sqlx.GetContext(ctx, s.db, &count, `SELECT COALESCE(SUM(sharers), 0) FROM (SELECT COUNT(*) AS sharers
+		FROM candidates WHERE address <> '' GROUP BY address HAVING sharers > ?) placeholders`, scout.MaxSharers)
+	return count, err
 }
 
 // EmployersOf returns the company of each of some jobs, as their latest versions have it.

@@ -1,0 +1,4 @@
+package reason
+
+// PlaceholderAddress is an address that more than Limit candidates have.
+const PlaceholderAddress Code = "placeholder_address"
