@@ -48,7 +48,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 	flags.StringArrayVar(&f.compare, "compare", nil,
 		"also rank with these `PART=WEIGHT,...` in place of the run's (repeatable)")
 	flags.BoolVar(&f.json, "json", false, "write JSON")
-	declareFormat(command, &f.Encoding, &f.Sheet)
+	declareFormat(command, &f.Encoding, &f.Sheet, &f.Escapes)
 	return command
 }
 

@@ -23,7 +23,9 @@ type batch[R any] struct {
 	header  []string
 	unused  []string
 	columns []ColumnReading
-	err     error
+	// ended reports that the input was read to its end. An error may wrap io.EOF too, as that of a cut file does.
+	ended bool
+	err   error
 }
 
 // eachBatch decodes rows on one goroutine while visit takes them on this one, so no transaction ever waits
@@ -39,7 +41,8 @@ func eachBatch[R any](
 	defer stop()
 	batches := make(chan batch[R], 1)
 	format := table.Options{
-		Encoding: options.Encoding, Sheet: options.Sheet, Known: decoder.columns.known, List: schema.list,
+		Encoding: options.Encoding, Sheet: options.Sheet, Escapes: options.Escapes,
+		Known: decoder.columns.known, List: schema.list,
 	}
 	// Not waited for, since a read from a pipe cannot be interrupted.
 	go read(ctx, source, format, decoder, batches)
@@ -50,7 +53,7 @@ func eachBatch[R any](
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err := visit(b); err != nil || errors.Is(b.err, io.EOF) {
+		if err := visit(b); err != nil || b.ended {
 			return err
 		}
 		if b.err != nil {
@@ -98,6 +101,7 @@ func read[R any](
 				b.rows, size = append(b.rows, decoder.decode(next)), size+max(next.Size, len(next.Raw))
 			}
 		}
+		b.ended = errors.Is(b.err, io.EOF) && errors.Unwrap(b.err) == nil
 		more = send(b)
 	}
 }

@@ -32,13 +32,13 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeEmail:
 		return into(words, text, parseEmail)
 	case scout.TypeLine:
-		return into(words, text, shortText)
+		return intoText(text, lineUpTo(scout.MaxLineLength))
 	case scout.TypeLongText:
-		return into(words, text, textUpTo(cmp.Or(f.Max, scout.MaxTextLength)))
+		return intoText(text, textUpTo(cmp.Or(f.Max, scout.MaxTextLength)))
 	case scout.TypeURL:
 		return into(words, text, parseURL)
 	case scout.TypeKeywords:
-		return into(words, text, parseKeywords)
+		return intoText(text, parseKeywords)
 	case scout.TypeLocale:
 		return into(words, text, parseLocale)
 	case scout.TypeChoice:
@@ -51,11 +51,11 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeCompanyIDs:
 		return into(list, items, parseCompanies)
 	case scout.TypeLabels:
-		labels := into(list, items, labelsOf(f))
+		labels := intoTexts(items, labelsOf(f))
 		labels.unrecognised = countUnlisted(f)
 		return labels
 	case scout.TypePlaces:
-		places := into(list, items, parsePlaces)
+		places := intoTexts(items, parsePlaces)
 		places.unrecognised = countUnknownPlaces(f)
 		return places
 	case scout.TypeTime:
@@ -65,7 +65,7 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 	case scout.TypeDeadline:
 		return into(quantity, moment, parseDeadline)
 	case scout.TypeNumber:
-		return into(quantity, f.At.(scout.NumberAt[R]), numberWith(f.Max, f.Units...))
+		return into(quantity, f.At.(scout.NumberAt[R]), numberOf(f))
 	case scout.TypeCount:
 		return into(quantity, f.At.(scout.CountAt[R]), countWith(f.Max, f.Units...))
 	case scout.TypePay:

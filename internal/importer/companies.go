@@ -25,7 +25,7 @@ var companySchema = schema[company]{
 		access: into(words, func(c *company) *string { return &c.ParentID }, parseCompanyID),
 	}, {
 		name: "name", aliases: "company_name 企業名 会社名 社名",
-		access: into(words, func(c *company) *string { return &c.Name }, parseLabel),
+		access: into(words, func(c *company) *string { return &c.Name }, lineUpTo(scout.MaxLabelLength)),
 	}, {
 		name: "daily_quota", aliases: scout.DailyQuotaAliases,
 		access: into(quantity, func(c *company) *scout.Opt[int] { return &c.DailyQuota }, parseQuota),
@@ -41,6 +41,7 @@ type companyImport struct {
 	stored map[string]company
 	// tree has the parents that the accepted rows would give.
 	tree     scout.CompanyTree
+	levels   companyLevels
 	accepted []*row[company]
 }
 
@@ -76,6 +77,7 @@ func newCompanyImport(ctx context.Context, s *session) (*companyImport, error) {
 	if k.tree, err = s.db.Companies.Parents(ctx, revision); err != nil {
 		return nil, err
 	}
+	k.levels = levelsOf(k.tree)
 	rollout, err := s.db.Rollout.Rollout(ctx)
 	if err != nil {
 		return nil, err
@@ -100,10 +102,10 @@ func (k *companyImport) versions(r *row[company]) (stored, wanted company) {
 	return stored, wanted
 }
 
-// take accepts a row unless it makes a cycle, and says what it would change.
+// take accepts a row unless it makes a cycle or too deep a tree, and says what it would change.
 func (k *companyImport) take(r *row[company]) scout.Outcome {
 	stored, wanted := k.versions(r)
-	if outcome := k.tree.Apply(wanted.Affiliation); outcome.Change == scout.Rejected {
+	if outcome := k.levels.apply(k.tree, wanted.Affiliation); outcome.Change == scout.Rejected {
 		return outcome
 	}
 	k.accepted = append(k.accepted, &row[company]{values: r.values, given: r.given})

@@ -74,6 +74,7 @@ type Options struct {
 	Currency scout.Currency
 	Encoding string
 	Sheet    string
+	Escapes  string
 	// Map gives the field of each column whose name does not tell, or Ignore.
 	Map map[string]string
 
@@ -134,7 +135,7 @@ type Summary struct {
 	Unused []string `json:"unused,omitempty"`
 	// MassChanges are what made the input look broken.
 	MassChanges []masschange.Finding `json:"mass_changes,omitempty"`
-	// Warnings say what a change of fields or labels has done to the rules in stored records.
+	// Warnings are about stored records, such as what a change of fields or labels has done to their rules.
 	Warnings []string `json:"warnings,omitempty"`
 }
 

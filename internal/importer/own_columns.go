@@ -16,7 +16,7 @@ func ownAccess[R any](f *scout.Field[R], at scout.OwnAt[R]) access[R] {
 	a, parse := access[R]{shape: list, copy: at.Copy}, labelsOf(f)
 	switch {
 	case f.Type == scout.TypeNote:
-		a.shape, parse = words, asList(shortText)
+		a.shape, parse = words, asList(textUpTo(scout.MaxLineLength))
 	case f.Type == scout.TypeNumber:
 		a.shape, parse = quantity, asList(parseOwnNumber)
 	case f.Declared.Type == scout.OwnNumber:

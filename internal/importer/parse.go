@@ -26,16 +26,8 @@ func checkLength(text string, limit int) error {
 	return nil
 }
 
-func textUpTo(limit int) func(input) (string, error) {
-	return func(in input) (string, error) { return in.Text, checkLength(in.Text, limit) }
-}
-
-var (
-	shortText = textUpTo(scout.MaxLineLength)
-
-	// mangled is what a spreadsheet leaves of a long number or a broken formula.
-	mangled = regexp.MustCompile(`^(\d[.,]\d+E\+\d+|#(N/A|REF!|VALUE!|NAME\?))$`)
-)
+// mangled is what a spreadsheet leaves of a long number or a broken formula.
+var mangled = regexp.MustCompile(`^(\d[.,]\d+E\+\d+|#(N/A|REF!|VALUE!|NAME\?))$`)
 
 func checkID(id string) error {
 	if strings.ContainsFunc(id, unicode.IsControl) || !utf8.ValidString(id) {
@@ -97,10 +89,15 @@ func parseList(in input, parseItem func(input) (string, error)) ([]string, error
 }
 
 func parseLabel(in input) (string, error) {
-	return strings.ReplaceAll(in.Text, "\n", " "), checkLength(in.Text, scout.MaxLabelLength)
+	label := strings.ReplaceAll(value.Normalize(in.Text), "\n", " ")
+	return label, checkLength(label, scout.MaxLabelLength)
 }
 
-func parseLabels(in input) ([]string, error) { return parseList(in, parseLabel) }
+func parseLabels(in input) ([]string, error) {
+	// The semicolon of R&amp;D separates nothing.
+	in.Text = value.Unescape(in.Text)
+	return parseList(in, parseLabel)
+}
 
 func parseCompanies(in input) ([]string, error) { return parseList(in, parseCompanyID) }
 
@@ -191,7 +188,7 @@ func parseURL(in input) (string, error) {
 	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
 		return "", errors.New("expected a link that starts with https:// or http://")
 	}
-	return shortText(in)
+	return in.Text, checkLength(in.Text, scout.MaxLineLength)
 }
 
 func parseDeadline(in input) (time.Time, error) {
@@ -200,6 +197,7 @@ func parseDeadline(in input) (time.Time, error) {
 }
 
 func parseKeywords(in input) (string, error) {
-	_, err := scout.ParseKeywords(in.Text)
-	return in.Text, err
+	keywords := value.Normalize(in.Text)
+	_, err := scout.ParseKeywords(keywords)
+	return keywords, err
 }

@@ -207,7 +207,7 @@ func TestReplace(t *testing.T) {
 	w.load(importer.Candidates, "id,blocked_companies\nc10,x\n")
 	before := w.candidate("c10")
 	for text, cause := range map[string]string{
-		"":                                  "implausibly large drop",
+		"[]":                                "implausibly large drop",
 		people(4):                           "implausibly large drop",
 		strings.TrimSuffix(people(9), "\n"): "may be truncated",
 		people(8) + "c9\n":                  "cut short",

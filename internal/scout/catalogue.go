@@ -21,8 +21,6 @@ var QuotaUnits = []string{"通", "件"}
 
 const maxYears = 100
 
-func yearUnits(more ...string) []string { return append(more, "年", "years", "year", "yrs") }
-
 // CandidateFields are the fields of a candidate.
 var CandidateFields = Fields[Candidate]{{
 	Name: "id", Type: TypeID,
@@ -77,7 +75,7 @@ var CandidateFields = Fields[Candidate]{{
 	At:      ListAt[Candidate](func(c *Candidate) *[]string { return &c.Skills }),
 }, {
 	Name: "years", Type: TypeNumber,
-	Max: maxYears, Units: yearUnits(),
+	Max:     maxYears,
 	Aliases: "years_of_experience experience_years 経験年数",
 	At:      NumberAt[Candidate](func(c *Candidate) *Opt[float64] { return &c.Years }),
 }, {
@@ -230,12 +228,12 @@ var JobFields = Fields[Job]{{
 	At:      ListAt[Job](func(j *Job) *[]string { return &j.Scout.Skills }),
 }, {
 	Name: "scout_min_years", Type: TypeNumber, LimitsMail: true,
-	Max: maxYears, Units: yearUnits("年以上", "+ years", "+"),
+	Max:     maxYears,
 	Aliases: "経験年数下限 最低経験年数 必要経験年数",
 	At:      NumberAt[Job](func(j *Job) *Opt[float64] { return &j.Scout.MinYears }),
 }, {
 	Name: "scout_max_years", Type: TypeNumber, LimitsMail: true,
-	Max: maxYears, Units: yearUnits("年以下", "年以内", "年まで"),
+	Max:     maxYears,
 	Aliases: "経験年数上限 最高経験年数",
 	At:      NumberAt[Job](func(j *Job) *Opt[float64] { return &j.Scout.MaxYears }),
 }, {

@@ -20,6 +20,8 @@ type csvReader struct {
 	header    []string
 	// escaped reports a file of rejected rows, whose cells are guarded against spreadsheets.
 	escaped bool
+	// literal reports that backslashes are known to be plain text.
+	literal bool
 
 	parser *csv.Reader
 	offset int64
@@ -65,6 +67,10 @@ func openCSV(text *textBuffer, head []byte, options Options) (Reader, error) {
 		text.decoded = true
 	}
 	text.take(end)
+	if options.Escapes == MySQLEscapes && !r.escaped {
+		return newMySQLReader(text, r.header, r.separator, head[:end]), nil
+	}
+	r.literal = options.Escapes == NoEscapes || r.escaped || backslashesOf(head, r.separator) == literal
 	r.restart()
 	return r, nil
 }
@@ -104,7 +110,9 @@ func (r *csvReader) Next() (Row, error) {
 			return Row{}, err
 		}
 		if !carriesNothing(texts, r.header) {
-			return r.row(line, texts, raw), nil
+			row := r.row(line, texts, raw)
+			r.doubtBackslashes(&row, raw)
+			return row, nil
 		}
 	}
 }
@@ -133,6 +141,7 @@ func (r *csvReader) oneLine(cause error) (Row, error) {
 	case !errors.Is(cause, csv.ErrBareQuote) || row.Broken != nil || strings.Contains(texts[len(texts)-1], "\n"):
 		row.Raw, row.Broken = raw, errQuote
 	}
+	r.doubtBackslashes(&row, raw)
 	return row, nil
 }
 

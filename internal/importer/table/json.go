@@ -178,10 +178,13 @@ type jsonValueReader struct {
 	parser  objectParser
 }
 
-func newJSONValues(text *textBuffer) Reader {
-	// These faults are left for the object's own parser, where they cost one row.
-	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &jsonValueReader{text: text, decoder: decoder}
+func newJSONValues(text *textBuffer) *jsonValueReader {
+	return &jsonValueReader{text: text, decoder: newLenientDecoder(text)}
+}
+
+// newLenientDecoder leaves some faults for the object's own parser, where they cost one row.
+func newLenientDecoder(in io.Reader) *jsontext.Decoder {
+	return jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func (r *jsonValueReader) Header() []string { return nil }

@@ -79,6 +79,8 @@ type Options struct {
 	Encoding string
 	// Sheet picks one of a workbook's.
 	Sheet string
+	// Escapes is MySQLEscapes or NoEscapes. If it is empty, a row that could be read either way is broken.
+	Escapes string
 	// Known reports whether a name is that of a column, which tells the header from a title above it.
 	Known func(name string) bool
 	// List, if set, lets a text with no header be read as a list.

@@ -16,6 +16,8 @@ type textBuffer struct {
 	source io.Reader
 	// decoded reports that U+FFFD stands for bytes that a decoder could not read.
 	decoded bool
+	// keepsCR leaves line endings as they are.
+	keepsCR bool
 	afterCR bool
 	err     error
 
@@ -39,7 +41,7 @@ func (t *textBuffer) fill() bool {
 		t.err = errors.New("the file is cut short")
 	}
 	text := room[:n]
-	if n > 0 && (t.afterCR || bytes.IndexByte(text, '\r') >= 0) {
+	if n > 0 && !t.keepsCR && (t.afterCR || bytes.IndexByte(text, '\r') >= 0) {
 		if t.afterCR {
 			text = bytes.TrimPrefix(text, []byte("\n"))
 		}

@@ -13,10 +13,6 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// maxWorkbookBytes bounds a workbook, zipped and unzipped. It is held in memory, since a temporary
-// file would leave personal data behind.
-const maxWorkbookBytes = 512 << 20
-
 // sheetReader walks a sheet twice in step: an id is what the cell shows (007), a date what it holds.
 type sheetReader struct {
 	book        *excelize.File
@@ -35,11 +31,16 @@ func openWorkbook(in io.Reader, options Options) (Reader, error) {
 	if len(zipped) > maxWorkbookBytes {
 		return nil, fmt.Errorf("the workbook is larger than %d MiB; save it as CSV", maxWorkbookBytes>>20)
 	}
-	limits := excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes}
-	book, err := excelize.OpenReader(bytes.NewReader(zipped), limits)
+	if err := checkWorkbook(zipped); err != nil {
+		return nil, err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{
+		UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes,
+		// Japanese Excel names its date formats by numbers that mean nothing without the culture.
+		CultureInfo: excelize.CultureNameJaJP,
+	})
 	if err != nil {
-		return nil, fmt.Errorf("this is not an .xlsx workbook of at most %d MiB unzipped: %w",
-			maxWorkbookBytes>>20, err)
+		return nil, fmt.Errorf("this is not an .xlsx workbook: %w", err)
 	}
 	r := &sheetReader{book: book}
 	if err := r.open(options); err != nil {
@@ -136,11 +137,17 @@ func (r *sheetReader) Next() (Row, error) {
 	return Row{}, cmp.Or(r.shown.Error(), r.held.Error(), io.EOF)
 }
 
+// lastSheetDay is the number of 9999-12-31.
+const lastSheetDay = 2_958_466
+
 // SheetDate spells the date and time for which a cell's Number stands, leaving out a time of midnight.
 func (c Cell) SheetDate() (string, error) {
 	days, err := strconv.ParseFloat(c.Number, 64)
 	if err != nil {
 		return "", err
+	}
+	if days > lastSheetDay {
+		return c.Number, nil // This is no count of days, but may be a date such as 20260401.
 	}
 	t, err := excelize.ExcelDateToTime(days, c.from1904)
 	return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00"), err

@@ -141,7 +141,8 @@ func (p Pay) Yearly(period scout.PayPeriod) (low, high scout.Opt[int64], err err
 	switch {
 	case !p.within(limits.least, maxPay):
 		return low, high, fmt.Errorf("this is too little for %s pay in %s, which is at least %.0f; give its unit and "+
-			"period, as in 1200万円 or 時給1,200円, or put them in the header, as in 年収(万円)",
+			"period, as in 1200万円 or 時給1,200円, or put them in the header, as in 年収(万円); "+
+			"for another currency, change the setting currency",
 			limits.name, p.Currency, limits.least)
 	// Pay that names its own period is believed, however high.
 	case p.Period == "" && !p.within(0, limits.most):

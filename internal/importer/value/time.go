@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"scoutmail/internal/scout"
 )
@@ -18,18 +19,28 @@ var (
 
 	// Each of these has the year, month and day, then the rest.
 	yearFirst = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?: ?日|\b|(t.*))(.*)$`)
-	compact   = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(t.*)?( .*)?$`)
+	compact   = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:_?(\d{4}(?:\d\d)?(?:\D.*)?)|([t (].*))?$`)
 
-	yearLast  = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b`)
-	era       = regexp.MustCompile(`^(令和|平成) ?(\d{1,2}|元)`)
-	eraStarts = map[string]int{"令和": 2018, "平成": 1988}
-	named     = regexp.MustCompile(`^(?:[a-z]{3,9}, )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?)` +
+	yearLast = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b`)
+	era      = regexp.MustCompile(`^(令和?|平成?|昭和?|[rhs])[ .]?(\d{1,2}|元)`)
+	// eraStarts has the year before each era's first.
+	eraStarts = map[string]int{
+		"令和": 2018, "令": 2018, "r": 2018, "平成": 1988, "平": 1988, "h": 1988, "昭和": 1925, "昭": 1925, "s": 1925,
+	}
+	named = regexp.MustCompile(`^(?:[a-z]{3,9},? )?([a-z]{3,9}\.? \d{1,2}|\d{1,2}[ -][a-z]{3,9}\.?)` +
 		`,?[ -](\d{4})\b,?(.*)$`)
-	weekday  = regexp.MustCompile(`^ ?\([^\d()]{1,9}\)`)
-	oneDigit = regexp.MustCompile(`\b(\d[分秒])`)
-	clock    = regexp.MustCompile(`^t?(午前|午後)?` +
-		`(\d{1,2})(?:時|[:時]?(\d\d)(?:分|[:分]?(\d\d)秒?(?:[.,](\d{1,9}))?)?) ?(am|pm)?` +
-		` ?(?:(z|utc|gmt|jst)|(?:utc|gmt)?([+-])(\d\d):?(\d\d)?)?$`)
+	ordinal = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
+	// unixDate is what the date command prints: Wed Apr 1 09:30:00 JST 2026.
+	unixDate = regexp.MustCompile(`^[a-z]{3} ([a-z]{3} \d{1,2}) (\d\d:.*) (\d{4})$`)
+
+	// beforeClock is a weekday, or what joins a date to its time.
+	beforeClock = regexp.MustCompile(`^ ?(\((?:[月火水木金土日祝曜・]+|(?:mon|tue|wed|thu|fri|sat|sun)[a-z.]*)\)|` +
+		`[月火水木金土日]曜日?)?(,| ?at )?`)
+	oneDigit   = regexp.MustCompile(`([時分:])(\d(?:[分秒: ]|$))`)
+	clockWords = strings.NewReplacer("時半", "時30分", "正午", "12時", "a.m.", "am", "p.m.", "pm", "時 ", "時", "分 ", "分")
+	// clock has the half of the day, the hour, minute, second and fraction, the half again, and the zone.
+	clock = regexp.MustCompile(`^t?(午前|午後|am|pm)? ?` +
+		`(\d{1,2})(?:時|[:時]?(\d\d)(?:分|[:分]?(\d\d)秒?(?:[.,](\d{1,9}))?)?)? ?(午前|午後|am|pm)? ?([^\d:.].*)?$`)
 )
 
 // Moment is an instant, or a day with no time.
@@ -70,17 +81,15 @@ func parseTime(text string, zone *time.Location) (Moment, error) {
 		return Moment{}, errTooLong
 	}
 	// What programs write is read without the patterns, which cost ten times as much.
-	layout := time.RFC3339
-	switch len(text) {
-	case len(time.DateOnly):
-		layout = time.DateOnly
-	case len(time.DateTime):
-		layout = time.DateTime
-	}
+	layout := likelyLayout(text)
 	if t, err := time.ParseInLocation(layout, text, zone); err == nil {
-		return Moment{t, layout == time.DateOnly}, nil
+		return Moment{t, !strings.Contains(layout, ":")}, nil
 	}
 
+	text, zone, err := cutZoneID(text, zone)
+	if err != nil {
+		return Moment{}, err
+	}
 	text = toYearFirst(strings.Join(strings.Fields(scout.Fold(text)), " "))
 	parts := yearFirst.FindStringSubmatch(text)
 	if parts == nil {
@@ -101,12 +110,25 @@ func parseTime(text string, zone *time.Location) (Moment, error) {
 		return Moment{}, errNoSuchDay
 	}
 	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
-	rest := strings.TrimSpace(weekday.ReplaceAllString(parts[4]+parts[5], ""))
+	rest := strings.TrimSpace(beforeClock.ReplaceAllString(parts[4]+parts[5], ""))
 	if rest == "" {
 		return Moment{start, true}, nil
 	}
 	t, err := atClock(year, month, day, rest, zone)
 	return Moment{Start: t}, err
+}
+
+// likelyLayout guesses which of the layouts that programs and Japanese spreadsheets write text is in.
+func likelyLayout(text string) string {
+	switch {
+	case strings.IndexByte(text, '/') == len("2006"):
+		return [...]string{"2006/1/2", "2006/1/2 15:04", "2006/1/2 15:04:05"}[min(strings.Count(text, ":"), 2)]
+	case len(text) == len(time.DateOnly):
+		return time.DateOnly
+	case len(text) == len(time.DateTime):
+		return time.DateTime
+	}
+	return time.RFC3339
 }
 
 // toYearFirst rewrites a Japanese era, an English month name, or a day and month that can be read only one way.
@@ -120,7 +142,11 @@ func toYearFirst(text string) string {
 	if parts := era.FindStringSubmatch(text); parts != nil {
 		return strconv.Itoa(eraStarts[parts[1]]+max(digits(parts[2]), 1)) + text[len(parts[0]):]
 	}
-	if parts := named.FindStringSubmatch(text); parts != nil {
+	if !strings.ContainsFunc(text, unicode.IsLower) {
+		return text
+	}
+	english := unixDate.ReplaceAllString(ordinal.ReplaceAllString(text, "$1"), "$1 $3 $2")
+	if parts := named.FindStringSubmatch(english); parts != nil {
 		date := strings.NewReplacer("-", " ", ".", "").Replace(parts[1]) + " " + parts[2]
 		for _, layout := range []string{"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006"} {
 			if t, err := time.Parse(layout, date); err == nil {
@@ -132,15 +158,22 @@ func toYearFirst(text string) string {
 }
 
 func atClock(year int, month time.Month, day int, text string, zone *time.Location) (time.Time, error) {
-	parts := clock.FindStringSubmatch(oneDigit.ReplaceAllString(text, "0$1"))
-	if parts == nil {
+	text = clockWords.Replace(text)
+	// Twice, since the minute and the second of 9:5:7 share a colon.
+	text = oneDigit.ReplaceAllString(oneDigit.ReplaceAllString(text, "${1}0$2"), "${1}0$2")
+	parts := clock.FindStringSubmatch(text)
+	if parts == nil || parts[3]+parts[6] == "" && !strings.Contains(text, "時") {
 		return time.Time{}, errNotTime
+	}
+	zone, err := parseZone(parts[7], zone)
+	if err != nil {
+		return time.Time{}, err
 	}
 	hour, minute, second := digits(parts[2]), digits(parts[3]), digits(parts[4])
 	nanos := digits((parts[5] + "000000000")[:9])
 	half := cmp.Or(parts[1], parts[6])
 	pastMidnight := hour*3600+minute*60+second > 24*3600
-	if minute > 59 || second > 59 || pastMidnight || half != "" && hour > 12 || digits(parts[9]) > 23 {
+	if minute > 59 || second > 59 || pastMidnight || half != "" && hour > 12 {
 		return time.Time{}, errNoSuchDay
 	}
 	switch half {
@@ -148,14 +181,6 @@ func atClock(year int, month time.Month, day int, text string, zone *time.Locati
 		hour %= 12
 	case "pm", "午後":
 		hour = hour%12 + 12
-	}
-	switch {
-	case parts[7] == "jst":
-		zone = time.FixedZone("", 9*3600)
-	case parts[7] != "":
-		zone = time.UTC
-	case parts[8] != "":
-		zone = time.FixedZone("", digits(parts[8]+"1")*(digits(parts[9])*3600+digits(parts[10])*60))
 	}
 	return time.Date(year, month, day, hour, minute, second, nanos, zone), nil
 }

@@ -79,11 +79,13 @@ func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents sco
 }
 
 // Ancestry returns the part of the current tree of companies that lies above the given ones.
+// The hint is for a stored tree that is deeper than the 1,000 steps that MySQL allows by default.
 func (s *Store) Ancestry(ctx context.Context, companies []string) (scout.CompanyTree, error) {
 	companies = append([]string{sqldb.NoMatch}, companies...)
 	return readTree(ctx, s.db, `WITH RECURSIVE above AS (
 			SELECT company_id, parent_id FROM company_parents WHERE company_id IN (?) AND until_revision = ?
 			UNION SELECT p.company_id, p.parent_id FROM above
 			JOIN company_parents p ON p.company_id = above.parent_id AND p.until_revision = ?
-		) SELECT company_id, parent_id FROM above`, companies, sqldb.StillCurrent, sqldb.StillCurrent)
+		) SELECT /*+ SET_VAR(cte_max_recursion_depth = 4294967295) */ company_id, parent_id FROM above`,
+		companies, sqldb.StillCurrent, sqldb.StillCurrent)
 }
