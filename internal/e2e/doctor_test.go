@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"scoutmail/internal/dnscheck/dnstest"
 	"scoutmail/internal/relay/relaytest"
 )
 
@@ -39,6 +40,8 @@ func TestDoctorNamesEachFaultAndNoSecret(t *testing.T) {
 	eventually(t, "a worker polls", func() bool { return s.start("doctor").wait() == 0 })
 	s.ok("schedule", "apply")
 	finds(0, "")
+	resolver := dnstest.Start(t, dnstest.Records{"jobs.example": {"v=spf1 mx -all"}})
+	finds(1, "dkim warning, dmarc failed", "--dns-resolver", resolver.String())
 	finds(1, "settings failed", "--shortlist-size", "0")
 	finds(1,
 		"mysql failed, solr failed, temporal failed, workers warning, schedules warning, relay failed, sender failed",
