@@ -66,7 +66,8 @@ func (t *payScorer) setJob(job *scout.Job, usual float32) {
 	}
 }
 
-// fit takes how the pay compares with the candidate's minimum. If they name one, both comparisons count alike.
+// fit takes how the pay compares with the candidate's minimum. That counts for only a quarter, because every eligible
+// job reaches the minimum, and the well-paid ones all earn the most from it.
 func (t *payScorer) fit(p *profile, againstMinimum fraction) fraction {
 	switch {
 	case !t.known:
@@ -74,5 +75,5 @@ func (t *payScorer) fit(p *profile, againstMinimum fraction) fraction {
 	case p.PerYen == 0:
 		return t.againstUsual
 	}
-	return (t.againstUsual + againstMinimum) / 2
+	return (3*t.againstUsual + againstMinimum) / 4
 }
