@@ -64,8 +64,8 @@ func (s *Starter) hasInput(run *scout.Run, date scout.Date, revision int64) bool
 		return false
 	}
 	ours := s.Settings.MatchSettings()
-	// The treatment comes from the database, so the revision covers it.
-	ours.Treatment = run.Settings.Treatment
+	// The model and the treatment come from the database, so the revision covers them.
+	ours.Model, ours.Treatment = run.Settings.Model, run.Settings.Treatment
 	return reflect.DeepEqual(run.Settings, ours)
 }
 

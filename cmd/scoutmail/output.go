@@ -28,7 +28,19 @@ func trialMark(shadow bool) string {
 
 // runName writes a run as "7 of 2026-04-01".
 func runName(run *scout.Run) string {
-	return fmt.Sprintf("%d of %s%s", run.ID, run.Date, trialMark(run.Shadow != 0))
+	return fmt.Sprintf("%d of %s%s%s", run.ID, run.Date, trialMark(run.Shadow != 0), modelMark(run))
+}
+
+// modelMark names the learnt models that a run scored by, if any.
+func modelMark(run *scout.Run) string {
+	control, treatment := run.Settings.Model, run.Settings.Scoring(scout.Treatment).Model
+	switch {
+	case control != treatment:
+		return fmt.Sprintf(" (model %s; in the treatment arm, %s)", control, treatment)
+	case control != scout.NoModel:
+		return fmt.Sprintf(" (model %s)", control)
+	}
+	return ""
 }
 
 func writeJSON[T any](out io.Writer, value T) error {

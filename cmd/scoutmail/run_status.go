@@ -61,7 +61,8 @@ func (a *app) printRuns(runs []runStatus) error {
 	for _, run := range runs {
 		rows = append(rows, []string{
 			fmt.Sprint(run.ID), run.Date.String(), string(run.State),
-			commas(run.Jobs), commas(run.Candidates), commas(run.Pairs), run.note() + trialMark(run.Shadow != 0),
+			commas(run.Jobs), commas(run.Candidates), commas(run.Pairs),
+			run.note() + trialMark(run.Shadow != 0) + modelMark(run.Run),
 		})
 	}
 	if err := printTable(a.stdout, rows); err != nil {

@@ -14,6 +14,8 @@ import (
 type Run interface {
 	// IDs returns those of the candidates and the open jobs, sorted.
 	IDs() (candidates, jobs []string)
+	// MaxParts returns the most that each part would be under some weights.
+	MaxParts(weights scout.Weights) match.Parts
 	// EachAudience calls visit with each of the jobs, and those of its audience who are marked in among.
 	EachAudience(ctx context.Context, jobs []uint32, among []bool, visit func(job uint32, members []match.Member)) error
 }
@@ -59,7 +61,7 @@ func Evaluate(ctx context.Context, run Run, labels *Labels, weights []scout.Weig
 		candidates: newSide(len(candidateIDs)), jobs: newSide(len(jobIDs)),
 	}
 	for _, w := range weights {
-		e.most = append(e.most, match.MaxParts(w))
+		e.most = append(e.most, run.MaxParts(w))
 	}
 	report := &Report{MailSize: mailSize}
 	for pair, grade := range labels.Grades {

@@ -40,6 +40,8 @@ func (r marketRun) IDs() (candidates, jobs []string) {
 	return candidates, jobs
 }
 
+func (r marketRun) MaxParts(weights scout.Weights) match.Parts { return r.pool.MaxParts(weights) }
+
 func (r marketRun) EachAudience(
 	_ context.Context, jobs []uint32, among []bool, visit func(uint32, []match.Member),
 ) error {

@@ -6,6 +6,9 @@ import "scoutmail/internal/scout"
 type weighing struct {
 	// most is from the weights, and units has the same parts in a narrow band.
 	most, units Parts
+	// learnt holds the job in hand, and jobPoints is what its employer and its traits add in a narrow band.
+	learnt    modelScorer
+	jobPoints scout.Score
 }
 
 // armsByIndex gives the meaning of profile.Arm. Everyone is at 0 in a run that has one scoring.
@@ -13,11 +16,17 @@ var armsByIndex = [...]scout.Arm{scout.Control, scout.Treatment}
 
 func newWeighings(pool *Pool, g grading) (weighings [len(armsByIndex)]weighing) {
 	for i, arm := range armsByIndex {
-		w := &weighings[i]
-		w.most = MaxParts(pool.Settings.Scoring(arm).Weights)
+		w, scoring := &weighings[i], pool.Settings.Scoring(arm)
+		model := pool.model(scoring.Model)
+		w.most, w.learnt = maxParts(scoring.Weights, model), newModelScorer(model)
 		w.units = (&Fits{grading: g}).Most(&w.most)
 	}
 	return weighings
+}
+
+func (w *weighing) setJob(catalogue *scout.Catalogue, job *scout.Job) {
+	w.learnt.setJob(catalogue, job)
+	w.jobPoints = w.learnt.employer.of(w.units.Employer) + w.learnt.traits.of(w.units.Traits)
 }
 
 // armIndex returns profile.Arm for an address.

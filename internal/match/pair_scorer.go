@@ -42,6 +42,9 @@ func (t *pairScorer) setJobForProfiles(job *scout.Job) {
 	t.preferences.setJob(job)
 	t.circumstances.setJob(t.pool, job)
 	t.pay.setJob(job, t.work.usualPay())
+	for i := range t.weighings {
+		t.weighings[i].setJob(t.pool.Catalogue, job)
+	}
 }
 
 // profilePair adds up every weighted part but the skills and the resume.
@@ -54,11 +57,12 @@ func (t *pairScorer) profilePair(num scout.CandidateNum, w *weighing) pair {
 		t.pay.fit(p, c.salaryFit(p)).of(units.Salary) +
 		c.locationFit(p).of(units.Location) +
 		fraction(p.Activity).of(units.Activity) +
-		t.preferences.fit(num).of(units.Preferences)
+		t.preferences.fit(num).of(units.Preferences) +
+		w.jobPoints + w.learnt.seniority[p.HalfYears].of(units.Seniority)
 	return pair{num, score, signs}
 }
 
-func (t *pairScorer) fits(num scout.CandidateNum) Fits {
+func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 	p, c := &t.pool.profiles[num], &t.circumstances
 	title := t.title.fit(p.Title)
 	signs := t.work.signs(num, p.Title, title)
@@ -72,6 +76,9 @@ func (t *pairScorer) fits(num scout.CandidateNum) Fits {
 		location:    c.locationFit(p),
 		activity:    fraction(p.Activity),
 		preferences: t.preferences.fit(num),
+		employer:    w.learnt.employer,
+		traits:      w.learnt.traits,
+		seniority:   w.learnt.seniority[p.HalfYears],
 	}
 	f.Fit = t.work.fit(signs, f.skills, f.resume)
 	return f

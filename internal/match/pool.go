@@ -22,6 +22,8 @@ type Pool struct {
 	// At is when jobs must be open.
 	At       time.Time
 	Settings scout.MatchSettings
+	// Models are those that Settings names. Whoever builds the pool adds them.
+	Models []*scout.Model
 	// Catalogue has the fields and labels as they were when the run was frozen.
 	Catalogue  *scout.Catalogue
 	aliases    aliases

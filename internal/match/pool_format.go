@@ -38,6 +38,7 @@ type storedPool struct {
 	LabelRows    []scout.Label
 	PlacesNest   bool
 	WorkModel    *workModel
+	Models       []*scout.Model
 
 	Labels                 map[string]*storedSets
 	Numbers                map[string]*storedNumbers
@@ -187,7 +188,7 @@ func decodeSectionedPool(data []byte) (*Pool, error) {
 
 func (p *Pool) stored() *storedPool {
 	s := &storedPool{
-		Date: p.Date, At: p.At, Settings: p.Settings, Aliases: p.aliases,
+		Date: p.Date, At: p.At, Settings: p.Settings, Aliases: p.aliases, Models: p.Models,
 		Companies: p.companies, SameAddress: p.sameAddress, PlaceIDs: p.placeIDs,
 		TitleModel: p.titleModel, SkillModel: p.skillModel, ResumeModel: p.resumeModel,
 		AvoidCompany: *p.avoidCompany.stored(), AvoidJob: *p.avoidJob.stored(),
@@ -219,7 +220,7 @@ func (s *storedPool) pool() (*Pool, error) {
 		return sets
 	}
 	p := &Pool{
-		Date: s.Date, At: s.At, Settings: s.Settings, aliases: s.Aliases,
+		Date: s.Date, At: s.At, Settings: s.Settings, aliases: s.Aliases, Models: s.Models,
 		companies: s.Companies, sameAddress: s.SameAddress, placeIDs: s.PlaceIDs,
 		titleModel: s.TitleModel, skillModel: s.SkillModel, resumeModel: s.ResumeModel, workModel: s.WorkModel,
 		avoidCompany: unpack(&s.AvoidCompany), avoidJob: unpack(&s.AvoidJob),

@@ -25,22 +25,32 @@ func (f fraction) times(other fraction) fraction { return f * other >> 15 }
 // Parts are the named parts of a score. Work and Boost have no weight.
 type Parts struct {
 	Work, Title, Skills, Resume, Experience, Salary, Location, Activity, Preferences, Boost scout.Score
+	// Only a learnt model gives these.
+	Employer, Traits, Seniority scout.Score
 }
 
 // Total is the score.
 func (p Parts) Total() scout.Score {
 	return p.Work + p.Title + p.Skills + p.Resume + p.Experience + p.Salary + p.Location + p.Activity +
-		p.Preferences + p.Boost
+		p.Preferences + p.Boost + p.Employer + p.Traits + p.Seniority
 }
 
-// MaxParts shares the whole range of scores among the weighted parts.
-func MaxParts(w scout.Weights) Parts {
-	total := w.Title + w.Skills + w.Resume + w.Experience + w.Salary + w.Location + w.Activity + w.Preferences
+// maxParts shares the whole range of scores among the weighted parts. model may be nil.
+func maxParts(w scout.Weights, model *scout.Model) Parts {
+	var employer, traits, seniority float64
+	if model != nil {
+		w = model.PartEffects(w)
+		employer, traits = model.EmployerRange().Width(), model.TraitRange.Width()
+		seniority = model.Seniority.Range().Width()
+	}
+	total := w.Title + w.Skills + w.Resume + w.Experience + w.Salary + w.Location + w.Activity + w.Preferences +
+		employer + traits + seniority
 	share := func(weight float64) scout.Score { return scout.Score(weight * float64(scout.MaxScore) / total) }
 	return Parts{
 		Title: share(w.Title), Skills: share(w.Skills), Resume: share(w.Resume), Experience: share(w.Experience),
 		Salary: share(w.Salary), Location: share(w.Location), Activity: share(w.Activity),
 		Preferences: share(w.Preferences),
+		Employer:    share(employer), Traits: share(traits), Seniority: share(seniority),
 	}
 }
 
@@ -90,6 +100,7 @@ type Fits struct {
 
 	grading                                                                    grading
 	title, skills, resume, experience, salary, location, activity, preferences fraction
+	employer, traits, seniority                                                fraction
 }
 
 // Weighted returns the pair's parts under the weights whose MaxParts are given.
@@ -106,6 +117,8 @@ func (f *Fits) Weighted(most *Parts) Parts {
 		Resume: part(f.resume, most.Resume), Experience: part(f.experience, most.Experience),
 		Salary: part(f.salary, most.Salary), Location: part(f.location, most.Location),
 		Activity: part(f.activity, most.Activity), Preferences: part(f.preferences, most.Preferences),
+		Employer: part(f.employer, most.Employer), Traits: part(f.traits, most.Traits),
+		Seniority: part(f.seniority, most.Seniority),
 	}
 	parts.Boost = f.grading.score(sum, f.Fit) - parts.Total()
 	return parts
@@ -113,7 +126,7 @@ func (f *Fits) Weighted(most *Parts) Parts {
 
 // Most returns the most that each part can be in the pair's band, and the most that any work or boost can earn.
 func (f *Fits) Most(most *Parts) Parts {
-	best := Fits{f.Fit, f.grading, whole, whole, whole, whole, whole, whole, whole, whole}
+	best := Fits{f.Fit, f.grading, whole, whole, whole, whole, whole, whole, whole, whole, whole, whole, whole}
 	parts := best.Weighted(most)
 	parts.Work, parts.Boost = f.grading.band(scout.MaxFit).work, scout.MaxBoostPoints
 	return parts

@@ -53,8 +53,9 @@ func (s *Scorer) Rank(job *scout.Job, num scout.CandidateNum) (rank, audienceSiz
 }
 
 func (s *Scorer) key(num scout.CandidateNum) key {
-	fits := s.pairScorer.fits(num)
-	return keyOf(fits.Weighted(&s.pairScorer.weighingOf(num).most).Total(), s.pool.IDOrders[num]).withFit(fits.Fit)
+	w := s.pairScorer.weighingOf(num)
+	fits := s.pairScorer.fits(num, w)
+	return keyOf(fits.Weighted(&w.most).Total(), s.pool.IDOrders[num]).withFit(fits.Fit)
 }
 
 // ranked returns the candidates whose keys are in b, best first.
@@ -74,12 +75,12 @@ type Member struct {
 }
 
 // Members appends those of a job's audience who are marked in among. A job that a run would leave out
-// for its own fault has none.
+// for its own fault has none. Everyone is taken to be in the control arm, as in Pool.MaxParts.
 func (s *Scorer) Members(members []Member, job *scout.Job, among []bool) []Member {
 	audience, _ := s.eligible(job)
 	for _, num := range audience {
 		if order := s.pool.IDOrders[num]; among[order] {
-			members = append(members, Member{order, s.pairScorer.fits(num)})
+			members = append(members, Member{order, s.pairScorer.fits(num, &s.pairScorer.weighings[0])})
 		}
 	}
 	return members
@@ -99,6 +100,7 @@ type Breakdown struct {
 func (s *Scorer) Parts(job *scout.Job, num scout.CandidateNum) Breakdown {
 	t := s.pairScorer
 	t.setJob(job)
-	fits, most := t.fits(num), &t.weighingOf(num).most
+	w := t.weighingOf(num)
+	fits, most := t.fits(num, w), &w.most
 	return Breakdown{fits.Weighted(most), fits.Most(most), fits.Fit, t.work.basis(job, num, fits.Fit)}
 }

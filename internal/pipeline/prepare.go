@@ -19,11 +19,16 @@ const recordsPerPage = 2048
 // Prepare compiles a run's candidates into a pool, and lists its open jobs into chunks.
 func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, error) {
 	return p.step(ctx, id, scout.StagePrepare, 0, func(run *scout.Run, t *timer) error {
+		models, err := p.modelsOf(ctx, run)
+		if err != nil {
+			return err
+		}
 		builder, err := p.read(ctx, run, t)
 		if err != nil {
 			return err
 		}
 		pool, chunks := builder.Build()
+		pool.Models = models
 		prepared := runs.Prepared{Jobs: len(pool.JobsByID), Ranges: pool.Ranges(), Chunks: make([][]byte, len(chunks))}
 		for n, chunk := range chunks {
 			if prepared.Chunks[n], err = chunk.Encode(); err != nil {

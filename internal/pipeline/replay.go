@@ -44,6 +44,9 @@ func pick[T any](items []T, places []uint32) []T {
 // IDs returns those of the run's candidates and open jobs, in order.
 func (r *Replay) IDs() (candidates, jobs []string) { return r.candidates, r.jobs }
 
+// MaxParts returns the most that each part would be under some weights, and the run's model.
+func (r *Replay) MaxParts(weights scout.Weights) match.Parts { return r.pool.MaxParts(weights) }
+
 // EachAudience calls visit with each of the jobs, and those of its audience who are marked in among.
 // The members are valid until visit returns.
 func (r *Replay) EachAudience(

@@ -54,6 +54,8 @@ type MatchSettings struct {
 	ShortlistSize int       `json:"shortlist_size"`
 	Cooldowns     Cooldowns `json:"cooldowns"`
 	Weights       Weights   `json:"weights"`
+	// Model is the learnt model that was in force as the run was frozen.
+	Model ModelID `json:"model,omitempty"`
 	// Treatment is nil unless an experiment scores some candidates in another way. It is added as the run is frozen.
 	Treatment *TreatmentScoring `json:"treatment,omitempty"`
 	// Aliases are the user's own.
@@ -73,6 +75,16 @@ type Weights struct {
 	Location    float64 `json:"location"`
 	Activity    float64 `json:"activity"`
 	Preferences float64 `json:"preferences"`
+}
+
+// WeightCount is how many weights there are.
+const WeightCount = 8
+
+// All returns the weights in the order of their declaration.
+func (w *Weights) All() [WeightCount]*float64 {
+	return [...]*float64{
+		&w.Title, &w.Skills, &w.Resume, &w.Experience, &w.Salary, &w.Location, &w.Activity, &w.Preferences,
+	}
 }
 
 // The packed rows have room for this many entries.

@@ -21,6 +21,7 @@ type Market struct {
 	Exclusions []scout.Exclusion
 	Companies  scout.CompanyTree
 	History    []scout.PastMail
+	Models     []*scout.Model
 }
 
 // Few values, some in several spellings, so that conditions often hold and scores often tie.

@@ -66,6 +66,7 @@ func (m *Market) Build(run *scout.Run) (*match.Pool, []*match.Chunk, error) {
 		builder.AddExclusion(exclusion)
 	}
 	pool, chunks := builder.Build()
+	pool.Models = m.Models
 	return pool, chunks, nil
 }
 
