@@ -86,6 +86,7 @@ linters:
             - scoutmail/internal/reason
             - scoutmail/internal/words
             - scoutmail/internal/match
+            - scoutmail/internal/learning
             - scoutmail/internal/policy
             - scoutmail/internal/allocation
             - scoutmail/internal/digest
@@ -115,7 +116,7 @@ linters:
             - scoutmail/internal/scout
             - scoutmail/internal/tracing
         logic:
-          files: ["**/internal/{policy,match,allocation,bounce,digest,display}/**", "!$test"]
+          files: ["**/internal/{policy,match,allocation,learning,bounce,digest,display}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
@@ -159,7 +160,7 @@ linters:
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
         no-io:
-          files: ["**/internal/{scout,reason,words,keyword,spelling,policy,match,allocation,bounce,digest,display}/**", "!$test"]
+          files: ["**/internal/{scout,reason,words,keyword,spelling,policy,match,allocation,learning,bounce,digest,display}/**", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net$, desc: this package does no I/O }

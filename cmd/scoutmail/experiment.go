@@ -44,7 +44,7 @@ func (a *app) experimentStartCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "start NAME",
 		Short: "Start an experiment, from the next slot that is planned",
-		Long: "--set takes any weight_* setting, min_fit, pacing, jobs_per_mail and templates.\n" +
+		Long: "--set takes any weight_* setting, min_fit, pacing, jobs_per_mail, templates and model.\n" +
 			"With neither --set nor --hold-out the arms are alike, and differ only by chance.",
 		Example: `  scoutmail experiment start more-pay --share 50% --set weight_salary=60 --set min_fit=75
   scoutmail experiment start no-mail --share 5% --hold-out`,
@@ -85,6 +85,11 @@ func (a *app) startExperiment(ctx context.Context, by audit.Staff, name string, 
 	if e.Changes, err = config.ParseChanges(flags.set, scoring, digest.ReadTemplates); err != nil {
 		return usageError("--set: %v", err)
 	}
+	if tried := e.Changes.Scoring; tried != nil {
+		if _, err := db.Models.Model(ctx, tried.Model); err != nil {
+			return err
+		}
+	}
 	if flags.holdOut {
 		e.Changes.HoldOut, e.Settings = true, []string{"hold_out"}
 	}
@@ -97,9 +102,9 @@ func (a *app) startExperiment(ctx context.Context, by audit.Staff, name string, 
 }
 
 // scoringInForce returns how a run would score everyone now, outside any experiment.
-func (a *app) scoringInForce(context.Context, *store.Store) (scout.Scoring, error) {
-	settings := a.settings.MatchSettings()
-	return settings.Scoring(scout.Control), nil
+func (a *app) scoringInForce(ctx context.Context, db *store.Store) (scout.Scoring, error) {
+	model, err := db.Models.InForce(ctx)
+	return scout.Scoring{Weights: a.settings.Match.Weights, Model: model}, err
 }
 
 func (a *app) experimentStopCommand() *cobra.Command {

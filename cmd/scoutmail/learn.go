@@ -78,8 +78,21 @@ func (a *app) learn(ctx context.Context, db *store.Store, by audit.Staff, adopt 
 	if err := db.Models.Add(ctx, l.Model, trial, l.Gain.Estimate); err != nil || !adopt {
 		return l, err
 	}
+	if l.Experiment, err = scoringExperiment(ctx, db); err != nil || l.Experiment != "" {
+		return l, err
+	}
 	l.Adopted = true
 	return l, db.Models.Adopt(ctx, by, l.Model.ID, trial)
+}
+
+// scoringExperiment names the running experiment, if its arms are scored differently. Another model would change
+// only its control arm.
+func scoringExperiment(ctx context.Context, db *store.Store) (string, error) {
+	e, err := db.Experiments.Running(ctx)
+	if e == nil || e.Changes.Scoring == nil {
+		return "", err
+	}
+	return e.Name, nil
 }
 
 // pastScouts returns none if no run has been published.

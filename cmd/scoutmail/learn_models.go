@@ -94,7 +94,11 @@ func (a *app) useModelCommand() *cobra.Command {
 			return err
 		}
 		a.printAdoption(id, before, trial != 0)
-		return nil
+		running, err := scoringExperiment(ctx, db)
+		if running != "" {
+			fmt.Fprintf(a.stderr, "Warning: experiment %s is running, and its treatment keeps its scoring.\n", running)
+		}
+		return err
 	})
 }
 

@@ -61,6 +61,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.keywordsCommand(),
 		a.evaluateCommand(),
 		a.experimentCommand(),
+		a.learnCommand(),
 	)
 	addGroup(root, "Choose who is mailed, and move from another batch:",
 		a.shadowCommand(),

@@ -11,14 +11,19 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// ParseChanges reads what an experiment's treatment does differently, from settings such as "min_fit=75". Weights
-// that are not named stay as they are in scoring. readTemplates turns a folder into what is stored.
+// ParseChanges reads what an experiment's treatment does differently, from settings such as "min_fit=75". The model
+// and the weights stay as they are in scoring unless they are named. readTemplates turns a folder into what is stored.
 func ParseChanges(
 	assignments []string, scoring scout.Scoring, readTemplates func(fs.FS) (scout.Templates, error),
 ) (changes scout.Changes, err error) {
 	// The values go through settings of their own, so that each is read and checked as it is anywhere else.
 	s := New()
 	s.Match.Weights = scoring.Weights
+	// The model in force is kept in the database, so only an experiment has it as a setting.
+	s.flags.Func("model", "", func(text string) (err error) {
+		scoring.Model, err = scout.ParseModelID(text)
+		return err
+	})
 	for _, assignment := range assignments {
 		key, text, found := strings.Cut(assignment, "=")
 		name := flagName(strings.TrimSpace(key))
@@ -39,7 +44,7 @@ func ParseChanges(
 		return changes, err
 	}
 	isGiven := func(w weightSetting) bool { return s.flags.Changed("weight-" + w.part) }
-	if slices.ContainsFunc(s.Match.weights(), isGiven) {
+	if slices.ContainsFunc(s.Match.weights(), isGiven) || s.flags.Changed("model") {
 		scoring.Weights = s.Match.Weights
 		changes.Scoring = &scoring
 	}
@@ -65,7 +70,7 @@ func ParseChanges(
 
 // changeable lists the flags of the settings that an experiment can change.
 func (s *Settings) changeable() []string {
-	names := []string{"min-fit", "pacing", "jobs-per-mail", "templates"}
+	names := []string{"min-fit", "pacing", "jobs-per-mail", "templates", "model"}
 	for _, w := range s.Match.weights() {
 		names = append(names, "weight-"+w.part)
 	}

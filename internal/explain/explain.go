@@ -37,9 +37,11 @@ func (e *Explainer) MinFit() scout.Fit { return e.planner.MinFit }
 
 // Heading names the run and the job that an explanation is about.
 type Heading struct {
-	Run   scout.RunID `json:"run"`
-	Date  scout.Date  `json:"date"`
-	JobID string      `json:"job_id"`
+	Run  scout.RunID `json:"run"`
+	Date scout.Date  `json:"date"`
+	// Model is the learnt model of the run, outside any treatment arm.
+	Model scout.ModelID `json:"model,omitempty"`
+	JobID string        `json:"job_id"`
 	// Dead is why the job failed and was left out of the run, if it was.
 	Dead string `json:"dead,omitempty"`
 }
@@ -90,7 +92,7 @@ func (e *Explainer) subjects(ctx context.Context, run *scout.Run, nums []scout.J
 	scorer, err := e.pipeline.ScorerFor(ctx, run, jobs...)
 	subjects := make(map[string]*subject, len(jobs))
 	for _, job := range jobs {
-		heading := Heading{run.ID, run.Date, job.ID, dead[job.Num]}
+		heading := Heading{run.ID, run.Date, run.Settings.Model, job.ID, dead[job.Num]}
 		subjects[job.ID] = &subject{
 			Heading: heading, run: run, catalogue: catalogue, zone: zone, job: job, scorer: scorer,
 		}
@@ -208,6 +210,14 @@ func namedParts(got match.Breakdown) []Part {
 		{"experience", got.Experience, most.Experience}, {"salary", got.Salary, most.Salary},
 		{"location", got.Location, most.Location}, {"activity", got.Activity, most.Activity},
 		{"preferences", got.Preferences, most.Preferences},
+	}
+	for _, learnt := range []Part{
+		{"employer", got.Employer, most.Employer}, {"traits", got.Traits, most.Traits},
+		{"seniority", got.Seniority, most.Seniority},
+	} {
+		if learnt.Most > 0 {
+			parts = append(parts, learnt)
+		}
 	}
 	if got.Boost > 0 {
 		parts = append(parts, Part{"boost", got.Boost, most.Boost})

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"scoutmail/internal/learning"
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
@@ -20,11 +22,11 @@ func (p *Pipeline) PastScouts(ctx context.Context, run *scout.Run, trial int64) 
 	if err != nil {
 		return nil, err
 	}
-	sample := learning.Sample{Limit: learning.MostScouts}
+	sample, inRun := learning.Sample{Limit: learning.MostScouts}, roaring.BitmapOf(pool.CandidatesByID...)
 	// A slot can be sent on the day after its run's.
 	last := run.Date + 1
 	err = p.store.Results.EachMail(ctx, trial, last-learning.WindowDays, last, func(mail results.SentMail) error {
-		if !pool.Has(mail.Candidate) || mail.Outcomes.Has(results.Bounces) {
+		if !inRun.Contains(mail.Candidate) || mail.Outcomes.Has(results.Bounces) {
 			return nil
 		}
 		for _, s := range mail.Scouts {

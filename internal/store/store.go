@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/models"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/restore"
 	"scoutmail/internal/store/results"
@@ -38,6 +39,7 @@ type Store struct {
 	Imports     *imports.Store
 	Kept        *kept.Store
 	Ledger      *ledger.Store
+	Models      *models.Store
 	Records     *records.Store
 	Restore     *restore.Store
 	Results     *results.Store
@@ -88,6 +90,7 @@ func bind(db *sqldb.DB) *Store {
 		Imports:     imports.New(db),
 		Kept:        kept.New(db),
 		Ledger:      ledger.New(db),
+		Models:      models.New(db),
 		Records:     records.New(db),
 		Restore:     restore.New(db),
 		Results:     results.New(db),

@@ -8,6 +8,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/experiments"
+	"scoutmail/internal/store/models"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -50,8 +51,13 @@ func (s *Store) Freeze(
 	return s.RunOfWorkflow(ctx, workflowRunID)
 }
 
-// withStoredScoring adds to settings the scoring that the database holds: that of a running experiment's treatment.
+// withStoredScoring adds to settings the scoring that the database holds: the model in force, and the scoring of
+// a running experiment's treatment.
 func withStoredScoring(ctx context.Context, tx *sqldb.DB, settings scout.MatchSettings) (scout.MatchSettings, error) {
+	var err error
+	if settings.Model, err = models.New(tx).InForce(ctx); err != nil {
+		return settings, err
+	}
 	e, err := experiments.New(tx).Running(ctx)
 	if e != nil && e.Changes.Scoring != nil {
 		settings.Treatment = &scout.TreatmentScoring{Split: e.Split, Scoring: *e.Changes.Scoring}
