@@ -122,7 +122,7 @@ func (a *app) printLearnt(l *learnt) error {
 		l.Fitted.From, l.Fitted.To, commas(l.Fitted.People))
 	fmt.Fprintf(out, "Judged on the mail of %s to %s, to which %s people responded.\n",
 		l.Judged.From, l.Judged.To, commas(l.Judged.People))
-	fmt.Fprintf(out, "Gain over %s: %+.1f%% (%.1f%% interval: %+.1f%% to %+.1f%%).\n",
+	fmt.Fprintf(out, "Gain over %s: %+.1f%% (%.0f%% interval: %+.1f%% to %+.1f%%).\n",
 		scoringName(l.Against), 100*l.Gain.Estimate, 100*learning.Level, 100*l.Gain.Low, 100*l.Gain.High)
 	if l.Verdict == learning.NoBetter {
 		fmt.Fprintln(out, "That is not better by more than chance, so no model is offered.")

@@ -11,7 +11,7 @@ import (
 )
 
 // Level is that of a Gain's interval. It is strict because the same question may be asked every night.
-const Level = 0.998
+const Level = 0.99
 
 // Gain is how much likelier one scoring than another makes the jobs that people responded to: 0.05 for 5%.
 type Gain struct {

@@ -2,6 +2,7 @@ package scout
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -107,11 +108,11 @@ func (m *Model) EmployerRange() (r Range) {
 // TraitEffect adds up the effects of a job's values. A field that the catalogue no longer has adds nothing.
 func (m *Model) TraitEffect(catalogue *Catalogue, job *Job) (effect float64) {
 	for _, learnt := range m.Fields {
-		field := catalogue.Jobs.Named(learnt.Field)
-		if field == nil {
+		i := slices.IndexFunc(catalogue.Jobs, func(f *Field[Job]) bool { return f.Name == learnt.Field })
+		if i < 0 {
 			continue
 		}
-		labels, number := TraitsIn(field, job)
+		labels, number := TraitsIn(catalogue.Jobs[i], job)
 		for _, key := range labels {
 			effect += learnt.Labels[key]
 		}
