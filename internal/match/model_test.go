@@ -82,12 +82,10 @@ func TestAnEmployerThatTheModelNeverSawIsNeutral(t *testing.T) {
 		ID: 1, Factors: scout.Weights{Title: 1}, Employers: map[string]float64{"liked": 0.5, "disliked": -0.5},
 	}}
 	w.run.Settings.Model = 1
-	employerPart := func(company string) (got, most scout.Score) {
-		parts := w.breakdown(t, scout.Job{Title: "Nurse", CompanyID: company}, scout.Candidate{Title: "Nurse"})
-		return parts.Employer, parts.Most.Employer
-	}
+	num := w.candidate(scout.Candidate{Title: "Nurse"})
+	scorer := w.open(t, &scout.Job{Title: "Nurse"})
 	for company, share := range map[string]float64{"liked": 1, "new": 0.5, "disliked": 0} {
-		got, most := employerPart(company)
-		require.InDelta(t, share, got.Float()/most.Float(), 0.001, company)
+		parts := scorer.Parts(&scout.Job{Title: "Nurse", CompanyID: company}, num)
+		require.InDelta(t, share, parts.Employer.Float()/parts.Most.Employer.Float(), 0.001, company)
 	}
 }
