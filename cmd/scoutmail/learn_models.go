@@ -104,7 +104,9 @@ func (a *app) useModelCommand() *cobra.Command {
 
 func (a *app) showModelCommand() *cobra.Command {
 	var asJSON bool
-	command := &cobra.Command{Use: "show MODEL", Short: "Show what a model has learnt", Example: "  scoutmail learn show 3"}
+	command := &cobra.Command{
+		Use: "show MODEL", Short: "Show what a model has learnt", Example: "  scoutmail learn show 3",
+	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write the whole model as JSON")
 	return a.modelCommand(command, func(ctx context.Context, db *store.Store, id scout.ModelID) error {
 		if id == scout.NoModel {

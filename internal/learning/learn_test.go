@@ -28,26 +28,23 @@ func when(holds bool, effect float64) float64 {
 // planted likes pay, day shifts, a short commute, and jobs that ask nearly all the years that one has. It dislikes
 // one employer in four, and is blind to titles and colours.
 func planted(job *scout.Job, s *learning.Scout) float64 {
-	own := func(name string) string {
-		return scout.OwnAt[scout.Job]{Column: name, In: func(j *scout.Job) *scout.OwnValues { return &j.Own }}.Get(job)[0]
-	}
 	return float64(s.Earned[salaryPart]) - 0.5 +
-		when(own("shift") == "Night", -0.7) +
-		when(len(own("commute")) == 1 || own("commute") < "36", 0.4) +
+		when(catalogue.Jobs.Named("shift").Text(job) == "Night", -0.7) +
+		when(catalogue.Jobs.Named("commute").Number(job).V < 36, 0.4) +
 		when(s.YearsBeyond.V >= 7, -0.5) +
 		when(len(job.CompanyID) == len("co1"), -0.8)
 }
 
 func TestAPlantedPreferenceIsRecovered(t *testing.T) {
-	in := mailMarket(t, 1, 2500, 8, planted)
+	in := mailMarket(1, 2500, 8, planted)
 	result := learn(t, in)
 	require.Equal(t, learning.Better, result.Verdict)
 	require.Equal(t, result.Fitted.To+1, result.Judged.From)
 	model := result.Model
 	effect := func(field, value string) float64 {
 		job := &scout.Job{}
-		in.Catalogue.Jobs.Named(field).SetList(job, []string{value})
-		return model.TraitEffect(in.Catalogue, job)
+		catalogue.Jobs.Named(field).SetList(job, []string{value})
+		return model.TraitEffect(catalogue, job)
 	}
 	require.InDelta(t, -0.7, effect("shift", "night")-effect("shift", "DAY"), 0.12)
 	require.InDelta(t, 0.4, effect("commute", "10")-effect("commute", "80"), 0.15)
@@ -64,7 +61,7 @@ func TestAPlantedPreferenceIsRecovered(t *testing.T) {
 
 func TestNoiseOffersNothingOnAnyNight(t *testing.T) {
 	for seed := range uint64(8) {
-		in := mailMarket(t, seed, 400, 8, indifferent)
+		in := mailMarket(seed, 400, 8, indifferent)
 		all := in.Scouts
 		for night := scout.Date(20_003); night <= 20_008; night++ {
 			in.Scouts = slices.DeleteFunc(slices.Clone(all), func(s learning.Scout) bool { return s.Day >= night })
@@ -76,12 +73,13 @@ func TestNoiseOffersNothingOnAnyNight(t *testing.T) {
 }
 
 func TestWeightsThatAreRightAreKept(t *testing.T) {
-	in := mailMarket(t, 2, 1500, 6, func(job *scout.Job, s *learning.Scout) float64 { return byWeights(job, s)/2 - 1.5 })
+	likes := func(_ *scout.Job, s *learning.Scout) float64 { return byWeights(s)/2 - 1.5 }
+	in := mailMarket(2, 1500, 6, likes)
 	require.Equal(t, learning.NoBetter, learn(t, in).Verdict)
 }
 
 func TestAModelInForceIsJudgedOnlyOnDaysThatItHasNotSeen(t *testing.T) {
-	in := mailMarket(t, 3, 800, 8, planted)
+	in := mailMarket(3, 800, 8, planted)
 	all := in.Scouts
 	in.Scouts = slices.DeleteFunc(slices.Clone(all), func(s learning.Scout) bool { return s.Day == 20_007 })
 	in.InForce = learn(t, in).Model
@@ -94,7 +92,7 @@ func TestAModelInForceIsJudgedOnlyOnDaysThatItHasNotSeen(t *testing.T) {
 }
 
 func TestTheOrderOfTheScoutsChangesNothing(t *testing.T) {
-	in := mailMarket(t, 4, 600, 5, planted)
+	in := mailMarket(4, 600, 5, planted)
 	want := learn(t, in)
 	require.NotNil(t, want.Model)
 	random := rand.New(rand.NewPCG(1, 1))
@@ -105,10 +103,10 @@ func TestTheOrderOfTheScoutsChangesNothing(t *testing.T) {
 func TestTooLittleDataIsSaidToBeSo(t *testing.T) {
 	silent := func(*scout.Job, *learning.Scout) float64 { return -100 }
 	for name, in := range map[string]*learning.Input{
-		"no mail":     mailMarket(t, 1, 0, 0, planted),
-		"one day":     mailMarket(t, 1, 1000, 1, planted),
-		"few people":  mailMarket(t, 1, 40, 20, planted),
-		"no response": mailMarket(t, 1, 200, 5, silent),
+		"no mail":     mailMarket(1, 0, 0, planted),
+		"one day":     mailMarket(1, 1000, 1, planted),
+		"few people":  mailMarket(1, 40, 20, planted),
+		"no response": mailMarket(1, 200, 5, silent),
 	} {
 		require.Equal(t, learning.TooLittleData, learn(t, in).Verdict, name)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // A learnt model rescales the weights, and adds three parts: the employer, the job's traits and seniority. Each part's
-// share of the score is in proportion to the range of its effects, so that scores order a band's jobs as the model does.
+// share of the score is in proportion to the range of its effects, so scores order a band's jobs as the model does.
 
 // model returns one of the pool's models, or nil for scout.NoModel.
 func (p *Pool) model(id scout.ModelID) *scout.Model {
