@@ -39,7 +39,7 @@ type Pool struct {
 	// avoidCompany and avoidJob say who must not get a company's jobs, or one job, by its id.
 	avoidCompany, avoidJob labelSets
 	companies              scout.CompanyTree
-	// sameAddress lists, for anyone who shares an address, all who have it.
+	// sameAddress lists those who share an address, under the first of them.
 	sameAddress map[scout.CandidateNum][]scout.CandidateNum
 
 	profiles    []profile
