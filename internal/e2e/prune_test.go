@@ -148,8 +148,24 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 		t.Fatalf("only %d mails were sent", mails)
 	}
 	end := dumpOf(t, s.dsn)
-	// The totals of results are meant to outlive the ledger, so they alone grow.
+	// The totals of results are meant to outlive the ledger.
 	delete(end, "result_totals")
+	// So are the monthly counts, by 24 months. Each month adds a row for each job, and one for each company.
+	months := 1
+	for date := first + 1; date < first+days; date++ {
+		if date == date.Month().First() {
+			months++
+		}
+	}
+	mostRows := map[string]int{
+		"job_months": months * len(jobs), "company_mails": (months + keep.MailDays + 1) * len(jobs) / 2,
+	}
+	for table, most := range mostRows {
+		if len(end[table]) > most {
+			t.Errorf("%s has %d rows after %d months, want at most %d", table, len(end[table]), months, most)
+		}
+		delete(end, table)
+	}
 	report, err := s.store.Results.Report(ctx, results.Query{})
 	if err != nil || report.Whole[results.Mails] != mails {
 		t.Errorf("the results of %d mails are %+v: %v", mails, report, err)
