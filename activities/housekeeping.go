@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -30,7 +32,11 @@ func (h *Housekeeping) SyncIndex(ctx context.Context) (StepResult, error) {
 func (h *Housekeeping) Erase(ctx context.Context) (StepResult, error) {
 	beat := startHeartbeat(ctx)
 	defer beat.stop()
-	people, err := h.Pipeline.Erase(ctx, beat.report)
+	// Unlike an ordinary heartbeat, this one waits for Temporal's answer, and fails if the attempt has been given up.
+	hasTurn := func(ctx context.Context) error {
+		return activity.GetClient(ctx).RecordActivityHeartbeat(ctx, activity.GetInfo(ctx).TaskToken)
+	}
+	people, err := h.Pipeline.Erase(ctx, hasTurn, beat.report)
 	return StepResult{int64(people)}, err
 }
 

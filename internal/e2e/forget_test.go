@@ -9,9 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"scoutmail/internal/match"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
@@ -60,8 +57,9 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	}
 	person.Own = person.Own.With("wanted_shift", "i"+secret)
 	s.importRows("fields", "name,of,type", "licences,candidate,label", "note,candidate,text", "shift,job,label")
+	const num = 9871
+	s.skipNumbersBefore(num)
 	s.put(market.Jobs, append([]scout.Candidate{person}, market.Candidates...))
-	const num = 1
 	s.worker()
 	s.ok("run", "--slot", "morning")
 	s.ok("support", "optout", "--candidate", id, "--note", " =1+"+secret)
@@ -103,8 +101,22 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 			t.Errorf("the export lacks %s", own.Column)
 		}
 	}
+	s.plantTraces(num, who)
+	traces := s.tracesOf(num)
+	for _, column := range []string{
+		"audiences.best", "counted_mails.candidates", "decisions.packed", "deliveries.spread", "history_blocks.pairs",
+		"history_blocks.recipients", "keyword_sets.members", "link_visits.job", "mail_reports.kind", "outcomes.kind",
+		"participants.person", "relay_ids.id", "run_parts.data", "shadow_mails.jobs", "shortlists.entries",
+	} {
+		if !slices.Contains(traces, column) {
+			t.Fatalf("the search does not find the person's number in %s, only in %s", column, traces)
+		}
+	}
 	before := strings.Join(holding(s.everyStore(), secret), " ")
-	places := []string{"run_parts", "deliveries", "optouts", "audit_log", "cohort_members", "tlog", "/index/"}
+	places := []string{
+		"run_parts", "deliveries", "optouts", "queued_unsubscribes", "mail_choices", "kept_messages", "audit_log",
+		"cohort_members", "tlog", "/index/",
+	}
 	for _, place := range places {
 		if !strings.Contains(before, place) {
 			t.Fatalf("the search does not find the person in %s, only in %s", place, before)
@@ -135,7 +147,7 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s.fails(1, "not found", "forget", "nobody")
 	// The cohort is all that names this one.
 	s.ok("export", "candidate", "left")
-	s.ok("forget", id)
+	s.ok("forget", "--file", s.write("leaving.csv", "candidate_id\n"+id))
 	// As after a crash just before the end.
 	db := s.sql()
 	db.MustExec(`UPDATE erasures SET finished_at = NULL`)
@@ -184,7 +196,9 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	if found := holding(s.everyStore("Match", "Dispatch", "Forget"), secret); len(found) > 0 {
 		t.Errorf("the person is still in %q", found)
 	}
-	s.wantNumberGone(num)
+	if found := s.tracesOf(num); len(found) > 0 {
+		t.Errorf("the person's number is still in %q", found)
+	}
 
 	// Whoever shares a forgotten address is not mailed there.
 	twin := func(id string) scout.Candidate {
@@ -200,47 +214,5 @@ func TestForgettingLeavesNothingInAnyStore(t *testing.T) {
 	s.ok("mail", "--slot", "evening")
 	if counts := server.Counts(); server.Total() == sent || counts["shared@mail.example"]+counts[person.Email] > 0 {
 		t.Errorf("the evening's mail went to %v", counts)
-	}
-}
-
-// wantNumberGone looks for a candidate wherever numbers are packed.
-func (s *site) wantNumberGone(num scout.CandidateNum) {
-	ctx, db := s.t.Context(), s.sql()
-	runs, err := s.store.Runs.KeptRuns(ctx)
-	must(s.t, err)
-	for _, run := range runs {
-		data, err := s.store.Runs.Pool(ctx, run.ID)
-		must(s.t, err)
-		pool, err := match.DecodePool(data)
-		must(s.t, err)
-		lists, err := s.store.Runs.Shortlists(ctx, run.ID, []scout.CandidateNum{num})
-		if must(s.t, err); pool.Has(num) || len(lists) > 0 {
-			s.t.Errorf("run %d has the candidate", run.ID)
-		}
-		for _, job := range pool.JobsByID {
-			audience, err := s.store.Runs.Audience(ctx, run.ID, job)
-			must(s.t, err)
-			if slices.ContainsFunc(audience.Best, func(c scout.ScoredCandidate) bool { return c.Candidate == num }) {
-				s.t.Errorf("job %d has the candidate among its best", job)
-			}
-		}
-	}
-	decided, err := s.store.Ledger.DecisionsAbout(ctx, num)
-	must(s.t, err)
-	if len(decided) > 0 {
-		s.t.Errorf("slot %s has decisions about the candidate", decided[0].Slot)
-	}
-	for _, row := range rowsOf(s.t, db, `SELECT members FROM keyword_sets WHERE members IS NOT NULL`) {
-		set := roaring.New()
-		if must(s.t, set.UnmarshalBinary(row[0].([]byte))); set.Contains(num) {
-			s.t.Error("a keyword set has the candidate")
-		}
-	}
-	for _, row := range rowsOf(s.t, db, `SELECT pairs FROM history_blocks`) {
-		for _, candidates := range scout.PackedPairs(row[0].([]byte)).Jobs() {
-			if slices.Contains(slices.Collect(candidates.All()), num) {
-				s.t.Error("the history has the candidate")
-			}
-		}
 	}
 }

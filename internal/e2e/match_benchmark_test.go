@@ -44,18 +44,20 @@ func BenchmarkFullSize(b *testing.B) {
 	sink := relaytest.Start(b, relaytest.Options{CountOnly: true})
 	s := newSite(b, senderEnv(sink.URL())...)
 	market := s.loadSynthetic(*benchJobs)
-	part := func(name string, measure func(*site, *testing.B)) {
-		b.Run(name, func(b *testing.B) {
-			own := *s
-			own.t = b
-			measure(&own, b)
-			b.ReportMetric(0, "ns/op")
-		})
-	}
-	part("match", func(s *site, b *testing.B) { s.timeMatches(b, market) })
-	part("slot", func(s *site, b *testing.B) {
+	s.part(b, "match", func(s *site, b *testing.B) { s.timeMatches(b, market) })
+	s.part(b, "slot", func(s *site, b *testing.B) {
 		s.timeSlot(b, sink)
 		s.timeReading(b)
+	})
+}
+
+// part runs a sub-benchmark on the site.
+func (s *site) part(b *testing.B, name string, measure func(*site, *testing.B)) {
+	b.Run(name, func(b *testing.B) {
+		own := *s
+		own.t = b
+		measure(&own, b)
+		b.ReportMetric(0, "ns/op")
 	})
 }
 

@@ -116,8 +116,19 @@ func (s *site) open(env ...string) *site {
 	var err error
 	s.store, err = store.Open(s.dsn)
 	must(s.t, err)
+	s.store.UseSecrets(s.secret())
 	s.t.Cleanup(func() { _ = s.store.Close() })
 	return s
+}
+
+// secret returns the one that the site's processes have, or "".
+func (s *site) secret() (value string) {
+	for _, entry := range s.env {
+		if given, found := strings.CutPrefix(entry, "SCOUTMAIL_SECRET="); found {
+			value = given
+		}
+	}
+	return value
 }
 
 // cleanEnv is the environment without the developer's own settings.

@@ -10,7 +10,8 @@ import (
 var errForgotten = errors.New("skipped: the id or address is that of someone who was forgotten")
 
 // skipForgotten sets aside the rows about forgotten people, valid or not, so that a platform that still lists
-// them does not fail every night. An opt-out that also names someone else still counts for them.
+// them does not fail every night. An opt-out that also names someone else still counts for them. A candidate whose
+// consent is later than the forgetting is a new member.
 func skipForgotten[R any](ctx context.Context, s *session, about func(*R) scout.Subject, rows []*row[R]) error {
 	if about == nil {
 		return nil
@@ -19,9 +20,17 @@ func skipForgotten[R any](ctx context.Context, s *session, about func(*R) scout.
 	for i, r := range rows {
 		subjects[i] = about(&r.values)
 	}
-	left, err := s.db.Forgotten.Without(ctx, subjects)
-	for i, who := range left {
-		if isRecord := len(rows[i].ids) > 0; who != subjects[i] && (isRecord || who == scout.Subject{}) {
+	found, err := s.db.Forgotten.Find(ctx, subjects)
+	for i, hashes := range found {
+		left := hashes.Without(subjects[i])
+		if left == subjects[i] {
+			continue
+		}
+		skip := left == scout.Subject{}
+		if c, isCandidate := any(&rows[i].values).(*candidate); isCandidate {
+			skip = hashes.ID.Bars(c.ConsentedAt) || hashes.Address.Bars(c.ConsentedAt)
+		}
+		if skip {
 			rows[i].fault = errForgotten
 		}
 	}

@@ -8,59 +8,81 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// Has reports whether the candidate is in the run.
-func (p *Pool) Has(num scout.CandidateNum) bool { return slices.Contains(p.present.Members, num) }
+// Among returns those of some candidates who are in the run.
+func (p *Pool) Among(nums []scout.CandidateNum) []scout.CandidateNum {
+	present := p.marked(p.present.Members)
+	return slices.DeleteFunc(slices.Clone(nums), func(num scout.CandidateNum) bool {
+		return int(num) >= len(present) || !present[num]
+	})
+}
 
-// Forget takes a candidate out of a pool that nobody else is using. jobs are all of the run's jobs.
+// marks has true at the numbers of some of a pool's candidates.
+type marks []bool
+
+func (p *Pool) marked(nums []scout.CandidateNum) marks {
+	m := make(marks, len(p.IDOrders))
+	for _, num := range nums {
+		m[num] = true
+	}
+	return m
+}
+
+// without returns those of nums who are not marked.
+func (m marks) without(nums []scout.CandidateNum) []scout.CandidateNum {
+	return slices.DeleteFunc(slices.Clone(nums), func(num scout.CandidateNum) bool {
+		return int(num) < len(m) && m[num]
+	})
+}
+
+// Forget takes candidates out of a pool that nobody else is using. jobs are all of the run's jobs.
 //
 // Other candidates' scores must stay as they were, so the learnt statistics stay too, but only as numbers. The pool
 // keeps no word of a title or skill that the jobs do not look up, and no label that nobody has.
-func (p *Pool) Forget(num scout.CandidateNum, jobs []*scout.JobVersion) {
-	if !p.Has(num) {
-		return
-	}
-	p.forgetInSets(num)
+func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
+	nums = p.Among(nums)
+	gone := p.marked(nums)
+	p.forgetInSets(gone)
 	p.indexLists()
-	p.forgetAddress(num)
-	p.CandidatesByID = without(p.CandidatesByID, num)
+	p.forgetAddresses(gone)
+	p.CandidatesByID = gone.without(p.CandidatesByID)
 	for order, other := range p.CandidatesByID {
 		p.IDOrders[other] = uint32(order)
 	}
-	p.IDOrders[num], p.textRevisions[num] = 0, 0
+	for _, num := range nums {
+		p.IDOrders[num], p.textRevisions[num] = 0, 0
+		for _, field := range p.numbers {
+			field.values[num] = 0
+		}
+		clear(p.resumeModel.Words[int(num)*resumeBytes:][:resumeBytes])
+		p.resumeModel.Scales[num] = 0
+		if p.workModel != nil {
+			p.workModel.KindOf[num] = 0
+		}
+	}
 	for name, field := range p.numbers {
-		field.values[num] = 0
 		p.numbers[name] = &numberField{values: field.values}
 	}
-	p.forgetProfile(num)
-	clear(p.resumeModel.Words[int(num)*resumeBytes:][:resumeBytes])
-	p.resumeModel.Scales[num] = 0
-	if p.workModel != nil {
-		p.workModel.KindOf[num] = 0
-	}
-	p.forgetSkills(num, jobs)
+	p.forgetProfiles(nums)
+	p.forgetSkills(gone, jobs)
 	p.forgetTitleWords(jobs)
 }
 
-func without(nums []scout.CandidateNum, num scout.CandidateNum) []scout.CandidateNum {
-	return slices.DeleteFunc(slices.Clone(nums), func(other scout.CandidateNum) bool { return other == num })
-}
-
-func (p *Pool) forgetAddress(num scout.CandidateNum) {
+func (p *Pool) forgetAddresses(gone marks) {
 	shared := p.sharedAddresses()
 	clear(p.sameAddress)
 	for _, sharers := range shared {
-		if sharers = without(sharers, num); len(sharers) > 1 {
+		if sharers = gone.without(sharers); len(sharers) > 1 {
 			p.sameAddress[sharers[0]] = sharers
 		}
 	}
 }
 
-func (p *Pool) forgetInSets(num scout.CandidateNum) {
-	p.present = &set{Members: without(p.present.Members, num)}
-	p.reachable = &set{Members: without(p.reachable.Members, num)}
+func (p *Pool) forgetInSets(gone marks) {
+	p.present = &set{Members: gone.without(p.present.Members)}
+	p.reachable = &set{Members: gone.without(p.reachable.Members)}
 	for _, sets := range p.allLabelSets() {
 		for label, s := range sets {
-			sets[label] = &set{Members: without(s.Members, num)}
+			sets[label] = &set{Members: gone.without(s.Members)}
 			if sets[label].len() == 0 {
 				delete(sets, label)
 			}
@@ -68,24 +90,32 @@ func (p *Pool) forgetInSets(num scout.CandidateNum) {
 	}
 }
 
-func (p *Pool) forgetProfile(num scout.CandidateNum) {
-	place := p.profiles[num].FirstPlace
-	p.profiles[num] = profile{}
-	if place == 0 || slices.ContainsFunc(p.profiles, func(other profile) bool { return other.FirstPlace == place }) {
-		return
+func (p *Pool) forgetProfiles(nums []scout.CandidateNum) {
+	unused := map[uint32]bool{}
+	for _, num := range nums {
+		unused[p.profiles[num].FirstPlace] = true
+		p.profiles[num] = profile{}
+	}
+	for _, other := range p.profiles {
+		delete(unused, other.FirstPlace)
 	}
 	// Scoring sizes a table by the dictionary, so a stand-in takes the name's place. No real label has a line break.
-	maps.DeleteFunc(p.placeIDs, func(_ string, id uint32) bool { return id == place })
-	p.placeIDs[fmt.Sprintln(place)] = place
+	maps.DeleteFunc(p.placeIDs, func(_ string, id uint32) bool { return unused[id] })
+	for place := range unused {
+		p.placeIDs[fmt.Sprintln(place)] = place
+	}
 }
 
-func (p *Pool) forgetSkills(num scout.CandidateNum, jobs []*scout.JobVersion) {
+func (p *Pool) forgetSkills(gone marks, jobs []*scout.JobVersion) {
 	m := &p.skillModel
-	own := m.Spans[num]
-	m.Skills, m.Spans[num].End = slices.Delete(m.Skills, int(own.First), int(own.End)), own.First
-	for later, length := int(num)+1, own.End-own.First; later < len(m.Spans); later++ {
-		m.Spans[later].First -= length
-		m.Spans[later].End -= length
+	all := m.Skills
+	m.Skills = nil
+	for num, own := range m.Spans {
+		m.Spans[num].First = uint32(len(m.Skills))
+		if !gone[num] {
+			m.Skills = append(m.Skills, all[own.First:own.End]...)
+		}
+		m.Spans[num].End = uint32(len(m.Skills))
 	}
 	scorer, wanted := newSkillScorer(p), map[uint32]bool{}
 	for _, job := range jobs {

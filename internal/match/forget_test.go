@@ -26,24 +26,26 @@ func TestForgettingChangesNobodyElsesScore(t *testing.T) {
 		pool, _, err := m.Build(run)
 		must(t, err)
 		jobs, _ := m.Versions()
-		scores := func(but scout.CandidateNum) (all []string) {
+		scores := func(but []scout.CandidateNum) (all []string) {
 			for _, job := range jobs {
 				matches, err := match.NewScorer(pool, keywordSets(m, pool.Terms(&job.Job))).Matches(&job.Job)
 				must(t, err)
-				others := slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool { return m.Candidate == but })
+				others := slices.DeleteFunc(matches, func(m scout.ScoredCandidate) bool {
+					return slices.Contains(but, m.Candidate)
+				})
 				all = append(all, fmt.Sprint(others))
 			}
 			return all
 		}
-		for _, num := range []scout.CandidateNum{1, 2 + g.Uint32N(38), 40} {
-			want := scores(num)
-			pool.Forget(num, jobs)
+		for _, nums := range [][]scout.CandidateNum{{1, 7, 8}, {2 + g.Uint32N(38)}, {3, 8, 40, 999}} {
+			want := scores(nums)
+			pool.Forget(nums, jobs)
 			encoded, err := pool.Encode()
 			must(t, err)
 			pool, err = match.DecodePool(encoded)
 			must(t, err)
-			if !slices.Equal(scores(0), want) {
-				t.Fatalf("seed %d: scores changed when %d was forgotten", seed, num)
+			if !slices.Equal(scores(nil), want) {
+				t.Fatalf("seed %d: scores changed when %d were forgotten", seed, nums)
 			}
 			if slices.ContainsFunc(private, func(word string) bool { return bytes.Contains(encoded, []byte(word)) }) {
 				t.Fatalf("seed %d: the pool keeps their words", seed)

@@ -83,11 +83,12 @@ func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
 	for _, name := range []string{"pool.1", "pool.2", "pool.3"} {
 		require.Contains(t, string(testdata(t, name)), ownWord)
 		pool := decoded(t, testdata(t, name))
-		require.True(t, pool.Has(1))
-		pool.Forget(1, storedJobs(t))
+		first := []scout.CandidateNum{1}
+		require.Equal(t, first, pool.Among(first))
+		pool.Forget(first, storedJobs(t))
 		data := encoded(t, pool)
 		require.NotContains(t, string(data), ownWord, name)
-		require.False(t, decoded(t, data).Has(1), name)
+		require.Empty(t, decoded(t, data).Among(first), name)
 	}
 }
 

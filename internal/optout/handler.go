@@ -1,6 +1,7 @@
 package optout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -26,8 +27,11 @@ const (
 // Site is the public listener's pages.
 type Site struct {
 	Store *store.Store
-	Links *Links
-	Log   *slog.Logger
+	// Reserved, if set, has connections that only unsubscribes use. Other requests may hold all of Store's while
+	// they wait for a lock.
+	Reserved *store.Store
+	Links    *Links
+	Log      *slog.Logger
 	// Platform and Contact are the sender's, as the mail's footer gives them.
 	Platform, Contact string
 	// Zone gives the day on which a pause ends.
@@ -65,16 +69,21 @@ func (s *Site) servePage(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func (s *Site) forUnsubscribes() *store.Store { return cmp.Or(s.Reserved, s.Store) }
+
 // answer writes the reply, unless it returns an error.
 func (s *Site) answer(w http.ResponseWriter, r *http.Request, t ticket) error {
 	// A mail provider that hangs up without waiting has still asked.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), workLimit)
 	defer cancel()
-	who, err := subjectOf(ctx, s.Store, t)
+	db, query := s.Store, r.URL.Query()
+	if do := query.Get("do"); r.Method == http.MethodPost && (do == "" || action(do) == unsubscribe) {
+		db = s.forUnsubscribes()
+	}
+	who, err := subjectOf(ctx, db, t)
 	if err != nil {
 		return err
 	}
-	query := r.URL.Query()
 	switch {
 	case r.Method != http.MethodPost:
 		p, err := s.describe(ctx, t, who)
@@ -84,7 +93,7 @@ func (s *Site) answer(w http.ResponseWriter, r *http.Request, t ticket) error {
 		s.render(w, http.StatusOK, p.after(parseRequest(query, "done")), t.locale)
 	case query.Get("do") == "":
 		// RFC 8058 forbids a redirect. The action is in the query so that no body or encoding can hinder this.
-		if err := s.Store.Consent.Unsubscribe(ctx, who, consent.FromPage); err != nil {
+		if err := db.Consent.Unsubscribe(ctx, who, consent.FromPage); err != nil {
 			return err
 		}
 		s.render(w, http.StatusOK, page{Done: unsubscribe, Mail: &setting{On: true}}, t.locale)
@@ -105,7 +114,7 @@ func (s *Site) change(ctx context.Context, t ticket, who scout.Subject, query ur
 	asked := parseRequest(query, "do")
 	switch asked.action {
 	case unsubscribe:
-		return asked, s.Store.Consent.Unsubscribe(ctx, who, consent.FromPage)
+		return asked, s.forUnsubscribes().Consent.Unsubscribe(ctx, who, consent.FromPage)
 	case resubscribe:
 		return asked, s.Store.Consent.UndoUnsubscribe(ctx, who)
 	case oneADay, oneAWeek, everyMail:

@@ -36,14 +36,16 @@ func must(t testing.TB, err error) {
 
 // world has two jobs, and the candidates ann (in English) and bo.
 type world struct {
-	t  *testing.T
-	db *store.Store
+	t   *testing.T
+	db  *store.Store
+	dsn string
 	*Site
 	ann, bo scout.Candidate
 }
 
 func newWorld(t *testing.T) *world {
-	db, err := store.Open(testbed.MySQL(t))
+	dsn := testbed.MySQL(t)
+	db, err := store.Open(dsn)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	must(t, db.Migrate(t.Context()))
@@ -51,7 +53,7 @@ func newWorld(t *testing.T) *world {
 	must(t, err)
 	consented := time.Unix(1e9, 0)
 	w := &world{
-		t: t, db: db,
+		t: t, db: db, dsn: dsn,
 		Site: &Site{
 			Store: db, Links: links, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 			Platform: "Sample Jobs", WebhookToken: testToken, Zone: time.UTC,

@@ -3,87 +3,110 @@ package pipeline
 import (
 	"context"
 	"math"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/retention"
 )
 
-// Erase removes from every store all who have been forgotten and are not yet erased, and counts them.
-// No match may be running. It is safe to repeat.
-func (p *Pipeline) Erase(ctx context.Context, progress Progress) (int, error) {
+// erasurePage is how many jobs' keyword sets an erasure holds at a time.
+const erasurePage = 20_000
+
+// Erase removes from every store all who have been forgotten and are not yet erased, and counts them. It goes through
+// the data once for all of them, and is safe to repeat.
+//
+// hasTurn must fail unless the caller still has its turn, in which no match runs. A worker may freeze and wake beside
+// a later match. That match began after these people were forgotten, so it needs nothing that is erased.
+func (p *Pipeline) Erase(ctx context.Context, hasTurn func(context.Context) error, progress Progress) (int, error) {
 	nums, err := p.store.Retention.Unerased(ctx)
 	if err != nil || len(nums) == 0 {
 		return 0, err
 	}
-	if err := p.store.Retention.DropUnpublishedRuns(ctx); err != nil {
+	latest, err := p.store.Retention.LatestRun(ctx)
+	if err != nil {
 		return 0, err
 	}
-	for i, num := range nums {
-		progress(i, len(nums))
-		if err := p.erase(ctx, num); err != nil {
-			return i, err
-		}
+	if err := hasTurn(ctx); err != nil {
+		return 0, err
 	}
-	return len(nums), nil
-}
-
-func (p *Pipeline) erase(ctx context.Context, num scout.CandidateNum) error {
+	if err := p.store.Retention.DropUnpublishedRuns(ctx, latest); err != nil {
+		return 0, err
+	}
 	runs, err := p.store.Runs.KeptRuns(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	// The runs go first, since it takes the keyword sets to tell which audiences the candidate is in.
+	// The runs go first, since it takes the keyword sets to tell which audiences the candidates are in.
+	var steps []func() error
 	for _, run := range runs {
-		if err := p.eraseFromRun(ctx, run, num); err != nil {
-			return err
+		steps = append(steps, func() error { return p.eraseFromRun(ctx, run, nums) })
+	}
+	steps = append(steps,
+		// A run that was pruned meanwhile was passed over, and may not be gone yet.
+		func() error { return p.store.Retention.DropUnpublishedRuns(ctx, latest) },
+		func() error { return p.store.Runs.EraseFromKeywordSets(ctx, roaring.BitmapOf(nums...)) },
+		func() error { return p.store.Retention.EraseRecords(ctx, nums...) },
+		func() error { return p.solr.Purge(ctx, nums...) })
+	for i, step := range steps {
+		progress(i, len(steps))
+		if err := step(); err != nil {
+			return 0, err
 		}
 	}
-	// A run that was pruned meanwhile was passed over, and may not be gone yet.
-	if err := p.store.Retention.DropUnpublishedRuns(ctx); err != nil {
-		return err
-	}
-	if err := p.store.Retention.EraseFromKeywordSets(ctx, num); err != nil {
-		return err
-	}
-	if err := p.store.Retention.EraseRecords(ctx, num); err != nil {
-		return err
-	}
-	if err := p.solr.Purge(ctx, num); err != nil {
-		return err
-	}
-	return p.store.Retention.FinishErasure(ctx, num)
+	return len(nums), p.store.Retention.FinishErasure(ctx, nums)
 }
 
-func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, num scout.CandidateNum) error {
+func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, nums []scout.CandidateNum) error {
 	// A pipeline of its own, since the pool that it caches is about to be edited.
 	private := New(p.store, nil)
 	defer private.pools.drop()
-	replay, err := private.Replay(ctx, run)
-	if err != nil || !replay.pool.Has(num) {
+	pool, err := private.pool(ctx, run.ID)
+	if err != nil {
 		return err
 	}
-	pool := replay.pool
-	places, among := make([]uint32, len(pool.JobsByID)), make([]bool, len(pool.CandidatesByID))
-	for place := range places {
-		places[place] = uint32(place)
-	}
-	among[pool.IDOrders[num]] = true
-	var eligible []scout.JobNum
-	if err := replay.EachAudience(ctx, places, among, func(place uint32, members []match.Member) {
-		if len(members) > 0 {
-			eligible = append(eligible, pool.JobsByID[place])
-		}
-	}); err != nil {
-		return err
+	erasure := retention.RunErasure{Run: run, Candidates: pool.Among(nums)}
+	if len(erasure.Candidates) == 0 {
+		return nil
 	}
 	jobs, err := p.store.Records.JobsBetween(ctx, run.Revision, 0, math.MaxUint32)
 	if err != nil {
 		return err
 	}
-	pool.Forget(num, jobs)
-	encoded, err := pool.Encode()
-	if err != nil {
+	if erasure.Eligible, err = private.countEligible(ctx, run, pool, jobs, erasure.Candidates); err != nil {
 		return err
 	}
-	return p.store.Retention.EraseFromRun(ctx, run.ID, num, eligible, encoded)
+	pool.Forget(erasure.Candidates, jobs)
+	if erasure.Pool, err = pool.Encode(); err != nil {
+		return err
+	}
+	return p.store.Retention.EraseFromRun(ctx, erasure)
+}
+
+// countEligible returns how many of some candidates are in each audience that has any.
+func (p *Pipeline) countEligible(
+	ctx context.Context, run *scout.Run, pool *match.Pool, jobs []*scout.JobVersion, nums []scout.CandidateNum,
+) (map[scout.JobNum]int, error) {
+	among := make([]bool, len(pool.CandidatesByID))
+	for _, num := range nums {
+		among[pool.IDOrders[num]] = true
+	}
+	listed := roaring.BitmapOf(pool.JobsByID...)
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *scout.JobVersion) bool { return !listed.Contains(job.Num) })
+	counts := map[scout.JobNum]int{}
+	var members []match.Member
+	for page := range slices.Chunk(jobs, erasurePage) {
+		scorer, err := p.ScorerFor(ctx, run, page...)
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range page {
+			if members = scorer.Members(members[:0], &job.Job, among); len(members) > 0 {
+				counts[job.Num] = len(members)
+			}
+		}
+	}
+	return counts, nil
 }

@@ -24,7 +24,7 @@ func Consent(box *scout.Mailbox, num scout.CandidateNum) reason.Reason {
 		return reason.Reason{Code: reason.PlaceholderAddress, Limit: scout.MaxSharers}
 	case candidate == nil:
 		return reason.Of(reason.Removed)
-	case box.Forgotten:
+	case slices.Contains(box.Forgotten, num):
 		return reason.Of(reason.AddressForgotten)
 	case candidate.Status == scout.StatusWithdrawn:
 		return reason.Of(reason.Withdrawn)

@@ -66,7 +66,7 @@ func TestDecidePerson(t *testing.T) {
 	}{
 		"nothing":      {func(*world) {}, ""},
 		"removed":      {func(w *world) { w.r.Current = nil }, reason.Removed},
-		"forgotten":    {func(w *world) { w.r.Forgotten = true }, reason.AddressForgotten},
+		"forgotten":    {func(w *world) { w.r.Forgotten = append(w.r.Forgotten, w.r.Num) }, reason.AddressForgotten},
 		"withdrawn":    {func(w *world) { w.candidate.Status = scout.StatusWithdrawn }, reason.Withdrawn},
 		"paused":       {func(w *world) { w.candidate.Status = scout.StatusPaused }, reason.Paused},
 		"no consent":   {func(w *world) { w.candidate.ConsentedAt = time.Time{} }, reason.NoConsent},

@@ -14,8 +14,8 @@ type Mailbox struct {
 	Current []*CandidateVersion
 	// Placeholder reports that more than MaxSharers have the address.
 	Placeholder bool
-	// Forgotten reports that the address is that of someone who was forgotten.
-	Forgotten bool
+	// Forgotten holds the members who shared the address with someone who was forgotten, and have not consented since.
+	Forgotten []CandidateNum
 	// Held reports that a Hold covers the address.
 	Held    bool
 	OptOuts []OptOut

@@ -125,7 +125,7 @@ func (c *Client) DropOutdated(ctx context.Context) error {
 	}
 	// An older worker that erased someone meanwhile knew only its own collection. Their document has since been
 	// deleted from this one, but is still in its files.
-	if err := c.purge(ctx, found.current.name, "none"); err != nil {
+	if err := c.purge(ctx, found.current.name, []string{"none"}); err != nil {
 		return err
 	}
 	for _, old := range found.outdated {

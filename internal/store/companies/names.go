@@ -170,13 +170,24 @@ func StoredBlocks(ctx context.Context, db *sqldb.DB, versions, exclusions string
 }
 
 // DropUnusedBlocks deletes those of some blocked names that no record or exclusion has any more.
-func DropUnusedBlocks(names []string) sqldb.Statement {
-	return sqldb.Stmt(`DELETE FROM blocked_names b WHERE name IN (?)
-		AND NOT EXISTS (SELECT 1 FROM company_names known WHERE known.company_id = b.name)
-		AND NOT EXISTS (SELECT 1 FROM exclusions e WHERE e.company_id = b.name)
-		AND NOT EXISTS (SELECT 1 FROM candidate_versions v WHERE v.company_id = b.name
-			OR INSTR(CONCAT('\n', v.blocked_companies, '\n'), CONCAT('\n', b.name, '\n')))`,
+// It reads the records once, however many names there are.
+func DropUnusedBlocks(ctx context.Context, db *sqldb.DB, names []string) error {
+	unknown, err := sqldb.Select[string](ctx, db, `SELECT name FROM blocked_names b WHERE name IN (?)
+		AND NOT EXISTS (SELECT 1 FROM company_names known WHERE known.company_id = b.name)`,
 		append(names, sqldb.NoMatch))
+	if err != nil || len(unknown) == 0 {
+		return err
+	}
+	used, err := StoredBlocks(ctx, db, ``, ``)
+	if err != nil {
+		return err
+	}
+	slices.Sort(used)
+	unused := slices.DeleteFunc(unknown, func(name string) bool {
+		_, found := slices.BinarySearch(used, name)
+		return found
+	})
+	return sqldb.ExecIn(ctx, db, `DELETE FROM blocked_names WHERE name IN (?)`, append(unused, sqldb.NoMatch))
 }
 
 // FillNames is a migration: it gives keys to the companies and blocks that are stored.

@@ -27,7 +27,16 @@ func (s *Store) eachNotice(ctx context.Context, visit func(Notice) error, query 
 
 // EachUnsubscribe visits unsubscribes in the order in which they came in, those that consent has since lifted too.
 func (s *Store) EachUnsubscribe(ctx context.Context, visit func(Notice) error) error {
-	return s.eachNotice(ctx, visit, selectOptOuts+`until_revision = ? AND reason = 'unsubscribe'`, sqldb.StillCurrent)
+	// The queue is read first. One that moves meanwhile may then come twice, but is not missed.
+	queued, err := sqldb.Select[Notice](ctx, s.db, selectQueued+`ORDER BY seq`)
+	if err != nil {
+		return err
+	}
+	err = s.eachNotice(ctx, visit, selectOptOuts+`until_revision = ? AND reason = 'unsubscribe'`, sqldb.StillCurrent)
+	for i := 0; err == nil && i < len(queued); i++ {
+		err = visit(queued[i])
+	}
+	return err
 }
 
 // EachBlock visits exclusions of whole companies in the order in which they came in.

@@ -11,7 +11,6 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/companies"
-	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
@@ -81,7 +80,7 @@ type member struct {
 // findMembers marks the placeholders, and returns the candidates at each address that has at most maxMembers.
 func (r *mailboxReader) findMembers(ctx context.Context, maxMembers int) ([]member, error) {
 	const query = `SELECT num, id AS candidate_id, address, revision IS NULL AS retired,
-		` + forgotten.AddressIsForgotten + ` AS forgotten
+		address_forgotten AS forgotten
 		FROM candidates FORCE INDEX (by_address) WHERE address IN (?) LIMIT ?`
 	for len(r.addresses) > 0 {
 		// If this limit cuts the result short, some address has too many members, and the query runs again without it.
@@ -107,7 +106,9 @@ func (r *mailboxReader) readMembers(ctx context.Context, maxMembers int) (curren
 	for _, m := range members {
 		box := r.byAddress[m.Address]
 		r.byID[m.CandidateID] = box
-		box.Forgotten = m.Forgotten
+		if m.Forgotten {
+			box.Forgotten = append(box.Forgotten, m.Num)
+		}
 		box.Members = append(box.Members, m.Num)
 		if !m.Retired {
 			current = append(current, m.Num)
@@ -141,12 +142,14 @@ type refusalRow struct {
 	Held        bool               `db:"held"`
 }
 
-// readRefusals reads the four tables in one statement, so it sees them all at the same moment.
+// readRefusals reads the five tables in one statement, so it sees them all at the same moment.
 func (r *mailboxReader) readRefusals(ctx context.Context) error {
 	const covered = ` o FORCE INDEX (by_candidate, by_address) WHERE ` + covering
 	inForce := covered + ` AND ` + sqldb.InForce("o")
 	query := `SELECT candidate_id, address, reason, at, '' AS job_id, '' AS company_id,
 			'' AS frequency, NULL AS paused_until, 0 AS held FROM optouts` + inForce + `
+		UNION ALL SELECT candidate_id, address, 'unsubscribe', at, '', '', '', NULL, 0
+			FROM queued_unsubscribes` + covered + `
 		UNION ALL SELECT candidate_id, address, '', NULL, job_id, company_id, '', NULL, 0 FROM exclusions` + inForce + `
 		UNION ALL SELECT candidate_id, address, '', NULL, '', '', COALESCE(frequency, ''), paused_until, 0
 			FROM mail_choices o FORCE INDEX (PRIMARY, by_address) WHERE ` + covering + `
@@ -160,7 +163,7 @@ func (r *mailboxReader) readRefusals(ctx context.Context) error {
 				row.addTo(box)
 			}
 		}
-	}, query, slices.Repeat([]any{ids, r.addresses}, 4)...)
+	}, query, slices.Repeat([]any{ids, r.addresses}, 5)...)
 }
 
 func (row refusalRow) addTo(box *scout.Mailbox) {

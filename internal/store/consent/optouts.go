@@ -26,31 +26,40 @@ const (
 	fromList Source = "list"
 )
 
-// Unsubscribe stops all mail to the subject, until they consent again.
-func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Source) error {
-	return forgotten.ReviseAbout(ctx, s.db, &who, func(tx *sqldb.DB, next int64) (bool, error) {
-		return unsubscribe(ctx, tx, next, who, source)
-	})
-}
-
-func unsubscribe(ctx context.Context, tx *sqldb.DB, next int64, who scout.Subject, source Source) (bool, error) {
-	covered, err := CoverageOf(ctx, tx, who)
+// latestConsent returns MySQL's time, and the latest stored consent of anyone whom the subject covers.
+func latestConsent(ctx context.Context, db *sqldb.DB, who scout.Subject) (now, consented time.Time, err error) {
+	covered, err := CoverageOf(ctx, db, who)
 	if err != nil {
-		return false, err
+		return now, consented, err
 	}
 	type times struct {
 		Now       time.Time        `db:"now"`
 		Consented sqldb.TimeColumn `db:"consented_at"`
 	}
-	rows, err := sqldb.Select[times](ctx, tx, `SELECT NOW(6) AS now, MAX(v.consented_at) AS consented_at
+	rows, err := sqldb.Select[times](ctx, db, `SELECT NOW(6) AS now, MAX(v.consented_at) AS consented_at
 		FROM candidates c STRAIGHT_JOIN candidate_versions v ON v.num = c.num WHERE c.id IN (?)`, covered.IDs)
 	if err != nil {
-		return false, err
+		return now, consented, err
 	}
-	at, consented := rows[0].Now, time.Time(rows[0].Consented)
+	return rows[0].Now, time.Time(rows[0].Consented), nil
+}
+
+// unsubscribeTime returns the time of an unsubscribe that is asked for now.
+func unsubscribeTime(ctx context.Context, db *sqldb.DB, who scout.Subject) (time.Time, error) {
+	now, consented, err := latestConsent(ctx, db, who)
 	// Consent that is stored already came first, even if the platform's clock is ahead of MySQL's.
-	if consented.After(at) {
-		at = consented
+	if consented.After(now) {
+		return consented, err
+	}
+	return now, err
+}
+
+func unsubscribe(
+	ctx context.Context, tx *sqldb.DB, next int64, who scout.Subject, source Source, at time.Time,
+) (bool, error) {
+	_, consented, err := latestConsent(ctx, tx, who)
+	if err != nil {
+		return false, err
 	}
 	// A repeated request must count from now, because consent given in between may not be imported yet. If no
 	// stored consent is later than the earlier row, that row is moved forward: no run's input changes, and repeats

@@ -28,7 +28,11 @@ func (s *Store) audited(ctx context.Context, by audit.Staff, action string, who 
 // SupportOptOut unsubscribes someone on their behalf.
 func (s *Store) SupportOptOut(ctx context.Context, by audit.Staff, who scout.Subject) error {
 	return s.audited(ctx, by, "optout", &who, "", func(tx *sqldb.DB, next int64) (bool, error) {
-		return unsubscribe(ctx, tx, next, who, fromSupport)
+		at, err := unsubscribeTime(ctx, tx, who)
+		if err != nil {
+			return false, err
+		}
+		return unsubscribe(ctx, tx, next, who, fromSupport, at)
 	})
 }
 

@@ -42,6 +42,11 @@ func undoableBy(who scout.Subject) sqldb.Statement {
 		who.CandidateID, who.Address, who.Address)
 }
 
+// queuedOnPage selects the queued unsubscribes that were made with the subject's links.
+func queuedOnPage(who scout.Subject) sqldb.Statement {
+	return sqldb.Stmt(`WHERE source = 'page' AND candidate_id = ? AND address = ?`, who.CandidateID, who.Address)
+}
+
 // UndoUnsubscribe lifts the unsubscribes that the subject made on the opt-out page, and no other opt-out.
 func (s *Store) UndoUnsubscribe(ctx context.Context, who scout.Subject) error {
 	return s.undo(ctx, who, unsubscribes)
@@ -54,9 +59,13 @@ func (s *Store) UndoBlock(ctx context.Context, who scout.Subject, companyID stri
 
 func (s *Store) undo(ctx context.Context, who scout.Subject, r refusal) error {
 	return forgotten.ReviseAbout(ctx, s.db, &who, func(tx *sqldb.DB, next int64) (bool, error) {
+		moved, err := moveQueued(ctx, tx, next, queuedOnPage(who))
+		if err != nil {
+			return false, err
+		}
 		rows, err := r.withCopies(ctx, tx, undoableBy(who))
 		if err != nil || len(rows) == 0 {
-			return false, err
+			return moved, err
 		}
 		return sqldb.Changes(ctx, tx, `UPDATE `+r.table+` SET until_revision = ?, undone = TRUE
 			WHERE seq IN (?)`, next, rows)
@@ -76,7 +85,10 @@ func (s *Store) PageChoicesOf(ctx context.Context, who scout.Subject) (choices P
 	whose := undoableBy(who)
 	where := ` WHERE o.until_revision = ? AND ` + whose.Text
 	args := append([]any{sqldb.StillCurrent}, whose.Args...)
-	choices.Unsubscribes, err = sqldb.Select[time.Time](ctx, s.db, `SELECT at FROM optouts o`+where, args...)
+	queued := queuedOnPage(who)
+	choices.Unsubscribes, err = sqldb.Select[time.Time](ctx, s.db,
+		`SELECT at FROM optouts o`+where+` UNION ALL SELECT at FROM queued_unsubscribes `+queued.Text,
+		slices.Concat(args, queued.Args)...)
 	if err != nil {
 		return choices, err
 	}

@@ -2,59 +2,48 @@ package forgotten
 
 import (
 	"context"
-	"crypto/sha256"
+	"errors"
 	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// IDDigest is what is kept of a forgotten candidate's id.
-func IDDigest(id string) []byte { return digestOf("id:" + id) }
-
-// AddressDigest is what is kept of a forgotten address.
-func AddressDigest(address string) []byte { return digestOf("address:" + address) }
-
-func digestOf(text string) []byte {
-	sum := sha256.Sum256([]byte(text))
-	return sum[:]
-}
-
-// AddressIsForgotten is an SQL condition on a row of candidates. It must hash as AddressDigest does.
-const AddressIsForgotten = `EXISTS (SELECT 1 FROM forgotten
-	WHERE digest = CAST(UNHEX(SHA2(CONCAT('address:', address), 256)) AS BINARY(32)))`
-
-// Without returns the subjects with every forgotten id and address made empty.
-func (s *Store) Without(ctx context.Context, subjects []scout.Subject) ([]scout.Subject, error) {
-	return Without(ctx, s.db, subjects)
-}
-
-// Without empties every forgotten id and address in a copy of subjects, inside another part's transaction.
+// Without empties every forgotten id and address in a copy of subjects, unless a new member has taken it.
 func Without(ctx context.Context, db *sqldb.DB, subjects []scout.Subject) ([]scout.Subject, error) {
-	var anyone bool
-	if err := db.GetContext(ctx, &anyone, `SELECT EXISTS (SELECT 1 FROM forgotten)`); err != nil || !anyone {
-		return subjects, err
+	found, err := New(db).Find(ctx, subjects)
+	if err != nil {
+		return nil, err
 	}
 	subjects = slices.Clone(subjects)
-	for page := range slices.Chunk(subjects, sqldb.BatchRows) {
-		digests := make([][]byte, 0, 2*len(page))
-		for _, who := range page {
-			digests = append(digests, IDDigest(who.CandidateID), AddressDigest(who.Address))
-		}
-		found, err := lookUp(ctx, db, digests)
-		if err != nil {
-			return nil, err
-		}
-		for i := range page {
-			if _, forgotten := found[string(digests[2*i])]; forgotten {
-				page[i].CandidateID = ""
-			}
-			if _, forgotten := found[string(digests[2*i+1])]; forgotten {
-				page[i].Address = ""
-			}
-		}
+	for i, hashes := range found {
+		subjects[i] = hashes.Without(subjects[i])
 	}
 	return subjects, nil
+}
+
+// Without empties the subject's names whose hashes stand.
+func (h Hashes) Without(who scout.Subject) scout.Subject {
+	if h.ID.Stands() {
+		who.CandidateID = ""
+	}
+	if h.Address.Stands() {
+		who.Address = ""
+	}
+	return who
+}
+
+// Remaining applies Without to the subject of someone's choice, and reports whether that leaves anyone. A process
+// that lacks the key gets the subject back, because it is worse to lose a refusal than to store a name again.
+func Remaining(ctx context.Context, db *sqldb.DB, who scout.Subject) (_ scout.Subject, anyone bool, err error) {
+	left, err := Without(ctx, db, []scout.Subject{who})
+	switch {
+	case errors.Is(err, ErrNoKey):
+		return who, true, nil
+	case err != nil:
+		return who, false, err
+	}
+	return left[0], left[0] == who || left[0] != scout.Subject{}, nil
 }
 
 // Filter applies Without to the subject of each item, and leaves out those that then name nobody.
@@ -80,11 +69,11 @@ func ReviseAbout(
 	ctx context.Context, db *sqldb.DB, who *scout.Subject, change func(tx *sqldb.DB, next int64) (bool, error),
 ) error {
 	return db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
-		left, err := Without(ctx, tx, []scout.Subject{*who})
-		if err != nil || left[0] != *who && left[0] == (scout.Subject{}) {
+		left, anyone, err := Remaining(ctx, tx, *who)
+		if err != nil || !anyone {
 			return false, err
 		}
-		*who = left[0]
+		*who = left
 		return change(tx, next)
 	})
 }
@@ -100,30 +89,32 @@ func Between(ctx context.Context, db *sqldb.DB, first, last scout.CandidateNum) 
 	return set, err
 }
 
-// NumbersOf returns the candidate number that each forgotten id had. It leaves out the other ids.
-func NumbersOf(ctx context.Context, db *sqldb.DB, ids []string) (map[string]uint32, error) {
-	digests := make([][]byte, len(ids))
-	for i, id := range ids {
-		digests[i] = IDDigest(id)
+// Drop returns the items that are not about a forgotten candidate.
+func Drop[T any](ctx context.Context, db *sqldb.DB, items []T, numOf func(T) scout.CandidateNum) ([]T, error) {
+	if len(items) == 0 {
+		return nil, nil
 	}
-	found, err := lookUp(ctx, db, digests)
-	nums := map[string]uint32{}
+	nums := make([]scout.CandidateNum, len(items))
+	for i, item := range items {
+		nums[i] = numOf(item)
+	}
+	gone, err := sqldb.Select[scout.CandidateNum](ctx, db,
+		`SELECT candidate FROM erasures WHERE candidate IN (?)`, nums)
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(gone, numOf(item)) }), err
+}
+
+// NumbersOf returns the candidate number that each forgotten id had. It leaves out the ids of members.
+func NumbersOf(ctx context.Context, db *sqldb.DB, ids []string) (map[string]uint32, error) {
+	subjects := make([]scout.Subject, len(ids))
 	for i, id := range ids {
-		if num, forgotten := found[string(digests[i])]; forgotten {
-			nums[id] = num
+		subjects[i].CandidateID = id
+	}
+	found, err := New(db).Find(ctx, subjects)
+	nums := map[string]uint32{}
+	for i, hashes := range found {
+		if hashes.ID.Stands() {
+			nums[ids[i]] = hashes.ID.Candidate
 		}
 	}
 	return nums, err
-}
-
-// lookUp returns the candidate number of each digest that is stored.
-func lookUp(ctx context.Context, db *sqldb.DB, digests [][]byte) (map[string]uint32, error) {
-	type row struct {
-		Digest    string `db:"digest"`
-		Candidate uint32 `db:"candidate"`
-	}
-	found := map[string]uint32{}
-	err := sqldb.Each(ctx, db, func(r row) { found[r.Digest] = r.Candidate },
-		`SELECT digest, candidate FROM forgotten WHERE digest IN (?)`, digests)
-	return found, err
 }

@@ -24,10 +24,12 @@ func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
 	require.NoError(t, err)
 
 	subjects := []scout.Subject{gone, kept, {CandidateID: "gone", Address: kept.Address}, {Address: "kept"}}
-	left, err := db.Forgotten.Without(ctx, subjects)
+	found, err := db.Forgotten.Find(ctx, subjects)
 	require.NoError(t, err)
-	require.Equal(t, []scout.Subject{{}, kept, {Address: kept.Address}, {Address: "kept"}}, left)
-	require.Equal(t, gone, subjects[0], "the argument is not changed")
+	for i, hashes := range found {
+		subjects[i] = hashes.Without(subjects[i])
+	}
+	require.Equal(t, []scout.Subject{{}, kept, {Address: kept.Address}, {Address: "kept"}}, subjects)
 
 	require.NoError(t, db.Consent.Unsubscribe(ctx, gone, consent.FromPage))
 	batch := []scout.OptOut{{Subject: gone, Reason: scout.Complaint}, {Subject: kept, Reason: scout.Complaint}}

@@ -1,4 +1,4 @@
-// Package forgotten keeps hashes of the ids and addresses of people who were forgotten.
+// Package forgotten keeps keyed hashes of the ids and addresses of people who were forgotten.
 //
 // Code that writes an id, an address or a candidate's number checks it here first, under the same lock as the write.
 // Otherwise an import, a plan or an old opt-out link could store a forgotten person again.

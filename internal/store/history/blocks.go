@@ -98,12 +98,11 @@ func (s *Store) blocks(ctx context.Context, where string, args ...any) (blocks [
 
 // Read returns a block's pairs, or none if it has been pruned.
 func (s *Store) Read(ctx context.Context, block Block) (scout.PackedPairs, error) {
-	return readBlock(ctx, s.db, block, ``)
+	return readBlock(ctx, s.db, block)
 }
 
-// readBlock takes "" or a locking clause.
-func readBlock(ctx context.Context, db *sqldb.DB, block Block, lock string) (scout.PackedPairs, error) {
-	query := `SELECT format, pairs FROM ` + block.table + ` WHERE id = ?` + lock
+func readBlock(ctx context.Context, db *sqldb.DB, block Block) (scout.PackedPairs, error) {
+	query := `SELECT format, pairs FROM ` + block.table + ` WHERE id = ?`
 	found, err := sqldb.Select[StoredPairs](ctx, db, query, block.id)
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -172,38 +171,6 @@ func (s *Store) MailsOf(ctx context.Context, num scout.CandidateNum, visit func(
 		}
 	}
 	return nil
-}
-
-// Erase takes a forgotten candidate out of every block. Blocks that are written later leave them out.
-func (s *Store) Erase(ctx context.Context, num scout.CandidateNum) error {
-	blocks, err := s.blocks(ctx, ``)
-	if err != nil {
-		return err
-	}
-	for _, block := range blocks {
-		if err := s.db.InTx(ctx, func(tx *sqldb.DB) error { return eraseFromBlock(ctx, tx, block, num) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// eraseFromBlock locks the block, or it could write back a person whom another erasure has just taken out.
-func eraseFromBlock(ctx context.Context, tx *sqldb.DB, block Block, num scout.CandidateNum) error {
-	packed, err := readBlock(ctx, tx, block, ` FOR UPDATE`)
-	if err != nil {
-		return err
-	}
-	pairs := slices.Collect(UnpackPairs(packed))
-	kept := slices.DeleteFunc(pairs, func(p scout.Pair) bool { return p.Candidate == num })
-	if len(kept) == len(pairs) {
-		return nil
-	}
-	// A nil slice would be written as NULL.
-	repacked := append([]byte{}, scout.PackPairs(kept)...)
-	update := `UPDATE ` + block.table + ` SET format = ?, pairs = ?, recipients = ? WHERE id = ?`
-	_, err = tx.ExecContext(ctx, update, Format, repacked, PackRecipients(repacked), block.id)
-	return err
 }
 
 // UnpackPairs yields the pairs of a block, by job and then candidate.

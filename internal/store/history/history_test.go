@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/scout"
@@ -60,7 +61,7 @@ func TestHistory(t *testing.T) {
 	})
 
 	t.Run("erasing reaches replaced blocks too", func(t *testing.T) {
-		require.NoError(t, db.History.Erase(ctx, 1))
+		require.NoError(t, db.History.Erase(ctx, roaring.BitmapOf(1)))
 		require.Empty(t, onlyBlock(t, first))
 		require.Equal(t, []scout.Pair{{Job: 1, Candidate: 2}, {Job: 2, Candidate: 2}}, onlyBlock(t, revision(t)))
 	})
@@ -81,6 +82,6 @@ func TestHistory(t *testing.T) {
 		require.ErrorIs(t, err, scout.ErrNewerFormat)
 		_, _, err = load(mail("j1", "c1"))
 		require.ErrorIs(t, err, scout.ErrNewerFormat)
-		require.ErrorIs(t, db.History.Erase(ctx, 2), scout.ErrNewerFormat)
+		require.ErrorIs(t, db.History.Erase(ctx, roaring.BitmapOf(2)), scout.ErrNewerFormat)
 	})
 }

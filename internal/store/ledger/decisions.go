@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/forgotten"
@@ -123,28 +125,29 @@ func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, slot scout.
 	return insert.Flush()
 }
 
-// EraseDecisions takes a forgotten candidate out of the decisions of every slot, real or a trial's.
-func (s *Store) EraseDecisions(ctx context.Context, num scout.CandidateNum) error {
-	keys, err := listPages(ctx, s.db, ` WHERE page = ?`, PageOf(num))
+// EraseDecisions takes forgotten candidates out of the decisions of every slot, real or a trial's.
+func (s *Store) EraseDecisions(ctx context.Context, gone *roaring.Bitmap) error {
+	pages := gone.ToArray()
+	for i, num := range pages {
+		pages[i] = PageOf(num)
+	}
+	keys, err := listPages(ctx, s.db, ` WHERE page IN (?)`, slices.Compact(pages))
 	if err != nil {
 		return err
 	}
-	for _, key := range keys {
-		if err := s.db.InTx(ctx, func(tx *sqldb.DB) error { return eraseFromPage(ctx, tx, key, num) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return sqldb.InTxEach(ctx, s.db, keys, func(tx *sqldb.DB, key pageKey) error {
+		return eraseFromPage(ctx, tx, key, gone)
+	})
 }
 
 // eraseFromPage locks the page. Otherwise it could write back a person whom another erasure has just taken out, or
 // overwrite the page of a later attempt at the plan.
-func eraseFromPage(ctx context.Context, tx *sqldb.DB, key pageKey, num scout.CandidateNum) error {
+func eraseFromPage(ctx context.Context, tx *sqldb.DB, key pageKey, gone *roaring.Bitmap) error {
 	packed, err := readPage(ctx, tx, key, ` FOR UPDATE`)
 	if err != nil || packed == nil {
 		return err
 	}
-	kept, err := policy.Without(packed, func(other scout.CandidateNum) bool { return other == num })
+	kept, err := policy.Without(packed, gone.Contains)
 	if err != nil || bytes.Equal(kept, packed) {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -31,6 +32,10 @@ func (s *Store) HasReport(ctx context.Context, r Report) (has bool, err error) {
 
 // AddReports stores reports, and changes no mail.
 func (s *Store) AddReports(ctx context.Context, reports []Report) error {
+	reports, err := forgotten.Drop(ctx, s.db, reports, func(r Report) scout.CandidateNum { return r.Mail.Candidate })
+	if err != nil {
+		return err
+	}
 	add := sqldb.NewBulk(ctx, s.db,
 		`INSERT INTO mail_reports (slot_id, candidate, kind, cause, day, domain, source, fingerprint)`,
 		`AS new ON DUPLICATE KEY UPDATE source = new.source, fingerprint = new.fingerprint`)

@@ -11,6 +11,7 @@ import (
 
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -98,6 +99,11 @@ type RelayID struct {
 
 // AddRelayIDs stores the ids of some of a slot's mails.
 func (s *Store) AddRelayIDs(ctx context.Context, slot *scout.Slot, ids []RelayID) error {
+	// A mail that was in flight may end after its candidate's erasure.
+	ids, err := forgotten.Drop(ctx, s.db, ids, func(id RelayID) scout.CandidateNum { return id.Candidate })
+	if err != nil {
+		return err
+	}
 	add := sqldb.NewBulk(ctx, s.db, `INSERT INTO relay_ids (slot_id, candidate, id)`,
 		`ON DUPLICATE KEY UPDATE slot_id = slot_id`)
 	for _, id := range ids {

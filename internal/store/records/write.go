@@ -11,7 +11,8 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// skipForgottenCandidates marks as skipped the changed entries that have a forgotten id or address.
+// skipForgottenCandidates marks as skipped the changed entries that have a forgotten id or address and no
+// later consent.
 func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry[scout.Candidate]) error {
 	subjects := make([]scout.Subject, len(entries))
 	for i, e := range entries {
@@ -19,13 +20,23 @@ func skipForgottenCandidates(ctx context.Context, db *sqldb.DB, entries []*entry
 			subjects[i] = scout.Subject{CandidateID: e.id, Address: scout.Address(e.after.Email)}
 		}
 	}
-	left, err := forgotten.Without(ctx, db, subjects)
-	for i, who := range left {
-		if who != subjects[i] {
-			entries[i].changed, entries[i].skipped = false, true
+	found, err := forgotten.New(db).Find(ctx, subjects)
+	if err != nil {
+		return err
+	}
+	var taken []*forgotten.Hash
+	for i, e := range entries {
+		switch id, address := found[i].ID, found[i].Address; {
+		case !e.changed || id == nil && address == nil:
+		case e.live && e.after.ConsentedAt.IsZero() && !id.Stands() && !address.Stands():
+			// Someone who has rejoined may withdraw their consent.
+		case id.Bars(e.after.ConsentedAt) || address.Bars(e.after.ConsentedAt):
+			e.changed, e.skipped = false, true
+		default:
+			taken = append(taken, id, address)
 		}
 	}
-	return err
+	return forgotten.MarkRejoined(ctx, db, taken)
 }
 
 // CandidateTable is where candidates are stored.
@@ -115,7 +126,7 @@ func insertCandidateEntries(
 	ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Candidate],
 ) error {
 	ids := sqldb.NewBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address)`,
-		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address`)
+		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address, address_forgotten = FALSE`)
 	var blocks []string
 	for _, e := range entries {
 		ids.Add(e.num, e.id, revision, scout.Address(e.after.Email))

@@ -2,6 +2,7 @@ package retention
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -161,7 +162,7 @@ type HistoryEntry struct {
 // PersonalData gathers all that is held on a candidate.
 func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, error) {
 	known, err := forgotten.NumbersOf(ctx, s.db, []string{id})
-	if err != nil {
+	if err != nil && !errors.Is(err, forgotten.ErrNoKey) {
 		return nil, err
 	}
 	p, err := personOf(ctx, s.db, id)
@@ -176,6 +177,7 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 	if d.Versions, err = s.recordVersions(ctx, p.num); err != nil {
 		return nil, err
 	}
+	ids := []string{id}
 	// A row that is no longer in force was either undone by the person, or lifted by staff.
 	lifted := `NOT (` + sqldb.InForce("o") + `) AND NOT undone AS lifted`
 	for _, read := range []func() error{
@@ -183,15 +185,18 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 			UNION SELECT consented_at, email FROM candidate_versions WHERE num = ? AND consented_at IS NOT NULL
 			ORDER BY at, email`, p.num, p.num),
 		into(ctx, s, &d.OptOuts, `SELECT at, address, reason, source, undone, `+lifted+`
-			FROM optouts o WHERE `+aboutPerson+` ORDER BY at, seq`, id, p.addresses),
+			FROM (SELECT seq, at, candidate_id, address, reason, source, undone, until_revision FROM optouts
+				UNION ALL SELECT seq, at, candidate_id, address, 'unsubscribe', source, FALSE, ?
+				FROM queued_unsubscribes) o
+			WHERE `+aboutPerson+` ORDER BY at, seq`, sqldb.StillCurrent, ids, p.addresses),
 		into(ctx, s, &d.Exclusions, `SELECT at, address, job_id AS job, company_id AS company, reason, source, undone,
-			`+lifted+` FROM exclusions o WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
+			`+lifted+` FROM exclusions o WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
 		into(ctx, s, &d.MailChoices, `SELECT address, COALESCE(frequency, '') AS frequency,
 			COALESCE(CAST(paused_until AS CHAR), '') AS paused_until
-			FROM mail_choices WHERE `+aboutPerson+` ORDER BY address`, id, p.addresses),
-		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
+			FROM mail_choices WHERE `+aboutPerson+` ORDER BY address`, ids, p.addresses),
+		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
-			WHERE `+aboutPerson+` ORDER BY seq`, id, p.addresses),
+			WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
 		into(ctx, s, &d.Outcomes, `SELECT o.at, j.id AS job, o.kind FROM outcomes o JOIN jobs j ON j.num = o.job
 			WHERE o.candidate = ?
 			UNION SELECT v.at, j.id, 'click' FROM link_visits v JOIN jobs j ON j.num = v.job WHERE v.candidate = ?

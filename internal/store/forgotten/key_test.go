@@ -1,0 +1,59 @@
+package forgotten_test
+
+import (
+	"crypto/sha256"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/forgotten"
+	"scoutmail/internal/store/storetest"
+)
+
+func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
+	ctx := t.Context()
+	db, plain := storetest.OpenWithSQL(t)
+	gone := scout.Candidate{ID: "gone", Email: "shared@example.com"}
+	require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{gone, {ID: "twin", Email: gone.Email}}))
+	_, err := db.Retention.BeginForgetting(ctx, "support", gone.ID)
+	require.NoError(t, err)
+	guessable := func() (found bool) {
+		guess := sha256.Sum256([]byte("address:" + gone.Email))
+		require.NoError(t, plain.Get(&found, `SELECT EXISTS (SELECT 1 FROM forgotten WHERE digest = ?)`, guess[:]))
+		return found
+	}
+	wantKeptOut := func() {
+		t.Helper()
+		require.NoError(t, db.Forgotten.SealKey(ctx))
+		found, err := db.Forgotten.Find(ctx, []scout.Subject{{CandidateID: gone.ID, Address: gone.Email}})
+		require.NoError(t, err)
+		require.True(t, found[0].ID.Stands() && found[0].Address.Stands())
+	}
+	wantKeptOut()
+	require.True(t, guessable(), "there is no secret yet")
+	db.UseSecrets("first")
+	wantKeptOut()
+	require.False(t, guessable())
+
+	db.UseSecrets("second")
+	require.ErrorIs(t, db.Forgotten.SealKey(ctx), forgotten.ErrNoKey)
+	require.ErrorIs(t, db.Records.PutCandidates(ctx, []scout.Candidate{gone}), forgotten.ErrNoKey)
+	_, err = db.Retention.BeginForgetting(ctx, "support", "twin")
+	require.ErrorIs(t, err, forgotten.ErrNoKey)
+	// Mail and refusals need no key.
+	other := scout.Subject{Address: "other@example.com"}
+	require.NoError(t, db.Consent.Suppress(ctx, other, scout.Bounce, consent.FromRelay))
+	require.NoError(t, db.Consent.Unsubscribe(ctx, other, consent.FromPage))
+	boxes, err := db.Consent.Mailboxes(ctx, []string{gone.Email, other.Address})
+	require.NoError(t, err)
+	require.Equal(t, []scout.CandidateNum{2}, boxes[gone.Email].Forgotten)
+	require.Len(t, boxes[other.Address].OptOuts, 2)
+
+	// While the secret is being changed, processes have both, the new one or the old one.
+	for _, secrets := range [][]string{{"second", "first"}, {"second"}, {"first"}} {
+		db.UseSecrets(secrets[0], secrets[1:]...)
+		wantKeptOut()
+	}
+}
