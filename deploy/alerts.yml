@@ -10,10 +10,10 @@ groups:
         annotations: { summary: No server is being scraped }
 
       - alert: ScoutmailServiceDown
-        expr: max by (service) (scoutmail_service_up) == 0
+        expr: max by (dependency) (scoutmail_service_up) == 0
         for: 5m
         labels: { severity: critical }
-        annotations: { summary: "{{ $labels.service }} does not answer" }
+        annotations: { summary: "{{ $labels.dependency }} does not answer" }
 
       - alert: ScoutmailNoWorker
         expr: max(scoutmail_workers) == 0 and max(scoutmail_desired_workers) > 0
@@ -51,10 +51,10 @@ groups:
         annotations: { summary: "Tasks wait {{ $value | humanizeDuration }} in {{ $labels.queue }}" }
 
       - alert: ScoutmailThrottled
-        expr: max by (service) (scoutmail_worker_throttled) == 1
+        expr: max by (dependency) (scoutmail_worker_throttled) == 1
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: "Workers take fewer match steps because {{ $labels.service }} is slow or down" }
+        annotations: { summary: "Workers take fewer match steps because {{ $labels.dependency }} is slow or down" }
 
       - alert: ScoutmailStepsFailing
         expr: sum by (queue) (increase(scoutmail_worker_failures_total[5m])) > 5

@@ -29,20 +29,54 @@ func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
 		{workflows.MailQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
 		{workflows.HousekeepingQueue, enums.TASK_QUEUE_TYPE_ACTIVITY},
 	} {
-		described, err := s.Temporal.WorkflowService().DescribeTaskQueue(ctx, &workflowservice.DescribeTaskQueueRequest{
-			Namespace: s.Settings.Services.TemporalNamespace, TaskQueueType: q.kind, ReportStats: true,
-			TaskQueue: &taskqueue.TaskQueue{Name: q.name, Kind: enums.TASK_QUEUE_KIND_NORMAL},
-		})
+		stats, err := s.queueStats(ctx, q.name, q.kind)
 		if err != nil {
 			return nil, err
 		}
-		stats := described.GetStats()
+		if stats == nil {
+			continue
+		}
 		queues = append(queues, telemetry.Queue{
 			Name: q.name, Type: strings.ToLower(q.kind.String()),
 			Depth: stats.GetApproximateBacklogCount(), Oldest: stats.GetApproximateBacklogAge().AsDuration(),
 		})
 	}
 	return queues, nil
+}
+
+// queueStats returns nil from a server before 1.25, which keeps no statistics.
+func (s *Starter) queueStats(
+	ctx context.Context, name string, kind enums.TaskQueueType,
+) (*taskqueue.TaskQueueStats, error) {
+	request := &workflowservice.DescribeTaskQueueRequest{
+		Namespace: s.Settings.Services.TemporalNamespace, TaskQueueType: kind, ReportStats: true,
+		TaskQueue: &taskqueue.TaskQueue{Name: name, Kind: enums.TASK_QUEUE_KIND_NORMAL},
+	}
+	described, err := s.Temporal.WorkflowService().DescribeTaskQueue(ctx, request)
+	if err != nil || described.GetStats() != nil {
+		return described.GetStats(), err
+	}
+	return s.enhancedQueueStats(ctx, request)
+}
+
+// enhancedQueueStats asks in the only way in which servers before 1.28 answer.
+//
+//nolint:staticcheck // Later servers have deprecated it.
+func (s *Starter) enhancedQueueStats(
+	ctx context.Context, request *workflowservice.DescribeTaskQueueRequest,
+) (*taskqueue.TaskQueueStats, error) {
+	request.ApiMode = enums.DESCRIBE_TASK_QUEUE_MODE_ENHANCED
+	request.TaskQueueTypes = []enums.TaskQueueType{request.TaskQueueType}
+	request.Versions = &taskqueue.TaskQueueVersionSelection{Unversioned: true}
+	described, err := s.Temporal.WorkflowService().DescribeTaskQueue(ctx, request)
+	return described.GetVersionsInfo()[""].GetTypesInfo()[int32(request.TaskQueueType)].GetStats(), err
+}
+
+// Probe asks Temporal a trivial question about the namespace. An API key of Temporal Cloud may not make the health
+// call, which names no namespace.
+func (s *Starter) Probe(ctx context.Context) error {
+	_, err := s.Workers(ctx)
+	return err
 }
 
 // Workers counts the workers that have polled lately.

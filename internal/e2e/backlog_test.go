@@ -55,7 +55,7 @@ func TestAWorkerWaitsForAnAbsentServiceAndBacksOffFromASlowOne(t *testing.T) {
 	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/readyz")
 
 	for service, proxy := range proxies {
-		throttled := `worker_throttled{service="` + service + `"}`
+		throttled := `worker_throttled{dependency="` + service + `"}`
 		const latency = `{"name": "slow", "type": "latency", "attributes": {"latency": 400}}`
 		_, err := proxy.Toxics.AddToxicJson(strings.NewReader(latency))
 		must(t, err)

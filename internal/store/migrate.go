@@ -45,10 +45,25 @@ func (s *Store) Migrate(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	if err := s.createDailyLimits(ctx, provider); err != nil {
+		return fmt.Errorf("migrating MySQL: %w", err)
+	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrating MySQL: %w", err)
 	}
 	return s.CheckSchema(ctx)
+}
+
+// createDailyLimits comes before migration 4, which would create the table with no primary key. A server with
+// sql_require_primary_key refuses that, and a released migration is never edited. Migration 24 drops the table.
+func (s *Store) createDailyLimits(ctx context.Context, provider *goose.Provider) error {
+	if version, err := provider.GetDBVersion(ctx); err != nil || version >= 4 {
+		return err
+	}
+	return sqldb.ExecIn(ctx, s.db, `CREATE TABLE IF NOT EXISTS daily_limits (
+		candidate_id VARCHAR(255) NOT NULL, address VARCHAR(254) NOT NULL, revision BIGINT NOT NULL,
+		until_revision BIGINT NOT NULL DEFAULT 9223372036854775807, PRIMARY KEY (candidate_id, address)
+	) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin`)
 }
 
 // lockMigrations makes concurrent deploys take turns.

@@ -13,9 +13,10 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-func TestOnlyThisReleasesSchemaIsAccepted(t *testing.T) {
+func TestMigrationsGiveEveryTableAPrimaryKeyAndOnlyTheirSchemaIsAccepted(t *testing.T) {
 	ctx, dsn := t.Context(), testbed.MySQL(t)
-	db, err := store.Open(dsn)
+	// Managed services turn this on, and then refuse any table that has no primary key.
+	db, err := store.Open(dsn + "?sql_require_primary_key=ON")
 	require.NoError(t, err)
 	defer db.Close()
 	require.ErrorContains(t, db.CheckSchema(ctx), "run `scoutmail migrate`")

@@ -31,7 +31,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	serviceUp      = gauge("service_up", "1 if the service answered this scrape.", "service")
+	serviceUp      = gauge("service_up", "1 if the service answered this scrape.", "dependency")
 	queueDepth     = gauge("queue_depth", "Tasks waiting in a Temporal queue.", "queue", "type")
 	queueOldest    = gauge("queue_oldest_seconds", "Age of the oldest of them.", "queue", "type")
 	workers        = gauge("workers", "Workers that have polled lately.")

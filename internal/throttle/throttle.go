@@ -50,7 +50,8 @@ func (r reading) String() string {
 // Run probes until ctx is done. The limit that the gate starts with is the maximum.
 func (t *Throttle) Run(ctx context.Context) {
 	gauges := func(name, help string) *prometheus.GaugeVec {
-		return promauto.With(t.Metrics).NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"service"})
+		options := prometheus.GaugeOpts{Name: name, Help: help}
+		return promauto.With(t.Metrics).NewGaugeVec(options, []string{"dependency"})
 	}
 	took := gauges("scoutmail_worker_probe_seconds", "How long the latest probe of a service took.")
 	throttled := gauges("scoutmail_worker_throttled",

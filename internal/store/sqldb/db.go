@@ -24,6 +24,8 @@ const (
 	IdleLimit = 10 * time.Second
 	// MaxConnections bounds what one Store asks of MySQL.
 	MaxConnections = 16
+	// connectionLifetime is how soon even busy connections follow a failover or a change behind a proxy.
+	connectionLifetime = time.Minute
 )
 
 // DB is a pool of connections, or one transaction. Every part of the store works on either.
@@ -100,5 +102,6 @@ func Connect(dsn string, roots *x509.CertPool) (*DB, error) {
 	db.SetMaxOpenConns(MaxConnections)
 	db.SetMaxIdleConns(MaxConnections)
 	db.SetConnMaxIdleTime(IdleLimit / 2)
+	db.SetConnMaxLifetime(connectionLifetime)
 	return &DB{conn: db, pool: db}, nil
 }

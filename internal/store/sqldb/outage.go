@@ -15,7 +15,6 @@ var temporaryErrors = []uint16{
 	1053, // shutting down
 	1205, // lock wait timeout
 	errDeadlock,
-	1290, // read-only, as in a failover
 	1317, // interrupted
 	4031, // disconnected while idle
 }
@@ -23,6 +22,6 @@ var temporaryErrors = []uint16{
 // IsOutage reports whether err means that MySQL is down or busy, so that the same call may succeed later.
 func IsOutage(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) ||
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) || IsReadOnly(err) ||
 		slices.ContainsFunc(temporaryErrors, func(number uint16) bool { return IsMySQLError(err, number) })
 }

@@ -36,6 +36,7 @@ func (db *DB) InTx(ctx context.Context, work func(*DB) error) (err error) {
 			break
 		}
 	}
+	db.reconnectIfReadOnly(err)
 	return err
 }
 
