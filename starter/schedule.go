@@ -39,7 +39,7 @@ type Schedule struct {
 
 // Schedules returns our schedules in the order of their times.
 func (s *Starter) Schedules(ctx context.Context) ([]Schedule, error) {
-	ids, err := s.listedSchedules(ctx)
+	ids, err := s.listedSchedules(ctx, isOurSchedule)
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +77,11 @@ func (s *Starter) MissingSchedules(schedules []Schedule) (ids []string) {
 	return ids
 }
 
-func (s *Starter) listedSchedules(ctx context.Context) (ids []string, err error) {
+func (s *Starter) listedSchedules(ctx context.Context, wanted func(id string) bool) (ids []string, err error) {
 	entries, err := s.Temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && entries.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = entries.Next(); err == nil && isOurSchedule(entry.ID) {
+		if entry, err = entries.Next(); err == nil && wanted(entry.ID) {
 			ids = append(ids, entry.ID)
 		}
 	}

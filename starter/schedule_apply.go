@@ -131,7 +131,7 @@ func (s *Starter) updateSchedule(ctx context.Context, t trigger) error {
 // awaitListing returns once Temporal lists the schedules, since the list is how the next apply finds those to delete.
 func (s *Starter) awaitListing(ctx context.Context, wanted []trigger) error {
 	for deadline := time.Now().Add(listingLimit); time.Now().Before(deadline); time.Sleep(pollInterval) {
-		listed, err := s.listedSchedules(ctx)
+		listed, err := s.listedSchedules(ctx, isOurSchedule)
 		if err != nil || !slices.ContainsFunc(wanted, func(t trigger) bool { return !slices.Contains(listed, t.id) }) {
 			return err
 		}

@@ -25,6 +25,14 @@ type app struct {
 	// waitUntil is how long connecting goes on through an outage. It is zero except in long-running commands.
 	waitUntil time.Time
 	closers   []func()
+
+	// following reports that the installation's settings have been taken up.
+	following bool
+	// preferOwn is set by commands that try out or apply new settings. What they were given then wins.
+	preferOwn bool
+	// These are set only in long-running commands.
+	disagreement error
+	ports        *ports
 }
 
 func (a *app) close() {

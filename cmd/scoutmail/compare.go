@@ -54,6 +54,10 @@ func (a *app) comparison(name, short string, compare comparer) *cobra.Command {
 		Example: "  scoutmail compare " + name + " old.csv > differences.csv",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// The file's dates are in the installation's time zone.
+			if _, err := a.openStore(cmd.Context()); err != nil {
+				return err
+			}
 			source, err := a.openList(args[0], &options)
 			if err != nil {
 				return err

@@ -25,7 +25,7 @@ const connectInterval = time.Second
 
 // unreachable adds advice to the error of a local service that is down.
 func (a *app) unreachable(err error) error {
-	if a.settings.Local && !errors.Is(err, store.ErrSchema) {
+	if a.settings.Local && !errors.Is(err, store.ErrSchema) && !errors.Is(err, starter.ErrNamespaceTaken) {
 		return fmt.Errorf("%w\nIf the local stack is down, start it with `scoutmail up`", err)
 	}
 	return err
@@ -81,7 +81,8 @@ func (a *app) dialStore() (*store.Store, error) {
 	return db, err
 }
 
-// openStore opens MySQL and checks that its schema is this binary's.
+// openStore opens MySQL and checks that its schema is this binary's. The shared settings are the installation's
+// from then on, so call it before reading them.
 func (a *app) openStore(ctx context.Context) (*store.Store, error) {
 	db, err := a.dialStore()
 	if err != nil {
@@ -90,7 +91,7 @@ func (a *app) openStore(ctx context.Context) (*store.Store, error) {
 	if err := a.connect(ctx, func() error { return db.CheckSchema(ctx) }); err != nil {
 		return nil, err
 	}
-	return db, nil
+	return db, a.follow(ctx, db)
 }
 
 func (a *app) openSolr() (*solr.Client, error) {
@@ -150,7 +151,17 @@ func (a *app) openTemporal(ctx context.Context) (client.Client, error) {
 	return temporal, nil
 }
 
+// openStarter connects to MySQL and Temporal, and refuses a namespace that is another database's.
 func (a *app) openStarter(ctx context.Context) (*starter.Starter, error) {
+	s, err := a.dialStarter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s, a.connect(ctx, func() error { return s.ClaimNamespace(ctx) })
+}
+
+// dialStarter is openStarter for a command that starts no work.
+func (a *app) dialStarter(ctx context.Context) (*starter.Starter, error) {
 	db, err := a.openStore(ctx)
 	if err != nil {
 		return nil, err
@@ -177,7 +188,9 @@ func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {
 		return nil, err
 	}
 	a.closers = append(a.closers, temporal.Close)
-	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
+	s := &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}
+	s.ClaimLazily()
+	return s, nil
 }
 
 // openRun opens MySQL, and returns the latest published run.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoutmail/internal/store"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/starter"
 )
 
@@ -28,9 +30,10 @@ type warning string
 
 func (w warning) Error() string { return string(w) }
 
-// doctor runs the checks in order. Later ones use the connection to Temporal that an earlier one made.
+// doctor runs the checks in order. Later ones use the connections that earlier ones made.
 type doctor struct {
 	*app
+	db      *store.Store
 	starter *starter.Starter
 }
 
@@ -96,6 +99,8 @@ func (a *app) printFindings(findings []finding) error {
 }
 
 func (d *doctor) checkSettings(context.Context) (string, error) {
+	// It is often run on new settings before they are deployed.
+	d.preferOwn = true
 	err := d.loadSettings()
 	detail := cmp.Or(d.settings.File, "no settings file") + "; dates in " + d.settings.Zone.String()
 	if d.settings.Local {
@@ -109,12 +114,26 @@ func (d *doctor) checkMySQL(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	d.db = db
 	loss, err := db.Restore.Loss(ctx)
 	if loss != nil {
 		err = errors.New("it was restored from a backup, so all mail is held: " +
 			"start with `scoutmail reconcile --dry-run`")
 	}
+	if err == nil {
+		err = checkIdleLimit(ctx, db)
+	}
 	return "the schema is current", err
+}
+
+// checkIdleLimit warns if a session does not get the wait_timeout that it asks for.
+func checkIdleLimit(ctx context.Context, db *store.Store) error {
+	seconds, err := db.Installation.IdleSeconds(ctx)
+	if err != nil || seconds <= int(sqldb.IdleLimit.Seconds()) {
+		return err
+	}
+	return warning(fmt.Sprintf("wait_timeout is %d seconds, so a frozen worker keeps its locks that long; "+
+		"behind ProxySQL, set mysql-max_transaction_idle_time to %d", seconds, sqldb.IdleLimit.Milliseconds()))
 }
 
 func (d *doctor) checkSolr(ctx context.Context) (string, error) {
@@ -134,9 +153,12 @@ func (d *doctor) checkTemporal(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s := &starter.Starter{Temporal: temporal, Settings: d.settings}
+	s := &starter.Starter{Temporal: temporal, Store: d.db, Settings: d.settings}
 	// Dialling succeeds whatever the namespace.
-	if _, err = s.Workers(ctx); err == nil {
+	if err = s.Probe(ctx); err == nil && d.db != nil {
+		err = s.ClaimNamespace(ctx)
+	}
+	if err == nil {
 		d.starter = s
 	}
 	return "namespace " + d.settings.Services.TemporalNamespace, err
@@ -151,6 +173,9 @@ func (d *doctor) checkWorkers(ctx context.Context) (string, error) {
 	workers, err := d.starter.Workers(ctx)
 	if err == nil && workers == 0 {
 		err = errors.New("none is polling: start one with `scoutmail worker`")
+	}
+	if err == nil && d.db != nil {
+		err = checkAgreement(ctx, d.db)
 	}
 	return fmt.Sprintf("%d polled in the last minute or so", workers), err
 }

@@ -100,7 +100,7 @@ var refuseSlotSettings = refuseWorkersFlags(
 	"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
 )
 
-// maySend checks the quiet hours and blackout dates in this command's settings, which the workers do not see.
+// maySend checks the quiet hours and blackout dates before a slot is started.
 func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {
 	calendar := a.settings.Calendar()
 	barred := cmp.Or(calendar.BarsDate(key.Date), calendar.Bars(time.Now()))

@@ -92,11 +92,9 @@ func (a *app) composer() (*delivery.Composer, error) {
 		JobLink: m.JobLink,
 		Headers: digest.Headers{ReplyTo: sending.ReplyTo, FeedbackID: sending.FeedbackID, Extra: sending.ExtraHeaders},
 	}
-	if m.Templates != "" {
-		if _, err := os.ReadDir(m.Templates); err != nil {
-			return nil, fmt.Errorf("reading the templates: %w", err)
-		}
-		options.Templates = os.DirFS(m.Templates)
+	templates, err := a.settings.Templates(digest.ReadTemplates)
+	if err != nil {
+		return nil, err
 	}
 	key, err := readIfSet(m.DKIMKeyFile, "the DKIM key")
 	if err != nil {
@@ -107,6 +105,9 @@ func (a *app) composer() (*delivery.Composer, error) {
 		options.DKIM = digest.DKIM{Domain: domain, Selector: m.DKIMSelector, Key: key}
 	}
 	renderer, err := digest.New(options)
+	if err == nil && len(templates) > 0 {
+		renderer, err = renderer.WithTemplates(templates)
+	}
 	if err != nil {
 		return nil, err
 	}

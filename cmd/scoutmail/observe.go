@@ -54,11 +54,16 @@ func mysqlProbe(db *store.Store) throttle.Probe {
 	}}
 }
 
-// healthMux serves liveness, which asks nothing of any service, and readiness, which needs every probe answered.
-func healthMux(probes ...throttle.Probe) *http.ServeMux {
+// healthMux serves liveness, which asks nothing of any service, and readiness, which needs every probe answered
+// and the settings agreed.
+func (a *app) healthMux(probes ...throttle.Probe) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if err := a.agrees(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
 		ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
 		defer cancel()
 		for _, probe := range probes {

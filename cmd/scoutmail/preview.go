@@ -24,11 +24,11 @@ why.`,
 		Example: "  scoutmail preview c1\n  scoutmail preview c1 --html --templates ./templates > mail.html",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			composer, err := a.composer()
+			db, run, err := a.openRun(cmd.Context())
 			if err != nil {
 				return err
 			}
-			db, run, err := a.openRun(cmd.Context())
+			composer, err := a.composer()
 			if err != nil {
 				return err
 			}

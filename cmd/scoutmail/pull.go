@@ -43,10 +43,14 @@ func (a *app) pull(ctx context.Context, asked importer.Options) error {
 	if len(a.settings.Pull.Sources()) == 0 {
 		return usageError("no source is configured: set source_dsn and a query, such as source_jobs")
 	}
+	a.preferOwn = true
+	// It pulls only the sources that it was given, since the installation's need logins that are not shared.
+	sourceSettings := a.settings.Pull
 	db, err := a.openStore(ctx)
 	if err != nil {
 		return err
 	}
+	a.settings.Pull = sourceSettings
 	var failures []error
 	sources, rejected := a.sources(db), 0
 	for _, feed := range sources.Feeds {

@@ -31,7 +31,11 @@ in it.`,
 }
 
 func (a *app) reconcile(ctx context.Context, by audit.Staff, dryRun bool) error {
-	s, err := a.openStarter(ctx)
+	open := a.openStarter
+	if dryRun {
+		open = a.dialStarter
+	}
+	s, err := open(ctx)
 	if err != nil {
 		return err
 	}

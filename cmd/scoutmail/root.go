@@ -134,13 +134,17 @@ func settingsHelp(flags *pflag.FlagSet) string {
 	var help strings.Builder
 	help.WriteString("Every setting is a flag, a variable and a key of scoutmail.toml, " +
 		"and they override in that order:\n" +
-		"--quiet-hours, SCOUTMAIL_QUIET_HOURS, quiet_hours.\n")
+		"--quiet-hours, SCOUTMAIL_QUIET_HOURS, quiet_hours.\n" +
+		"An installation has one value of each that is marked [shared]: that of its workers.\n")
 	flags.VisitAll(func(flag *pflag.Flag) {
 		fmt.Fprintf(&help, "\n  %s", config.Value{Name: flag.Name}.Env())
 		if flag.DefValue != "" {
 			fmt.Fprintf(&help, "=%s", flag.DefValue)
 		}
 		fmt.Fprintf(&help, "\n      %s", flag.Usage)
+		if config.IsShared(flag) {
+			help.WriteString(" [shared]")
+		}
 	})
 	return help.String()
 }

@@ -49,7 +49,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 	return command
 }
 
-// scheduleAction returns a subcommand of schedule. It needs no MySQL, so schedules can be paused while MySQL is down.
+// scheduleAction returns a subcommand of schedule.
 func (a *app) scheduleAction(
 	use, short, example string, act func(context.Context, *starter.Starter, []string) error,
 ) *cobra.Command {
@@ -58,13 +58,24 @@ func (a *app) scheduleAction(
 		Use: use, Short: short,
 		Example: fmt.Sprintf("  scoutmail schedule %s\n  scoutmail schedule %[1]s %s", name, example),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			temporal, err := a.openTemporal(cmd.Context())
+			// A deploy applies its schedules while the earlier workers may still be running.
+			a.preferOwn = true
+			s, err := a.openScheduler(cmd.Context(), name)
 			if err != nil {
 				return err
 			}
-			return act(cmd.Context(), &starter.Starter{Temporal: temporal, Settings: a.settings}, args)
+			return act(cmd.Context(), s, args)
 		},
 	}
+}
+
+// openScheduler does without MySQL, unless the action is apply, so that schedules can be paused while MySQL is down.
+func (a *app) openScheduler(ctx context.Context, action string) (*starter.Starter, error) {
+	if _, err := a.openStore(ctx); err == nil || action == "apply" {
+		return a.openStarter(ctx)
+	}
+	temporal, err := a.openTemporal(ctx)
+	return &starter.Starter{Temporal: temporal, Settings: a.settings}, err
 }
 
 func (a *app) printEach(names []string, outcome string) {

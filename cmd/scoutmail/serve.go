@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/clicks"
-	"scoutmail/internal/config"
 	"scoutmail/internal/optout"
+	"scoutmail/internal/store/installation"
 )
 
 // serveDrain is how long requests in progress get to finish after a stop.
@@ -28,7 +27,7 @@ func (a *app) serveCommand() *cobra.Command {
 operators. It keeps no state, so run as many as you like behind any load balancer.`,
 		Example: "  scoutmail serve\n  scoutmail serve --public-addr :8081",
 		Args:    cobra.NoArgs,
-		RunE:    a.daemon(a.newServer),
+		RunE:    a.daemon(installation.Server, (*app).newServer),
 	}
 }
 
@@ -42,13 +41,13 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	publicPages, consolePages := healthMux(mysqlProbe(db)), healthMux(mysqlProbe(db))
+	publicPages, consolePages := a.healthMux(mysqlProbe(db)), a.healthMux(mysqlProbe(db))
 	s, err := a.lazyStarter(db)
 	if err != nil {
 		return nil, err
 	}
-	installation := a.installation(db, s)
-	serveMetrics(consolePages).MustRegister(installation)
+	metrics := a.installation(db, s)
+	serveMetrics(consolePages).MustRegister(metrics)
 	site := &optout.Site{
 		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact, Zone: a.settings.Zone,
@@ -74,22 +73,13 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
 		group.Go(func() error { return a.serveOn(ctx, operators, consolePages) })
-		go installation.Forecasts.Watch(ctx, a.log)
+		go metrics.Forecasts.Watch(ctx, a.log)
 		go warmConsole(ctx)
 		go recorder.Run(ctx)
 		defer recorder.Close(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())
 		return group.Wait()
 	}, nil
-}
-
-func (a *app) listen(addr config.Value) (net.Listener, error) {
-	listener, err := net.Listen("tcp", addr.Text)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another with --%s or %s", err, addr.Name, addr.Env())
-	}
-	a.closers = append(a.closers, func() { _ = listener.Close() })
-	return listener, nil
 }
 
 func (a *app) serveOn(ctx context.Context, listener net.Listener, pages http.Handler) error {

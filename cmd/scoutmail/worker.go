@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/retention"
 	"scoutmail/internal/throttle"
 	"scoutmail/starter"
@@ -29,7 +30,7 @@ func (a *app) workerCommand() *cobra.Command {
 		Long:    "Polls Temporal for work. Run as many as you like, and stop any at any time.",
 		Example: "  scoutmail worker\n  scoutmail worker --match-slots 4",
 		Args:    cobra.NoArgs,
-		RunE:    a.daemon(a.newWorker),
+		RunE:    a.daemon(installation.Worker, (*app).newWorker),
 	}
 }
 
@@ -48,10 +49,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 		return nil, err
 	}
 	mysql, search := mysqlProbe(s.Store), throttle.Probe{Service: "Solr", Ask: index.Probe}
-	pages := healthMux(mysql, search, throttle.Probe{Service: "Temporal", Ask: func(ctx context.Context) error {
-		_, err := s.Temporal.CheckHealth(ctx, nil)
-		return err
-	}})
+	pages := a.healthMux(mysql, search, throttle.Probe{Service: "Temporal", Ask: s.Probe})
 	options.Metrics = serveMetrics(pages)
 	governor := &throttle.Throttle{
 		Gate: options.MatchGate, Probes: []throttle.Probe{mysql, search}, Slow: a.settings.Observe.SlowProbe,
@@ -68,6 +66,10 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 		group, ctx := errgroup.WithContext(ctx)
 		if listener != nil {
 			group.Go(func() error { return a.serveOn(ctx, listener, pages) })
+		}
+		group.Go(func() error { return s.GuardNamespace(ctx, a.log) })
+		if a.agrees() != nil {
+			return group.Wait() // It takes no work, which leaves all of it to the others.
 		}
 		go governor.Run(ctx)
 		go s.KeepCheckpointing(ctx, a.log)

@@ -32,6 +32,7 @@ func (a *Allocation) declare(flags *pflag.FlagSet) {
 		"oldest run that mail --from-last-run may send from")
 	flags.DurationVar(&a.RematchWait, "rematch-wait", 5*time.Minute,
 		"longest wait of a slot for a new match after imports; 0 sends from the day's run")
+	share(flags, "min-score", "pacing", "min-fit", "spread-exposure", "last-run-max-age", "rematch-wait")
 }
 
 func (a *Allocation) validate() error {

@@ -38,6 +38,11 @@ type Settings struct {
 	flags *pflag.FlagSet
 	// dropped reports that UseLocal has set some settings aside.
 	dropped bool
+	// commandLine says, by each flag's name, whether the command line gave it.
+	commandLine map[string]bool
+	// These are what Templates has read, or the installation's.
+	templates    scout.Templates
+	templatesErr error
 }
 
 // section is a group of settings with a file of its own.
@@ -74,6 +79,7 @@ func New() *Settings {
 		"zone of every date, slot and time written without one", time.LoadLocation)
 	parsedVar(s.flags, &s.Currency, "currency", string(scout.Yen),
 		"currency of all pay: JPY, USD, EUR or GBP", scout.ParseCurrency)
+	share(s.flags, "time-zone", "currency")
 	for _, section := range s.sections() {
 		section.declare(s.flags)
 	}

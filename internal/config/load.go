@@ -36,6 +36,8 @@ func (v Value) Env() string {
 
 // Load fills in what no flag has set, from the environment and then from the settings file.
 func (s *Settings) Load(environ []string) error {
+	s.commandLine = map[string]bool{}
+	s.flags.VisitAll(func(flag *pflag.Flag) { s.commandLine[flag.Name] = flag.Changed })
 	if err := s.loadEnv(environ); err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.Float64Var(&m.HoldFactor, "hold-factor", 2,
 		"hold a slot whose run has this many times more or fewer eligible pairs than recent runs suggest; "+
 			"0 never holds")
+	share(flags, "slot-validity", "quiet-hours", "blackout-dates", "jobs-per-mail", "hold-factor")
 
 	flags.IntVar(&m.Connections, "smtp-connections", 32, "most connections that one worker opens to the relay")
 	flags.IntVar(&m.DomainConnections, "domain-connections", 0,
@@ -73,6 +74,7 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.SMTPHelloName, "smtp-hello-name", "", "name given in EHLO (default: this host's)")
 	flags.StringVar(&m.TestRelay, "test-relay", "",
 		"URL of a relay that reaches no real people, so its first slot is not held")
+	share(flags, "send-rate")
 
 	flags.StringVar(&m.SenderName, "sender-name", "", "the platform's name, in From and the footer")
 	flags.StringVar(&m.SenderEmail, "sender-email", "", "address that mail is sent from")
@@ -91,6 +93,8 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.JobLink, "job-link", "",
 		"template of each job's link, from {{.URL}}, {{.JobID}} and {{.ScoutID}} (default: the job's url)")
 	flags.BoolVar(&m.TrackClicks, "track-clicks", false, "lead job links through serve, which records the clicks")
+	share(flags, "sender-name", "sender-email", "bounce-address", "sender-postal-address", "sender-contact",
+		"public-url", "templates", "job-link", "track-clicks")
 }
 
 func (m *Mail) validate() error {

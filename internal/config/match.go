@@ -45,6 +45,7 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 		"days before the same employer may reach a candidate again")
 	for _, w := range m.weights() {
 		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
+		share(flags, "weight-"+w.part)
 	}
 	flags.StringVar(&m.AliasesFile, "aliases-file", "",
 		"file with, on each line, names that mean the same, between commas")
@@ -55,6 +56,7 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 		"most chunks under way at once; give all workers' match slots together or more")
 	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8),
 		"steps of a match that one worker runs at once")
+	share(flags, "shortlist-size", "pair-cooldown-days", "employer-cooldown-days", "aliases-file", "builtin-aliases")
 }
 
 func (m *Match) validate() error {

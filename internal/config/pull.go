@@ -38,12 +38,14 @@ func (p *Pull) declare(flags *pflag.FlagSet) {
 		p.sources[i].Kind = kind
 		flags.StringVar(&p.sources[i].Query, "source-"+kind, "", "the SELECT that gives "+kind)
 		flags.StringVar(&p.sources[i].DSN, "source-"+kind+"-dsn", "", "where to run it (default: source-dsn)")
+		share(flags, "source-"+kind)
 	}
 	parsedVar(flags, &p.replace, "source-replace", "",
 		"sources that are complete, so that what they lack is retired: any of jobs, candidates, fields and labels",
 		splitList)
 	flags.DurationVar(&p.SourceMaxAge, "source-max-age", 6*time.Hour,
 		"hold a slot if a source cannot be read and its data is older than this")
+	share(flags, "source-replace", "source-max-age")
 }
 
 // Sources returns the sources that have a query.

@@ -20,6 +20,7 @@ func (r *Retention) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&r.Runs, "keep-runs", 3, "published runs whose results are kept")
 	flags.IntVar(&r.MailDays, "keep-mail-days", 30,
 		"days for which the ledger of mail is kept; cooldowns do not depend on it")
+	share(flags, "keep-runs", "keep-mail-days")
 }
 
 func (r *Retention) validate() error {

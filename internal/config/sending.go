@@ -39,6 +39,7 @@ func (s *Sending) declare(flags *pflag.FlagSet) {
 		"rate of complaints at which a slot pauses; 0 never pauses", scout.ParseShare)
 	parsedVar(flags, &s.DNSResolver, "dns-resolver", "",
 		"resolver that doctor asks for the sender's records, as IP or IP:PORT (default: the system's)", parseResolver)
+	share(flags, "reply-to", "feedback-id", "extra-headers", "domain-rates", "max-bounce-rate", "max-complaint-rate")
 }
 
 // validate has nothing to add to the parsers. Package digest checks the headers, as it does the sender.

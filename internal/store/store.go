@@ -15,6 +15,7 @@ import (
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/models"
@@ -29,23 +30,24 @@ import (
 
 // Store is the parts of one database, on a pool of connections or in one transaction.
 type Store struct {
-	Audit       *audit.Store
-	Catalogues  *catalogues.Store
-	Companies   *companies.Store
-	Consent     *consent.Store
-	Experiments *experiments.Store
-	Forgotten   *forgotten.Store
-	History     *history.Store
-	Imports     *imports.Store
-	Kept        *kept.Store
-	Ledger      *ledger.Store
-	Models      *models.Store
-	Records     *records.Store
-	Restore     *restore.Store
-	Results     *results.Store
-	Retention   *retention.Store
-	Rollout     *rollout.Store
-	Runs        *runs.Store
+	Audit        *audit.Store
+	Catalogues   *catalogues.Store
+	Companies    *companies.Store
+	Consent      *consent.Store
+	Experiments  *experiments.Store
+	Forgotten    *forgotten.Store
+	History      *history.Store
+	Imports      *imports.Store
+	Installation *installation.Store
+	Kept         *kept.Store
+	Ledger       *ledger.Store
+	Models       *models.Store
+	Records      *records.Store
+	Restore      *restore.Store
+	Results      *results.Store
+	Retention    *retention.Store
+	Rollout      *rollout.Store
+	Runs         *runs.Store
 
 	db *sqldb.DB
 }
@@ -80,24 +82,25 @@ func (s *Store) Revision(ctx context.Context) (int64, error) { return s.db.Revis
 
 func bind(db *sqldb.DB) *Store {
 	return &Store{
-		Audit:       audit.New(db),
-		Catalogues:  catalogues.New(db),
-		Companies:   companies.New(db),
-		Consent:     consent.New(db),
-		Experiments: experiments.New(db),
-		Forgotten:   forgotten.New(db),
-		History:     history.New(db),
-		Imports:     imports.New(db),
-		Kept:        kept.New(db),
-		Ledger:      ledger.New(db),
-		Models:      models.New(db),
-		Records:     records.New(db),
-		Restore:     restore.New(db),
-		Results:     results.New(db),
-		Retention:   retention.New(db),
-		Rollout:     rollout.New(db),
-		Runs:        runs.New(db),
-		db:          db,
+		Audit:        audit.New(db),
+		Catalogues:   catalogues.New(db),
+		Companies:    companies.New(db),
+		Consent:      consent.New(db),
+		Experiments:  experiments.New(db),
+		Forgotten:    forgotten.New(db),
+		History:      history.New(db),
+		Imports:      imports.New(db),
+		Installation: installation.New(db),
+		Kept:         kept.New(db),
+		Ledger:       ledger.New(db),
+		Models:       models.New(db),
+		Records:      records.New(db),
+		Restore:      restore.New(db),
+		Results:      results.New(db),
+		Retention:    retention.New(db),
+		Rollout:      rollout.New(db),
+		Runs:         runs.New(db),
+		db:           db,
 	}
 }
 

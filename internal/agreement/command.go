@@ -1,0 +1,61 @@
+package agreement
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"scoutmail/internal/config"
+	"scoutmail/internal/digest"
+	"scoutmail/internal/store/installation"
+)
+
+// Follow gives a command the installation's settings, and returns what its user should be told.
+//
+// A flag wins, as a what-if. A variable or the file wins if preferOwn is set, or if no worker is at work: then it is
+// most likely a change that the next worker will bring.
+func Follow(
+	ctx context.Context, db *installation.Store, settings *config.Settings, preferOwn bool,
+) (notes []string, err error) {
+	current, err := db.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	running, err := db.Processes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	isAtWork := func(p installation.Process) bool { return p.Kind == installation.Worker && p.Problem == "" }
+	preferOwn = preferOwn || !slices.ContainsFunc(running, isAtWork)
+	own := settings.Shared(digest.ReadTemplates)
+	for _, key := range own.Unlike(binding(current)).Keys() {
+		ours, theirs := own[key], current.Shared[key]
+		if settings.GivenAsFlag(key) || settings.Given(key) && preferOwn {
+			notes = append(notes, fmt.Sprintf("For this command only, %s is %s. The installation has %s.",
+				key, ours, theirs))
+			continue
+		}
+		if settings.Given(key) {
+			notes = append(notes, fmt.Sprintf("Using the installation's %s, %s, and not %s. "+
+				"To change it, restart every worker and server.", key, theirs, ours))
+		}
+		if err := settings.Adopt(key, theirs); err != nil {
+			return nil, err
+		}
+	}
+	if secret := settings.Mail.Secret; secret != "" && current.Profile.Secret != "" {
+		database, err := db.Database(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if fingerprint(database.Tag, secret) != current.Profile.Secret {
+			notes = append(notes, "This command's secret is not the one that signs the installation's links.")
+		}
+	}
+	for _, p := range running {
+		if p.Problem != "" {
+			notes = append(notes, fmt.Sprintf("Not ready: %s, because %s.", p, p.Problem))
+		}
+	}
+	return notes, nil
+}

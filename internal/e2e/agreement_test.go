@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/relay/relaytest"
+	"scoutmail/internal/testbed"
+)
+
+func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
+	t.Parallel()
+	s, relay := mailSite(t, 1, relaytest.Options{})
+	plannedJobs := func(flags ...string) int {
+		return strings.Count(s.ok(append([]string{"mail", "--slot", "evening", "--dry-run"}, flags...)...), ",c0,")
+	}
+	first, _ := s.watchedWorker("--jobs-per-mail", "1")
+	_, public, _ := s.serve()
+	require.Equal(t, 1, plannedJobs())
+	require.Equal(t, 4, plannedJobs("--jobs-per-mail", "4"))
+
+	wrong := s.worker("--secret", "another-secret-that-is-only-for-tests")
+	wrong.awaitStderr(t, "the worker refuses", "would refuse this worker's opt-out links")
+	require.Contains(t, s.start("doctor").exits(1).stdout.String(), "is not ready: secret")
+
+	// In a rolling deploy the new worker is ready before the old one stops.
+	next, pages := s.watchedWorker("--jobs-per-mail", "2", "--sender-name", "Renamed Jobs")
+	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/readyz")
+	require.Equal(t, 1, plannedJobs())
+	first.kill()
+	eventually(t, "the worker has started over", func() bool {
+		return strings.Count(next.stderr.String(), `"ready"`) == 2
+	})
+	require.Equal(t, 2, plannedJobs())
+	s.ok("mail", "--slot", "morning")
+	require.Contains(t, string(relay.Messages()[0].Data), "Renamed Jobs")
+	wantStatus(t, http.StatusOK, http.MethodGet, public+"/readyz")
+	require.Contains(t, s.ok("export", "audit"), "1 → 2")
+	require.NotContains(t, wrong.stderr.String(), `"ready"`)
+
+	other := s.movedTo(testbed.MySQL(t), s.namespace)
+	for _, command := range [][]string{{"worker"}, {"match"}, {"schedule", "apply"}} {
+		other.fails(1, "another installation", command...)
+	}
+	s.restored(dumpOf(t, s.dsn)).fails(1, "is a copy", "worker")
+}
