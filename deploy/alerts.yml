@@ -10,10 +10,24 @@ groups:
         annotations: { summary: No server is being scraped }
 
       - alert: ScoutmailServiceDown
-        expr: max by (dependency) (scoutmail_service_up) == 0
-        for: 5m
+        expr: max by (cause) (scoutmail_problem{part=~"mysql|temporal|solr|relay"}) == 1
+        for: 15s
         labels: { severity: critical }
-        annotations: { summary: "{{ $labels.dependency }} does not answer" }
+        annotations: { summary: "A service is failing: {{ $labels.cause }}" }
+
+      - alert: ScoutmailWorkStopped
+        expr: |
+          max by (cause) (scoutmail_problem{cause=~"workers_dying|settings_disagree"}) == 1
+          or max by (cause) (scoutmail_problem{cause="no_worker",part="workers"}) == 1
+          and on () (max(scoutmail_slots{status="sending"}) > 0 or max(scoutmail_run_state{state="running"}) == 1)
+        for: 15s
+        labels: { severity: critical }
+        annotations: { summary: "Work is not being done: {{ $labels.cause }}" }
+
+      - alert: ScoutmailTemporalLostData
+        expr: max by (cause) (scoutmail_problem{cause="temporal_lost",part="schedules"}) == 1
+        labels: { severity: warning }
+        annotations: { summary: "Temporal lost its data, and the schedules were restored" }
 
       - alert: ScoutmailNoWorker
         expr: max(scoutmail_workers) == 0 and max(scoutmail_desired_workers) > 0

@@ -111,6 +111,8 @@ func (s *Starter) joinSlot(
 	switch {
 	case w.outcome != nil || w.failure != nil:
 		return w.outcome, w.failure
+	case isNotFound(err):
+		// Temporal has lost the workflow. The ledger says whether another is needed.
 	case err != nil:
 		return nil, plainCause(err)
 	}

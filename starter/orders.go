@@ -12,7 +12,7 @@ import (
 )
 
 // wakeLimit is how long an order waits for Temporal.
-const wakeLimit = 10 * time.Second
+const wakeLimit = 5 * time.Second
 
 // Order pauses, resumes, releases or cancels a slot. It does so in MySQL, where it binds every sender at once.
 func (s *Starter) Order(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error {
@@ -58,8 +58,8 @@ func (s *Starter) wakeAfterOrder(ctx context.Context, key scout.SlotKey) error {
 	ctx, cancel := context.WithTimeout(ctx, wakeLimit)
 	defer cancel()
 	if err := s.wake(ctx, key); err != nil {
-		return fmt.Errorf("the order stands, but Temporal could not be told; if the slot does not move, run "+
-			"`scoutmail mail --slot %s --date %s`: %w", key.Name, key.Date, err)
+		return fmt.Errorf("%w; if the slot does not move, run `scoutmail mail --slot %s --date %s`: %w",
+			scout.ErrTemporalUntold, key.Name, key.Date, err)
 	}
 	return nil
 }

@@ -34,18 +34,28 @@ type trigger struct {
 
 func (s *Starter) triggers() []trigger {
 	zone := s.Settings.Zone.String()
-	daily := func(id string, at scout.TimeOfDay, summary string, workflow any, input ...any) trigger {
+	triggers := []trigger{newTrigger(matchScheduleID, s.Settings.Mail.MatchAt, zone)}
+	for _, slot := range s.Settings.Mail.Slots {
+		triggers = append(triggers, newTrigger(slotScheduleID(slot.Name), slot.At, zone))
+	}
+	return append(triggers, newTrigger(pruneScheduleID, s.Settings.Retention.PruneAt, zone))
+}
+
+// newTrigger knows by a schedule's id what it starts.
+func newTrigger(id string, at scout.TimeOfDay, zone string) trigger {
+	daily := func(summary string, workflow any, input ...any) trigger {
 		return trigger{id, at, zone, &client.ScheduleWorkflowAction{
 			ID: id, TaskQueue: workflows.ControlQueue, StaticSummary: summary, Workflow: workflow, Args: input,
 		}}
 	}
-	matchAt, match := s.Settings.Mail.MatchAt, workflows.DailyMatchInput{Zone: zone}
-	triggers := []trigger{daily(matchScheduleID, matchAt, "The daily match", workflows.DailyMatch, match)}
-	for _, slot := range s.Settings.Mail.Slots {
-		in, summary := workflows.SlotInput{Name: slot.Name}, "The "+slot.Name+" slot"
-		triggers = append(triggers, daily(slotScheduleID(slot.Name), slot.At, summary, workflows.Slot, in))
+	switch id {
+	case matchScheduleID:
+		return daily("The daily match", workflows.DailyMatch, workflows.DailyMatchInput{Zone: zone})
+	case pruneScheduleID:
+		return daily("The daily prune", workflows.Prune)
 	}
-	return append(triggers, daily(pruneScheduleID, s.Settings.Retention.PruneAt, "The daily prune", workflows.Prune))
+	name := scheduleName(id)
+	return daily("The "+name+" slot", workflows.Slot, workflows.SlotInput{Name: name})
 }
 
 func (t trigger) spec() client.ScheduleSpec {
@@ -83,7 +93,7 @@ func (s *Starter) ApplySchedules(ctx context.Context) (changes []ScheduleChange,
 	for _, t := range wanted {
 		change := ScheduleChange{Name: scheduleName(t.id), Outcome: "unchanged"}
 		if i := slices.IndexFunc(existing, func(schedule Schedule) bool { return schedule.ID == t.id }); i < 0 {
-			change.Outcome, change.Paused, err = "created", allPaused, s.createSchedule(ctx, t, allPaused)
+			change.Outcome, change.Paused, err = "created", allPaused, s.createSchedule(ctx, t, allPaused, "")
 		} else if change.Paused = existing[i].Paused; existing[i].Outdated {
 			change.Outcome, err = "updated", s.updateSchedule(ctx, t)
 		}
@@ -105,9 +115,9 @@ func (s *Starter) ApplySchedules(ctx context.Context) (changes []ScheduleChange,
 	return changes, s.awaitListing(ctx, wanted)
 }
 
-func (s *Starter) createSchedule(ctx context.Context, t trigger, paused bool) error {
+func (s *Starter) createSchedule(ctx context.Context, t trigger, paused bool, note string) error {
 	_, err := s.Temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
-		ID: t.id, Spec: t.spec(), Action: t.action, Paused: paused,
+		ID: t.id, Spec: t.spec(), Action: t.action, Paused: paused, Note: note,
 		Overlap: schedulePolicy.Overlap, CatchupWindow: schedulePolicy.CatchupWindow,
 	})
 	// Several hosts of one deploy may apply at once.

@@ -11,23 +11,26 @@ import (
 	"go.temporal.io/sdk/interceptor"
 
 	"scoutmail/activities"
+	"scoutmail/internal/health"
 	"scoutmail/internal/throttle"
+	"scoutmail/workflows"
 )
 
 // observer counts every activity, and logs the end of each step of a run.
 type observer struct {
 	interceptor.WorkerInterceptorBase
 	log      *slog.Logger
+	reporter *health.Reporter
 	metrics  promauto.Factory
 	used     *prometheus.GaugeVec
 	waited   *prometheus.HistogramVec
 	failures *prometheus.CounterVec
 }
 
-func newObserver(log *slog.Logger, registry prometheus.Registerer) *observer {
+func newObserver(log *slog.Logger, reporter *health.Reporter, registry prometheus.Registerer) *observer {
 	metrics, byQueue := promauto.With(registry), []string{"queue"}
 	return &observer{
-		log: log, metrics: metrics,
+		log: log, reporter: reporter, metrics: metrics,
 		used: metrics.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "scoutmail_worker_slots_used", Help: "Activities running.",
 		}, byQueue),
@@ -72,7 +75,11 @@ func (o *observed) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteA
 	used := o.by.used.WithLabelValues(info.TaskQueue)
 	used.Inc()
 	defer used.Dec()
+	if info.TaskQueue != workflows.ControlQueue {
+		o.by.reporter.Began(info.ActivityType.Name)
+	}
 	result, err := o.Next.ExecuteActivity(ctx, in)
+	o.by.reporter.Ended(info.ActivityType.Name, err)
 	if err != nil {
 		o.by.failures.WithLabelValues(info.TaskQueue).Inc()
 	}

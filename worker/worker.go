@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"scoutmail/activities"
+	"scoutmail/internal/health"
 	"scoutmail/internal/throttle"
 	"scoutmail/workflows"
 )
@@ -47,6 +48,7 @@ type Options struct {
 	Housekeeping *activities.Housekeeping
 	// MatchGate says how many steps of a match run at once.
 	MatchGate *throttle.Gate
+	Reporter  *health.Reporter
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer
 }
@@ -58,7 +60,7 @@ func Run(ctx context.Context, temporal client.Client, options Options) error {
 	if err != nil {
 		return err
 	}
-	observer := newObserver(options.Log, options.Metrics)
+	observer := newObserver(options.Log, options.Reporter, options.Metrics)
 	poll := func(queue string, gate *throttle.Gate, pollers int) worker.Worker {
 		observer.watch(queue, gate)
 		return worker.New(temporal, queue, worker.Options{

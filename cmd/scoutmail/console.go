@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/console"
+	"scoutmail/internal/health"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
@@ -56,7 +57,9 @@ func (a *app) signInLink(name string) (string, error) {
 
 // mountConsole adds the console to a listener's pages, and returns what keeps it warm. A server with no Temporal,
 // and so no starter, is only for the public.
-func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(context.Context), err error) {
+func (a *app) mountConsole(
+	pages *http.ServeMux, s *starter.Starter, monitor *health.Monitor,
+) (warm func(context.Context), err error) {
 	if s == nil {
 		pages.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "The console needs TEMPORAL_ADDRESS.", http.StatusServiceUnavailable)
@@ -70,8 +73,8 @@ func (a *app) mountConsole(pages *http.ServeMux, s *starter.Starter) (warm func(
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
 		Store: s.Store, Explainer: a.explainer(s.Store), Forecasts: a.forecasts(s.Store),
-		Reputation:   a.reputation(s.Store),
-		Workflows:    consoleWorkflows{s},
+		Reputation: a.reputation(s.Store),
+		Workflows:  consoleWorkflows{s}, Health: monitor,
 		Composer:     sync.OnceValues(a.composer),
 		SenderDomain: scout.Domain(mail.SenderEmail),
 		URL:          a.settings.ConsoleURL(), Keys: keys, Log: a.log,
@@ -96,9 +99,6 @@ func (w consoleWorkflows) RedriveDead(ctx context.Context, by audit.Staff) error
 }
 
 func (w consoleWorkflows) TemporalStatus(ctx context.Context) (status console.TemporalStatus, err error) {
-	if status.Workers, err = w.Workers(ctx); err != nil {
-		return status, err
-	}
 	schedules, err := w.Schedules(ctx)
 	for _, s := range schedules {
 		status.Schedules = append(status.Schedules, console.Schedule{Name: s.Name, Note: s.Note, Paused: s.Paused})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoutmail/internal/health"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/sqldb"
 	"scoutmail/starter"
@@ -33,8 +34,9 @@ func (w warning) Error() string { return string(w) }
 // doctor runs the checks in order. Later ones use the connections that earlier ones made.
 type doctor struct {
 	*app
-	db      *store.Store
-	starter *starter.Starter
+	db        *store.Store
+	starter   *starter.Starter
+	diagnosis health.Diagnosis
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -70,18 +72,25 @@ func (d *doctor) examine(ctx context.Context) (findings []finding, failed int) {
 		{"relay", d.checkRelay}, {"sender", d.checkSender},
 		{"spf", d.inDNS(checkSPF)}, {"dkim", d.inDNS(d.checkDKIM)}, {"dmarc", d.inDNS(checkDMARC)},
 	} {
-		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-		detail, err := check.run(ctx)
+		limited, cancel := context.WithTimeout(ctx, checkTimeout)
+		detail, err := check.run(limited)
 		cancel()
 		f := finding{check.name, "ok", detail}
 		if _, mild := errors.AsType[warning](err); mild {
 			f.Status, f.Detail = "warning", err.Error()
 		} else if err != nil {
-			f.Status, f.Detail, failed = "failed", err.Error(), failed+1
+			f.Status, f.Detail = "failed", err.Error()
+		}
+		if f = withDiagnosis(f, err, d.diagnosis); f.Status == "failed" {
+			failed++
 		}
 		// With wrong settings, the other checks might look at the wrong services.
 		if findings = append(findings, f); i == 0 && failed > 0 {
 			break
+		}
+		if i == 0 {
+			// If there is none, the checks of MySQL and Temporal say why.
+			d.diagnosis, _ = d.diagnose(ctx)
 		}
 	}
 	return findings, failed

@@ -18,11 +18,8 @@ import (
 	"scoutmail/starter"
 )
 
-const (
-	readyLimit = 2 * time.Second
-	// scrapesAtOnce keeps scrapes from taking the connections that opt-outs need.
-	scrapesAtOnce = 4
-)
+// scrapesAtOnce keeps scrapes from taking the connections that opt-outs need.
+const scrapesAtOnce = 4
 
 // startTracing must come before any connection is opened.
 func (a *app) startTracing(ctx context.Context) error {
@@ -45,36 +42,12 @@ func (a *app) startTracing(ctx context.Context) error {
 	return nil
 }
 
-// mysqlProbe does not check the schema's version. If it did, a migration during a deploy would make
-// every older process unready at once.
+// mysqlProbe measures MySQL for the throttle.
 func mysqlProbe(db *store.Store) throttle.Probe {
 	return throttle.Probe{Service: "MySQL", Ask: func(ctx context.Context) error {
 		_, err := db.Revision(ctx)
 		return err
 	}}
-}
-
-// healthMux serves liveness, which asks nothing of any service, and readiness, which needs every probe answered
-// and the settings agreed.
-func (a *app) healthMux(probes ...throttle.Probe) *http.ServeMux {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := a.agrees(); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
-		defer cancel()
-		for _, probe := range probes {
-			if probe.Ask(ctx) != nil {
-				http.Error(w, probe.Service+" does not answer", http.StatusServiceUnavailable)
-				return
-			}
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	return mux
 }
 
 // serveMetrics adds /metrics to mux, and returns where to register what it shows.

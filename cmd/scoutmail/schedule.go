@@ -64,7 +64,12 @@ func (a *app) scheduleAction(
 			if err != nil {
 				return err
 			}
-			return act(cmd.Context(), s, args)
+			err = act(cmd.Context(), s, args)
+			if s.Store != nil && name != "list" {
+				// If this fails, a worker makes the copy within a minute.
+				_ = s.CopySchedules(cmd.Context())
+			}
+			return err
 		},
 	}
 }

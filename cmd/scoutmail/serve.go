@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/clicks"
+	"scoutmail/internal/health"
 	"scoutmail/internal/optout"
 	"scoutmail/internal/store/installation"
+	"scoutmail/internal/telemetry"
 )
 
 // serveDrain is how long requests in progress get to finish after a stop.
@@ -41,13 +43,18 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	publicPages, consolePages := a.healthMux(mysqlProbe(db)), a.healthMux(mysqlProbe(db))
 	s, err := a.lazyStarter(db)
 	if err != nil {
 		return nil, err
 	}
+	healthDB, err := a.dialHealthStore()
+	if err != nil {
+		return nil, err
+	}
+	monitor := health.NewMonitor(a.processChecks(healthDB), installationChecks(healthDB, s)...)
+	publicPages, consolePages := healthMux(monitor, false), healthMux(monitor, true)
 	metrics := a.installation(db, s)
-	serveMetrics(consolePages).MustRegister(metrics)
+	serveMetrics(consolePages).MustRegister(telemetry.Problems{Monitor: monitor}, metrics)
 	site := &optout.Site{
 		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact, Zone: a.settings.Zone,
@@ -56,7 +63,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	// Links in old mail must work after track_clicks is turned off.
 	recorder := &clicks.Recorder{Store: db, Links: clicks.Links{Sealer: links}, Zone: a.settings.Zone, Log: a.log}
 	recorder.Register(publicPages)
-	warmConsole, err := a.mountConsole(consolePages, s)
+	warmConsole, err := a.mountConsole(consolePages, s, monitor)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +81,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		group.Go(func() error { return a.serveOn(ctx, public, publicPages) })
 		group.Go(func() error { return a.serveOn(ctx, operators, consolePages) })
 		go metrics.Forecasts.Watch(ctx, a.log)
+		go monitor.Run(ctx)
 		go warmConsole(ctx)
 		go recorder.Run(ctx)
 		defer recorder.Close(ctx)

@@ -8,12 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/health"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/reputation"
 	"scoutmail/internal/store"
 )
 
 // status is what the status command shows, newest first.
 type status struct {
+	Problems   health.Diagnosis   `json:"problems"`
 	Runs       []runStatus        `json:"runs"`
 	Slots      []slotStatus       `json:"slots"`
 	Rollout    rolloutStatus      `json:"rollout"`
@@ -32,17 +35,35 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  scoutmail status\n  scoutmail status --json --limit 1",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.openStore(cmd.Context())
-			if err != nil {
-				return err
-			}
-			s, err := a.readStatus(cmd.Context(), db, int(limit))
-			return report(a, asJSON, s, err, a.printStatus)
+			return a.showStatus(cmd.Context(), asJSON, int(limit))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	command.Flags().Uint32Var(&limit, "limit", 10, "how many runs and slots to show")
 	return command
+}
+
+func (a *app) showStatus(ctx context.Context, asJSON bool, limit int) error {
+	diagnosis, err := a.diagnose(ctx)
+	if err != nil {
+		return a.unreachable(err)
+	}
+	if !asJSON {
+		a.printDiagnosis(diagnosis)
+	}
+	// A frozen MySQL would keep the next step waiting for minutes.
+	if diagnosis.Has(reason.MySQLDown) {
+		return a.unreachable(fmt.Errorf("reaching MySQL: %s", diagnosis[0].Detail))
+	}
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := a.readStatus(ctx, db, limit)
+	if s.Problems = diagnosis; len(s.Runs) > 0 && diagnosis.StopsMatch() {
+		s.Runs[0].Report = s.Runs[0].Stalled()
+	}
+	return report(a, asJSON, s, err, a.printStatus)
 }
 
 func (a *app) readStatus(ctx context.Context, db *store.Store, limit int) (s status, err error) {

@@ -10,11 +10,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/activities"
+	"scoutmail/internal/health"
 	"scoutmail/internal/pipeline"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/retention"
+	"scoutmail/internal/telemetry"
 	"scoutmail/internal/throttle"
 	"scoutmail/starter"
 	"scoutmail/worker"
@@ -48,9 +51,16 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	mysql, search := mysqlProbe(s.Store), throttle.Probe{Service: "Solr", Ask: index.Probe}
-	pages := a.healthMux(mysql, search, throttle.Probe{Service: "Temporal", Ask: s.Probe})
+	healthDB, err := a.dialHealthStore()
+	if err != nil {
+		return nil, err
+	}
+	options.Reporter = health.NewReporter(healthDB)
+	monitor := a.workerMonitor(healthDB, s, index, options)
+	pages := healthMux(monitor, true)
 	options.Metrics = serveMetrics(pages)
+	options.Metrics.MustRegister(telemetry.Problems{Monitor: monitor})
+	mysql, search := mysqlProbe(s.Store), throttle.Probe{Service: "Solr", Ask: index.Probe}
 	governor := &throttle.Throttle{
 		Gate: options.MatchGate, Probes: []throttle.Probe{mysql, search}, Slow: a.settings.Observe.SlowProbe,
 		Log: a.log, Metrics: options.Metrics,
@@ -64,6 +74,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	}
 	return func(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
+		go monitor.Run(ctx)
 		if listener != nil {
 			group.Go(func() error { return a.serveOn(ctx, listener, pages) })
 		}
@@ -73,11 +84,28 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 		}
 		go governor.Run(ctx)
 		go s.KeepCheckpointing(ctx, a.log)
+		go s.KeepRecovering(ctx, a.log)
+		group.Go(func() error {
+			options.Reporter.Run(ctx, monitor)
+			return nil
+		})
 		go a.forecasts(s.Store).Watch(ctx, a.log)
 		group.Go(func() error { return worker.Run(ctx, s.Temporal, options) })
 		a.log.Info(readyMessage)
 		return group.Wait()
 	}, nil
+}
+
+// workerMonitor leaves a worker ready without the relay, since it can still match.
+func (a *app) workerMonitor(
+	db *store.Store, s *starter.Starter, index *solr.Client, options worker.Options,
+) *health.Monitor {
+	vital := append(a.processChecks(db), options.Reporter.CheckSpace(), health.CheckDeaths(db),
+		health.Probe(reason.SolrDown, index.Probe), health.Probe(reason.TemporalDown, s.Probe))
+	if sender := options.Mailing.Sender; sender != nil {
+		return health.NewMonitor(vital, health.ProbeRelay(sender.CheckRelay))
+	}
+	return health.NewMonitor(vital)
 }
 
 // workerOptions leaves the starter's pool to control work, and opens one for mail and one for the rest.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/sqldb"
 )
+
+// untoldSuffix follows the name of an order that stands, though Temporal could not be told of it.
+const untoldSuffix = ".untold"
 
 // order is something that an operator has asked for, checked and ready to confirm.
 type order struct {
@@ -73,7 +77,11 @@ func (c *Console) act(v *visit) (*page, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), requestLimit)
 	defer cancel()
 	by := audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}
-	if err := o.carryOut(ctx, by); err != nil {
+	done := v.PathValue("action")
+	switch err := o.carryOut(ctx, by); {
+	case errors.Is(err, scout.ErrTemporalUntold):
+		done += untoldSuffix
+	case err != nil:
 		return nil, err
 	}
 	back, err := url.Parse(o.Back)
@@ -81,7 +89,7 @@ func (c *Console) act(v *visit) (*page, error) {
 		return nil, err
 	}
 	query := back.Query()
-	query.Set("done", v.PathValue("action"))
+	query.Set("done", done)
 	back.RawQuery = query.Encode()
 	return &page{redirect: back.String()}, nil
 }
@@ -92,6 +100,10 @@ func (c *Console) slotOrder(v *visit) (*order, error) {
 		return nil, err
 	}
 	what := scout.SlotOrder(v.PathValue("action"))
+	// The page that offered the order may be out of date.
+	if what != "redrive" && !slices.Contains(slot.Orders(), what) {
+		return nil, conflict(reason.WrongSlotState)
+	}
 	return &order{
 		Target: v.t("slot.title", "Slot", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey),
 		Irreversible: what == scout.Cancel,

@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/experiment"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/health"
 	"scoutmail/internal/reputation"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -44,9 +45,8 @@ type Workflows interface {
 	SlotURL(slot *scout.Slot) string
 }
 
-// TemporalStatus is whether Temporal will start anything, and whether anyone would run it.
+// TemporalStatus is whether Temporal will start anything.
 type TemporalStatus struct {
-	Workers   int
 	Schedules []Schedule
 }
 
@@ -61,6 +61,7 @@ type Options struct {
 	Store     *store.Store
 	Explainer *explain.Explainer
 	Workflows Workflows
+	Health    *health.Monitor
 	// Forecasts also has the day's slots and the calendar.
 	Forecasts  forecast.Reader
 	Reputation *reputation.Reader

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/health"
 	"scoutmail/internal/scout"
 )
 
@@ -25,6 +26,7 @@ func newConsole(t *testing.T, password string) *Console {
 	must(t, err)
 	c, err := New(Options{
 		Keys: keys, URL: &url.URL{Scheme: "https", Host: "console.example"}, Log: slog.New(slog.DiscardHandler),
+		Health:    health.NewMonitor(nil),
 		Forecasts: forecast.Reader{Calendar: scout.Calendar{Zone: time.UTC}},
 	})
 	must(t, err)

@@ -61,7 +61,10 @@ func (c *Console) errorPage(v *visit, err error) *page {
 	p := &page{template: "error", status: shown.status, Title: v.t(errorTitles[shown.status]), Body: shown.why}
 	if shown.status == http.StatusInternalServerError {
 		c.Log.Warn("a page of the console failed", "route", v.Pattern)
-		// A page that failed while MySQL was away comes back by itself.
+		if outage := c.outagePage(v, err); outage != nil {
+			return outage
+		}
+		// The trouble may pass, and the page then comes back by itself.
 		p.Live = v.Method == http.MethodGet
 	}
 	return p

@@ -72,7 +72,7 @@ func (l *language) templateFuncs() template.FuncMap {
 
 func (l *language) loadPages() error {
 	base := template.New("frame.html").Funcs(l.templateFuncs())
-	if _, err := base.ParseFS(files, "templates/frame.html", "templates/parts.html"); err != nil {
+	if _, err := base.ParseFS(files, "templates/*.html"); err != nil {
 		return err
 	}
 	names, err := fs.Glob(files, "templates/pages/*.html")

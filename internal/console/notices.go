@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"scoutmail/internal/health"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
@@ -12,11 +13,16 @@ import (
 type notice struct {
 	Tone               tone
 	Text, Detail, Link string
+	// Problem is set if the notice is part of the diagnosis.
+	Problem *health.Explanation
 }
 
-// notices says how the day is going. temporalErr is set if Temporal has failed.
-func (v *visit) notices(view *todayView, status *TemporalStatus, temporalErr error, sent int) []notice {
-	notices := slices.Concat(v.runNotices(view.Run), v.limitNotices(view.limits), v.reputationNotices(view.reputation))
+// notices says how the day is going. The diagnosis comes first, since it explains the rest.
+func (v *visit) notices(view *todayView, status *TemporalStatus, diagnosis health.Diagnosis, sent int) []notice {
+	notices := slices.Concat(
+		v.problemNotices(diagnosis), v.runNotices(view.Run, diagnosis.StopsMatch()),
+		v.limitNotices(view.limits), v.reputationNotices(view.reputation),
+	)
 	for _, slot := range view.Slots {
 		notices = append(notices, v.slotNotices(slot)...)
 	}
@@ -26,7 +32,7 @@ func (v *visit) notices(view *todayView, status *TemporalStatus, temporalErr err
 			notices = append(notices, notice{Tone: bad, Text: text})
 		}
 	}
-	notices = append(notices, v.temporalNotices(status, temporalErr)...)
+	notices = append(notices, v.scheduleNotices(status)...)
 	if sent > 0 && !slices.ContainsFunc(view.Slots, func(s *slotCard) bool { return !s.Ended() }) {
 		notices = append(notices, notice{Tone: good, Text: v.t("notice.sent", "Count", sent)})
 	}
@@ -46,16 +52,9 @@ func (v *visit) notices(view *todayView, status *TemporalStatus, temporalErr err
 	return notices
 }
 
-func (v *visit) temporalNotices(status *TemporalStatus, err error) (notices []notice) {
-	if err != nil {
-		return []notice{{Tone: bad, Text: v.t("notice.no_temporal"), Detail: err.Error()}}
-	}
+func (v *visit) scheduleNotices(status *TemporalStatus) (notices []notice) {
 	if status == nil {
 		return nil
-	}
-	if status.Workers == 0 {
-		detail := v.t("notice.no_worker_detail")
-		notices = append(notices, notice{Tone: bad, Text: v.t("notice.no_worker"), Detail: detail})
 	}
 	for _, schedule := range status.Schedules {
 		if schedule.Paused {
@@ -66,29 +65,32 @@ func (v *visit) temporalNotices(status *TemporalStatus, err error) (notices []no
 	return notices
 }
 
-func (v *visit) runNotices(run *runCard) []notice {
+func (v *visit) runNotices(run *runCard, stalled bool) []notice {
 	if run == nil {
 		return nil
 	}
 	link := fmt.Sprint("/runs/", run.ID)
 	switch f := run.Forecast; {
 	case run.State == scout.RunFailed:
-		return []notice{{bad, v.t("notice.run_failed"), run.Failure, link}}
+		return []notice{{Tone: bad, Text: v.t("notice.run_failed"), Detail: run.Failure, Link: link}}
 	case f != nil && f.Misses:
-		return []notice{{bad, v.t("notice.run_late", "Slot", f.Slot, "At", v.clock(f.SlotAt)), "", link}}
+		text := v.t("notice.run_late", "Slot", f.Slot, "At", v.clock(f.SlotAt))
+		return []notice{{Tone: bad, Text: text, Link: link}}
+	case f != nil && stalled:
+		return []notice{{Tone: warn, Text: v.t("health.run_stalled"), Link: link}}
 	case f != nil && !f.Finish.IsZero():
-		return []notice{{busy, v.t("notice.run_on_time", "At", v.clock(f.Finish)), "", link}}
+		return []notice{{Tone: busy, Text: v.t("notice.run_on_time", "At", v.clock(f.Finish)), Link: link}}
 	case f != nil:
-		return []notice{{busy, v.t("notice.running"), "", link}}
+		return []notice{{Tone: busy, Text: v.t("notice.running"), Link: link}}
 	case run.DeadJobs > 0:
-		return []notice{{warn, v.t("notice.dead", "Count", run.DeadJobs), "", "/problems"}}
+		return []notice{{Tone: warn, Text: v.t("notice.dead", "Count", run.DeadJobs), Link: "/problems"}}
 	}
 	return nil
 }
 
 func (v *visit) slotNotices(s *slotCard) (notices []notice) {
 	add := func(tone tone, why reason.Reason, text string) {
-		notices = append(notices, notice{tone, text, v.reason(why), slotPath(s.SlotKey)})
+		notices = append(notices, notice{Tone: tone, Text: text, Detail: v.reason(why), Link: slotPath(s.SlotKey)})
 	}
 	var none reason.Reason
 	switch {
@@ -103,10 +105,12 @@ func (v *visit) slotNotices(s *slotCard) (notices []notice) {
 		return notices
 	case s.State == scout.SlotWaiting:
 		add(busy, s.Reason, v.t("notice.waiting", "Slot", s.Name))
+	case s.sentNothing():
+		add(bad, s.Reason, v.t("health.nothing_sent", "Slot", s.Name))
 	case s.Ended():
 	case s.Late():
 		add(bad, s.Reason, v.t("notice.late", "Slot", s.Name, "At", v.clock(s.Deadline)))
-	case s.Reason.Given():
+	case s.Reason.Given(), s.stalled:
 		add(warn, s.Reason, v.t("notice.stalled", "Slot", s.Name))
 	case s.Finish.IsZero():
 		add(busy, none, v.t("notice.sending", "Slot", s.Name))

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"scoutmail/internal/forecast"
+	"scoutmail/internal/health"
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/words"
 )
@@ -38,9 +40,14 @@ func TestTheDayInOneSentence(t *testing.T) {
 		{slot(scout.Slot{Brake: scout.HeldFirst}, scout.Tally{}, time.Time{}), 1, warn, "is held"},
 		{slot(finished, scout.Tally{Sent: 5}, time.Time{}), 1, good, "1,200 sent"},
 		{slot(finished, scout.Tally{Sent: 5, Unknown: 2}, time.Time{}), 1, warn, "2 unknown"},
+		{slot(finished, scout.Tally{Expired: 5}, time.Time{}), 1, bad, "nothing sent"},
 		{&todayView{Upcoming: []upcomingSlot{{Name: "evening", missed: true}}}, 1, bad, "has not started"},
 	} {
-		first := v.notices(c.view, &TemporalStatus{Workers: c.workers}, nil, 1200*len(c.view.Slots))[0]
+		var diagnosis health.Diagnosis
+		if c.workers == 0 {
+			diagnosis = diagnosisOf(t, reason.NoWorker)
+		}
+		first := v.notices(c.view, nil, diagnosis, 1200*len(c.view.Slots))[0]
 		if first.Tone != c.tone || !strings.Contains(first.Text, c.says) {
 			t.Errorf("got %+v, want %s and %q", first, c.tone, c.says)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -57,7 +58,9 @@ type frame struct {
 	Language        words.Language
 	Operator, Query string
 	// Done says what the order that led here did.
-	Done          string
+	Done string
+	// Untold reports that the order stands, though Temporal could not be told of it.
+	Untold        bool
 	OtherLanguage string
 	Now           time.Time
 	Zone          string
@@ -67,6 +70,8 @@ func (c *Console) serve(show handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), requestLimit)
 		defer cancel()
+		ctx, stopLooking := c.untilOutage(ctx)
+		defer stopLooking()
 		countCtx, giveUp := context.WithTimeout(ctx, countWait)
 		defer giveUp()
 		v := &visit{Request: r.WithContext(ctx), w: w, now: time.Now(), countCtx: countCtx}
@@ -118,8 +123,9 @@ func (c *Console) write(v *visit, p *page) {
 		page: p, Language: v.lang, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String(),
 	}
 	query := v.URL.Query()
-	if _, known := actions[query.Get("done")]; known {
-		f.Done = v.t("action." + query.Get("done") + "_done")
+	done, untold := strings.CutSuffix(query.Get("done"), untoldSuffix)
+	if _, known := actions[done]; known {
+		f.Done, f.Untold = v.t("action."+done+"_done"), untold
 	}
 	query.Del("done")
 	query.Del("token")

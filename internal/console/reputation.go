@@ -44,5 +44,6 @@ func (v *visit) reputationNotices(view *reputationView) []notice {
 	if view == nil || len(view.Warnings) == 0 {
 		return nil
 	}
-	return []notice{{warn, v.t("reputation.at_risk"), v.reason(view.Warnings[0]), "/reputation"}}
+	text := v.t("reputation.at_risk")
+	return []notice{{Tone: warn, Text: text, Detail: v.reason(view.Warnings[0]), Link: "/reputation"}}
 }

@@ -36,6 +36,9 @@ func (c *Console) runCard(v *visit, run *scout.Run) (card *runCard, err error) {
 		}
 	}
 	card.Report, err = c.Forecasts.Of(v.Context(), run, card.steps, v.now)
+	if c.Health.Latest().StopsMatch() {
+		card.Report = card.Stalled()
+	}
 	return card, err
 }
 

@@ -34,6 +34,8 @@ type slotCard struct {
 	// Finish is zero unless mail is going out. Deadline is the slot's expiry, or the start of quiet hours before it.
 	Finish, Deadline time.Time
 	Pace             float64
+	// stalled reports that it should be sending, and that a problem keeps it from that.
+	stalled bool
 }
 
 // Counts leaves out the states that no mail is in.
@@ -50,6 +52,25 @@ func (s *slotCard) problems() *scout.Tally {
 	return &scout.Tally{Failed: s.Tally.Failed, Unknown: s.Tally.Unknown, Expired: ranOut}
 }
 
+// sentNothing reports that the slot has finished, and that all the mail that should have gone did not.
+func (s *slotCard) sentNothing() bool {
+	t := s.problems()
+	return s.State == scout.SlotFinished && t.Failed+t.Expired > 0 && s.Tally.Sent+s.Tally.Bounced+t.Unknown == 0
+}
+
+// Status is the slot's own, unless that would make trouble look like health.
+func (s *slotCard) Status() string {
+	switch {
+	case s.stalled:
+		return "stalled"
+	case s.sentNothing():
+		return "nothing_sent"
+	case s.State == scout.SlotFinished && s.problems().Expired > 0:
+		return "ran_out"
+	}
+	return s.Slot.Status()
+}
+
 // Late reports that at its present pace the slot will not finish in time.
 func (s *slotCard) Late() bool { return s.Finish.After(s.Deadline) }
 
@@ -62,18 +83,22 @@ func (s *slotCard) Orders() []scout.SlotOrder {
 		return []scout.SlotOrder{scout.Resume, scout.Cancel}
 	case s.Brake != "":
 		return []scout.SlotOrder{scout.Release, scout.Cancel}
+	case s.Run != 0 && s.Tally != nil && s.Tally.Pending == 0:
+		// Its last mail has gone, and only the record of its end is missing.
+		return nil
 	}
 	return []scout.SlotOrder{scout.Pause, scout.Cancel}
 }
 
 func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err error) {
 	card = &slotCard{Slot: slot, Temporal: c.Workflows.SlotURL(slot), Deadline: slot.ExpiresAt}
+	card.stalled = slot.MaySend() && c.Health.Latest().StopsMail()
 	if card.Tally, err = c.tally(v.countCtx, slot); card.Tally == nil {
 		v.counting = true
 		return card, err
 	}
 	calendar := c.Forecasts.Calendar
-	if !slot.MaySend() || card.Tally.Pending == 0 || calendar.Bars(v.now).Given() {
+	if !slot.MaySend() || card.stalled || card.Tally.Pending == 0 || calendar.Bars(v.now).Given() {
 		return card, nil
 	}
 	card.Deadline = calendar.NextClosed(v.now, slot.ExpiresAt)

@@ -34,6 +34,7 @@ type upcomingSlot struct {
 
 func (c *Console) today(v *visit) (*page, error) {
 	ctx, view := v.Context(), &todayView{Date: scout.DateOf(v.now, c.zone)}
+	diagnosis := c.Health.Latest()
 	runs, err := c.Store.Runs.RecentRuns(ctx, 10*recentDays)
 	if err != nil {
 		return nil, err
@@ -70,9 +71,9 @@ func (c *Console) today(v *visit) (*page, error) {
 	if view.reputation, err = c.readReputation(v); err != nil {
 		return nil, err
 	}
-	status, temporalErr := c.temporalStatus(v.countCtx)
+	status, _ := c.temporalStatus(v.countCtx) // The diagnosis reports an outage.
 	view.Upcoming = c.upcoming(v, view, status)
-	view.Notices = v.notices(view, status, temporalErr, sent[view.Date])
+	view.Notices = v.notices(view, status, diagnosis, sent[view.Date])
 	return &page{template: "today", Tab: "today", Title: v.t("nav.today"), Live: true, Body: view}, nil
 }
 

@@ -20,9 +20,9 @@ func toneOf(state any) tone {
 		return good
 	case "running", "waiting", "sending", "pending":
 		return busy
-	case "paused", "held", "unknown", "expired", "bounced":
+	case "paused", "held", "unknown", "expired", "bounced", "stalled", "ran_out":
 		return warn
-	case "failed", "abandoned":
+	case "failed", "abandoned", "nothing_sent":
 		return bad
 	}
 	return idle

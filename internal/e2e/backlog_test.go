@@ -67,6 +67,7 @@ func TestAWorkerWaitsForAnAbsentServiceAndBacksOffFromASlowOne(t *testing.T) {
 		awaitMetric(t, pages, matchSlots, 2)
 	}
 	proxies["Solr"].Stop()
+	awaitMetric(t, pages, `problem{cause="solr_down",part="solr"}`, 1)
 	wantStatus(t, http.StatusServiceUnavailable, http.MethodGet, pages+"/readyz")
 	wantStatus(t, http.StatusOK, http.MethodGet, pages+"/healthz")
 }

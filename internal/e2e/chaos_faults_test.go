@@ -123,18 +123,22 @@ func atAnyMoment(most int, do func(*round, *member)) injector {
 }
 
 func restart(services ...localstack.Service) injector {
-	return func(_ context.Context, r *round, _ moment) time.Time {
-		r.restarting.Lock()
-		defer r.restarting.Unlock()
-		r.outages.Add(1)
-		defer r.outages.Add(1)
-		for _, service := range services {
-			r.note(r.lab.stack.Kill(service))
-		}
-		landed := time.Now()
-		r.note(r.lab.stack.Up(r.t.Context(), localstack.Options{Services: services, Attached: true}))
-		return landed
+	return func(_ context.Context, r *round, _ moment) time.Time { return r.withOutage(services, func() {}) }
+}
+
+// withOutage kills services, does something meanwhile, and starts them again. It returns when they were down.
+func (r *round) withOutage(services []localstack.Service, meanwhile func()) time.Time {
+	r.restarting.Lock()
+	defer r.restarting.Unlock()
+	r.outages.Add(1)
+	defer r.outages.Add(1)
+	for _, service := range services {
+		r.note(r.lab.stack.Kill(service))
 	}
+	landed := time.Now()
+	meanwhile()
+	r.note(r.lab.stack.Up(r.t.Context(), localstack.Options{Services: services, Attached: true}))
+	return landed
 }
 
 // note fails the test from any goroutine.

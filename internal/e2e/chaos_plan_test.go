@@ -62,11 +62,17 @@ var (
 	workerFrozenIdly = fault{"worker frozen at any moment", atAnyMoment(1, (*round).freeze)}
 	workerStopped    = fault{"worker stopped", inTransaction((*round).stop)}
 	workersReplaced  = fault{"every worker replaced", atAnyMoment(everyone, (*round).stop)}
+	lastWorkerKilled = fault{"workers killed until none is left", atAnyMoment(everyone, (*round).kill)}
+	strangerAdded    = fault{"worker with another secret", addStranger}
 
 	mysqlKilled    = fault{"MySQL killed", restart(localstack.MySQL)}
 	solrKilled     = fault{"Solr killed", restart(localstack.Solr)}
 	temporalKilled = fault{"Temporal killed", restart(localstack.Temporal)}
 	allKilled      = fault{"all three services killed", restart(localstack.MySQL, localstack.Solr, localstack.Temporal)}
+
+	mysqlReadOnly = fault{"MySQL read-only", makeReadOnly}
+	solrFrozen    = fault{"Solr frozen", freezeSolr}
+	temporalLost  = fault{"Temporal's data lost", loseTemporalData}
 
 	mysqlCut     = fault{"MySQL's connections cut", cut(localstack.MySQL)}
 	solrCut      = fault{"Solr's connections cut", cut(localstack.Solr)}
@@ -91,12 +97,17 @@ func shortList() []faultGroup {
 		{phase: matching, faults: []fault{
 			solrErring, solrPartial, solrTruncated, solrEmptied, streamCut, solrSlow, commitLost, deadlocked,
 		}},
-		{phase: matching, faults: []fault{workerKilled, workerFrozen, workerFrozenIdly, temporalSlow, solrCut}},
-		{phase: matching, faults: []fault{allKilled}},
+		{phase: matching, faults: []fault{
+			workerKilled, workerFrozen, workerFrozenIdly, temporalSlow, solrCut, solrFrozen,
+		}},
+		{phase: matching, faults: []fault{lastWorkerKilled, allKilled}},
 		{phase: matching, faults: []fault{workersReplaced}},
 		{phase: closing, faults: []fault{commitLost}},
-		{phase: sending, faults: []fault{deadlocked, commitLost, workerStopped, mysqlSlow, temporalCut}},
+		{phase: sending, faults: []fault{
+			deadlocked, commitLost, workerStopped, mysqlSlow, temporalCut, mysqlReadOnly, strangerAdded,
+		}},
 		{phase: sending, faults: []fault{mysqlCut, mysqlKilled}},
+		{phase: sending, faults: []fault{temporalLost}},
 	}
 }
 
@@ -115,14 +126,14 @@ func randomGroups(random *rand.Rand, count int) (groups []faultGroup) {
 			}
 		}
 	}
-	add(1, matching, solrKilled, allKilled, mysqlKilled, temporalKilled, solrCut, solrSlow)
-	add(1, sending, allKilled, mysqlKilled, temporalKilled)
+	add(1, matching, solrKilled, allKilled, mysqlKilled, temporalKilled, solrCut, solrSlow, solrFrozen)
+	add(1, sending, allKilled, mysqlKilled, temporalKilled, temporalLost, strangerAdded)
 	add(1, closing, workerKilled, workerFrozen, commitLost)
 	add(4, matching, solrErring, solrPartial, solrTruncated, solrEmptied, streamCut)
 	add(3, matching, workerKilled, commitLost, deadlocked)
 	for _, p := range []phase{matching, sending} {
 		add(2, p, workerKilled, workerKilledIdly, workerFrozen, workerFrozenIdly, workerStopped, workersReplaced,
-			mysqlCut, temporalCut, mysqlSlow, temporalSlow, deadlocked, commitLost)
+			mysqlCut, temporalCut, mysqlSlow, temporalSlow, deadlocked, commitLost, mysqlReadOnly, lastWorkerKilled)
 	}
 	open := map[phase]int{}
 	for i := range count {

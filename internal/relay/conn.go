@@ -23,6 +23,8 @@ type Conn struct {
 	client *smtp.Client
 	opts   Options
 	closed atomic.Bool
+	// acceptedAt is the Relay's.
+	acceptedAt *atomic.Int64
 }
 
 // Send hands one complete message to the relay. Cancelling ctx closes the connection at once, which
@@ -48,6 +50,7 @@ func (c *Conn) Send(ctx context.Context, notAfter time.Time, from, to string, me
 	if err != nil {
 		return c.failed(ctx, at, err, to)
 	}
+	c.acceptedAt.Store(time.Now().Unix())
 	result := Result{Outcome: Accepted, Code: 250}
 	if id := relayID.FindStringSubmatch(reply.StatusText); id != nil {
 		result.RelayID = id[1]

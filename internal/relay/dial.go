@@ -39,7 +39,7 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 	if err != nil {
 		return nil, &dialError{classify(ctx, stepConnect, err, "")}
 	}
-	c := &Conn{socket: &socket{Conn: raw}, opts: r.opts}
+	c := &Conn{socket: &socket{Conn: raw}, opts: r.opts, acceptedAt: &r.acceptedAt}
 	stop := context.AfterFunc(ctx, c.abort)
 	at, err := r.handshake(ctx, c)
 	if !stop() && err == nil {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -49,6 +50,8 @@ type Relay struct {
 	security       security
 	tls            *tls.Config
 	opts           Options
+	// acceptedAt is the Unix time at which it last accepted a mail.
+	acceptedAt atomic.Int64
 }
 
 // New reads a relay's URL without connecting. smtp:// requires STARTTLS except to loopback,

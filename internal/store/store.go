@@ -26,6 +26,7 @@ import (
 	"scoutmail/internal/store/rollout"
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/store/workers"
 )
 
 // Store is the parts of one database, on a pool of connections or in one transaction.
@@ -48,6 +49,7 @@ type Store struct {
 	Retention    *retention.Store
 	Rollout      *rollout.Store
 	Runs         *runs.Store
+	Workers      *workers.Store
 
 	db *sqldb.DB
 }
@@ -100,6 +102,7 @@ func bind(db *sqldb.DB) *Store {
 		Retention:    retention.New(db),
 		Rollout:      rollout.New(db),
 		Runs:         runs.New(db),
+		Workers:      workers.New(db),
 		db:           db,
 	}
 }

@@ -14,9 +14,12 @@ import (
 const hasExpiredMail = `EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
 	WHERE slot_id = slots.id AND state = 'expired')`
 
-// OrderSlot carries out an operator's order, and records it in the audit log.
+// OrderSlot carries out an operator's order, and records it in the audit log unless the slot was so already.
 func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error {
 	err := s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
+		if isObeyed(slot, order) {
+			return nil
+		}
 		if err := audit.Add(ctx, tx, by, string(order), scout.Subject{}, key.String()); err != nil {
 			return err
 		}
@@ -37,6 +40,19 @@ func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotO
 		_, err = s.settleSlot(ctx, key)
 	}
 	return err
+}
+
+// isObeyed reports whether a slot already is as an order would leave it.
+func isObeyed(slot *scout.Slot, order scout.SlotOrder) bool {
+	switch order {
+	case scout.Pause:
+		return slot.Brake == scout.Paused
+	case scout.Resume:
+		return slot.Brake == "" && !slot.Ended()
+	case scout.Cancel:
+		return slot.State == scout.SlotCancelled
+	}
+	return false
 }
 
 // PauseSlot stops a slot from claiming more mail. A slot that is paused already keeps its first reason.
@@ -76,10 +92,8 @@ func resumeSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) error {
 		return UpdateSlot(ctx, tx, slot, `brake = '', reason = '', rates_accepted = ?`, accepted)
 	case slot.Brake != "":
 		return fmt.Errorf("%w; `%s` lets it go", wrongState(slot), slot.Remedy())
-	case slot.Ended():
-		return wrongState(slot)
 	}
-	return nil
+	return wrongState(slot)
 }
 
 func releaseSlot(ctx context.Context, tx *sqldb.DB, slot *scout.Slot) error {

@@ -128,7 +128,14 @@ func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Shar
 }
 
 // SetEmployerStopped stops a company and those below it from reaching anyone, or lifts the company's own stop.
+// An order that would change nothing is not logged.
 func (s *Store) SetEmployerStopped(ctx context.Context, by audit.Staff, company string, stopped bool) error {
+	var already bool
+	err := s.db.GetContext(ctx, &already,
+		`SELECT EXISTS (SELECT 1 FROM employer_limits WHERE company_id = ? AND stopped) = ?`, company, stopped)
+	if err != nil || already {
+		return err
+	}
 	action := "resume-employer"
 	if stopped {
 		action = "stop-employer"

@@ -21,7 +21,12 @@ var temporaryErrors = []uint16{
 
 // IsOutage reports whether err means that MySQL is down or busy, so that the same call may succeed later.
 func IsOutage(err error) bool {
-	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) || IsReadOnly(err) ||
+	return IsUnreachable(err) || IsReadOnly(err) ||
 		slices.ContainsFunc(temporaryErrors, func(number uint16) bool { return IsMySQLError(err, number) })
+}
+
+// IsUnreachable reports whether err means that a connection could not be made, or was lost.
+func IsUnreachable(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn)
 }
