@@ -106,3 +106,19 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations: { summary: "{{ $value }} mails are {{ $labels.state }}" }
+
+      - alert: ScoutmailBounceRateHigh
+        expr: max by (domain) (scoutmail_bounce_rate) and max by (domain) (scoutmail_bounce_rate_high) == 1
+        labels: { severity: warning }
+        annotations: { summary: "{{ $value | humanizePercentage }} of recent mail hard-bounced ({{ $labels.domain }})" }
+
+      - alert: ScoutmailComplaintRateHigh
+        expr: max by (domain) (scoutmail_complaint_rate) and max by (domain) (scoutmail_complaint_rate_high) == 1
+        labels: { severity: critical }
+        annotations: { summary: "{{ $value | humanizePercentage }} of recent mail drew a complaint ({{ $labels.domain }})" }
+
+      - alert: ScoutmailNoReports
+        expr: max(scoutmail_reports_missing) == 1
+        for: 1h
+        labels: { severity: warning }
+        annotations: { summary: Much mail has gone out and no report of any kind has come back }
