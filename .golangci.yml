@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser, record]
+  build-tags: [browser, postfix, record]
 
 linters:
   default: standard
@@ -57,7 +57,7 @@ linters:
           allow:
             - scoutmail/internal/
         readers:
-          files: ["**/internal/{explain,evaluation,experiment,forecast}/**", "!$test"]
+          files: ["**/internal/{explain,evaluation,experiment,forecast,reputation,dnscheck}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
