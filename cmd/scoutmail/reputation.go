@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) reputation(db *store.Store) *reputation.Reader {
-	return &reputation.Reader{Store: db, Limits: a.settings.Sending.Reputation, ExpectsReports: !a.settings.Local}
+	return &reputation.Reader{Store: db, Limits: a.settings.Sending.Reputation}
 }
 
 // printReputation prints nothing until a report has come, or is missed.

@@ -42,7 +42,7 @@ func TestHighRatesPauseASlotUntilAnOperatorResumesIt(t *testing.T) {
 	w.wantEnd(morning, allSent(200))
 
 	t.Log("reports are missed until one comes back, and the relay's own refusals are none")
-	rates := &reputation.Reader{Store: w.db, ExpectsReports: true}
+	rates := &reputation.Reader{Store: w.db}
 	summary := func() reputation.Summary {
 		s, err := rates.Summary(w.ctx, w.today)
 		must(t, err)

@@ -33,8 +33,7 @@ func TestWhatTheRelaySaysIsKeptForLaterReports(t *testing.T) {
 	}
 	require.Contains(t, senders, "bounces+"+slot.MailID(3)+"@jobs.example")
 
-	counts, err := w.db.Ledger.ReportCounts(w.ctx, key.Date, key.Date)
-	must(t, err)
-	require.Len(t, counts, 1)
-	require.Equal(t, scout.SoftBounce, counts[0].Kind)
+	var kinds string
+	must(t, w.sql().QueryRowContext(w.ctx, `SELECT GROUP_CONCAT(kind) FROM mail_reports`).Scan(&kinds))
+	require.Equal(t, string(scout.SoftBounce), kinds)
 }

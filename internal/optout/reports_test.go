@@ -94,13 +94,10 @@ func TestABounceGivesItsQuotaBackOnce(t *testing.T) {
 	must(t, err)
 	require.Len(t, past, 2, "a bounced mail keeps its cooldown")
 
-	counts, err := w.db.Ledger.ReportCounts(t.Context(), 1, 1)
+	counts, err := w.db.Ledger.DomainReports(t.Context(), 1)
 	must(t, err)
-	var lines []string
-	for _, count := range counts {
-		lines = append(lines, fmt.Sprint(count.Domain, " ", count.Kind, " ", count.Mails))
-	}
-	require.Equal(t, []string{"a.example hard bounce 1", "a.example soft bounce 1", "b.example soft bounce 1"}, lines)
+	want := map[string]scout.Feedback{"a.example": {HardBounces: 1, SoftBounces: 1}, "b.example": {SoftBounces: 1}}
+	require.Equal(t, want, counts)
 
 	t.Log("a report that is sent again does not undo what staff did since")
 	must(t, w.db.Consent.SupportUnsuppress(t.Context(), staff, scout.Subject{Address: "ann@a.example"}))
@@ -158,7 +155,7 @@ func TestReportsAndKeptMessagesAreExportedAndForgotten(t *testing.T) {
 	must(t, w.db.Retention.EraseRecords(t.Context(), forgetting.Candidate))
 	require.Len(t, w.kept(), 1)
 	require.NotEqual(t, data.Kept, w.kept())
-	counts, err := w.db.Ledger.ReportCounts(t.Context(), 1, 1)
+	counts, err := w.db.Ledger.DomainReports(t.Context(), 1)
 	must(t, err)
 	require.Empty(t, counts)
 }

@@ -23,8 +23,6 @@ const (
 type Reader struct {
 	Store  *store.Store
 	Limits scout.ReputationLimits
-	// ExpectsReports is false where mail reaches nobody, as on the local stack.
-	ExpectsReports bool
 
 	// counted keeps each slot's mails by domain, since counting them reads the whole slot.
 	mu      sync.Mutex
@@ -75,7 +73,7 @@ func (r *Reader) Summary(ctx context.Context, today scout.Date) (s Summary, err 
 	}
 	s.Warnings = Domain{Feedback: s.Feedback}.Warnings()
 	missing := policy.MissingReports(recent)
-	if !missing.Given() || !r.ExpectsReports {
+	if !missing.Given() {
 		return s, nil
 	}
 	reported, err := r.Store.Ledger.HasReports(ctx, firstDay(today))

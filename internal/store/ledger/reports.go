@@ -113,20 +113,6 @@ func (m *Mail) apply(r Report) bool {
 	return true
 }
 
-// ReportCount is how many of a day's mails to a domain have a report of a kind.
-type ReportCount struct {
-	Day    sqldb.DateColumn `db:"day"`
-	Domain string           `db:"domain"`
-	Kind   scout.ReportKind `db:"kind"`
-	Mails  int              `db:"mails"`
-}
-
-// ReportCounts counts the reports about the mail of some days. They include the relay's own refusals.
-func (s *Store) ReportCounts(ctx context.Context, from, to scout.Date) ([]ReportCount, error) {
-	return sqldb.Select[ReportCount](ctx, s.db, `SELECT day, domain, kind, COUNT(*) AS mails FROM mail_reports
-		WHERE day BETWEEN ? AND ? GROUP BY day, domain, kind ORDER BY day, domain, kind`, from.String(), to.String())
-}
-
 // AddSoftBounces fills in the SoftBounces of some recipients, as they matter on a date.
 func (s *Store) AddSoftBounces(ctx context.Context, date scout.Date, recipients []*policy.Recipient) error {
 	var members []scout.CandidateNum
