@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoutmail/internal/console"
+	"scoutmail/internal/explain"
 	"scoutmail/internal/health"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
@@ -58,7 +59,7 @@ func (a *app) signInLink(name string) (string, error) {
 // mountConsole adds the console to a listener's pages, and returns what keeps it warm. A server with no Temporal,
 // and so no starter, is only for the public.
 func (a *app) mountConsole(
-	pages *http.ServeMux, s *starter.Starter, monitor *health.Monitor,
+	pages *http.ServeMux, s *starter.Starter, monitor *health.Monitor, explainer *explain.Drafts,
 ) (warm func(context.Context), err error) {
 	if s == nil {
 		pages.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -72,7 +73,7 @@ func (a *app) mountConsole(
 	}
 	mail := &a.settings.Mail
 	c, err := console.New(console.Options{
-		Store: s.Store, Explainer: a.explainer(s.Store), Forecasts: a.forecasts(s.Store),
+		Store: s.Store, Explainer: explainer, Forecasts: a.forecasts(s.Store),
 		Reputation: a.reputation(s.Store),
 		Workflows:  consoleWorkflows{s}, Health: monitor,
 		Composer:     sync.OnceValues(a.composer),

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"scoutmail/internal/api"
 	"scoutmail/internal/clicks"
 	"scoutmail/internal/health"
 	"scoutmail/internal/optout"
@@ -24,9 +25,9 @@ const serveDrain = 8 * time.Second
 func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the opt-out pages and the operators' pages, until stopped",
+		Short: "Serve the opt-out pages, the operators' pages and the API, until stopped",
 		Long: `Listens twice: on public-addr for candidates and the bounce webhook, and on console-addr for
-operators. It keeps no state, so run as many as you like behind any load balancer.`,
+operators and the API. It keeps no state, so run as many as you like behind any load balancer.`,
 		Example: "  scoutmail serve\n  scoutmail serve --public-addr :8081",
 		Args:    cobra.NoArgs,
 		RunE:    a.daemon(installation.Server, (*app).newServer),
@@ -63,7 +64,12 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	// Links in old mail must work after track_clicks is turned off.
 	recorder := &clicks.Recorder{Store: db, Links: clicks.Links{Sealer: links}, Zone: a.settings.Zone, Log: a.log}
 	recorder.Register(publicPages)
-	warmConsole, err := a.mountConsole(consolePages, s, monitor)
+	platformAPI, err := a.newAPI(db)
+	if err != nil {
+		return nil, err
+	}
+	consolePages.Handle(api.Prefix, platformAPI)
+	warmConsole, err := a.mountConsole(consolePages, s, monitor, platformAPI.Explainer)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +89,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		go metrics.Forecasts.Watch(ctx, a.log)
 		go monitor.Run(ctx)
 		go warmConsole(ctx)
+		go platformAPI.Warm(ctx)
 		go recorder.Run(ctx)
 		defer recorder.Close(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())

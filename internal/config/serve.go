@@ -19,12 +19,15 @@ type Serve struct {
 	ConsoleAddr  string
 	OldSecrets   []string
 	WebhookToken string
+	APIRate      int
 }
 
 func (s *Serve) declare(flags *pflag.FlagSet) {
 	parsedVar(flags, &s.PublicAddr, "public-addr", "127.0.0.1:8081",
 		"where the opt-out pages and the webhook listen, behind public-url", parseAddr)
-	parsedVar(flags, &s.ConsoleAddr, "console-addr", "127.0.0.1:8080", "where the operators' pages listen", parseAddr)
+	parsedVar(flags, &s.ConsoleAddr, "console-addr", "127.0.0.1:8080",
+		"where the operators' pages and the API listen", parseAddr)
+	flags.IntVar(&s.APIRate, "api-rate", 100, "requests a second that each of the API's tokens may make to one server")
 	parsedVar(flags, &s.OldSecrets, "old-secrets", "",
 		"earlier values of secret, comma-separated, whose links must still work", splitList)
 	flags.StringVar(&s.WebhookToken, "webhook-token", "",
@@ -36,7 +39,7 @@ func (s *Serve) validate() error {
 		return fmt.Errorf("webhook_token must be at least %d characters long; `openssl rand -hex 32` makes one",
 			minTokenBytes)
 	}
-	return nil
+	return within("api_rate", s.APIRate, 1, 1_000_000)
 }
 
 func parseAddr(text string) (string, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"scoutmail/internal/words"
 )
 
 const (
@@ -29,7 +31,7 @@ func (c *Console) guard(next http.Handler) http.Handler {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		l := c.languages[preferredLanguage(r.Header.Get("Accept-Language"))]
+		l := c.languages[words.Preferred(r.Header.Get("Accept-Language"))]
 		// Any other name may be a stranger's that was made to resolve to this server.
 		if host := hostOf(r); host != "localhost" && net.ParseIP(host) == nil && !c.isOwnHost(r) {
 			http.Error(w, l.t("error.wrong_host"), http.StatusMisdirectedRequest)

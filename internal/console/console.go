@@ -59,7 +59,7 @@ type Schedule struct {
 // Options are what a console is made of.
 type Options struct {
 	Store     *store.Store
-	Explainer *explain.Explainer
+	Explainer *explain.Drafts
 	Workflows Workflows
 	Health    *health.Monitor
 	// Forecasts also has the day's slots and the calendar.

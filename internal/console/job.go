@@ -5,6 +5,7 @@ import (
 
 	"scoutmail/internal/display"
 	"scoutmail/internal/explain"
+	"scoutmail/internal/match"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/records"
@@ -25,9 +26,23 @@ type jobView struct {
 	// Run is the published one. Funnel is nil if there is none, or if it did not know the job.
 	Run      *scout.Run
 	Funnel   *explain.Job
+	Draft    *draftView
 	Best     []scoredLabel
 	Mails    []mailRow
 	Counting bool
+}
+
+// conditionTable says what each condition removes, as stored or as tried.
+type conditionTable struct {
+	Catalogue  *scout.Catalogue
+	Conditions []explain.Condition
+	Relax      match.Rule
+	Candidates int
+}
+
+// Table lets the template gather what a conditionTable needs.
+func (j *jobView) Table(conditions []explain.Condition, relax match.Rule, candidates int) conditionTable {
+	return conditionTable{j.Catalogue, conditions, relax, candidates}
 }
 
 type scoredLabel struct {
@@ -65,6 +80,9 @@ func (c *Console) job(v *visit) (*page, error) {
 	if run != nil {
 		if view.Funnel, err = present(c.Explainer.Job(ctx, run, job.ID)); err == nil {
 			view.Best, err = c.bestFor(ctx, run, job.Num)
+		}
+		if err == nil {
+			view.Draft, err = c.tryDraft(v, view)
 		}
 	}
 	return &page{template: "job", Title: job.Title, Body: view}, err

@@ -19,14 +19,6 @@ import (
 	"scoutmail/internal/words"
 )
 
-// languageMatcher has the languages in the order of words.Languages.
-var languageMatcher = tags.NewMatcher([]tags.Tag{tags.English, tags.Japanese})
-
-func preferredLanguage(acceptLanguage string) words.Language {
-	_, i := tags.MatchStrings(languageMatcher, acceptLanguage)
-	return words.Languages[i]
-}
-
 // language is the console's templates in one language, and the functions by which they put values into words.
 type language struct {
 	lang  words.Language

@@ -96,6 +96,6 @@ func TestTheBrowserChoosesTheLanguage(t *testing.T) {
 	for header, want := range map[string]words.Language{
 		"ja,en-US;q=0.9": words.Japanese, "en-GB,ja;q=0.5": words.English, "fr": words.English, "": words.English,
 	} {
-		assert.Equal(t, want, preferredLanguage(header), header)
+		assert.Equal(t, want, words.Preferred(header), header)
 	}
 }

@@ -110,7 +110,7 @@ func (c *Console) languageOf(v *visit) *language {
 	if cookie, err := v.Cookie(languageCookie); err == nil && c.languages[words.Language(cookie.Value)] != nil {
 		return c.languages[words.Language(cookie.Value)]
 	}
-	return c.languages[preferredLanguage(v.Header.Get("Accept-Language"))]
+	return c.languages[words.Preferred(v.Header.Get("Accept-Language"))]
 }
 
 func (c *Console) write(v *visit, p *page) {

@@ -43,6 +43,11 @@ func ConditionTitle(catalogue *scout.Catalogue, name string, lang words.Language
 	}
 }
 
+// JobFieldTitle returns the title of one of a job's fields.
+func JobFieldTitle(f *scout.Field[scout.Job], lang words.Language) string {
+	return title(scout.OfJob, f, lang)
+}
+
 func title[R any](of scout.Side, f *scout.Field[R], lang words.Language) string {
 	d := f.Declared
 	if d == nil || d.IsBuiltIn() && d.Title+d.TitleEN == "" {

@@ -137,7 +137,12 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 	if err != nil {
 		return nil, err
 	}
-	job, gain := &Job{Heading: s.Heading, Open: s.funnel.Open, Candidates: run.Candidates}, 0
+	return s.figures(), nil
+}
+
+// figures reads the subject's funnel.
+func (s *subject) figures() *Job {
+	job, gain := &Job{Heading: s.Heading, Open: s.funnel.Open, Candidates: s.run.Candidates}, 0
 	for _, r := range s.funnel.Rules {
 		asks := s.asks(r.Rule)
 		isCandidates := s.isCandidates(r.Rule)
@@ -155,7 +160,7 @@ func (e *Explainer) Job(ctx context.Context, run *scout.Run, jobID string) (*Job
 	if job.Open && job.Dead == "" {
 		job.Audience = job.Conditions[len(job.Conditions)-1].Left
 	}
-	return job, nil
+	return job
 }
 
 // Pair says why a candidate and a job scored as they did, and why they were or were not mailed.

@@ -31,7 +31,7 @@ func holdKey(h scout.Hold) scout.Hold {
 func newHolds[R any](s *session, r *row[R], kind scout.HoldKind, awaits string, ids, addresses []string) []scout.Hold {
 	hold := scout.Hold{Kind: kind, Awaits: awaits, At: time.Now(), Cause: s.source.Name}
 	if r.fault != nil {
-		hold.Cause = Problem{s.source.Name, r.Line, r.fault}.String()
+		hold.Cause = Problem{Source: s.source.Name, Line: r.Line, Cause: r.fault}.String()
 	}
 	var all []scout.Hold
 	for _, id := range ids {

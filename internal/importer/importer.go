@@ -101,6 +101,8 @@ type Problem struct {
 	Line   int
 	// Cause starts with the field, where the fault lies in one.
 	Cause error
+	// Rejected is false for a row that is only skipped: a copy, or one about someone who was forgotten.
+	Rejected bool
 }
 
 func (p Problem) String() string { return fmt.Sprintf("%s:%d: %v", p.Source, p.Line, p.Cause) }

@@ -50,7 +50,8 @@ func report[R any](s *session, b batch[R]) error {
 			continue
 		}
 		if s.Report != nil {
-			s.Report(Problem{Source: s.source.Name, Line: r.Line, Cause: r.fault})
+			skipped := r.repeated || errors.Is(r.fault, errForgotten)
+			s.Report(Problem{Source: s.source.Name, Line: r.Line, Cause: r.fault, Rejected: !skipped})
 		}
 		if errors.Is(r.fault, errForgotten) {
 			s.summary.Forgotten++

@@ -76,7 +76,7 @@ func readWhole[R any](
 				r.fault = visit(r.values)
 			}
 			if r.fault != nil {
-				problem = errors.New(Problem{source.Name, r.Line, r.fault}.String())
+				problem = errors.New(Problem{Source: source.Name, Line: r.Line, Cause: r.fault}.String())
 				return problem
 			}
 		}

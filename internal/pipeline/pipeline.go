@@ -25,6 +25,7 @@ type Pipeline struct {
 	pools     cache[*match.Pool]
 	histories cache[*match.History]
 	bestSoFar cache[*match.BestSoFar]
+	unseen    cache[*unseenTerms]
 	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
 	syncing sync.Mutex

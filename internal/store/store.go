@@ -26,6 +26,7 @@ import (
 	"scoutmail/internal/store/rollout"
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/store/tokens"
 	"scoutmail/internal/store/workers"
 )
 
@@ -49,6 +50,7 @@ type Store struct {
 	Retention    *retention.Store
 	Rollout      *rollout.Store
 	Runs         *runs.Store
+	Tokens       *tokens.Store
 	Workers      *workers.Store
 
 	db *sqldb.DB
@@ -102,6 +104,7 @@ func bind(db *sqldb.DB) *Store {
 		Retention:    retention.New(db),
 		Rollout:      rollout.New(db),
 		Runs:         runs.New(db),
+		Tokens:       tokens.New(db),
 		Workers:      workers.New(db),
 		db:           db,
 	}

@@ -1,0 +1,55 @@
+package keyword
+
+import "slices"
+
+// Index finds terms in a few thousand texts, as Solr would. The zero Index is empty. It is safe for concurrent
+// searches once everything has been added.
+type Index struct {
+	// places lists, for each form, where it stands. The words of all texts are numbered in one sequence.
+	places map[string][]uint32
+	// nums has each text's number, and ends the place after its last word.
+	nums, ends []uint32
+	next       uint32
+}
+
+// Add takes in the texts of a document, such as a candidate's SearchText.
+func (x *Index) Add(num uint32, texts []string) {
+	if x.places == nil {
+		x.places = map[string][]uint32{}
+	}
+	for _, line := range Lines(texts) {
+		for _, word := range line {
+			x.places[word.Form] = append(x.places[word.Form], x.next)
+			for _, form := range word.OtherForms {
+				x.places[form] = append(x.places[form], x.next)
+			}
+			x.next++
+		}
+		// An empty place keeps a phrase from spanning two lines.
+		x.next++
+	}
+	x.nums = append(x.nums, num)
+	x.ends = append(x.ends, x.next)
+}
+
+// Search returns the numbers of the documents that have a term. A number may be repeated.
+func (x *Index) Search(term string) (nums []uint32) {
+	for _, phrase := range Phrases(term) {
+		for _, start := range x.places[phrase[0]] {
+			if x.hasAt(start, phrase) {
+				document, _ := slices.BinarySearch(x.ends, start+1)
+				nums = append(nums, x.nums[document])
+			}
+		}
+	}
+	return nums
+}
+
+func (x *Index) hasAt(start uint32, phrase Phrase) bool {
+	for i := 1; i < len(phrase); i++ {
+		if _, found := slices.BinarySearch(x.places[phrase[i]], start+uint32(i)); !found {
+			return false
+		}
+	}
+	return true
+}
