@@ -33,7 +33,7 @@ func TestLearningInATrialFromOutcomesToGoingBack(t *testing.T) {
 	mail(8)
 	mail(7)
 	var outcomes strings.Builder
-	for _, row := range s.export("shadow")[1:] {
+	for _, row := range s.export("shadow") {
 		if shifts[row[3]] == "night" {
 			fmt.Fprintf(&outcomes, "%s,%s,click,%s 12:00\n", row[2], row[3], row[0])
 		}
@@ -49,7 +49,7 @@ func TestLearningInATrialFromOutcomesToGoingBack(t *testing.T) {
 	require.Contains(t, s.ok("learn", "--adopt"), "scores are by model 1")
 
 	mail(6)
-	mailed := s.export("shadow")[1:]
+	mailed := s.export("shadow")
 	require.Len(t, mailed, 4*80*3)
 	for _, row := range mailed[3*80*3:] {
 		require.Equal(t, "night", shifts[row[3]])

@@ -134,3 +134,13 @@ func TestASampleKeepsWholePeopleWithinItsLimit(t *testing.T) {
 		require.Zero(t, person%2, "someone who never responded")
 	}
 }
+
+// BenchmarkLearn learns from as many scouts as a sample can hold.
+func BenchmarkLearn(b *testing.B) {
+	const scoutsADay = 4
+	in := mailMarket(1, learning.MostScouts/learning.WindowDays/scoutsADay, learning.WindowDays, planted)
+	for b.Loop() {
+		_, err := learning.Learn(in)
+		require.NoError(b, err)
+	}
+}
