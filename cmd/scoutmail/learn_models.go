@@ -148,7 +148,7 @@ func (a *app) printModel(m *scout.Model) error {
 		addLabels("traits", field.Field+": ", field.Labels)
 		addSteps("traits", field.Field+": from %g", field.Steps)
 	}
-	addSteps("seniority", "from %g years more than asked", m.Seniority)
+	addSteps("seniority", "years beyond those asked: from %g", m.Seniority)
 	fmt.Fprintf(a.stdout, "Model %s, from mail up to %s. Of long lists, only the ends are shown.\n\n", m.ID, m.Through)
 	return printTable(a.stdout, rows)
 }

@@ -85,10 +85,10 @@ func (in *Input) fit(people []person, through scout.Date) (*scout.Model, error) 
 	if err := f.solve(); err != nil {
 		return nil, err
 	}
-	information := f.information()
-	f.estimateSpread(f.employers, information)
+	information, dispersion := f.information(), f.dispersion()
+	f.estimateSpread(f.employers, information, dispersion)
 	for _, field := range f.fields {
-		f.estimateSpread(field.labels, information)
+		f.estimateSpread(field.labels, information, dispersion)
 	}
 	if err := f.solve(); err != nil {
 		return nil, err
@@ -158,16 +158,16 @@ func (f *fitting) addJob(job *scout.Job, scouts int) int32 {
 
 // estimateSpread sets the prior of some labels to how much they differ beyond chance (empirical Bayes, by moments).
 // So a field that makes no difference adds next to no noise to the score.
-func (f *fitting) estimateSpread(labels labelTerms, information []float64) {
+func (f *fitting) estimateSpread(labels labelTerms, information []float64, dispersion float64) {
 	terms := slices.Sorted(maps.Values(labels))
 	var excess, weight float64
 	for _, term := range terms {
-		// Without the prior's pull, the effect would be pull/known, and its variance by chance 1/known.
+		// Without the prior's pull, the effect would be pull/known, and its variance by chance dispersion/known.
 		known := information[term]
 		pull := f.params[term] * (known + 1/(labelSpread*labelSpread))
 		// Beyond the prior's own weight, more evidence about one label says little more about the spread.
 		trust := 1 / math.Pow(1+known*labelSpread*labelSpread, 2)
-		excess += trust * (pull*pull - known)
+		excess += trust * (pull*pull - dispersion*known)
 		weight += trust * known * known
 	}
 	spread := leastSpread

@@ -160,7 +160,7 @@ func (r *regression) information() []float64 {
 		total += worth
 		for i, chance := range chances {
 			for _, cell := range r.rows[first+i].cells {
-				expected[cell] += worth * chance
+				expected[cell] += worth * chance * (1 - chance)
 			}
 		}
 	})
@@ -173,6 +173,20 @@ func (r *regression) information() []float64 {
 		information[i] = total / 100
 	}
 	return information
+}
+
+// dispersion returns how much the worths vary around the fit, as a multiple of what the regression assumes.
+func (r *regression) dispersion() float64 {
+	var found, assumed float64
+	r.eachPerson(func(first int, chances []float64) {
+		_, worth := r.likelihood(first, chances)
+		for i, chance := range chances {
+			residual := r.rows[first+i].worth - worth*chance
+			found += residual * residual
+			assumed += worth * chance * (1 - chance)
+		}
+	})
+	return found / assumed
 }
 
 const (
