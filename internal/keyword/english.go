@@ -1,6 +1,7 @@
 package keyword
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,17 @@ var notPlurals = []string{
 	"news", "pandas", "rails", "sales", "securities", "windows",
 }
 
+// irregularPlurals are those that no rule undoes.
+var irregularPlurals = map[string]string{
+	"analyses": "analysis", "buses": "bus", "children": "child", "crises": "crisis", "criteria": "criterion",
+	"curricula": "curriculum", "diagnoses": "diagnosis", "gases": "gas", "hypotheses": "hypothesis",
+	"indices": "index", "lenses": "lens", "matrices": "matrix", "shelves": "shelf", "women": "woman",
+}
+
 // singular gives a noun in lower case the same form as its plural. That form need not be a word: cache is cach.
 // It takes off no other ending, since a manager is not someone who once managed.
 func singular(word string) string {
+	word = cmp.Or(irregularPlurals[word], word)
 	if len(word) <= 3 || slices.Contains(notPlurals, word) {
 		return word
 	}
@@ -24,6 +33,9 @@ func singular(word string) string {
 	}
 	if stem, ok := strings.CutSuffix(word, "ie"); ok && len(stem) > 2 {
 		return stem + "y"
+	}
+	if len(word) > len("cause") && strings.HasSuffix(word, "use") { // bonuses becomes bonu, as bonus does
+		return strings.TrimSuffix(word, "se")
 	}
 	for _, ending := range []string{"sse", "che", "she", "xe"} {
 		if strings.HasSuffix(word, ending) {
@@ -63,7 +75,7 @@ func isName(words []Word, i int) bool {
 	case isStopWord(word.Form):
 		return false
 	case word.isCapitalised(): // it may only begin a sentence
-		return before != "" || !slices.Contains([]string{"to", "the", "above"}, after)
+		return before != "" || !slices.Contains([]string{"to", "the", "above", "beyond", "live", "quickly"}, after)
 	case after != "" && words[i+1].gap == "-": // go-live, but not go-based
 		return after == "based"
 	case slices.Contains([]string{"in", "with", "using", "of"}, before):
@@ -73,8 +85,10 @@ func isName(words []Word, i int) bool {
 	}
 }
 
-// isGrammar leaves out the words that join a list of skills.
-func isGrammar(form string) bool { return isStopWord(form) && form != "and" && form != "or" }
+// isGrammar leaves out the words that join a list of skills. It takes in the ends of "let's" and "we'll".
+func isGrammar(form string) bool {
+	return isStopWord(form) && form != "and" && form != "or" || form == "'s" || form == "'d" || form == "ll"
+}
 
 // englishAt returns the word at a place in lower case, or "" if there is none that could be English.
 func englishAt(words []Word, i int) string {

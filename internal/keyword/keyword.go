@@ -16,7 +16,7 @@ import (
 )
 
 // rulesVersion must be raised with any change to what Lines or Phrases return.
-const rulesVersion = 3
+const rulesVersion = 4
 
 // Version identifies the rules and the dictionaries.
 func Version() string { return fmt.Sprintf("%d.%x", rulesVersion, dictionary.Checksum()) }

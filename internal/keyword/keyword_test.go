@@ -75,7 +75,7 @@ func TestRulesAreVersioned(t *testing.T) {
 		}
 	}
 	rules, _, _ := strings.Cut(keyword.Version(), ".")
-	require.Equal(t, "3:591a1c0c", fmt.Sprintf("%s:%.4x", rules, sum.Sum(nil)),
+	require.Equal(t, "4:8eb398c2", fmt.Sprintf("%s:%.4x", rules, sum.Sum(nil)),
 		"if the rules changed, and not just the cases, raise rulesVersion; then update this value")
 }
 

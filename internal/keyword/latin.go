@@ -128,13 +128,19 @@ func addJoins(words []Word) {
 		if isName || !isSpaces(this.gap) {
 			addJoin(words[i-1:i+1], joined(words[i-1:i+1]))
 		}
-		if i > 1 && words[i-2].isAlphabetic() && before.followsDot() && this.followsDot() { // M.B.A.
+		if i > 1 && isNameOfThree(&words[i-2], before, this) {
 			addJoin(words[i-2:i+1], joined(words[i-2:i+1]))
 		}
 	}
 	for i := range words {
 		addWithoutSigns(words, i)
 	}
+}
+
+// isNameOfThree reports initials such as M.B.A., and names with a short link, such as Ruby on Rails and B to B.
+func isNameOfThree(first, link, last *Word) bool {
+	isLinked := len(link.Form) == len("on") && isStopWord(link.Form) && first.isCapitalised() && last.isCapitalised()
+	return first.isAlphabetic() && (isLinked || link.followsDot() && last.followsDot())
 }
 
 // addJoin gives a form to each of the words that it covers, so that a phrase may lead up to it or go on from it.

@@ -18,7 +18,11 @@ const (
 // Phrase is the forms of words that must stand side by side.
 type Phrase []string
 
-var hiraganaWord = regexp.MustCompile(`[ぁ-ゖ][ぁ-ゖー]+`)
+var (
+	hiraganaWord = regexp.MustCompile(`[ぁ-ゖ][ぁ-ゖー]+`)
+	// distinctKatakana is too long or too unusual to turn up inside grammar, as コスト does in 起こすと.
+	distinctKatakana = regexp.MustCompile(`[ァ-ヶ][ァ-ヶー]{3,}|[ァ-ヶ][ンー][ァ-ヶ]`)
+)
 
 // Phrases returns the ways in which a text may have a keyword, the plainest first. The keyword is a term of
 // scout.Keywords. One with no letter or digit has none.
@@ -33,6 +37,9 @@ func Phrases(term string) []Phrase {
 	phrases := appendVariants(nil, words)
 	if inKatakana := hiraganaWord.ReplaceAllStringFunc(spelling.Unify(term), spelling.Katakana); inKatakana != term {
 		phrases = appendVariants(phrases, cut(inKatakana))
+	}
+	if inHiragana := distinctKatakana.ReplaceAllStringFunc(term, spelling.Hiragana); inHiragana != term {
+		phrases = appendVariants(phrases, cut(inHiragana))
 	}
 	return phrases
 }
