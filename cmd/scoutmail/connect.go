@@ -76,6 +76,7 @@ func (a *app) dialStore() (*store.Store, error) {
 	}
 	db, err := store.OpenTrusting(a.settings.Services.MySQLDSN, roots)
 	if err == nil {
+		db.UseSecrets(a.settings.Mail.Secret, a.settings.Serve.OldSecrets...)
 		a.closers = append(a.closers, func() { _ = db.Close() })
 	}
 	return db, err
@@ -91,7 +92,16 @@ func (a *app) openStore(ctx context.Context) (*store.Store, error) {
 	if err := a.connect(ctx, func() error { return db.CheckSchema(ctx) }); err != nil {
 		return nil, err
 	}
+	a.sealKey(ctx, db)
 	return db, a.follow(ctx, db)
+}
+
+// sealKey keys the hashes of the forgotten, and follows a change of the secret. Most work needs no key, and the rest
+// fails without it, so a failure here is only a warning.
+func (a *app) sealKey(ctx context.Context, db *store.Store) {
+	if err := db.Forgotten.SealKey(ctx); err != nil {
+		a.log.Warn("the key of the forgotten is not sealed with this secret", "error", err)
+	}
 }
 
 func (a *app) openSolr() (*solr.Client, error) {

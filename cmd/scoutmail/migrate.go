@@ -43,6 +43,7 @@ func (a *app) migrate(ctx context.Context) error {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
+	a.sealKey(ctx, db)
 	if err := index.Migrate(ctx); err != nil {
 		return err
 	}

@@ -22,6 +22,9 @@ import (
 // serveDrain is how long requests in progress get to finish after a stop.
 const serveDrain = 8 * time.Second
 
+// unsubscribeConnections is how many connections to MySQL only unsubscribes use.
+const unsubscribeConnections = 4
+
 func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
@@ -56,8 +59,13 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	publicPages, consolePages := healthMux(monitor, false), healthMux(monitor, true)
 	metrics := a.installation(db, s)
 	serveMetrics(consolePages).MustRegister(telemetry.Problems{Monitor: monitor}, metrics)
+	reserved, err := a.dialStore()
+	if err != nil {
+		return nil, err
+	}
+	reserved.LimitConnections(unsubscribeConnections)
 	site := &optout.Site{
-		Store: db, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
+		Store: db, Reserved: reserved, Links: links, Log: a.log, WebhookToken: a.settings.Serve.WebhookToken,
 		Platform: a.settings.Mail.SenderName, Contact: a.settings.Mail.SenderContact, Zone: a.settings.Zone,
 	}
 	site.Register(publicPages)
@@ -91,6 +99,7 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 		go warmConsole(ctx)
 		go platformAPI.Warm(ctx)
 		go recorder.Run(ctx)
+		go site.EmptyQueue(ctx)
 		defer recorder.Close(ctx)
 		a.log.Info(readyMessage, "public", public.Addr().String(), "console", operators.Addr().String())
 		return group.Wait()
