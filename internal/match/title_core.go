@@ -26,14 +26,16 @@ const (
 
 // titleWords is title_words.txt, in the form in which wordReader gives words.
 type titleWords struct {
-	ranks, roles map[string]bool
-	professions  [][]string
+	ranks, roles, broad map[string]bool
+	professions         [][]string
+	families            [][]string
 	// separator drops the ranks and sets the roles apart where no space does so.
 	separator *strings.Replacer
 }
 
 var builtinTitleWords = sync.OnceValue(func() *titleWords {
-	w, reader := &titleWords{ranks: map[string]bool{}, roles: map[string]bool{}}, newPlainReader()
+	w := &titleWords{ranks: map[string]bool{}, roles: map[string]bool{}, broad: map[string]bool{}}
+	reader := newPlainReader()
 	var replacements []string
 	for line := range strings.Lines(titleWordList) {
 		kind, list, _ := strings.Cut(strings.TrimSpace(line), ": ")
@@ -41,6 +43,12 @@ var builtinTitleWords = sync.OnceValue(func() *titleWords {
 		switch kind {
 		case "profession":
 			w.professions = append(w.professions, words)
+		case "family":
+			w.families = append(w.families, words)
+		case "broad":
+			for _, word := range words {
+				w.broad[reader.readTitle(word)[0]] = true
+			}
 		case "rank", "role":
 			for _, word := range words {
 				key, replacement := reader.readTitle(word)[0], " "
@@ -82,16 +90,21 @@ func hasPhrase(text, phrase string) bool {
 	return wordScript(last) != letter && scriptOfRun(after) != letter
 }
 
-// coreOf returns the core of a folded title.
-func (r *wordReader) coreOf(title string) []item {
+// coreWords returns the words of a folded title, without ranks and numbers.
+func (r *wordReader) coreWords(title string) (words []string) {
 	listed := builtinTitleWords()
-	var words []string
 	for _, word := range r.read(r.runsOf(listed.separator.Replace(title))) {
 		isNumber := strings.Trim(word, "0123456789") == ""
 		if !listed.ranks[word] && !isNumber {
 			words = appendKanjiParts(words, word)
 		}
 	}
+	return words
+}
+
+// coreOf returns the core of a folded title, followed by its marks.
+func (r *wordReader) coreOf(title string) []item {
+	listed, words := builtinTitleWords(), r.coreWords(title)
 	if len(words) == 0 {
 		words = r.read(r.runsOf(title))
 	}
@@ -112,7 +125,7 @@ func (r *wordReader) coreOf(title string) []item {
 	for i := range core {
 		core[i].Weight /= max(total, leastCoreWeight)
 	}
-	return core
+	return r.appendMarks(core, title, profession)
 }
 
 // appendKanjiParts drops a last kanji that only means "person" or "department", and cuts a long compound before its

@@ -34,6 +34,10 @@ const (
 	titleWorth = whole * 58 / 100
 	// Titles whose cores share nothing, or only a role word, are never enough by themselves.
 	mostWithoutCore, mostByCore = whole * 30 / 100, whole * 80 / 100
+	// One word that does not name the work of both titles earns up to mostByOneWord. Titles that the platform's own
+	// records show to be much closer keep oneWordWorth of that closeness.
+	mostByOneWord, oneWordWorth = whole * 45 / 100, whole * 64 / 100
+	leastInFamily               = whole * 55 / 100
 	// Titles that share less than this may name different work, and then skills must not disagree.
 	leastOfCore = whole / 2
 	// Skills alone do not make a job suit someone whose title names other work, since many trades share some.
@@ -207,8 +211,15 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 	if len(core) > 0 && len(t.core) > 0 {
 		shared := overlap(t.core, core)
 		most := min(mostWithoutCore+shared.times(mostByCore), whole)
-		s.title = uint16(min(shared.times(coreWorth)+likeness.times(titleWorth), most))
+		title := min(shared.times(coreWorth)+likeness.times(titleWorth), most)
 		s.partTitle = shared < leastOfCore
+		switch relate(t.core, core) {
+		case ofOneFamily:
+			title = max(title, leastInFamily)
+		case sharingAWord:
+			title, s.partTitle = min(title, max(mostByOneWord, title.times(oneWordWorth))), true
+		}
+		s.title = uint16(title)
 		if fraction(s.title) < whole/6 {
 			s.skills = uint16(skillsWorthAgainstTitle)
 		}

@@ -55,9 +55,18 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 		"法人営業":              {{"営業", "海外営業", "法人営業マネージャー"}, {"法務", "看護師"}},
 		"Registered Nurse":  {{"Staff Nurse", "ICU Nurse - Night Shift"}, {"Sales Manager", "Veterinary Nurse"}},
 		"Senior Accountant": {{"Accountant", "Junior Tax Accountant"}, {"Senior Chef", "Account Executive"}},
-		"Software Engineer": {{"Senior Software Developer"}, {"Civil Engineer", "Sales Engineer"}},
-		"Product Manager":   {{"Senior Product Manager", "Product Owner"}, {"Production Manager", "Product Designer"}},
-		"Sales Manager":     {{"Sales Representative"}, {"Nurse Manager"}},
+		"Software Engineer": {
+			{"Senior Software Developer", "Backend Developer", "Full-Stack Engineer (Payments)"},
+			{"Civil Engineer", "Sales Engineer", "Software Sales Representative"},
+		},
+		"UX Designer":     {{"UX/UI Designer", "Product Designer"}, {"Interior Designer"}},
+		"Line Cook":       {{"Prep Cook", "Sous Chef"}, {"Assembly Line Worker"}},
+		"Social Worker":   {{"Clinical Social Worker"}, {"Social Media Manager"}},
+		"RN":              {{"ICU Nurse - Nights"}, {"Nurse Recruiter", "Veterinary Nurse"}},
+		"Webエンジニア":        {{"サーバーサイドエンジニア", "プログラマー"}, {"Webデザイナー", "セールスエンジニア"}},
+		"機械設計":            {{"機械設計エンジニア"}, {"回路設計"}},
+		"Product Manager": {{"Senior Product Manager", "Product Owner"}, {"Production Manager", "Product Designer"}},
+		"Sales Manager":   {{"Sales Representative"}, {"Nurse Manager"}},
 	} {
 		for n, jobTitles := range jobs {
 			for _, jobTitle := range jobTitles {
