@@ -76,7 +76,7 @@ func (s *Store) Reconcile(ctx context.Context, by audit.Staff, loss *Loss, today
 }
 
 // seal ends a slot for good. Each mail that could have gone out since the backup becomes unknown, so that its jobs
-// count toward cooldowns. They count from today, which is the latest day on which it can have gone.
+// count toward quotas and cooldowns. The cooldowns start today, which is the latest day on which it can have gone.
 func (s *Store) seal(ctx context.Context, key scout.SlotKey, today scout.Date) error {
 	for more := true; more; {
 		err := s.db.InLedger(ctx, func(tx *sqldb.DB) (err error) {
@@ -101,10 +101,7 @@ func sealPage(ctx context.Context, tx *sqldb.DB, key scout.SlotKey, today scout.
 	if err != nil {
 		return false, err
 	}
-	why := reason.Of(reason.MaybeSentBeforeRestore)
-	more, err = ledger.EndMails(ctx, tx, `, state = 'unknown', reason = ?, cause = ?, claim = '', mailed_on = ?
-		WHERE slot_id = ? AND state IN ('pending', 'claimed') LIMIT ?`,
-		why.String(), why, today.String(), slot.ID, sqldb.PageRows)
+	more, err = ledger.New(tx).MarkUnknown(ctx, slot, reason.Of(reason.MaybeSentBeforeRestore), today)
 	if err != nil {
 		return false, err
 	}

@@ -55,6 +55,9 @@ func TestAnUnknownCheckpointHoldsMailUntilItIsReconciled(t *testing.T) {
 	tally, err := db.Ledger.Tally(ctx, slot)
 	require.NoError(t, err)
 	require.Equal(t, scout.Tally{Planned: 1, Unknown: 1}, tally)
+	uses, err := db.Ledger.JobUses(ctx, key.Date, []scout.JobNum{1})
+	require.NoError(t, err)
+	require.Equal(t, scout.QuotaUse{Day: 1, Month: 1}, uses[1], "mail that may have gone uses its quotas, once")
 	for _, lost := range loss.Slots {
 		slot, err := db.Ledger.OpenSlot(ctx, lost, expires)
 		require.NoError(t, err)
