@@ -66,6 +66,7 @@ linters:
             - scoutmail/internal/reason
             - scoutmail/internal/words
             - scoutmail/internal/match
+            - scoutmail/internal/display
             - scoutmail/internal/policy
             - scoutmail/internal/allocation
             - scoutmail/internal/digest

@@ -36,7 +36,8 @@ func ConditionTitle(catalogue *scout.Catalogue, name string, lang words.Language
 	switch c := catalogue.Condition(name); {
 	case c == nil:
 		return name
-	case c.SetByCandidate():
+	case c.SetByCandidate(), len(c.JobFields()) > 1:
+		// A range has two fields of the job, so it goes by the one field that they limit.
 		return title(scout.OfCandidate, c.Candidate, lang)
 	default:
 		return title(scout.OfJob, c.JobFields()[0], lang)

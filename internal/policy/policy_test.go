@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/words"
 )
 
 const today scout.Date = 20_000
@@ -167,6 +168,14 @@ func TestAJobThatMayHaveArrivedKeepsItsPlaceInTheEmployersQuota(t *testing.T) {
 	require.Empty(t, w.DecideMail(w.r, offers).Jobs)
 	w.Rollout.Employers["c1"] = dailyLimit(2)
 	require.Equal(t, offers[1:], w.DecideMail(w.r, offers).Jobs)
+}
+
+func TestARuleThatAPairNoLongerPassesHasItsTitleInJapanese(t *testing.T) {
+	w := newWorld(t, 1)
+	w.Jobs[1].Revision, w.Jobs[1].Scout.Skills = 2, []string{"Go"}
+	why := w.DecideJob(w.r, w.offers()[0])
+	require.Contains(t, why.In(words.Japanese), "「必須スキル」")
+	require.Contains(t, why.In(words.English), "scout_skills")
 }
 
 func TestASuppressedMailSaysWhy(t *testing.T) {
