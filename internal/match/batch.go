@@ -93,7 +93,7 @@ func (s *Shortlister) scoreBatch(pairs []pair, job *waitingJob) []openPair {
 	for _, c := range batch {
 		resume := t.resume.fit(c.num, states[c.num].resumeScale)
 		c.fit = t.work.fit(c.signs, fraction(c.skills), resume)
-		c.score = grading.score(c.score+resume.of(units.Resume), c.fit)
+		c.score = grading.score(c.score+c.signs.wordingPart(resume).of(units.Resume), c.fit)
 		batch[kept] = c
 		kept += bit(c.score >= c.least)
 	}

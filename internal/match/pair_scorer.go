@@ -52,7 +52,7 @@ func (t *pairScorer) profilePair(num scout.CandidateNum, w *weighing) pair {
 	p, c, units := &t.pool.profiles[num], &t.circumstances, &w.units
 	title := t.title.fit(p.Title)
 	signs := t.work.signs(num, p.Title, title)
-	score := signs.titlePart(title).of(units.Title) +
+	score := signs.wordingPart(title).of(units.Title) +
 		c.experience[p.HalfYears].of(units.Experience) +
 		t.pay.fit(p, c.salaryFit(p)).of(units.Salary) +
 		c.locationFit(p).of(units.Location) +
@@ -66,11 +66,12 @@ func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 	p, c := &t.pool.profiles[num], &t.circumstances
 	title := t.title.fit(p.Title)
 	signs := t.work.signs(num, p.Title, title)
+	resume := t.resume.fit(num, t.pool.resumeModel.Scales[num])
 	f := Fits{
 		grading:     t.grading,
-		title:       signs.titlePart(title),
+		title:       signs.wordingPart(title),
 		skills:      t.skills.fit(t.pool.skillModel.Spans[num]),
-		resume:      t.resume.fit(num, t.pool.resumeModel.Scales[num]),
+		resume:      signs.wordingPart(resume),
 		experience:  c.experience[p.HalfYears],
 		salary:      t.pay.fit(p, c.salaryFit(p)),
 		location:    c.locationFit(p),
@@ -80,6 +81,6 @@ func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 		traits:      w.learnt.traits,
 		seniority:   w.learnt.seniority[p.HalfYears],
 	}
-	f.Fit = t.work.fit(signs, f.skills, f.resume)
+	f.Fit = t.work.fit(signs, f.skills, resume)
 	return f
 }

@@ -68,9 +68,9 @@ type workSigns struct {
 	partTitle bool
 }
 
-// titlePart takes the likeness of the titles. Where occupations show the work to be the same, titles that differ are
-// mostly other words for it, so the difference counts half.
-func (s workSigns) titlePart(likeness fraction) fraction {
+// wordingPart takes the likeness of the titles, or of the resume and the description. Where occupations show the work
+// to be the same, words that differ are mostly other words for it, so the difference counts half.
+func (s workSigns) wordingPart(likeness fraction) fraction {
 	if s.sameOccupation {
 		return (likeness + whole) / 2
 	}
