@@ -36,6 +36,9 @@ func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*s
 		}
 		if e != nil {
 			run, err := s.awaitMatch(ctx, e, watch)
+			if isNotFound(err) {
+				continue // Temporal has lost it.
+			}
 			if err != nil && !errors.Is(err, scout.ErrMatchFailed) || s.hasInput(run, date, revision) {
 				return run, err
 			}
@@ -48,7 +51,9 @@ func (s *Starter) match(ctx context.Context, date scout.Date, watch Watcher) (*s
 			return nil, err
 		}
 		if e != nil {
-			return s.awaitMatch(ctx, e, watch)
+			if run, err := s.awaitMatch(ctx, e, watch); !isNotFound(err) {
+				return run, err
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+	"go.temporal.io/sdk/client"
 
 	"scoutmail/internal/localstack"
 	"scoutmail/internal/match/matchtest"
@@ -87,11 +88,31 @@ func (l *lab) site(t *testing.T, env ...string) *site {
 		t: t, dsn: l.MySQLDSN, solrURL: l.SolrURL, collection: "candidates",
 		temporalAddress: l.TemporalAddress, namespace: "default",
 	}
+	s.freeNamespace()
 	_, err = s.sql().Exec("CREATE DATABASE " + dsn.DBName)
 	must(t, err)
 	s.dsn = dsn.FormatDSN()
 	s.open(append(env, "SCOUTMAIL_TIME_ZONE="+l.zone.String())...).load(l.market)
 	return s
+}
+
+// freeNamespace deletes the schedules by which the last site owns the namespace. A namespace for each site would not
+// do, since only the default one is there again after Temporal has lost its data.
+func (s *site) freeNamespace() {
+	ctx, schedules := s.t.Context(), s.temporal().ScheduleClient()
+	eventually(s.t, "the namespace has no schedule", func() bool {
+		time.Sleep(200 * time.Millisecond)
+		listed, err := schedules.List(ctx, client.ScheduleListOptions{})
+		must(s.t, err)
+		empty := true
+		for listed.HasNext() {
+			entry, err := listed.Next()
+			must(s.t, err)
+			empty = false
+			_ = schedules.GetHandle(ctx, entry.ID).Delete(ctx) // The list lags, so it may be gone already.
+		}
+		return empty
+	})
 }
 
 func (l *lab) takeReference(t *testing.T) {

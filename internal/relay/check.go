@@ -9,7 +9,7 @@ import (
 )
 
 // acceptedLately is how long an accepted mail shows that the relay is up.
-const acceptedLately = 10 * time.Second
+const acceptedLately = 5 * time.Second
 
 // Check reports whether the relay gives any greeting. It does not log in, since repeating a wrong password could
 // lock the account. While mail is being accepted it opens no connection, since the relay may limit their number.

@@ -25,7 +25,7 @@ func (s *Store) SetPause(ctx context.Context, who scout.Subject, until scout.Dat
 
 // SupportFrequency is SetFrequency on someone's behalf.
 func (s *Store) SupportFrequency(ctx context.Context, by audit.Staff, who scout.Subject, to scout.Frequency) error {
-	return s.audited(ctx, by, "frequency", &who, string(to), func(tx *sqldb.DB, _ int64) (bool, error) {
+	return s.auditedIfChanged(ctx, by, "frequency", &who, string(to), func(tx *sqldb.DB, _ int64) (bool, error) {
 		return setFrequency(ctx, tx, who, to)
 	})
 }
@@ -36,7 +36,7 @@ func (s *Store) SupportPause(ctx context.Context, by audit.Staff, who scout.Subj
 	if until == 0 {
 		action, object = "resume-mail", ""
 	}
-	return s.audited(ctx, by, action, &who, object, func(tx *sqldb.DB, _ int64) (bool, error) {
+	return s.auditedIfChanged(ctx, by, action, &who, object, func(tx *sqldb.DB, _ int64) (bool, error) {
 		return setPause(ctx, tx, who, until)
 	})
 }

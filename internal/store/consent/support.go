@@ -25,6 +25,18 @@ func (s *Store) audited(ctx context.Context, by audit.Staff, action string, who 
 	})
 }
 
+// auditedIfChanged is audited for a change that reports whether it did anything, and is logged only if it did.
+func (s *Store) auditedIfChanged(ctx context.Context, by audit.Staff, action string, who *scout.Subject, object string,
+	change func(tx *sqldb.DB, next int64) (bool, error)) error {
+	return forgotten.ReviseAbout(ctx, s.db, who, func(tx *sqldb.DB, next int64) (bool, error) {
+		changed, err := change(tx, next)
+		if err != nil || !changed {
+			return false, err
+		}
+		return true, audit.Add(ctx, tx, by, action, *who, object)
+	})
+}
+
 // SupportOptOut unsubscribes someone on their behalf.
 func (s *Store) SupportOptOut(ctx context.Context, by audit.Staff, who scout.Subject) error {
 	return s.audited(ctx, by, "optout", &who, "", func(tx *sqldb.DB, next int64) (bool, error) {
@@ -38,7 +50,7 @@ func (s *Store) SupportOptOut(ctx context.Context, by audit.Staff, who scout.Sub
 
 // SupportBlock blocks a company on someone's behalf.
 func (s *Store) SupportBlock(ctx context.Context, by audit.Staff, who scout.Subject, companyID string) error {
-	return s.audited(ctx, by, "block", &who, companyID, func(tx *sqldb.DB, next int64) (bool, error) {
+	return s.auditedIfChanged(ctx, by, "block", &who, companyID, func(tx *sqldb.DB, next int64) (bool, error) {
 		return block(ctx, tx, next, who, companyID, fromSupport)
 	})
 }
