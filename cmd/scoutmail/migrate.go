@@ -50,7 +50,7 @@ func (a *app) migrate(ctx context.Context) error {
 	return a.fillNewIndex(ctx, db, index)
 }
 
-// fillNewIndex runs while the older release's workers still match with their own index, so that no slot waits for it.
+// fillNewIndex builds the new index now, beside the old one, so that no slot's match has to.
 func (a *app) fillNewIndex(ctx context.Context, db *store.Store, index *solr.Client) error {
 	outdated, err := index.Outdated(ctx)
 	if err != nil || len(outdated) == 0 {
