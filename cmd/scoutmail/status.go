@@ -46,7 +46,7 @@ func (a *app) statusCommand() *cobra.Command {
 func (a *app) showStatus(ctx context.Context, asJSON bool, limit int) error {
 	diagnosis, err := a.diagnose(ctx)
 	if err != nil {
-		return a.unreachable(err)
+		return err
 	}
 	if !asJSON {
 		a.printDiagnosis(diagnosis)

@@ -2,6 +2,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -23,7 +24,11 @@ func findingOf(code reason.Code, err error) []reason.Reason {
 	if err == nil {
 		return nil
 	}
-	return []reason.Reason{reason.Of(code).Because(reason.Quote(sqldb.Clip(err.Error(), maxDetail)))}
+	detail := reason.Quote(sqldb.Clip(err.Error(), maxDetail))
+	if errors.Is(err, context.DeadlineExceeded) {
+		detail = reason.Reason{Code: reason.NoAnswer, Limit: int(checkLimit.Seconds())}
+	}
+	return []reason.Reason{reason.Of(code).Because(detail)}
 }
 
 // Probe finds a cause whenever ask fails.

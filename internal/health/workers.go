@@ -62,7 +62,7 @@ func judgeWorkers(beats []workers.Heartbeat) []reason.Reason {
 	for _, beat := range alive {
 		for _, problem := range beat.Problems {
 			if problem.Cause != nil {
-				problem = problem.Because(reason.Quote(beat.Name + ": " + problem.Cause.String()))
+				problem.Cause = &reason.Reason{Code: reason.SeenByWorker, Name: beat.Name, Cause: problem.Cause}
 			}
 			found = append(found, problem)
 		}

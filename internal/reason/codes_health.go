@@ -15,10 +15,12 @@ const (
 	TemporalLost     Code = "temporal_lost"
 )
 
-// What is known of a worker that died.
+// The evidence for those causes.
 const (
-	DiedInStep Code = "died_in_step"
-	DiedIdle   Code = "died_idle"
+	NoAnswer     Code = "no_answer"
+	SeenByWorker Code = "seen_by_worker"
+	DiedInStep   Code = "died_in_step"
+	DiedIdle     Code = "died_idle"
 )
 
 // LedgerUnverified holds a slot when Temporal has lost its data, and MySQL may have lost some too.
