@@ -54,6 +54,8 @@ func (a *app) join(
 	return standing, changes, nil
 }
 
+func everySetting(string) bool { return true }
+
 // follow gives a command the installation's settings, once.
 func (a *app) follow(ctx context.Context, db *store.Store) error {
 	if a.following {

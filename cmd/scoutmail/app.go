@@ -28,8 +28,8 @@ type app struct {
 
 	// following reports that the installation's settings have been taken up.
 	following bool
-	// preferOwn is set by commands that try out or apply new settings. What they were given then wins.
-	preferOwn bool
+	// preferOwn picks the shared settings in which a command keeps what it was given. It is nil for most commands.
+	preferOwn func(key string) bool
 	// These are set only in long-running commands.
 	disagreement error
 	ports        *ports

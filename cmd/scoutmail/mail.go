@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoutmail/internal/config"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
@@ -74,6 +75,7 @@ func (a *app) runCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.preferOwn = config.IsOfMatching
 			s, key, err := a.openSlot(cmd.Context(), flags)
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoutmail/internal/config"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/starter"
@@ -23,6 +24,7 @@ settings, and otherwise followed. Ctrl-C leaves the match running.`,
 		Example: "  scoutmail match\n  scoutmail match --cancel",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.preferOwn = config.IsOfMatching
 			s, err := a.openStarter(cmd.Context())
 			if err != nil {
 				return err

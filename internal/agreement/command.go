@@ -12,10 +12,10 @@ import (
 
 // Follow gives a command the installation's settings, and returns what its user should be told.
 //
-// A flag wins, as a what-if. A variable or the file wins if preferOwn is set, or if no worker is at work: then it is
-// most likely a change that the next worker will bring.
+// A flag wins, as a what-if. A variable or the file wins where preferOwn, which may be nil, says so. It also wins
+// if no worker is at work, since it is then most likely a change that the next worker will bring.
 func Follow(
-	ctx context.Context, db *installation.Store, settings *config.Settings, preferOwn bool,
+	ctx context.Context, db *installation.Store, settings *config.Settings, preferOwn func(key string) bool,
 ) (notes []string, err error) {
 	current, err := db.Settings(ctx)
 	if err != nil {
@@ -26,11 +26,12 @@ func Follow(
 		return nil, err
 	}
 	isAtWork := func(p installation.Process) bool { return p.Kind == installation.Worker && p.Problem == "" }
-	preferOwn = preferOwn || !slices.ContainsFunc(running, isAtWork)
+	noWorker := !slices.ContainsFunc(running, isAtWork)
 	own := settings.Shared(digest.ReadTemplates)
 	for _, key := range own.Unlike(binding(current)).Keys() {
 		ours, theirs := own[key], current.Shared[key]
-		if settings.GivenAsFlag(key) || settings.Given(key) && preferOwn {
+		preferred := noWorker || preferOwn != nil && preferOwn(key)
+		if settings.GivenAsFlag(key) || settings.Given(key) && preferred {
 			notes = append(notes, fmt.Sprintf("For this command only, %s is %s. The installation has %s.",
 				key, ours, theirs))
 			continue

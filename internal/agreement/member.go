@@ -173,7 +173,7 @@ func (m *Member) takeOver(ctx context.Context, old installation.Settings) (situa
 		return situation{}, err
 	}
 	s, err := m.look(ctx)
-	if err == nil && s.current.Profile == m.self.Profile {
+	if err == nil && old.Version != 0 && s.current.Profile == m.self.Profile {
 		m.Log.Info("this worker's settings are now the installation's", "changed", m.shared.Unlike(old.Shared).Keys())
 	}
 	return s, err

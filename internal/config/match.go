@@ -82,3 +82,10 @@ func (s *Settings) MatchSettings() scout.MatchSettings {
 		Aliases:   m.Aliases, BuiltinAliases: m.BuiltinAliases,
 	}
 }
+
+// IsOfMatching reports whether a key is one of the settings of matching.
+func IsOfMatching(key string) bool {
+	var flags pflag.FlagSet
+	new(Match).declare(&flags)
+	return flags.Lookup(flagName(key)) != nil
+}

@@ -21,6 +21,10 @@ func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
 	_, public, _ := s.serve()
 	require.Equal(t, 1, plannedJobs())
 	require.Equal(t, 4, plannedJobs("--jobs-per-mail", "4"))
+	s.env = append(s.env, "SCOUTMAIL_SHORTLIST_SIZE=4")
+	require.Contains(t, s.start("match").exits(0).stderr.String(), "For this command only, shortlist_size is 4")
+	require.Contains(t, s.start("status").exits(0).stderr.String(), "Using the installation's shortlist_size, 20")
+	s.env = s.env[:len(s.env)-1]
 
 	wrong := s.worker("--secret", "another-secret-that-is-only-for-tests")
 	wrong.awaitStderr(t, "the worker refuses", "would refuse this worker's opt-out links")
