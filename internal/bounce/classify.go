@@ -113,6 +113,8 @@ var (
 	// names are addresses, links and hosts, whose words say nothing of the cause.
 	names = regexp.MustCompile(`[!-;=?-~]+@[!-;=?-~]+|https?://\S+|\b(?:[a-z0-9-]+\.)+` +
 		`(?:com|net|org|edu|gov|info|biz|example|invalid|test|local|[a-z]{2})\b`)
+	// gatewayLabel is what IronPort puts before the reply that it quotes. It tells nothing of the cause.
+	gatewayLabel = regexp.MustCompile(`unknown address error|other mail system problem`)
 	// repeatedCodes start each line of a long reply, even in the middle of a sentence.
 	repeatedCodes = regexp.MustCompile(`\b[45]\d\d[ -]+#?[45]\.\d\.\d+\b|\b[45]\d\d-`)
 	punctuation   = strings.NewReplacer("’", "'", "<", " ", ">", " ", "_", " ", "e-mail", "email")
@@ -122,5 +124,6 @@ var (
 func plainWords(text string) string {
 	text = names.ReplaceAllString(strings.ToLower(text), " ")
 	text = repeatedCodes.ReplaceAllString(text, " ")
-	return strings.Join(strings.Fields(punctuation.Replace(text)), " ")
+	text = strings.Join(strings.Fields(punctuation.Replace(text)), " ")
+	return gatewayLabel.ReplaceAllString(text, "")
 }

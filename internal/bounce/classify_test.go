@@ -30,6 +30,8 @@ var replies = map[Cause][]string{
 		"Sorry, no mailbox here by that name. (#5.1.1)",
 		"5.1.0 - Unknown address error 550-'5.1.1 <a@example.com>... Who?' (delivery attempts: 0)",
 		"User Taro (a@example.com) not listed in Domino Directory",
+		"5.3.0 - Other mail system problem 550-'No such user'",
+		"550 5.4.1 Recipient address rejected",
 		"551 5.1.6 Recipient has moved",
 		"送信先メールアドレスが見つかりませんでした。",
 	},
@@ -39,6 +41,8 @@ var replies = map[Cause][]string{
 		"550 a@example.com... Host unknown",
 		"4.0.0 DNS Error: DNS type 'mx' lookup of example.com responded with code NXDOMAIN",
 		"556 5.1.10 Domain example.com does not accept mail (nullMX)",
+		"521 5.3.2 example.com does not accept mail",
+		"4.0.0 DNS type 'a' lookup of example.com had no relevant answers.",
 		"550 5.4.310 DNS domain example.com does not exist",
 	},
 	NoRoute:          {"Unrouteable address", "554 5.4.4 Unable to route"},
@@ -56,7 +60,8 @@ var replies = map[Cause][]string{
 	SenderRefused: {
 		"550 5.1.0 <a@example.com>: Sender address rejected: User unknown", "553 5.1.8 Domain not found",
 		"550 Domain of sender address a@example.com does not exist", "550 5.1.1 Relaying denied",
-		"550 Client host rejected: cannot find your hostname",
+		"550 Client host rejected: cannot find your hostname", "550 Your domain does not exist",
+		"550 Invalid address in header", "550 Requested action not taken: mailbox unavailable, invalid DNS record",
 	},
 	Undeliverable: {
 		"450 4.1.1 User unknown", "450 No such user", "554 5.4.6 Too long a way", "552 5.3.4 No",
@@ -91,7 +96,11 @@ func TestUnknownUserAfterDataIsAFilter(t *testing.T) {
 func TestALimitOrAPolicyIsNeverDeadWhateverItsCode(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		status := rapid.StringMatching(`[45]\.[0-7]\.(10|[0-9])`).Draw(t, "status")
-		text := rapid.SampledFrom([]string{"Rate limit exceeded", "Refused by local policy", "Listed in a blocklist"})
-		assert.False(t, Classify(Failure{Status: status, Text: "550 " + text.Draw(t, "text")}).Dead())
+		start := rapid.SampledFrom([]string{"550 ", "550 Recipient address rejected: "}).Draw(t, "start")
+		text := rapid.SampledFrom([]string{
+			"Rate limit exceeded", "Refused by local policy", "Listed in a blocklist", "Please slow down",
+			"High mail volume", "Taken for junk", "No bulk mail", "Users' complaints", "192.0.2.1 is listed at example.org",
+		}).Draw(t, "text")
+		assert.False(t, Classify(Failure{Status: status, Text: start + text}).Dead())
 	})
 }

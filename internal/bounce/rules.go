@@ -46,8 +46,8 @@ const (
 // often give a wrong status. Every other cause comes before a dead address.
 var rules = []rule{
 	// These providers report a dead mailbox in words or codes that otherwise mean a policy.
-	{cause: NoSuchMailbox, statuses: []string{"5.4.1"}, phrases: anyOf(`recipient address rejected`)}, // Microsoft 365
-	{cause: NoSuchMailbox, statuses: []string{"5.7.1"}, phrases: anyOf(`no such user!`)},              // Yandex
+	{cause: NoSuchMailbox, statuses: []string{"5.4.1"}, phrases: anyOf(`address rejected: access denied`)}, // Microsoft
+	{cause: NoSuchMailbox, statuses: []string{"5.7.1"}, phrases: anyOf(`no such user!`)},                   // Yandex
 	{cause: NoSuchMailbox, phrases: anyOf(
 		`this user doesn't have an? (\S+ )?account`, `disabled or discontinued`, // Yahoo and Yahoo! JAPAN
 		`resolver\.adr\.(ex)?recip(ient)?notfound`, // Exchange
@@ -62,12 +62,13 @@ var rules = []rule{
 		`relay(ing)? (access |is )?(denied|not|prohibited)`, `(not \w+|unable) to relay`, `(not|n't|no) relay`,
 		`rcpthosts`, `your account (is|has been)`, `not verified`, `sending (quota|limit)`,
 		`\b(helo|ehlo) (command|name|host)`, `client host`, `reverse (dns|lookup|hostname)`, `\b(ptr|rdns)\b`,
+		`\byour (sending )?(domain|host|server)\b`, `\bin (the |message )?(mail from|header)`, `invalid dns`,
 	)},
 
 	{cause: MailboxFull, statuses: []string{"5.2.2", "4.2.2"}},
 	{cause: MailboxFull, phrases: anyOf(
 		`(box|folder|disk|storage|account) ?(is |was )?full`, `over ?(the |their |its )?(allowed )?quota`,
-		`quota (exceed|violation|full)`, `exceed\w* (\w+ ){0,3}(quota|storage)`, `out of storage`,
+		`quota (exceed|violation|full|limit)`, `exceed\w* (\w+ ){0,3}(quota|storage)`, `out of storage`,
 		`insufficient (\w+ )?(space|storage)`, `not enough (\w+ )?space`, `mailbox (size|exceed)`,
 		`容量|(ボックス|box)が(いっぱい|一杯)`, `переполнен`, `postfach (ist )?voll`,
 	)},
@@ -75,7 +76,8 @@ var rules = []rule{
 	{cause: RateLimited, phrases: anyOf(
 		`rate.?limit`, `too (many|much|quickly|fast|frequent)`, `at a rate`, `throttl`, `\bfrequency`,
 		`(connection|message|mail|hourly|daily|receiving) (rate|limit)`, `limit (exceeded|reached)`,
-		`unusual rate`, `gr[ae]y.?list`, `送信(数|通数|量)`,
+		`(unusual|sending) rate`, `rate exceeded`, `slow down`, `(high|excessive|unusual) (\w+ )?volume`,
+		`gr[ae]y.?list`, `送信(数|通数|量)`,
 	)},
 	{cause: Filtered, phrases: anyOf(
 		`(recipient|user)('s)? (preference|setting|filter)`, `(blocked|rejected|refused) by (the )?(recipient|user)\b`,
@@ -85,7 +87,8 @@ var rules = []rule{
 		`\bspam`, `\bpolic(y|ies)`, `\bblocked`, `(block|black|deny).?list`, `\b(dns|r)bl\b`, `reputation`,
 		`unsolicited`, `\bbanned`, `\babuse`, `virus`, `malware`, `phishing`, `\b(spf|dkim|dmarc)\b`,
 		`authenticat`, `(not |un)authori[sz]ed`, `access denied`, `have permission`, `not (allowed|permitted)`,
-		`prohibit`, `content (rejected|filter)`, `security`, `starttls`, `\byour ip\b`, `迷惑メール|ポリシー`, `спам`,
+		`prohibit`, `content (rejected|refused|filter|not )`, `security`, `starttls`, `\byour ip\b`, `\bjunk`,
+		`\bbulk (e?mail|message)`, `complaints`, `(\bis|\bare|been|:) listed (at|in|on|by)\b`, `迷惑メール|ポリシー`, `спам`,
 	)},
 	{cause: Policy, statuses: []string{"5.7.", "4.7."}},
 
@@ -105,7 +108,11 @@ var rules = []rule{
 		`size (limit|exceed)`, `servfail`, `(configuration|system|internal) (error|problem)`, `一時的`,
 	)},
 
-	{cause: NoSuchDomain, final: true, phrases: anyOf(`responded with code nxdomain`)}, // Gmail
+	// Gmail gives a temporary status even to a domain that does not exist, or has neither a mail server nor an address.
+	{cause: NoSuchDomain, final: true, phrases: anyOf(
+		`responded with code nxdomain`, `type 'a' lookup of had no relevant answers`,
+	)},
+	{cause: NoSuchDomain, statuses: []string{"5.3.2"}, phrases: anyOf(`does not accept mail`)},
 	{cause: NoSuchDomain, statuses: []string{"5.1.2"}},
 	{cause: NoSuchDomain, phrases: anyOf(
 		domain+`:? (name )?(is |was )?`+absent, `(unknown|invalid|no such|non-?existent|illegal) `+domain,
@@ -118,7 +125,7 @@ var rules = []rule{
 	{cause: NoSuchMailbox, phrases: anyOf(
 		mailbox+`[ :'"()]*(name )?(is |was |you entered |that you tried to reach )?`+absent,
 		`(unknown|invalid|no such|non-?existent|bad|illegal) (local |virtual |destination |email |final delivery )*`+
-			mailbox+`($|[^ a-z]| $| [^e]| e[^r])`, // "Unknown address error" is IronPort's name for any refusal.
+			mailbox+`\b`,
 		mailbox+` (name )?(is )?(invalid|not (recogni[sz]ed|known|listed|valid|registered))`,
 		`no `+mailbox+` (found|here|by that name|with that name)`, `not a valid `+mailbox, `no valid recipient`,
 		`(couldn't|could not|unable to|cannot) (find|locate) (the |a )?`+mailbox, `no such (person|object)`,
@@ -130,7 +137,7 @@ var rules = []rule{
 		`(empfänger|benutzer) (ist )?(unbekannt|nicht gefunden)`, `(destinataire|utilisateur) inconnu`,
 		`(пользователь|ящик|адрес) не (найден|существует)`,
 	)},
-	{cause: NoSuchMailbox, statuses: []string{"5.1.0"}, phrases: anyOf(`address rejected`)},
+	{cause: NoSuchMailbox, statuses: []string{"5.1.0", "5.4.1"}, phrases: anyOf(`address rejected`)},
 	{cause: NoSuchMailbox, statuses: []string{"5.1.1", "5.1.3", "5.1.6", "5.1.10"}},
 	{cause: NoRoute, statuses: []string{"5.4.4"}},
 	{cause: NoRoute, phrases: anyOf(`unroute?able address`)},
