@@ -72,6 +72,12 @@ func (f Failure) refusedAfterLookup(status string) bool {
 	return strings.HasPrefix(status, "5.2.") || f.AfterData && !strings.HasPrefix(status, "5.1.")
 }
 
+// mayBeAboutMailbox reports an address's status, or one of the reply codes from 550 on.
+func (f Failure) mayBeAboutMailbox() bool {
+	code := replyCode.FindStringSubmatch(f.Text)
+	return strings.HasPrefix(f.status(), "5.1.") || code != nil && code[1] >= "550"
+}
+
 func (f Failure) temporary(status string) bool {
 	code := replyCode.FindStringSubmatch(f.Text)
 	return strings.HasPrefix(status, "4.") || strings.HasPrefix(findStatus(f.Status), "4.") ||

@@ -86,11 +86,14 @@ func newEvent(recipient string, at time.Time, clues Clues) Report {
 }
 
 // failAs makes the report a bounce. The server's own words outrank the provider's verdict, because providers call
-// a policy refusal permanent too.
+// a policy refusal permanent too. To outrank a milder verdict, they need a code that can be about a mailbox.
 func (r *Report) failAs(f Failure, permanent bool) {
 	cause := causeOf(f, "")
-	if cause == Unclear && permanent {
+	switch {
+	case cause == Unclear && permanent:
 		cause = NoSuchMailbox
+	case cause == NoSuchMailbox && !permanent && !f.mayBeAboutMailbox():
+		cause = Unclear
 	}
 	r.fail(cause)
 }

@@ -59,7 +59,7 @@ func (e *mailgunEvent) readFailure(report *Report) {
 		report.fail(Undeliverable)
 	default:
 		text := string(status.Code) + " " + status.Message + " " + status.Description
-		permanent := e.Reason == "bounce" || e.Reason == "hardfail"
+		permanent := e.Reason == "bounce" || e.Reason == "hardfail" || e.Reason == ""
 		report.failAs(Failure{Status: string(status.EnhancedCode), Text: text}, permanent)
 	}
 }
