@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"scoutmail/internal/explain"
+	"scoutmail/internal/keyword"
+	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
@@ -16,6 +18,8 @@ type pairView struct {
 	// Run is the published one. Pair is nil if there is none, or if it lacks the job or the candidate.
 	Run  *scout.Run
 	Pair *explain.Pair
+	// Keywords is about the job and the candidate as they are now. It is nil if the job has no keywords to read.
+	Keywords *keyword.Explanation
 	// Slots are those of Date if it was asked for, and otherwise those since the run. Trial marks a shadow trial's.
 	Slots []explain.SlotDecision
 	Date  string
@@ -41,6 +45,7 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 	}
 	if view.Pair != nil {
 		v.titleFailedRules(view.Catalogue, view.Pair)
+		view.explainKeywords()
 	}
 	if view.Pair == nil && view.Date == "" {
 		view.Date = scout.DateOf(v.now, c.zone).String()
@@ -51,6 +56,14 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 		err = c.addSlotsOfDate(ctx, view)
 	}
 	return &page{template: "pair", Title: v.t("pair.title"), Body: view}, err
+}
+
+// explainKeywords passes over keywords that cannot be read, since the Problems page names those.
+func (view *pairView) explainKeywords() {
+	keywords, err := match.KeywordsUnder(&view.Run.Settings, view.Job.Scout.Keywords)
+	if err == nil && keywords != nil {
+		view.Keywords = keyword.Explain(keywords, view.Candidate.SearchText())
+	}
 }
 
 // titleFailedRules puts titles in place of the rules' names, which are for commands and scripts.

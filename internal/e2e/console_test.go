@@ -125,7 +125,10 @@ func TestADayAtTheConsole(t *testing.T) {
 			ID: "j/" + markedUp, CompanyID: markedUp, CompanyName: markedUp, Title: markedUp,
 			Locations: []string{markedUp}, DailyQuota: scout.Some(9),
 		},
-		{ID: "senior", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{MinYears: scout.Some(10.0)}},
+		{
+			ID: "senior", CompanyID: "co9", Title: "Lead",
+			Scout: scout.Conditions{MinYears: scout.Some(10.0), Keywords: "-intern"},
+		},
 		{ID: "broken", CompanyID: "co9", Title: "Lead", Scout: scout.Conditions{Keywords: "(unclosed"}},
 	}, []scout.Candidate{
 		{ID: "c?" + markedUp, Email: "odd@d9.example", Name: markedUp, Title: markedUp, ConsentedAt: time.Unix(1e9, 0)},
@@ -168,7 +171,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees("/problems", "morning Failed 1")
 	o.sees("/runs/2", "Timeline of chunks", "Eligible pairs 30", "Shortlisted 30", "Mails sent 4")
 	o.sees("/job?id=senior", "0 of 5 candidates", "Years of experience Relaxing this adds most from 10 5 5 0")
-	o.sees("/pair?candidate=c1&job=senior", "Not mailed: not eligible")
+	o.sees("/pair?candidate=c1&job=senior", "Not mailed: not eligible", "meets these keywords", "Not found")
 	o.sees("/search?q=C1@D1", "c1@d1.example")
 	o.sees("/search?q=%25", "Candidates Nothing found")
 	sent, err := s.store.Ledger.Slot(t.Context(), key)
