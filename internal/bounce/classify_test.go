@@ -99,7 +99,8 @@ func TestALimitOrAPolicyIsNeverDeadWhateverItsCode(t *testing.T) {
 		start := rapid.SampledFrom([]string{"550 ", "550 Recipient address rejected: "}).Draw(t, "start")
 		text := rapid.SampledFrom([]string{
 			"Rate limit exceeded", "Refused by local policy", "Listed in a blocklist", "Please slow down",
-			"High mail volume", "Taken for junk", "No bulk mail", "Users' complaints", "192.0.2.1 is listed at example.org",
+			"High mail volume", "Taken for junk", "No bulk mail", "Users' complaints",
+			"192.0.2.1 is listed at example.org",
 		}).Draw(t, "text")
 		assert.False(t, Classify(Failure{Status: status, Text: start + text}).Dead())
 	})
