@@ -78,6 +78,8 @@ const (
 	// sharingAWord is for titles that each have words of their own, and share one that is not the head of both.
 	sharingAWord
 	ofOneFamily
+	// ofOtherFamilies is for titles that both have a family, and share neither that nor a head.
+	ofOtherFamilies
 )
 
 func relate(a, b []item) titleRelation {
@@ -93,10 +95,18 @@ func relate(a, b []item) titleRelation {
 			heads++
 		}
 	}
-	if words == 1 && heads == 0 && hasSeveralWords(a) && hasSeveralWords(b) {
+	switch {
+	case heads > 0:
+	case hasFamily(a) && hasFamily(b):
+		return ofOtherFamilies
+	case words == 1 && hasSeveralWords(a) && hasSeveralWords(b):
 		return sharingAWord
 	}
 	return byWeight
+}
+
+func hasFamily(core []item) bool {
+	return slices.ContainsFunc(core, func(x item) bool { return x.Weight == 0 && x.ID&familyBit != 0 })
 }
 
 // hasSeveralWords relies on a core's words coming before its marks.

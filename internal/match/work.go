@@ -37,7 +37,8 @@ const (
 	// One word that does not name the work of both titles earns up to mostByOneWord. Titles that the platform's own
 	// records show to be much closer keep oneWordWorth of that closeness.
 	mostByOneWord, oneWordWorth = whole * 45 / 100, whole * 64 / 100
-	leastInFamily               = whole * 55 / 100
+	// One family is enough for related work. Two show that the work differs, whatever words the titles share.
+	leastInFamily, mostAcrossFamilies = whole * 55 / 100, whole * 15 / 100
 	// Titles that share less than this may name different work, and then skills must not disagree.
 	leastOfCore = whole / 2
 	// Skills alone do not make a job suit someone whose title names other work, since many trades share some.
@@ -216,6 +217,8 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 		switch relate(t.core, core) {
 		case ofOneFamily:
 			title = max(title, leastInFamily)
+		case ofOtherFamilies:
+			title = min(title, mostAcrossFamilies)
 		case sharingAWord:
 			title, s.partTitle = min(title, max(mostByOneWord, title.times(oneWordWorth))), true
 		}

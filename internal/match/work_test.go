@@ -51,7 +51,7 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 	for title, jobs := range map[string][2][]string{
 		"経理":                {{"経理", "経理スタッフ", "【未経験歓迎】経理担当", "経理部 課長候補"}, {"未経験歓迎の不動産営業", "調理スタッフ"}},
 		"看護師":               {{"訪問看護師", "看護スタッフ", "看護師（夜勤なし）"}, {"法人営業", "動物看護師", "調理師"}},
-		"医師":                {{"医師", "内科医師"}, {"歯科医師", "獣医師"}},
+		"医師":                {{"医師", "内科医師", "外科医"}, {"歯科医師", "獣医師"}},
 		"法人営業":              {{"営業", "海外営業", "法人営業マネージャー"}, {"法務", "看護師"}},
 		"Registered Nurse":  {{"Staff Nurse", "ICU Nurse - Night Shift"}, {"Sales Manager", "Veterinary Nurse"}},
 		"Senior Accountant": {{"Accountant", "Junior Tax Accountant"}, {"Senior Chef", "Account Executive"}},
@@ -95,6 +95,12 @@ func TestSkillsDecideWhereTitlesAgreeOnlyInPart(t *testing.T) {
 		fit := newSmallMarket().breakdown(t, scout.Job{Title: c.title, Skills: list(c.skills)}, person).Fit
 		require.Equal(t, c.suits, fit >= scout.FairFit, "%+v has a fit of %d", c, fit)
 	}
+}
+
+func TestOneSharedSkillDoesNotJoinTitlesOfTwoFamilies(t *testing.T) {
+	job := scout.Job{Title: "Sales Engineer", Skills: list("SQL Demos")}
+	person := scout.Candidate{Title: "Software Engineer", Skills: list("SQL Rust")}
+	require.Equal(t, "poor", grade(newSmallMarket().breakdown(t, job, person).Fit))
 }
 
 func TestOccupationsAndWishesDecideTheFit(t *testing.T) {
