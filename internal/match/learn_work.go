@@ -16,6 +16,8 @@ const (
 	acceptedWorth = 0.7
 	// Beside a wish, experience of other work is not enough for a job to suit.
 	pastWorth = 0.45
+	// refusedWorth marks an occupation that the person refuses.
+	refusedWorth = 0
 )
 
 const occupationsField = "occupations"
@@ -25,8 +27,8 @@ const maxOccupations = 32
 
 // statedWork has the keys of a record's occupations. A job has only its own, and the middle of its pay.
 type statedWork struct {
-	own, wanted, accepted []string
-	pay                   float32
+	own, wanted, accepted, refused []string
+	pay                            float32
 }
 
 func (p *Pool) occupationKeys(occupations []string) []string {
@@ -38,6 +40,7 @@ func (p *Pool) candidateWork(c *scout.Candidate) statedWork {
 		own:      p.occupationKeys(c.Occupations),
 		wanted:   p.occupationKeys(c.Wanted.Occupations),
 		accepted: p.occupationKeys(c.Accepted.Occupations),
+		refused:  p.occupationKeys(c.Refused.Occupations),
 	}
 }
 
@@ -96,7 +99,8 @@ func (l *workLearner) numberOccupations(labels *scout.Labels, reader *wordReader
 		keys = append(keys, []string{labels.Key(label.Code)})
 	}
 	for n := range records {
-		keys = append(keys, records[n].work.own, records[n].work.wanted, records[n].work.accepted)
+		work := &records[n].work
+		keys = append(keys, work.own, work.wanted, work.accepted, work.refused)
 	}
 	l.ids = newVocabulary(keys...)
 	size := len(l.ids)
@@ -163,6 +167,7 @@ func (l *workLearner) kind(work *statedWork, own []uint32, inferred uint32) (kin
 	add(wanted, wantedWorth)
 	add(own, ownWorth)
 	add(l.numbers(work.accepted), acceptedWorth)
+	add(l.numbers(work.refused), refusedWorth)
 	return kind, itsStance
 }
 

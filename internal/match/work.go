@@ -90,6 +90,8 @@ type workScorer struct {
 	core        []item
 	occupations []uint32
 	inHierarchy bool
+	// unstated reports that the job gives no occupation, so no refusal can have made the pair ineligible.
+	unstated bool
 	// byOccupation and byAbility say which of the job's conditions single people out.
 	byOccupation, byAbility bool
 
@@ -122,6 +124,7 @@ func (t *workScorer) setJob(job *scout.Job) {
 		t.title, t.core = job.Title, t.reader.coreOf(scout.Fold(job.Title))
 	}
 	t.occupations = t.appendIDs(t.occupations[:0], OccupationsOf(job))
+	t.unstated = len(OccupationsOf(job)) == 0
 	if inferred := m.InferredForJobs[job.ID]; inferred != 0 {
 		t.occupations = append(t.occupations, inferred)
 	}
@@ -169,6 +172,12 @@ func (t *workScorer) byOccupations(kind uint32) (fit, mostByText scout.Fit) {
 	m := t.model
 	mostByText = scout.MaxFit
 	for _, own := range m.Kinds.at(kind) {
+		if own.Weight == refusedWorth {
+			if t.unstated && t.nearness(own.ID) >= namedInTitle {
+				return 0, againstOccupations
+			}
+			continue
+		}
 		fit = max(fit, t.earned(own))
 		if t.inHierarchy && m.Roots[own.ID] != 0 {
 			mostByText = againstOccupations
@@ -208,7 +217,7 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 		return s
 	}
 	core := m.TitleCores.at(title)
-	s.described = kind != 0 || len(core) > 0
+	s.described = len(core) > 0 || kind != 0 && m.Kinds.at(kind)[0].Weight != refusedWorth
 	if len(core) > 0 && len(t.core) > 0 {
 		shared := overlap(t.core, core)
 		most := min(mostWithoutCore+shared.times(mostByCore), whole)

@@ -131,6 +131,14 @@ func TestOccupationsAndWishesDecideTheFit(t *testing.T) {
 	}
 }
 
+func TestAJobWhoseTitleNamesRefusedWorkDoesNotSuit(t *testing.T) {
+	for refused, want := range map[string]string{"baker": "poor", "chef": "good", "diver": "good"} {
+		person := scout.Candidate{Title: "Baker", Refused: scout.Categories{Occupations: list(refused)}}
+		got := newSmallMarket().declare(t, nil).breakdown(t, scout.Job{Title: "Night Baker"}, person)
+		require.Equal(t, want, grade(got.Fit), refused)
+	}
+}
+
 func TestAMissingOccupationIsInferredOnlyFromRecordsLikeIt(t *testing.T) {
 	const boilerplate = " in a friendly team with good prospects"
 	w := newSmallMarket().declare(t, nil)
