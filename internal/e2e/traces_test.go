@@ -54,7 +54,7 @@ var plainBinaries = []string{
 	// These hold no candidate's number.
 	"audiences.fits", "catalogues.content", "catalogues.digest", "forgotten.digest", "forgotten_keys.sealed",
 	"kept_messages.content", "kept_messages.digest", "keyword_sets.term", "models.body", "models.digest",
-	"result_totals.parts", "result_totals.whole",
+	"result_totals.parts", "result_totals.whole", "api_tokens.hash",
 	// These hold jobs, in a row that names its candidate.
 	"deliveries.doubted", "deliveries.dropped", "deliveries.jobs", "deliveries.spares", "deliveries.spread",
 	"shadow_mails.jobs", "shortlists.entries", "shortlists.fits",
@@ -69,7 +69,7 @@ var keptColumns = map[string][]string{
 	"forgotten":  {"digest", "candidate"},
 	"deliveries": {
 		"slot_id", "candidate", "address", "state", "reason", "cause", "attempts", "revision", "changed_at",
-		"change_id",
+		"change_id", "mailed_on",
 	},
 }
 

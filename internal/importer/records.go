@@ -91,7 +91,9 @@ func (k recordImport[R]) take(ctx context.Context, s *session, in *reading[R], r
 		if len(r.ids) == 0 {
 			s.summary.Unidentified++
 		}
-		untrusted = append(untrusted, r)
+		if !errors.Is(r.fault, errForgottenID) {
+			untrusted = append(untrusted, r)
+		}
 	}
 	if err := k.safeguard(ctx, s, untrusted); err != nil || in.deferral == nil {
 		return err
