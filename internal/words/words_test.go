@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var placeholder = regexp.MustCompile(`\{\{[^}]*?\.(\w+)`)
+// placeholder takes an action's last value, since {{or .Text .Name}} needs only Name.
+var placeholder = regexp.MustCompile(`\{\{[^}]*\.(\w+)`)
 
 // placeholders returns, for each message of a language, the values that it uses.
 func placeholders(t *testing.T, lang Language) map[string][]string {
