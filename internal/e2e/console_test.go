@@ -170,7 +170,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	o.sees(slotPage, "Finished", "4 of 5 mails sent", "Mailbox full")
 	o.sees("/problems", "morning Failed 1")
 	o.sees("/runs/2", "Timeline of chunks", "Eligible pairs 30", "Shortlisted 30", "Mails sent 4")
-	o.sees("/job?id=senior", "0 of 5 candidates", "Years of experience Relaxing this adds most from 10 5 5 0")
+	o.sees("/job?id=senior", "0 of 5 candidates", "Years of experience Relaxing this adds most from 10 years 5 5 0")
 	o.sees("/pair?candidate=c1&job=senior", "Not mailed: not eligible", "meets these keywords", "Not found")
 	o.sees("/search?q=C1@D1", "c1@d1.example")
 	o.sees("/search?q=%25", "Candidates Nothing found")
