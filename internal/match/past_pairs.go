@@ -38,7 +38,7 @@ func (s *Scorer) PastPairs(job *scout.Job, nums []scout.CandidateNum) []PastPair
 
 // assumeWorkOf gives the job in hand the occupation that counts most for a candidate.
 func (t *workScorer) assumeWorkOf(num scout.CandidateNum) {
-	if own := t.model.Kinds.at(t.model.KindOf[num]); len(own) > 0 {
+	if own := t.model.Kinds.at(t.model.KindOf[num]); len(own) > 0 && own[0].Weight != refusedWorth {
 		id := slices.MaxFunc(own, func(a, b item) int { return cmp.Compare(a.Weight, b.Weight) }).ID
 		t.occupations, t.inHierarchy = append(t.occupations[:0], id), t.model.Roots[id] != 0
 	}
