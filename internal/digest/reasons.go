@@ -85,6 +85,9 @@ func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, loc
 	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) {
 		found = append(found, reason{Kind: enoughYears, Years: math.Round(10*years) / 10})
 	}
+	if len(found) == 0 && match.RelatedTitles(job.Title, c.Title) {
+		share(relatedWork, []string{c.Title})
+	}
 	if len(found) == 0 {
 		return []reason{{Kind: eligible}}
 	}

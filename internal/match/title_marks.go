@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"scoutmail/internal/scout"
 )
 
 // The weight that two cores share does not say whether the shared words name the work: "Line Cook" and "Assembly Line
@@ -111,3 +113,12 @@ func hasFamily(core []item) bool {
 
 // hasSeveralWords relies on a core's words coming before its marks.
 func hasSeveralWords(core []item) bool { return len(core) > 1 && core[1].Weight > 0 }
+
+// RelatedTitles reports whether two titles share a head or a family.
+func RelatedTitles(a, b string) bool {
+	reader := newPlainReader()
+	other := reader.coreOf(scout.Fold(b))
+	return slices.ContainsFunc(reader.coreOf(scout.Fold(a)), func(x item) bool {
+		return x.Weight == 0 && slices.Contains(other, x)
+	})
+}
