@@ -90,7 +90,7 @@ func (a *API) warm(ctx context.Context) error {
 	return a.Explainer.WarmDrafts(ctx, run)
 }
 
-// reply is a body. Status is 200 unless an operation says otherwise.
+// reply is a body and its status, in the form that huma takes.
 type reply[B any] struct {
 	Status int
 	Body   *B
@@ -105,8 +105,8 @@ func add[I, B any](
 ) *huma.Operation {
 	op.Path = base + op.Path
 	op.Description += "\n\nThe least role that may call it is " + string(role) + "."
-	op.Errors = append(op.Errors, http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests,
-		http.StatusServiceUnavailable)
+	op.Errors = append(op.Errors, http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity,
+		http.StatusTooManyRequests, http.StatusServiceUnavailable)
 	if op.Method == http.MethodPost {
 		op.BodyReadTimeout = 30 * time.Second
 		op.Errors = append(op.Errors, http.StatusBadRequest, http.StatusRequestTimeout,

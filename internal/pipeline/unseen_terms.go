@@ -38,6 +38,9 @@ type drift struct {
 	texts   keyword.Index
 }
 
+// tooLarge reports that texts was left empty.
+func (d *drift) tooLarge() bool { return d.changed.GetCardinality() > maxDrift }
+
 // unseenTerms is what is kept for the drafts against one run.
 type unseenTerms struct {
 	// measuring guards drift, and is held while that is measured.
@@ -102,6 +105,9 @@ func (p *Pipeline) searchAsOf(ctx context.Context, run *scout.Run, terms []strin
 	if err != nil {
 		return nil, err
 	}
+	if d.tooLarge() {
+		return nil, fmt.Errorf("Solr lacks the run's text of more than %d candidates", maxDrift)
+	}
 	answers, err := p.solr.Search(ctx, terms, 0, d.index)
 	for i, set := range answers {
 		set.AndNot(d.changed)
@@ -146,8 +152,8 @@ func (p *Pipeline) measureDrift(ctx context.Context, run *scout.Run) (*drift, er
 			d.changed.Add(text.Candidate)
 		}
 	}
-	if changed := d.changed.GetCardinality(); changed > maxDrift {
-		return nil, fmt.Errorf("Solr lacks the latest run's text of %d candidates; a new match ends this", changed)
+	if d.tooLarge() {
+		return d, nil
 	}
 	for nums := range slices.Chunk(d.changed.ToArray(), documentsPerRequest) {
 		candidates, err := p.store.Records.CandidatesAt(ctx, run.Revision, nums)
