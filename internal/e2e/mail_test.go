@@ -172,8 +172,8 @@ func TestACancelledMatchStartsNoDispatch(t *testing.T) {
 	s.start("match", "--cancel").wait()
 	mail.exits(1)
 	s.wantSlot("abandoned", scout.Tally{})
-	if server.Dials() != 0 {
-		t.Fatal("the relay was reached")
+	if server.Total() != 0 {
+		t.Fatal("mail was sent")
 	}
 	worker.signal(syscall.SIGTERM)
 	worker.wait()
