@@ -17,7 +17,7 @@ func TestAliasesAreFrozenWithARunThatCanBeEvaluated(t *testing.T) {
 	s.worker()
 	s.ok("import", "candidates", s.write("candidates.csv", `id,email,consented_at,title,resume,skills
 c1,c1@mail.example,2020-01-01,Platform Engineer,K8sでの運用と養蜂,Helm
-c2,c2@mail.example,2020-01-01,Beekeeper,Ran Kubernetes clusters and took up bee keeping,Terraform
+c2,c2@mail.example,2020-01-01,Beekeeper and Platform Engineer,Ran Kubernetes clusters and took up bee keeping,Terraform
 c3,c3@mail.example,2020-01-01,Platform Engineer,Ready to go,Terraform
 `))
 	s.ok("import", "jobs", s.write("jobs.csv", `id,company_id,title,skills,scout_keywords

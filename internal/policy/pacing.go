@@ -16,6 +16,8 @@ const (
 	untrackedGap = 3
 	// unansweredDays is how many days of unanswered mail add the gap to itself once more.
 	unansweredDays = 10
+	// Two mails in a day are only for someone who was seen within so many days: for a new job, or for many good ones.
+	seenForNewJob, seenForManyJobs = week, 3
 )
 
 // idleGaps gives the gap for someone who was last seen at most so many days ago.
@@ -90,7 +92,7 @@ func (f *Facts) decideChoice(r *Recipient) reason.Reason {
 }
 
 // decidePace returns why a planned mail has become too early, as when another slot has mailed the address since the
-// plan. The mail has only a few of the offers, so the rules that can only lengthen a gap for them are left out.
+// plan. The mail has only a few of the offers, so the others are taken to allow the shortest gap.
 func (f *Facts) decidePace(r *Recipient, jobs []scout.ScoredJob) reason.Reason {
 	if f.pacingOf(r) != scout.PacingAdaptive {
 		return reason.Reason{}
@@ -100,9 +102,11 @@ func (f *Facts) decidePace(r *Recipient, jobs []scout.ScoredJob) reason.Reason {
 		return reason.Reason{}
 	}
 	gap, cause := f.activityGap(r)
+	seenWithin := scout.Date(seenForManyJobs)
 	if slices.ContainsFunc(jobs, func(job scout.ScoredJob) bool { return last.Predates(job.Job) }) {
-		gap = f.hastened(r, gap)
+		seenWithin = seenForNewJob
 	}
+	gap = f.hastened(r, gap, seenWithin)
 	if due := (Due{Date: last.Day + scout.Date(gap), Gap: gap, Cause: cause}); due.Date > f.Today {
 		return due.Reason(f.Today)
 	}
@@ -115,18 +119,24 @@ func (f *Facts) gap(r *Recipient, last scout.Mailing, offers []scout.ScoredJob) 
 	if len(offers) == 0 {
 		return gap, cause
 	}
-	switch best := offers[0]; {
-	case best.Fit < scout.GoodFit && gap < week:
-		gap, cause = min(2*gap, week), reason.OnlyRelatedWork
-	case best.Fit >= scout.GoodFit && last.Predates(best.Job):
-		// The supply is being renewed, so it need not be made to last.
-		sooner := f.hastened(r, gap)
+	// The supply need not be made to last while it is being renewed, or while there is plenty.
+	hasten := func(seenWithin scout.Date, why reason.Code) (int, reason.Code) {
+		sooner := f.hastened(r, gap, seenWithin)
 		if sooner < gap && last.Day+scout.Date(sooner) == f.Today {
-			cause = reason.NewBestJob
+			return sooner, why
 		}
 		return sooner, cause
 	}
-	if spread := f.supplyGap(len(offers), f.MailSize(r.Arm)); spread > gap {
+	mailSize := f.MailSize(r.Arm)
+	switch best, worst := offers[0], offers[len(offers)-1]; {
+	case best.Fit < scout.GoodFit && gap < week:
+		gap, cause = min(2*gap, week), reason.OnlyRelatedWork
+	case best.Fit >= scout.GoodFit && last.Predates(best.Job):
+		return hasten(seenForNewJob, reason.NewBestJob)
+	case min(best.Fit, worst.Fit) >= scout.GoodFit && f.mayHaveMore(len(offers), mailSize):
+		return hasten(seenForManyJobs, reason.ManyGoodJobs)
+	}
+	if spread := f.supplyGap(len(offers), mailSize); spread > gap {
 		return spread, reason.FewJobsLeft
 	}
 	return gap, cause
@@ -162,18 +172,20 @@ func idleGap(idle int) int {
 	return dormantGap
 }
 
-// hastened takes a day off a gap, for a new job. Only someone who was seen this week gets two mails in a day.
-func (f *Facts) hastened(r *Recipient, gap int) int {
-	if seen, _ := f.lastSeen(r); f.Today-seen > week {
+// hastened takes a day off a gap. It leaves one day, unless the recipient was seen within some days.
+func (f *Facts) hastened(r *Recipient, gap int, seenWithin scout.Date) int {
+	if seen, _ := f.lastSeen(r); f.Today-seen > seenWithin {
 		return max(gap-1, 1)
 	}
 	return gap - 1
 }
 
+// mayHaveMore reports a shortlist that lacks no more than one mail's jobs, and so may have many more behind it.
+func (f *Facts) mayHaveMore(offers, mailSize int) bool { return offers+mailSize >= f.ShortlistSize }
+
 // supplyGap returns the gap at which some offers last for a week. The fewer are left, the longer it gets.
 func (f *Facts) supplyGap(offers, mailSize int) int {
-	// A shortlist that lacks no more than one mail's jobs may have many more behind it.
-	if offers+mailSize >= f.ShortlistSize {
+	if f.mayHaveMore(offers, mailSize) {
 		return 0
 	}
 	mails := (offers + mailSize - 1) / mailSize

@@ -12,7 +12,8 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// paced is a world with adaptive pacing. Its candidate consented years ago, and has a full shortlist of good jobs.
+// paced is a world with adaptive pacing. Its candidate consented years ago, and has a full shortlist: good jobs
+// but for the last.
 type paced struct {
 	*world
 	left     []scout.ScoredJob
@@ -29,6 +30,12 @@ func newPaced(t *testing.T) *paced {
 	for _, offer := range p.offers() {
 		p.left = append(p.left, scout.ScoredJob{Job: offer.Job, Fit: scout.GoodFit})
 	}
+	p.left[shortlistSize-1].Fit = scout.FairFit
+	return p
+}
+
+func (p *paced) onlyGoodJobs() *paced {
+	p.left[shortlistSize-1].Fit = scout.GoodFit
 	return p
 }
 
@@ -80,6 +87,11 @@ func TestNextDue(t *testing.T) {
 		"a new best job, less active": {func(p *paced) {
 			p.seen(20).mailed(1).newBestJob()
 		}, 1, reason.RecentlyActive},
+		"many good jobs": {func(p *paced) { p.seen(2).mailed(1).onlyGoodJobs() }, 0, reason.ManyGoodJobs},
+		"many good jobs, less active": {func(p *paced) {
+			p.seen(5).mailed(1).onlyGoodJobs()
+		}, 1, reason.RecentlyActive},
+		"many good jobs, away": {func(p *paced) { p.seen(60).mailed(1).onlyGoodJobs() }, 1, reason.Idle},
 		"only related work": {func(p *paced) {
 			p.seen(2).mailed(1).newBestJob().left[0].Fit = scout.FairFit
 		}, 2, reason.OnlyRelatedWork},
@@ -118,7 +130,7 @@ func TestNextDue(t *testing.T) {
 
 func randomPaced(t *testing.T, random *rand.Rand) *paced {
 	p := newPaced(t).seen(random.IntN(1 + random.IntN(1000))).mailed(random.IntN(1 + random.IntN(30)))
-	p.left = p.left[:1+random.IntN(shortlistSize)]
+	p.onlyGoodJobs().left = p.left[:1+random.IntN(shortlistSize)]
 	if random.IntN(2) == 0 {
 		p.newBestJob()
 	}

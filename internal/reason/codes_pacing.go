@@ -17,6 +17,7 @@ const (
 	ActivityUnknown Code = "activity_unknown"
 	Unanswered      Code = "unanswered"
 	NewBestJob      Code = "new_best_job"
+	ManyGoodJobs    Code = "many_good_jobs"
 	OnlyRelatedWork Code = "only_related_work"
 	FewJobsLeft     Code = "few_jobs_left"
 	AwaitsJob       Code = "awaits_job"
