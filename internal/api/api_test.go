@@ -36,6 +36,7 @@ func TestTheAPI(t *testing.T) {
 
 	t.Run("roles", s.testRoles)
 	t.Run("reading", s.testReading)
+	t.Run("refusals", s.testRefusals)
 	t.Run("records", s.testRecords)
 	t.Run("bad requests", s.testBadRequests)
 	t.Run("tokens", s.testTokens)
@@ -114,6 +115,19 @@ func (s *site) testReading(t *testing.T) {
 	for path := range s.huma.OpenAPI().Paths {
 		assert.Contains(t, page, path)
 	}
+}
+
+func (s *site) testRefusals(t *testing.T) {
+	s.put(t, "optouts", `{"candidate_id": "c2"}`)
+	s.put(t, "exclusions", `{"candidate_id": "c3", "company_id": "acme"}`)
+	s.put(t, "candidates", `{"id": "c4", "status": "paused"}`)
+	for id, jobs := range map[string]int{"c2": 0, "c3": 1, "c4": 0, "c5": 2} {
+		list := decode[Shortlist](t, s.send(t, http.StatusOK, call{path: "/candidates/" + id + "/shortlist"}))
+		assert.Len(t, list.Jobs, jobs, id)
+	}
+	reply := s.send(t, http.StatusOK, call{path: "/jobs/a%2F1/candidates"})
+	assert.Len(t, decode[BestCandidates](t, reply).Candidates, 9)
+	assert.NotRegexp(t, `"c[234]"`, reply.Body.String())
 }
 
 func (s *site) testRecords(t *testing.T) {

@@ -53,7 +53,7 @@ type BestCandidates struct {
 	Run        scout.RunID       `json:"run"`
 	Date       scout.Date        `json:"date"`
 	JobID      string            `json:"job_id"`
-	Matched    int               `json:"matched" doc:"The size of the whole audience."`
+	Matched    int               `json:"matched" doc:"The size of the whole audience, at the time of the run."`
 	Candidates []RankedCandidate `json:"candidates"`
 	More
 }
@@ -76,13 +76,13 @@ func (a *API) addMatches() {
 	add(a, scout.Support, huma.Operation{
 		OperationID: "shortlist", Method: http.MethodGet, Path: "/candidates/{candidate_id}/shortlist",
 		Summary: "List a candidate's best jobs, with reasons", Errors: notThere,
-		Description: "As the latest run found them. A candidate who is newer than the run has none.",
+		Description: "From the latest run, without what has been refused since. A newer candidate has none.",
 	}, a.shortlist)
 	add(a, scout.Support, huma.Operation{
 		OperationID: "best-candidates", Method: http.MethodGet, Path: "/jobs/{job_id}/candidates",
 		Summary: "List a job's best candidates", Errors: notThere,
-		Description: "Up to 100, as the latest run found them. It is not for recruiters, since someone's absence " +
-			"may show a block.",
+		Description: "Up to 100 from the latest run, without those who have refused it since. It is not for " +
+			"recruiters, since someone's absence may show a block.",
 	}, a.bestCandidates)
 	add(a, scout.Support, huma.Operation{
 		OperationID: "explain-pair", Method: http.MethodGet, Path: "/candidates/{candidate_id}/jobs/{job_id}",
@@ -121,7 +121,7 @@ func (a *API) shortlist(ctx context.Context, in *shortlistRequest) (*Shortlist, 
 	if err != nil {
 		return nil, err
 	}
-	entries, err := a.Explainer.Shortlist(ctx, run, candidate.Num)
+	entries, err := a.allowedJobs(ctx, run, candidate.Num)
 	entries, list.More = pageOf(in.Paging, entries)
 	for i, e := range entries {
 		list.Jobs = append(list.Jobs, ShortlistedJob{
@@ -150,35 +150,13 @@ func (a *API) bestCandidates(ctx context.Context, in *bestRequest) (*BestCandida
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := a.rank(ctx, audience.Best)
+	ranked, err := a.allowedCandidates(ctx, &job.Job, audience.Best)
 	if err != nil {
 		return nil, err
 	}
 	best.Matched = audience.Matched
 	best.Candidates, best.More = pageOf(in.Paging, ranked)
 	return best, nil
-}
-
-// rank names the members of an audience. It leaves out those who have since been retired or forgotten.
-func (a *API) rank(ctx context.Context, members []scout.ScoredCandidate) (ranked []RankedCandidate, _ error) {
-	if len(members) == 0 {
-		return nil, nil
-	}
-	nums := make([]scout.CandidateNum, len(members))
-	for i, member := range members {
-		nums[i] = member.Candidate
-	}
-	current, err := a.Store.Records.CurrentCandidates(ctx, nums)
-	ids := map[scout.CandidateNum]string{}
-	for _, c := range current {
-		ids[c.Num] = c.ID
-	}
-	for _, member := range members {
-		if id, stays := ids[member.Candidate]; stays {
-			ranked = append(ranked, RankedCandidate{len(ranked) + 1, id, member.Score, member.Fit})
-		}
-	}
-	return ranked, err
 }
 
 func (a *API) pair(ctx context.Context, in *pairRequest) (*explain.Pair, error) {
