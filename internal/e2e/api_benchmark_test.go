@@ -22,9 +22,8 @@ const draftsTimed = 50
 func BenchmarkAudience(b *testing.B) {
 	s := newSite(b, senderEnv(relaytest.Start(b, relaytest.Options{}).URL())...)
 	market := s.loadSynthetic(*benchJobs)
-	worker := s.worker()
+	s.worker()
 	s.ok("match")
-	worker.kill()
 	token := s.ok("token", "create", "site")
 	server, _, console := s.serve()
 	defer server.kill()
