@@ -27,8 +27,9 @@ func TestPacing(t *testing.T) {
 			w.exec(`DELETE FROM outcomes`)
 			w.exec(`DELETE FROM mail_choices`)
 			w.slots.Pacing, w.slots.JobsPerMail = scout.PacingAdaptive, 1
+			// Someone seen more lately would be due twice a day, with so many good jobs.
 			for i := range w.candidates {
-				w.candidates[i].LastActiveAt = time.Now()
+				w.candidates[i].LastActiveAt = time.Now().AddDate(0, 0, -5)
 			}
 			check(t, w)
 			must(t, w.db.Ledger.SetShadow(w.ctx, operator, false))
@@ -125,5 +126,5 @@ func trialGoesByItsDates(t *testing.T, w *world) {
 			}
 		}
 	}
-	require.Equal(t, map[scout.CandidateNum]string{1: "01234567", 2: "0567", 3: "07"}, days)
+	require.Equal(t, map[scout.CandidateNum]string{1: "001122334567", 2: "0556677", 3: "07"}, days)
 }

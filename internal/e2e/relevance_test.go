@@ -33,17 +33,17 @@ j4,d,Beekeeper,,golang
 	for _, row := range s.export("matches") {
 		pairs = append(pairs, row[0]+row[1])
 	}
-	if want := []string{"j1c1", "j1c2", "j2c2", "j2c1", "j3c3"}; !slices.Equal(pairs, want) {
+	if want := []string{"j1c2", "j1c1", "j2c2", "j2c1", "j3c3"}; !slices.Equal(pairs, want) {
 		t.Errorf("matches are %v, want %v", pairs, want)
 	}
 
 	replies := s.write("replies.csv", "candidate_id,job_id\nc2,j1\nc9,j1\n")
 	var report evaluation.Report
-	printed := s.ok("evaluate", replies, "--weight-title", "60", "--compare", "title=0", "--json")
+	printed := s.ok("evaluate", replies, "--weight-title", "60", "--compare", "skills=0", "--json")
 	must(t, json.Unmarshal([]byte(printed), &report))
 	if len(report.Trials) != 2 || report.Unknown != 1 ||
-		report.Trials[0].PerJob.MAP != 0.5 || report.Trials[1].PerJob.MAP != 1 {
-		t.Errorf("the report is %+v, want a MAP per job of 0.5 with titles and 1 without", report)
+		report.Trials[0].PerJob.MAP != 1 || report.Trials[1].PerJob.MAP != 0.5 {
+		t.Errorf("the report is %+v, want a MAP per job of 1 with skills and 0.5 without", report)
 	}
 	text := s.ok("evaluate", replies)
 	if !strings.Contains(text, "settings") || !strings.Contains(text, "Recall at 3 per job") {
