@@ -70,7 +70,6 @@ linters:
             - scoutmail/internal/policy
             - scoutmail/internal/allocation
             - scoutmail/internal/digest
-            - scoutmail/internal/display
             - scoutmail/internal/tracing
             - scoutmail/internal/store
             - scoutmail/internal/solr
@@ -86,6 +85,7 @@ linters:
             - scoutmail/internal/scout
             - scoutmail/internal/reason
             - scoutmail/internal/words
+            - scoutmail/internal/keyword
             - scoutmail/internal/match
             - scoutmail/internal/learning
             - scoutmail/internal/policy
@@ -117,10 +117,11 @@ linters:
             - scoutmail/internal/scout
             - scoutmail/internal/tracing
         logic:
-          files: ["**/internal/{policy,match,allocation,learning,bounce,digest,display}/**", "!$test"]
+          files: ["**/internal/{policy,match,allocation,learning,bounce,digest}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
+            - scoutmail/internal/display
             - scoutmail/internal/spelling
             - scoutmail/internal/scout
             - scoutmail/internal/reason
@@ -136,7 +137,7 @@ linters:
             - scoutmail/internal/spelling
             - scoutmail/internal/dictionary
         base:
-          files: ["**/internal/{config,throttle,tracing}/**", "!$test"]
+          files: ["**/internal/{config,display,throttle,tracing}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:

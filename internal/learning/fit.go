@@ -166,7 +166,8 @@ func (f *fitting) estimateSpread(labels labelTerms, information []float64, dispe
 		known := information[term]
 		pull := f.params[term] * (known + 1/(labelSpread*labelSpread))
 		// Beyond the prior's own weight, more evidence about one label says little more about the spread.
-		trust := 1 / math.Pow(1+known*labelSpread*labelSpread, 2)
+		evidence := 1 + known*labelSpread*labelSpread
+		trust := 1 / (evidence * evidence)
 		excess += trust * (pull*pull - dispersion*known)
 		weight += trust * known * known
 	}

@@ -79,9 +79,10 @@ func fill[R any](g Generator, fields scout.Fields[R], record *R) {
 			continue
 		}
 		percent, most := 6, 2
-		if f.Role == scout.Value {
+		switch f.Role {
+		case scout.Value:
 			percent = 80
-		} else if f.Role == scout.Prefers {
+		case scout.Prefers:
 			percent = 30
 		}
 		if f.Type != scout.TypeLabels {
