@@ -138,3 +138,11 @@ func (a *API) currentRun(ctx context.Context) (*scout.Run, error) {
 	}
 	return run, err
 }
+
+func enumOf[Name ~string](names []Name) *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, name := range names {
+		schema.Enum = append(schema.Enum, string(name))
+	}
+	return schema
+}

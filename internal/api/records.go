@@ -32,11 +32,7 @@ type recordKind importer.Kind
 
 // Schema lists the kinds that the importer knows.
 func (recordKind) Schema(huma.Registry) *huma.Schema {
-	schema := &huma.Schema{Type: huma.TypeString}
-	for _, kind := range importer.Kinds {
-		schema.Enum = append(schema.Enum, string(kind))
-	}
-	return schema
+	return enumOf(importer.Kinds)
 }
 
 // Imported says what became of a request's records.

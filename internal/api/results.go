@@ -22,11 +22,7 @@ type dimension results.Dimension
 
 // Schema lists the dimensions that results have.
 func (dimension) Schema(huma.Registry) *huma.Schema {
-	schema := &huma.Schema{Type: huma.TypeString}
-	for _, by := range results.Dimensions {
-		schema.Enum = append(schema.Enum, string(by))
-	}
-	return schema
+	return enumOf(results.Dimensions)
 }
 
 // Results are what mail led to, in order of key.
