@@ -68,16 +68,6 @@ func (c *Console) operatorOf(r *http.Request) string {
 	return c.Keys.session.bearer(cookie.Value, time.Now())
 }
 
-// signedIn shows the login in place of a page to anyone who is not.
-func (c *Console) signedIn(show handler) handler {
-	return func(v *visit) (*page, error) {
-		if v.operator == "" {
-			return c.loginPage(v, http.StatusUnauthorized, ""), nil
-		}
-		return show(v)
-	}
-}
-
 type loginView struct {
 	HasPassword bool
 	Problem     string

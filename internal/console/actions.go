@@ -11,7 +11,6 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
-	"scoutmail/internal/store/sqldb"
 )
 
 // untoldSuffix follows the name of an order that stands, though Temporal could not be told of it.
@@ -31,32 +30,35 @@ type order struct {
 	carryOut func(context.Context, audit.Staff) error
 }
 
-// actions read an order from a request's query. The confirming page posts to its own URL, so both see the same.
-var actions = map[string]func(*Console, *visit) (*order, error){
-	"pause":           (*Console).slotOrder,
-	"resume":          (*Console).slotOrder,
-	"release":         (*Console).slotOrder,
-	"cancel":          (*Console).slotOrder,
-	"redrive":         (*Console).redrive,
-	"cancel-match":    (*Console).cancelMatch,
-	"redrive-dead":    (*Console).redriveDead,
-	"stop-employer":   (*Console).stopEmployer,
-	"resume-employer": (*Console).stopEmployer,
-	"optout":          (*Console).optOut,
-	"block":           (*Console).block,
-	"unsuppress":      (*Console).unsuppress,
-	"frequency":       (*Console).setFrequency,
-	"pause-mail":      (*Console).pauseMail,
-	"resume-mail":     (*Console).resumeMail,
+// action is a kind of order, and the least role that may give it.
+type action struct {
+	access scout.Access
+	// read takes the order from a request's query. The confirming page posts to its own URL, so both see the same.
+	read func(*Console, *visit) (*order, error)
 }
 
-func (c *Console) readOrder(v *visit) (*order, error) {
-	read := actions[v.PathValue("action")]
-	if read == nil {
-		return nil, sqldb.ErrNotFound
-	}
-	return read(c, v)
+var actions = map[string]action{
+	"pause":           {scout.Operator, (*Console).slotOrder},
+	"resume":          {scout.Operator, (*Console).slotOrder},
+	"release":         {scout.Operator, (*Console).slotOrder},
+	"cancel":          {scout.Operator, (*Console).slotOrder},
+	"redrive":         {scout.Operator, (*Console).redrive},
+	"cancel-match":    {scout.Operator, (*Console).cancelMatch},
+	"redrive-dead":    {scout.Operator, (*Console).redriveDead},
+	"stop-employer":   {scout.Operator, (*Console).stopEmployer},
+	"resume-employer": {scout.Operator, (*Console).stopEmployer},
+	"optout":          {scout.Support, (*Console).optOut},
+	"block":           {scout.Support, (*Console).block},
+	"unsuppress":      {scout.Support, (*Console).unsuppress},
+	"frequency":       {scout.Support, (*Console).setFrequency},
+	"pause-mail":      {scout.Support, (*Console).pauseMail},
+	"resume-mail":     {scout.Support, (*Console).resumeMail},
 }
+
+// action returns the name of the order that the request is about.
+func (v *visit) action() string { return strings.TrimPrefix(v.URL.Path, "/do/") }
+
+func (c *Console) readOrder(v *visit) (*order, error) { return actions[v.action()].read(c, v) }
 
 func (c *Console) confirm(v *visit) (*page, error) {
 	o, err := c.readOrder(v)
@@ -64,7 +66,7 @@ func (c *Console) confirm(v *visit) (*page, error) {
 		return nil, err
 	}
 	// The page must not renew itself, which would wipe the note that is being typed.
-	o.Action, v.counting = v.PathValue("action"), false
+	o.Action, v.counting = v.action(), false
 	return &page{template: "confirm", Title: v.t("action." + o.Action + "_ask"), Body: o}, nil
 }
 
@@ -77,7 +79,7 @@ func (c *Console) act(v *visit) (*page, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), requestLimit)
 	defer cancel()
 	by := audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}
-	done := v.PathValue("action")
+	done := v.action()
 	switch err := o.carryOut(ctx, by); {
 	case errors.Is(err, scout.ErrTemporalUntold):
 		done += untoldSuffix
@@ -99,7 +101,7 @@ func (c *Console) slotOrder(v *visit) (*order, error) {
 	if err != nil {
 		return nil, err
 	}
-	what := scout.SlotOrder(v.PathValue("action"))
+	what := scout.SlotOrder(v.action())
 	// The page that offered the order may be out of date.
 	if what != "redrive" && !slices.Contains(slot.Orders(), what) {
 		return nil, conflict(reason.WrongSlotState)
@@ -190,7 +192,7 @@ func (c *Console) redriveDead(v *visit) (*order, error) {
 
 // stopEmployer also resumes one.
 func (c *Console) stopEmployer(v *visit) (*order, error) {
-	company, stop := strings.TrimSpace(v.Form.Get("company")), v.PathValue("action") == "stop-employer"
+	company, stop := strings.TrimSpace(v.Form.Get("company")), v.action() == "stop-employer"
 	if err := scout.CheckCompanyID(company); err != nil {
 		return nil, badRequest(reason.BadCompanyID)
 	}

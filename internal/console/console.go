@@ -6,7 +6,6 @@ import (
 	"context"
 	"embed"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -23,7 +22,6 @@ import (
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/ledger"
-	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/words"
 )
 
@@ -102,40 +100,6 @@ func New(options Options) (*Console, error) {
 	c := &Console{Options: options, zone: options.Forecasts.Calendar.Zone}
 	c.guesses = rate.NewLimiter(rate.Every(guessEvery), guessBurst)
 	var err error
-	c.languages, err = loadLanguages(c.zone)
+	c.languages, err = loadLanguages(c.zone, permissionsOf(c.routes()))
 	return c, err
-}
-
-// Handler returns the pages.
-func (c *Console) Handler() http.Handler {
-	mux := http.NewServeMux()
-	for pattern, show := range map[string]handler{
-		"GET /{$}":                 c.today,
-		"GET /history":             c.history,
-		"GET /runs/{id}":           c.run,
-		"GET /slots/{date}/{name}": c.slot,
-		"GET /results":             c.results,
-		"GET /results.csv":         c.resultsCSV,
-		"GET /experiment":          c.experiment,
-		"GET /reputation":          c.reputation,
-		"GET /problems":            c.problems,
-		"GET /audit":               c.audit,
-		"GET /search":              c.search,
-		"GET /job":                 c.job,
-		"GET /companies":           c.companies,
-		"GET /company":             c.company,
-		"GET /candidate":           c.candidate,
-		"GET /pair":                c.pair,
-		"GET /preview":             c.preview,
-		"GET /do/{action}":         c.confirm,
-		"POST /do/{action}":        c.act,
-		"GET /":                    func(*visit) (*page, error) { return nil, sqldb.ErrNotFound },
-	} {
-		mux.Handle(pattern, c.serve(c.signedIn(show)))
-	}
-	mux.Handle("GET /login", c.serve(c.loginByLink))
-	mux.Handle("POST /login", c.serve(c.loginByPassword))
-	mux.Handle("POST /logout", c.serve(c.logout))
-	mux.Handle("GET /static/{file}", http.FileServerFS(files))
-	return c.guard(http.NewCrossOriginProtection().Handler(mux))
 }

@@ -50,6 +50,7 @@ func pageErrorOf(err error) pageError {
 
 var errorTitles = map[int]string{
 	http.StatusBadRequest:          "error.bad_request",
+	http.StatusForbidden:           "staff.forbidden",
 	http.StatusNotFound:            "error.not_found",
 	http.StatusConflict:            "error.refused",
 	http.StatusInternalServerError: "error.failed",

@@ -21,18 +21,22 @@ import (
 
 // language is the console's templates in one language, and the functions by which they put values into words.
 type language struct {
-	lang  words.Language
-	zone  *time.Location
-	pages map[string]*template.Template
+	lang words.Language
+	zone *time.Location
+	// pages has the templates of each role, because the function `may` answers by role.
+	pages map[scout.Access]map[string]*template.Template
 }
 
-func loadLanguages(zone *time.Location) (map[words.Language]*language, error) {
+func loadLanguages(zone *time.Location, needs permissions) (map[words.Language]*language, error) {
 	languages := map[words.Language]*language{}
 	for _, lang := range words.Languages {
-		languages[lang] = &language{lang: lang, zone: zone, pages: map[string]*template.Template{}}
-		if err := languages[lang].loadPages(); err != nil {
-			return nil, err
+		l := &language{lang: lang, zone: zone, pages: map[scout.Access]map[string]*template.Template{}}
+		for _, role := range scout.StaffRoles {
+			if err := l.loadPages(role, needs); err != nil {
+				return nil, err
+			}
 		}
+		languages[lang] = l
 	}
 	return languages, nil
 }
@@ -62,8 +66,9 @@ func (l *language) templateFuncs() template.FuncMap {
 	}
 }
 
-func (l *language) loadPages() error {
-	base := template.New("frame.html").Funcs(l.templateFuncs())
+func (l *language) loadPages(role scout.Access, needs permissions) error {
+	l.pages[role] = map[string]*template.Template{}
+	base := template.New("frame.html").Funcs(l.templateFuncs()).Funcs(template.FuncMap{"may": needs.mayFunc(role)})
 	if _, err := base.ParseFS(files, "templates/*.html"); err != nil {
 		return err
 	}
@@ -74,7 +79,7 @@ func (l *language) loadPages() error {
 	for _, name := range names {
 		page, err := base.Clone()
 		if err == nil {
-			l.pages[strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name)
+			l.pages[role][strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name)
 		}
 		if err != nil {
 			return err

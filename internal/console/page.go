@@ -28,8 +28,10 @@ const (
 type visit struct {
 	*http.Request
 	*language
-	w        http.ResponseWriter
+	w http.ResponseWriter
+	// operator is the account that is signed in, or "", and role is its role.
 	operator string
+	role     scout.Access
 	now      time.Time
 	// countCtx ends when the page stops waiting for slow counts, and counting reports that one was left out.
 	countCtx context.Context
@@ -76,6 +78,7 @@ func (c *Console) serve(show handler) http.Handler {
 		defer giveUp()
 		v := &visit{Request: r.WithContext(ctx), w: w, now: time.Now(), countCtx: countCtx}
 		v.operator, v.language = c.operatorOf(r), c.languageOf(v)
+		v.role = scout.Operator
 		var p *page
 		err := v.readForm()
 		if err == nil {
@@ -133,7 +136,7 @@ func (c *Console) write(v *visit, p *page) {
 	f.OtherLanguage = "?" + query.Encode()
 
 	var html bytes.Buffer
-	if err := v.pages[p.template].Execute(&html, f); err != nil {
+	if err := v.pages[cmp.Or(v.role, scout.Viewer)][p.template].Execute(&html, f); err != nil {
 		c.Log.Error("a template of the console failed", "error", err)
 		http.Error(v.w, v.t("error.not_drawn"), http.StatusInternalServerError)
 		return
