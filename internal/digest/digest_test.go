@@ -157,8 +157,10 @@ func TestImportedTextStaysText(t *testing.T) {
 		if want := must(r.Preview(m)); got != want {
 			t.Fatalf("received %q, want %q", got, want)
 		}
+		safeLinks := strings.Count(got.HTML, `href="https://`) +
+			strings.Count(got.HTML, `href="mailto:help@example.com?subject=`)
 		if strings.Contains(got.HTML, "<script") || strings.Contains(got.HTML, "<img") ||
-			strings.Count(got.HTML, `href="`) != strings.Count(got.HTML, `href="https://`) {
+			strings.Count(got.HTML, `href="`) != safeLinks {
 			t.Fatalf("markup got through: %s", got.HTML)
 		}
 	})

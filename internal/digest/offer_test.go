@@ -67,6 +67,7 @@ func TestPayIsShownAsTheEmployerGaveIt(t *testing.T) {
 		{"", scout.PerMonth, 240_000, 0, "給与: 月給24万円〜\n", "From ¥240,000 a month"},
 		{"", scout.PerHour, 1_200, 1_350, "給与: 時給1,200円〜1,350円\n", "¥1,200–¥1,350 an hour"},
 		{"", "", 1e8, 1.25e8, "年収: 1億円〜1億2,500万円\n", "¥100,000,000–¥125,000,000 a year"},
+		{"", "", 99_990_000, 1.2e8, "年収: 9,999万円〜1億2,000万円\n", "¥99,990,000–¥120,000,000 a year"},
 		{scout.Dollar, scout.PerHour, 17.33, 25, "時給$17.33〜$25\n", "$17.33–$25 an hour"},
 	} {
 		job := scout.Job{

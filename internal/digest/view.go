@@ -41,6 +41,8 @@ type jobView struct {
 	// Fields has the job's own fields and labels by name, and Details those that the candidate cares about.
 	Fields  map[string]string
 	Details []detail
+	// Enquiry is set if there is no Link.
+	Enquiry enquiry
 }
 
 func (r *Renderer) view(m *Mail) (*view, error) {
@@ -73,6 +75,9 @@ func (r *Renderer) view(m *Mail) (*view, error) {
 			Fields:   fieldTexts(catalogue.Jobs, job, v.Locale),
 			Details:  details(catalogue, &m.Candidate, job, v.Locale),
 		})
+		if link == "" {
+			v.Jobs[i].Enquiry = r.sender.enquiry(job)
+		}
 	}
 	return v, nil
 }
