@@ -21,6 +21,9 @@ var reference = template.Must(template.New("").Funcs(template.FuncMap{
 	"contains": slices.Contains[[]string],
 }).Parse(referenceHTML))
 
+// Specification describes the API. It needs no service.
+func Specification() *huma.OpenAPI { return New(Options{}).huma.OpenAPI() }
+
 // addSpecification serves the specification as JSON, and as one page that needs nothing else.
 func (a *API) addSpecification() {
 	specification := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })

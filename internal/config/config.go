@@ -1,5 +1,6 @@
 // Package config parses the settings once. Each is declared as a flag, and takes its other names
-// from that: --quiet-hours is SCOUTMAIL_QUIET_HOURS, and quiet_hours in scoutmail.toml.
+// from that: --quiet-hours is SCOUTMAIL_QUIET_HOURS, and quiet_hours in scoutmail.toml. A flag's usage
+// is also its row in docs/settings.md. End it with "(default: ...)" where the default is not a plain value.
 package config
 
 import (
@@ -53,18 +54,24 @@ type section interface {
 	validate() error
 }
 
-func (s *Settings) sections() []section {
-	return []section{
-		&s.Services,
-		&s.Match,
-		&s.Mail,
-		&s.Sending,
-		&s.Allocation,
-		&s.Serve,
-		&s.Pull,
-		&s.Retention,
-		&s.Console,
-		&s.Observe,
+// titledSection is a section, and its heading in the manual.
+type titledSection struct {
+	section
+	title string
+}
+
+func (s *Settings) sections() []titledSection {
+	return []titledSection{
+		{&s.Services, "Services"},
+		{&s.Match, "Matching"},
+		{&s.Mail, "The message"},
+		{&s.Sending, "Mailbox providers"},
+		{&s.Allocation, "Planning a slot"},
+		{&s.Serve, "Web pages and the API"},
+		{&s.Pull, "Sources"},
+		{&s.Retention, "Retention"},
+		{&s.Console, "The console"},
+		{&s.Observe, "Scaling and metrics"},
 	}
 }
 
@@ -73,6 +80,7 @@ func New() *Settings {
 	s := &Settings{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
 	s.flags.SortFlags = false
 	s.flags.StringVar(&s.Home, "home", defaultHome(), "folder of the local stack")
+	s.flags.Lookup("home").DefValue = "~/.scoutmail" // Help and the manual read the same on every machine.
 	s.flags.StringVar(&s.File, "config", "",
 		"settings file (default: scoutmail.toml in the current folder, or else in the home)")
 	parsedVar(s.flags, &s.Zone, "time-zone", "Asia/Tokyo",
@@ -80,8 +88,10 @@ func New() *Settings {
 	parsedVar(s.flags, &s.Currency, "currency", string(scout.Yen),
 		"currency of all pay: JPY, USD, EUR or GBP", scout.ParseCurrency)
 	share(s.flags, "time-zone", "currency")
+	group(s.flags, "General")
 	for _, section := range s.sections() {
 		section.declare(s.flags)
+		group(s.flags, section.title)
 	}
 	return s
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/pflag"
 )
 
 // load reads settings from a file's text, variables and flags.
@@ -108,8 +106,8 @@ func TestTheLocalStackIsNeverAskedForACertificate(t *testing.T) {
 	}
 }
 
-func TestTheManualListsEverySettingAndItsExampleLoads(t *testing.T) {
-	page, err := os.ReadFile("../../docs/settings.md")
+func TestTheManualsExampleLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/shared-settings.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,10 +117,4 @@ func TestTheManualListsEverySettingAndItsExampleLoads(t *testing.T) {
 	if err != nil || s.Mail.CheckSender() != nil || s.CheckLinks() != nil {
 		t.Errorf("the example gives %v, %v, %v", err, s.Mail.CheckSender(), s.CheckLinks())
 	}
-	s.Flags().VisitAll(func(flag *pflag.Flag) {
-		key := strings.TrimSuffix(strings.ReplaceAll(flag.Name, "-", "_"), "_dsn")
-		if !strings.Contains(string(page), "`"+key) {
-			t.Errorf("docs/settings.md lacks %s", key)
-		}
-	})
 }

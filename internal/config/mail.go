@@ -55,12 +55,13 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	parsedVar(flags, &m.QuietHours, "quiet-hours", "22:00-07:00",
 		"hours in which no mail goes out, or none", parseQuietHours)
 	parsedVar(flags, &m.BlackoutDates, "blackout-dates", "",
-		"days on which no mail goes out, comma-separated", parseDates)
-	flags.IntVar(&m.JobsPerMail, "jobs-per-mail", 3, "most jobs in one mail")
+		"days on which no mail goes out, such as 2027-01-01,2027-01-02", parseDates)
+	flags.IntVar(&m.JobsPerMail, "jobs-per-mail", 3, "most jobs in one mail, up to 20")
 	flags.Float64Var(&m.HoldFactor, "hold-factor", 2,
 		"hold a slot whose run has this many times more or fewer eligible pairs than recent runs suggest; "+
 			"0 never holds")
 	share(flags, "slot-validity", "quiet-hours", "blackout-dates", "jobs-per-mail", "hold-factor")
+	group(flags, "Slots and schedules")
 
 	flags.IntVar(&m.Connections, "smtp-connections", 32, "most connections that one worker opens to the relay")
 	flags.IntVar(&m.DomainConnections, "domain-connections", 0,
@@ -75,6 +76,7 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&m.TestRelay, "test-relay", "",
 		"URL of a relay that reaches no real people, so its first slot is not held")
 	share(flags, "send-rate")
+	group(flags, "The relay")
 
 	flags.StringVar(&m.SenderName, "sender-name", "", "the platform's name, in From and the footer")
 	flags.StringVar(&m.SenderEmail, "sender-email", "", "address that mail is sent from")
@@ -83,8 +85,9 @@ func (m *Mail) declare(flags *pflag.FlagSet) {
 		parseBounceAddress)
 	flags.StringVar(&m.SenderPostalAddress, "sender-postal-address", "", "postal address in the footer")
 	flags.StringVar(&m.SenderContact, "sender-contact", "", "address, URL or phone number for enquiries, in the footer")
-	flags.StringVar(&m.PublicURL, "public-url", "", "URL at which candidates reach the opt-out pages")
-	flags.StringVar(&m.Secret, "secret", "", "key that signs opt-out links; the same for every worker and server")
+	flags.StringVar(&m.PublicURL, "public-url", "", "https:// URL at which candidates reach the opt-out pages")
+	flags.StringVar(&m.Secret, "secret", "",
+		"key of the opt-out links, of 16 characters or more; the same for every process")
 	flags.StringVar(&m.DKIMDomain, "dkim-domain", "", "domain of the DKIM signature (default: the sender's)")
 	flags.StringVar(&m.DKIMSelector, "dkim-selector", "", "selector of the DKIM key")
 	flags.StringVar(&m.DKIMKeyFile, "dkim-key-file", "",

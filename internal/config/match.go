@@ -38,13 +38,14 @@ func (m *Match) weights() []weightSetting {
 }
 
 func (m *Match) declare(flags *pflag.FlagSet) {
-	flags.IntVar(&m.ShortlistSize, "shortlist-size", 20, "jobs kept for each candidate")
+	flags.IntVar(&m.ShortlistSize, "shortlist-size", 20, "jobs kept for each candidate, up to 100")
 	flags.IntVar(&m.Cooldowns.PairDays, "pair-cooldown-days", 90,
 		"days before a candidate may be sent the same job again")
 	flags.IntVar(&m.Cooldowns.EmployerDays, "employer-cooldown-days", 7,
 		"days before the same employer may reach a candidate again")
 	for _, w := range m.weights() {
-		flags.Float64Var(w.target, "weight-"+w.part, w.fallback, "weight of the score's "+w.part+" part")
+		flags.Float64Var(w.target, "weight-"+w.part, w.fallback,
+			"weight of the score's "+w.part+" part, from 0 to 1000")
 		share(flags, "weight-"+w.part)
 	}
 	flags.StringVar(&m.AliasesFile, "aliases-file", "",
@@ -55,7 +56,7 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&m.ChunkWindow, "chunk-window", 8,
 		"most chunks under way at once; give all workers' match slots together or more")
 	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8),
-		"steps of a match that one worker runs at once")
+		"steps of a match that one worker runs at once (default: its cores plus 1, up to 8)")
 	share(flags, "shortlist-size", "pair-cooldown-days", "employer-cooldown-days", "aliases-file", "builtin-aliases")
 }
 
