@@ -38,6 +38,7 @@ const recordFormat = 1
 // varints, and index 0 is no reason.
 type Record struct {
 	indexes map[reason.Reason]uint64
+	count   uint64
 	reasons []byte
 	entries []byte
 }
@@ -59,12 +60,17 @@ func (r *Record) index(why reason.Reason) uint64 {
 		if r.indexes == nil {
 			r.indexes = map[reason.Reason]uint64{}
 		}
-		index = uint64(len(r.indexes) + 1)
+		index = r.addReason([]byte(why.Stored()))
 		r.indexes[why] = index
-		stored := why.Stored()
-		r.reasons = append(appendVarints(r.reasons, uint64(len(stored))), stored...)
 	}
 	return index
+}
+
+// addReason lists a stored reason, and returns its index.
+func (r *Record) addReason(stored []byte) uint64 {
+	r.reasons = append(appendVarints(r.reasons, uint64(len(stored))), stored...)
+	r.count++
+	return r.count
 }
 
 func appendVarints(data []byte, numbers ...uint64) []byte {
@@ -76,7 +82,7 @@ func appendVarints(data []byte, numbers ...uint64) []byte {
 
 // Pack returns the record as Unpack reads it.
 func (r *Record) Pack() []byte {
-	packed := appendVarints([]byte{recordFormat}, uint64(len(r.indexes)))
+	packed := appendVarints([]byte{recordFormat}, r.count)
 	return append(append(packed, r.reasons...), r.entries...)
 }
 
@@ -84,37 +90,46 @@ var errDamagedRecord = errors.New("a record of decisions is damaged")
 
 // Unpack returns the decisions of a packed record, in the order in which they were added. No bytes are no decisions.
 func Unpack(packed []byte) ([]Decisions, error) {
-	if len(packed) == 0 {
-		return nil, nil
-	}
-	if packed[0] != recordFormat {
-		return nil, fmt.Errorf("a record of decisions has format %d, which needs a newer release", packed[0])
-	}
-	u := &unpacker{rest: packed[1:], reasons: []reason.Reason{{}}}
-	for n := u.number(); n > 0 && u.err == nil; n-- {
-		u.readReason()
+	u := newUnpacker(packed)
+	reasons := make([]reason.Reason, len(u.reasons))
+	for i := 0; i < len(reasons) && u.err == nil; i++ {
+		u.err = reasons[i].Scan(u.reasons[i])
 	}
 	var all []Decisions
-	for len(u.rest) > 0 && u.err == nil {
-		d := Decisions{Candidate: scout.CandidateNum(u.number()), Person: u.reason()}
+	for u.more() {
+		d := Decisions{Candidate: scout.CandidateNum(u.number()), Person: reasons[u.index()]}
 		for n := u.number(); n > 0 && u.err == nil; n-- {
-			d.Jobs = append(d.Jobs, JobDecision{scout.JobNum(u.number()), u.reason()})
+			d.Jobs = append(d.Jobs, JobDecision{scout.JobNum(u.number()), reasons[u.index()]})
 		}
 		all = append(all, d)
 	}
 	return all, u.err
 }
 
-// Without returns a packed record less the decisions about some candidates.
+// Without returns a packed record less the decisions about some candidates, and less the reasons that only they had.
+// It decodes no reason, because forgetting a day's leavers goes through millions of decisions.
 func Without(packed []byte, gone func(scout.CandidateNum) bool) ([]byte, error) {
-	all, err := Unpack(packed)
-	var record Record
-	for _, d := range all {
-		if !gone(d.Candidate) {
-			record.Add(d)
+	u := newUnpacker(packed)
+	kept, newIndexes := Record{entries: make([]byte, 0, len(packed))}, make([]uint64, len(u.reasons))
+	keep := func(index uint64) uint64 {
+		if index != 0 && newIndexes[index] == 0 {
+			newIndexes[index] = kept.addReason(u.reasons[index])
+		}
+		return newIndexes[index]
+	}
+	for u.more() {
+		candidate, person, jobs := u.number(), u.index(), u.number()
+		stays := !gone(scout.CandidateNum(candidate))
+		if stays {
+			kept.entries = appendVarints(kept.entries, candidate, keep(person), jobs)
+		}
+		for ; jobs > 0 && u.err == nil; jobs-- {
+			if job, why := u.number(), u.index(); stays {
+				kept.entries = appendVarints(kept.entries, job, keep(why))
+			}
 		}
 	}
-	return record.Pack(), err
+	return kept.Pack(), u.err
 }
 
 // Amend returns a packed record of one candidate, in which decisions take the place of any about the same jobs.
@@ -135,10 +150,29 @@ func Amend(packed []byte, candidate scout.CandidateNum, decisions []JobDecision)
 
 // unpacker keeps its first error, and reads zeros after it.
 type unpacker struct {
-	rest    []byte
-	reasons []reason.Reason
+	rest []byte
+	// reasons are in their stored form, by index.
+	reasons [][]byte
 	err     error
 }
+
+// newUnpacker reads a record up to its first candidate.
+func newUnpacker(packed []byte) *unpacker {
+	u := &unpacker{reasons: [][]byte{nil}}
+	switch {
+	case len(packed) == 0:
+	case packed[0] != recordFormat:
+		u.err = fmt.Errorf("a record of decisions has format %d, which needs a newer release", packed[0])
+	default:
+		u.rest = packed[1:]
+		for n := u.number(); n > 0 && u.err == nil; n-- {
+			u.readReason()
+		}
+	}
+	return u
+}
+
+func (u *unpacker) more() bool { return len(u.rest) > 0 && u.err == nil }
 
 func (u *unpacker) number() uint64 {
 	n, size := binary.Uvarint(u.rest)
@@ -156,16 +190,15 @@ func (u *unpacker) readReason() {
 		u.err = errDamagedRecord
 		return
 	}
-	var why reason.Reason
-	u.err = why.Scan(u.rest[:length])
-	u.reasons, u.rest = append(u.reasons, why), u.rest[length:]
+	u.reasons, u.rest = append(u.reasons, u.rest[:length]), u.rest[length:]
 }
 
-func (u *unpacker) reason() reason.Reason {
+// index reads the index of a reason.
+func (u *unpacker) index() uint64 {
 	index := u.number()
 	if index >= uint64(len(u.reasons)) {
 		u.err = errDamagedRecord
-		return reason.Reason{}
+		return 0
 	}
-	return u.reasons[index]
+	return index
 }

@@ -2,9 +2,8 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"math"
 	"slices"
 
@@ -16,8 +15,9 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// pageCandidates is how many candidate numbers share a row of decisions.
-const pageCandidates = 1024
+// pageCandidates is how many candidate numbers share a row of decisions. Forgetting someone rewrites their row in
+// every slot, so rows are small. Each row lists its reasons, so much smaller ones would waste space.
+const pageCandidates = 32
 
 // PageOf returns the page that holds a candidate's decisions.
 func PageOf(num scout.CandidateNum) uint32 { return num / pageCandidates }
@@ -32,11 +32,11 @@ type DecisionPage struct {
 // Decided holds decisions by candidate.
 type Decided map[scout.CandidateNum]*policy.Decisions
 
-// add takes the wanted candidates' decisions out of a packed page.
-func (d Decided) add(packed []byte, wanted map[scout.CandidateNum]bool) error {
+// add takes the wanted candidates' decisions out of a packed page. wanted is sorted.
+func (d Decided) add(packed []byte, wanted []scout.CandidateNum) error {
 	all, err := policy.Unpack(packed)
 	for _, decisions := range all {
-		if wanted[decisions.Candidate] {
+		if _, found := slices.BinarySearch(wanted, decisions.Candidate); found {
 			d[decisions.Candidate] = &decisions
 		}
 	}
@@ -48,63 +48,63 @@ func (s *Store) Decisions(ctx context.Context, key scout.SlotKey, candidates []s
 	return readDecisions(ctx, s.db, realLedger, key, candidates)
 }
 
-// Conditions on the table decisions.
-const (
-	ofSlot = ` WHERE trial = ? AND date = ? AND slot = ?`
-	ofPage = ofSlot + ` AND page = ?`
-)
+// ofSlot is a condition on the table decisions.
+const ofSlot = ` WHERE trial = ? AND date = ? AND slot = ?`
 
-// pageKey names a row of decisions.
-type pageKey struct {
+// decidedSlot names a slot that has decisions.
+type decidedSlot struct {
 	Trial int64            `db:"trial"`
 	Date  sqldb.DateColumn `db:"date"`
-	Slot  string           `db:"slot"`
-	Page  uint32           `db:"page"`
+	Name  string           `db:"slot"`
 }
 
-// args are the values for ofPage.
-func (k pageKey) args() []any { return []any{k.Trial, scout.Date(k.Date).String(), k.Slot, k.Page} }
+// decidedSlots reads one row of each slot, because MySQL skips along the primary key.
+func decidedSlots(ctx context.Context, db *sqldb.DB) ([]decidedSlot, error) {
+	return sqldb.Select[decidedSlot](ctx, db, `SELECT DISTINCT trial, date, slot FROM decisions`)
+}
 
-// readPage returns no bytes for a page that has been pruned since it was listed. lock is "" or a locking clause.
-func readPage(ctx context.Context, db *sqldb.DB, key pageKey, lock string) (packed []byte, err error) {
-	err = db.GetContext(ctx, &packed, `SELECT packed FROM decisions`+ofPage+lock, key.args()...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+type storedPage struct {
+	Page   uint32 `db:"page"`
+	Packed []byte `db:"packed"`
+}
+
+// readPages returns those of the candidates' pages that the slot has. lock is "" or a locking clause.
+func (d decidedSlot) readPages(
+	ctx context.Context, db *sqldb.DB, candidates []scout.CandidateNum, lock string,
+) ([]storedPage, error) {
+	pages := make([]uint32, len(candidates))
+	for i, num := range candidates {
+		pages[i] = PageOf(num)
 	}
-	return packed, err
-}
-
-// listPages reads no packed bytes, so it is cheap even when it scans the whole table.
-func listPages(ctx context.Context, db *sqldb.DB, where string, args ...any) ([]pageKey, error) {
-	return sqldb.Select[pageKey](ctx, db, `SELECT trial, date, slot, page FROM decisions`+where, args...)
+	return sqldb.Select[storedPage](ctx, db, `SELECT page, packed FROM decisions`+ofSlot+` AND page IN (?)`+lock,
+		d.Trial, scout.Date(d.Date).String(), d.Name, slices.Compact(pages))
 }
 
 func readDecisions(
-	ctx context.Context, db *sqldb.DB, trial int64, slot scout.SlotKey, candidates []scout.CandidateNum,
+	ctx context.Context, db *sqldb.DB, trial int64, key scout.SlotKey, candidates []scout.CandidateNum,
 ) (Decided, error) {
-	stored, err := listPages(ctx, db, ofSlot, trial, slot.Date.String(), slot.Name)
-	if err != nil || len(stored) == 0 {
+	var recorded bool
+	err := db.GetContext(ctx, &recorded, `SELECT EXISTS (SELECT 1 FROM decisions`+ofSlot+`)`,
+		trial, key.Date.String(), key.Name)
+	if err != nil || !recorded {
 		return nil, err
 	}
-	wanted, wantedPages := map[scout.CandidateNum]bool{}, map[uint32]bool{}
-	for _, num := range candidates {
-		wanted[num], wantedPages[PageOf(num)] = true, true
-	}
-	decided := Decided{}
-	for _, key := range stored {
-		if !wantedPages[key.Page] {
-			continue
-		}
-		packed, err := readPage(ctx, db, key, ``)
+	slot, decided := decidedSlot{trial, sqldb.DateColumn(key.Date), key.Name}, Decided{}
+	for some := range slices.Chunk(slices.Sorted(slices.Values(candidates)), sqldb.BatchRows) {
+		pages, err := slot.readPages(ctx, db, some, ``)
 		if err != nil {
 			return nil, err
 		}
-		if err := decided.add(packed, wanted); err != nil {
-			return nil, err
+		for _, page := range pages {
+			if err := decided.add(page.Packed, some); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return decided, nil
 }
+
+const insertPages = `INSERT INTO decisions (trial, date, slot, page, packed)`
 
 // insertDecisions leaves out whoever has been forgotten since the plan read them.
 func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, slot scout.SlotKey, pages []DecisionPage) error {
@@ -113,7 +113,7 @@ func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, slot scout.
 		return err
 	}
 	isGone := func(num scout.CandidateNum) bool { return gone[num] }
-	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO decisions (trial, date, slot, page, packed)`, ``)
+	insert := sqldb.NewBulk(ctx, tx, insertPages, ``)
 	for _, page := range pages {
 		if slices.ContainsFunc(page.Candidates, isGone) {
 			if page.Packed, err = policy.Without(page.Packed, isGone); err != nil {
@@ -127,32 +127,37 @@ func insertDecisions(ctx context.Context, tx *sqldb.DB, trial int64, slot scout.
 
 // EraseDecisions takes forgotten candidates out of the decisions of every slot, real or a trial's.
 func (s *Store) EraseDecisions(ctx context.Context, gone *roaring.Bitmap) error {
-	pages := gone.ToArray()
-	for i, num := range pages {
-		pages[i] = PageOf(num)
-	}
-	keys, err := listPages(ctx, s.db, ` WHERE page IN (?)`, slices.Compact(pages))
+	slots, err := decidedSlots(ctx, s.db)
 	if err != nil {
 		return err
 	}
-	return sqldb.InTxEach(ctx, s.db, keys, func(tx *sqldb.DB, key pageKey) error {
-		return eraseFromPage(ctx, tx, key, gone)
-	})
+	for some := range slices.Chunk(gone.ToArray(), sqldb.BatchRows) {
+		erase := func(tx *sqldb.DB, slot decidedSlot) error { return slot.erase(ctx, tx, some, gone) }
+		if err := sqldb.InTxEach(ctx, s.db, slots, erase); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// eraseFromPage locks the page. Otherwise it could write back a person whom another erasure has just taken out, or
-// overwrite the page of a later attempt at the plan.
-func eraseFromPage(ctx context.Context, tx *sqldb.DB, key pageKey, gone *roaring.Bitmap) error {
-	packed, err := readPage(ctx, tx, key, ` FOR UPDATE`)
-	if err != nil || packed == nil {
+// erase rewrites the pages of some of those who are gone. It locks them. Otherwise it could write back a person whom
+// another erasure has just taken out, or overwrite the page of a later attempt at the plan.
+func (d decidedSlot) erase(ctx context.Context, tx *sqldb.DB, some []scout.CandidateNum, gone *roaring.Bitmap) error {
+	pages, err := d.readPages(ctx, tx, some, ` FOR UPDATE`)
+	if err != nil {
 		return err
 	}
-	kept, err := policy.Without(packed, gone.Contains)
-	if err != nil || bytes.Equal(kept, packed) {
-		return err
+	save := sqldb.NewBulk(ctx, tx, insertPages, `AS new ON DUPLICATE KEY UPDATE packed = new.packed`)
+	for _, page := range pages {
+		kept, err := policy.Without(page.Packed, gone.Contains)
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(kept, page.Packed) {
+			save.Add(d.Trial, scout.Date(d.Date).String(), d.Name, page.Page, kept)
+		}
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE decisions SET packed = ?`+ofPage, append([]any{kept}, key.args()...)...)
-	return err
+	return save.Flush()
 }
 
 // SlotDecisions is what one slot decided for a candidate.
@@ -165,22 +170,21 @@ type SlotDecisions struct {
 
 // DecisionsAbout returns what every slot has decided for a candidate, by date.
 func (s *Store) DecisionsAbout(ctx context.Context, num scout.CandidateNum) (all []SlotDecisions, err error) {
-	keys, err := listPages(ctx, s.db, ` WHERE page = ? ORDER BY date, trial, slot`, PageOf(num))
+	slots, err := decidedSlots(ctx, s.db)
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range keys {
-		packed, err := readPage(ctx, s.db, key, ``)
+	slices.SortFunc(slots, func(a, b decidedSlot) int {
+		return cmp.Or(cmp.Compare(a.Date, b.Date), cmp.Compare(a.Trial, b.Trial), cmp.Compare(a.Name, b.Name))
+	})
+	for _, slot := range slots {
+		key := scout.SlotKey{Date: scout.Date(slot.Date), Name: slot.Name}
+		decided, err := readDecisions(ctx, s.db, slot.Trial, key, []scout.CandidateNum{num})
 		if err != nil {
 			return nil, err
 		}
-		decided := Decided{}
-		if err := decided.add(packed, map[scout.CandidateNum]bool{num: true}); err != nil {
-			return nil, err
-		}
 		if decided[num] != nil {
-			slot := scout.SlotKey{Date: scout.Date(key.Date), Name: key.Slot}
-			all = append(all, SlotDecisions{Slot: slot, Shadow: key.Trial != realLedger, Decisions: decided[num]})
+			all = append(all, SlotDecisions{Slot: key, Shadow: slot.Trial != realLedger, Decisions: decided[num]})
 		}
 	}
 	return all, nil

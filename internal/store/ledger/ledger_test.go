@@ -128,7 +128,7 @@ func (f fixture) interruptedPlanIsReplaced(t *testing.T) {
 	key := f.open(t, 20_002)
 	// MySQL refuses the last page of decisions, after the mails and the first pages have been committed.
 	broken := f.plan(t, 1, people)
-	for page := range scout.CandidateNum(20) {
+	for page := range scout.CandidateNum(600) {
 		first := []scout.CandidateNum{(page + 10) * 1024}
 		broken.Decisions = append(broken.Decisions, ledger.DecisionPage{Candidates: first, Packed: []byte{}})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // pagesPerStep bounds the decisions that one transaction writes, and so how long other slots' claims wait.
-const pagesPerStep = 16
+const pagesPerStep = 512
 
 var (
 	errPlanned    = errors.New("the slot is no longer waiting for a plan")

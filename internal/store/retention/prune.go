@@ -183,7 +183,7 @@ func (p *pruner) deleteSlots(ctx context.Context, first scout.Date) error {
 // deleteSlot deletes the slot's own row last, so that the next prune finds whatever an interruption leaves.
 func (p *pruner) deleteSlot(ctx context.Context, slot *scout.Slot) error {
 	const decisions = `DELETE FROM decisions WHERE trial = 0 AND date = ? AND slot = ?`
-	if err := p.deleteAll(ctx, pruneBlobs, decisions, slot.Date.String(), slot.Name); err != nil {
+	if err := p.deleteAll(ctx, pruneRows, decisions, slot.Date.String(), slot.Name); err != nil {
 		return err
 	}
 	for _, table := range append([]string{"deliveries"}, reportTables...) {
