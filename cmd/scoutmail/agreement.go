@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 // memberConnections are one that shows that the process is running, and one for the checks.
 const memberConnections = 2
+
+// processID names this process among the installation's.
+var processID = rand.Text()
 
 // agrees returns why this worker or server cannot agree with the installation's settings, or nil if it does.
 func (a *app) agrees() error { return a.disagreement }
@@ -30,7 +34,7 @@ func (a *app) join(
 	}
 	db.LimitConnections(memberConnections)
 	member := &agreement.Member{
-		Store: db.Installation, Kind: kind, Own: a.settings, Log: a.log,
+		Store: db.Installation, ID: processID, Kind: kind, Own: a.settings, Log: a.log,
 		CheckSending: func(settings *config.Settings) error {
 			_, err := (&app{settings: settings, log: a.log}).sender(db)
 			return err

@@ -55,7 +55,7 @@ func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error
 	if err != nil {
 		return nil, err
 	}
-	options.Reporter = health.NewReporter(healthDB)
+	options.Reporter = health.NewReporter(healthDB, processID)
 	monitor := a.workerMonitor(healthDB, s, index, options)
 	pages := healthMux(monitor, true)
 	options.Metrics = serveMetrics(pages)

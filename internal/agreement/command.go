@@ -49,7 +49,7 @@ func Follow(
 		if err != nil {
 			return nil, err
 		}
-		if fingerprint(database.Tag, secret) != current.Profile.Secret {
+		if database.Fingerprint(secret) != current.Profile.Secret {
 			notes = append(notes, "This command's secret is not the one that signs the installation's links.")
 		}
 	}

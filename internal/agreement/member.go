@@ -2,8 +2,6 @@ package agreement
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,7 +26,9 @@ const (
 // Member is a worker or server among the others. Its methods must not be called at the same time.
 type Member struct {
 	Store *installation.Store
-	Kind  installation.Kind
+	// ID is random, and no other process has it.
+	ID   string
+	Kind installation.Kind
 	// Own are the settings that the process was started with.
 	Own *config.Settings
 	// CheckSending returns why some settings allow no mail.
@@ -69,24 +69,14 @@ func (m *Member) Join(ctx context.Context) (Standing, error) {
 	m.shared = m.Own.Shared(digest.ReadTemplates)
 	m.self = installation.Process{Kind: m.Kind, Host: host, PID: os.Getpid(), StartedUnder: current.Version}
 	m.self.Profile = installation.Profile{
-		Digest: m.shared.Digest(), Secret: fingerprint(database.Tag, m.Own.Mail.Secret),
+		Digest: m.shared.Digest(), Secret: database.Fingerprint(m.Own.Mail.Secret),
 		Sends: m.Kind == installation.Worker && m.CheckSending(m.Own) == nil, Signs: m.Own.Mail.DKIMKeyFile != "",
 	}
 	for _, secret := range m.Own.Serve.OldSecrets {
-		m.self.OldSecrets = append(m.self.OldSecrets, fingerprint(database.Tag, secret))
+		m.self.OldSecrets = append(m.self.OldSecrets, database.Fingerprint(secret))
 	}
 	_, err = m.check(ctx)
 	return m.standing, err
-}
-
-// fingerprint tells secrets apart, and gives none away.
-func fingerprint(salt, secret string) string {
-	if secret == "" {
-		return ""
-	}
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write([]byte("scoutmail fingerprint " + salt))
-	return fmt.Sprintf("%.8x", mac.Sum(nil))
 }
 
 // Watch keeps the process listed until ctx is done, and reports each new standing. While MySQL is away, the last
@@ -124,7 +114,7 @@ func (m *Member) stayPresent(ctx context.Context) (err error) {
 		return nil
 	}
 	m.leave()
-	if m.presence, err = m.Store.Enter(ctx); m.standing.Settings != nil {
+	if m.presence, err = m.Store.Enter(ctx, m.ID); m.standing.Settings != nil {
 		m.waitUntil = time.Now().Add(returnTime)
 	}
 	return err

@@ -14,7 +14,7 @@ import (
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/store"
-	"scoutmail/internal/store/workers"
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/testbed"
 	"scoutmail/internal/words"
 )
@@ -66,9 +66,9 @@ func TestHeartbeatsTellDeathsApart(t *testing.T) {
 		"the latest has outlived them":    {[]time.Duration{1, 70, 86}, nil},
 		"the one before died an hour ago": {[]time.Duration{1, 11, 3600}, nil},
 	} {
-		var beats []workers.Heartbeat
+		var beats []installation.Heartbeat
 		for _, seconds := range c.ages {
-			beats = append(beats, workers.Heartbeat{Age: seconds * time.Second})
+			beats = append(beats, installation.Heartbeat{Age: seconds * time.Second})
 		}
 		require.Equal(t, c.want, codesOf(diagnose(judgeWorkers(beats))), name)
 	}
@@ -111,7 +111,7 @@ func TestMySQLAndTheWorkersAreDiagnosed(t *testing.T) {
 
 	t.Run("a worker reports what only it sees", func(t *testing.T) {
 		var solrIsBack atomic.Bool
-		reporter := NewReporter(db)
+		reporter := NewReporter(db, "worker")
 		reporter.Ended("Score", fmt.Errorf("saving: %w", &mysql.MySQLError{Number: 1114}))
 		monitor := NewMonitor([]Check{reporter.CheckSpace(), Probe(reason.SolrDown, func(context.Context) error {
 			if solrIsBack.Load() {

@@ -2,7 +2,6 @@ package health
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"runtime/metrics"
@@ -12,8 +11,8 @@ import (
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/sqldb"
-	"scoutmail/internal/store/workers"
 )
 
 const (
@@ -40,11 +39,11 @@ type Reporter struct {
 	}
 }
 
-// NewReporter returns the reporter of this process.
-func NewReporter(db *store.Store) *Reporter {
+// NewReporter returns the reporter of this process, which has an id in the installation.
+func NewReporter(db *store.Store, id string) *Reporter {
 	host, _ := os.Hostname() // Without it, the process id must do.
 	name := fmt.Sprintf("%d@%s", os.Getpid(), host)
-	return &Reporter{db: db, id: rand.Text(), name: name, began: make(chan struct{}, 1)}
+	return &Reporter{db: db, id: id, name: name, began: make(chan struct{}, 1)}
 }
 
 // Began notes the start of a heavy activity.
@@ -87,10 +86,9 @@ func (r *Reporter) CheckSpace() Check {
 // Run reports what the monitor finds until ctx is done, and then that the worker has stopped in good order.
 // It ignores errors, since the monitor reports an outage of MySQL and the next heartbeat tries again.
 func (r *Reporter) Run(ctx context.Context, m *Monitor) {
-	_ = r.db.Workers.Prune(ctx, deathMemory)
 	for ctx.Err() == nil {
 		limited, cancel := context.WithTimeout(ctx, checkLimit)
-		_ = r.db.Workers.Save(limited, r.heartbeat(m))
+		_ = r.db.Installation.SaveHeartbeat(limited, r.heartbeat(m))
 		cancel()
 		select {
 		case <-ctx.Done():
@@ -100,10 +98,10 @@ func (r *Reporter) Run(ctx context.Context, m *Monitor) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveLimit)
 	defer cancel()
-	_ = r.db.Workers.Remove(ctx, r.id)
+	_ = r.db.Installation.ClearHeartbeat(ctx, r.id)
 }
 
-func (r *Reporter) heartbeat(m *Monitor) workers.Heartbeat {
+func (r *Reporter) heartbeat(m *Monitor) installation.Heartbeat {
 	// A heartbeat that arrives shows that these have passed.
 	passed := []reason.Code{reason.MySQLDown, reason.MySQLReadOnly, reason.MySQLStalled}
 	problems := slices.DeleteFunc(m.found(len(m.checks)), func(found reason.Reason) bool {
@@ -111,7 +109,7 @@ func (r *Reporter) heartbeat(m *Monitor) workers.Heartbeat {
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return workers.Heartbeat{ID: r.id, Name: r.name, Step: r.step, MemoryMiB: memoryMiB(), Problems: problems}
+	return installation.Heartbeat{ID: r.id, Name: r.name, Step: r.step, MemoryMiB: memoryMiB(), Problems: problems}
 }
 
 func memoryMiB() int {

@@ -7,7 +7,7 @@ import (
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/store"
-	"scoutmail/internal/store/workers"
+	"scoutmail/internal/store/installation"
 )
 
 const (
@@ -28,9 +28,9 @@ func CheckWorkers(db *store.Store) Check { return checkHeartbeats(db, judgeWorke
 // CheckDeaths is the part of CheckWorkers that a worker can use, since it must not repeat the reports of others.
 func CheckDeaths(db *store.Store) Check { return checkHeartbeats(db, repeatedDeaths) }
 
-func checkHeartbeats(db *store.Store, judge func([]workers.Heartbeat) []reason.Reason) Check {
+func checkHeartbeats(db *store.Store, judge func([]installation.Heartbeat) []reason.Reason) Check {
 	return Check{find: func(ctx context.Context) []reason.Reason {
-		beats, err := db.Workers.Heartbeats(ctx)
+		beats, err := db.Installation.Heartbeats(ctx)
 		if err != nil {
 			return nil // CheckMySQL reports an outage.
 		}
@@ -39,18 +39,19 @@ func checkHeartbeats(db *store.Store, judge func([]workers.Heartbeat) []reason.R
 }
 
 // Alive returns the heartbeats of the workers that are running.
-func Alive(beats []workers.Heartbeat) []workers.Heartbeat {
-	return slices.DeleteFunc(slices.Clone(beats), func(b workers.Heartbeat) bool { return b.Age >= deadAfter })
+func Alive(beats []installation.Heartbeat) []installation.Heartbeat {
+	isDead := func(b installation.Heartbeat) bool { return b.Age >= deadAfter }
+	return slices.DeleteFunc(slices.Clone(beats), isDead)
 }
 
 // dead returns the last heartbeats of the workers that died lately, newest first as they are stored.
-func dead(beats []workers.Heartbeat) []workers.Heartbeat {
-	return slices.DeleteFunc(slices.Clone(beats), func(b workers.Heartbeat) bool {
+func dead(beats []installation.Heartbeat) []installation.Heartbeat {
+	return slices.DeleteFunc(slices.Clone(beats), func(b installation.Heartbeat) bool {
 		return b.Age < deadAfter || b.Age > deathMemory
 	})
 }
 
-func judgeWorkers(beats []workers.Heartbeat) []reason.Reason {
+func judgeWorkers(beats []installation.Heartbeat) []reason.Reason {
 	found, alive := repeatedDeaths(beats), Alive(beats)
 	if len(alive) == 0 {
 		none := reason.Of(reason.NoWorker)
@@ -71,9 +72,11 @@ func judgeWorkers(beats []workers.Heartbeat) []reason.Reason {
 }
 
 // repeatedDeaths finds that a worker died, and later another. That ends once the next death is well overdue.
-func repeatedDeaths(beats []workers.Heartbeat) []reason.Reason {
+func repeatedDeaths(beats []installation.Heartbeat) []reason.Reason {
 	deaths := dead(beats)
-	earlier := slices.IndexFunc(deaths, func(b workers.Heartbeat) bool { return b.Age-deaths[0].Age > sameMoment })
+	earlier := slices.IndexFunc(deaths, func(b installation.Heartbeat) bool {
+		return b.Age-deaths[0].Age > sameMoment
+	})
 	if earlier < 0 {
 		return nil
 	}
@@ -84,7 +87,7 @@ func repeatedDeaths(beats []workers.Heartbeat) []reason.Reason {
 	return []reason.Reason{reason.Of(reason.WorkersDying).Because(lastSeen(last))}
 }
 
-func lastSeen(beat workers.Heartbeat) reason.Reason {
+func lastSeen(beat installation.Heartbeat) reason.Reason {
 	if beat.Step == "" {
 		return reason.Reason{Code: reason.DiedIdle, Name: beat.Name, Count: beat.MemoryMiB}
 	}

@@ -27,7 +27,6 @@ import (
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/tokens"
-	"scoutmail/internal/store/workers"
 )
 
 // Store is the parts of one database, on a pool of connections or in one transaction.
@@ -51,7 +50,6 @@ type Store struct {
 	Rollout      *rollout.Store
 	Runs         *runs.Store
 	Tokens       *tokens.Store
-	Workers      *workers.Store
 
 	db *sqldb.DB
 }
@@ -105,7 +103,6 @@ func bind(db *sqldb.DB) *Store {
 		Rollout:      rollout.New(db),
 		Runs:         runs.New(db),
 		Tokens:       tokens.New(db),
-		Workers:      workers.New(db),
 		db:           db,
 	}
 }

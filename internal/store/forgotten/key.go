@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"errors"
 
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -20,7 +21,7 @@ var ErrNoKey = errors.New("this process cannot tell who was forgotten: set SCOUT
 // key makes the stored hashes useless to someone who has only the database. It is random and never changes, because
 // a hash cannot be made again without its text. It is stored sealed with the secret, which may change.
 //
-// It is nil until a process that has a secret meets a hash.
+// It is nil until a process that has the installation's secret meets a hash.
 type key []byte
 
 // digest returns what is kept of a text.
@@ -78,7 +79,7 @@ func (s *Store) SealKey(ctx context.Context) error {
 	if err != nil || !anyone || len(s.db.Secrets) == 0 {
 		return err
 	}
-	if _, sealed, err := openKey(ctx, s.db); err != nil || sealed {
+	if _, due, err := keyToSeal(ctx, s.db); err != nil || !due {
 		return err
 	}
 	return s.db.Revise(ctx, func(tx *sqldb.DB, _ int64) (bool, error) {
@@ -87,10 +88,24 @@ func (s *Store) SealKey(ctx context.Context) error {
 	})
 }
 
+// keyToSeal returns the stored key, and whether this process should seal it. Only the installation's secret may be
+// the first, because a key that a mistyped secret had sealed would shut out every other process.
+func keyToSeal(ctx context.Context, db *sqldb.DB) (_ key, due bool, err error) {
+	k, sealed, err := openKey(ctx, db)
+	if err != nil || sealed || len(db.Secrets) == 0 {
+		return k, false, err
+	}
+	if k != nil {
+		return k, true, nil
+	}
+	due, err = installation.New(db).HasSecret(ctx, db.Secrets[0])
+	return nil, due, err
+}
+
 // sealKey needs the revision's lock, under which every write looks the hashes up.
 func sealKey(ctx context.Context, tx *sqldb.DB) (key, error) {
-	k, sealed, err := openKey(ctx, tx)
-	if err != nil || sealed || len(tx.Secrets) == 0 {
+	k, due, err := keyToSeal(ctx, tx)
+	if err != nil || !due {
 		return k, err
 	}
 	if k == nil {

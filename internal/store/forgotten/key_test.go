@@ -9,6 +9,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/forgotten"
+	"scoutmail/internal/store/installation"
 	"scoutmail/internal/store/storetest"
 )
 
@@ -16,7 +17,8 @@ func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
 	ctx := t.Context()
 	db, plain := storetest.OpenWithSQL(t)
 	gone := scout.Candidate{ID: "gone", Email: "shared@example.com"}
-	require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{gone, {ID: "twin", Email: gone.Email}}))
+	people := []scout.Candidate{gone, {ID: "twin", Email: gone.Email}, {ID: "another", Email: "another@example.com"}}
+	require.NoError(t, db.Records.PutCandidates(ctx, people))
 	_, err := db.Retention.BeginForgetting(ctx, "support", gone.ID)
 	require.NoError(t, err)
 	guessable := func() (found bool) {
@@ -33,6 +35,17 @@ func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
 	}
 	wantKeptOut()
 	require.True(t, guessable(), "there is no secret yet")
+	db.UseSecrets("mistyped")
+	wantKeptOut()
+	require.True(t, guessable(), "no worker has brought a secret yet")
+	database, err := db.Installation.Database(ctx)
+	require.NoError(t, err)
+	profile := installation.Profile{Secret: database.Fingerprint("first")}
+	require.NoError(t, db.Installation.Replace(ctx, "worker", installation.Settings{}, profile, nil))
+	_, err = db.Retention.BeginForgetting(ctx, "support", "another")
+	require.NoError(t, err)
+	wantKeptOut()
+	require.True(t, guessable(), "that secret is not the installation's")
 	db.UseSecrets("first")
 	wantKeptOut()
 	require.False(t, guessable())

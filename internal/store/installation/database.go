@@ -1,6 +1,11 @@
 package installation
 
-import "context"
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+)
 
 // Database tells one database from any other.
 type Database struct {
@@ -9,6 +14,16 @@ type Database struct {
 	// Place names the server and the database. A copy has another, and so has the same database after a failover.
 	Place    string `db:"place"`
 	ReadOnly bool   `db:"read_only"`
+}
+
+// Fingerprint tells secrets apart, and gives none away. It is empty for no secret.
+func (d Database) Fingerprint(secret string) string {
+	if secret == "" {
+		return ""
+	}
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte("scoutmail fingerprint " + d.Tag))
+	return fmt.Sprintf("%.8x", mac.Sum(nil))
 }
 
 // Database says which database this is.

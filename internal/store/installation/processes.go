@@ -2,7 +2,6 @@ package installation
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
@@ -45,8 +44,8 @@ func lockName(id string) string { return `CONCAT('scoutmail.', MD5(CONCAT(DATABA
 
 // Processes returns those that are running.
 func (s *Store) Processes(ctx context.Context) ([]Process, error) {
-	rows, err := sqldb.Select[[]byte](ctx, s.db,
-		`SELECT details FROM processes WHERE IS_USED_LOCK(`+lockName("id")+`) IS NOT NULL ORDER BY id`)
+	rows, err := sqldb.Select[[]byte](ctx, s.db, `SELECT details FROM processes
+		WHERE details IS NOT NULL AND IS_USED_LOCK(`+lockName("id")+`) IS NOT NULL ORDER BY id`)
 	processes := make([]Process, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = json.Unmarshal(rows[i], &processes[i])
@@ -64,12 +63,12 @@ type Presence struct {
 }
 
 // Enter takes a connection from the pool until Leave. Call Renew more often than sqldb.IdleLimit.
-func (s *Store) Enter(ctx context.Context) (*Presence, error) {
+func (s *Store) Enter(ctx context.Context, id string) (*Presence, error) {
 	conn, err := s.db.Pool().Connx(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &Presence{db: s.db, id: rand.Text(), conn: conn}
+	p := &Presence{db: s.db, id: id, conn: conn}
 	if _, err := conn.ExecContext(ctx, `DO GET_LOCK(`+lockName("?")+`, 0)`, p.id); err != nil {
 		p.Leave()
 		return nil, err
@@ -86,7 +85,8 @@ func (p *Presence) Renew(ctx context.Context) (held bool) {
 	return p.db.GetContext(ctx, &held, isHeld, p.id) == nil && held
 }
 
-// Publish lists the process, if it has changed, and drops those that have ended.
+// Publish lists the process, if it has changed, and drops those that have ended. The last heartbeat of a worker that
+// died stays for an hour, to explain its death.
 func (p *Presence) Publish(ctx context.Context, process Process) error {
 	encoded, err := json.Marshal(process)
 	details := string(encoded)
@@ -96,7 +96,8 @@ func (p *Presence) Publish(ctx context.Context, process Process) error {
 	err = sqldb.ExecAll(ctx, p.db,
 		sqldb.Stmt(`INSERT INTO processes (id, details) VALUES (?, ?) ON DUPLICATE KEY UPDATE details = ?`,
 			p.id, details, details),
-		sqldb.Stmt(`DELETE FROM processes WHERE IS_USED_LOCK(`+lockName("id")+`) IS NULL`))
+		sqldb.Stmt(`DELETE FROM processes WHERE IS_USED_LOCK(`+lockName("id")+`) IS NULL
+			AND (seen_at IS NULL OR seen_at < NOW(6) - INTERVAL 1 HOUR)`))
 	if err == nil {
 		p.published = details
 	}

@@ -59,6 +59,16 @@ func (s *Store) Settings(ctx context.Context) (current Settings, err error) {
 	return current, err
 }
 
+// HasSecret reports whether a secret is the one in force. None is until a worker has started with one.
+func (s *Store) HasSecret(ctx context.Context, secret string) (bool, error) {
+	database, err := s.Database(ctx)
+	if err != nil {
+		return false, err
+	}
+	current, err := s.Settings(ctx)
+	return secret != "" && database.Fingerprint(secret) == current.Profile.Secret, err
+}
+
 // LastVersionWith returns the last version that had a profile's settings and secret, or 0.
 func (s *Store) LastVersionWith(ctx context.Context, p Profile) (version int64, err error) {
 	err = s.db.GetContext(ctx, &version, `SELECT COALESCE(MAX(version), 0) FROM shared_settings

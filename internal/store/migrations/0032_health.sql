@@ -1,18 +1,5 @@
 -- +goose Up
 
--- Each worker's heartbeat. A worker that stops in good order deletes its row, so an old row is one that died.
-CREATE TABLE IF NOT EXISTS workers (
-    id         VARCHAR(32)  NOT NULL PRIMARY KEY,
-    -- Its host and process id.
-    name       VARCHAR(255) NOT NULL,
-    seen_at    DATETIME(6)  NOT NULL,
-    -- The last heavy activity that it began.
-    step       VARCHAR(64)  NOT NULL,
-    memory_mib INT          NOT NULL,
-    -- What keeps it from working, as a JSON list of reasons.
-    problems   TEXT         NOT NULL
-) CHARSET utf8mb4 COLLATE utf8mb4_0900_bin;
-
 -- Every process writes this row, to learn whether MySQL takes writes.
 CREATE TABLE IF NOT EXISTS write_check (
     id INT         NOT NULL PRIMARY KEY,

@@ -2,6 +2,7 @@ package retention
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/companies"
+	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
@@ -23,6 +25,10 @@ var reportTables = []string{"mail_reports", "relay_ids"}
 // EraseRecords removes forgotten candidates from all but the runs and their keyword sets. It rewrites each packed row
 // once, however many of them it holds. No match that has them may be running.
 func (s *Store) EraseRecords(ctx context.Context, nums ...scout.CandidateNum) error {
+	// The command that forgot them may have lacked the secret, and left plain hashes. Erasing needs no key.
+	if err := forgotten.New(s.db).SealKey(ctx); err != nil && !errors.Is(err, forgotten.ErrNoKey) {
+		return err
+	}
 	// What is not in the totals yet could never be counted afterwards.
 	if err := results.New(s.db).Update(ctx); err != nil {
 		return err

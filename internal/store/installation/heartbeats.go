@@ -1,5 +1,4 @@
-// Package workers stores the workers' heartbeats.
-package workers
+package installation
 
 import (
 	"context"
@@ -13,27 +12,21 @@ import (
 // maxName is the size of its column.
 const maxName = 255
 
-// Store is this part of the database.
-type Store struct{ db *sqldb.DB }
-
-// New returns the part on a pool or in a transaction.
-func New(db *sqldb.DB) *Store { return &Store{db} }
-
 // Heartbeat is what a worker last said of itself.
 type Heartbeat struct {
-	// ID is random, and Name is the host and the process id.
+	// ID is the one that the worker has entered with, and Name is the host and the process id.
 	ID   string `db:"id"`
 	Name string `db:"name"`
 	// Step is the last heavy activity that it began.
 	Step      string `db:"step"`
 	MemoryMiB int    `db:"memory_mib"`
-	// Age is by MySQL's clock, so the hosts' clocks need not agree. Save ignores it.
+	// Age is by MySQL's clock, so the hosts' clocks need not agree. SaveHeartbeat ignores it.
 	Age      time.Duration   `db:"age"`
 	Problems []reason.Reason `db:"-"`
 }
 
-// Save replaces a worker's heartbeat.
-func (s *Store) Save(ctx context.Context, beat Heartbeat) error {
+// SaveHeartbeat replaces a worker's heartbeat.
+func (s *Store) SaveHeartbeat(ctx context.Context, beat Heartbeat) error {
 	var problems []reason.Encoded
 	for _, problem := range beat.Problems {
 		problems = append(problems, problem.Encode())
@@ -42,19 +35,15 @@ func (s *Store) Save(ctx context.Context, beat Heartbeat) error {
 	if err != nil {
 		return err
 	}
-	return sqldb.ExecIn(ctx, s.db, `REPLACE INTO workers
-		SET id = ?, name = ?, seen_at = NOW(6), step = ?, memory_mib = ?, problems = ?`,
+	return sqldb.ExecIn(ctx, s.db, `INSERT INTO processes (id, name, seen_at, step, memory_mib, problems)
+		VALUES (?, ?, NOW(6), ?, ?, ?) AS new ON DUPLICATE KEY UPDATE
+		name = new.name, seen_at = new.seen_at, step = new.step, memory_mib = new.memory_mib, problems = new.problems`,
 		beat.ID, sqldb.Clip(beat.Name, maxName), beat.Step, beat.MemoryMiB, string(encoded))
 }
 
-// Remove deletes the heartbeat of a worker that stops in good order.
-func (s *Store) Remove(ctx context.Context, id string) error {
-	return sqldb.ExecIn(ctx, s.db, `DELETE FROM workers WHERE id = ?`, id)
-}
-
-// Prune deletes the heartbeats that are older than age.
-func (s *Store) Prune(ctx context.Context, age time.Duration) error {
-	return sqldb.ExecIn(ctx, s.db, `DELETE FROM workers WHERE seen_at < NOW(6) - INTERVAL ? SECOND`, age.Seconds())
+// ClearHeartbeat is for a worker that stops in good order.
+func (s *Store) ClearHeartbeat(ctx context.Context, id string) error {
+	return sqldb.ExecIn(ctx, s.db, `UPDATE processes SET seen_at = NULL WHERE id = ?`, id)
 }
 
 // Heartbeats returns them all, newest first.
@@ -64,7 +53,8 @@ func (s *Store) Heartbeats(ctx context.Context) ([]Heartbeat, error) {
 		Encoded []byte `db:"problems"`
 	}
 	rows, err := sqldb.Select[row](ctx, s.db, `SELECT id, name, step, memory_mib, problems,
-		TIMESTAMPDIFF(MICROSECOND, seen_at, NOW(6)) * 1000 AS age FROM workers ORDER BY seen_at DESC`)
+		TIMESTAMPDIFF(MICROSECOND, seen_at, NOW(6)) * 1000 AS age
+		FROM processes WHERE seen_at IS NOT NULL ORDER BY seen_at DESC`)
 	if err != nil {
 		return nil, err
 	}
