@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,10 +17,27 @@ const wakeLimit = 5 * time.Second
 
 // Order pauses, resumes, releases or cancels a slot. It does so in MySQL, where it binds every sender at once.
 func (s *Starter) Order(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error {
-	if err := s.Store.Ledger.OrderSlot(ctx, by, order, key); err != nil {
+	err := s.Store.Ledger.OrderSlot(ctx, by, order, key)
+	if err != nil && !errors.Is(err, scout.ErrUnchanged) {
 		return err
 	}
-	return s.wakeAfterOrder(ctx, key)
+	// An order may be repeated because Temporal was not told of it the first time.
+	return cmp.Or(s.wakeAfterOrder(ctx, key), err)
+}
+
+// StartSlot starts a slot that its schedule has not, and does not wait for it.
+func (s *Starter) StartSlot(ctx context.Context, by audit.Staff, key scout.SlotKey) error {
+	earlier, err := s.latest(ctx, workflows.SlotID(key))
+	if err != nil {
+		return err
+	}
+	if earlier != nil && earlier.endedAt.IsZero() {
+		return scout.ErrUnchanged
+	}
+	if _, err := s.startSlot(ctx, key, 0, false); err != nil {
+		return err
+	}
+	return s.Store.Audit.Record(ctx, by, "start-slot", key.String())
 }
 
 // Redrive sends a slot's mails in the given states again, all or only one candidate's, and returns how many.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"scoutmail/internal/scout"
+
 	"go.temporal.io/sdk/client"
 )
 
@@ -33,6 +35,8 @@ type Schedule struct {
 	Note   string    `json:"note,omitempty"`
 	Next   time.Time `json:"next,omitzero"`
 	Last   time.Time `json:"last,omitzero"`
+	// Since is when it was made or last changed. It does not make up for a time before that.
+	Since time.Time `json:"-"`
 	// Outdated reports that applying the settings would change or delete it.
 	Outdated bool `json:"outdated"`
 }
@@ -110,6 +114,7 @@ func scheduleName(id string) string {
 func (s *Starter) summarize(id string, described *client.ScheduleDescription) Schedule {
 	spec, state, info := described.Schedule.Spec, described.Schedule.State, described.Info
 	schedule := Schedule{ID: id, Name: scheduleName(id), Zone: spec.TimeZoneName, Paused: state.Paused}
+	schedule.Since = slices.MaxFunc([]time.Time{info.CreatedAt, info.LastUpdateAt}, time.Time.Compare)
 	if len(spec.Calendars) == 1 && len(spec.Intervals) == 0 {
 		if calendar := spec.Calendars[0]; len(calendar.Hour) == 1 && len(calendar.Minute) == 1 {
 			schedule.At = fmt.Sprintf("%02d:%02d", calendar.Hour[0].Start, calendar.Minute[0].Start)
@@ -126,23 +131,32 @@ func (s *Starter) summarize(id string, described *client.ScheduleDescription) Sc
 	return schedule
 }
 
-// PauseSchedules stops the named schedules from firing, or all if none is named, and returns their names.
-// What they have started goes on.
+// NoNote stands for the note of a schedule that was paused without one.
+const NoNote = "by an operator"
+
+// PauseSchedules stops the named schedules from firing, or all if none is named, and returns the names of those that
+// it changed. What they have started goes on.
 func (s *Starter) PauseSchedules(ctx context.Context, names []string, note string) ([]string, error) {
-	return s.eachSchedule(ctx, names, func(handle client.ScheduleHandle) error {
-		return handle.Pause(ctx, client.SchedulePauseOptions{Note: cmp.Or(note, "by an operator")})
+	return s.eachSchedule(ctx, names, func(schedule Schedule, handle client.ScheduleHandle) error {
+		if schedule.Paused && (note == "" || note == schedule.Note) {
+			return scout.ErrUnchanged
+		}
+		return handle.Pause(ctx, client.SchedulePauseOptions{Note: cmp.Or(note, NoNote)})
 	})
 }
 
 // ResumeSchedules undoes PauseSchedules. What was due meanwhile is not made up for.
 func (s *Starter) ResumeSchedules(ctx context.Context, names []string) ([]string, error) {
-	return s.eachSchedule(ctx, names, func(handle client.ScheduleHandle) error {
+	return s.eachSchedule(ctx, names, func(schedule Schedule, handle client.ScheduleHandle) error {
+		if !schedule.Paused {
+			return scout.ErrUnchanged
+		}
 		return handle.Unpause(ctx, client.ScheduleUnpauseOptions{Note: "resumed by an operator"})
 	})
 }
 
 func (s *Starter) eachSchedule(
-	ctx context.Context, names []string, change func(client.ScheduleHandle) error,
+	ctx context.Context, names []string, change func(Schedule, client.ScheduleHandle) error,
 ) (changed []string, err error) {
 	schedules, err := s.Schedules(ctx)
 	if err != nil {
@@ -165,10 +179,15 @@ func (s *Starter) eachSchedule(
 		if len(names) > 0 && !slices.Contains(names, schedule.Name) {
 			continue
 		}
-		if err := change(s.Temporal.ScheduleClient().GetHandle(ctx, schedule.ID)); err != nil {
+		switch err := change(schedule, s.Temporal.ScheduleClient().GetHandle(ctx, schedule.ID)); {
+		case err == nil:
+			changed = append(changed, schedule.Name)
+		case !errors.Is(err, scout.ErrUnchanged):
 			return changed, fmt.Errorf("the schedule %s: %w", schedule.Name, err)
 		}
-		changed = append(changed, schedule.Name)
+	}
+	if len(changed) == 0 {
+		return nil, scout.ErrUnchanged
 	}
 	return changed, nil
 }

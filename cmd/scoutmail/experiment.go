@@ -108,24 +108,17 @@ func (a *app) scoringInForce(ctx context.Context, db *store.Store) (scout.Scorin
 }
 
 func (a *app) experimentStopCommand() *cobra.Command {
-	var by audit.Staff
 	command := &cobra.Command{
 		Use:     "stop NAME",
 		Short:   "Stop an experiment; its report stays",
 		Example: "  scoutmail experiment stop five-jobs",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			db, err := a.openStore(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if err := db.Experiments.Stop(cmd.Context(), by, args[0]); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.stdout, "Experiment %s is stopped. A slot that is already planned keeps its arms.\n", args[0])
-			return nil
-		},
 	}
-	declareStaff(command, &by)
-	return command
+	return a.changeCommand(command, func(ctx context.Context, db *store.Store, by audit.Staff, args []string) error {
+		if err := db.Experiments.Stop(ctx, by, args[0]); err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stdout, "Experiment %s is stopped. A slot that is already planned keeps its arms.\n", args[0])
+		return nil
+	})
 }

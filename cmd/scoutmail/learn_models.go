@@ -90,6 +90,9 @@ func (a *app) useModelCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if id == before {
+			return scout.ErrUnchanged
+		}
 		if err := db.Models.Adopt(ctx, by, id, trial); err != nil {
 			return err
 		}

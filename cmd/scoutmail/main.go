@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"scoutmail/internal/config"
+	"scoutmail/internal/scout"
 )
 
 // The exit statuses.
@@ -52,7 +53,7 @@ func run(ctx context.Context, args, environ []string, stdin io.Reader, stdout, s
 	root, began := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	if a.allowUnchanged(err) == nil {
 		return exitDone
 	}
 	fmt.Fprintln(stderr, "scoutmail:", err)
@@ -66,4 +67,13 @@ func run(ctx context.Context, args, environ []string, stdin io.Reader, stdout, s
 		fmt.Fprintf(stderr, "See `%s --help`.\n", command.CommandPath())
 	}
 	return status
+}
+
+// allowUnchanged says so if an order changed nothing, which is no failure. It returns any other error.
+func (a *app) allowUnchanged(err error) error {
+	if !errors.Is(err, scout.ErrUnchanged) {
+		return err
+	}
+	fmt.Fprintf(a.stdout, "Nothing was changed: %s.\n", err)
+	return nil
 }

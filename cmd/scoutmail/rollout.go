@@ -24,7 +24,7 @@ func (a *app) changeCommand(command *cobra.Command, apply change) *cobra.Command
 		if err != nil {
 			return err
 		}
-		if err := apply(cmd.Context(), db, by, args); err != nil {
+		if err := a.allowUnchanged(apply(cmd.Context(), db, by, args)); err != nil {
 			return err
 		}
 		r, err := loadRolloutStatus(cmd.Context(), db, a.today(), 0)

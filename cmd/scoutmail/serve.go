@@ -70,7 +70,9 @@ func (a *app) newServer(ctx context.Context) (func(context.Context) error, error
 	}
 	site.Register(publicPages)
 	// Links in old mail must work after track_clicks is turned off.
-	recorder := &clicks.Recorder{Store: db, Links: clicks.Links{Sealer: links}, Zone: a.settings.Zone, Log: a.log}
+	recorder := &clicks.Recorder{
+		Store: db, Links: clicks.Links{Sealer: links}, Zone: a.settings.Zone, Log: a.log, BadLink: site.BadLink,
+	}
 	recorder.Register(publicPages)
 	platformAPI, err := a.newAPI(db)
 	if err != nil {

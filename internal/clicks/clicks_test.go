@@ -34,7 +34,9 @@ func newLinks(t *testing.T, secret string, older ...string) Links {
 
 func newRecorder(t *testing.T, db *store.Store) *Recorder {
 	links := newLinks(t, newSecret, oldSecret)
-	return &Recorder{Store: db, Links: links, Zone: time.UTC, Log: slog.New(slog.DiscardHandler)}
+	return &Recorder{
+		Store: db, Links: links, Zone: time.UTC, Log: slog.New(slog.DiscardHandler), BadLink: http.NotFound,
+	}
 }
 
 func (r *Recorder) request(method, link string, headers ...string) *httptest.ResponseRecorder {

@@ -13,7 +13,6 @@ import (
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/results"
-	"scoutmail/internal/words"
 )
 
 const (
@@ -33,6 +32,8 @@ type Recorder struct {
 	Links Links
 	Zone  *time.Location
 	Log   *slog.Logger
+	// BadLink answers a link that cannot be read.
+	BadLink http.HandlerFunc
 
 	mu sync.Mutex
 	// waiting has the latest unsaved visit of each link, and dropped counts those that found no room.
@@ -53,9 +54,7 @@ func (r *Recorder) redirect(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("X-Robots-Tag", "noindex, nofollow")
 	t, destination, err := r.Links.open(request.PathValue("token"))
 	if err != nil {
-		japanese, _ := words.Say(words.Japanese, "clicks.bad_link", struct{}{})
-		english, _ := words.Say(words.English, "clicks.bad_link", struct{}{})
-		http.Error(w, japanese+"\n"+english, http.StatusNotFound)
+		r.BadLink(w, request)
 		return
 	}
 	if !isProgram(request) {

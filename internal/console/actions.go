@@ -16,6 +16,9 @@ import (
 // untoldSuffix follows the name of an order that stands, though Temporal could not be told of it.
 const untoldSuffix = ".untold"
 
+// nothingDone takes the place of the name of an order that changed nothing.
+const nothingDone = "nothing"
+
 // order is something that an operator has asked for, checked and ready to confirm.
 type order struct {
 	// Action names its words in the catalogue, and Target what it is done to.
@@ -81,6 +84,8 @@ func (c *Console) act(v *visit) (*page, error) {
 	by := audit.Staff{Actor: v.operator, Note: strings.TrimSpace(v.PostForm.Get("note"))}
 	done := v.action()
 	switch err := o.carryOut(ctx, by); {
+	case errors.Is(err, scout.ErrUnchanged):
+		done = nothingDone
 	case errors.Is(err, scout.ErrTemporalUntold):
 		done += untoldSuffix
 	case err != nil:

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -32,7 +33,9 @@ func TestPacing(t *testing.T) {
 				w.candidates[i].LastActiveAt = time.Now().AddDate(0, 0, -5)
 			}
 			check(t, w)
-			must(t, w.db.Ledger.SetShadow(w.ctx, operator, false))
+			if err := w.db.Ledger.SetShadow(w.ctx, operator, false); !errors.Is(err, scout.ErrUnchanged) {
+				must(t, err)
+			}
 		})
 	}
 }

@@ -41,7 +41,11 @@ type Site struct {
 }
 
 // Register adds the pages to mux, both under the public URL's path and without it, since a proxy may strip it.
+// It also answers every address that nothing else on mux does.
 func (s *Site) Register(mux *http.ServeMux) {
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		s.render(w, http.StatusNotFound, page{Problem: "not-found"}, scout.Japanese, scout.English)
+	})
 	for _, prefix := range s.Links.Prefixes() {
 		mux.HandleFunc("GET "+prefix+pagePath+"{token}", s.servePage)
 		mux.HandleFunc("POST "+prefix+pagePath+"{token}", s.servePage)
@@ -51,12 +55,17 @@ func (s *Site) Register(mux *http.ServeMux) {
 	}
 }
 
+// BadLink answers a link from a mail that cannot be read. The reader's language is in the link, so it shows both.
+func (s *Site) BadLink(w http.ResponseWriter, _ *http.Request) {
+	s.render(w, http.StatusNotFound, page{Problem: "bad-link"}, scout.Japanese, scout.English)
+}
+
 var errBadAction = errors.New("the page offers no such action")
 
 func (s *Site) servePage(w http.ResponseWriter, r *http.Request) {
 	t, err := s.Links.open(r.PathValue("token"))
 	if err != nil {
-		s.render(w, http.StatusNotFound, page{Problem: "bad-link"}, scout.Japanese, scout.English)
+		s.BadLink(w, r)
 		return
 	}
 	switch err := s.answer(w, r, t); {

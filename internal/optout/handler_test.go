@@ -165,6 +165,8 @@ func TestPagesThatCannotHelp(t *testing.T) {
 	link := w.link("ann")
 	page, _ := w.request(http.StatusNotFound, http.MethodPost, link[:len(link)-4], "")
 	wantText(t, page, "このリンクは無効です", "This link does not work")
+	page, _ = w.request(http.StatusNotFound, http.MethodGet, link+"/more", "")
+	wantText(t, page, "ページが見つかりません", "Page not found")
 	w.wantBar("ann", "")
 	must(t, w.db.Close())
 	page, _ = w.request(http.StatusServiceUnavailable, http.MethodPost, link, "")

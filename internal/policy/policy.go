@@ -9,11 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"scoutmail/internal/display"
 	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/words"
 )
 
 // Facts are what holds for everyone in a slot.
@@ -98,8 +96,7 @@ func (f *Facts) DecideJob(r *Recipient, offer scout.ScoredJob) reason.Reason {
 		return settled
 	}
 	if rule := f.failedRule(r, job); rule != "" {
-		title := display.ConditionTitle(f.Recheck.Catalogue(), string(rule), words.Japanese)
-		return reason.Reason{Code: reason.NoLongerEligible, Name: string(rule), TextJA: title}
+		return reason.Reason{Code: reason.NoLongerEligible, Name: string(rule)}
 	}
 	if cooldown := f.Cooldown.Decide(r.Past, job, f.Jobs); cooldown.Given() {
 		return cooldown

@@ -1,6 +1,7 @@
 package consent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,12 +27,13 @@ func (s *Store) audited(ctx context.Context, by audit.Staff, action string, who 
 }
 
 // auditedIfChanged is audited for a change that reports whether it did anything, and is logged only if it did.
+// Otherwise it returns scout.ErrUnchanged.
 func (s *Store) auditedIfChanged(ctx context.Context, by audit.Staff, action string, who *scout.Subject, object string,
 	change func(tx *sqldb.DB, next int64) (bool, error)) error {
 	return forgotten.ReviseAbout(ctx, s.db, who, func(tx *sqldb.DB, next int64) (bool, error) {
 		changed, err := change(tx, next)
 		if err != nil || !changed {
-			return false, err
+			return false, cmp.Or(err, scout.ErrUnchanged)
 		}
 		return true, audit.Add(ctx, tx, by, action, *who, object)
 	})

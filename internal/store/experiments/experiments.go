@@ -111,12 +111,12 @@ func (s *Store) Start(ctx context.Context, by audit.Staff, e scout.Experiment) e
 	})
 }
 
-// Stop ends an experiment for the slots that have no plan yet, unless it has ended already. It takes a revision too.
+// Stop ends an experiment for the slots that have no plan yet, or returns scout.ErrUnchanged. It takes a revision too.
 func (s *Store) Stop(ctx context.Context, by audit.Staff, name string) error {
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
 		e, err := New(tx).Named(ctx, name)
 		if err != nil || e.Stopped() {
-			return false, err
+			return false, cmp.Or(err, scout.ErrUnchanged)
 		}
 		const stop = `UPDATE experiments SET stopped_at = NOW(6), stopped_revision = ? WHERE id = ?`
 		if _, err := tx.ExecContext(ctx, stop, next, e.ID); err != nil {

@@ -14,10 +14,11 @@ import (
 const hasExpiredMail = `EXISTS (SELECT 1 FROM deliveries FORCE INDEX (by_state)
 	WHERE slot_id = slots.id AND state = 'expired')`
 
-// OrderSlot carries out an operator's order, and records it in the audit log unless the slot was so already.
+// OrderSlot carries out an operator's order, and records it in the audit log, or returns scout.ErrUnchanged.
 func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotOrder, key scout.SlotKey) error {
+	var unchanged bool
 	err := s.inSlot(ctx, key, func(tx *sqldb.DB, slot *scout.Slot) error {
-		if isObeyed(slot, order) {
+		if unchanged = isObeyed(slot, order); unchanged {
 			return nil
 		}
 		if err := audit.Add(ctx, tx, by, string(order), scout.Subject{}, key.String()); err != nil {
@@ -38,6 +39,9 @@ func (s *Store) OrderSlot(ctx context.Context, by audit.Staff, order scout.SlotO
 	})
 	if err == nil && order == scout.Cancel {
 		_, err = s.settleSlot(ctx, key)
+	}
+	if err == nil && unchanged {
+		return scout.ErrUnchanged
 	}
 	return err
 }

@@ -35,15 +35,20 @@ func (s *Store) Redrive(ctx context.Context, by audit.Staff, key scout.SlotKey, 
 			if err != nil {
 				return err
 			}
-			page, err = sqldb.Select[scout.CandidateNum](ctx, tx, `SELECT candidate FROM deliveries
-				WHERE slot_id = ? AND state IN (?) AND candidate BETWEEN ? AND ? ORDER BY candidate LIMIT ?`,
-				slot.ID, stored, first, last, sqldb.PageRows)
+			const chosen = ` FROM deliveries WHERE slot_id = ? AND state IN (?) AND candidate BETWEEN ? AND ?`
+			page, err = sqldb.Select[scout.CandidateNum](ctx, tx,
+				`SELECT candidate`+chosen+` ORDER BY candidate LIMIT ?`, slot.ID, stored, first, last, sqldb.PageRows)
 			if err != nil || len(page) == 0 {
 				return err
 			}
 			if total == 0 {
-				who := scout.Subject{CandidateID: candidateID}
-				if err := audit.Add(ctx, tx, by, "redrive", who, fmt.Sprint(key, " ", states)); err != nil {
+				// The entry commits with the first page, so it counts the pages that are still to come.
+				count, err := sqldb.Select[int](ctx, tx, `SELECT COUNT(*)`+chosen, slot.ID, stored, first, last)
+				if err != nil {
+					return err
+				}
+				who, object := scout.Subject{CandidateID: candidateID}, fmt.Sprintf("%s %v %d", key, states, count[0])
+				if err := audit.Add(ctx, tx, by, "redrive", who, object); err != nil {
 					return err
 				}
 			}

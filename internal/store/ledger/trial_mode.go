@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,10 +37,12 @@ func refuseInShadow(ctx context.Context, tx *sqldb.DB) error {
 // SetShadow starts a trial with an empty ledger, or stops one and discards its ledger.
 // A change takes a revision, so that a run of one mode is never taken as current in the other.
 func (s *Store) SetShadow(ctx context.Context, by audit.Staff, on bool) error {
-	if err := s.switchShadow(ctx, by, on); err != nil {
+	err := s.switchShadow(ctx, by, on)
+	if err != nil && !errors.Is(err, scout.ErrUnchanged) {
 		return err
 	}
-	return s.DeleteStoppedTrials(ctx)
+	// A repeated order finishes the deletion that an interrupted one began.
+	return cmp.Or(s.DeleteStoppedTrials(ctx), err)
 }
 
 // DeleteStoppedTrials deletes what the trials that have been stopped left behind. A long trial has hundreds of
@@ -75,8 +78,11 @@ func (s *Store) switchShadow(ctx context.Context, by audit.Staff, on bool) error
 		var current int64
 		err := tx.GetContext(ctx, &current,
 			`SELECT o.shadow FROM ledger l, rollout o WHERE l.id = 1 AND o.id = 1 FOR UPDATE OF l`)
-		if err != nil || on == (current != realLedger) {
+		if err != nil {
 			return false, err
+		}
+		if on == (current != realLedger) {
+			return false, scout.ErrUnchanged
 		}
 		action, trial := "stop-shadow", int64(realLedger)
 		if on {

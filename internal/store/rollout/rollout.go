@@ -1,9 +1,11 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,25 +54,37 @@ func (s *Store) RolloutOn(ctx context.Context, date scout.Date) (*scout.Rollout,
 	return r, err
 }
 
+// rolloutEdit reports whether it has changed anything.
+type rolloutEdit func(*sqldb.DB) (bool, error)
+
 // change edits the rollout under the ledger's lock, so that no later claim misses the edit. action and object are
-// for the audit log.
-func (s *Store) change(ctx context.Context, by audit.Staff, action, object string, edit func(*sqldb.DB) error) error {
+// for the audit log. An edit that changes nothing gives scout.ErrUnchanged.
+func (s *Store) change(ctx context.Context, by audit.Staff, action, object string, edit rolloutEdit) error {
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-		if err := audit.Add(ctx, tx, by, action, scout.Subject{}, object); err != nil {
-			return err
+		if changed, err := edit(tx); err != nil || !changed {
+			return cmp.Or(err, scout.ErrUnchanged)
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE rollout SET version = version + 1 WHERE id = 1`); err != nil {
 			return err
 		}
-		return edit(tx)
+		return audit.Add(ctx, tx, by, action, scout.Subject{}, object)
 	})
 }
 
 // execute returns an edit that is one statement.
-func execute(ctx context.Context, statement string, args ...any) func(*sqldb.DB) error {
-	return func(tx *sqldb.DB) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
+func execute(ctx context.Context, statement string, args ...any) rolloutEdit {
+	return func(tx *sqldb.DB) (bool, error) { return sqldb.Changes(ctx, tx, statement, args...) }
+}
+
+// setEmployerLimit returns an edit of one column of a company's limits.
+func setEmployerLimit[V any](ctx context.Context, company, column string, value V) rolloutEdit {
+	return func(tx *sqldb.DB) (bool, error) {
+		_, err := tx.ExecContext(ctx, `INSERT INTO employer_limits (company_id) VALUES (?)
+			ON DUPLICATE KEY UPDATE company_id = company_id`, company)
+		if err != nil {
+			return false, err
+		}
+		return sqldb.Changes(ctx, tx, `UPDATE employer_limits SET `+column+` = ? WHERE company_id = ?`, value, company)
 	}
 }
 
@@ -102,53 +116,50 @@ func (s *Store) StartWarmUp(ctx context.Context, by audit.Staff, first int, grow
 
 // SetCohortShare makes the cohort a share of all addresses.
 func (s *Store) SetCohortShare(ctx context.Context, by audit.Staff, share scout.Share) error {
-	edit := func(tx *sqldb.DB) error { return setCohort(ctx, tx, nil, share) }
+	edit := func(tx *sqldb.DB) (bool, error) { return setCohort(ctx, tx, nil, share) }
 	return s.change(ctx, by, "cohort", share.String(), edit)
 }
 
 // SetCohortList makes the cohort some candidates, who need not be known yet, and all who share their addresses.
 func (s *Store) SetCohortList(ctx context.Context, by audit.Staff, ids []string) error {
-	edit := func(tx *sqldb.DB) error { return setCohort(ctx, tx, ids, 0) }
+	edit := func(tx *sqldb.DB) (bool, error) { return setCohort(ctx, tx, ids, 0) }
 	return s.change(ctx, by, "cohort", fmt.Sprintf("a list of %d", len(ids)), edit)
 }
 
-func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Share) error {
-	err := sqldb.ExecAll(ctx, tx,
-		sqldb.Stmt(`UPDATE rollout SET cohort_list = ?, cohort_share = ? WHERE id = 1`, len(ids) > 0, share),
-		sqldb.Stmt(`DELETE FROM cohort_members`))
+func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Share) (changed bool, err error) {
+	changed, err = sqldb.Changes(ctx, tx,
+		`UPDATE rollout SET cohort_list = ?, cohort_share = ? WHERE id = 1`, len(ids) > 0, share)
 	if err != nil {
-		return err
+		return false, err
+	}
+	before, err := sqldb.Select[string](ctx, tx, `SELECT candidate_id FROM cohort_members`)
+	slices.Sort(before)
+	if err != nil || slices.Equal(before, slices.Compact(slices.Sorted(slices.Values(ids)))) {
+		return changed, err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM cohort_members`); err != nil {
+		return false, err
 	}
 	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO cohort_members (candidate_id)`,
 		`AS new ON DUPLICATE KEY UPDATE candidate_id = new.candidate_id`)
 	for _, id := range ids {
 		insert.Add(id)
 	}
-	return insert.Flush()
+	return true, insert.Flush()
 }
 
 // SetEmployerStopped stops a company and those below it from reaching anyone, or lifts the company's own stop.
-// An order that would change nothing is not logged.
 func (s *Store) SetEmployerStopped(ctx context.Context, by audit.Staff, company string, stopped bool) error {
-	var already bool
-	err := s.db.GetContext(ctx, &already,
-		`SELECT EXISTS (SELECT 1 FROM employer_limits WHERE company_id = ? AND stopped) = ?`, company, stopped)
-	if err != nil || already {
-		return err
-	}
 	action := "resume-employer"
 	if stopped {
 		action = "stop-employer"
 	}
-	edit := execute(ctx, `INSERT INTO employer_limits (company_id, stopped) VALUES (?, ?)
-		AS new ON DUPLICATE KEY UPDATE stopped = new.stopped`, company, stopped)
-	return s.change(ctx, by, action, company, edit)
+	return s.change(ctx, by, action, company, setEmployerLimit(ctx, company, "stopped", stopped))
 }
 
 // SetEmployerQuota limits the mails of a date that carry one of a company's jobs, or lifts the limit.
 func (s *Store) SetEmployerQuota(ctx context.Context, by audit.Staff, company string, mails scout.Opt[int]) error {
-	edit := execute(ctx, `INSERT INTO employer_limits (company_id, daily_quota) VALUES (?, ?)
-		AS new ON DUPLICATE KEY UPDATE daily_quota = new.daily_quota`, company, sqldb.OptValue(mails))
+	edit := setEmployerLimit(ctx, company, "daily_quota", sqldb.OptValue(mails))
 	return s.change(ctx, by, "employer-quota", company+" "+limitText(mails), edit)
 }
 

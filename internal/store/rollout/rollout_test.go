@@ -61,4 +61,32 @@ func TestRollout(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, map[string]bool{shared: true}, listed)
 	})
+
+	t.Run("an order that changes nothing says so, and is not logged", func(t *testing.T) {
+		logged := func() (entries int) {
+			require.NoError(t, db.Audit.Each(ctx, func(audit.Entry) error { entries++; return nil }))
+			return entries
+		}
+		who := scout.Subject{CandidateID: "c", Address: "other@mail.example"}
+		for name, order := range map[string]func() error{
+			"allowlist": func() error { return s.SetAllowlist(ctx, by, scout.Allowlist{"@a.example"}) },
+			"cap":       func() error { return s.SetDailyCap(ctx, by, scout.Some(7)) },
+			"warm-up":   func() error { return s.StartWarmUp(ctx, by, 5, 500) },
+			"share":     func() error { return s.SetCohortShare(ctx, by, 100) },
+			"list":      func() error { return s.SetCohortList(ctx, by, []string{"b", "a", "b"}) },
+			"stop":      func() error { return s.SetEmployerStopped(ctx, by, "new", true) },
+			"quota":     func() error { return s.SetEmployerQuota(ctx, by, "new", scout.Some(2)) },
+			"shadow":    func() error { return db.Ledger.SetShadow(ctx, by, true) },
+			"block":     func() error { return db.Consent.SupportBlock(ctx, by, who, "co") },
+			"frequency": func() error { return db.Consent.SupportFrequency(ctx, by, who, scout.Weekly) },
+			"pause":     func() error { return db.Consent.SupportPause(ctx, by, who, 30_000) },
+		} {
+			before := logged()
+			require.NoError(t, order(), name)
+			require.ErrorIs(t, order(), scout.ErrUnchanged, name)
+			require.Equal(t, before+1, logged(), name)
+		}
+		require.ErrorIs(t, s.SetEmployerStopped(ctx, by, "never stopped", false), scout.ErrUnchanged)
+		require.ErrorIs(t, s.SetEmployerQuota(ctx, by, "never limited", scout.Opt[int]{}), scout.ErrUnchanged)
+	})
 }
