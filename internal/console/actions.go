@@ -1,11 +1,11 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"scoutmail/internal/reason"
@@ -23,8 +23,10 @@ const nothingDone = "nothing"
 type order struct {
 	// Action names its words in the catalogue, and Target what it is done to.
 	Action, Target string
-	Slot           *slotCard
-	Warnings       []string
+	// Question takes the place of the action's usual one.
+	Question string
+	Slot     *slotCard
+	Warnings []string
 	// Irreversible marks what cannot be undone.
 	Irreversible bool
 	// Back is the page of the target.
@@ -46,6 +48,7 @@ var actions = map[string]action{
 	"release":         {scout.Operator, (*Console).slotOrder},
 	"cancel":          {scout.Operator, (*Console).slotOrder},
 	"redrive":         {scout.Operator, (*Console).redrive},
+	"start-slot":      {scout.Operator, (*Console).startSlot},
 	"cancel-match":    {scout.Operator, (*Console).cancelMatch},
 	"redrive-dead":    {scout.Operator, (*Console).redriveDead},
 	"stop-employer":   {scout.Operator, (*Console).stopEmployer},
@@ -70,7 +73,7 @@ func (c *Console) confirm(v *visit) (*page, error) {
 	}
 	// The page must not renew itself, which would wipe the note that is being typed.
 	o.Action, v.counting = v.action(), false
-	return &page{template: "confirm", Title: v.t("action." + o.Action + "_ask"), Body: o}, nil
+	return &page{template: "confirm", Title: cmp.Or(o.Question, v.t("action."+o.Action+"_ask")), Body: o}, nil
 }
 
 func (c *Console) act(v *visit) (*page, error) {
@@ -101,56 +104,23 @@ func (c *Console) act(v *visit) (*page, error) {
 	return &page{redirect: back.String()}, nil
 }
 
-func (c *Console) slotOrder(v *visit) (*order, error) {
-	slot, err := c.findSlot(v, v.Form.Get("date"), v.Form.Get("slot"))
-	if err != nil {
-		return nil, err
-	}
-	what := scout.SlotOrder(v.action())
-	// The page that offered the order may be out of date.
-	if what != "redrive" && !slices.Contains(slot.Orders(), what) {
-		return nil, conflict(reason.WrongSlotState)
-	}
-	return &order{
-		Target: v.t("slot.title", "Slot", slot.SlotKey), Slot: slot, Back: slotPath(slot.SlotKey),
-		Irreversible: what == scout.Cancel,
-		carryOut: func(ctx context.Context, by audit.Staff) error {
-			return c.Workflows.Order(ctx, by, what, slot.SlotKey)
-		},
-	}, nil
-}
+// done returns the name of the order that led to this page, if one did.
+func (v *visit) done() string { return strings.TrimSuffix(v.URL.Query().Get("done"), untoldSuffix) }
 
-func (c *Console) redrive(v *visit) (*order, error) {
-	o, err := c.slotOrder(v)
-	if err != nil {
-		return nil, err
+// doneNotice says what the order that led to this page did. It returns nil if none did.
+func (v *visit) doneNotice() *notice {
+	done := v.done()
+	if done == nothingDone {
+		return &notice{Tone: idle, Text: v.t("action.unchanged")}
 	}
-	state, candidate := scout.DeliveryState(v.Form.Get("state")), v.Form.Get("candidate")
-	if !slices.Contains(redrivable, state) {
-		return nil, badMailState(string(state))
+	if _, known := actions[done]; !known {
+		return nil
 	}
-	slot, stateName := o.Slot.SlotKey, v.name("state", state)
-	o.Target = v.t("action.redrive_all", "Slot", slot, "State", stateName)
-	if candidate != "" {
-		o.Target = v.t("action.redrive_one", "Slot", slot, "State", stateName, "Candidate", candidate)
+	n := &notice{Tone: good, Text: v.t("action." + done + "_done")}
+	if strings.HasSuffix(v.URL.Query().Get("done"), untoldSuffix) {
+		n.Tone, n.Detail = warn, v.t("health.untold")
 	}
-	if o.Irreversible = state == scout.Unknown; o.Irreversible {
-		o.Warnings = []string{v.t("action.redrive_unknown")}
-	}
-	if state == scout.Cancelled && candidate == "" {
-		o.Irreversible, o.Warnings = true, []string{v.t("action.redrive_cancelled")}
-	}
-	if o.Slot.Hold.Given() {
-		o.Warnings = append(o.Warnings, v.t("action.redrive_held", "Cause", o.Slot.Hold))
-	}
-	o.carryOut = func(ctx context.Context, by audit.Staff) error {
-		mails, err := c.Workflows.Redrive(ctx, by, o.Slot.SlotKey, []scout.DeliveryState{state}, candidate)
-		if err == nil && mails == 0 {
-			return conflict(reason.NothingToRedrive)
-		}
-		return err
-	}
-	return o, nil
+	return n
 }
 
 func (c *Console) cancelMatch(v *visit) (*order, error) {

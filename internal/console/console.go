@@ -34,6 +34,8 @@ type Workflows interface {
 	Redrive(
 		ctx context.Context, by audit.Staff, key scout.SlotKey, states []scout.DeliveryState, candidateID string,
 	) (int, error)
+	// StartSlot starts a slot, and does not wait for it.
+	StartSlot(ctx context.Context, by audit.Staff, key scout.SlotKey) error
 	CancelMatch(ctx context.Context, by audit.Staff) (found bool, err error)
 	// RedriveDead starts a match in which the dead jobs get another try.
 	RedriveDead(ctx context.Context, by audit.Staff) error
@@ -52,6 +54,8 @@ type TemporalStatus struct {
 type Schedule struct {
 	Name, Note string
 	Paused     bool
+	// Since is when it was made or last changed, and Last when it was last due and fired.
+	Since, Last time.Time
 }
 
 // Options are what a console is made of.

@@ -24,6 +24,8 @@ const (
 	paceWindow          = time.Minute
 	shownReasons        = 10
 	scoreBins           = 20
+	// countedReasons is far more than are shown, so that one state's reasons do not crowd out another's.
+	countedReasons = 200
 )
 
 // slotVersion changes when a slot is planned, ends, or is reopened by a redrive.
@@ -63,7 +65,7 @@ func (c *Console) detail(ctx context.Context, slot *scout.Slot) (*slotDetail, er
 		maxAge = settledAge(slot.EndedAt)
 	}
 	return c.details.get(ctx, versionOf(slot), maxAge, func(ctx context.Context) (d slotDetail, err error) {
-		if d.reasons, err = c.Store.Ledger.Reasons(ctx, slot, shownReasons); err == nil && !slot.Ended() {
+		if d.reasons, err = c.Store.Ledger.Reasons(ctx, slot, countedReasons); err == nil && !slot.Ended() {
 			d.pace, err = c.Store.Ledger.Pace(ctx, slot, paceWindow)
 		}
 		return d, err
@@ -141,6 +143,13 @@ func (c *Console) warm(ctx context.Context) error {
 	unwaited, cancel := context.WithCancel(ctx)
 	cancel()
 	_, _ = c.updateResults(unwaited, resultsAge)
+	catalogue, err := c.Store.Catalogues.Current(ctx)
+	if err != nil {
+		return err
+	}
+	for _, l := range c.languages {
+		l.catalogue.Store(catalogue)
+	}
 	run, err := present(c.Store.Runs.CurrentRun(ctx))
 	if err != nil || run == nil {
 		return err

@@ -23,6 +23,8 @@ type draftView struct {
 	// Audience is nil until something has been tried. Fault then says why it still is.
 	Audience *explain.Audience
 	Fault    string
+	// Cause is the importer's own message, which is in English.
+	Cause string
 }
 
 type draftInput struct {
@@ -42,7 +44,7 @@ func (c *Console) tryDraft(v *visit, job *jobView) (*draftView, error) {
 		view.Audience, err = c.Explainer.Audience(v.Context(), job.Run, object)
 		switch fault, isFault := errors.AsType[explain.DraftError](err); {
 		case isFault:
-			view.Fault, wrongField = v.t("draft.fault", "Cause", fault.Error()), fault.Field
+			view.Fault, view.Cause, wrongField = v.draftFault(fields.Find(fault.Field)), fault.Error(), fault.Field
 		case errors.Is(err, explain.ErrNoSearch):
 			view.Fault = v.t("draft.no_search")
 		case err != nil:
@@ -62,6 +64,21 @@ func (c *Console) tryDraft(v *visit, job *jobView) (*draftView, error) {
 		}
 	}
 	return view, nil
+}
+
+// draftFault says which input is wrong, and what it takes. wrong is nil if the fault lies in no one input.
+func (l *language) draftFault(wrong *scout.Field[scout.Job]) string {
+	if wrong == nil {
+		return l.t("draft.fault")
+	}
+	title := display.JobFieldTitle(wrong, l.lang)
+	switch wrong.Type {
+	case scout.TypeNumber, scout.TypeCount, scout.TypePay:
+		return l.t("draft.bad_number", "Title", title)
+	case scout.TypeKeywords:
+		return l.t("draft.bad_keywords", "Title", title)
+	}
+	return l.t("draft.bad_label", "Title", title)
 }
 
 // conditionFields returns the fields of a job that decide who is eligible.

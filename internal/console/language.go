@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	tags "golang.org/x/text/language"
@@ -23,6 +24,8 @@ import (
 type language struct {
 	lang words.Language
 	zone *time.Location
+	// catalogue has the titles of a platform's own fields. It is nil until the console has loaded it.
+	catalogue atomic.Pointer[scout.Catalogue]
 	// pages has the templates of each role, because the function `may` answers by role.
 	pages map[scout.Access]map[string]*template.Template
 }
@@ -46,6 +49,10 @@ func (l *language) templateFuncs() template.FuncMap {
 		"t":          l.t,
 		"name":       l.name,
 		"reason":     l.reason,
+		"sentence":   l.sentence,
+		"mailReason": l.mailReason,
+		"original":   l.original,
+		"failure":    l.failure,
 		"rule":       l.rule,
 		"runTitle":   l.runTitle,
 		"clock":      l.clock,
@@ -117,8 +124,6 @@ func (l *language) name(section string, value any) string {
 	}
 	return fmt.Sprint(value)
 }
-
-func (l *language) reason(why reason.Reason) string { return why.In(l.lang) }
 
 // rule returns a rule's own title if it has one, and otherwise that of the field which sets it.
 func (l *language) rule(catalogue *scout.Catalogue, rule match.Rule) string {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 
 	"scoutmail/internal/health"
@@ -29,7 +30,10 @@ func (v *visit) notices(view *todayView, status *TemporalStatus, diagnosis healt
 	for _, slot := range view.Upcoming {
 		if slot.missed {
 			text := v.t("notice.missed", "Slot", slot.Name, "At", v.clock(slot.At))
-			notices = append(notices, notice{Tone: bad, Text: text})
+			notices = append(notices, notice{
+				Tone: bad, Text: text, Detail: v.t("notice.missed_detail", "Slot", slot.Name),
+				Link: "/#slot-" + url.PathEscape(slot.Name),
+			})
 		}
 	}
 	notices = append(notices, v.scheduleNotices(status)...)
@@ -58,7 +62,7 @@ func (v *visit) scheduleNotices(status *TemporalStatus) (notices []notice) {
 	}
 	for _, schedule := range status.Schedules {
 		if schedule.Paused {
-			text := v.t("notice.schedule_paused", "Name", schedule.Name)
+			text := v.t("notice.schedule_paused", "Name", v.name("schedule", schedule.Name))
 			notices = append(notices, notice{Tone: warn, Text: text, Detail: schedule.Note})
 		}
 	}
@@ -72,7 +76,7 @@ func (v *visit) runNotices(run *runCard, stalled bool) []notice {
 	link := fmt.Sprint("/runs/", run.ID)
 	switch f := run.Forecast; {
 	case run.State == scout.RunFailed:
-		return []notice{{Tone: bad, Text: v.t("notice.run_failed"), Detail: run.Failure, Link: link}}
+		return []notice{{Tone: bad, Text: v.t("notice.run_failed"), Detail: v.failure(run.Failure), Link: link}}
 	case f != nil && f.Misses:
 		text := v.t("notice.run_late", "Slot", f.Slot, "At", v.clock(f.SlotAt))
 		return []notice{{Tone: bad, Text: text, Link: link}}
@@ -90,7 +94,7 @@ func (v *visit) runNotices(run *runCard, stalled bool) []notice {
 
 func (v *visit) slotNotices(s *slotCard) (notices []notice) {
 	add := func(tone tone, why reason.Reason, text string) {
-		notices = append(notices, notice{Tone: tone, Text: text, Detail: v.reason(why), Link: slotPath(s.SlotKey)})
+		notices = append(notices, notice{Tone: tone, Text: text, Detail: v.sentence(why), Link: slotPath(s.SlotKey)})
 	}
 	var none reason.Reason
 	switch {

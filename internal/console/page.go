@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -43,6 +42,8 @@ type page struct {
 	template string
 	status   int
 	redirect string
+	// overtaken reports that what the order that led here did is no longer so.
+	overtaken bool
 
 	Title string
 	// Tab is the entry of the menu that the page belongs to.
@@ -60,9 +61,7 @@ type frame struct {
 	Language        words.Language
 	Operator, Query string
 	// Done says what the order that led here did.
-	Done string
-	// Untold reports that the order stands, though Temporal could not be told of it.
-	Untold        bool
+	Done          *notice
 	OtherLanguage string
 	Now           time.Time
 	Zone          string
@@ -126,9 +125,8 @@ func (c *Console) write(v *visit, p *page) {
 		page: p, Language: v.lang, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String(),
 	}
 	query := v.URL.Query()
-	done, untold := strings.CutSuffix(query.Get("done"), untoldSuffix)
-	if _, known := actions[done]; known {
-		f.Done, f.Untold = v.t("action."+done+"_done"), untold
+	if !p.overtaken {
+		f.Done = v.doneNotice()
 	}
 	query.Del("done")
 	query.Del("token")

@@ -57,6 +57,13 @@ type columnPlot struct {
 	Most           int
 	Columns        []box
 	Ticks          []tick
+	// Values lists the columns that are not 0, for a screen on which nothing can be pointed at.
+	Values []plotValue
+}
+
+type plotValue struct {
+	Label string
+	Value int
 }
 
 type tick struct {
@@ -79,6 +86,7 @@ func (l *language) columns(
 		height, x := share(value, plot.Most), float64(i)*width
 		if value > 0 {
 			height = max(height, 0.01)
+			plot.Values = append(plot.Values, plotValue{full, value})
 		}
 		column := box{X: x + width/10, Y: 1 - height, Width: width * 0.8, Height: height}
 		column.Tip = full + ": " + number(value)
@@ -131,17 +139,32 @@ func (l *language) dayPlot(key string, last scout.Date, byDay map[scout.Date]int
 	}
 	return l.columns(key, values, recentDays-1, func(i int) (string, string) {
 		day := first + scout.Date(i)
-		return day.Start(time.UTC).Format("1/2"), day.String()
+		return day.Start(time.UTC).Format("1/2"), day.Start(time.UTC).Format("01-02")
 	})
 }
 
 // timeline draws a run's steps in order of start, a row to each chunk, range or whole stage.
 type timeline struct {
 	Steps  []box
-	Stages []scout.Stage
+	Stages []stageSpan
 	Rows   int
 	Middle time.Duration
 	Length time.Duration
+}
+
+// stageSpan is the time from the start of a stage's first step to the end of its last.
+type stageSpan struct {
+	Stage scout.Stage
+	Took  time.Duration
+	start time.Time
+}
+
+func (t *timeline) extendStage(step scout.Step) {
+	i := slices.IndexFunc(t.Stages, func(span stageSpan) bool { return span.Stage == step.Stage })
+	if i < 0 {
+		i, t.Stages = len(t.Stages), append(t.Stages, stageSpan{Stage: step.Stage, start: step.StartedAt})
+	}
+	t.Stages[i].Took = max(t.Stages[i].Took, step.EndedAt.Sub(t.Stages[i].start))
 }
 
 func (l *language) timeline(run *scout.Run, steps []scout.Step, now time.Time) *timeline {
@@ -166,9 +189,7 @@ func (l *language) timeline(run *scout.Run, steps []scout.Step, now time.Time) *
 		if _, placed := rows[at]; !placed {
 			rows[at] = len(rows)
 		}
-		if !slices.Contains(t.Stages, step.Stage) {
-			t.Stages = append(t.Stages, step.Stage)
-		}
+		t.extendStage(step)
 		took := step.EndedAt.Sub(step.StartedAt)
 		t.Steps = append(t.Steps, box{
 			X: share(step.StartedAt.Sub(run.FrozenAt), t.Length), Y: float64(rows[at]),

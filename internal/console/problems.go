@@ -1,9 +1,11 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/runs"
 )
 
@@ -25,7 +27,13 @@ type problemsView struct {
 type unsent struct {
 	Slot scout.SlotKey
 	stateCount
+	// Reasons are the commonest, and Others counts the mail that they leave out.
+	Reasons []ledger.ReasonCount
+	Others  int
 }
+
+// reasonsOfUnsent is the most reasons that are given for one slot and state.
+const reasonsOfUnsent = 3
 
 func (c *Console) problems(v *visit) (p *page, err error) {
 	ctx, view := v.Context(), &problemsView{Days: recentDays}
@@ -48,15 +56,39 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 		return nil, err
 	}
 	cards, err := c.slotCards(v, slots)
+	if err != nil {
+		return nil, err
+	}
 	for _, card := range slices.Backward(cards) {
-		for _, count := range countsOf(card.problems()) {
-			if count.Mails > 0 {
-				view.Unsent = append(view.Unsent, unsent{card.SlotKey, count})
-			}
+		if *card.problems() == (scout.Tally{}) {
+			continue
 		}
+		detail, err := c.detail(v.countCtx, card.Slot)
+		if err != nil {
+			return nil, err
+		}
+		v.counting = v.counting || detail == nil
+		view.Unsent = append(view.Unsent, unsentOf(card, cmp.Or(detail, new(slotDetail)).reasons)...)
 	}
 	view.Counting = v.counting
-	return &page{template: "problems", Tab: "problems", Title: v.t("nav.problems"), Body: view}, err
+	return &page{template: "problems", Tab: "problems", Title: v.t("nav.problems"), Body: view}, nil
+}
+
+// unsentOf returns a slot's problems by state. reasons are those of all its mail, the commonest first.
+func unsentOf(card *slotCard, reasons []ledger.ReasonCount) (rows []unsent) {
+	for _, count := range countsOf(card.problems()) {
+		if count.Mails == 0 {
+			continue
+		}
+		row := unsent{Slot: card.SlotKey, stateCount: count, Others: count.Mails}
+		for _, why := range reasons {
+			if why.State == count.State && len(row.Reasons) < reasonsOfUnsent {
+				row.Reasons, row.Others = append(row.Reasons, why), row.Others-why.Mails
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (c *Console) deadLetters(v *visit, run *scout.Run) ([]runs.DeadLetter, error) {

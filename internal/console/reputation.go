@@ -45,5 +45,5 @@ func (v *visit) reputationNotices(view *reputationView) []notice {
 		return nil
 	}
 	text := v.t("reputation.at_risk")
-	return []notice{{Tone: warn, Text: text, Detail: v.reason(view.Warnings[0]), Link: "/reputation"}}
+	return []notice{{Tone: warn, Text: text, Detail: v.sentence(view.Warnings[0]), Link: "/reputation"}}
 }

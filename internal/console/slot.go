@@ -90,6 +90,19 @@ func (s *slotCard) Orders() []scout.SlotOrder {
 	return []scout.SlotOrder{scout.Pause, scout.Cancel}
 }
 
+// overtook reports that the slot is no longer as an order left it.
+func (s *slotCard) overtook(order scout.SlotOrder) bool {
+	switch order {
+	case scout.Pause:
+		return s.Brake != scout.Paused
+	case scout.Resume, scout.Release:
+		return s.Brake != "" || s.Cancelled && s.Ended()
+	case scout.Cancel:
+		return s.State != scout.SlotCancelled
+	}
+	return false
+}
+
 func (c *Console) slotCard(v *visit, slot *scout.Slot) (card *slotCard, err error) {
 	card = &slotCard{Slot: slot, Temporal: c.Workflows.SlotURL(slot), Deadline: slot.ExpiresAt}
 	card.stalled = slot.MaySend() && c.Health.Latest().StopsMail()
@@ -171,11 +184,13 @@ func (c *Console) slot(v *visit) (*page, error) {
 	view.Redrivable = len(view.Mails) > 0 && slices.Contains(redrivable, view.Shown)
 	detail, err := c.detail(v.countCtx, card.Slot)
 	if v.counting = v.counting || detail == nil; detail != nil {
-		view.Reasons = detail.reasons
+		view.Reasons = detail.reasons[:min(len(detail.reasons), shownReasons)]
 	}
 	view.Counting = detail == nil
 	title := v.t("slot.title", "Slot", card.SlotKey)
-	return &page{template: "slot", Tab: "history", Title: title, Live: !card.Ended(), Body: view}, err
+	p := &page{template: "slot", Tab: "history", Title: title, Live: !card.Ended(), Body: view}
+	p.overtaken = card.overtook(scout.SlotOrder(v.done()))
+	return p, err
 }
 
 // addMails adds the page of mail that the request asks for.

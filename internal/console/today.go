@@ -1,9 +1,11 @@
 package console
 
 import (
+	"net/url"
 	"slices"
 	"time"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -30,6 +32,8 @@ type upcomingSlot struct {
 	// Why says what it waits for.
 	Why    string
 	missed bool
+	// Start leads to the order that starts it by hand. It is empty unless its time has passed.
+	Start string
 }
 
 func (c *Console) today(v *visit) (*page, error) {
@@ -86,24 +90,36 @@ func (c *Console) upcoming(v *visit, view *todayView, status *TemporalStatus) (s
 			continue
 		}
 		due := time.Date(year, month, day, slot.At.Hour, slot.At.Minute, 0, 0, c.zone)
-		u := upcomingSlot{Name: slot.Name, At: due}
-		barred := c.Forecasts.Calendar.BarsDate(view.Date)
-		switch schedule := status.schedule(slot.Name); {
-		case barred.Given():
-			u.Why = v.reason(barred)
-		case status == nil:
-		case schedule == nil:
-			u.Why = v.t("today.unscheduled")
-		case schedule.Paused:
-			u.Why = v.t("today.schedule_paused")
-		case v.now.Sub(u.At) > startGrace:
-			u.Why, u.missed = v.t("today.missed"), true
-		default:
-			u.Why = v.t("today.scheduled")
-		}
-		slots = append(slots, u)
+		slots = append(slots, v.upcomingSlot(key, due, c.Forecasts.Calendar.BarsDate(view.Date), status))
 	}
 	return slots
+}
+
+func (v *visit) upcomingSlot(
+	key scout.SlotKey, due time.Time, barred reason.Reason, status *TemporalStatus,
+) upcomingSlot {
+	u, overdue := upcomingSlot{Name: key.Name, At: due}, v.now.Sub(due) > startGrace
+	switch schedule := status.schedule(key.Name); {
+	case barred.Given():
+		u.Why = v.sentence(barred)
+		return u
+	case status == nil:
+		return u
+	case schedule == nil:
+		u.Why = v.t("today.unscheduled")
+	case schedule.Paused:
+		u.Why = v.t("today.schedule_paused")
+	case schedule.Since.After(due) && schedule.Last.Before(due):
+		u.Why = v.t("today.before_schedule")
+	case overdue:
+		u.Why, u.missed = v.t("today.missed"), true
+	default:
+		u.Why = v.t("today.scheduled")
+	}
+	if overdue {
+		u.Start = "/do/start-slot?" + url.Values{"date": {key.Date.String()}, "slot": {key.Name}}.Encode()
+	}
+	return u
 }
 
 func (p *TemporalStatus) schedule(name string) *Schedule {

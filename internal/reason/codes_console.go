@@ -14,6 +14,7 @@ const (
 	NothingToRedrive Code = "nothing_to_redrive"
 	NotSuppressed    Code = "not_suppressed"
 	MatchEnded       Code = "match_ended"
+	NotTodaysSlot    Code = "not_todays_slot"
 	MatchRunning     Code = "match_running"
 	ServiceFailed    Code = "service_failed"
 )
