@@ -139,7 +139,7 @@ func (l *language) dayPlot(key string, last scout.Date, byDay map[scout.Date]int
 	}
 	return l.columns(key, values, recentDays-1, func(i int) (string, string) {
 		day := first + scout.Date(i)
-		return day.Start(time.UTC).Format("1/2"), day.Start(time.UTC).Format("01-02")
+		return day.Start(time.UTC).Format("1/2"), day.String()
 	})
 }
 

@@ -70,5 +70,5 @@ func TestUnsentMailHasItsOwnStatesCommonestReasons(t *testing.T) {
 func TestAPlotListsItsValues(t *testing.T) {
 	l, last := languageFor(words.English), scout.DateOf(time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC), time.UTC)
 	plot := l.dayPlot("plot.sent", last, map[scout.Date]int{last - 2: 7, last: 190_000})
-	assert.Equal(t, []plotValue{{"03-30", 7}, {"04-01", 190_000}}, plot.Values)
+	assert.Equal(t, []plotValue{{"2026-03-30", 7}, {"2026-04-01", 190_000}}, plot.Values)
 }
