@@ -1,10 +1,10 @@
-# The whole system on one host, with mail going to Mailpit. See docs/local-stack.md.
+# The whole system on one host, with mail going to Mailpit. See docs/deploying.md.
 name: scoutmail
 
 x-scoutmail: &scoutmail
   build: .
   environment:
-    SCOUTMAIL_MYSQL_DSN: scoutmail:${MYSQL_PASSWORD:?put it in .env, as docs/local-stack.md shows}@tcp(mysql:3306)/scoutmail
+    SCOUTMAIL_MYSQL_DSN: scoutmail:${MYSQL_PASSWORD:?put it in .env, as docs/deploying.md shows}@tcp(mysql:3306)/scoutmail
     SCOUTMAIL_SOLR_URLS: http://solr:8983/solr
     TEMPORAL_ADDRESS: temporal:7233
     TEMPORAL_NAMESPACE: default
@@ -14,7 +14,7 @@ x-scoutmail: &scoutmail
     SCOUTMAIL_SENDER_EMAIL: scout@example.com
     SCOUTMAIL_SENDER_POSTAL_ADDRESS: 1-1 Sample Street, Tokyo
     SCOUTMAIL_SENDER_CONTACT: support@example.com
-    SCOUTMAIL_SECRET: ${SCOUTMAIL_SECRET:?put it in .env, as docs/local-stack.md shows}
+    SCOUTMAIL_SECRET: ${SCOUTMAIL_SECRET:?put it in .env, as docs/deploying.md shows}
     SCOUTMAIL_PUBLIC_URL: http://127.0.0.1:8081
     SCOUTMAIL_CONSOLE_ADDR: 0.0.0.0:8080
     SCOUTMAIL_PUBLIC_ADDR: 0.0.0.0:8081
@@ -40,7 +40,7 @@ services:
     environment:
       MYSQL_DATABASE: scoutmail
       MYSQL_USER: scoutmail
-      MYSQL_PASSWORD: ${MYSQL_PASSWORD:?put it in .env, as docs/local-stack.md shows}
+      MYSQL_PASSWORD: ${MYSQL_PASSWORD:?put it in .env, as docs/deploying.md shows}
       MYSQL_RANDOM_ROOT_PASSWORD: "yes"
       MYSQL_ROOT_HOST: localhost
     ports: ["127.0.0.1:3306:3306"]

@@ -48,7 +48,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 			id := history.Events[0].GetWorkflowExecutionStartedEventAttributes().GetWorkflowId()
 			options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: id}}
 			if err := replayer.ReplayWorkflowHistoryWithOptions(silent, history, options); err != nil {
-				t.Fatalf("this would break a workflow that is running at the deploy; see docs/resilience.md: %v", err)
+				t.Fatalf("this would break a workflow that is running at the deploy; see CONTRIBUTING.md: %v", err)
 			}
 		})
 	}

@@ -1,4 +1,4 @@
--- The tables of a small, invented job platform. docs/worked-example.md takes them to their first mail.
+-- The tables of a small, invented job platform. docs/tutorial.md takes them to their first mail.
 SET NAMES utf8mb4;
 
 CREATE TABLE codes (

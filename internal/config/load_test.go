@@ -107,7 +107,7 @@ func TestTheLocalStackIsNeverAskedForACertificate(t *testing.T) {
 }
 
 func TestTheManualsExampleLoads(t *testing.T) {
-	page, err := os.ReadFile("../../docs/shared-settings.md")
+	page, err := os.ReadFile("../../docs/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}

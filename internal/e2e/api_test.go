@@ -4,10 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -38,22 +34,10 @@ func withToken(t testing.TB, status int, token, url, body string) string {
 
 // followAPIManual runs the shell examples of the API's page as one script, and returns what they print.
 func (s *site) followAPIManual(console string) string {
-	page, err := os.ReadFile(root + "/docs/api.md")
-	must(s.t, err)
-	script := "set -e\n"
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(page, -1) {
-		script += string(block[1])
-	}
 	const usualAddress = "http://127.0.0.1:8080"
-	require.Contains(s.t, script, usualAddress)
-	program, err := binary()
-	must(s.t, err)
-	shell := exec.CommandContext(s.t.Context(), "sh", "-c", strings.ReplaceAll(script, usualAddress, console))
-	shell.Dir = s.dir
-	shell.Env = append(s.env, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"), "no_proxy=*")
-	printed, err := shell.CombinedOutput()
-	require.NoError(s.t, err, "%s", printed)
-	return string(printed)
+	page := readFromRoot(s.t, "docs/api.md")
+	require.Contains(s.t, page, usualAddress)
+	return s.follow(strings.ReplaceAll(page, usualAddress, console))
 }
 
 func TestASiteUsesTheAPI(t *testing.T) {

@@ -31,8 +31,8 @@ func TestDemoMatchesAndMailsAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := &site{t: t, dir: t.TempDir()}
 	s.env = append(append(cleanEnv(), "TMPDIR="+s.dir), elsewhere...)
-	said := s.ok("demo", "--jobs", "60", "--candidates", "100")
-	if !regexp.MustCompile(`(?s)is published.* 100 candidates.*\b[1-9]\d sent.* are invented`).MatchString(said) {
+	said := s.follow(tutorialSteps(t, 1, 1))
+	if !regexp.MustCompile(`(?s)is published.* 1,000 candidates.*\b[1-9]\d\d sent.* are invented`).MatchString(said) {
 		t.Errorf("the demo says\n%s", said)
 	}
 	pages := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindAllString(said, -1)
@@ -55,6 +55,8 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 	t.Cleanup(func() { must(t, stack.Down(context.Background())) })
 	s.env = append(cleanEnv(), "SCOUTMAIL_HOME="+home)
 	misdirected := &site{t: t, dir: t.TempDir(), env: append(append(cleanEnv(), "SCOUTMAIL_HOME="+home), elsewhere...)}
+	// The worker has the defaults that the tutorial's reader has.
+	misdirected.env = append(misdirected.env, "SCOUTMAIL_PACING=adaptive", "SCOUTMAIL_MIN_FIT=50")
 	misdirected.write("scoutmail.toml", "mysql_ca_file = 'theirs.pem'\nsolr_collection = 'theirs'\n")
 	openLink(t, misdirected.ok("up")).sees("/", "No match has run yet")
 	endpoints, err := stack.Endpoints()
@@ -64,18 +66,16 @@ func TestTheLocalStackFromUpToDown(t *testing.T) {
 		t.Errorf("env prints\n%s", exports)
 	}
 
-	examples, err := filepath.Abs(root + "/examples")
-	must(t, err)
-	s.ok("import", "labels", examples+"/labels.csv")
-	s.ok("import", "jobs", examples+"/jobs.csv")
-	s.ok("import", "candidates", examples+"/candidates.jsonl")
+	s.copyExamples()
+	s.follow(tutorialSteps(t, 2, 2))
+	s.ok("import", "candidates", "examples/candidates.jsonl")
 	must(t, stack.Kill("worker"))
 	must(t, stack.Kill(localstack.MySQL))
 	said := s.start("up").exits(0).stderr.String()
 	if !strings.Contains(said, "MySQL") || strings.Contains(said, "Solr") {
 		t.Errorf("up should restart only what is down, and says\n%s", said)
 	}
-	s.ok("run", "--slot", "morning")
+	s.follow(tutorialSteps(t, 3, 3))
 	s.ok("mail", "--slot", "morning")
 	response, err := http.Get(endpoints.MailpitUI + "/api/v1/messages")
 	must(t, err)

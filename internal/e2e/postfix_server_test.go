@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -102,17 +101,12 @@ func startPostfix(t *testing.T, settings string) *postfix {
 	return p
 }
 
-// recipeBlock is a block of the manual: its language, the file that it names if any, and its lines.
-var recipeBlock = regexp.MustCompile("(?s)```(\\w+)\n(?:# /(\\S+)\n)?(.*?)```")
-
 func (p *postfix) followRecipe() {
-	page, err := os.ReadFile(root + "/docs/sending.md")
-	must(p.t, err)
-	_, recipe, _ := strings.Cut(string(page), "\n## Postfix\n")
-	recipe, _, _ = strings.Cut(recipe, "\n### ")
+	_, recipe, _ := strings.Cut(readFromRoot(p.t, "docs/sending.md"), "\n## Postfix\n")
+	recipe, _, _ = strings.Cut(recipe, "\n## ")
 	here := strings.NewReplacer("/etc/", p.dir+"/etc/", "/usr/local/", p.dir+"/usr/local/",
 		"submission inet", p.addr+" inet", "mail.example.com:587", p.addr)
-	for _, block := range recipeBlock.FindAllStringSubmatch(recipe, -1) {
+	for _, block := range codeBlock.FindAllStringSubmatch(recipe, -1) {
 		if file, lines := block[2], here.Replace(block[3]); file != "" {
 			p.add(file, lines)
 		} else {

@@ -1,5 +1,5 @@
 // Package learning fits the score to what people did about their mail, and judges the result on later days. It does
-// no I/O. docs/learning.md gives the method in words.
+// no I/O. docs/results.md gives the method in words.
 package learning
 
 import (

@@ -7,7 +7,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// A gap is the number of days from one mail to the next. docs/pacing.md gives these figures too.
+// A gap is the number of days from one mail to the next. docs/planning.md gives these figures too.
 const (
 	week = 7
 	// dormantGap is for someone who has been away for longer than idleGaps covers.

@@ -43,7 +43,7 @@ func TestEveryMemberOfARecordIsInTheCatalogueOnce(t *testing.T) {
 }
 
 func requireInManual[R any](t *testing.T, kind string, fields Fields[R]) {
-	manual, err := os.ReadFile("../../docs/importing.md")
+	manual, err := os.ReadFile("../../docs/formats.md")
 	require.NoError(t, err)
 	row := regexp.MustCompile("(?m)^\\| `" + kind + "` \\|.*$").FindString(string(manual))
 	for _, f := range fields {
@@ -54,7 +54,7 @@ func requireInManual[R any](t *testing.T, kind string, fields Fields[R]) {
 		if f.Required {
 			entry = "**" + entry + "**"
 		}
-		require.Contains(t, row, entry, "docs/importing.md must list it among the fields of %s", kind)
+		require.Contains(t, row, entry, "docs/formats.md must list it among the fields of %s", kind)
 	}
 }
 

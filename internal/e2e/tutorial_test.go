@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"os"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
@@ -14,34 +12,24 @@ import (
 	"scoutmail/internal/testbed"
 )
 
-func readFromRoot(t *testing.T, path string) string {
-	text, err := os.ReadFile(root + "/" + path)
-	must(t, err)
-	return string(text)
-}
-
-func TestTheWorkedExampleMailsWhatItsPageSays(t *testing.T) {
+// Steps 1 to 3 start stacks of their own, so the tests of the demo and of the local stack follow them.
+func TestTheTutorialSendsAFirstRealSlot(t *testing.T) {
 	t.Parallel()
 	platform, err := mysql.ParseDSN(testbed.MySQL(t))
 	must(t, err)
 	relay := relaytest.Start(t, relaytest.Options{})
+	// These variables override the addresses that the tutorial writes into its file. The relay counts as a real one.
 	s := newSite(t, append(senderEnv(relay.URL()),
-		"SCOUTMAIL_SOURCE_DSN="+platform.FormatDSN(), "SCOUTMAIL_PACING=adaptive", "SCOUTMAIL_MIN_FIT=50")...)
-	must(t, os.CopyFS(s.dir, os.DirFS(root+"/examples/platform")))
+		"SCOUTMAIL_TEST_RELAY=", "SCOUTMAIL_SOURCE_DSN="+platform.FormatDSN(),
+		"SCOUTMAIL_PUBLIC_ADDR=127.0.0.1:0", "SCOUTMAIL_CONSOLE_ADDR=127.0.0.1:0",
+		"SCOUTMAIL_PACING=adaptive", "SCOUTMAIL_MIN_FIT=50")...)
+	s.copyExamples()
 	platform.MultiStatements = true
 	_, err = openSQL(t, platform.FormatDSN()).ExecContext(t.Context(), readFromRoot(t, "examples/platform/tables.sql"))
 	must(t, err)
-	s.worker()
-
-	// A command that has a prompt is followed by its output. The site takes the place of the local stack.
-	page := readFromRoot(t, "docs/worked-example.md")
-	commands := regexp.MustCompile("(?m)^scoutmail (.*)|^\\$ scoutmail (.*)\n([^`]*)")
-	for _, found := range commands.FindAllStringSubmatch(page, -1) {
-		if command := found[1] + found[2]; command != "up" && command != "down" {
-			said := s.ok(strings.Fields(command)...)
-			require.Contains(t, said, found[3], command)
-		}
-	}
+	page := tutorialSteps(t, 4, 7)
+	s.follow(page)
+	s.dir += "/careers"
 
 	want, got, texts := map[string][]string{}, map[string][]string{}, map[string]string{}
 	for _, row := range regexp.MustCompile(`(?m)^\| (\S+@\S+) \| (\d+) \|`).FindAllStringSubmatch(page, -1) {
