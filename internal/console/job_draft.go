@@ -23,8 +23,6 @@ type draftView struct {
 	// Audience is nil until something has been tried. Fault then says why it still is.
 	Audience *explain.Audience
 	Fault    string
-	// Cause is the importer's own message, which is in English.
-	Cause string
 }
 
 type draftInput struct {
@@ -44,7 +42,7 @@ func (c *Console) tryDraft(v *visit, job *jobView) (*draftView, error) {
 		view.Audience, err = c.Explainer.Audience(v.Context(), job.Run, object)
 		switch fault, isFault := errors.AsType[explain.DraftError](err); {
 		case isFault:
-			view.Fault, view.Cause, wrongField = v.draftFault(fields.Find(fault.Field)), fault.Error(), fault.Field
+			view.Fault, wrongField = v.draftFault(fields, fault), fault.Field
 		case errors.Is(err, explain.ErrNoSearch):
 			view.Fault = v.t("draft.no_search")
 		case err != nil:
@@ -66,19 +64,13 @@ func (c *Console) tryDraft(v *visit, job *jobView) (*draftView, error) {
 	return view, nil
 }
 
-// draftFault says which input is wrong, and what it takes. wrong is nil if the fault lies in no one input.
-func (l *language) draftFault(wrong *scout.Field[scout.Job]) string {
-	if wrong == nil {
-		return l.t("draft.fault")
+// draftFault says what is wrong, and calls the input by its title in place of its field's name.
+func (l *language) draftFault(fields scout.Fields[scout.Job], fault explain.DraftError) string {
+	cause := l.rejection(strings.TrimPrefix(fault.Error(), fault.Field+": "))
+	if wrong := fields.Find(fault.Field); wrong != nil {
+		return l.t("draft.bad_input", "Title", display.JobFieldTitle(wrong, l.lang), "Cause", cause)
 	}
-	title := display.JobFieldTitle(wrong, l.lang)
-	switch wrong.Type {
-	case scout.TypeNumber, scout.TypeCount, scout.TypePay:
-		return l.t("draft.bad_number", "Title", title)
-	case scout.TypeKeywords:
-		return l.t("draft.bad_keywords", "Title", title)
-	}
-	return l.t("draft.bad_label", "Title", title)
+	return l.t("draft.fault", "Cause", cause)
 }
 
 // conditionFields returns the fields of a job that decide who is eligible.

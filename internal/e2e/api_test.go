@@ -70,7 +70,7 @@ func TestASiteUsesTheAPI(t *testing.T) {
 
 	o.sees("/job?id=j100&try=1&try_scout_keywords=SQL", "1 would match")
 	o.sees("/job?id=j100&try=1&try_scout_keywords=", "3 would match")
-	o.sees("/job?id=j100&try=1&try_scout_min_years=plenty", "cannot be counted (scout_min_years:")
+	o.sees("/job?id=j100&try=1&try_scout_min_years=plenty", "”: this is not a length of experience")
 
 	// The slot is planned and waits for its relay, so only the claim can see the opt-out.
 	mail := s.start("mail", "--slot", "morning")
