@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -89,6 +90,7 @@ func (a *API) admit(role scout.Access) func(huma.Context, func(huma.Context)) {
 			defer func() { <-serving }()
 			next(ctx)
 		case <-ctx.Context().Done():
+			ctx.SetHeader("Retry-After", strconv.Itoa(outageSeconds))
 			_ = huma.WriteErr(a.huma, ctx, http.StatusServiceUnavailable, "the server is too busy")
 		}
 	}

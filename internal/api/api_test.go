@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -38,6 +39,12 @@ func TestTheAPI(t *testing.T) {
 	t.Run("reading", s.testReading)
 	t.Run("refusals", s.testRefusals)
 	t.Run("records", s.testRecords)
+	t.Run("every kind", s.testEveryKind)
+	t.Run("results by arm", s.testResultsByArm)
+	t.Run("paging of runs and slots", s.testStatusPaging)
+	t.Run("MySQL is down", s.testMySQLDown)
+	t.Run("Solr is down", s.testSolrDown)
+	t.Run("too busy", s.testTooBusy)
 	t.Run("bad requests", s.testBadRequests)
 	t.Run("tokens", s.testTokens)
 }
@@ -186,6 +193,10 @@ func (s *site) testBadRequests(t *testing.T) {
 		problem := decode[huma.ErrorModel](t, s.send(t, http.StatusNotFound, call{path: path}))
 		assert.Equal(t, location, problem.Errors[0].Location, path)
 	}
+	logged, err := s.Store.Imports.List(t.Context(), imports.Filter{Kind: "jobs", Troubled: true}, math.MaxInt64, 10)
+	require.NoError(t, err)
+	assert.Len(t, logged, 3, "a push that cannot be read is logged too")
+
 	tooMany := "[" + strings.Repeat("{},", maxRecords) + "{}]"
 	s.send(t, http.StatusRequestEntityTooLarge, call{path: "/records/jobs", body: tooMany})
 	s.send(t, http.StatusRequestEntityTooLarge, call{path: "/audience", body: strings.Repeat(" ", maxDraftBytes+1)})

@@ -156,7 +156,7 @@ func (a *API) bestCandidates(ctx context.Context, in *bestRequest) (*BestCandida
 	}
 	best.Matched = audience.Matched
 	best.Candidates, best.More = pageOf(in.Paging, ranked)
-	return best, nil
+	return best, a.noteLook(ctx, "", "best-candidates")
 }
 
 func (a *API) pair(ctx context.Context, in *pairRequest) (*explain.Pair, error) {

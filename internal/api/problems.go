@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"scoutmail/internal/explain"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -44,6 +45,8 @@ func (a *API) problemOf(operation string, err error) error {
 		a.Log.Warn("the API could not search for new keywords")
 		return retryAfter(outageSeconds, huma.Error503ServiceUnavailable(explain.ErrNoSearch.Error()+
 			", since Solr is down or far from the latest match"))
+	case errors.Is(err, imports.ErrOvertaken):
+		return retryAfter(1, huma.Error503ServiceUnavailable(imports.ErrOvertaken.Error()))
 	case sqldb.IsOutage(err), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return retryAfter(outageSeconds, huma.Error503ServiceUnavailable("MySQL is down or busy; try again"))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -74,8 +75,13 @@ func (a *API) importRecords(ctx context.Context, in *recordsRequest) (*Imported,
 			return nil, err
 		}
 	}
+	source := imports.PushPrefix + who.Name
 	objects, err := splitArray(in.RawBody)
 	if err != nil {
+		if !in.DryRun {
+			// The caller needs their own fault more than that of the log.
+			_ = a.Store.Imports.RecordUnreadable(ctx, string(kind), source, err)
+		}
 		return nil, err
 	}
 	// A caller that hangs up must not cut an import short, since the rest may hold an opt-out.
@@ -94,14 +100,19 @@ func (a *API) importRecords(ctx context.Context, in *recordsRequest) (*Imported,
 			result.RejectedRows = append(result.RejectedRows, row)
 		}
 	}
-	result.Summary, err = importer.Run(ctx, a.Store, kind, importer.Objects("api:"+who.Name, objects), options)
+	result.Summary, err = importer.Run(ctx, a.Store, kind, importer.Objects(source, objects), options)
 	// Fields and labels are judged as a whole, and may be refused for many reasons.
 	judgedWhole := kind == importer.Fields || kind == importer.Labels
-	if errors.Is(err, importer.ErrMassChange) || judgedWhole && err != nil && !sqldb.IsOutage(err) {
+	if errors.Is(err, importer.ErrMassChange) || judgedWhole && err != nil && !isPassing(err) {
 		result.Refusal = err.Error()
 		return result, nil
 	}
 	return result, err
+}
+
+// isPassing reports an error after which the same request may succeed.
+func isPassing(err error) bool {
+	return sqldb.IsOutage(err) || errors.Is(err, imports.ErrOvertaken) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // splitArray returns the values of a JSON array. Faults within a value are left for the importer to report.

@@ -21,8 +21,8 @@ import (
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
+	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
-	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -35,16 +35,19 @@ type site struct {
 	*API
 	pipeline *pipeline.Pipeline
 	tokens   map[scout.Access]string
+	dsn      string
 }
 
 func newSite(t *testing.T) *site {
-	db, settings := storetest.Open(t), config.New()
+	dsn, settings := testbed.MySQL(t), config.New()
+	db := openStore(t, dsn)
+	require.NoError(t, db.Migrate(t.Context()))
 	url, collection := testbed.Solr(t)
 	index, err := solr.New(solr.Config{URLs: []string{url}, Collection: collection})
 	require.NoError(t, err)
 	require.NoError(t, index.Migrate(t.Context()))
 	explainer := explain.New(delivery.Planner{Store: db, JobsPerMail: 3}).WithDrafts(index, settings.Currency)
-	s := &site{pipeline: pipeline.New(db, index), tokens: map[scout.Access]string{}}
+	s := &site{pipeline: pipeline.New(db, index), tokens: map[scout.Access]string{}, dsn: dsn}
 	s.API = New(Options{
 		Store: db, Explainer: explainer, Zone: settings.Zone, Currency: settings.Currency,
 		Matching: settings.MatchSettings(), Rate: 1000, Log: slog.New(slog.DiscardHandler),
@@ -54,6 +57,13 @@ func newSite(t *testing.T) *site {
 		require.NoError(t, err)
 	}
 	return s
+}
+
+func openStore(t *testing.T, dsn string) *store.Store {
+	db, err := store.Open(dsn)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	return db
 }
 
 func unwatched(int, int) {}
@@ -95,12 +105,19 @@ func (s *site) send(t *testing.T, status int, c call) *httptest.ResponseRecorder
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Accept-Language", c.language)
 	s.ServeHTTP(reply, request)
-	require.Equal(t, status, reply.Code, "%s: %s", c.path, reply.Body)
+	s.check(t, status, request, reply)
+	return reply
+}
 
+// check holds a reply against its status and the specification.
+func (s *site) check(t *testing.T, status int, request *http.Request, reply *httptest.ResponseRecorder) {
+	t.Helper()
+	require.Equal(t, status, reply.Code, "%s: %s", request.URL, reply.Body)
+	method := request.Method
 	_, pattern := s.mux.Handler(request)
 	path := s.huma.OpenAPI().Paths[strings.TrimPrefix(pattern, method+" ")]
 	if path == nil {
-		return reply
+		return
 	}
 	op := map[string]*huma.Operation{http.MethodGet: path.Get, http.MethodPost: path.Post}[method]
 	described := op.Responses[strconv.Itoa(status)]
@@ -110,8 +127,7 @@ func (s *site) send(t *testing.T, status int, c call) *httptest.ResponseRecorder
 	var result huma.ValidateResult
 	huma.Validate(s.huma.OpenAPI().Components.Schemas, content.Schema, huma.NewPathBuffer(nil, 0),
 		huma.ModeReadFromServer, *decode[any](t, reply), &result)
-	require.Empty(t, result.Errors, "%s: %s", c.path, reply.Body)
-	return reply
+	require.Empty(t, result.Errors, "%s: %s", request.URL, reply.Body)
 }
 
 func decode[B any](t *testing.T, reply *httptest.ResponseRecorder) *B {

@@ -55,6 +55,8 @@ var actions = map[string]action{
 	"resume-employer": {scout.Operator, (*Console).stopEmployer},
 	"optout":          {scout.Support, (*Console).optOut},
 	"block":           {scout.Support, (*Console).block},
+	"unblock":         {scout.Support, (*Console).unblock},
+	"lift-hold":       {scout.Operator, (*Console).liftHold},
 	"unsuppress":      {scout.Support, (*Console).unsuppress},
 	"frequency":       {scout.Support, (*Console).setFrequency},
 	"pause-mail":      {scout.Support, (*Console).pauseMail},

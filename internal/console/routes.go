@@ -31,10 +31,13 @@ func (c *Console) routes() []route {
 		{"GET /job", scout.Viewer, c.job},
 		{"GET /companies", scout.Viewer, c.companies},
 		{"GET /company", scout.Viewer, c.company},
+		{"GET /imports", scout.Viewer, c.imports},
+		{"GET /imports/{id}", scout.Viewer, c.oneImport},
 
 		{"GET /candidate", scout.Support, c.candidate},
 		{"GET /pair", scout.Support, c.pair},
 		{"GET /preview", scout.Support, c.preview},
+		{"GET /refusals", scout.Support, c.refusals},
 		{"GET /audit", scout.Support, c.audit},
 	}
 	for name, action := range actions {

@@ -59,7 +59,7 @@ func (k catalogueImport[R]) load(ctx context.Context, s *session) error {
 	}
 	k.rejectConflicts(staying, changes)
 	for _, b := range batches {
-		if err := report(s, b); err != nil {
+		if err := report(s, k.schema, b); err != nil {
 			return err
 		}
 	}
@@ -151,18 +151,18 @@ func (k catalogueImport[R]) store(ctx context.Context, s *session, entries []R) 
 	if err != nil {
 		return err
 	}
-	if err := s.checkHarm(ctx, catalogue); err != nil {
-		return err
-	}
-	return s.db.Catalogues.Replace(ctx, s.mode, s.catalogue, catalogue)
-}
-
-// checkHarm refuses a catalogue that stored values do not fit, and one that would undo rules unless that is forced.
-func (s *session) checkHarm(ctx context.Context, catalogue *scout.Catalogue) error {
-	harm, err := s.db.Records.HarmOf(ctx, s.catalogue, catalogue)
+	check, err := s.db.Records.CheckCatalogue(ctx, s.catalogue, catalogue)
 	if err != nil {
 		return err
 	}
+	if err := s.judgeHarm(ctx, check.Harm); err != nil {
+		return err
+	}
+	return check.Apply(ctx, s.mode)
+}
+
+// judgeHarm refuses a catalogue that stored values do not fit, and one that would undo rules unless that is forced.
+func (s *session) judgeHarm(ctx context.Context, harm scout.Harm) error {
 	if len(harm.Misfits) > 0 {
 		doubt := "stored values would not fit their type: " + strings.Join(harm.Misfits, "; ")
 		s.doubts = append(s.doubts, doubt)

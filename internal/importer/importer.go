@@ -148,8 +148,8 @@ func (s *Summary) withhold(added, updated int) {
 	s.Withheld += added + updated
 }
 
-// guarded reports whether imports of the kind replace values, and so are checked for mass changes and logged.
-func (k Kind) guarded() bool { return k.replaceable() || k == Companies }
+// guarded reports whether imports of the kind replace values, and so are checked for mass changes and can be undone.
+func (k Kind) guarded() bool { return slices.Contains(imports.UndoableKinds, string(k)) }
 
 // replaceable reports whether an input of the kind can be taken as complete.
 func (k Kind) replaceable() bool { return k == Jobs || k == Candidates || k == Fields || k == Labels }
@@ -173,39 +173,36 @@ func Run(ctx context.Context, db *store.Store, kind Kind, source Source, options
 	if err := options.Check(kind); err != nil {
 		return Summary{}, err
 	}
-	catalogue, err := db.Catalogues.Current(ctx)
-	if err != nil {
-		return Summary{}, err
-	}
-	s := &session{db: db, catalogue: catalogue, mode: imports.Write, source: source, Options: options}
+	s := &session{db: db, kind: kind, mode: imports.Write, source: source, Options: options}
+	run := s.logged
 	if options.DryRun {
-		s.mode = imports.DryRun
+		s.mode, run = imports.DryRun, s.run
 	}
-	switch kind {
-	case Jobs:
-		err = s.logged(ctx, kind, importJobs)
-	case Candidates:
-		err = s.logged(ctx, kind, importCandidates)
-	case OptOuts:
-		err = importOptOuts(ctx, s)
-	case Exclusions:
-		err = importExclusions(ctx, s)
-	case History:
-		err = importHistory(ctx, s)
-	case Outcomes:
-		err = importOutcomes(ctx, s)
-	case Companies:
-		err = s.logged(ctx, kind, importCompanies)
-	case Fields:
-		err = s.logged(ctx, kind, importFields)
-	case Labels:
-		err = s.logged(ctx, kind, importLabels)
-	}
-	if err == nil {
-		err = s.endHolds(ctx, kind)
-	}
+	err := run(ctx)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", source.Name, err)
 	}
 	return s.summary, err
+}
+
+var importers = map[Kind]func(context.Context, *session) error{
+	Jobs:       warningOfTwins(importJobs),
+	Candidates: importCandidates,
+	OptOuts:    importOptOuts,
+	Exclusions: importExclusions,
+	History:    importHistory,
+	Outcomes:   importOutcomes,
+	Companies:  warningOfTwins(importCompanies),
+	Fields:     importFields,
+	Labels:     importLabels,
+}
+
+func (s *session) run(ctx context.Context) (err error) {
+	if s.catalogue, err = s.db.Catalogues.Current(ctx); err != nil {
+		return err
+	}
+	if err := importers[s.kind](ctx, s); err != nil {
+		return err
+	}
+	return s.endHolds(ctx, s.kind)
 }

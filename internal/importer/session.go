@@ -16,6 +16,7 @@ import (
 type session struct {
 	Options
 	db      *store.Store
+	kind    Kind
 	mode    imports.Mode
 	source  Source
 	summary Summary
@@ -25,6 +26,8 @@ type session struct {
 	holds     holds
 	// doubts has the reasons to refuse the input, whether or not the operator accepts them.
 	doubts []string
+	// problems are the rejected rows that the log keeps.
+	problems problemSample
 }
 
 // load gives each batch to write, which may reject more rows, and then reports it.
@@ -36,11 +39,11 @@ func load[R any](ctx context.Context, s *session, schema *schema[R], write func(
 		if err := write(b.rows); err != nil {
 			return err
 		}
-		return report(s, b)
+		return report(s, schema, b)
 	})
 }
 
-func report[R any](s *session, b batch[R]) error {
+func report[R any](s *session, schema *schema[R], b batch[R]) error {
 	s.summary.Unused, s.summary.Columns = b.unused, b.columns
 	if s.rejects == nil && s.Rejects != nil {
 		s.rejects = table.NewRejects(s.Rejects, b.header)
@@ -62,6 +65,7 @@ func report[R any](s *session, b batch[R]) error {
 			continue
 		}
 		s.summary.Rejected++
+		s.problems.add(problemOf(s.kind, schema, r))
 		if s.rejects != nil {
 			if err := s.rejects.Write(r.Row, r.fault.Error()); err != nil {
 				return fmt.Errorf("writing rejected rows: %w", err)

@@ -111,8 +111,8 @@ func TestUndoingShiftedAddressesLeavesEachTheirOwnOptOuts(t *testing.T) {
 	w.force(importer.Candidates, members(12, nil))
 	require.Contains(t, w.optedOut(), "m1")
 
+	w.undo(5)
 	w.undo(3)
-	w.undo(2)
 	require.Equal(t, before, w.everyone())
 	require.Equal(t, []string{"m2", "m5", "m9"}, w.optedOut())
 

@@ -27,10 +27,14 @@ func (s *Store) migrations() (*goose.Provider, error) {
 	nameCompanies := func(ctx context.Context, _ *sql.DB) error { return s.Companies.FillNames(ctx) }
 	codeReasons := func(ctx context.Context, _ *sql.DB) error { return s.Ledger.CodeReasons(ctx) }
 	countMonths := func(ctx context.Context, _ *sql.DB) error { return s.History.FillMonths(ctx) }
+	fillLookups := func(ctx context.Context, _ *sql.DB) error {
+		return errors.Join(s.Records.FillSearchKeys(ctx), s.Companies.FillTwins(ctx))
+	}
 	return goose.NewProvider(goose.DialectMySQL, s.db.Pool().DB, files,
 		goose.WithGoMigrations(goose.NewGoMigration(11, &goose.GoFunc{RunDB: nameCompanies}, nil),
 			goose.NewGoMigration(17, &goose.GoFunc{RunDB: codeReasons}, nil),
-			goose.NewGoMigration(23, &goose.GoFunc{RunDB: countMonths}, nil)))
+			goose.NewGoMigration(23, &goose.GoFunc{RunDB: countMonths}, nil),
+			goose.NewGoMigration(35, &goose.GoFunc{RunDB: fillLookups}, nil)))
 }
 
 // Migrate creates or upgrades the schema. MySQL commits each DDL statement by itself, so every

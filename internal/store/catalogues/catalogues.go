@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"sync"
@@ -102,15 +101,21 @@ func (s *Store) Put(ctx context.Context, catalogue *scout.Catalogue) error {
 	})
 }
 
-// Replace is Put for an import. It fails if the catalogue is no longer the one that the import started from.
-func (s *Store) Replace(ctx context.Context, mode imports.Mode, before, after *scout.Catalogue) error {
+// Replace is Put for an import. It fails if the catalogue is no longer the one that the import started from, or if
+// check does, which runs under the revision lock.
+func (s *Store) Replace(
+	ctx context.Context, mode imports.Mode, before, after *scout.Catalogue, check func(*sqldb.DB) error,
+) error {
 	return imports.ReviseIn(ctx, s.db, mode, func(tx *sqldb.DB, next int64) (bool, error) {
 		current, err := New(tx).Current(ctx)
 		if err != nil {
 			return false, err
 		}
 		if current != before && !reflect.DeepEqual(contentOf(current), contentOf(before)) {
-			return false, errors.New("another import has just changed the fields or labels; try again")
+			return false, imports.ErrOvertaken
+		}
+		if err := check(tx); err != nil {
+			return false, err
 		}
 		return true, insert(ctx, tx, next, after)
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -15,8 +16,21 @@ type Company struct {
 	Name string `db:"company_name"`
 }
 
-// NoteCompanies stores the keys of companies' ids and names, by which a block that gives a name finds them.
+// NoteCompanies lets blocks find companies by their names, and by other spellings of their ids.
 func NoteCompanies(ctx context.Context, db *sqldb.DB, companies []Company) error {
+	if err := noteKeys(ctx, db, companies); err != nil {
+		return err
+	}
+	ids := map[string]bool{}
+	for _, company := range companies {
+		ids[company.ID] = true
+	}
+	delete(ids, "")
+	return noteTwins(ctx, db, slices.Collect(maps.Keys(ids)))
+}
+
+// noteKeys stores the keys of companies' ids and names.
+func noteKeys(ctx context.Context, db *sqldb.DB, companies []Company) error {
 	insert := sqldb.NewBulk(ctx, db, `INSERT INTO company_names (company_id, name_key)`,
 		`ON DUPLICATE KEY UPDATE name_key = company_names.name_key`)
 	seen := map[Company]bool{}
@@ -69,14 +83,20 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 	return slices.Sorted(maps.Keys(unknown)), nil
 }
 
-// BlockMeanings returns the companies that each block refers to, for the blocks that are not a company's id.
+// BlockMeanings returns the companies that each block refers to, apart from the one whose id it is.
 func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) {
-	return blockMeanings(ctx, s.db, ``)
+	return blockMeanings(ctx, s.db, sqldb.Stmt(`TRUE`))
 }
 
-func blockMeanings(ctx context.Context, db *sqldb.DB, where string, args ...any) (scout.BlockMeanings, error) {
-	const query = `SELECT company_id, name AS company_name FROM block_meanings `
-	rows, err := sqldb.Select[Company](ctx, db, query+where, args...)
+func blockMeanings(ctx context.Context, db *sqldb.DB, where sqldb.Statement) (scout.BlockMeanings, error) {
+	queries := []string{
+		`SELECT company_id, b.name AS company_name FROM block_meanings b WHERE ` + where.Text,
+		`SELECT company_id, b.name FROM twin_blocks b WHERE ` + where.Text,
+		`SELECT t.company_id, b.name FROM block_meanings b JOIN twin_blocks t ON t.name = b.company_id
+			WHERE ` + where.Text,
+	}
+	query := strings.Join(queries, ` UNION `)
+	rows, err := sqldb.Select[Company](ctx, db, query, slices.Repeat(where.Args, len(queries))...)
 	meanings := scout.BlockMeanings{}
 	for _, row := range rows {
 		meanings[row.Name] = append(meanings[row.Name], row.ID)
@@ -93,7 +113,7 @@ func AddMeanings(ctx context.Context, db *sqldb.DB, boxes map[string]*scout.Mail
 	if len(names) == 0 {
 		return nil
 	}
-	meanings, err := blockMeanings(ctx, db, `WHERE name IN (?)`, names)
+	meanings, err := blockMeanings(ctx, db, sqldb.Stmt(`b.name IN (?)`, names))
 	for _, box := range boxes {
 		for _, name := range box.BlockedCompanies {
 			box.BlockedCompanies = append(box.BlockedCompanies, meanings[name]...)
@@ -198,7 +218,7 @@ func (s *Store) FillNames(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := NoteCompanies(ctx, db, companies); err != nil {
+	if err := noteKeys(ctx, db, companies); err != nil {
 		return err
 	}
 	names, err := StoredBlocks(ctx, db, ``, ``)

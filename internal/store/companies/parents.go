@@ -75,6 +75,9 @@ func WriteParents(ctx context.Context, db *sqldb.DB, revision int64, parents sco
 	if err := insert.Flush(); err != nil {
 		return err
 	}
+	if err := writeTwinBlocks(ctx, db, nil); err != nil {
+		return err
+	}
 	return NoteCompanies(ctx, db, named)
 }
 

@@ -12,16 +12,20 @@ import (
 // State says how an import stands.
 type State string
 
-// The states of an import. One that is running or was killed is "unfinished".
+// The states of an import. One that is running or was killed is unfinished.
 const (
-	Done    State = "done"
-	Failed  State = "failed"
-	Refused State = "refused"
-	Undone  State = "undone"
-	Undoing State = "undoing"
+	Unfinished State = "unfinished"
+	Done       State = "done"
+	Failed     State = "failed"
+	Refused    State = "refused"
+	Undone     State = "undone"
+	Undoing    State = "undoing"
 )
 
-// Import is the log's entry for one import of jobs, candidates or companies.
+// UndoableKinds are the kinds whose imports replace values. The others only add to what is known.
+var UndoableKinds = []string{"jobs", "candidates", "companies", "fields", "labels"}
+
+// Import is the log's entry for one import.
 type Import struct {
 	ID        int64     `db:"id"         json:"id"`
 	Kind      string    `db:"kind"       json:"kind"`
@@ -33,6 +37,8 @@ type Import struct {
 	Retired   int       `db:"retired"    json:"retired"`
 	Rejected  int       `db:"rejected"   json:"rejected"`
 	Withheld  int       `db:"withheld"   json:"withheld"`
+	Unchanged int       `db:"unchanged"  json:"unchanged"`
+	Held      int       `db:"held"       json:"held"`
 	// Doubts says why the import was refused, or what an operator accepted.
 	Doubts string `db:"doubts" json:"doubts,omitempty"`
 	// FirstRevision and LastRevision are 0 if it wrote nothing.
@@ -44,7 +50,7 @@ type Import struct {
 
 const (
 	selectImports = `SELECT id, kind, source, started_at, state, added, updated, retired, rejected, withheld, doubts,
-		first_revision, last_revision, pruned FROM imports `
+		unchanged, held, first_revision, last_revision, pruned FROM imports `
 	notUndone = `state NOT IN ('undoing', 'undone')`
 	maxSource = 255
 	// UndoneRevisions selects the revisions that undone imports wrote.
@@ -52,29 +58,36 @@ const (
 		WHERE i.state = 'undone')`
 )
 
-// Begin logs an import. It returns the mode in which to write it.
-func (s *Store) Begin(ctx context.Context, kind, source string) (Mode, error) {
+// Begin logs an import. It returns the mode in which to write it. Read the catalogue afterwards.
+func (s *Store) Begin(ctx context.Context, kind, source string) (mode Mode, err error) {
+	if err := s.db.GetContext(ctx, &mode.catalogue, latestCatalogue); err != nil {
+		return Write, err
+	}
 	result, err := s.db.ExecContext(ctx, `INSERT INTO imports (kind, source, started_at, doubts)
 		VALUES (?, ?, NOW(6), '')`, kind, sqldb.Clip(source, maxSource))
 	if err != nil {
 		return Write, err
 	}
-	id, err := result.LastInsertId()
-	return Mode{importID: id}, err
+	mode.importID, err = result.LastInsertId()
+	return mode, err
 }
 
 // End stores an import's state, counts and doubts.
 func (s *Store) End(ctx context.Context, ended Import) error {
 	_, err := s.db.NamedExecContext(ctx, `UPDATE imports SET state = :state, added = :added, updated = :updated,
-		retired = :retired, rejected = :rejected, withheld = :withheld, doubts = :doubts
-		WHERE id = :id AND `+notUndone, ended)
+		retired = :retired, rejected = :rejected, withheld = :withheld, unchanged = :unchanged, held = :held,
+		doubts = :doubts WHERE id = :id AND `+notUndone, ended)
 	return err
 }
 
-// Latest returns the latest imports, newest first.
+// Latest returns the latest imports of the undoable kinds, newest first.
 func (s *Store) Latest(ctx context.Context, limit int) ([]Import, error) {
-	return sqldb.Select[Import](ctx, s.db, selectImports+`ORDER BY id DESC LIMIT ?`, limit)
+	return sqldb.Select[Import](ctx, s.db, selectImports+`WHERE kind IN (?) ORDER BY id DESC LIMIT ?`,
+		UndoableKinds, limit)
 }
+
+// Get returns one import, or sqldb.ErrNotFound.
+func (s *Store) Get(ctx context.Context, id int64) (Import, error) { return ByID(ctx, s.db, id) }
 
 // ByID returns one import, or sqldb.ErrNotFound.
 func ByID(ctx context.Context, db *sqldb.DB, id int64) (found Import, err error) {

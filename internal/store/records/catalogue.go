@@ -9,16 +9,53 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/sqldb"
 )
 
-// HarmOf returns what a change of the catalogue would do to the live records. It reads them all, and takes no lock.
-func (s *Store) HarmOf(ctx context.Context, before, after *scout.Catalogue) (scout.Harm, error) {
-	change := scout.NewCatalogueChange(before, after)
-	if err := s.EachCandidate(ctx, change.AddCandidate); err != nil {
-		return scout.Harm{}, err
+// CatalogueCheck is what a change of the catalogue would do to the live records.
+type CatalogueCheck struct {
+	scout.Harm
+	db            *sqldb.DB
+	before, after *scout.Catalogue
+	change        *scout.CatalogueChange
+	// checked is a revision up to which change has seen every record.
+	checked int64
+}
+
+// CheckCatalogue reads all live records. That is slow, so it takes no lock, and Apply reads what has changed since.
+func (s *Store) CheckCatalogue(ctx context.Context, before, after *scout.Catalogue) (*CatalogueCheck, error) {
+	revision, err := s.db.Revision(ctx)
+	if err != nil {
+		return nil, err
 	}
-	err := s.EachJob(ctx, change.AddJob)
-	return change.Harm(), err
+	k := &CatalogueCheck{db: s.db, before: before, after: after, change: scout.NewCatalogueChange(before, after)}
+	err = k.addRecords(ctx, s.db)
+	k.Harm, k.checked = k.change.Harm(), revision
+	return k, err
+}
+
+// addRecords shows the change the live records that are newer than the checked revision.
+func (k *CatalogueCheck) addRecords(ctx context.Context, db *sqldb.DB) error {
+	addCandidate := func(c *scout.CandidateVersion) { k.change.AddCandidate(&c.Candidate) }
+	const candidates = currentCandidateVersions + `WHERE c.revision > ?`
+	if err := eachCandidate(ctx, db, shortCandidateColumns, addCandidate, candidates, k.checked); err != nil {
+		return err
+	}
+	addJob := func(j *jobRow) { k.change.AddJob(&j.Job) }
+	return eachJob(ctx, db, jobColumns, addJob, latestJobVersions+`WHERE j.revision > ?`, k.checked)
+}
+
+// Apply stores the new catalogue. It returns imports.ErrOvertaken if it would now do more harm than the check found.
+func (k *CatalogueCheck) Apply(ctx context.Context, mode imports.Mode) error {
+	return catalogues.New(k.db).Replace(ctx, mode, k.before, k.after, func(tx *sqldb.DB) error {
+		if err := k.addRecords(ctx, tx); err != nil {
+			return err
+		}
+		if now := k.change.Harm(); !slices.Equal(now.Misfits, k.Misfits) || !slices.Equal(now.Losses, k.Losses) {
+			return imports.ErrOvertaken
+		}
+		return nil
+	})
 }
 
 // catalogue undoes an import of fields or labels, unless records have come to depend on it.
@@ -45,17 +82,17 @@ func (u *undoer) catalogue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	harm, err := u.store.HarmOf(ctx, current, restored)
+	check, err := u.store.CheckCatalogue(ctx, current, restored)
 	switch {
 	case err != nil:
 		return err
-	case len(harm.Misfits) > 0:
-		return u.refuse(ctx, harm.Misfits, "change those values first")
-	case len(harm.Losses) > 0 && !u.order.DropRefusals:
-		return u.refuse(ctx, harm.Losses, "change those records first, or add --drop-refusals")
+	case len(check.Misfits) > 0:
+		return u.refuse(ctx, check.Misfits, "change those values first")
+	case len(check.Losses) > 0 && !u.order.DropRefusals:
+		return u.refuse(ctx, check.Losses, "change those records first, or add --drop-refusals")
 	}
 	u.done.Restored = u.entry.Added + u.entry.Updated + u.entry.Retired
-	return stored.Replace(ctx, imports.Write, current, restored)
+	return check.Apply(ctx, imports.Write)
 }
 
 // refuse puts the import's entry back as it was before the undo began, and returns the causes.

@@ -21,7 +21,7 @@ func (s *Store) LastJob(ctx context.Context, id string) (*scout.JobVersion, erro
 	return sqldb.Only(found, err, fmt.Sprintf("job %q", id))
 }
 
-// EverAt returns up to limit candidates who have an address in any stored version. It reads every version.
+// EverAt returns up to limit candidates who have an address in any stored version.
 func (s *Store) EverAt(ctx context.Context, address string, limit int) ([]scout.CandidateNum, error) {
 	const query = `SELECT DISTINCT num FROM candidate_versions WHERE LOWER(email) = ? ORDER BY num LIMIT ?`
 	return sqldb.Select[scout.CandidateNum](ctx, s.db, query, address, limit)

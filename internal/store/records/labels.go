@@ -2,7 +2,6 @@ package records
 
 import (
 	"context"
-	"strings"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -19,44 +18,24 @@ type Label struct {
 	Address string `db:"address"`
 }
 
-// jobLabels and candidateLabels start a query. It reads by an index, so that a LIMIT ends it early.
-func jobLabels(index string) string {
-	return `SELECT r.num, r.id, v.title, IF(v.company_name = '', v.company_id, v.company_name) AS name, '' AS address
-		FROM jobs r FORCE INDEX (` + index + `) STRAIGHT_JOIN job_versions v ON v.num = r.num
+// jobLabels and candidateLabels start a query of the records r. They read r first, so that a LIMIT ends it early.
+const (
+	jobLabels = `SELECT r.num, r.id, v.title, IF(v.company_name = '', v.company_id, v.company_name) AS name
+		FROM jobs r STRAIGHT_JOIN job_versions v ON v.num = r.num
 		AND v.revision = COALESCE(r.revision, (SELECT MAX(m.revision) FROM job_versions m WHERE m.num = r.num)) `
-}
-
-func candidateLabels(index string) string {
-	return `SELECT r.num, r.id, v.title, v.name, r.address
-		FROM candidates r FORCE INDEX (` + index + `) STRAIGHT_JOIN candidate_versions v ON v.num = r.num
+	candidateLabels  = `SELECT r.num, r.id, v.title, v.name, r.address ` + latestCandidates
+	latestCandidates = `FROM candidates r STRAIGHT_JOIN candidate_versions v ON v.num = r.num
 		AND v.revision = COALESCE(r.revision, (SELECT MAX(m.revision) FROM candidate_versions m WHERE m.num = r.num)) `
-}
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// FindJobs returns up to limit jobs whose ids start with prefix.
-func (s *Store) FindJobs(ctx context.Context, prefix string, limit int) (found []Label, err error) {
-	err = s.db.SelectContext(ctx, &found, jobLabels("by_id")+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?`,
-		likeEscaper.Replace(prefix)+"%", limit)
-	return found, err
-}
-
-// FindCandidates returns up to limit candidates whose ids start with prefix, and as many whose addresses do.
-func (s *Store) FindCandidates(ctx context.Context, prefix string, limit int) (found []Label, err error) {
-	err = s.db.SelectContext(ctx, &found, `(`+candidateLabels("by_id")+`WHERE r.id LIKE ? ORDER BY r.id LIMIT ?)
-		UNION (`+candidateLabels("by_address")+`WHERE r.address LIKE ? ORDER BY r.address LIMIT ?) ORDER BY id`,
-		likeEscaper.Replace(prefix)+"%", limit, likeEscaper.Replace(scout.Address(prefix))+"%", limit)
-	return found, err
-}
+)
 
 // JobLabels returns the labels of jobs.
 func (s *Store) JobLabels(ctx context.Context, nums []scout.JobNum) (map[scout.JobNum]Label, error) {
-	return s.labels(ctx, jobLabels("PRIMARY"), nums)
+	return s.labels(ctx, jobLabels, nums)
 }
 
 // CandidateLabels returns the labels of candidates.
 func (s *Store) CandidateLabels(ctx context.Context, nums []scout.CandidateNum) (map[scout.CandidateNum]Label, error) {
-	return s.labels(ctx, candidateLabels("PRIMARY"), nums)
+	return s.labels(ctx, candidateLabels, nums)
 }
 
 func (s *Store) labels(ctx context.Context, query string, nums []uint32) (map[uint32]Label, error) {

@@ -65,6 +65,9 @@ func (t *recordTable[R]) patch(
 	for first := 0; first < len(patches); first += sqldb.BatchRows {
 		batch := patches[first:min(first+sqldb.BatchRows, len(patches))]
 		err := imports.ReviseIn(ctx, s.db, mode, func(db *sqldb.DB, next int64) (bool, error) {
+			if err := mode.CheckCatalogue(ctx, db); err != nil {
+				return false, err
+			}
 			entries, err := t.read(ctx, db, batch)
 			if err != nil {
 				return false, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
@@ -100,6 +101,9 @@ func (u *undoer) begin(ctx context.Context) error {
 // check returns what stands in the way of the undo.
 func (u *undoer) check(ctx context.Context, tx *sqldb.DB) error {
 	entry, err := imports.ByID(ctx, tx, u.order.Import)
+	if err == nil && !slices.Contains(imports.UndoableKinds, entry.Kind) {
+		return fmt.Errorf("%w import %d: %s are never removed", ErrCannotUndo, entry.ID, entry.Kind)
+	}
 	if err != nil || entry.FirstRevision == 0 {
 		return err
 	}

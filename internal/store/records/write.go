@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -125,11 +126,12 @@ func loadJobEntries(
 func insertCandidateEntries(
 	ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Candidate],
 ) error {
-	ids := sqldb.NewBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address)`,
-		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address, address_forgotten = FALSE`)
+	ids := sqldb.NewBulk(ctx, db, `INSERT INTO candidates (num, id, revision, address, search_key)`,
+		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, address = new.address, address_forgotten = FALSE,
+		search_key = new.search_key`)
 	var blocks []string
 	for _, e := range entries {
-		ids.Add(e.num, e.id, revision, scout.Address(e.after.Email))
+		ids.Add(e.num, e.id, revision, scout.Address(e.after.Email), searchKey(e.id, e.after.Name))
 		blocks = append(blocks, e.after.Avoids()...)
 	}
 	if err := companies.NoteBlocks(ctx, db, blocks); err != nil {
@@ -158,11 +160,11 @@ func insertCandidateEntries(
 }
 
 func insertJobEntries(ctx context.Context, db *sqldb.DB, revision int64, entries []*entry[scout.Job]) error {
-	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision)`,
-		`AS new ON DUPLICATE KEY UPDATE revision = new.revision`)
+	ids := sqldb.NewBulk(ctx, db, `INSERT INTO jobs (num, id, revision, search_key)`,
+		`AS new ON DUPLICATE KEY UPDATE revision = new.revision, search_key = new.search_key`)
 	var employers []companies.Company
 	for _, e := range entries {
-		ids.Add(e.num, e.id, revision)
+		ids.Add(e.num, e.id, revision, searchKey(e.id, e.after.Title, cmp.Or(e.after.CompanyName, e.after.CompanyID)))
 		employers = append(employers, companies.Company{ID: e.after.CompanyID, Name: e.after.CompanyName})
 	}
 	if err := companies.NoteCompanies(ctx, db, employers); err != nil {

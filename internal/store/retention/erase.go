@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/store/companies"
 	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/kept"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/results"
@@ -109,6 +110,7 @@ func (s *Store) eraseNames(ctx context.Context, nums []scout.CandidateNum) error
 		statements := []sqldb.Statement{
 			sqldb.Stmt(`DELETE FROM candidate_versions WHERE num IN (?)`, nums),
 			kept.DeleteNaming(addresses),
+			imports.DeleteQuotingFailures,
 			sqldb.Stmt(`DELETE FROM consents WHERE num IN (?)`, nums),
 			sqldb.Stmt(`DELETE FROM outcomes WHERE candidate IN (?)`, nums),
 			sqldb.Stmt(`DELETE FROM link_visits WHERE candidate IN (?)`, nums),
@@ -117,8 +119,8 @@ func (s *Store) eraseNames(ctx context.Context, nums []scout.CandidateNum) error
 			sqldb.Stmt(`DELETE FROM cohort_members WHERE candidate_id IN (?)`, ids),
 			sqldb.Stmt(`UPDATE audit_log SET candidate_id = '', address = '', object = '', note = ''
 				WHERE `+aboutPerson, ids, addresses),
-			sqldb.Stmt(`UPDATE candidates SET id = `+placeholderOf("num")+`, address = '', address_forgotten = FALSE
-				WHERE num IN (?)`, nums),
+			sqldb.Stmt(`UPDATE candidates SET id = `+placeholderOf("num")+`, address = '', address_forgotten = FALSE,
+				search_key = '' WHERE num IN (?)`, nums),
 		}
 		for _, table := range subjectTables {
 			statements = append(statements, sqldb.Stmt(`DELETE FROM `+table+` WHERE `+aboutPerson, ids, addresses))

@@ -12,7 +12,7 @@ import (
 )
 
 // subjectTables hold rows about a candidate's id, an address or both.
-var subjectTables = []string{"optouts", "queued_unsubscribes", "exclusions", "mail_choices", "holds"}
+var subjectTables = []string{"optouts", "queued_unsubscribes", "exclusions", "mail_choices", "holds", "import_problems"}
 
 // aboutPerson takes ids and addresses, and selects the rows of such a table that are about them and no other id.
 const aboutPerson = `(candidate_id IN (?) OR candidate_id = '' AND address IN (?))`

@@ -41,6 +41,8 @@ type PersonalData struct {
 	Audit      []StaffAction    `json:"staff_actions"`
 	Shortlists []ShortlistEntry `json:"shortlists"`
 	Mails      []MailEntry      `json:"mails"`
+	// RejectedRows has the rows about them that recent imports could not load.
+	RejectedRows []RejectedRowEntry `json:"rejected_rows"`
 	// TrialMails has what the shadow trial under way would have sent.
 	TrialMails []ShortlistEntry `json:"shadow_mails"`
 	// Reports has what servers and providers said about those mails.
@@ -62,6 +64,14 @@ type OutcomeEntry struct {
 	At   time.Time          `json:"at" db:"at"`
 	Job  string             `json:"job_id" db:"job"`
 	Kind scout.ResponseKind `json:"kind" db:"kind"`
+}
+
+// RejectedRowEntry is a row that an import rejected.
+type RejectedRowEntry struct {
+	At     time.Time `json:"at" db:"at"`
+	Source string    `json:"source" db:"source"`
+	Line   int       `json:"line" db:"line"`
+	Cause  string    `json:"cause" db:"cause"`
 }
 
 // ConsentEntry is one consent to mail, and the address that it came with.
@@ -195,6 +205,8 @@ func (s *Store) PersonalData(ctx context.Context, id string) (*PersonalData, err
 			COALESCE(CAST(paused_until AS CHAR), '') AS paused_until
 			FROM mail_choices WHERE `+aboutPerson+` ORDER BY address`, ids, p.addresses),
 		into(ctx, s, &d.Holds, consent.SelectHolds+`WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
+		into(ctx, s, &d.RejectedRows, `SELECT started_at AS at, source, line, cause FROM import_problems
+			JOIN imports ON id = import_id WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
 		into(ctx, s, &d.Audit, `SELECT at, actor, action, object, note FROM audit_log
 			WHERE `+aboutPerson+` ORDER BY seq`, ids, p.addresses),
 		into(ctx, s, &d.Outcomes, `SELECT o.at, j.id AS job, o.kind FROM outcomes o JOIN jobs j ON j.num = o.job

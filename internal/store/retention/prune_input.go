@@ -13,6 +13,10 @@ import (
 
 // deleteInput deletes the history and the versions that no kept or future run or slot can read.
 func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep Limits) error {
+	if err := p.deleteAll(ctx, pruneRows, `DELETE FROM import_problems
+		WHERE import_id <= (SELECT MAX(id) FROM imports WHERE started_at < ?)`, first.String()); err != nil {
+		return err
+	}
 	kept, err := runs.Query(ctx, p.db, `WHERE NOT pruned`)
 	if err != nil || len(kept) == 0 {
 		return err
@@ -135,6 +139,8 @@ func (p *pruner) deleteVersionPage(
 		return err
 	}
 	blank := `UPDATE ` + t.versions + ` v SET ` + t.blank + endedInPage + ` AND ` + t.filled
-	_, err := tx.ExecContext(ctx, blank, first, end, oldest)
-	return err
+	if _, err := tx.ExecContext(ctx, blank, first, end, oldest); err != nil || t.ids != records.CandidateTable.IDs {
+		return err
+	}
+	return records.DropPrunedNames(ctx, tx, first, end)
 }
