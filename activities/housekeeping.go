@@ -18,13 +18,18 @@ type Housekeeping struct {
 	Pipeline  *pipeline.Pipeline
 	Retention retention.Limits
 	Zone      *time.Location
+	// Match is what the next run is expected to freeze.
+	Match scout.MatchSettings
 }
 
-// SyncIndex brings Solr up to date outside a run.
+// SyncIndex brings Solr up to date outside a run, and compiles the records for the next one.
 func (h *Housekeeping) SyncIndex(ctx context.Context) (StepResult, error) {
 	beat := startHeartbeat(ctx)
 	defer beat.stop()
 	documents, err := h.Pipeline.Index(ctx, beat.report)
+	if err == nil {
+		err = h.Pipeline.CompileAhead(ctx, &h.Match)
+	}
 	return StepResult{documents}, classifyMatch(err)
 }
 

@@ -77,12 +77,25 @@ func (a *Matching) IndexRun(ctx context.Context, in RunRef) (StepResult, error) 
 	return stepResult(step, nil)
 }
 
+// CompileInput names one of so many equal parts of a run's records.
+type CompileInput struct {
+	Run         scout.RunID
+	Part, Parts int
+}
+
+// Compile compiles the new records of one part, and counts them.
+func (a *Matching) Compile(ctx context.Context, in CompileInput) (StepResult, error) {
+	defer startHeartbeat(ctx).stop()
+	compiled, err := a.Pipeline.Compile(ctx, in.Run, in.Part, in.Parts)
+	return StepResult{compiled}, classifyMatch(err)
+}
+
 // Listing is the size of a run's work.
 type Listing struct {
 	Jobs, Candidates, Chunks, Ranges int
 }
 
-// Prepare compiles the candidates and lists the jobs into chunks.
+// Prepare builds the pool of candidates and lists the jobs into chunks.
 func (a *Matching) Prepare(ctx context.Context, in RunRef) (Listing, error) {
 	defer startHeartbeat(ctx).stop()
 	step, err := a.Pipeline.Prepare(ctx, in.Run)

@@ -92,13 +92,30 @@ func (m *matchRun) indexAndList(ctx workflow.Context) error {
 	// A cancelled match keeps its turn until it has stopped writing to Solr, since an erasure may be next.
 	step := workflow.WithWaitForCancellation(matchStep(ctx, "Sync changed candidates to Solr"), !predatesTurns(ctx))
 	indexing := workflow.ExecuteActivity(step, matching.IndexRun, run)
-	step = matchStep(ctx, "Compile the candidates and list the jobs into chunks")
-	listing := workflow.ExecuteActivity(step, matching.Prepare, run)
+	listing, listed := workflow.NewFuture(ctx)
+	workflow.Go(ctx, func(ctx workflow.Context) { listed.SetError(m.compileAndList(ctx)) })
 	if err := indexing.Get(ctx, nil); err != nil {
 		// An activity that is cancelled may end with any error.
 		return cmp.Or(ctx.Err(), err)
 	}
-	return listing.Get(ctx, &m.Progress.Listing)
+	return listing.Get(ctx, nil)
+}
+
+func (m *matchRun) compileAndList(ctx workflow.Context) error {
+	var parts []workflow.Future
+	for n := 0; n < m.Window && !predatesTurns(ctx); n++ {
+		step := matchStep(ctx, fmt.Sprintf("Compile changed records, part %d of %d", n+1, m.Window))
+		part := activities.CompileInput{Run: m.Progress.Run, Part: n, Parts: m.Window}
+		parts = append(parts, workflow.ExecuteActivity(step, matching.Compile, part))
+	}
+	for _, part := range parts {
+		if err := part.Get(ctx, nil); err != nil {
+			return err
+		}
+	}
+	step := matchStep(ctx, "Build the pool of candidates and list the jobs into chunks")
+	run := activities.RunRef{Run: m.Progress.Run}
+	return workflow.ExecuteActivity(step, matching.Prepare, run).Get(ctx, &m.Progress.Listing)
 }
 
 func (m *matchRun) startChunk(ctx workflow.Context, n int) workflow.Future {
@@ -159,7 +176,7 @@ func (m *matchRun) abandon(ctx workflow.Context, cause error) {
 	}
 }
 
-// MatchChunk matches one chunk of jobs against every candidate.
+// MatchChunk matches one chunk of jobs against one shard of the candidates.
 func MatchChunk(ctx workflow.Context, chunk activities.StepRef) (pairs activities.StepResult, err error) {
 	step := matchStep(ctx, "Ask Solr for new keywords")
 	if err := workflow.ExecuteActivity(step, matching.Search, chunk).Get(ctx, nil); err != nil {

@@ -68,6 +68,7 @@ func (r *fakeMatch) play(t *testing.T, in MatchInput) (MatchProgress, error) {
 	}
 	env.OnActivity(matching.Freeze, mock.Anything, mock.Anything).Return(activities.RunRef{Run: 7}, nil)
 	env.OnActivity(matching.IndexRun, mock.Anything, mock.Anything).Return(activities.StepResult{}, nil)
+	env.OnActivity(matching.Compile, mock.Anything, mock.Anything).Return(activities.StepResult{}, nil)
 	env.OnActivity(matching.Prepare, mock.Anything, mock.Anything).Return(r.listing, nil)
 	env.OnActivity(matching.Rank, mock.Anything, mock.Anything).
 		Return(func(context.Context, activities.StepRef) (activities.StepResult, error) {

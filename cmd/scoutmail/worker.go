@@ -141,7 +141,7 @@ func (a *app) workerOptions(s *starter.Starter, index *solr.Client) (worker.Opti
 func (a *app) housekeeping(db *store.Store, index *solr.Client) *activities.Housekeeping {
 	k := &a.settings.Retention
 	return &activities.Housekeeping{
-		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone,
+		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone, Match: a.settings.MatchSettings(),
 		Retention: retention.Limits{
 			Runs: k.Runs, MailDays: k.MailDays,
 			Cooldowns: a.settings.Match.Cooldowns, Pacing: a.settings.Allocation.Pacing,

@@ -11,15 +11,16 @@ import (
 
 // Match holds the settings of matching.
 type Match struct {
-	ShortlistSize  int
-	Cooldowns      scout.Cooldowns
-	Weights        scout.Weights
-	AliasesFile    string
-	Aliases        scout.AliasGroups
-	BuiltinAliases bool
-	ChunkJobs      int
-	ChunkWindow    int
-	Slots          int
+	ShortlistSize   int
+	Cooldowns       scout.Cooldowns
+	Weights         scout.Weights
+	AliasesFile     string
+	Aliases         scout.AliasGroups
+	BuiltinAliases  bool
+	ChunkJobs       int
+	ChunkWindow     int
+	ShardCandidates int
+	Slots           int
 }
 
 type weightSetting struct {
@@ -53,6 +54,8 @@ func (m *Match) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&m.BuiltinAliases, "builtin-aliases", true,
 		"also use the built-in aliases, such as k8s for Kubernetes")
 	flags.IntVar(&m.ChunkJobs, "chunk-jobs", 8000, "most jobs in one chunk of a match; results do not depend on it")
+	flags.IntVar(&m.ShardCandidates, "shard-candidates", 250_000,
+		"most candidates that a worker scores at a time, which bounds its memory; results do not depend on it")
 	flags.IntVar(&m.ChunkWindow, "chunk-window", 8,
 		"most chunks under way at once; give all workers' match slots together or more")
 	flags.IntVar(&m.Slots, "match-slots", min(runtime.GOMAXPROCS(0)+1, 8),
@@ -68,6 +71,7 @@ func (m *Match) validate() error {
 		within("pair_cooldown_days", m.Cooldowns.PairDays, 1, 3650),
 		within("employer_cooldown_days", m.Cooldowns.EmployerDays, 0, 3650),
 		within("chunk_jobs", m.ChunkJobs, 1, 20_000),
+		within("shard_candidates", m.ShardCandidates, 10, 10_000_000),
 		within("chunk_window", m.ChunkWindow, 1, 200),
 		within("match_slots", m.Slots, 1, 12),
 	}
@@ -79,8 +83,8 @@ func (s *Settings) MatchSettings() scout.MatchSettings {
 	m := &s.Match
 	return scout.MatchSettings{
 		Zone: s.Zone.String(), ShortlistSize: m.ShortlistSize, Cooldowns: m.Cooldowns, Weights: m.Weights,
-		ChunkJobs: m.ChunkJobs,
-		Aliases:   m.Aliases, BuiltinAliases: m.BuiltinAliases,
+		ChunkJobs: m.ChunkJobs, ShardCandidates: m.ShardCandidates,
+		Aliases: m.Aliases, BuiltinAliases: m.BuiltinAliases,
 	}
 }
 

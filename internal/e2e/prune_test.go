@@ -131,7 +131,7 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 		case 30:
 			slot, err := s.store.Ledger.Slot(ctx, waiting.SlotKey)
 			must(t, err)
-			_, err = s.store.Runs.Pool(ctx, slot.Run)
+			_, err = s.store.Runs.Pool(ctx, slot.Run, 0)
 			must(t, err)
 			if tally, err := s.store.Ledger.Tally(ctx, slot); err != nil || tally.Pending != len(people) {
 				t.Fatalf("the live slot has %s: %v", tally, err)

@@ -55,6 +55,9 @@ var plainBinaries = []string{
 	"audiences.fits", "catalogues.content", "catalogues.digest", "forgotten.digest", "forgotten_keys.sealed",
 	"kept_messages.content", "kept_messages.digest", "keyword_sets.term", "models.body", "models.digest",
 	"result_totals.parts", "result_totals.whole", "api_tokens.hash",
+	"compiled_jobs.data",
+	// This is in a row that names its candidate.
+	"compiled_candidates.data",
 	// These hold jobs, in a row that names its candidate.
 	"deliveries.doubted", "deliveries.dropped", "deliveries.jobs", "deliveries.spares", "deliveries.spread",
 	"shadow_mails.jobs", "shortlists.entries", "shortlists.fits",
@@ -102,10 +105,13 @@ func (s *site) tracesOf(num scout.CandidateNum) []string {
 			s.t.Errorf("%s may hide a forgotten person: add it to unpackers or to plainBinaries", name)
 		}
 	}
-	var runs []scout.RunID
-	must(s.t, db.Select(&runs, `SELECT DISTINCT run_id FROM run_parts`))
-	for _, run := range runs {
-		data, err := s.store.Runs.Pool(s.t.Context(), run)
+	var shards []struct {
+		Run scout.RunID
+		N   int
+	}
+	must(s.t, db.Select(&shards, `SELECT DISTINCT run_id AS run, n FROM run_parts WHERE kind = 'pool'`))
+	for _, shard := range shards {
+		data, err := s.store.Runs.Pool(s.t.Context(), shard.Run, shard.N)
 		must(s.t, err)
 		pool, err := match.DecodePool(data)
 		if must(s.t, err); len(pool.Among([]scout.CandidateNum{num})) > 0 {

@@ -4,91 +4,51 @@ import (
 	"slices"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/scout/place"
 )
 
-// pageValues is what conditions read of a page of candidates. It is gathered outside the builder's lock.
-type pageValues struct {
-	// labels and numbers follow the builder's listFields and numberFields. Each is empty if the page leaves it blank.
-	labels  []labelSets
-	numbers [][]float64
-}
-
-func (b *Builder) readValues(page []*scout.CandidateVersion) pageValues {
-	values := pageValues{make([]labelSets, len(b.listFields)), make([][]float64, len(b.numberFields))}
-	for n := range values.labels {
-		values.labels[n] = labelSets{}
-	}
-	for i, c := range page {
-		for n, field := range b.listFields {
-			items := field.List(&c.Candidate)
-			if field.Type == scout.TypePlaces {
-				items = place.Join(items)
-			}
-			for _, item := range items {
-				values.labels[n].add(item, c.Num)
-			}
-		}
-		for n, field := range b.numberFields {
-			if number := numberOf(field, &c.Candidate, b.zone); number != blankNumber {
-				if values.numbers[n] == nil {
-					values.numbers[n] = blankNumbers(len(page))
-				}
-				values.numbers[n][i] = number
-			}
-		}
-	}
-	for n, field := range b.listFields {
-		values.labels[n] = byKey(values.labels[n], b.pool.taxonomies[field.Subject])
-	}
-	return values
-}
-
-// byKey turns the sets of items as they were written into sets of keys. Items repeat, so each is read only once.
-func byKey(written labelSets, t taxonomy) labelSets {
-	sets := labelSets{}
-	for item, having := range written {
-		for _, key := range t.appendKeys(nil, []string{item}) {
-			sets.add(key, having.Members...)
-		}
-	}
-	return sets
-}
-
-func blankNumbers(count int) []float64 { return slices.Repeat([]float64{blankNumber}, count) }
-
-// addValues leaves out of the pool any field that nobody has filled in, so that such a field costs nothing.
-func (b *Builder) addValues(page []*scout.CandidateVersion, values pageValues) {
+// addValues reads what Compiler.packValues wrote.
+func (b *builder) addValues(num scout.CandidateNum, in *unpacker) {
 	p := b.pool
-	for n, field := range b.listFields {
-		for key, members := range values.labels[n] {
-			if p.labels[field.Name] == nil {
-				p.labels[field.Name] = labelSets{}
-			}
-			p.labels[field.Name].add(key, members.Members...)
+	for _, field := range b.listFields {
+		if p.labels[field.Name] == nil {
+			p.labels[field.Name] = labelSets{}
 		}
+		p.labels[field.Name].unpack(in, num)
 	}
-	for n, field := range b.numberFields {
-		if values.numbers[n] == nil {
+	for _, field := range b.numberFields {
+		if given := in.flag(); !given {
 			continue
 		}
 		if p.numbers[field.Name] == nil {
-			p.numbers[field.Name] = &numberField{values: blankNumbers(p.size())}
+			p.numbers[field.Name] = &numberField{values: slices.Repeat([]float64{blankNumber}, p.size())}
 		}
-		all := p.numbers[field.Name].values
-		for i, number := range values.numbers[n] {
-			all[page[i].Num] = number
+		p.numbers[field.Name].values[num] = in.number()
+	}
+}
+
+// unpack reads a list of labels, and adds a candidate to the set of each.
+func (l labelSets) unpack(in *unpacker, num scout.CandidateNum) {
+	for range in.length() {
+		label := in.bytes()
+		if s := l[string(label)]; s != nil {
+			s.Members = append(s.Members, num)
+		} else {
+			l.add(string(label), num)
 		}
 	}
 }
 
-// finishValues lists who left each field blank. It runs once, after the last candidate is in.
-func (b *Builder) finishValues() {
+// finishValues lists who left each field blank. A field that nobody has filled in is left out, and so costs nothing.
+func (b *builder) finishValues() {
 	p, blank := b.pool, newBitset(b.pool.size())
 	for _, field := range b.listFields {
 		sets := p.labels[field.Name]
+		if len(sets) == 0 {
+			delete(p.labels, field.Name)
+			continue
+		}
 		// A blank refuses nothing, so nobody asks who has one.
-		if sets == nil || field.Role == scout.HasNone {
+		if field.Role == scout.HasNone {
 			continue
 		}
 		blank.addAll(p.present.Members)
@@ -98,4 +58,36 @@ func (b *Builder) finishValues() {
 		sets[blankLabel] = &set{Members: blank.members(nil)}
 	}
 	p.indexLists()
+}
+
+// countLabelHolders returns workModel.LabelHolders. A score must not count a pool's sets, since a shard has only
+// a part of each.
+func (p *Pool) countLabelHolders() map[uint64]uint32 {
+	holders := map[uint64]uint32{}
+	for _, c := range p.Catalogue.Conditions {
+		if c.Kind != scout.AnyOf || c.Job.Declared == nil || p.lists[c.Candidate.Name] == nil {
+			continue
+		}
+		field := p.lists[c.Candidate.Name]
+		for own := range field.sets {
+			for _, key := range append([]string{own}, field.taxonomy.above(own)...) {
+				var count int
+				for _, s := range field.meeting(key) {
+					count += s.len()
+				}
+				holders[labelHash(c, key)] = uint32(count)
+			}
+		}
+	}
+	return holders
+}
+
+func labelHash(c *scout.Condition, key string) uint64 { return hashText(c.Candidate.Name + "\n" + key) }
+
+// labelHolders adds up how many of the run's candidates each of a job's labels in an own field meets.
+func (p *Pool) labelHolders(c *scout.Condition, items []string) (holders int) {
+	for _, key := range p.taxonomies[c.Candidate.Subject].appendKeys(nil, items) {
+		holders += int(p.workModel.LabelHolders[labelHash(c, key)])
+	}
+	return holders
 }

@@ -71,49 +71,62 @@ func (p *Pool) Terms(job *scout.Job) []string {
 	return keywords.Terms()
 }
 
-func (p *Pool) listingOf(job *scout.JobVersion) listing {
-	l := listing{ChunkJob: ChunkJob{Num: job.Num}, id: job.ID, company: job.CompanyID, terms: p.Terms(&job.Job)}
-	// Jobs open to every occupation come late, when the scores that they must beat are highest.
-	l.kind = "1" + job.Title
+// kindOf returns a job's listing.kind.
+func (p *Pool) kindOf(job *scout.Job) string {
 	if occupations := job.Scout.Occupations; len(occupations) > 0 {
-		l.kind = "0" + p.taxonomies["occupations"].appendKeys(nil, occupations)[0] + "\x00" + job.Title
+		return "0" + p.taxonomies[occupationsField].appendKeys(nil, occupations)[0] + "\x00" + job.Title
 	}
-	l.cost = p.expectedAudience(&job.Job) + float64(keywordCost*len(l.terms))
-	return l
+	// Jobs open to every occupation come late, when the scores that they must beat are highest.
+	return "1" + job.Title
 }
 
-func (p *Pool) expectedAudience(job *scout.Job) float64 {
-	everyone := float64(max(p.present.len(), 1))
-	e := &estimate{pool: p, everyone: everyone, expected: everyone}
-	for _, condition := range p.Catalogue.Conditions {
+// demands is a group that only packs what is asked of it, so that a run can guess the size of a job's audience.
+// It ignores ranges and refusals.
+type demands struct {
+	out *packer
+	// condition is the number, from 1, of the catalogue's condition in hand.
+	condition int
+}
+
+func (d demands) keepAny(_ *scout.Condition, items []string) {
+	d.out.count(d.condition)
+	d.out.texts(items)
+}
+
+func (d demands) dropAny(*scout.Condition, []string) {}
+
+func (d demands) keepRange(*scout.Condition, numberRange) {}
+
+func (d demands) keepKeywords(string) { d.keepAny(nil, nil) }
+
+func packDemands(out *packer, catalogue *scout.Catalogue, job *scout.Job) {
+	for n, condition := range catalogue.Conditions {
 		// Candidates' own rules remove few of them, and are not worth the time.
 		if !condition.SetByCandidate() {
-			narrow(e, condition, job, p.Date)
+			narrow(demands{out, n + 1}, condition, job, 0)
 		}
 	}
-	return e.expected
+	out.count(0)
 }
 
-// estimate is a group that only guesses its size. It treats conditions as independent, and ignores ranges
-// and refusals.
-type estimate struct {
-	pool               *Pool
-	everyone, expected float64
-}
-
-func (e *estimate) keepAny(c *scout.Condition, items []string) {
-	members := 0
-	for _, s := range e.pool.appendPassing(nil, c, items) {
-		members += s.len()
+// expectedAudience reads a job's demands, and treats them as independent.
+func (p *Pool) expectedAudience(in *unpacker) float64 {
+	everyone := float64(max(p.present.len(), 1))
+	expected := everyone
+	for n := in.count(); n != 0; n = in.count() {
+		condition, items := p.Catalogue.Conditions[n-1], in.texts()
+		if condition.Kind == scout.HasKeywords {
+			expected *= keywordShare
+			continue
+		}
+		members := 0
+		for _, s := range p.appendPassing(nil, condition, items) {
+			members += s.len()
+		}
+		expected *= min(float64(members)/everyone, 1)
 	}
-	e.expected *= min(float64(members)/e.everyone, 1)
+	return expected
 }
-
-func (e *estimate) dropAny(*scout.Condition, []string) {}
-
-func (e *estimate) keepRange(*scout.Condition, numberRange) {}
-
-func (e *estimate) keepKeywords(string) { e.expected *= keywordShare }
 
 // planChunks groups listings, which are in order of id.
 func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {

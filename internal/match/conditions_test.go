@@ -92,7 +92,7 @@ func TestAliasesReachIntoHierarchies(t *testing.T) {
 }
 
 func TestARunOfAnEarlierFormatKeepsItsRuleOfPlaces(t *testing.T) {
-	for _, data := range [][]byte{testdata(t, "pool.1"), encoded(t, decoded(t, testdata(t, "pool.2")))} {
+	for _, data := range [][]byte{testdata(t, "pool.1"), encoded(t, decoded(t, testdata(t, "pool.3")))} {
 		scorer := match.NewScorer(decoded(t, data), nil)
 		audience := func(place string) []scout.CandidateNum {
 			return scorer.Funnel(&scout.Job{Locations: []string{place}}).Audience()

@@ -13,6 +13,14 @@ func (d dictionary) id(text string) uint32 {
 	return id
 }
 
+// idOfBytes is id, but copies the text only if it is new.
+func (d dictionary) idOfBytes(text []byte) uint32 {
+	if id, ok := d[string(text)]; ok {
+		return id
+	}
+	return d.id(string(text))
+}
+
 // span is where a candidate's or a title's items lie in a shared slice.
 type span struct {
 	First, End uint32

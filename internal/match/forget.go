@@ -8,12 +8,26 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// Among returns those of some candidates who are in the run.
+// Among returns those of a run's numbers whose candidates are in the pool.
 func (p *Pool) Among(nums []scout.CandidateNum) []scout.CandidateNum {
-	present := p.marked(p.present.Members)
+	present, move := p.marked(p.present.Members), p.inRun()
 	return slices.DeleteFunc(slices.Clone(nums), func(num scout.CandidateNum) bool {
-		return int(num) >= len(present) || !present[num]
+		return !move.covers(num) || !present[num-p.shard.Offset]
 	})
+}
+
+// ownNums returns the pool's own numbers for those of a run's candidates that it has.
+func (p *Pool) ownNums(nums []scout.CandidateNum) []scout.CandidateNum {
+	return p.inRun().appendTo(nil, &set{Members: p.Among(nums)})
+}
+
+// MarkByID marks some of a run's candidates by their places in CandidatesByID, for Scorer.Members.
+func (p *Pool) MarkByID(nums []scout.CandidateNum) []bool {
+	among := make([]bool, len(p.CandidatesByID))
+	for _, num := range p.ownNums(nums) {
+		among[p.IDOrders[num]] = true
+	}
+	return among
 }
 
 // marks has true at the numbers of some of a pool's candidates.
@@ -34,12 +48,13 @@ func (m marks) without(nums []scout.CandidateNum) []scout.CandidateNum {
 	})
 }
 
-// Forget takes candidates out of a pool that nobody else is using. jobs are all of the run's jobs.
+// Forget takes candidates out of a pool that nobody else is using. jobs are all of the run's jobs. Every
+// shard of the run must forget them, since each has the words that the run learnt from them.
 //
 // Other candidates' scores must stay as they were, so the learnt statistics stay too, but only as numbers. The pool
 // keeps no word of a title or skill that the jobs do not look up, and no label that nobody has.
 func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
-	nums = p.Among(nums)
+	nums = p.ownNums(nums)
 	gone := p.marked(nums)
 	p.forgetInSets(gone)
 	p.indexLists()
@@ -49,7 +64,7 @@ func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
 		p.IDOrders[other] = uint32(order)
 	}
 	for _, num := range nums {
-		p.IDOrders[num], p.textRevisions[num] = 0, 0
+		p.IDOrders[num] = 0
 		for _, field := range p.numbers {
 			field.values[num] = 0
 		}
@@ -57,6 +72,9 @@ func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
 		p.resumeModel.Scales[num] = 0
 		if p.workModel != nil {
 			p.workModel.KindOf[num] = 0
+		}
+		if p.IsShard() {
+			p.shard.RunOrders[num] = 0
 		}
 	}
 	for name, field := range p.numbers {
@@ -68,6 +86,8 @@ func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
 }
 
 func (p *Pool) forgetAddresses(gone marks) {
+	// Only a run that is still being scored needs these.
+	p.shard.Outsiders = nil
 	shared := p.sharedAddresses()
 	clear(p.sameAddress)
 	for _, sharers := range shared {

@@ -15,9 +15,10 @@ type format struct {
 }
 
 var (
-	poolFormat    = format{"the run's pool", 3}
-	chunkFormat   = format{"the run's chunk", 1}
-	partialFormat = format{"the run's partial shortlist", 2}
+	poolFormat      = format{"the run's pool", 3}
+	chunkFormat     = format{"the run's chunk", 1}
+	partialFormat   = format{"the run's partial shortlist", 2}
+	audiencesFormat = format{"the run's partial audiences", 1}
 )
 
 // versionMark comes before the version. The first release wrote neither, and none of its data starts with this byte.

@@ -18,7 +18,7 @@ import (
 )
 
 // testdata holds one small run. The first release wrote its jobs, its results, and the files that end in .1.
-// pool.2 and pool.3 are the same pool in those formats. Add a file for each new one, and never write the old again.
+// pool.3 is the same pool in that format. Add a file for each new one, and never write the old again.
 
 func testdata(t *testing.T, name string) []byte {
 	data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -58,10 +58,9 @@ func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
 	require.NoError(t, err)
 	for name, data := range map[string][]byte{
 		"format 1":            testdata(t, "pool.1"),
-		"format 2":            testdata(t, "pool.2"),
 		"format 3":            testdata(t, "pool.3"),
 		"format 1, rewritten": encoded(t, decoded(t, testdata(t, "pool.1"))),
-		"at an odd address":   slices.Concat([]byte{0}, testdata(t, "pool.2"))[1:],
+		"at an odd address":   slices.Concat([]byte{0}, testdata(t, "pool.3"))[1:],
 	} {
 		pool := decoded(t, data)
 		shortlister := match.NewShortlister(pool, nil, nil, match.NewBestSoFar(pool))
@@ -80,7 +79,7 @@ func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
 
 func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
 	const ownWord = "qzxwv" // Candidate 1 alone has this title, skill and place.
-	for _, name := range []string{"pool.1", "pool.2", "pool.3"} {
+	for _, name := range []string{"pool.1", "pool.3"} {
 		require.Contains(t, string(testdata(t, name)), ownWord)
 		pool := decoded(t, testdata(t, name))
 		first := []scout.CandidateNum{1}
@@ -93,11 +92,11 @@ func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
 }
 
 func TestANewerFormatIsRefused(t *testing.T) {
-	newer := testdata(t, "pool.2")
+	newer := testdata(t, "pool.3")
 	newer[1] = 200
 	_, poolErr := match.DecodePool(newer)
 	_, chunkErr := match.DecodeChunk(newer)
-	partialErr := match.NewRanker(decoded(t, testdata(t, "pool.2")), 0).Add(newer)
+	partialErr := match.NewRanker(decoded(t, testdata(t, "pool.3")), 0).Add(newer)
 	for _, err := range []error{poolErr, chunkErr, partialErr} {
 		require.ErrorIs(t, err, scout.ErrNewerFormat)
 		require.ErrorContains(t, err, "format 200")
@@ -105,7 +104,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestAPoolThatIsCutShortIsRefused(t *testing.T) {
-	for _, name := range []string{"pool.1", "pool.2", "pool.3"} {
+	for _, name := range []string{"pool.1", "pool.3"} {
 		data := testdata(t, name)
 		// The last 64 bytes may be padding.
 		for end := 0; end < len(data)-64; end += 1 + end/20 {

@@ -26,38 +26,78 @@ const (
 
 // record is what the learner reads of a candidate or a job. Its title and labels are numbered by the learner.
 type record struct {
-	title               uint32
+	title uint32
+	// num is a candidate's, and job is nil for one.
+	num                 scout.CandidateNum
+	job                 *jobRecord
 	skills, occupations []uint32
-	work                statedWork
-	// num is a candidate's. id and terms are a job's.
-	num   scout.CandidateNum
+	work                *statedWork
+}
+
+type jobRecord struct {
 	id    string
-	terms []termCount
+	terms []term
+	// pay is the middle of its range.
+	pay float32
 }
 
 // learner gathers records, and builds the title, skill and work models.
 type learner struct {
 	titles, skills, occupations dictionary
-	candidates, jobs            []record
+	// works has each statedWork once, by its packed form.
+	works map[string]*statedWork
+	// records has the candidates, and then the jobs.
+	records []record
+	// room is where the next record's labels go. Records share blocks, since there are millions.
+	room []uint32
 }
 
 func newLearner(size int) *learner {
 	return &learner{
-		titles: dictionary{}, skills: dictionary{}, occupations: dictionary{},
-		candidates: make([]record, size),
+		titles: dictionary{}, skills: dictionary{}, occupations: dictionary{}, works: map[string]*statedWork{},
+		records: make([]record, 0, size),
 	}
 }
 
-// record takes folded text.
-func (l *learner) record(title string, skills, occupations []string) record {
-	ids := make([]uint32, 0, len(skills)+len(occupations))
-	for _, skill := range skills {
-		ids = append(ids, l.skills.id(skill))
+// unpack completes a record from what Compiler.packWork wrote, and adds it.
+func (l *learner) unpack(r record, in *unpacker) {
+	r.title = l.titles.idOfBytes(in.bytes())
+	r.skills = l.unpackLabels(l.skills, in)
+	r.occupations = l.unpackLabels(l.occupations, in)
+	packed := in.bytes()
+	if r.work = l.works[string(packed)]; r.work == nil {
+		lists := unpacker{rest: packed}
+		r.work = &statedWork{own: lists.texts(), wanted: lists.texts(), accepted: lists.texts(), refused: lists.texts()}
+		l.works[string(packed)] = r.work
 	}
-	for _, occupation := range occupations {
-		ids = append(ids, l.occupations.id(occupation))
+	l.records = append(l.records, r)
+}
+
+func (l *learner) unpackLabels(ids dictionary, in *unpacker) []uint32 {
+	const blockLabels = 1 << 12
+	count := in.length()
+	if len(l.room) < count {
+		l.room = make([]uint32, max(count, blockLabels))
 	}
-	return record{title: l.titles.id(title), skills: ids[:len(skills)], occupations: ids[len(skills):]}
+	labels := l.room[:count:count]
+	l.room = l.room[count:]
+	for i := range labels {
+		labels[i] = ids.idOfBytes(in.bytes())
+	}
+	return labels
+}
+
+// sortByID keeps the order of the input from affecting what is learnt.
+func (l *learner) sortByID(p *Pool) (candidates []record) {
+	candidates, jobs := l.records[:len(p.CandidatesByID)], l.records[len(p.CandidatesByID):]
+	for i := range candidates {
+		// Each swap puts one candidate in their place.
+		for to := int(p.IDOrders[candidates[i].num]); to != i; to = int(p.IDOrders[candidates[i].num]) {
+			candidates[i], candidates[to] = candidates[to], candidates[i]
+		}
+	}
+	slices.SortFunc(jobs, func(x, y record) int { return strings.Compare(x.job.id, y.job.id) })
+	return candidates
 }
 
 // ordered returns a dictionary's texts in order, and each one's place among them by its number.
@@ -105,13 +145,7 @@ func (l *learner) learn(p *Pool) {
 	skills, skillPlaces := l.skills.ordered(p.aliases.skillKey)
 	occupations, occupationPlaces := l.occupations.ordered(asWritten)
 
-	// Sorting by id keeps the order of the input from affecting what is learnt.
-	records := make([]record, 0, len(p.CandidatesByID)+len(l.jobs))
-	for _, num := range p.CandidatesByID {
-		records = append(records, l.candidates[num])
-	}
-	slices.SortFunc(l.jobs, func(x, y record) int { return strings.Compare(x.id, y.id) })
-	records = append(records, l.jobs...)
+	records, candidates := l.records, l.sortByID(p)
 	seen := make([]bool, max(len(skills), len(occupations)))
 	for i := range records {
 		r := &records[i]
@@ -119,7 +153,6 @@ func (l *learner) learn(p *Pool) {
 		r.skills = renumber(r.skills, skillPlaces, seen)
 		r.occupations = renumber(r.occupations, occupationPlaces, seen)
 	}
-	candidates := records[:len(p.CandidatesByID)]
 
 	// A skill is named by the first of its spellings.
 	names := make([]string, len(skills))
@@ -136,7 +169,7 @@ func (l *learner) learn(p *Pool) {
 	p.skillModel.Compounds = pack(compounds(reader.readAll(skillRuns)))
 	traits := traitReader{pool: p, skills: uint32(len(skills)), labels: uint32(len(skills) + len(occupations))}
 	learnTitles(p, reader, titleRuns, records, &traits)
-	learnWork(p, reader, titleTexts, records, &traits)
+	learnWork(p, reader, titleTexts, records, l.works, &traits)
 }
 
 func (r *wordReader) readAll(runs [][]string) [][]string {

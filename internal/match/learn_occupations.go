@@ -76,13 +76,13 @@ type ballot struct {
 }
 
 // inferOccupations returns an occupation, or 0, for each record that states none.
-func inferOccupations(m *workModel, records []record, stated [][]uint32, cores [][]item, traits *traitReader) []uint32 {
+func inferOccupations(m *workModel, records []record, cores [][]item, traits *traitReader) []uint32 {
 	features, inferred := newFeatureReader(traits, cores), make([]uint32, len(records))
-	ballots := countBallots(features, records, stated, len(m.Parents))
+	ballots := countBallots(features, records, len(m.Parents))
 	inParallel(len(records), func(first, end int) {
 		own, support := newAccumulator(features.width), newAccumulator(len(m.Parents))
 		for n := first; n < end; n++ {
-			if len(stated[n]) > 0 {
+			if len(records[n].work.ownIDs) > 0 {
 				continue
 			}
 			features.count(&own, &records[n])
@@ -95,10 +95,11 @@ func inferOccupations(m *workModel, records []record, stated [][]uint32, cores [
 	return inferred
 }
 
-func countBallots(features *featureReader, records []record, stated [][]uint32, occupations int) []ballot {
+func countBallots(features *featureReader, records []record, occupations int) []ballot {
 	examples, total := make([][]uint32, occupations), 0
 	counts := newAccumulator(features.width)
-	for n, ids := range stated {
+	for n := range records {
+		ids := records[n].work.ownIDs
 		if len(ids) == 0 || len(ids) > maxExampleOccupations {
 			continue
 		}

@@ -25,10 +25,11 @@ const occupationsField = "occupations"
 // maxOccupations is how many of each of a record's lists count, which bounds the work that one pair can cause.
 const maxOccupations = 32
 
-// statedWork has the keys of a record's occupations. A job has only its own, and the middle of its pay.
+// statedWork has the keys of a record's occupations. A job has only its own.
 type statedWork struct {
 	own, wanted, accepted, refused []string
-	pay                            float32
+	// ownIDs has the numbers of own, once occupations are numbered.
+	ownIDs []uint32
 }
 
 func (p *Pool) occupationKeys(occupations []string) []string {
@@ -44,10 +45,6 @@ func (p *Pool) candidateWork(c *scout.Candidate) statedWork {
 	}
 }
 
-func (p *Pool) jobWork(job *scout.Job) statedWork {
-	return statedWork{own: p.occupationKeys(OccupationsOf(job)), pay: middlePay(job)}
-}
-
 // workLearner builds a workModel.
 type workLearner struct {
 	*workModel
@@ -55,54 +52,75 @@ type workLearner struct {
 }
 
 // learnWork fills in the work model of a pool that has its other models. titles are folded.
-func learnWork(p *Pool, reader *wordReader, titles []string, records []record, traits *traitReader) {
+func learnWork(
+	p *Pool, reader *wordReader, titles []string, records []record, works map[string]*statedWork, traits *traitReader,
+) {
 	l := workLearner{workModel: &workModel{
 		KindOf: make([]uint32, p.size()), InferredForJobs: map[string]uint32{}, Candidates: len(p.CandidatesByID),
 	}}
-	l.numberOccupations(p.Catalogue.Labels(occupationsField), reader, records)
+	l.numberOccupations(p.Catalogue.Labels(occupationsField), reader, works)
 	cores := make([][]item, len(titles))
 	for n, title := range titles {
 		cores[n] = reader.coreOf(title)
 	}
-	stated := make([][]uint32, len(records))
-	for n := range records {
-		stated[n] = l.numbers(records[n].work.own)
-	}
-	inferred := inferOccupations(l.workModel, records, stated, cores, traits)
-	l.addJobs(records[l.Candidates:], stated[l.Candidates:], inferred[l.Candidates:])
+	inferred := inferOccupations(l.workModel, records, cores, traits)
+	l.addJobs(records[l.Candidates:], inferred[l.Candidates:])
 
 	heldCores := make([][]item, len(p.titleModel.Titles.Starts)-1)
-	kinds, kindIDs := [][]item{nil}, map[string]uint32{"": 0}
-	l.Stances = []stance{noWish}
-	for n, c := range records[:l.Candidates] {
+	for _, c := range records[:l.Candidates] {
 		heldCores[p.profiles[c.num].Title] = cores[c.title]
 		l.Resumes += bit(p.resumeModel.Scales[c.num] >= 0)
-		l.countHolder(stated[n])
-		kind, itsStance := l.kind(&c.work, stated[n], inferred[n])
-		// Items are of a fixed size, so they always encode.
-		key, _ := binary.Append(nil, binary.LittleEndian, kind)
-		id, known := kindIDs[string(key)]
-		if !known {
-			id, kinds, l.Stances = uint32(len(kinds)), append(kinds, kind), append(l.Stances, itsStance)
-			kindIDs[string(key)] = id
-		}
-		l.KindOf[c.num] = id
+		l.countHolder(c.work.ownIDs)
 	}
-	l.TitleCores, l.Kinds = pack(heldCores), pack(kinds)
+	l.TitleCores = pack(heldCores)
+	l.addKinds(records[:l.Candidates], inferred)
+	l.LabelHolders = p.countLabelHolders()
 	p.workModel = l.workModel
 }
 
+func (l *workLearner) addKinds(candidates []record, inferred []uint32) {
+	type source struct {
+		work     *statedWork
+		inferred uint32
+	}
+	kinds, kindIDs, known := [][]item{nil}, map[string]uint32{"": 0}, map[source]uint32{}
+	l.Stances = []stance{noWish}
+	idOf := func(from source) uint32 {
+		kind, itsStance := l.kind(from.work, from.inferred)
+		// Items are of a fixed size, so they always encode.
+		key, _ := binary.Append(nil, binary.LittleEndian, kind)
+		id, ok := kindIDs[string(key)]
+		if !ok {
+			id, kinds, l.Stances = uint32(len(kinds)), append(kinds, kind), append(l.Stances, itsStance)
+			kindIDs[string(key)] = id
+		}
+		return id
+	}
+	for n, c := range candidates {
+		from := source{c.work, inferred[n]}
+		id, ok := known[from]
+		if !ok {
+			id = idOf(from)
+			known[from] = id
+		}
+		l.KindOf[c.num] = id
+	}
+	l.Kinds = pack(kinds)
+}
+
 // numberOccupations takes in the platform's list, and any others that the records give.
-func (l *workLearner) numberOccupations(labels *scout.Labels, reader *wordReader, records []record) {
+func (l *workLearner) numberOccupations(labels *scout.Labels, reader *wordReader, works map[string]*statedWork) {
 	keys := [][]string{{""}}
 	for _, label := range labels.All() {
 		keys = append(keys, []string{labels.Key(label.Code)})
 	}
-	for n := range records {
-		work := &records[n].work
+	for _, work := range works {
 		keys = append(keys, work.own, work.wanted, work.accepted, work.refused)
 	}
 	l.ids = newVocabulary(keys...)
+	for _, work := range works {
+		work.ownIDs = l.numbers(work.own)
+	}
 	size := len(l.ids)
 	l.IDs = make(map[uint64]uint32, size)
 	l.Parents, l.Roots, l.Holders = make([]uint32, size), make([]uint32, size), make([]uint32, size)
@@ -120,13 +138,13 @@ func (l *workLearner) numberOccupations(labels *scout.Labels, reader *wordReader
 	l.Names = pack(names)
 }
 
-func (l *workLearner) addJobs(jobs []record, stated [][]uint32, inferred []uint32) {
+func (l *workLearner) addJobs(jobs []record, inferred []uint32) {
 	occupations := slices.Clone(inferred)
-	for n, job := range jobs {
-		if len(stated[n]) > 0 {
-			occupations[n] = stated[n][0]
+	for n, r := range jobs {
+		if stated := r.work.ownIDs; len(stated) > 0 {
+			occupations[n] = stated[0]
 		} else if inferred[n] != 0 {
-			l.InferredForJobs[job.id] = inferred[n]
+			l.InferredForJobs[r.job.id] = inferred[n]
 		}
 	}
 	l.UsualPay = learnUsualPay(jobs, occupations, len(l.Parents))
@@ -151,13 +169,13 @@ func (l *workLearner) countHolder(occupations []uint32) {
 }
 
 // kind weighs a candidate's occupations.
-func (l *workLearner) kind(work *statedWork, own []uint32, inferred uint32) (kind []item, itsStance stance) {
+func (l *workLearner) kind(work *statedWork, inferred uint32) (kind []item, itsStance stance) {
 	add := func(ids []uint32, worth float32) {
 		for _, id := range ids {
 			kind = append(kind, item{id, worth})
 		}
 	}
-	wanted, ownWorth := l.numbers(work.wanted), float32(heldWorth)
+	wanted, own, ownWorth := l.numbers(work.wanted), work.ownIDs, float32(heldWorth)
 	if inferred != 0 {
 		own, ownWorth = []uint32{inferred}, inferredWorth
 	}

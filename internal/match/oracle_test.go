@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/config"
 	"scoutmail/internal/match"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
 )
+
+const rangeSize = 16_384
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -60,54 +63,75 @@ func history(m *matchtest.Market, pool *match.Pool) *match.History {
 	var blocks []scout.HistoryBlock
 	for day, pairs := range byDay {
 		slices.SortFunc(pairs, scout.Pair.Compare)
-		blocks = append(blocks, scout.HistoryBlock{Day: day, Pairs: scout.PackPairs(slices.Compact(pairs))})
+		packed := pool.OwnPairs(scout.PackPairs(slices.Compact(pairs)))
+		blocks = append(blocks, scout.HistoryBlock{Day: day, Pairs: packed})
 	}
 	return match.NewHistory(pool, blocks, employers)
 }
 
-// matchAll does what a run does, on two workers that take chunks in any order and repeat some.
+// matchAll does what a run does, a shard at a time.
 func matchAll(
 	t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run,
 ) (map[scout.JobNum]scout.Audience, map[scout.CandidateNum][]scout.ScoredJob) {
-	built, chunks, err := m.Build(run)
+	whole, chunks, err := m.Build(run)
 	must(t, err)
-	encoded, err := built.Encode()
-	must(t, err)
-	decoded, err := match.DecodePool(encoded)
-	must(t, err)
-	pools := []*match.Pool{built, decoded}
-	bestSoFar := []*match.BestSoFar{match.NewBestSoFar(built), match.NewBestSoFar(decoded)}
-	jobs, _ := m.Versions()
-	cooling := history(m, decoded)
-
-	audiences, partials := map[scout.JobNum]scout.Audience{}, make([][][]byte, len(chunks))
-	order := g.Perm(len(chunks))
-	for _, n := range slices.Concat(order[:len(order)/3+1], order) {
-		worker := g.IntN(2)
-		shortlister := match.NewShortlister(pools[worker], keywordSets(m, chunks[n].Terms), cooling, bestSoFar[worker])
-		for _, job := range chunks[n].Jobs {
-			must(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
+	audiences, shortlists := map[scout.JobNum]scout.Audience{}, map[scout.CandidateNum][]scout.ScoredJob{}
+	var (
+		merger match.AudienceMerger
+		found  []scout.Audience
+	)
+	shards, ranges := whole.Shards()
+	for n := range shards {
+		shard := whole.Shard(n)
+		var partials [][][]byte
+		if found, partials = scoreShard(t, g, m, shard, chunks); shard.IsShard() {
+			packed, err := shard.PackAudiences(found)
+			must(t, err)
+			must(t, merger.Add(packed))
+			found = merger.Audiences()
 		}
-		var found []scout.Audience
-		found, partials[n] = shortlister.Finish()
-		for _, audience := range found {
-			audiences[audience.Job] = audience
+		for within := range shard.Ranges() {
+			ranges--
+			ranker := match.NewRanker(shard, within)
+			for _, chunk := range partials {
+				must(t, ranker.Add(chunk[within]))
+			}
+			for _, shortlist := range ranker.Shortlists() {
+				shortlists[shard.RunNum(shortlist.Candidate)] = shortlist.Jobs
+			}
 		}
 	}
-	shortlists := map[scout.CandidateNum][]scout.ScoredJob{}
-	for n := range decoded.Ranges() {
-		ranker := match.NewRanker(decoded, n)
-		for _, chunk := range partials {
-			must(t, ranker.Add(chunk[n]))
-		}
-		for _, shortlist := range ranker.Shortlists() {
-			shortlists[shortlist.Candidate] = shortlist.Jobs
-		}
+	require.Zero(t, ranges, "ranges that no shard has")
+	for _, audience := range found {
+		audiences[audience.Job] = audience
 	}
 	return audiences, shortlists
 }
 
-func TestResultsEqualTheOraclesAtAnyChunkSize(t *testing.T) {
+// scoreShard plays two workers that take chunks in any order and repeat some.
+func scoreShard(
+	t *testing.T, g matchtest.Generator, m *matchtest.Market, built *match.Pool, chunks []*match.Chunk,
+) (audiences []scout.Audience, partials [][][]byte) {
+	pools := []*match.Pool{built, decoded(t, encoded(t, built))}
+	bestSoFar := []*match.BestSoFar{match.NewBestSoFar(pools[0]), match.NewBestSoFar(pools[1])}
+	jobs, _ := m.Versions()
+	cooling := history(m, pools[1])
+
+	found, partials := make([][]scout.Audience, len(chunks)), make([][][]byte, len(chunks))
+	order := g.Perm(len(chunks))
+	for _, n := range slices.Concat(order[:len(order)/3+1], order) {
+		worker := g.IntN(2)
+		sets := pools[worker].OwnSets(keywordSets(m, chunks[n].Terms))
+		shortlister := match.NewShortlister(pools[worker], sets, cooling, bestSoFar[worker])
+		for _, job := range chunks[n].Jobs {
+			must(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
+		}
+		found[n], partials[n] = shortlister.Finish()
+	}
+	return slices.Concat(found...), partials
+}
+
+func TestResultsEqualTheOraclesAtAnySizeOfChunkOrShard(t *testing.T) {
 	cases := []struct{ jobs, candidates, chunkJobs, shortlist int }{
 		{1, 1, 1, 20}, {60, 300, 1, 3}, {60, 300, 7, 1}, {120, 300, 25, 20}, {120, 400, 1000, 5}, {200, 64, 16, 100},
 		{600, 40, 1000, 5}, {30, 1200, 10, 3},
@@ -130,6 +154,8 @@ func TestResultsEqualTheOraclesAtAnyChunkSize(t *testing.T) {
 func TestResultsEqualTheOraclesAcrossRanges(t *testing.T) {
 	run, now := newRun()
 	run.Settings.ChunkJobs, run.Settings.ShortlistSize = 2, 2
+	// The first shard has two ranges.
+	run.Settings.ShardCandidates = rangeSize + 1
 	g := matchtest.NewGenerator(99, now)
 	m := g.Market(6, 17_000)
 	m.OptOuts, m.Exclusions, m.History = m.OptOuts[:20], m.Exclusions[:20], m.History[:500]
@@ -141,7 +167,11 @@ func TestResultsEqualTheOraclesAcrossRanges(t *testing.T) {
 	}
 }
 
+// holdAgainstOracle cuts the pool into a few shards, in most cases.
 func holdAgainstOracle(t *testing.T, g matchtest.Generator, m *matchtest.Market, run *scout.Run) (pairs int) {
+	if run.Settings.ShardCandidates > rangeSize+1 && g.IntN(3) > 0 {
+		run.Settings.ShardCandidates = 1 + len(m.Candidates)/(1+g.IntN(5))
+	}
 	audiences, shortlists := matchAll(t, g, m, run)
 	// The oracle numbers the records the other way round, which must make no difference.
 	reversed := *m

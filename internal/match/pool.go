@@ -1,16 +1,15 @@
 // Package match decides who is eligible for a job, scores the pairs and ranks them. It does no I/O.
 //
-// A Builder compiles a run's input into a Pool and a list of Chunks. A Shortlister matches a chunk's jobs
-// against the pool, and a Ranker merges the chunks' partial shortlists. A Scorer answers questions about
-// one job. Nothing here depends on the order of the input or on how it is chunked.
+// A Compiler works on each record once. Build turns a run's compiled records into a Pool and a list of Chunks, and a
+// large pool is cut into shards. A Shortlister matches a chunk's jobs against a pool, and a Ranker merges the chunks'
+// partial shortlists. A Scorer answers questions about one job. Nothing here depends on the order of the input, or
+// on how it is cut into chunks and shards.
 package match
 
 import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/RoaringBitmap/roaring/v2"
 
 	"scoutmail/internal/scout"
 )
@@ -54,8 +53,27 @@ type Pool struct {
 	CandidatesByID []scout.CandidateNum
 	JobsByID       []scout.JobNum
 	// IDOrders has each candidate's index in CandidatesByID.
-	IDOrders      []uint32
-	textRevisions []int64
+	IDOrders []uint32
+
+	shard shard
+}
+
+// newPool returns a pool with no candidates.
+func newPool(settings *scout.MatchSettings, catalogue *scout.Catalogue) (*Pool, error) {
+	aliases, err := newAliases(settings)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{Settings: *settings, aliases: aliases}
+	p.setCatalogue(catalogue, true)
+	p.makeSets()
+	return p, nil
+}
+
+func (p *Pool) makeSets() {
+	p.present, p.reachable, p.avoidCompany, p.avoidJob = &set{}, &set{}, labelSets{}, labelSets{}
+	p.labels, p.numbers = map[string]labelSets{}, map[string]*numberField{}
+	p.sameAddress, p.placeIDs = map[scout.CandidateNum][]scout.CandidateNum{}, dictionary{}
 }
 
 // profile is what scoring reads of one candidate, besides the lists in the models. Four fit a cache line.
@@ -73,15 +91,4 @@ func (p *Pool) size() int { return len(p.profiles) }
 
 func (p *Pool) allLabelSets() []labelSets {
 	return append(slices.Collect(maps.Values(p.labels)), p.avoidCompany, p.avoidJob)
-}
-
-// UnchangedSince returns the candidates whose searchable text is no newer than a revision.
-func (p *Pool) UnchangedSince(revision int64) *roaring.Bitmap {
-	unchanged := newBitset(p.size())
-	for _, num := range p.present.Members {
-		if p.textRevisions[num] <= revision {
-			unchanged.add(num)
-		}
-	}
-	return roaring.FromDense(unchanged, false)
 }

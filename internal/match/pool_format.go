@@ -33,12 +33,14 @@ type storedPool struct {
 	SkillModel  skillModel
 	ResumeModel resumeModel
 
-	// Format 3 added these. A pool that was first stored in an earlier one keeps flatPlaces.
+	// A pool that was first stored in format 1 lacks these, and keeps flatPlaces.
 	Declarations []scout.Declaration
 	LabelRows    []scout.Label
 	PlacesNest   bool
 	WorkModel    *workModel
 	Models       []*scout.Model
+	// Shard is nil in a pool that has the whole run.
+	Shard *shard
 
 	Labels                 map[string]*storedSets
 	Numbers                map[string]*storedNumbers
@@ -49,7 +51,6 @@ type storedPool struct {
 
 	present, reachable, candidatesByID, jobsByID, idOrders []uint32
 	profiles                                               []profile
-	textRevisions                                          []int64
 }
 
 type section struct{ Offset, Length int }
@@ -73,7 +74,6 @@ func (s *storedPool) arrays() map[string]array {
 		"jobs_by_id":       flat(&s.jobsByID),
 		"id_orders":        flat(&s.idOrders),
 		"profiles":         flat(&s.profiles),
-		"text_revisions":   flat(&s.textRevisions),
 		"avoid_company":    flat(&s.AvoidCompany.Members),
 		"avoid_job":        flat(&s.AvoidJob.Members),
 		"title.rarity":     flat(&titles.Rarity),
@@ -98,6 +98,9 @@ func (s *storedPool) arrays() map[string]array {
 	}
 	if s.WorkModel != nil {
 		maps.Copy(arrays, s.WorkModel.arrays())
+	}
+	if s.Shard != nil {
+		arrays["run_orders"] = flat(&s.Shard.RunOrders)
 	}
 	for field, sets := range s.Labels {
 		arrays["labels."+field] = flat(&sets.Members)
@@ -159,7 +162,7 @@ func DecodePool(data []byte) (*Pool, error) {
 
 var errCutShort = errors.New("it is cut short")
 
-// decodeSectionedPool reads formats 2 and 3.
+// decodeSectionedPool reads format 3. Format 2 was never released.
 func decodeSectionedPool(data []byte) (*Pool, error) {
 	headStart := len(poolFormat.header()) + 4
 	if len(data) < headStart {
@@ -195,13 +198,16 @@ func (p *Pool) stored() *storedPool {
 		Labels: map[string]*storedSets{}, Numbers: map[string]*storedNumbers{}, Sections: map[string]section{},
 		present: p.present.Members, reachable: p.reachable.Members,
 		candidatesByID: p.CandidatesByID, jobsByID: p.JobsByID, idOrders: p.IDOrders,
-		profiles: p.profiles, textRevisions: p.textRevisions,
+		profiles: p.profiles,
 	}
 	s.Declarations, s.LabelRows = p.Catalogue.Declarations, p.Catalogue.LabelRows
 	_, s.PlacesNest = p.taxonomies[placesField].(*placeTaxonomy)
 	if p.workModel != nil {
 		// Encoding empties the arrays of the copy.
 		s.WorkModel = new(*p.workModel)
+	}
+	if p.IsShard() {
+		s.Shard = new(p.shard)
 	}
 	for field, sets := range p.labels {
 		s.Labels[field] = sets.stored()
@@ -227,7 +233,10 @@ func (s *storedPool) pool() (*Pool, error) {
 		labels: map[string]labelSets{}, numbers: map[string]*numberField{},
 		present: &set{Members: s.present}, reachable: &set{Members: s.reachable},
 		CandidatesByID: s.candidatesByID, JobsByID: s.jobsByID, IDOrders: s.idOrders,
-		profiles: s.profiles, textRevisions: s.textRevisions,
+		profiles: s.profiles,
+	}
+	if s.Shard != nil {
+		p.shard = *s.Shard
 	}
 	for field, sets := range s.Labels {
 		p.labels[field] = unpack(sets)

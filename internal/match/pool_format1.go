@@ -30,7 +30,6 @@ type poolFormat1 struct {
 	CandidatesByID []scout.CandidateNum
 	JobsByID       []scout.JobNum
 	IDOrders       []uint32
-	TextRevisions  []int64
 }
 
 func decodePoolFormat1(data []byte) (*Pool, error) {
@@ -61,7 +60,6 @@ func decodePoolFormat1(data []byte) (*Pool, error) {
 		profiles: old.Profiles, placeIDs: old.PlaceIDs,
 		titleModel: old.TitleModel, skillModel: old.SkillModel, resumeModel: old.ResumeModel,
 		CandidatesByID: old.CandidatesByID, JobsByID: old.JobsByID, IDOrders: old.IDOrders,
-		textRevisions: old.TextRevisions,
 	}
 	pool.setCatalogue(scout.BuiltIn, false)
 	return pool, nil

@@ -306,17 +306,13 @@ func TestWhatIsLearntDoesNotDependOnTheOrderOfInput(t *testing.T) {
 // BenchmarkManyTitles times learning, and loading a job, where 70,000 jobs and 50,000 candidates' titles differ.
 func BenchmarkManyTitles(b *testing.B) {
 	w := variedMarket(70_000, 200_000)
-	jobs, candidates := w.Versions()
+	in, err := w.Input(w.run)
+	must(b, err)
 	var pool *match.Pool
 	b.Run("build", func(b *testing.B) {
 		for range b.N {
-			b.StopTimer()
-			builder, err := match.NewBuilder(w.run, scout.BuiltIn, uint32(len(candidates)+1), nil)
+			pool, _, err = match.Build(in)
 			must(b, err)
-			builder.AddCandidates(candidates)
-			builder.AddJobs(jobs)
-			b.StartTimer()
-			pool, _ = builder.Build()
 		}
 	})
 	b.Run("job", func(b *testing.B) {

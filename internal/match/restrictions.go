@@ -1,87 +1,142 @@
 package match
 
 import (
+	"cmp"
 	"slices"
+	"sort"
+	"strings"
+	"time"
 
 	"scoutmail/internal/scout"
 )
 
+// people is who a pool's candidates are, by which opt-outs and exclusions name them.
+type people struct {
+	pool  *Pool
+	byNum []person
+	// byAddress is sorted by address and then by number. A map would take ten times the memory.
+	byAddress []scout.CandidateNum
+}
+
+type person struct {
+	id, address string
+	consentedAt time.Time
+	// active is false for someone who is paused or withdrawn, or who has opted out.
+	active bool
+}
+
+// restrict puts the pool's candidates in order of id, and decides who can be reached and by whom.
+func (ps *people) restrict(in *Input) error {
+	ps.sort()
+	if err := in.OptOuts(ps.addOptOut); err != nil {
+		return err
+	}
+	if err := in.Exclusions(ps.addExclusion); err != nil {
+		return err
+	}
+	ps.addMeanings(in.Meanings)
+	for num, who := range ps.byNum {
+		if who.active && !who.consentedAt.IsZero() {
+			ps.pool.reachable.Members = append(ps.pool.reachable.Members, uint32(num))
+		}
+	}
+	ps.shareBlocks()
+	return nil
+}
+
+func (ps *people) sort() {
+	p := ps.pool
+	p.CandidatesByID, ps.byAddress = slices.Clone(p.present.Members), slices.Clone(p.present.Members)
+	slices.SortFunc(p.CandidatesByID, func(x, y scout.CandidateNum) int {
+		return strings.Compare(ps.byNum[x].id, ps.byNum[y].id)
+	})
+	for order, num := range p.CandidatesByID {
+		p.IDOrders[num] = uint32(order)
+	}
+	slices.SortFunc(ps.byAddress, func(x, y scout.CandidateNum) int {
+		return cmp.Or(strings.Compare(ps.byNum[x].address, ps.byNum[y].address), cmp.Compare(x, y))
+	})
+}
+
+// at returns everyone who has an address.
+func (ps *people) at(address string) []scout.CandidateNum {
+	first := sort.Search(len(ps.byAddress), func(i int) bool { return ps.byNum[ps.byAddress[i]].address >= address })
+	rest := ps.byAddress[first:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return ps.byNum[rest[i]].address > address })]
+}
+
 // sharersOf returns those who have an address, unless it is a placeholder.
-func (b *Builder) sharersOf(address string) []scout.CandidateNum {
-	if sharers := b.byAddress[address]; len(sharers) <= scout.MaxSharers {
+func (ps *people) sharersOf(address string) []scout.CandidateNum {
+	if sharers := ps.at(address); len(sharers) <= scout.MaxSharers {
 		return sharers
 	}
 	return nil
 }
 
 // covered returns everyone whom an opt-out or exclusion covers. At a placeholder, a candidate's own covers only them.
-func (b *Builder) covered(subject scout.Subject) []scout.CandidateNum {
+func (ps *people) covered(subject scout.Subject) []scout.CandidateNum {
 	if subject.CandidateID == "" {
-		return b.byAddress[subject.Address]
+		return ps.at(subject.Address)
 	}
 	var own []scout.CandidateNum
-	if num, ok := b.byID[subject.CandidateID]; ok {
-		if own = b.sharersOf(b.people[num].address); own == nil {
-			own = []scout.CandidateNum{num}
+	byID := ps.pool.CandidatesByID
+	compare := func(num scout.CandidateNum, id string) int { return strings.Compare(ps.byNum[num].id, id) }
+	if order, found := slices.BinarySearchFunc(byID, subject.CandidateID, compare); found {
+		if own = ps.sharersOf(ps.byNum[byID[order]].address); own == nil {
+			own = byID[order : order+1]
 		}
 	}
-	return slices.Concat(b.sharersOf(subject.Address), own)
+	return slices.Concat(ps.sharersOf(subject.Address), own)
 }
 
-// AddOptOut takes in an opt-out.
-func (b *Builder) AddOptOut(optOut scout.OptOut) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, num := range b.covered(optOut.Subject) {
-		if optOut.Bars(b.people[num].consentedAt) {
-			b.people[num].optedOut = true
+func (ps *people) addOptOut(optOut scout.OptOut) {
+	for _, num := range ps.covered(optOut.Subject) {
+		if optOut.Bars(ps.byNum[num].consentedAt) {
+			ps.byNum[num].active = false
 		}
 	}
 }
 
-// AddExclusion takes in an exclusion or a block.
-func (b *Builder) AddExclusion(exclusion scout.Exclusion) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	nums := b.covered(exclusion.Subject)
+func (ps *people) addExclusion(exclusion scout.Exclusion) {
+	nums := ps.covered(exclusion.Subject)
 	if len(nums) > 0 && exclusion.JobID != "" {
-		b.pool.avoidJob.add(exclusion.JobID, nums...)
+		ps.pool.avoidJob.add(exclusion.JobID, nums...)
 	}
 	if len(nums) > 0 && exclusion.CompanyID != "" {
-		b.pool.avoidCompany.add(exclusion.CompanyID, nums...)
+		ps.pool.avoidCompany.add(exclusion.CompanyID, nums...)
 	}
 }
 
-// AddMeanings lets the blocks that are no company's id cover the companies that they mean. Add those blocks first.
-func (b *Builder) AddMeanings(meanings scout.BlockMeanings) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+// addMeanings lets the blocks that are no company's id cover the companies that they mean.
+func (ps *people) addMeanings(meanings scout.BlockMeanings) {
 	for name, companies := range meanings {
-		if avoiders := b.pool.avoidCompany[name]; avoiders != nil {
+		if avoiders := ps.pool.avoidCompany[name]; avoiders != nil {
 			for _, company := range companies {
-				b.pool.avoidCompany.add(company, avoiders.Members...)
+				ps.pool.avoidCompany.add(company, avoiders.Members...)
 			}
 		}
 	}
 }
 
-// restrict decides who can be reached, and spreads each block to all who share the blocker's address.
-func (b *Builder) restrict() {
-	p := b.pool
-	for num, person := range b.people {
-		if !person.consentedAt.IsZero() && !person.optedOut {
-			p.reachable.Members = append(p.reachable.Members, uint32(num))
+// shareBlocks lists the shared addresses, and spreads each block to all who share the blocker's address.
+func (ps *people) shareBlocks() {
+	p, sharing := ps.pool, map[scout.CandidateNum][]scout.CandidateNum{}
+	for i := 1; i < len(ps.byAddress); i++ {
+		address := ps.byNum[ps.byAddress[i]].address
+		if address != ps.byNum[ps.byAddress[i-1]].address {
+			continue
 		}
-		if sharing := b.sharersOf(person.address); len(sharing) > 1 {
-			p.sameAddress[sharing[0]] = sharing
+		sharers := slices.Clone(ps.sharersOf(address))
+		for _, num := range sharers {
+			sharing[num], p.sameAddress[sharers[0]] = sharers, sharers
 		}
 	}
 	for _, avoiders := range p.avoidCompany {
 		spread := map[scout.CandidateNum]bool{}
 		for _, num := range avoiders.Members {
-			if sharing := b.sharersOf(b.people[num].address); len(sharing) > 1 && !spread[sharing[0]] {
-				spread[sharing[0]] = true
-				avoiders.Members = append(avoiders.Members, sharing...)
+			if sharers := sharing[num]; sharers != nil && !spread[sharers[0]] {
+				spread[sharers[0]] = true
+				avoiders.Members = append(avoiders.Members, sharers...)
 			}
 		}
 	}

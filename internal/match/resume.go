@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/scout"
 )
@@ -21,6 +24,8 @@ const (
 	fullCosine = 0.5
 	// termScale turns a term's share of the cosine, which is below 32, into two bytes.
 	termScale = 1 << 11
+	// mostReaders bounds the goroutines that read resumes, since each holds a connection.
+	mostReaders = 6
 )
 
 // resumeModel holds the vocabulary, which is the commonest terms that both a resume and a job use, and
@@ -47,78 +52,91 @@ func jobText(job *scout.Job) []string {
 	return slices.Concat([]string{job.Title, job.Description}, job.Skills, job.Scout.Skills)
 }
 
-// resumeBuilder gathers the terms of every resume and job.
-type resumeBuilder struct {
-	resumes  [][]termCount
+// termCensus counts the use of each term in resumes and jobs.
+type termCensus struct {
 	inResume []uint32
 	inJob    []bool
-	total    int
+	resumes  int
 }
 
-func newResumeBuilder(size int) *resumeBuilder {
-	return &resumeBuilder{
-		resumes:  make([][]termCount, size),
-		inResume: make([]uint32, 1<<termBits),
-		inJob:    make([]bool, 1<<termBits),
+func newTermCensus() *termCensus {
+	return &termCensus{inResume: make([]uint32, 1<<termBits), inJob: make([]bool, 1<<termBits)}
+}
+
+func (c *termCensus) addResume(terms packedTerms) {
+	c.resumes += bit(len(terms) > 0)
+	for i := range terms.len() {
+		t, _ := terms.at(i)
+		c.inResume[t]++
 	}
 }
 
-func (b *resumeBuilder) addResume(num scout.CandidateNum, counts []termCount) {
-	b.resumes[num] = counts
-	b.total += bit(len(counts) > 0)
-	for _, count := range counts {
-		b.inResume[count.term()]++
+func (c *termCensus) addJob(terms packedTerms) {
+	for i := range terms.len() {
+		t, _ := terms.at(i)
+		c.inJob[t] = true
 	}
 }
 
-func (b *resumeBuilder) addJobTerms(counts []termCount) {
-	for _, count := range counts {
-		b.inJob[count.term()] = true
-	}
-}
-
-func (b *resumeBuilder) build() resumeModel {
+// model returns a model with its vocabulary, and with room for so many resumes.
+func (c *termCensus) model(size int) resumeModel {
 	var shared []term
-	for t, used := range b.inJob {
-		if used && b.inResume[t] > 0 {
+	for t, used := range c.inJob {
+		if used && c.inResume[t] > 0 {
 			shared = append(shared, term(t))
 		}
 	}
 	slices.SortFunc(shared, func(x, y term) int {
-		return cmp.Or(cmp.Compare(b.inResume[y], b.inResume[x]), cmp.Compare(x, y))
+		return cmp.Or(cmp.Compare(c.inResume[y], c.inResume[x]), cmp.Compare(x, y))
 	})
 	m := resumeModel{
 		Terms:  append([]term{0}, shared[:min(len(shared), vocabularySize-1)]...),
-		Words:  make([]byte, len(b.resumes)*resumeBytes),
-		Scales: make([]float32, len(b.resumes)),
+		Words:  make([]byte, size*resumeBytes),
+		Scales: slices.Repeat([]float32{-1}, size),
 	}
 	m.Rarity = make([]float64, len(m.Terms))
-	words := make([]uint16, 1<<termBits)
 	for word := 1; word < len(m.Terms); word++ {
-		m.Rarity[word], words[m.Terms[word]] = rarity(int(b.inResume[m.Terms[word]]), b.total), uint16(word)
+		m.Rarity[word] = rarity(int(c.inResume[m.Terms[word]]), c.resumes)
 	}
-	inParallel(len(b.resumes), func(first, end int) {
-		var ranked []uint32
-		for num := first; num < end; num++ {
-			ranked = ranked[:0]
-			for _, count := range b.resumes[num] {
-				if word := words[count.term()]; word != 0 {
-					worth := m.Rarity[word] * repetition[min(count.times(), len(repetition)-1)]
-					ranked = append(ranked, uint32(worth)<<16|uint32(word))
-				}
-			}
-			m.setResume(num, ranked, len(b.resumes[num]) > 0)
-		}
-	})
 	m.index()
 	return m
 }
 
+// readResumes puts every resume in the vocabulary's words.
+func (m *resumeModel) readResumes(candidates Records) error {
+	words := make([]uint16, 1<<termBits)
+	for t, word := range m.words {
+		words[t] = word
+	}
+	var readers errgroup.Group
+	size, parts := len(m.Scales), min(runtime.GOMAXPROCS(0), mostReaders)
+	for part := range parts {
+		var ranked []uint32
+		read := func(num scout.CandidateNum, compiled []byte) error {
+			in := unpacker{rest: compiled}
+			terms := in.terms()
+			ranked = ranked[:0]
+			for i := range terms.len() {
+				if t, times := terms.at(i); words[t] != 0 {
+					worth := m.Rarity[words[t]] * repetition[times]
+					ranked = append(ranked, uint32(worth)<<16|uint32(words[t]))
+				}
+			}
+			if len(terms) > 0 {
+				m.setResume(int(num), ranked)
+			}
+			return in.end()
+		}
+		readers.Go(func() error { return candidates(uint32(size*part/parts), uint32(size*(part+1)/parts), read) })
+	}
+	return readers.Wait()
+}
+
 // repetition is what a term is worth, by the number of times that it occurs.
-var repetition = [...]float64{0, 1000, 1300, 1500, 1600}
+var repetition = [mostTimes + 1]float64{0, 1000, 1300, 1500, 1600}
 
 // setResume keeps the best of ranked. Each entry has a word in its low 16 bits, and its worth above them.
-func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
+func (m *resumeModel) setResume(num int, ranked []uint32) {
 	slices.Sort(ranked)
 	// Starting above 0 keeps a resume of a word or two from matching perfectly.
 	squares := 4 * m.Rarity[len(m.Rarity)-1]
@@ -127,10 +145,8 @@ func (m *resumeModel) setResume(num int, ranked []uint32, present bool) {
 		binary.LittleEndian.PutUint16(m.Words[num*resumeBytes+2*i:], word)
 		squares += float64(m.Rarity[word] * m.Rarity[word])
 	}
-	switch {
-	case !present:
-		m.Scales[num] = -1
-	case len(ranked) > 0:
+	m.Scales[num] = 0
+	if len(ranked) > 0 {
 		m.Scales[num] = float32(float64(whole) / termScale / fullCosine / math.Sqrt(squares))
 	}
 }

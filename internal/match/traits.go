@@ -20,9 +20,9 @@ func (t *traitReader) count(counts *accumulator, r *record) {
 		counts.add(t.skills+occupation, 1)
 	}
 	resumes := &t.pool.resumeModel
-	if r.id != "" {
-		for _, count := range r.terms {
-			if word := resumes.words[count.term()]; word != 0 {
+	if r.job != nil {
+		for _, term := range r.job.terms {
+			if word := resumes.words[term]; word != 0 {
 				counts.add(t.labels+uint32(word), 1)
 			}
 		}

@@ -24,12 +24,12 @@ func middlePay(job *scout.Job) float32 {
 // learnUsualPay returns the usual pay of each occupation, with that of all jobs at 0. occupations has the jobs' own.
 func learnUsualPay(jobs []record, occupations []uint32, size int) []float32 {
 	paid, usual := make([][]float32, size), make([]float32, size)
-	for n, job := range jobs {
-		if job.work.pay > 0 {
-			paid[0] = append(paid[0], job.work.pay)
+	for n, r := range jobs {
+		if r.job.pay > 0 {
+			paid[0] = append(paid[0], r.job.pay)
 		}
-		if id := occupations[n]; job.work.pay > 0 && id != 0 {
-			paid[id] = append(paid[id], job.work.pay)
+		if id := occupations[n]; r.job.pay > 0 && id != 0 {
+			paid[id] = append(paid[id], r.job.pay)
 		}
 	}
 	for id, amounts := range paid {

@@ -71,10 +71,6 @@ func (t *workScorer) needsRareLabel(job *scout.Job) bool {
 		if field := c.Job.Declared; field == nil || field.Type != scout.OwnLabel {
 			return false
 		}
-		holders := 0
-		for _, s := range t.pool.appendPassing(nil, c, c.Job.List(job)) {
-			holders += s.len()
-		}
-		return holders*ownLabelShare <= t.model.Candidates
+		return t.pool.labelHolders(c, c.Job.List(job))*ownLabelShare <= t.model.Candidates
 	})
 }

@@ -36,6 +36,8 @@ type workModel struct {
 	Stances []stance
 	// InferredForJobs has, by id, the occupation of a job that gives none.
 	InferredForJobs map[string]uint32
+	// LabelHolders counts those whom each label of an own field meets, by labelHash.
+	LabelHolders map[uint64]uint32
 
 	Candidates, Resumes int
 }

@@ -10,25 +10,31 @@ import (
 // cacheIdle is how long a worker holds a run's data after last using it.
 const cacheIdle = time.Minute
 
-// cache holds a value for one run. Matches run one at a time, so one is enough.
+// cacheKey names a run, or one of its shards.
+type cacheKey struct {
+	run   scout.RunID
+	shard int
+}
+
+// cache holds one value. Matches run one at a time, and go through their shards in order, so one is enough.
 type cache[T any] struct {
 	mu     sync.Mutex
-	run    scout.RunID
+	key    cacheKey
 	value  T
 	expiry *time.Timer
 }
 
-// get returns the run's value. Callers who arrive during a load wait for it.
-func (c *cache[T]) get(run scout.RunID, load func() (T, error)) (T, error) {
+// get returns the key's value. Callers who arrive during a load wait for it.
+func (c *cache[T]) get(key cacheKey, load func() (T, error)) (T, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.run != run {
+	if c.key != key {
 		c.empty()
 		value, err := load()
 		if err != nil {
 			return value, err
 		}
-		c.run, c.value = run, value
+		c.key, c.value = key, value
 	}
 	if c.expiry != nil {
 		c.expiry.Stop()
@@ -45,5 +51,5 @@ func (c *cache[T]) drop() {
 
 func (c *cache[T]) empty() {
 	var none T
-	c.run, c.value = 0, none
+	c.key, c.value = cacheKey{}, none
 }

@@ -19,7 +19,7 @@ type DraftError struct{ error }
 func (p *Pipeline) DraftScorer(
 	ctx context.Context, run *scout.Run, catalogue *scout.Catalogue, job *scout.Job,
 ) (*match.Scorer, error) {
-	pool, err := p.pool(ctx, run.ID)
+	pool, err := p.pool(ctx, run)
 	if err != nil {
 		return nil, err
 	}

@@ -103,10 +103,17 @@ func (p *Pipeline) EachMatch(ctx context.Context, run *scout.Run, jobID string, 
 
 // ScorerFor returns a scorer that can match some of a published run's jobs again.
 func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout.JobVersion) (*match.Scorer, error) {
-	pool, err := p.pool(ctx, run.ID)
+	pool, err := p.pool(ctx, run)
 	if err != nil {
 		return nil, err
 	}
+	return p.scorerOver(ctx, run, pool, jobs)
+}
+
+// scorerOver is ScorerFor over the whole pool or one shard.
+func (p *Pipeline) scorerOver(
+	ctx context.Context, run *scout.Run, pool *match.Pool, jobs []*scout.JobVersion,
+) (*match.Scorer, error) {
 	var terms []string
 	for _, job := range jobs {
 		if job.OpenAt(pool.At) {
@@ -118,5 +125,5 @@ func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout
 	if err != nil {
 		return nil, err
 	}
-	return match.NewScorer(pool, sets), nil
+	return match.NewScorer(pool, pool.OwnSets(sets)), nil
 }

@@ -49,6 +49,7 @@ func (p *Pipeline) Erase(ctx context.Context, hasTurn func(context.Context) erro
 		func() error { return p.store.Retention.DropUnpublishedRuns(ctx, latest) },
 		func() error { return p.store.Runs.EraseFromKeywordSets(ctx, roaring.BitmapOf(nums...)) },
 		func() error { return p.store.Retention.EraseRecords(ctx, nums...) },
+		func() error { return p.store.Runs.EraseCompiled(ctx, nums) },
 		func() error { return p.solr.Purge(ctx, nums...) })
 	for i, step := range steps {
 		progress(i, len(steps))
@@ -59,46 +60,69 @@ func (p *Pipeline) Erase(ctx context.Context, hasTurn func(context.Context) erro
 	return len(nums), p.store.Retention.FinishErasure(ctx, nums)
 }
 
+// eraseFromRun rewrites every shard, one at a time, if any has one of the candidates.
 func (p *Pipeline) eraseFromRun(ctx context.Context, run *scout.Run, nums []scout.CandidateNum) error {
-	// A pipeline of its own, since the pool that it caches is about to be edited.
-	private := New(p.store, nil)
-	defer private.pools.drop()
-	pool, err := private.pool(ctx, run.ID)
-	if err != nil {
-		return err
+	var with, without []int
+	for n := range match.Shards(run) {
+		pool, err := p.loadShard(ctx, run.ID, n)
+		if err != nil {
+			return err
+		}
+		if len(pool.Among(nums)) > 0 {
+			with = append(with, n)
+		} else {
+			without = append(without, n)
+		}
 	}
-	erasure := retention.RunErasure{Run: run, Candidates: pool.Among(nums)}
-	if len(erasure.Candidates) == 0 {
+	if len(with) == 0 {
 		return nil
 	}
 	jobs, err := p.store.Records.JobsBetween(ctx, run.Revision, 0, math.MaxUint32)
 	if err != nil {
 		return err
 	}
-	if erasure.Eligible, err = private.countEligible(ctx, run, pool, jobs, erasure.Candidates); err != nil {
-		return err
+	// The shards that have the candidates go last, so that a retry still finds that there is work to do.
+	for _, n := range slices.Concat(without, with) {
+		erased, err := p.eraseFromShard(ctx, run, n, jobs, nums)
+		if err != nil {
+			return err
+		}
+		run.Candidates -= erased
+	}
+	return nil
+}
+
+func (p *Pipeline) eraseFromShard(
+	ctx context.Context, run *scout.Run, n int, jobs []*scout.JobVersion, nums []scout.CandidateNum,
+) (erased int, err error) {
+	pool, err := p.loadShard(ctx, run.ID, n)
+	if err != nil {
+		return 0, err
+	}
+	erasure := retention.RunErasure{Run: run, Shard: n, Candidates: pool.Among(nums)}
+	if erasure.Eligible, err = p.countEligible(ctx, run, pool, jobs, erasure.Candidates); err != nil {
+		return 0, err
 	}
 	pool.Forget(erasure.Candidates, jobs)
 	if erasure.Pool, err = pool.Encode(); err != nil {
-		return err
+		return 0, err
 	}
-	return p.store.Retention.EraseFromRun(ctx, erasure)
+	return len(erasure.Candidates), p.store.Retention.EraseFromRun(ctx, erasure)
 }
 
 // countEligible returns how many of some candidates are in each audience that has any.
 func (p *Pipeline) countEligible(
 	ctx context.Context, run *scout.Run, pool *match.Pool, jobs []*scout.JobVersion, nums []scout.CandidateNum,
 ) (map[scout.JobNum]int, error) {
-	among := make([]bool, len(pool.CandidatesByID))
-	for _, num := range nums {
-		among[pool.IDOrders[num]] = true
+	if len(nums) == 0 {
+		return nil, nil
 	}
-	listed := roaring.BitmapOf(pool.JobsByID...)
+	among, listed := pool.MarkByID(nums), roaring.BitmapOf(pool.JobsByID...)
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *scout.JobVersion) bool { return !listed.Contains(job.Num) })
 	counts := map[scout.JobNum]int{}
 	var members []match.Member
 	for page := range slices.Chunk(jobs, erasurePage) {
-		scorer, err := p.ScorerFor(ctx, run, page...)
+		scorer, err := p.scorerOver(ctx, run, pool, page)
 		if err != nil {
 			return nil, err
 		}

@@ -39,12 +39,14 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	run := w.begin()
 	_, err := w.Search(ctx, run.ID, 0)
 	must(t, err)
-	chunk, err := w.chunk(ctx, run.ID, 0)
+	chunk, err := w.chunk(ctx, run, 0)
+	must(t, err)
+	pool, err := w.shard(ctx, run.ID, 0)
 	must(t, err)
 	jobs, err := w.jobsOf(ctx, run, chunk)
 	must(t, err)
 	score := func(listed []match.ChunkJob, panicOn ...scout.JobNum) runs.Scored {
-		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, chunk)
+		newScorer, err := New(w.store, nil).chunkScorers(ctx, run, 0, pool, chunk)
 		must(t, err)
 		newPanicky := func() jobScorer { return &panicky{jobScorer: newScorer(), on: panicOn} }
 		scored, err := scoreJobs(ctx, listed, jobs, newPanicky, unwatched)

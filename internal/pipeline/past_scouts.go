@@ -18,7 +18,7 @@ import (
 // have been pruned, so each is compared anew: the job as it last was, with the candidate as this run has them.
 // The caller adds the scoring to beat.
 func (p *Pipeline) PastScouts(ctx context.Context, run *scout.Run, trial int64) (*learning.Input, error) {
-	pool, err := p.pool(ctx, run.ID)
+	pool, err := p.pool(ctx, run)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
@@ -25,6 +27,7 @@ type Pipeline struct {
 	pools     cache[*match.Pool]
 	histories cache[*match.History]
 	bestSoFar cache[*match.BestSoFar]
+	unchanged cache[*roaring.Bitmap]
 	unseen    cache[*unseenTerms]
 	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
@@ -61,10 +64,13 @@ func (p *Pipeline) step(
 	if run.State != scout.RunRunning {
 		return scout.Step{}, runs.ErrRunEnded
 	}
-	if err := work(run, t); err != nil {
-		return scout.Step{}, err
+	failure := work(run, t)
+	// Another attempt may have finished meanwhile, and deleted what this one was reading.
+	step, err := p.store.Runs.Step(ctx, id, stage, n)
+	if err != nil && failure != nil {
+		return scout.Step{}, failure
 	}
-	return p.store.Runs.Step(ctx, id, stage, n)
+	return step, err
 }
 
 // timer is a step under way.
@@ -79,7 +85,11 @@ func (t *timer) charge(account *time.Duration) {
 	*account, t.last = *account+now.Sub(t.last), now
 }
 
-func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, error) {
+// allShards is the cacheKey.shard of a run's whole pool.
+const allShards = -1
+
+// pool returns all of a published run's candidates.
+func (p *Pipeline) pool(ctx context.Context, run *scout.Run) (*match.Pool, error) {
 	// Forgetting someone is the one thing that changes a stored pool.
 	rewrites, err := p.store.Runs.PoolRewrites(ctx)
 	if err != nil {
@@ -88,17 +98,31 @@ func (p *Pipeline) pool(ctx context.Context, run scout.RunID) (*match.Pool, erro
 	if p.rewrites.Swap(rewrites) != rewrites {
 		p.pools.drop()
 	}
-	return p.pools.get(run, func() (*match.Pool, error) {
-		data, err := p.store.Runs.Pool(ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		return match.DecodePool(data)
+	return p.pools.get(cacheKey{run.ID, allShards}, func() (*match.Pool, error) {
+		return match.Join(match.Shards(run), func(n int) (*match.Pool, error) { return p.loadShard(ctx, run.ID, n) })
 	})
 }
 
-func (p *Pipeline) chunk(ctx context.Context, run scout.RunID, n int) (*match.Chunk, error) {
-	data, err := p.store.Runs.Chunk(ctx, run, n)
+// shard returns some of a running run's candidates.
+func (p *Pipeline) shard(ctx context.Context, run scout.RunID, n int) (*match.Pool, error) {
+	return p.pools.get(cacheKey{run, n}, func() (*match.Pool, error) { return p.loadShard(ctx, run, n) })
+}
+
+func (p *Pipeline) loadShard(ctx context.Context, run scout.RunID, n int) (*match.Pool, error) {
+	data, err := p.store.Runs.Pool(ctx, run, n)
+	if err != nil {
+		return nil, err
+	}
+	return match.DecodePool(data)
+}
+
+// jobLists returns how many lists a run's jobs are cut into. Its chunks are each list against its first shard, then
+// each against the second, and so on.
+func jobLists(run *scout.Run) int { return run.Chunks / match.Shards(run) }
+
+// chunk returns the jobs of one of a run's chunks.
+func (p *Pipeline) chunk(ctx context.Context, run *scout.Run, n int) (*match.Chunk, error) {
+	data, err := p.store.Runs.Chunk(ctx, run.ID, n%max(jobLists(run), 1))
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/config"
@@ -79,6 +80,9 @@ func newWorld(t *testing.T, seed uint64, jobs, candidates int) *world {
 	must(t, index.Migrate(t.Context()))
 
 	w.Pipeline, w.settings.ChunkJobs = New(db, index), max(jobs/3, 1)
+	if seed%2 == 1 {
+		w.settings.ShardCandidates = candidates / 3
+	}
 	whole := w.g.Market(jobs, candidates)
 	w.market = &matchtest.Market{Jobs: whole.Jobs, Candidates: whole.Candidates}
 	w.put()
@@ -141,6 +145,22 @@ func (w *world) agreesWithOracle() {
 	if len(want) == 0 || !slices.Equal(got, want) {
 		w.t.Fatalf("run %d has %d shortlist rows, which differ from the oracle's %d", run.ID, len(got), len(want))
 	}
+	got, want = nil, nil
+	must(w.t, w.EachMatch(w.t.Context(), run, "", func(e Entry) error {
+		got = append(got, matchtest.Row{CandidateID: e.CandidateID, JobID: e.JobID, Score: e.Score})
+		return nil
+	}))
+	sizes, err := w.store.Runs.AudienceSizes(w.t.Context(), run)
+	must(w.t, err)
+	for _, size := range sizes {
+		job := &w.market.Jobs[size.Job-1]
+		if _, err := scout.ParseKeywords(job.Scout.Keywords); err == nil {
+			audience := oracle.Audience(job)
+			require.Equal(w.t, len(audience), size.Matched, "the audience of %s", job.ID)
+			want = append(want, audience...)
+		}
+	}
+	require.Equal(w.t, want, got)
 }
 
 func (w *world) items(run *scout.Run, stage scout.Stage) (items int64) {
@@ -177,6 +197,7 @@ func TestAnIncrementalRunEqualsAColdOne(t *testing.T) {
 	w.settings.ShortlistSize = 40
 	changedTexts := int64(120)
 	for round := range 12 {
+		w.settings.ShardCandidates = []int{1000, 25, 60}[round%3]
 		run := w.begin()
 		if indexed := w.items(run, scout.StageIndex); indexed != changedTexts {
 			t.Errorf("round %d indexed %d documents for %d changed texts", round, indexed, changedTexts)
@@ -203,6 +224,38 @@ func TestAnIncrementalRunEqualsAColdOne(t *testing.T) {
 		*job = w.g.Job(job.ID)
 		w.put()
 	}
+}
+
+func TestOnlyWhatHasChangedIsCompiledAgain(t *testing.T) {
+	w, ctx := newWorld(t, 7, 20, 40), t.Context()
+	compiles := func(want int, after string) {
+		run, err := w.Freeze(ctx, rand.Text(), scout.DateOf(w.g.Now, w.g.Now.Location()), w.settings)
+		must(t, err)
+		for part := range 3 {
+			compiled, err := w.Compile(ctx, run.ID, part, 3)
+			must(t, err)
+			want -= int(compiled)
+		}
+		require.Zero(t, want, after)
+		must(t, w.finish(w.Pipeline, w.begin()))
+		w.agreesWithOracle()
+	}
+	must(t, w.CompileAhead(ctx, &w.settings))
+	compiles(0, "compiling ahead")
+
+	w.market.Candidates[3].Resume += ", alpha"
+	w.market.Jobs[5].Title += " Lead"
+	w.put()
+	compiles(2, "two edits")
+
+	w.settings.BuiltinAliases = false
+	compiles(60, "other aliases")
+
+	catalogue, err := scout.NewCatalogue(nil, []scout.Label{{Field: "industries", Code: "bank"}})
+	must(t, err)
+	must(t, w.store.Catalogues.Put(ctx, catalogue))
+	w.market.Catalogue = catalogue
+	compiles(60, "a new label")
 }
 
 func TestASolrFaultIsNeverTakenForNoMatches(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 // wholeReads are the statements whose job is to read a whole table, once a run.
 var wholeReads = []string{
 	"SELECT num, text_revision, text_digest FROM candidate_versions",
+	"SELECT num FROM candidate_versions v\n",
 	"SELECT num, company_id FROM job_versions",
 	"SELECT company_id, parent_id FROM company_parents",
 }

@@ -2,119 +2,68 @@ package pipeline
 
 import (
 	"context"
-	"runtime"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/runs"
-	"scoutmail/internal/store/sqldb"
 )
 
 const recordsPerPage = 2048
 
-// Prepare compiles a run's candidates into a pool, and lists its open jobs into chunks.
+// Prepare builds a run's pool from its compiled records, and lists its open jobs into chunks.
 func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, error) {
 	return p.step(ctx, id, scout.StagePrepare, 0, func(run *scout.Run, t *timer) error {
-		models, err := p.modelsOf(ctx, run)
+		in, err := p.input(ctx, run)
 		if err != nil {
 			return err
 		}
-		builder, err := p.read(ctx, run, t)
+		t.charge(&t.MySQL)
+		// Reading the records overlaps with working on them, and counts as computing.
+		pool, chunks, err := match.Build(in)
 		if err != nil {
 			return err
 		}
-		pool, chunks := builder.Build()
-		pool.Models = models
-		prepared := runs.Prepared{Jobs: len(pool.JobsByID), Ranges: pool.Ranges(), Chunks: make([][]byte, len(chunks))}
+		prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks))}
+		prepared.Shards, prepared.Ranges = pool.Shards()
+		prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
 		for n, chunk := range chunks {
 			if prepared.Chunks[n], err = chunk.Encode(); err != nil {
 				return err
 			}
 		}
-		if prepared.Pool, err = pool.Encode(); err != nil {
-			return err
-		}
 		t.Items = int64(len(pool.CandidatesByID))
 		t.charge(&t.Compute)
-		if err := p.store.Runs.FinishPrepare(ctx, id, t.Step, prepared); err != nil {
+		if err := p.store.Runs.FinishPrepare(ctx, id, t.Step, prepared); err != nil || prepared.Shards > 1 {
 			return err
 		}
-		_, err = p.pools.get(id, func() (*match.Pool, error) { return pool, nil })
+		_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
 		return err
 	})
 }
 
-// read feeds a builder with all of a run's input.
-func (p *Pipeline) read(ctx context.Context, run *scout.Run, t *timer) (*match.Builder, error) {
-	candidateEnd, err := p.store.Records.CandidateEnd(ctx)
+func (p *Pipeline) input(ctx context.Context, run *scout.Run) (*match.Input, error) {
+	candidates, jobs, err := p.sources(ctx, run.Revision, &run.Settings)
 	if err != nil {
 		return nil, err
 	}
-	jobEnd, err := p.store.Records.JobEnd(ctx)
-	if err != nil {
+	records := func(s *source) match.Records {
+		return func(first, end uint32, visit func(uint32, []byte) error) error { return s.each(ctx, first, end, visit) }
+	}
+	consent := p.store.Consent
+	in := &match.Input{
+		Run: run, Candidates: records(candidates), CandidateEnd: candidates.end, Jobs: records(jobs), JobEnd: jobs.end,
+		OptOuts:    func(visit func(scout.OptOut)) error { return consent.EachOptOut(ctx, run.Revision, visit) },
+		Exclusions: func(visit func(scout.Exclusion)) error { return consent.EachExclusion(ctx, run.Revision, visit) },
+	}
+	if in.Catalogue, err = p.store.Catalogues.At(ctx, run.Revision); err != nil {
 		return nil, err
 	}
-	companies, err := p.store.Companies.Parents(ctx, run.Revision)
-	if err != nil {
+	if in.Companies, err = p.store.Companies.Parents(ctx, run.Revision); err != nil {
 		return nil, err
 	}
-	catalogue, err := p.store.Catalogues.At(ctx, run.Revision)
-	if err != nil {
+	if in.Meanings, err = p.store.Companies.BlockMeanings(ctx); err != nil {
 		return nil, err
 	}
-	builder, err := match.NewBuilder(run, catalogue, candidateEnd, companies)
-	if err != nil {
-		return nil, err
-	}
-	err = eachPage(ctx, t, run.Revision, candidateEnd, p.store.Records.CandidatesBetween, builder.AddCandidates)
-	if err != nil {
-		return nil, err
-	}
-	if err := eachPage(ctx, t, run.Revision, jobEnd, p.store.Records.JobsBetween, builder.AddJobs); err != nil {
-		return nil, err
-	}
-	if err := p.store.Consent.EachOptOut(ctx, run.Revision, builder.AddOptOut); err != nil {
-		return nil, err
-	}
-	defer t.charge(&t.MySQL)
-	if err := p.store.Consent.EachExclusion(ctx, run.Revision, builder.AddExclusion); err != nil {
-		return nil, err
-	}
-	meanings, err := p.store.Companies.BlockMeanings(ctx)
-	builder.AddMeanings(meanings)
-	return builder, err
-}
-
-// eachPage fetches and adds the records numbered below end, on every processor.
-func eachPage[R any](ctx context.Context, t *timer, revision int64, end uint32,
-	fetch func(ctx context.Context, revision int64, first, end uint32) ([]R, error), add func([]R),
-) error {
-	var fetching, adding atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0)+1, sqldb.MaxConnections/2))
-	for first := uint32(0); first < end; first += recordsPerPage {
-		group.Go(func() error {
-			began := time.Now()
-			page, err := fetch(ctx, revision, first, min(first+recordsPerPage, end))
-			if err != nil {
-				return err
-			}
-			fetched := time.Now()
-			add(page)
-			fetching.Add(int64(fetched.Sub(began)))
-			adding.Add(int64(time.Since(fetched)))
-			return nil
-		})
-	}
-	err := group.Wait()
-	// The pages overlap, so the elapsed time is split in the same proportion as their own times.
-	var elapsed time.Duration
-	t.charge(&elapsed)
-	inMySQL := time.Duration(float64(elapsed) * float64(fetching.Load()) / float64(fetching.Load()+adding.Load()+1))
-	t.MySQL, t.Compute = t.MySQL+inMySQL, t.Compute+elapsed-inMySQL
-	return err
+	in.Models, err = p.modelsOf(ctx, run)
+	return in, err
 }

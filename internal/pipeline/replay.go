@@ -18,7 +18,7 @@ type Replay struct {
 
 // Replay opens a run.
 func (p *Pipeline) Replay(ctx context.Context, run *scout.Run) (*Replay, error) {
-	pool, err := p.pool(ctx, run.ID)
+	pool, err := p.pool(ctx, run)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 // Score matches a chunk that has been searched, and stores its audiences and partial shortlists.
 func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Progress) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageScore, n, func(run *scout.Run, t *timer) error {
-		chunk, err := p.chunk(ctx, id, n)
+		chunk, err := p.chunk(ctx, run, n)
 		if err != nil {
 			return err
 		}
@@ -21,7 +21,12 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 		if err != nil {
 			return err
 		}
-		newScorer, err := p.chunkScorers(ctx, run, chunk)
+		shard := n / jobLists(run)
+		pool, err := p.shard(ctx, id, shard)
+		if err != nil {
+			return err
+		}
+		newScorer, err := p.chunkScorers(ctx, run, shard, pool, chunk)
 		if err != nil {
 			return err
 		}
@@ -34,6 +39,13 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 			t.Items += int64(audience.Matched)
 		}
 		slices.SortFunc(scored.Audiences, func(x, y scout.Audience) int { return int(x.Job) - int(y.Job) })
+		scored.FirstRange = match.FirstRange(&run.Settings, shard)
+		if pool.IsShard() {
+			if scored.PartialAudiences, err = pool.PackAudiences(scored.Audiences); err != nil {
+				return err
+			}
+			scored.Audiences = nil
+		}
 		t.charge(&t.Compute)
 		return p.store.Runs.FinishScore(ctx, id, t.Step, scored)
 	})
@@ -61,20 +73,20 @@ func (p *Pipeline) jobsOf(
 }
 
 // chunkScorers loads all that scoring a chunk needs, and returns what makes a scorer from it.
-func (p *Pipeline) chunkScorers(ctx context.Context, run *scout.Run, chunk *match.Chunk) (func() jobScorer, error) {
-	pool, err := p.pool(ctx, run.ID)
-	if err != nil {
-		return nil, err
-	}
+func (p *Pipeline) chunkScorers(
+	ctx context.Context, run *scout.Run, shard int, pool *match.Pool, chunk *match.Chunk,
+) (func() jobScorer, error) {
 	sets, err := p.keywordSets(ctx, run, chunk.Terms)
 	if err != nil {
 		return nil, err
 	}
-	history, err := p.histories.get(run.ID, func() (*match.History, error) { return p.history(ctx, run, pool) })
+	sets = pool.OwnSets(sets)
+	key := cacheKey{run.ID, shard}
+	history, err := p.histories.get(key, func() (*match.History, error) { return p.history(ctx, run, pool) })
 	if err != nil {
 		return nil, err
 	}
-	bestSoFar, err := p.bestSoFar.get(run.ID, func() (*match.BestSoFar, error) { return match.NewBestSoFar(pool), nil })
+	bestSoFar, err := p.bestSoFar.get(key, func() (*match.BestSoFar, error) { return match.NewBestSoFar(pool), nil })
 	if err != nil {
 		return nil, err
 	}
@@ -91,17 +103,25 @@ func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []stri
 }
 
 func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
-	cooldowns := run.Settings.Cooldowns
-	blocks, err := p.store.Ledger.Of(run.Shadow).History().History(ctx, run.Revision, cooldowns.Since(run.Date))
+	mailed := p.store.Ledger.Of(run.Shadow).History()
+	stored, err := mailed.Blocks(ctx, run.Revision, run.Settings.Cooldowns.Since(run.Date))
 	if err != nil {
 		return nil, err
+	}
+	var blocks []scout.HistoryBlock
+	for _, block := range stored {
+		pairs, err := mailed.Read(ctx, block)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, scout.HistoryBlock{Day: block.Day, Pairs: pool.OwnPairs(pairs)})
 	}
 	// A settled pair can never be mailed, so it must not take the place of one that can.
 	settled, err := p.store.Results.SettledPairs(ctx, run.Revision)
 	if err != nil || len(blocks)+len(settled) == 0 {
 		return nil, err
 	}
-	blocks = append(blocks, scout.HistoryBlock{Pairs: settled, Settled: true})
+	blocks = append(blocks, scout.HistoryBlock{Pairs: pool.OwnPairs(settled), Settled: true})
 	employers, err := p.store.Records.Employers(ctx, run.Revision)
 	if err != nil {
 		return nil, err

@@ -25,15 +25,14 @@ func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Ste
 		if run.Analysis != solr.AnalysisVersion() {
 			return ErrAnalysisChanged
 		}
-		chunk, err := p.chunk(ctx, id, n)
+		chunk, err := p.chunk(ctx, run, n)
 		if err != nil {
 			return err
 		}
-		known, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, chunk.Terms)
+		terms, err := p.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, chunk.Terms)
 		if err != nil {
 			return err
 		}
-		terms := slices.DeleteFunc(chunk.Terms, func(term string) bool { _, ok := known[term]; return ok })
 		sets, err := p.update(ctx, run, t, terms)
 		if err != nil {
 			return err
@@ -58,7 +57,9 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 	if err != nil {
 		return nil, err
 	}
-	pool, err := p.pool(ctx, run.ID)
+	unchanged, err := p.unchanged.get(cacheKey{run: run.ID}, func() (*roaring.Bitmap, error) {
+		return p.store.Records.UnchangedTexts(ctx, run.Revision, earlier)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,6 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 	if err := p.ask(ctx, run, t, terms, earlier, sets); err != nil {
 		return nil, err
 	}
-	unchanged := pool.UnchangedSince(earlier)
 	for term, set := range sets {
 		if set != nil {
 			set.Or(roaring.And(before[term], unchanged))

@@ -53,13 +53,13 @@ type unseenTerms struct {
 
 func (p *Pipeline) unseenOf(run *scout.Run) *unseenTerms {
 	empty := func() (*unseenTerms, error) { return &unseenTerms{answers: runs.KeywordSets{}}, nil }
-	u, _ := p.unseen.get(run.ID, empty) // empty never fails.
+	u, _ := p.unseen.get(cacheKey{run: run.ID}, empty) // empty never fails.
 	return u
 }
 
 // WarmDrafts loads all that drafts against a run need, or keeps it loaded.
 func (p *Pipeline) WarmDrafts(ctx context.Context, run *scout.Run) error {
-	if _, err := p.pool(ctx, run.ID); err != nil || p.solr == nil {
+	if _, err := p.pool(ctx, run); err != nil || p.solr == nil {
 		return err
 	}
 	_, err := p.driftOf(ctx, run)

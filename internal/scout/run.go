@@ -63,6 +63,8 @@ type MatchSettings struct {
 	BuiltinAliases bool        `json:"builtin_aliases"`
 	// ChunkJobs caps the jobs of a chunk. It has no bearing on the result.
 	ChunkJobs int `json:"chunk_jobs"`
+	// ShardCandidates caps the candidates of a shard, unless it is 0. It has no bearing on the result.
+	ShardCandidates int `json:"shard_candidates,omitempty"`
 }
 
 // Weights say how much each part counts toward a score, relative to the others.

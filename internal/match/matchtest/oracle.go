@@ -50,24 +50,50 @@ func (m *Market) Versions() (jobs []*scout.JobVersion, candidates []*scout.Candi
 	return jobs, candidates
 }
 
-// Build compiles a market, numbered as by Versions.
+// Build builds a market's whole pool, numbered as by Versions.
 func (m *Market) Build(run *scout.Run) (*match.Pool, []*match.Chunk, error) {
-	jobs, candidates := m.Versions()
-	builder, err := match.NewBuilder(run, cmp.Or(m.Catalogue, scout.BuiltIn), uint32(len(candidates)+1), m.Companies)
+	in, err := m.Input(run)
 	if err != nil {
 		return nil, nil, err
 	}
-	builder.AddCandidates(candidates)
-	builder.AddJobs(jobs)
-	for _, optOut := range m.OptOuts {
-		builder.AddOptOut(optOut)
+	return match.Build(in)
+}
+
+// Input compiles a market's records.
+func (m *Market) Input(run *scout.Run) (*match.Input, error) {
+	catalogue := cmp.Or(m.Catalogue, scout.BuiltIn)
+	compiler, err := match.NewCompiler(&run.Settings, catalogue)
+	if err != nil {
+		return nil, err
 	}
-	for _, exclusion := range m.Exclusions {
-		builder.AddExclusion(exclusion)
+	return &match.Input{
+		Run: run, Catalogue: catalogue, Companies: m.Companies, Models: m.Models,
+		Candidates: compiled(m.Candidates, compiler.Candidate), CandidateEnd: uint32(len(m.Candidates) + 1),
+		Jobs: compiled(m.Jobs, compiler.Job), JobEnd: uint32(len(m.Jobs) + 1),
+		OptOuts: each(m.OptOuts), Exclusions: each(m.Exclusions),
+	}, nil
+}
+
+func compiled[R any](records []R, compile func(*R) []byte) match.Records {
+	byNum := make([][]byte, len(records)+1)
+	for i := range records {
+		byNum[i+1] = compile(&records[i])
 	}
-	pool, chunks := builder.Build()
-	pool.Models = m.Models
-	return pool, chunks, nil
+	return func(first, end uint32, visit func(uint32, []byte) error) (err error) {
+		for num := max(first, 1); num < end && err == nil; num++ {
+			err = visit(num, byNum[num])
+		}
+		return err
+	}
+}
+
+func each[T any](items []T) func(visit func(T)) error {
+	return func(visit func(T)) error {
+		for _, item := range items {
+			visit(item)
+		}
+		return nil
+	}
 }
 
 // NewOracle returns the oracle of a run over a market. It takes a pair's score from the code that

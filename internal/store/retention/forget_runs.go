@@ -35,14 +35,16 @@ func (s *Store) DropUnpublishedRuns(ctx context.Context, latest scout.RunID) err
 	return (&pruner{Store: s, progress: func(int) {}}).deleteRunData(ctx)
 }
 
-// RunErasure is what takes some candidates out of a run.
+// RunErasure is what takes some candidates out of a run, and out of one shard of its pool.
 type RunErasure struct {
 	// Run is as it was before its pool was read.
-	Run        *scout.Run
+	Run   *scout.Run
+	Shard int
+	// Candidates are those in the shard, who may be none.
 	Candidates []scout.CandidateNum
 	// Eligible counts them in each job's audience.
 	Eligible map[scout.JobNum]int
-	// Pool is the run's without them.
+	// Pool is the shard without them.
 	Pool []byte
 }
 
@@ -66,16 +68,21 @@ func (s *Store) EraseFromRun(ctx context.Context, e RunErasure) error {
 		if err != nil {
 			return err
 		}
+		for page := range slices.Chunk(e.Candidates, sqldb.PageRows) {
+			const theirs = `DELETE FROM shortlists WHERE run_id = ? AND candidate IN (?)`
+			if err := sqldb.ExecIn(ctx, tx, theirs, run, page); err != nil {
+				return err
+			}
+		}
 		if err := sqldb.ExecAll(ctx, tx,
-			sqldb.Stmt(`DELETE FROM shortlists WHERE run_id = ? AND candidate IN (?)`, run, e.Candidates),
-			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ? AND kind = ?`, run, runs.PartPool),
+			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ? AND kind = ? AND n = ?`, run, runs.PartPool, e.Shard),
 			sqldb.Stmt(`UPDATE runs SET candidates = candidates - ?, pairs = pairs - ? WHERE id = ?`,
 				len(e.Candidates), pairs, run),
 		); err != nil {
 			return err
 		}
 		parts := runs.NewPartsInsert(ctx, tx)
-		runs.AddPart(parts, run, runs.PartPool, 0, e.Pool)
+		runs.AddPart(parts, run, runs.PartPool, e.Shard, e.Pool)
 		if err := parts.Flush(); err != nil {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
@@ -26,6 +28,12 @@ func (s *Store) DeadLetters(ctx context.Context, run scout.RunID) ([]DeadLetter,
 	err := sqldb.SelectIn(ctx, s.db, &letters, `SELECT j.id AS job_id, d.cause
 		FROM dead_jobs d JOIN jobs j ON j.num = d.job WHERE d.run_id = ? ORDER BY j.id`, run)
 	return letters, err
+}
+
+// DeadJobs returns the numbers of a run's dead jobs.
+func (s *Store) DeadJobs(ctx context.Context, run scout.RunID) (*roaring.Bitmap, error) {
+	nums, err := sqldb.Select[scout.JobNum](ctx, s.db, `SELECT job FROM dead_jobs WHERE run_id = ?`, run)
+	return roaring.BitmapOf(nums...), err
 }
 
 // ForgetRefusals makes the next run ask Solr again about the keywords that it refused. It does nothing

@@ -46,27 +46,46 @@ func (s *Store) KeywordSets(
 	ctx context.Context, analysis string, textRevision int64, terms []string,
 ) (KeywordSets, error) {
 	sets := make(KeywordSets, len(terms))
+	err := s.eachKeywordSet(ctx, `term, format, members`, analysis, textRevision, terms,
+		func(term string, row *keywordSetRow) (err error) {
+			sets[term], err = row.set()
+			return err
+		})
+	return sets, err
+}
+
+// Unanswered returns those of the terms that have no answer as of a text revision.
+func (s *Store) Unanswered(ctx context.Context, analysis string, textRevision int64, terms []string) ([]string, error) {
+	answered := map[string]bool{}
+	err := s.eachKeywordSet(ctx, `term`, analysis, textRevision, terms, func(term string, _ *keywordSetRow) error {
+		answered[term] = true
+		return nil
+	})
+	return slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return answered[term] }), err
+}
+
+func (s *Store) eachKeywordSet(
+	ctx context.Context, columns, analysis string, textRevision int64, terms []string,
+	visit func(term string, row *keywordSetRow) error,
+) error {
 	for batch := range slices.Chunk(terms, termsPerQuery) {
 		keys, termOf := make([][]byte, len(batch)), make(map[string]string, len(batch))
 		for i, term := range batch {
 			keys[i] = termKey(analysis, term)
 			termOf[string(keys[i])] = term
 		}
-		var rows []keywordSetRow
-		err := sqldb.SelectIn(ctx, s.db, &rows, `SELECT term, format, members FROM keyword_sets
+		rows, err := sqldb.Select[keywordSetRow](ctx, s.db, `SELECT `+columns+` FROM keyword_sets
 			WHERE text_revision = ? AND term IN (?)`, textRevision, keys)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, row := range rows {
-			set, err := row.set()
-			if err != nil {
-				return nil, err
+			if err := visit(termOf[string(row.Term)], &row); err != nil {
+				return err
 			}
-			sets[termOf[string(row.Term)]] = set
 		}
 	}
-	return sets, nil
+	return nil
 }
 
 // EarlierTextRevision returns the latest text revision before the given one that has keyword sets, or 0.

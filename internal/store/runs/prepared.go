@@ -20,31 +20,39 @@ func (s *Store) PoolRewrites(ctx context.Context) (rewrites int64, err error) {
 
 // The kinds of run_parts.
 const (
-	PartPool  = "pool"
-	partChunk = "chunk"
+	PartPool      = "pool"
+	partChunk     = "chunk"
+	partAudiences = "audiences"
 )
 
-// Prepared is a run's input, compiled and encoded.
+// Prepared is a run's input, built and encoded.
 type Prepared struct {
-	Pool   []byte
-	Chunks [][]byte
-	Jobs   int
-	Ranges int
+	// Shard encodes one shard of the pool. Each is stored before the next is asked for.
+	Shard func(n int) ([]byte, error)
+	// Chunks list the jobs. The run has each of them once for every shard.
+	Chunks               [][]byte
+	Jobs, Shards, Ranges int
 }
 
-// FinishPrepare stores a run's compiled input.
+// FinishPrepare stores a run's input.
 func (s *Store) FinishPrepare(ctx context.Context, run scout.RunID, step scout.Step, prepared Prepared) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
 		insert := NewPartsInsert(ctx, tx)
 		for n, chunk := range prepared.Chunks {
 			AddPart(insert, run, partChunk, n, chunk)
 		}
-		AddPart(insert, run, PartPool, 0, prepared.Pool)
+		for n := range prepared.Shards {
+			shard, err := prepared.Shard(n)
+			if err != nil {
+				return err
+			}
+			AddPart(insert, run, PartPool, n, shard)
+		}
 		if err := insert.Flush(); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET jobs = ?, chunks = ?, ranges = ? WHERE id = ?`,
-			prepared.Jobs, len(prepared.Chunks), prepared.Ranges, run)
+			prepared.Jobs, len(prepared.Chunks)*prepared.Shards, prepared.Ranges, run)
 		return err
 	})
 }
@@ -59,9 +67,9 @@ func AddPart(insert *sqldb.Bulk, run scout.RunID, kind string, n int, data []byt
 	}
 }
 
-// Pool returns a run's encoded pool.
-func (s *Store) Pool(ctx context.Context, run scout.RunID) ([]byte, error) {
-	return s.part(ctx, run, PartPool, 0)
+// Pool returns one encoded shard of a run's pool.
+func (s *Store) Pool(ctx context.Context, run scout.RunID, shard int) ([]byte, error) {
+	return s.part(ctx, run, PartPool, shard)
 }
 
 // Chunk returns one of a run's encoded chunks.

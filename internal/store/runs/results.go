@@ -24,37 +24,51 @@ func (s *Store) EachShortlist(ctx context.Context, run scout.RunID, visit func([
 type Scored struct {
 	// Audiences are in order of job.
 	Audiences []scout.Audience
-	// Partials has, for each range of candidates, their best jobs of the chunk.
-	Partials [][]byte
-	Dead     []scout.DeadJob
+	// Partials has, for each range of candidates from FirstRange, their best jobs of the chunk.
+	Partials   [][]byte
+	FirstRange int
+	Dead       []scout.DeadJob
+	// PartialAudiences replaces Audiences in a run that has several shards.
+	PartialAudiences []byte
 }
 
 // FinishScore stores a chunk's results.
 func (s *Store) FinishScore(ctx context.Context, run scout.RunID, step scout.Step, scored Scored) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
-		audiences := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best, fits)`, ``)
-		for _, audience := range scored.Audiences {
-			best, fits := sqldb.PackBest(audience.Best)
-			audiences.Add(run, step.N, audience.Job, audience.Matched, best, fits)
+		if err := insertAudiences(ctx, tx, run, step.N, scored.Audiences); err != nil {
+			return err
 		}
-		if err := audiences.Flush(); err != nil {
+		parts := NewPartsInsert(ctx, tx)
+		AddPart(parts, run, partAudiences, step.N, scored.PartialAudiences)
+		if err := parts.Flush(); err != nil {
 			return err
 		}
 		partials := sqldb.NewBulk(ctx, tx, `INSERT INTO partial_shortlists (run_id, range_n, chunk_n, entries)`, ``)
 		for n, partial := range scored.Partials {
 			if len(partial) > 0 {
-				partials.Add(run, n, step.N, partial)
+				partials.Add(run, scored.FirstRange+n, step.N, partial)
 			}
 		}
 		if err := partials.Flush(); err != nil {
 			return err
 		}
-		dead := sqldb.NewBulk(ctx, tx, `INSERT INTO dead_jobs (run_id, job, cause)`, ``)
+		// A job dies in every shard.
+		dead := sqldb.NewBulk(ctx, tx, `INSERT INTO dead_jobs (run_id, job, cause)`,
+			`ON DUPLICATE KEY UPDATE job = job`)
 		for _, job := range scored.Dead {
 			dead.Add(run, job.Job, job.Cause)
 		}
 		return dead.Flush()
 	})
+}
+
+func insertAudiences(ctx context.Context, tx *sqldb.DB, run scout.RunID, chunk int, audiences []scout.Audience) error {
+	insert := sqldb.NewBulk(ctx, tx, `INSERT INTO audiences (run_id, chunk_n, job, matched, best, fits)`, ``)
+	for _, audience := range audiences {
+		best, fits := sqldb.PackBest(audience.Best)
+		insert.Add(run, chunk, audience.Job, audience.Matched, best, fits)
+	}
+	return insert.Flush()
 }
 
 // EachPartial calls add with each chunk's partial shortlists for a range. The bytes last only for the call.
@@ -68,9 +82,32 @@ func (s *Store) EachPartial(ctx context.Context, run scout.RunID, n int, add fun
 	}, `SELECT entries FROM partial_shortlists WHERE run_id = ? AND range_n = ?`, run, n)
 }
 
-// FinishRank stores a range's shortlists, which are in order of candidate, in place of its partial ones.
-func (s *Store) FinishRank(ctx context.Context, run scout.RunID, step scout.Step, lists []scout.Shortlist) error {
+// PartialAudiences returns a chunk's. It is ErrNotFound once they have been merged.
+func (s *Store) PartialAudiences(ctx context.Context, run scout.RunID, chunk int) ([]byte, error) {
+	return s.part(ctx, run, partAudiences, chunk)
+}
+
+// Merged is the audiences of some jobs, from the chunks that matched those jobs against each shard.
+type Merged struct {
+	Chunks    []int
+	Audiences []scout.Audience
+}
+
+// FinishRank stores a range's shortlists, which are in order of candidate, and any audiences that it has merged, in
+// place of the partial ones.
+func (s *Store) FinishRank(
+	ctx context.Context, run scout.RunID, step scout.Step, lists []scout.Shortlist, merged ...Merged,
+) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
+		for _, m := range merged {
+			if err := insertAudiences(ctx, tx, run, m.Chunks[0], m.Audiences); err != nil {
+				return err
+			}
+			const partials = `DELETE FROM run_parts WHERE run_id = ? AND kind = ? AND n IN (?)`
+			if err := sqldb.ExecIn(ctx, tx, partials, run, partAudiences, m.Chunks); err != nil {
+				return err
+			}
+		}
 		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO shortlists (run_id, candidate, entries, fits)`, ``)
 		for _, shortlist := range lists {
 			insert.Add(run, shortlist.Candidate, sqldb.PackShortlist(shortlist.Jobs), sqldb.PackFits(shortlist.Jobs))

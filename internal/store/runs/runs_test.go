@@ -60,7 +60,8 @@ func (f fixture) publishedRunReadsBack(t *testing.T) {
 	// The pool is longer than two stored pieces.
 	pool := make([]byte, 2*sqldb.StatementBytes+5)
 	_, _ = rand.Read(pool)
-	prepared := runs.Prepared{Pool: pool, Chunks: [][]byte{[]byte("chunk")}, Jobs: 200, Ranges: 1}
+	prepared := runs.Prepared{Chunks: [][]byte{[]byte("chunk")}, Jobs: 200, Shards: 1, Ranges: 1}
+	prepared.Shard = func(int) ([]byte, error) { return pool, nil }
 	audience := scout.Audience{Job: 2, Matched: 9, Best: []scout.ScoredCandidate{{Candidate: 7, Score: scout.MaxScore}}}
 	scored := runs.Scored{
 		Audiences: []scout.Audience{audience},
@@ -103,7 +104,7 @@ func (f fixture) publishedRunReadsBack(t *testing.T) {
 		}
 	}
 	equal(run)(f.LastRun(ctx, today+1))
-	equal(pool)(f.Pool(ctx, id))
+	equal(pool)(f.Pool(ctx, id, 0))
 	equal([]byte("chunk"))(f.Chunk(ctx, id, 0))
 	equal(audience)(f.Audience(ctx, id, 2))
 	equal([]runs.AudienceSize{{Job: 1, JobID: "j1"}, {Job: 2, JobID: "j2", Matched: 9}})(f.AudienceSizes(ctx, run))
@@ -141,7 +142,8 @@ func (f fixture) stepIsStoredOnce(t *testing.T) {
 
 func (f fixture) deadJobsStopARun(t *testing.T) {
 	ctx, run := t.Context(), f.freeze(t)
-	prepared := runs.Prepared{Chunks: [][]byte{{1}}, Jobs: 99}
+	prepared := runs.Prepared{Chunks: [][]byte{{1}}, Jobs: 99, Shards: 1}
+	prepared.Shard = func(int) ([]byte, error) { return []byte{1}, nil }
 	require.NoError(t, f.FinishPrepare(ctx, run.ID, step(scout.StagePrepare, 0), prepared))
 	scored := runs.Scored{Dead: []scout.DeadJob{{Job: 1}}}
 	require.NoError(t, f.FinishScore(ctx, run.ID, step(scout.StageScore, 0), scored))

@@ -1,0 +1,118 @@
+package runs
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/sqldb"
+)
+
+// Compiled is the stored results of match.Compiler for one kind of record, as one revision and recipe see them.
+type Compiled struct {
+	db                   *sqldb.DB
+	table, ids, versions string
+	revision, recipe     int64
+}
+
+// CompiledCandidates returns the candidates as of a revision.
+func (s *Store) CompiledCandidates(revision, recipe int64) Compiled {
+	return Compiled{s.db, "compiled_candidates", "candidates", "candidate_versions", revision, recipe}
+}
+
+// CompiledJobs returns the jobs as of a revision.
+func (s *Store) CompiledJobs(revision, recipe int64) Compiled {
+	return Compiled{s.db, "compiled_jobs", "jobs", "job_versions", revision, recipe}
+}
+
+// between selects the versions v with numbers from first up to but not including end, and their results c.
+func (c Compiled) between(first, end uint32) (from string, args []any) {
+	return ` FROM ` + c.versions + ` v
+		LEFT JOIN ` + c.table + ` c ON c.num = v.num AND c.revision = v.revision AND c.recipe = ?
+		WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ?`,
+		[]any{c.recipe, first, end, c.revision, c.revision}
+}
+
+// Missing returns the records from first up to but not including end that have yet to be compiled.
+func (c Compiled) Missing(ctx context.Context, first, end uint32) ([]uint32, error) {
+	from, args := c.between(first, end)
+	return sqldb.Select[uint32](ctx, c.db, `SELECT v.num`+from+` AND c.num IS NULL`, args...)
+}
+
+// Each visits the compiled records from first up to but not including end, and returns those that are missing.
+// The bytes last only for the call.
+func (c Compiled) Each(
+	ctx context.Context, first, end uint32, visit func(num uint32, data []byte) error,
+) (missing []uint32, err error) {
+	var (
+		num  int64
+		data sql.RawBytes
+	)
+	from, args := c.between(first, end)
+	err = sqldb.EachRow(ctx, c.db, func(rows *sqlx.Rows) error {
+		if err := rows.Scan(&num, &data); err != nil {
+			return err
+		}
+		if data == nil {
+			missing = append(missing, uint32(num))
+			return nil
+		}
+		return visit(uint32(num), data)
+	}, `SELECT v.num, c.data`+from, args...)
+	return missing, err
+}
+
+// Put stores compiled records, by number, in place of those of any other version or recipe.
+func (c Compiled) Put(ctx context.Context, records map[uint32][]byte) error {
+	if len(records) == 0 {
+		return nil
+	}
+	type version struct {
+		Num      uint32 `db:"num"`
+		Revision int64  `db:"revision"`
+	}
+	return c.db.InTx(ctx, func(tx *sqldb.DB) error {
+		// The lock keeps a worker that was frozen from writing back someone who has been erased since.
+		versions, err := sqldb.Select[version](ctx, tx, `SELECT num, revision FROM `+c.versions+`
+			WHERE num IN (?) AND revision <= ? AND until_revision > ? ORDER BY num FOR SHARE`,
+			slices.Sorted(maps.Keys(records)), c.revision, c.revision)
+		if err != nil {
+			return err
+		}
+		save := sqldb.NewBulk(ctx, tx, `INSERT INTO `+c.table+` (num, revision, recipe, data)`,
+			`AS new ON DUPLICATE KEY UPDATE revision = new.revision, recipe = new.recipe, data = new.data`)
+		for _, v := range versions {
+			save.Add(v.Num, v.Revision, c.recipe, records[v.Num])
+		}
+		return save.Flush()
+	})
+}
+
+// DropRetired deletes what is stored of the retired records from first up to but not including end.
+func (c Compiled) DropRetired(ctx context.Context, first, end uint32) error {
+	nums, err := sqldb.Select[uint32](ctx, c.db, `SELECT i.num FROM `+c.ids+` i
+		STRAIGHT_JOIN `+c.table+` c ON c.num = i.num
+		WHERE i.num >= ? AND i.num < ? AND i.revision IS NULL`, first, end)
+	if err != nil {
+		return err
+	}
+	return c.drop(ctx, nums)
+}
+
+// EraseCompiled deletes what is stored of some candidates. Delete their versions first, or it could be made again.
+func (s *Store) EraseCompiled(ctx context.Context, nums []scout.CandidateNum) error {
+	return s.CompiledCandidates(0, 0).drop(ctx, nums)
+}
+
+func (c Compiled) drop(ctx context.Context, nums []uint32) error {
+	for page := range slices.Chunk(nums, sqldb.PageRows) {
+		if err := sqldb.ExecIn(ctx, c.db, `DELETE FROM `+c.table+` WHERE num IN (?)`, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
