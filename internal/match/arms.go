@@ -39,19 +39,3 @@ func (p *Pool) armIndex(address string) uint8 {
 func (t *pairScorer) weighingOf(num scout.CandidateNum) *weighing {
 	return &t.weighings[t.pool.profiles[num].Arm]
 }
-
-// byArm divides an audience among the arms, each in order of candidate. The result lasts until the next call.
-// Each part is then scored like a job of its own, so that the loops over pairs know nothing of arms.
-func (s *Shortlister) byArm(audience []scout.CandidateNum) [len(armsByIndex)][]scout.CandidateNum {
-	if s.pool.Settings.Treatment == nil {
-		return [...][]scout.CandidateNum{audience, nil}
-	}
-	for i := range s.arms {
-		s.arms[i] = s.arms[i][:0]
-	}
-	for _, num := range audience {
-		arm := s.pool.profiles[num].Arm
-		s.arms[arm] = append(s.arms[arm], num)
-	}
-	return s.arms
-}

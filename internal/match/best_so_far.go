@@ -3,6 +3,8 @@ package match
 import (
 	"slices"
 	"sync"
+
+	"scoutmail/internal/scout"
 )
 
 // BestSoFar remembers each candidate's best jobs in the chunks that one worker has scored for one run. A pair that
@@ -12,50 +14,52 @@ type BestSoFar struct {
 
 	mu     sync.Mutex
 	lists  []key
-	floors []key
+	floors []scout.Score
 	spare  []*workspace
 }
 
 // NewBestSoFar returns one that has seen no chunk.
 func NewBestSoFar(pool *Pool) *BestSoFar {
 	size := pool.Settings.ShortlistSize
-	return &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]key, pool.size())}
+	return &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]scout.Score, pool.size())}
 }
 
-// copyFloors sets each candidate's floor to what earlier chunks have shown.
-func (b *BestSoFar) copyFloors(states []candidateState) {
+// copyFloors gives each candidate an empty list, and the floor that earlier chunks have shown.
+func (b *BestSoFar) copyFloors(w *workspace) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for num, floor := range b.floors {
-		states[num].floor = floor
+		w.rows[num].floor, w.rows[num].slot = floor, 0
 	}
 }
 
-// merge takes in a finished chunk's lists, and raises its floors. A job that is scored twice counts once.
-func (b *BestSoFar) merge(s *Shortlister) {
+// merge takes in a finished chunk's lists. It calls visit with each, and with the lowest key that can still be on
+// that candidate's shortlist. A job that is scored twice counts once.
+func (b *BestSoFar) merge(s *Shortlister, visit func(num int, list topKeys, floor key)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for num := range s.states {
-		state := &s.states[num]
-		if state.slot == 0 {
+	for num := range s.rows {
+		slot := s.rows[num].slot
+		if slot == 0 {
 			continue
 		}
-		top := topKeys(b.lists[num*b.size:][:b.size])
-		for _, k := range s.list(state) {
+		list, top := s.list(slot), topKeys(b.lists[num*b.size:][:b.size])
+		for _, k := range list {
 			if k > top.floor() && !slices.Contains(top, k) {
 				top.replaceFloor(k)
 			}
 		}
-		state.floor, b.floors[num] = top.floor(), top.floor()
+		b.floors[num] = top.floor().score()
+		visit(num, list, top.floor())
 	}
 }
 
-func (b *BestSoFar) borrow() *workspace {
+func (b *BestSoFar) borrow(pool *Pool) *workspace {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	last := len(b.spare) - 1
 	if last < 0 {
-		return &workspace{states: make([]candidateState, len(b.floors))}
+		return newWorkspace(pool)
 	}
 	w := b.spare[last]
 	b.spare = b.spare[:last]

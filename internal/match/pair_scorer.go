@@ -29,16 +29,11 @@ func newPairScorer(pool *Pool) *pairScorer {
 }
 
 func (t *pairScorer) setJob(job *scout.Job) {
-	t.setJobForProfiles(job)
-	t.skills.setJob(t.skills.read(job))
-	t.resume.setJob(t.resume.read(job))
-}
-
-// setJobForProfiles is the part of setJob that profilePair needs.
-func (t *pairScorer) setJobForProfiles(job *scout.Job) {
 	t.grading.boost = job.BoostPoints(scout.MaxFit)
 	t.work.setJob(job)
 	t.title.setJob(job)
+	t.skills.setJob(t.skills.read(job))
+	t.resume.setJob(t.resume.read(job))
 	t.preferences.setJob(job)
 	t.circumstances.setJob(t.pool, job)
 	t.pay.setJob(job, t.work.usualPay())
@@ -47,25 +42,12 @@ func (t *pairScorer) setJobForProfiles(job *scout.Job) {
 	}
 }
 
-// profilePair adds up every weighted part but the skills and the resume.
-func (t *pairScorer) profilePair(num scout.CandidateNum, w *weighing) pair {
-	p, c, units := &t.pool.profiles[num], &t.circumstances, &w.units
-	title := t.title.fit(p.Title)
-	signs := t.work.signs(num, p.Title, title)
-	score := signs.wordingPart(title).of(units.Title) +
-		c.experience[p.HalfYears].of(units.Experience) +
-		t.pay.fit(p, c.salaryFit(p)).of(units.Salary) +
-		c.locationFit(p).of(units.Location) +
-		fraction(p.Activity).of(units.Activity) +
-		t.preferences.fit(num).of(units.Preferences) +
-		w.jobPoints + w.learnt.seniority[p.HalfYears].of(units.Seniority)
-	return pair{num, score, signs}
-}
-
 func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 	p, c := &t.pool.profiles[num], &t.circumstances
 	title := t.title.fit(p.Title)
-	signs := t.work.signs(num, p.Title, title)
+	kind := t.pool.workKind(num)
+	t.work.byKind.set(kind, t.work.compareKind(kind))
+	signs := t.work.signs(kind)
 	resume := t.resume.fit(num, t.pool.resumeModel.Scales[num])
 	f := Fits{
 		grading:     t.grading,
@@ -81,6 +63,6 @@ func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 		traits:      w.learnt.traits,
 		seniority:   w.learnt.seniority[p.HalfYears],
 	}
-	f.Fit = t.work.fit(signs, f.skills, resume)
+	f.Fit = t.work.fit(signs, p.Title, title, f.skills, resume)
 	return f
 }

@@ -22,6 +22,11 @@ func (f fraction) of(weight scout.Score) scout.Score {
 
 func (f fraction) times(other fraction) fraction { return f * other >> 15 }
 
+// either returns yes or no without a branch. That is quicker where the processor cannot guess the condition.
+func either(condition bool, yes, no fraction) fraction {
+	return no + (yes-no)*fraction(bit(condition))
+}
+
 // Parts are the named parts of a score. Work and Boost have no weight.
 type Parts struct {
 	Work, Title, Skills, Resume, Experience, Salary, Location, Activity, Preferences, Boost scout.Score

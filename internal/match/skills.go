@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -82,7 +83,7 @@ type skillScorer struct {
 
 func newSkillScorer(pool *Pool) skillScorer {
 	m := &pool.skillModel
-	return skillScorer{pool: pool, model: m, credits: make([]credit, len(m.Rarity)), keys: foldCache{}}
+	return skillScorer{pool: pool, model: m, credits: make([]credit, max(len(m.Rarity), noSkill+1)), keys: foldCache{}}
 }
 
 // read returns a job's skills. It uses the credits as scratch space, so call setJob before the next fit.
@@ -161,8 +162,49 @@ func (t *skillScorer) fit(own span) fraction {
 		c := t.credits[skill]
 		sum, all = sum+c, all|c
 	}
+	return t.earned(sum, all)
+}
+
+// earned takes the sum and the union of the credits of a candidate's skills.
+func (t *skillScorer) earned(sum, all credit) fraction {
 	lacking := ^uint8(all >> heldShift)
 	compounds := t.quarters[uint8(all>>compoundShift)&lacking]
 	related := t.quarters[uint8(all>>relatedShift)&lacking]
 	return min(fraction(uint16(sum))+fraction(compounds)+fraction(related), whole)
+}
+
+// shortSkills is a candidate's skills in a fixed size, padded with noSkill. A loop of a fixed length is far quicker
+// than one whose end the processor must guess.
+type shortSkills [16]uint16
+
+const noSkill = math.MaxUint16
+
+// shorten returns only padding for someone who has no skills, or whose skills do not fit.
+func (m *skillModel) shorten(own span) shortSkills {
+	var short shortSkills
+	for i := range short {
+		short[i] = noSkill
+	}
+	skills := m.Skills[own.First:own.End]
+	if len(skills) > len(short) || slices.ContainsFunc(skills, func(skill uint32) bool { return skill >= noSkill }) {
+		return short
+	}
+	for i, skill := range skills {
+		short[i] = uint16(skill)
+	}
+	return short
+}
+
+// shortFit gives the same as fit.
+func (t *skillScorer) shortFit(num scout.CandidateNum, own *shortSkills) fraction {
+	if own[0] == noSkill || t.quarters == nil {
+		return t.fit(t.model.Spans[num])
+	}
+	credits := (*[noSkill + 1]credit)(t.credits)
+	var sum, all credit
+	for i := 0; i <= len(own)-4; i += 4 {
+		a, b, c, d := credits[own[i]], credits[own[i+1]], credits[own[i+2]], credits[own[i+3]]
+		sum, all = sum+a+b+c+d, all|a|b|c|d
+	}
+	return t.earned(sum, all)
 }

@@ -56,26 +56,32 @@ func OccupationsOf(job *scout.Job) []string {
 	return job.Scout.Occupations
 }
 
-// workSigns is all that decides a pair's fit, besides its skills and its resume.
-type workSigns struct {
-	// title is how surely the titles name the same work, and skills what the skills are worth beside them.
-	title, skills uint16
+// kindSigns is what a person's occupations say of a pair's fit.
+type kindSigns struct {
 	// least is the fit without any text, and mostByText the most that text can earn.
 	least, mostByText scout.Fit
-	// described reports that the person has a title, an occupation or a wish.
-	described      bool
-	sameOccupation bool
+	sameOccupation    bool
+	// described reports that the person has an occupation or a wish.
+	described bool
+}
+
+// most is a fit that no title, skills or resume can take the pair above.
+func (s kindSigns) most() scout.Fit { return max(s.least, s.mostByText) }
+
+// titleSigns is what a person's title says of a pair's fit.
+type titleSigns struct {
+	// title is how surely the titles name the same work, and skills what the skills are worth beside them.
+	title, skills uint16
+	// described reports that the person has a title.
+	described bool
 	// partTitle reports that the titles share only their lesser words, as "Bus Driver" and "Bus Mechanic" do.
 	partTitle bool
 }
 
 // wordingPart takes the likeness of the titles, or of the resume and the description. Where occupations show the work
 // to be the same, words that differ are mostly other words for it, so the difference counts half.
-func (s workSigns) wordingPart(likeness fraction) fraction {
-	if s.sameOccupation {
-		return (likeness + whole) / 2
-	}
-	return likeness
+func (s kindSigns) wordingPart(likeness fraction) fraction {
+	return likeness + (whole-likeness)/2*fraction(bit(s.sameOccupation))
 }
 
 // workScorer holds what work one job is.
@@ -92,23 +98,24 @@ type workScorer struct {
 	inHierarchy bool
 	// unstated reports that the job gives no occupation, so no refusal can have made the pair ineligible.
 	unstated bool
-	// byOccupation and byAbility say which of the job's conditions single people out.
-	byOccupation, byAbility bool
+	// byOccupation reports that the occupations which the job scouts single people out.
+	byOccupation bool
+	// leastForAll is singledOutFit if the abilities that it asks for do so, and otherwise 0.
+	leastForAll scout.Fit
 
-	// known remembers how near the job is to each occupation met.
-	known []knownNearness
-	epoch uint32
-}
-
-type knownNearness struct {
-	epoch uint32
-	fit   scout.Fit
+	// Many candidates share an occupation, a kind or a title, so what each means for the job is remembered.
+	byOccupationID memo[scout.Fit]
+	byKind         memo[kindSigns]
+	byTitle        memo[titleSigns]
 }
 
 func newWorkScorer(pool *Pool, reader *wordReader, terms *termReader) workScorer {
 	t := workScorer{pool: pool, model: pool.workModel, reader: reader, terms: terms}
+	t.byKind = newMemo[kindSigns](1)
 	if m := t.model; m != nil {
-		t.known = make([]knownNearness, len(m.Parents))
+		t.byOccupationID = newMemo[scout.Fit](len(m.Parents))
+		t.byKind = newMemo[kindSigns](len(m.Stances))
+		t.byTitle = newMemo[titleSigns](len(m.TitleCores.Starts))
 		t.resumeWorth = fraction(int(resumeWorth) * m.Resumes / (m.Resumes + fewResumes))
 	}
 	return t
@@ -119,17 +126,27 @@ func (t *workScorer) setJob(job *scout.Job) {
 	if m == nil {
 		return
 	}
-	t.epoch++
 	if job.Title != t.title {
 		t.title, t.core = job.Title, t.reader.coreOf(scout.Fold(job.Title))
+		t.byTitle.forget()
+		t.forgetKinds()
 	}
-	t.occupations = t.appendIDs(t.occupations[:0], OccupationsOf(job))
-	t.unstated = len(OccupationsOf(job)) == 0
+	occupations := t.appendIDs(nil, OccupationsOf(job))
 	if inferred := m.InferredForJobs[job.ID]; inferred != 0 {
-		t.occupations = append(t.occupations, inferred)
+		occupations = append(occupations, inferred)
 	}
-	t.inHierarchy = slices.ContainsFunc(t.occupations, func(id uint32) bool { return m.Roots[id] != 0 })
-	t.byOccupation, t.byAbility = t.singlesOutByOccupation(job), t.singlesOutByAbility(job)
+	unstated, byOccupation := len(OccupationsOf(job)) == 0, t.singlesOutByOccupation(job)
+	if !slices.Equal(occupations, t.occupations) || unstated != t.unstated || byOccupation != t.byOccupation {
+		t.occupations, t.unstated, t.byOccupation = occupations, unstated, byOccupation
+		t.inHierarchy = slices.ContainsFunc(occupations, func(id uint32) bool { return m.Roots[id] != 0 })
+		t.forgetKinds()
+	}
+	t.leastForAll = singledOutFit * scout.Fit(bit(t.singlesOutByAbility(job)))
+}
+
+func (t *workScorer) forgetKinds() {
+	t.byOccupationID.forget()
+	t.byKind.forget()
 }
 
 func (t *workScorer) appendIDs(ids []uint32, occupations []string) []uint32 {
@@ -143,10 +160,10 @@ func (t *workScorer) appendIDs(ids []uint32, occupations []string) []uint32 {
 
 // nearness returns how near the job is to one of a person's occupations.
 func (t *workScorer) nearness(occupation uint32) scout.Fit {
-	if t.known[occupation].epoch != t.epoch {
+	if !t.byOccupationID.has(occupation) {
 		t.compare(occupation)
 	}
-	return t.known[occupation].fit
+	return t.byOccupationID.at(occupation)
 }
 
 func (t *workScorer) compare(occupation uint32) {
@@ -159,7 +176,7 @@ func (t *workScorer) compare(occupation uint32) {
 		named := max(overlap(t.core, m.Names.at(2*occupation)), overlap(t.core, m.Names.at(2*occupation+1)))
 		fit = max(fit, scout.Fit(named.of(namedInTitle)))
 	}
-	t.known[occupation] = knownNearness{t.epoch, fit}
+	t.byOccupationID.set(occupation, fit)
 }
 
 // earned returns the fit that one of a kind's occupations earns.
@@ -194,30 +211,50 @@ func (t *workScorer) byOccupations(kind uint32) (fit, mostByText scout.Fit) {
 	return fit, mostByText
 }
 
-// singlesOut reports whether the job's conditions single out those of a kind who meet them. A past occupation does not
-// single out someone who wants to leave it.
+// singlesOut reports whether the job's conditions single out those of a kind who meet them.
 func (t *workScorer) singlesOut(kind uint32) bool {
-	return t.byAbility || t.byOccupation && t.model.Stances[kind] != leaving
+	return t.leastForAll > 0 || t.singlesOutKind(kind)
 }
 
-// signs takes the number of the candidate's title, and how much of the title part they earn.
-func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fraction) workSigns {
+// singlesOutKind looks at occupations alone. A past one does not single out someone who wants to leave it.
+func (t *workScorer) singlesOutKind(kind uint32) bool {
+	return t.byOccupation && t.model.Stances[kind] != leaving
+}
+
+// workKind returns a candidate's kind. All are of one kind in a run that knows no kinds of work.
+func (p *Pool) workKind(num scout.CandidateNum) uint32 {
+	if p.workModel == nil {
+		return 0
+	}
+	return p.workModel.KindOf[num]
+}
+
+// signs returns those of a kind that byKind has.
+func (t *workScorer) signs(kind uint32) kindSigns {
+	s := t.byKind.at(kind)
+	s.least = max(s.least, t.leastForAll)
+	return s
+}
+
+// compareKind returns what byKind should have.
+func (t *workScorer) compareKind(kind uint32) kindSigns {
 	m := t.model
 	if m == nil {
-		return workSigns{least: scout.MaxFit}
+		return kindSigns{least: scout.MaxFit}
 	}
-	kind := m.KindOf[num]
-	s := workSigns{skills: uint16(skillsWorth)}
+	s := kindSigns{described: kind != 0 && m.Kinds.at(kind)[0].Weight != refusedWorth}
 	s.least, s.mostByText = t.byOccupations(kind)
 	s.sameOccupation = s.least >= scout.GoodFit
-	if t.singlesOut(kind) {
+	if t.singlesOutKind(kind) {
 		s.least = max(s.least, singledOutFit)
 	}
-	if s.least >= s.mostByText {
-		return s
-	}
-	core := m.TitleCores.at(title)
-	s.described = len(core) > 0 || kind != 0 && m.Kinds.at(kind)[0].Weight != refusedWorth
+	return s
+}
+
+// compareTitle takes the number of a candidate's title, and how much of the title part it earns.
+func (t *workScorer) compareTitle(title uint32, likeness fraction) titleSigns {
+	core := t.model.TitleCores.at(title)
+	s := titleSigns{skills: uint16(skillsWorth), described: len(core) > 0}
 	if len(core) > 0 && len(t.core) > 0 {
 		shared := overlap(t.core, core)
 		most := min(mostWithoutCore+shared.times(mostByCore), whole)
@@ -239,11 +276,15 @@ func (t *workScorer) signs(num scout.CandidateNum, title uint32, likeness fracti
 	return s
 }
 
-// fit takes how much of the skills and resume parts the pair earns. It never falls when they rise.
-func (t *workScorer) fit(s workSigns, skills, resume fraction) scout.Fit {
-	if s.least >= s.mostByText {
-		return s.least
+// fit takes the number of the candidate's title, and how much of the title, skills and resume parts they earn.
+func (t *workScorer) fit(kind kindSigns, titleID uint32, likeness, skills, resume fraction) scout.Fit {
+	if kind.least >= kind.mostByText {
+		return kind.least
 	}
+	if !t.byTitle.has(titleID) {
+		t.byTitle.set(titleID, t.compareTitle(titleID, likeness))
+	}
+	s := t.byTitle.at(titleID)
 	title := fraction(s.title)
 	if s.partTitle && skills < unknownLikeness {
 		// Having none of the job's skills costs the title a third.
@@ -253,8 +294,8 @@ func (t *workScorer) fit(s workSigns, skills, resume fraction) scout.Fit {
 	doubt := whole - title
 	doubt -= doubt.times(aboveOrdinary(skills).times(fraction(s.skills)))
 	doubt -= doubt.times(aboveOrdinary(resume).times(t.resumeWorth))
-	fit := max(s.least, scout.Fit((whole - doubt).of(scout.Score(s.mostByText))), 1)
-	if !s.described && fit < scout.FairFit/2 {
+	fit := max(kind.least, scout.Fit((whole - doubt).of(scout.Score(kind.mostByText))), 1)
+	if !kind.described && !s.described && fit < scout.FairFit/2 {
 		return scout.UnknownFit
 	}
 	return fit
