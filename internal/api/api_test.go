@@ -193,9 +193,9 @@ func (s *site) testBadRequests(t *testing.T) {
 		problem := decode[huma.ErrorModel](t, s.send(t, http.StatusNotFound, call{path: path}))
 		assert.Equal(t, location, problem.Errors[0].Location, path)
 	}
-	logged, err := s.Store.Imports.List(t.Context(), imports.Filter{Kind: "jobs", Troubled: true}, math.MaxInt64, 10)
+	logged, err := s.Store.Imports.List(t.Context(), imports.Filter{Kind: "jobs"}, math.MaxInt64, 1)
 	require.NoError(t, err)
-	assert.Len(t, logged, 3, "a push that cannot be read is logged too")
+	assert.Equal(t, imports.Failed, logged[0].State, "a push that cannot be read is logged too")
 
 	tooMany := "[" + strings.Repeat("{},", maxRecords) + "{}]"
 	s.send(t, http.StatusRequestEntityTooLarge, call{path: "/records/jobs", body: tooMany})

@@ -21,9 +21,10 @@ func Objects(name string, objects [][]byte) Source {
 	return Source{Name: name, open: open}
 }
 
-var leadingField = regexp.MustCompile(`^([^\s:"]+): `)
+var leadingField = regexp.MustCompile(`^([^\s:"]+)(?: or [^\s:"]+)*: `)
 
-// FieldOf returns the field with which the cause of a row's fault starts, or "".
+// FieldOf returns the field with which the cause of a row's fault starts, or "". Of several that
+// would do, it is the first.
 func FieldOf(cause error) string {
 	if found := leadingField.FindStringSubmatch(cause.Error()); found != nil {
 		return found[1]
