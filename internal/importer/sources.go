@@ -7,6 +7,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 )
 
 // Feed is a configured source: a query on a platform's own database.
@@ -16,7 +17,7 @@ type Feed struct {
 	Replace    bool
 }
 
-func (f Feed) name() string { return "source_" + string(f.Kind) }
+func (f Feed) name() string { return imports.PullPrefix + string(f.Kind) }
 
 // Sources are the feeds that are pulled with no outside help.
 type Sources struct {

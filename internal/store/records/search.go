@@ -63,9 +63,11 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // containing returns the condition that each word of a text is in one of the columns.
 func containing(text string, columns []string) sqldb.Statement {
+	// The keys are folded already, and comparing bytes takes half the time.
+	const like = ` LIKE CAST(? AS BINARY)`
 	where, words := sqldb.Stmt(`TRUE`), strings.Fields(text)
 	for _, word := range words[:min(len(words), maxSearchWords)] {
-		where.Text += ` AND (` + strings.Join(columns, ` LIKE ? OR `) + ` LIKE ?)`
+		where.Text += ` AND (` + strings.Join(columns, like+` OR `) + like + `)`
 		pattern := "%" + likeEscaper.Replace(scout.SearchKey(word)) + "%"
 		where.Args = append(where.Args, slices.Repeat([]any{pattern}, len(columns))...)
 	}
