@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"scoutmail/internal/console"
 	"scoutmail/internal/explain"
@@ -19,42 +16,6 @@ import (
 	"scoutmail/starter"
 	"scoutmail/workflows"
 )
-
-func (a *app) loginCommand() *cobra.Command {
-	var name string
-	command := &cobra.Command{
-		Use:     "login",
-		Short:   "Print a link that signs in to the console",
-		Long:    "The link works for an hour, on every server that has the same secret. Treat it as a password.",
-		Example: "  scoutmail login\n  scoutmail login --by support-desk",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if name = strings.TrimSpace(name); name == "" || len(name) > console.MaxName {
-				return usageError("--by takes a name of at most %d bytes", console.MaxName)
-			}
-			link, err := a.signInLink(name)
-			if err != nil {
-				return a.unreachable(err)
-			}
-			fmt.Fprintln(a.stdout, link)
-			return nil
-		},
-	}
-	command.Flags().StringVar(&name, "by", loginName(), "whom the link signs in, for the audit log")
-	return command
-}
-
-func (a *app) consoleKeys() (*console.Keys, error) {
-	return console.NewKeys(a.settings.Mail.Secret, a.settings.Console.Password)
-}
-
-func (a *app) signInLink(name string) (string, error) {
-	keys, err := a.consoleKeys()
-	if err != nil {
-		return "", err
-	}
-	return keys.Link(a.settings.ConsoleURL(), name, time.Now()), nil
-}
 
 // mountConsole adds the console to a listener's pages, and returns what keeps it warm. A server with no Temporal,
 // and so no starter, is only for the public.
@@ -79,6 +40,7 @@ func (a *app) mountConsole(
 		Composer:     sync.OnceValues(a.composer),
 		SenderDomain: scout.Domain(mail.SenderEmail),
 		URL:          a.settings.ConsoleURL(), Keys: keys, Log: a.log,
+		PasswordRole: a.settings.Console.PasswordRole,
 	})
 	if err != nil {
 		return nil, err
@@ -102,7 +64,11 @@ func (w consoleWorkflows) RedriveDead(ctx context.Context, by audit.Staff) error
 func (w consoleWorkflows) TemporalStatus(ctx context.Context) (status console.TemporalStatus, err error) {
 	schedules, err := w.Schedules(ctx)
 	for _, s := range schedules {
-		status.Schedules = append(status.Schedules, console.Schedule{Name: s.Name, Note: s.Note, Paused: s.Paused})
+		shown := console.Schedule{Name: s.Name, Paused: s.Paused, Since: s.Since, Last: s.Last}
+		if s.Note != starter.NoNote {
+			shown.Note = s.Note
+		}
+		status.Schedules = append(status.Schedules, shown)
 	}
 	return status, err
 }

@@ -75,6 +75,7 @@ func (a *app) rootCommand() (root *cobra.Command, began *bool) {
 		a.workerCommand(),
 		a.serveCommand(),
 		a.loginCommand(),
+		a.sessionCommand(),
 		a.tokenCommand(),
 		a.scheduleCommand(),
 		a.supportCommand(),

@@ -12,6 +12,7 @@ import (
 
 	"scoutmail/internal/config"
 	"scoutmail/internal/localstack"
+	"scoutmail/internal/scout"
 )
 
 // localSettings are what the local stack supplies.
@@ -62,7 +63,7 @@ func (a *app) startStack(ctx context.Context, stack *localstack.Stack, attached 
 }
 
 func (a *app) printPages(e localstack.Endpoints) error {
-	link, err := a.signInLink(loginName())
+	link, err := a.signInLink(scout.Account{Name: loginName(), Role: scout.Operator})
 	if err == nil {
 		fmt.Fprintf(a.stdout, "  Console    %s\n  Mail       %s\n  Workflows  %s\n", link, e.MailpitUI, e.TemporalUI)
 	}

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
+
+	"scoutmail/internal/scout"
 )
 
 const minPasswordLength = 12
@@ -18,13 +20,17 @@ type Console struct {
 	// URL is nil unless it is set.
 	URL      *url.URL
 	Password string
+	// PasswordRole is the role of everyone who signs in with Password.
+	PasswordRole scout.Access
 }
 
 func (c *Console) declare(flags *pflag.FlagSet) {
 	parsedVar(flags, &c.URL, "console-url", "",
 		"URL at which operators reach the console, if by a name (default: console-addr)", parseOrigin)
 	flags.StringVar(&c.Password, "console-password", "",
-		"password of the console (default: only the links of `scoutmail login` sign in)")
+		"a password that signs anyone in to the console, under a name that they type (default: none)")
+	parsedVar(flags, &c.PasswordRole, "console-password-role", string(scout.Operator),
+		"role of those who sign in with that password: viewer, support or operator", scout.ParseStaffRole)
 }
 
 func (c *Console) validate() error {

@@ -53,6 +53,7 @@ var actions = map[string]action{
 	"redrive-dead":    {scout.Operator, (*Console).redriveDead},
 	"stop-employer":   {scout.Operator, (*Console).stopEmployer},
 	"resume-employer": {scout.Operator, (*Console).stopEmployer},
+	"end-sessions":    {scout.Operator, (*Console).endSessions},
 	"optout":          {scout.Support, (*Console).optOut},
 	"block":           {scout.Support, (*Console).block},
 	"unblock":         {scout.Support, (*Console).unblock},
@@ -191,6 +192,9 @@ func (c *Console) supportOrder(
 	}
 	who, err := c.Store.Records.SubjectOf(v.Context(), id)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.recordLook(v, who.CandidateID, "address"); err != nil {
 		return nil, err
 	}
 	return &order{

@@ -29,12 +29,16 @@ type person struct {
 	catalogue *scout.Catalogue
 }
 
-func (c *Console) person(v *visit) (p *person, err error) {
+// person records that the visitor sees something of theirs.
+func (c *Console) person(v *visit, seen string) (p *person, err error) {
 	ctx, p := v.Context(), new(person)
 	if p.Run, err = present(c.Store.Runs.CurrentRun(ctx)); err != nil {
 		return nil, err
 	}
 	if p.CandidateVersion, p.Removed, err = c.findCandidate(ctx, v.Form.Get("id")); err != nil {
+		return nil, err
+	}
+	if err = c.recordLook(v, p.ID, seen); err != nil {
 		return nil, err
 	}
 	if p.catalogue, err = c.Store.Catalogues.Current(ctx); err != nil {
@@ -72,7 +76,7 @@ func (c candidateView) Fits(job *scout.JobVersion) []reason.Reason {
 
 func (c *Console) candidate(v *visit) (*page, error) {
 	ctx := v.Context()
-	p, err := c.person(v)
+	p, err := c.person(v, "profile")
 	if err != nil {
 		return nil, err
 	}

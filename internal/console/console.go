@@ -75,7 +75,9 @@ type Options struct {
 	// URL has the one name, besides localhost and IP addresses, under which the pages answer.
 	URL  *url.URL
 	Keys *Keys
-	Log  *slog.Logger
+	// PasswordRole is the role of those who sign in with the password.
+	PasswordRole scout.Access
+	Log          *slog.Logger
 }
 
 // Console serves the pages. What it keeps in memory is only a cache.

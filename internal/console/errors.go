@@ -65,6 +65,9 @@ func (c *Console) errorPage(v *visit, err error) *page {
 		if outage := c.outagePage(v, err); outage != nil {
 			return outage
 		}
+		if !v.seesPeople() {
+			p.Body = reason.Of(reason.FailedUnquoted)
+		}
 		// The trouble may pass, and the page then comes back by itself.
 		p.Live = v.Method == http.MethodGet
 	}

@@ -74,18 +74,34 @@ func (c *Console) job(v *visit) (*page, error) {
 	if view.Employer, view.Stopped, err = c.employerLimit(ctx, job.CompanyID); err != nil {
 		return nil, err
 	}
-	if err := c.addJobMails(v, view); err != nil {
-		return nil, err
-	}
 	if run != nil {
-		if view.Funnel, err = present(c.Explainer.Job(ctx, run, job.ID)); err == nil {
-			view.Best, err = c.bestFor(ctx, run, job.Num)
+		if view.Funnel, err = present(c.Explainer.Job(ctx, run, job.ID)); err != nil {
+			return nil, err
 		}
-		if err == nil {
-			view.Draft, err = c.tryDraft(v, view)
+		if view.Draft, err = c.tryDraft(v, view); err != nil {
+			return nil, err
 		}
+	}
+	if v.seesPeople() {
+		err = c.addPeople(v, view)
 	}
 	return &page{template: "job", Title: job.Title, Body: view}, err
+}
+
+// addPeople adds a job's mails and its best candidates.
+func (c *Console) addPeople(v *visit, view *jobView) (err error) {
+	if err := c.addJobMails(v, view); err != nil {
+		return err
+	}
+	if view.Run != nil {
+		if view.Best, err = c.bestFor(v.Context(), view.Run, view.Num); err != nil {
+			return err
+		}
+	}
+	if len(view.Best)+len(view.Mails) == 0 {
+		return nil
+	}
+	return c.recordListLook(v, "best-candidates")
 }
 
 func (c *Console) addJobMails(v *visit, view *jobView) error {

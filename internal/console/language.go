@@ -20,26 +20,31 @@ import (
 	"scoutmail/internal/words"
 )
 
-// language is the console's templates in one language, and the functions by which they put values into words.
+// language is the console's templates in one language for one role, and the functions by which they put values into
+// words. What a role may not see is left out by those functions.
 type language struct {
-	lang words.Language
-	zone *time.Location
-	// catalogue has the titles of a platform's own fields. It is nil until the console has loaded it.
-	catalogue atomic.Pointer[scout.Catalogue]
-	// pages has the templates of each role, because the function `may` answers by role.
-	pages map[scout.Access]map[string]*template.Template
+	lang  words.Language
+	role  scout.Access
+	zone  *time.Location
+	pages map[string]*template.Template
+	// catalogue has the titles of a platform's own fields. It holds nil until the console has loaded it.
+	catalogue *atomic.Pointer[scout.Catalogue]
+	// byRole has the same language for every role.
+	byRole map[scout.Access]*language
 }
 
+// loadLanguages returns each language for a viewer, which also suits those who have not signed in.
 func loadLanguages(zone *time.Location, needs permissions) (map[words.Language]*language, error) {
-	languages := map[words.Language]*language{}
+	languages, catalogue := map[words.Language]*language{}, new(atomic.Pointer[scout.Catalogue])
 	for _, lang := range words.Languages {
-		l := &language{lang: lang, zone: zone, pages: map[scout.Access]map[string]*template.Template{}}
+		byRole := map[scout.Access]*language{}
 		for _, role := range scout.StaffRoles {
-			if err := l.loadPages(role, needs); err != nil {
+			byRole[role] = &language{lang: lang, role: role, zone: zone, catalogue: catalogue, byRole: byRole}
+			if err := byRole[role].loadPages(needs); err != nil {
 				return nil, err
 			}
 		}
-		languages[lang] = l
+		languages[lang] = byRole[scout.Viewer]
 	}
 	return languages, nil
 }
@@ -73,9 +78,9 @@ func (l *language) templateFuncs() template.FuncMap {
 	}
 }
 
-func (l *language) loadPages(role scout.Access, needs permissions) error {
-	l.pages[role] = map[string]*template.Template{}
-	base := template.New("frame.html").Funcs(l.templateFuncs()).Funcs(template.FuncMap{"may": needs.mayFunc(role)})
+func (l *language) loadPages(needs permissions) error {
+	l.pages = map[string]*template.Template{}
+	base := template.New("frame.html").Funcs(l.templateFuncs()).Funcs(template.FuncMap{"may": needs.mayFunc(l.role)})
 	if _, err := base.ParseFS(files, "templates/*.html"); err != nil {
 		return err
 	}
@@ -86,7 +91,7 @@ func (l *language) loadPages(role scout.Access, needs permissions) error {
 	for _, name := range names {
 		page, err := base.Clone()
 		if err == nil {
-			l.pages[role][strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name)
+			l.pages[strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name)
 		}
 		if err != nil {
 			return err

@@ -28,10 +28,11 @@ type visit struct {
 	*http.Request
 	*language
 	w http.ResponseWriter
-	// operator is the account that is signed in, or "", and role is its role.
+	// operator is the account that is signed in, or "". Its role is that of the language.
 	operator string
-	role     scout.Access
-	now      time.Time
+	// secret is that of the session, if MySQL has confirmed it.
+	secret string
+	now    time.Time
 	// countCtx ends when the page stops waiting for slow counts, and counting reports that one was left out.
 	countCtx context.Context
 	counting bool
@@ -60,6 +61,7 @@ type frame struct {
 	*page
 	Language        words.Language
 	Operator, Query string
+	Role            scout.Access
 	// Done says what the order that led here did.
 	Done          *notice
 	OtherLanguage string
@@ -76,10 +78,12 @@ func (c *Console) serve(show handler) http.Handler {
 		countCtx, giveUp := context.WithTimeout(ctx, countWait)
 		defer giveUp()
 		v := &visit{Request: r.WithContext(ctx), w: w, now: time.Now(), countCtx: countCtx}
-		v.operator, v.language = c.operatorOf(r), c.languageOf(v)
-		v.role = scout.Operator
+		v.language = c.languageOf(v)
 		var p *page
-		err := v.readForm()
+		err := c.identify(v)
+		if err == nil {
+			err = v.readForm()
+		}
 		if err == nil {
 			p, err = show(v)
 		}
@@ -109,8 +113,8 @@ func (c *Console) languageOf(v *visit) *language {
 		c.setCookie(v, languageCookie, string(chosen.lang), languageLife)
 		return chosen
 	}
-	if cookie, err := v.Cookie(languageCookie); err == nil && c.languages[words.Language(cookie.Value)] != nil {
-		return c.languages[words.Language(cookie.Value)]
+	if chosen := c.languages[words.Language(v.cookie(languageCookie))]; chosen != nil {
+		return chosen
 	}
 	return c.languages[words.Preferred(v.Header.Get("Accept-Language"))]
 }
@@ -123,18 +127,18 @@ func (c *Console) write(v *visit, p *page) {
 	p.Live = p.Live || v.counting
 	f := frame{
 		page: p, Language: v.lang, Operator: v.operator, Query: v.Form.Get("q"), Now: v.now, Zone: c.zone.String(),
+		Role: v.role,
 	}
 	query := v.URL.Query()
 	if !p.overtaken {
 		f.Done = v.doneNotice()
 	}
 	query.Del("done")
-	query.Del("token")
 	query.Set("lang", v.t("language.other_code"))
 	f.OtherLanguage = "?" + query.Encode()
 
 	var html bytes.Buffer
-	if err := v.pages[cmp.Or(v.role, scout.Viewer)][p.template].Execute(&html, f); err != nil {
+	if err := v.pages[p.template].Execute(&html, f); err != nil {
 		c.Log.Error("a template of the console failed", "error", err)
 		http.Error(v.w, v.t("error.not_drawn"), http.StatusInternalServerError)
 		return

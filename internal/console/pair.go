@@ -34,6 +34,9 @@ func (c *Console) pair(v *visit) (p *page, err error) {
 	if view.Job, _, err = c.findJob(ctx, v.Form.Get("job")); err != nil {
 		return nil, err
 	}
+	if err = c.recordLook(v, view.Candidate.ID, "job "+view.Job.ID); err != nil {
+		return nil, err
+	}
 	if view.Catalogue, err = c.Store.Catalogues.Current(ctx); err != nil {
 		return nil, err
 	}

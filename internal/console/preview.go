@@ -107,7 +107,7 @@ func (c *Console) pastPreview(ctx context.Context, p *person, key scout.SlotKey)
 
 // preview answers with a mail's HTML. A failure is text in the same frame.
 func (c *Console) preview(v *visit) (*page, error) {
-	p, err := c.person(v)
+	p, err := c.person(v, "mail")
 	if err != nil {
 		return nil, err
 	}

@@ -51,6 +51,11 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 	if view.Holds, view.Held, err = c.Store.Consent.Holds(ctx, pageSize); err != nil {
 		return nil, err
 	}
+	if view.Held > 0 && v.seesPeople() {
+		if err := c.recordListLook(v, "holds"); err != nil {
+			return nil, err
+		}
+	}
 	slots, err := c.Store.Ledger.SlotsSince(ctx, scout.DateOf(v.now, c.zone)-recentDays+1)
 	if err != nil {
 		return nil, err

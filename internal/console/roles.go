@@ -14,7 +14,7 @@ import (
 func (c *Console) require(access scout.Access, show handler) handler {
 	return func(v *visit) (*page, error) {
 		if v.operator == "" {
-			return c.loginPage(v, http.StatusUnauthorized, ""), nil
+			return c.askToSignIn(v), nil
 		}
 		if !v.role.Allows(access) {
 			why := reason.Reason{Code: reason.NeedsRole, Text: v.name("role", access)}
@@ -25,7 +25,7 @@ func (c *Console) require(access scout.Access, show handler) handler {
 }
 
 // seesPeople reports whether the visitor may see personal data.
-func (v *visit) seesPeople() bool { return v.role.Allows(scout.Support) }
+func (l *language) seesPeople() bool { return l.role.Allows(scout.Support) }
 
 // permissions holds the role that each page needs, by the path in its route.
 type permissions map[string]scout.Access

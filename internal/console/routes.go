@@ -39,6 +39,8 @@ func (c *Console) routes() []route {
 		{"GET /preview", scout.Support, c.preview},
 		{"GET /refusals", scout.Support, c.refusals},
 		{"GET /audit", scout.Support, c.audit},
+
+		{"GET /sessions", scout.Operator, c.sessionList},
 	}
 	for name, action := range actions {
 		routes = append(routes,
@@ -55,8 +57,8 @@ func (c *Console) Handler() http.Handler {
 		mux.Handle(r.pattern, c.serve(c.require(r.access, r.show)))
 	}
 	mux.Handle("/", c.serve(c.require(scout.Viewer, notFound)))
-	mux.Handle("GET /login", c.serve(c.loginByLink))
-	mux.Handle("POST /login", c.serve(c.loginByPassword))
+	mux.Handle("GET /login", c.serve(c.login))
+	mux.Handle("POST /login", c.serve(c.login))
 	mux.Handle("POST /logout", c.serve(c.logout))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	return c.guard(http.NewCrossOriginProtection().Handler(mux))

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"scoutmail/internal/display"
@@ -11,7 +12,29 @@ import (
 )
 
 func (l *language) reason(why reason.Reason) string {
+	if !l.seesPeople() {
+		why = l.withoutQuotes(why)
+	}
 	return display.Reason(cmp.Or(l.catalogue.Load(), scout.BuiltIn), why, l.lang)
+}
+
+// quoting lists the reasons whose text is a relay's reply or an error. Either may name a person.
+var quoting = []reason.Code{
+	reason.Quoted, reason.Refused, reason.RenderFailed, reason.SenderStopped, reason.RelayBusy, reason.RelaySilent,
+	reason.RelayRefusesMail, reason.RelayRefusesConnection, reason.RelayCallsAllDead, reason.RelayCallsDomainDead,
+}
+
+func (l *language) withoutQuotes(why reason.Reason) reason.Reason {
+	if slices.Contains(quoting, why.Code) {
+		why.Text = l.t("slot.reply_hidden")
+	}
+	if why.Cause != nil {
+		why.Cause = new(l.withoutQuotes(*why.Cause))
+	}
+	if why.Also != nil {
+		why.Also = new(l.withoutQuotes(*why.Also))
+	}
+	return why
 }
 
 // plainWord matches a first word that is not the name of a setting, a field or a host.
@@ -32,22 +55,15 @@ func (l *language) sentence(why reason.Reason) string {
 // original introduces words that cannot be translated, such as a service's error.
 func (l *language) original(text string) string { return l.t("page.original", "Text", text) }
 
-// mailReason says what became of a mail. A relay's reply may be about a person, so it shows only with quotes.
-func (l *language) mailReason(why reason.Reason, quotes bool) string {
-	return l.reason(l.wordReplies(why, quotes))
-}
+// mailReason says what became of a mail, and marks what the relay replied.
+func (l *language) mailReason(why reason.Reason) string { return l.reason(l.wordReplies(why)) }
 
-func (l *language) wordReplies(why reason.Reason, quotes bool) reason.Reason {
-	switch why.Code {
-	case reason.Quoted, reason.Refused, reason.RenderFailed:
-		if !quotes {
-			why.Text = l.t("slot.reply_hidden")
-		} else if why.Code == reason.Quoted {
-			why.Text = l.t("slot.reply", "Text", why.Text)
-		}
+func (l *language) wordReplies(why reason.Reason) reason.Reason {
+	if why.Code == reason.Quoted {
+		why.Text = l.t("slot.reply", "Text", why.Text)
 	}
 	if why.Cause != nil {
-		why.Cause = new(l.wordReplies(*why.Cause, quotes))
+		why.Cause = new(l.wordReplies(*why.Cause))
 	}
 	return why
 }
@@ -62,5 +78,5 @@ func (l *language) failure(cause string) string {
 	case scout.RunAnalysisChanged:
 		return l.t("run.analysis_changed")
 	}
-	return l.original(cause)
+	return l.reason(reason.Quote(l.original(cause)))
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,7 +13,9 @@ import (
 	"scoutmail/internal/words"
 )
 
-func languageFor(lang words.Language) *language { return &language{lang: lang, zone: time.UTC} }
+func languageFor(lang words.Language) *language {
+	return &language{lang: lang, role: scout.Support, zone: time.UTC, catalogue: new(atomic.Pointer[scout.Catalogue])}
+}
 
 func TestOnlyOurOwnFirstWordGetsACapital(t *testing.T) {
 	l := languageFor(words.English)
@@ -36,8 +39,16 @@ func TestOurOwnCausesOfAFailedRunAreTranslated(t *testing.T) {
 	assert.Equal(t, "エラーの原文: timeout", l.failure("timeout"))
 }
 
-func TestARelaysReplyShowsOnlyWithQuotes(t *testing.T) {
-	l, why := languageFor(words.English), reason.Of(reason.RanOut).Because(reason.Quote("451 Try later"))
-	assert.Contains(t, l.mailReason(why, true), "451 Try later")
-	assert.NotContains(t, l.mailReason(why, false), "451")
+func TestAViewerIsShownNoReplyOfTheRelay(t *testing.T) {
+	const reply = "550 <someone@example.com> is unknown"
+	support, viewer := languageFor(words.English), languageFor(words.English)
+	viewer.role = scout.Viewer
+	for _, why := range []reason.Reason{
+		reason.Of(reason.RanOut).Because(reason.Quote(reply)),
+		reason.Join(reason.Of(reason.RanOut), reason.Reason{Code: reason.RelayRefusesMail, Text: reply}),
+	} {
+		assert.Contains(t, support.mailReason(why), reply)
+		assert.NotContains(t, viewer.mailReason(why), "someone")
+	}
+	assert.NotContains(t, viewer.failure(reply), "someone")
 }

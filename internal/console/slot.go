@@ -195,6 +195,12 @@ func (c *Console) slot(v *visit) (*page, error) {
 
 // addMails adds the page of mail that the request asks for.
 func (c *Console) addMails(v *visit, view *slotView) (err error) {
+	if !v.seesPeople() {
+		return nil
+	}
+	if err := c.recordListLook(v, "slot-mails"); err != nil {
+		return err
+	}
 	first, _ := strconv.ParseUint(v.Form.Get("from"), 10, 32) // Without a number, the list starts at the top.
 	ctx := v.Context()
 	view.Mails, err = c.Store.Ledger.DeliveryPage(ctx, view.Slot, view.Shown, scout.CandidateNum(first), pageSize+1)

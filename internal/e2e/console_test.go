@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"scoutmail/internal/scout"
 )
 
@@ -228,15 +230,19 @@ func TestADayAtTheConsole(t *testing.T) {
 
 	var log []string
 	for _, row := range s.export("audit") {
-		log = append(log, row[1]+" "+row[2])
+		if row[2] != "look" {
+			log = append(log, row[1]+" "+row[2])
+		}
 	}
 	if want := []string{
-		"ops redrive-dead", "ops release", "ops redrive", "ops optout", "ops block", "ops unsuppress",
+		"ops sign-in", "ops redrive-dead", "ops release", "ops redrive", "ops optout", "ops block", "ops unsuppress",
 		"ops pause", "cli cancel", "ops stop-employer",
 	}; !slices.Equal(log, want) {
 		t.Errorf("the audit log has %q", log)
 	}
-	o.sees("/audit", "ops Block c2 co4 asked for")
-	o.ask(http.StatusOK, http.MethodPost, "/logout", nil)
+	o.sees("/audit?action=orders", "ops Blocked the company co4 for c2. Note: asked for", "Redrove 1 mail of the slot")
+	o.sees("/audit?person=c1", "ops Looked at the profile of c1.")
+	require.Regexp(t, `ops +operator +link`, s.ok("session", "list"))
+	s.ok("session", "end", "ops")
 	o.ask(http.StatusUnauthorized, http.MethodGet, "/", nil)
 }

@@ -54,7 +54,7 @@ var plainBinaries = []string{
 	// These hold no candidate's number.
 	"audiences.fits", "catalogues.content", "catalogues.digest", "forgotten.digest", "forgotten_keys.sealed",
 	"kept_messages.content", "kept_messages.digest", "keyword_sets.term", "models.body", "models.digest",
-	"result_totals.parts", "result_totals.whole", "api_tokens.hash",
+	"result_totals.parts", "result_totals.whole", "api_tokens.hash", "console_sessions.hash",
 	"compiled_jobs.data",
 	// This is in a row that names its candidate.
 	"compiled_candidates.data",

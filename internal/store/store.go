@@ -25,6 +25,7 @@ import (
 	"scoutmail/internal/store/retention"
 	"scoutmail/internal/store/rollout"
 	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sessions"
 	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/tokens"
 )
@@ -49,6 +50,7 @@ type Store struct {
 	Retention    *retention.Store
 	Rollout      *rollout.Store
 	Runs         *runs.Store
+	Sessions     *sessions.Store
 	Tokens       *tokens.Store
 
 	db *sqldb.DB
@@ -102,6 +104,7 @@ func bind(db *sqldb.DB) *Store {
 		Retention:    retention.New(db),
 		Rollout:      rollout.New(db),
 		Runs:         runs.New(db),
+		Sessions:     sessions.New(db),
 		Tokens:       tokens.New(db),
 		db:           db,
 	}

@@ -17,6 +17,13 @@ const (
 	maxNote   = 1000
 )
 
+// Actions that are not orders.
+const (
+	// Look says who has seen personal data.
+	Look   = "look"
+	SignIn = "sign-in"
+)
+
 var errNoActor = errors.New("the audit log needs the name of whoever does this")
 
 // Staff says who does something by hand, and why.
@@ -69,5 +76,5 @@ func (s *Store) Each(ctx context.Context, visit func(Entry) error) error {
 
 // Recent returns up to limit entries of the audit log, newest first.
 func (s *Store) Recent(ctx context.Context, limit int) ([]Entry, error) {
-	return sqldb.Select[Entry](ctx, s.db, selectEntries+`ORDER BY seq DESC LIMIT ?`, limit)
+	return s.Search(ctx, Filter{}, limit)
 }

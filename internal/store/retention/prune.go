@@ -75,6 +75,9 @@ func (s *Store) Prune(ctx context.Context, today scout.Date, keep Limits, progre
 	if err == nil {
 		err = kept.New(s.db).Prune(ctx)
 	}
+	if err == nil {
+		err = p.deleteAll(ctx, pruneRows, `DELETE FROM console_sessions WHERE expires_at <= NOW(6)`)
+	}
 	return p.Pruned, err
 }
 
