@@ -182,7 +182,6 @@ linters:
         smtp:
           files: ["!**/internal/relay/**", "!**/internal/testbed/**", "!**/internal/{*test,*sink}/**", "!$test"]
           deny:
-            - { pkg: github.com/emersion/go-smtp, desc: all SMTP is in internal/relay }
             - { pkg: net/smtp, desc: all SMTP is in internal/relay }
         testbed:
           files: ["!**/*test/*.go", "!$test"]

@@ -1,26 +1,34 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
 	"regexp"
+	"slices"
 	"sync/atomic"
 	"time"
-
-	"github.com/emersion/go-smtp"
 
 	"scoutmail/internal/scout"
 )
 
-const quitTimeout = time.Second
+const (
+	quitTimeout = time.Second
+	// lastWrite is the most bytes that are written together with the final dot. A socket's buffer takes so many at
+	// once, so a relay that stops reading does not leave the mail in doubt.
+	lastWrite = 32 << 10
+)
 
 var errTooLate = errors.New("the time allowed for this mail has passed")
 
 // Conn is one logged-in connection. It sends one mail at a time, for as long as it is Usable.
 type Conn struct {
+	*session
 	socket *socket
-	client *smtp.Client
+	offers offers
+	// data is the buffer of the message being sent.
+	data   []byte
 	opts   Options
 	closed atomic.Bool
 	// acceptedAt is the Relay's.
@@ -52,7 +60,7 @@ func (c *Conn) Send(ctx context.Context, notAfter time.Time, from, to string, me
 	}
 	c.acceptedAt.Store(time.Now().Unix())
 	result := Result{Outcome: Accepted, Code: 250}
-	if id := relayID.FindStringSubmatch(reply.StatusText); id != nil {
+	if id := relayID.FindStringSubmatch(reply); id != nil {
 		result.RelayID = id[1]
 	}
 	return result
@@ -67,7 +75,7 @@ func (c *Conn) Probe(ctx context.Context, from, to string) Result {
 		return Result{Outcome: Rejected, Reason: err.Error()}
 	}
 	defer context.AfterFunc(ctx, c.abort)()
-	if at, err := c.envelope(from, to); err != nil {
+	if at, err := c.begin(envelope(from, to)); err != nil {
 		return c.failed(ctx, at, err, to)
 	}
 	c.reset()
@@ -88,42 +96,91 @@ func (c *Conn) failed(ctx context.Context, at step, err error, to string) Result
 }
 
 func (c *Conn) reset() {
-	if c.client.Reset() != nil {
+	if c.allow(c.opts.CommandTimeout) != nil {
+		c.abort()
+	} else if _, err := c.ask("RSET", 250); err != nil {
 		c.abort()
 	}
 }
 
-// envelope names the sender and the recipient, and returns the step that it reached.
-func (c *Conn) envelope(from, to string) (step, error) {
-	if err := c.client.Mail(scout.QuoteEmail(from), nil); err != nil {
-		return stepMail, err
+// command is one that comes before a mail's text. want has the first digits of a reply that accepts it.
+type command struct {
+	step step
+	line string
+	want int
+}
+
+func envelope(from, to string) []command {
+	return []command{
+		{stepMail, "MAIL FROM:<" + scout.QuoteEmail(from) + ">", 250},
+		{stepRcpt, "RCPT TO:<" + scout.QuoteEmail(to) + ">", 25},
 	}
-	return stepRcpt, c.client.Rcpt(scout.QuoteEmail(to), nil)
+}
+
+// begin gives commands, all at once if the relay allows it. It returns the step of the first that fails.
+func (c *Conn) begin(commands []command) (step, error) {
+	atOnce := 1
+	if c.offers.pipelining {
+		atOnce = len(commands)
+	}
+	for group := range slices.Chunk(commands, atOnce) {
+		lines := make([]string, len(group))
+		for i, command := range group {
+			lines[i] = command.line
+		}
+		if err := cmp.Or(c.allow(c.opts.CommandTimeout), c.say(lines...)); err != nil {
+			return group[0].step, err
+		}
+		for i, command := range group {
+			if _, err := c.hear(command.want); err != nil {
+				c.skipReplies(err, group[i+1:])
+				return command.step, err
+			}
+		}
+	}
+	return "", nil
+}
+
+// skipReplies reads the replies to the commands that followed a failed one. A relay that accepts one of them, or
+// does not answer, is in a state that only closing the connection ends safely.
+func (c *Conn) skipReplies(cause error, commands []command) {
+	for _, command := range commands {
+		if _, refused := errors.AsType[*refusal](cause); !refused {
+			break
+		}
+		_, cause = c.hear(command.want)
+	}
+	if _, refused := errors.AsType[*refusal](cause); !refused {
+		c.abort()
+	}
 }
 
 // transact returns the step that it reached, and the reply of a relay that took the mail.
-func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, *smtp.DataResponse, error) {
-	if at, err := c.envelope(from, to); err != nil {
-		return at, nil, err
+func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (step, string, error) {
+	if at, err := c.begin(append(envelope(from, to), command{stepData, "DATA", 354})); err != nil {
+		return at, "", err
 	}
-	body, err := c.client.Data()
-	if err != nil {
-		return stepData, nil, err
-	}
-	// go-smtp sets no deadline on the body.
-	if err := c.socket.SetDeadline(time.Now().Add(c.opts.CommandTimeout)); err != nil {
-		return stepData, nil, err
+	if err := c.allow(c.opts.CommandTimeout); err != nil {
+		return stepData, "", err
 	}
 	c.socket.notAfter = notAfter
 	defer func() { c.socket.notAfter = time.Time{} }()
-	if _, err := body.Write(message); err != nil {
-		return stepData, nil, err
+	c.data = appendData(c.data[:0], message)
+	last := max(len(c.data)-lastWrite, 0)
+	if last > 0 {
+		if _, err := c.conn.Write(c.data[:last]); err != nil {
+			return stepData, "", err
+		}
 	}
 	before := c.socket.written
-	reply, err := body.CloseWithResponse()
+	_, err := c.conn.Write(c.data[last:])
 	if c.socket.written == before {
-		return stepData, nil, err
+		return stepData, "", err
 	}
+	if err := cmp.Or(err, c.allow(c.opts.ReplyTimeout)); err != nil {
+		return stepDot, "", err
+	}
+	reply, err := c.hear(250)
 	return stepDot, reply, err
 }
 
@@ -132,8 +189,9 @@ func (c *Conn) Usable() bool { return !c.closed.Load() }
 
 // Close says QUIT, waits a second at most, and closes the connection. It may be repeated.
 func (c *Conn) Close() {
-	c.client.CommandTimeout = quitTimeout
-	_ = c.client.Quit() // every mail already has its result
+	if c.allow(quitTimeout) == nil {
+		_, _ = c.ask("QUIT", 221) // Every mail already has its result.
+	}
 	c.abort()
 }
 

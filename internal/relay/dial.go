@@ -3,14 +3,11 @@ package relay
 import (
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"errors"
-	"io"
 	"net"
-	"net/textproto"
+	"slices"
 	"strings"
-
-	"github.com/emersion/go-sasl"
-	"github.com/emersion/go-smtp"
 )
 
 // dialError is the error that Dial returns. Its Outcome is Deferred or SenderFault.
@@ -53,82 +50,93 @@ func (r *Relay) Dial(ctx context.Context) (*Conn, error) {
 }
 
 func (r *Relay) handshake(ctx context.Context, c *Conn) (step, error) {
-	var transport net.Conn = c.socket
+	c.session = newSession(c.socket)
 	if r.security == implicitTLS {
-		secured := tls.Client(c.socket, r.tls)
-		if err := secured.HandshakeContext(ctx); err != nil {
+		if err := c.secure(ctx, r.tls); err != nil {
 			return stepTLS, err
 		}
-		transport = secured
 	}
-	if err := c.hello(transport); err != nil {
+	if _, err := c.hear(220); err != nil {
 		return stepConnect, err
 	}
-	offered, _ := c.client.Extension("STARTTLS")
-	if r.security == startTLS && !offered {
+	if err := c.hello(); err != nil {
+		return stepConnect, err
+	}
+	if r.security == startTLS && !c.offers.startTLS {
 		return stepTLS, setupError("the relay does not offer STARTTLS, which smtp:// requires")
 	}
-	if offered && (r.security == startTLS || r.security == startTLSIfOffered) {
+	if c.offers.startTLS && (r.security == startTLS || r.security == startTLSIfOffered) {
 		if err := c.startTLS(ctx, r.tls); err != nil {
 			return stepTLS, err
 		}
 	}
-	switch {
-	case r.user == "":
+	if r.user == "" {
 		return stepConnect, nil
-	case c.client.SupportsAuth(sasl.Plain):
-		return stepAuth, c.client.Auth(sasl.NewPlainClient("", r.user, r.password))
-	case c.client.SupportsAuth(sasl.Login):
-		return stepAuth, c.client.Auth(&login{r.user, r.password})
 	}
-	return stepAuth, setupError("the URL has a password, but the relay offers neither AUTH PLAIN nor AUTH LOGIN")
+	return stepAuth, c.logIn(r.user, r.password)
 }
 
-func (c *Conn) hello(transport net.Conn) error {
-	c.client = smtp.NewClient(transport)
-	c.client.CommandTimeout = c.opts.CommandTimeout
-	c.client.SubmissionTimeout = c.opts.ReplyTimeout
-	return c.client.Hello(c.opts.HelloName)
+// offers are the extensions that a relay names in its reply to EHLO.
+type offers struct {
+	startTLS, pipelining, authPlain, authLogin bool
 }
 
-// startTLS stands in for go-smtp's, which always says "EHLO localhost" first. Some relays refuse that name.
-func (c *Conn) startTLS(ctx context.Context, config *tls.Config) error {
-	text := textproto.NewConn(c.socket)
-	if err := text.PrintfLine("STARTTLS"); err != nil {
-		return err
+func (c *Conn) hello() error {
+	c.offers = offers{}
+	reply, err := c.ask("EHLO "+c.opts.HelloName, 250)
+	if refused, ok := errors.AsType[*refusal](err); ok && (refused.code == 500 || refused.code == 502) {
+		_, err = c.ask("HELO "+c.opts.HelloName, 250)
 	}
-	if _, _, err := text.ReadResponse(220); err != nil {
-		if reply, ok := errors.AsType[*textproto.Error](err); ok {
-			return &smtp.SMTPError{Code: reply.Code, Message: reply.Msg}
+	// The first line is the relay's name.
+	for _, line := range strings.Split(strings.ToUpper(reply), "\n")[1:] {
+		switch name, parameters, _ := strings.Cut(strings.TrimSpace(line), " "); name {
+		case "STARTTLS":
+			c.offers.startTLS = true
+		case "PIPELINING":
+			c.offers.pipelining = true
+		case "AUTH":
+			c.offers.authPlain = slices.Contains(strings.Fields(parameters), "PLAIN")
+			c.offers.authLogin = slices.Contains(strings.Fields(parameters), "LOGIN")
 		}
+	}
+	return err
+}
+
+func (c *Conn) startTLS(ctx context.Context, config *tls.Config) error {
+	if _, err := c.ask("STARTTLS", 220); err != nil {
 		return err
 	}
+	if err := c.secure(ctx, config); err != nil {
+		return err
+	}
+	return c.hello()
+}
+
+// secure starts a new session, so that nothing that came before TLS can pass for a reply within it.
+func (c *Conn) secure(ctx context.Context, config *tls.Config) error {
 	secured := tls.Client(c.socket, config)
-	if err := secured.HandshakeContext(ctx); err != nil {
+	c.session = newSession(secured)
+	return secured.HandshakeContext(ctx)
+}
+
+func (c *Conn) logIn(user, password string) error {
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	switch {
+	case c.offers.authPlain:
+		_, err := c.ask("AUTH PLAIN "+encode("\x00"+user+"\x00"+password), 235)
 		return err
+	case !c.offers.authLogin:
+		return setupError("the URL has a password, but the relay offers neither AUTH PLAIN nor AUTH LOGIN")
 	}
-	return c.hello(greeted{secured, io.MultiReader(strings.NewReader("220 ready\r\n"), secured)})
-}
-
-// greeted supplies the greeting that a new client expects and a relay does not repeat after STARTTLS.
-type greeted struct {
-	net.Conn
-	input io.Reader
-}
-
-func (g greeted) Read(p []byte) (int, error) { return g.input.Read(p) }
-
-// login answers AUTH LOGIN's prompts in order. go-sasl's client insists on one wording
-// of the prompt and on an initial response, and relays differ in both.
-type login []string
-
-func (*login) Start() (string, []byte, error) { return sasl.Login, nil, nil }
-
-func (l *login) Next([]byte) ([]byte, error) {
-	if len(*l) == 0 {
-		return nil, setupError("the relay asks for more than a user and a password")
+	// Relays word their prompts differently, so the answers go by their order.
+	for _, answer := range []string{"AUTH LOGIN", encode(user)} {
+		if _, err := c.ask(answer, 334); err != nil {
+			return err
+		}
 	}
-	answer := (*l)[0]
-	*l = (*l)[1:]
-	return []byte(answer), nil
+	_, err := c.ask(encode(password), 235)
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.code == 334 {
+		return setupError("the relay asks for more than a user and a password")
+	}
+	return err
 }

@@ -4,15 +4,12 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/textproto"
 	"regexp"
 	"strings"
 	"unicode"
-
-	"github.com/emersion/go-smtp"
 
 	"scoutmail/internal/bounce"
 )
@@ -77,20 +74,16 @@ const (
 )
 
 func classify(ctx context.Context, at step, err error, to string) Result {
-	reply, ok := errors.AsType[*smtp.SMTPError](err)
+	reply, ok := errors.AsType[*refusal](err)
 	if !ok {
 		result := classifySilence(at, err)
 		result.Reason = reason(at, describe(ctx, err), to)
 		return result
 	}
-	status := ""
-	if e := reply.EnhancedCode; e[0] > 0 {
-		status = fmt.Sprintf("%d.%d.%d", e[0], e[1], e[2])
-	}
-	result := classifyReply(at, reply.Code, status, reply.Message)
-	result.Code = reply.Code
+	result := classifyReply(at, reply.code, reply.status, reply.text)
+	result.Code = reply.code
 	if result.Outcome != Accepted {
-		result.Reason = reason(at, fmt.Sprintf("%d %s %s", reply.Code, status, reply.Message), to)
+		result.Reason = reason(at, reply.Error(), to)
 	}
 	return result
 }

@@ -63,6 +63,8 @@ type Options struct {
 	User, Password string
 	// LoginOnly offers AUTH LOGIN without PLAIN.
 	LoginOnly bool
+	// NoPipelining does not offer PIPELINING.
+	NoPipelining bool
 }
 
 // Message is a mail that the server took. Its addresses are unquoted.

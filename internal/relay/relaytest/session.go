@@ -20,6 +20,7 @@ type session struct {
 	secure, granted bool
 	over            bool
 	mail            Message
+	unsent          []byte
 }
 
 func serve(server *Server, conn net.Conn) {
@@ -41,7 +42,11 @@ func (s *session) command(verb, argument string) {
 	switch {
 	case verb == "EHLO":
 		s.mail = Message{}
-		s.reply("250-relaytest\r\n" + s.extension(needsTLS) + "250 ENHANCEDSTATUSCODES")
+		offers := s.extension(needsTLS)
+		if !s.server.opts.NoPipelining {
+			offers += "250-PIPELINING\r\n"
+		}
+		s.reply("250-relaytest\r\n" + offers + "250 ENHANCEDSTATUSCODES")
 	case verb == "RSET":
 		s.mail = Message{}
 		s.reply("250 2.0.0 OK")
@@ -202,9 +207,15 @@ func (s *session) answer(action Action, usual string) {
 }
 
 func (s *session) reply(text string) {
-	if _, err := io.WriteString(s.conn, text+"\r\n"); err != nil {
+	s.unsent = append(append(s.unsent, text...), "\r\n"...)
+	// As a real relay does, it answers commands that came together in one write. A script may stall between them.
+	if s.server.opts.Script == nil && s.in.Buffered() > 0 && strings.HasPrefix(text, "250") {
+		return
+	}
+	if _, err := s.conn.Write(s.unsent); err != nil {
 		s.over = true
 	}
+	s.unsent = s.unsent[:0]
 }
 
 func (s *session) readLine() string {
