@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/mail"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/emersion/go-message"
 
 	"scoutmail/internal/scout"
 )
@@ -30,65 +26,60 @@ const (
 
 var messageID = regexp.MustCompile(`^[\w!#$%&'*+/=?^{|}~.-]+@[\w.-]+$`)
 
-func (r *Renderer) compose(m *Mail, content Content) ([]byte, error) {
-	header, err := r.header(m, content.Subject)
+func (r *Renderer) compose(m *Mail, b *bodies) ([]byte, error) {
+	header, err := r.header(m, b.subject)
 	if err != nil {
 		return nil, err
 	}
 	// Base64 is the shorter for Japanese, but spam filters distrust it on English.
-	encoding := "base64"
+	encoding, encode := "base64", appendBase64
 	if m.Candidate.Locale == scout.English {
-		encoding = "quoted-printable"
+		encoding, encode = "quoted-printable", appendQuotedPrintable
 	}
-	var out bytes.Buffer
-	out.Grow(2048 + (len(content.Text)+len(content.HTML))*3/2)
-	w, err := message.CreateWriter(&out, header)
-	if err != nil {
-		return nil, fmt.Errorf("write the mail's header: %w", err)
+	out := make([]byte, 0, 2048+(b.text.Len()+b.html.Len())*3/2)
+	for _, field := range header {
+		out = append(out, field.line()...)
 	}
-	err = errors.Join(
-		writePart(w, "text/plain", encoding, content.Text),
-		writePart(w, "text/html", encoding, content.HTML),
-		w.Close(),
-	)
-	if err != nil {
-		return nil, fmt.Errorf("write the mail's body: %w", err)
+	addPart := func(mediaType string, body *bytes.Buffer) {
+		out = fmt.Appendf(out, "\r\n--%s\r\nContent-Type: %s; charset=utf-8\r\nContent-Transfer-Encoding: %s\r\n\r\n",
+			boundary, mediaType, encoding)
+		out = encode(out, body.Bytes())
 	}
-	return out.Bytes(), nil
+	addPart("text/plain", &b.text)
+	addPart("text/html", &b.html)
+	return append(out, "\r\n--"+boundary+"--\r\n"...), nil
 }
 
-func (r *Renderer) header(m *Mail, subject string) (h message.Header, err error) {
+func (r *Renderer) header(m *Mail, subject string) ([]headerField, error) {
 	id := strings.Trim(m.MessageID, "<>")
 	if len(id) > maxHeaderWord || !messageID.MatchString(id) {
-		return h, errors.New("the Message-ID must have the form left@right")
+		return nil, errors.New("the Message-ID must have the form left@right")
 	}
 	if m.Time.IsZero() {
-		return h, errors.New("the mail has no time")
+		return nil, errors.New("the mail has no time")
 	}
 	if err := scout.CheckEmail(m.Candidate.Email); err != nil {
-		return h, fmt.Errorf("recipient: %w", err)
+		return nil, fmt.Errorf("recipient: %w", err)
 	}
-	set := func(name, value string) { h.AddRaw([]byte(headerField{name, value}.line())) }
-	// go-message writes fields last to first.
-	set("Content-Type", `multipart/alternative; boundary="`+boundary+`"`)
-	for _, field := range slices.Backward(r.fixedFields) {
-		set(field.name, field.value)
+	fields := []headerField{
+		{"From", r.from},
+		{"To", mailbox(m.Candidate.Name, m.Candidate.Email)},
+		{"Subject", mime.BEncoding.Encode("UTF-8", subject)},
+		{"Date", m.Time.Format(time.RFC1123Z)},
+		{"Message-ID", "<" + id + ">"},
+		{"List-Unsubscribe", "<" + m.OptOutURL + ">"},
+		{"List-Unsubscribe-Post", "List-Unsubscribe=One-Click"},
+		{"Auto-Submitted", "auto-generated"},
+		{"MIME-Version", "1.0"},
+		{"Content-Type", `multipart/alternative; boundary="` + boundary + `"`},
 	}
 	if r.feedbackID != "" {
-		set("Feedback-ID", feedbackID(m, r.feedbackID))
+		fields = append(fields, headerField{"Feedback-ID", feedbackID(m, r.feedbackID)})
 	}
-	set("Auto-Submitted", "auto-generated")
-	set("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
-	set("List-Unsubscribe", "<"+webURL(m.OptOutURL)+">")
-	set("Message-ID", "<"+id+">")
-	set("Date", m.Time.Format(time.RFC1123Z))
-	set("Subject", mime.BEncoding.Encode("UTF-8", subject))
-	set("To", mailbox(m.Candidate.Name, m.Candidate.Email))
-	set("From", mailbox(r.sender.Name, r.sender.Email))
-	return h, nil
+	return append(fields, r.fixedFields...), nil
 }
 
-// line folds the field. go-message would fold only at 998 bytes; each encoded word belongs on a line of its own.
+// line folds the field, since each encoded word belongs on a line of its own.
 func (f headerField) line() string {
 	return f.name + ": " + strings.ReplaceAll(f.value, "?= =?", "?=\r\n =?") + "\r\n"
 }
@@ -115,16 +106,4 @@ func encodeMailbox(name, email string) string {
 // headerText also breaks up "=?", which a mail reader would take for the start of an encoded word.
 func headerText(text string, maxRunes int) string {
 	return strings.ReplaceAll(clip(oneLine(text), maxRunes), "=?", "= ?")
-}
-
-func writePart(w *message.Writer, mediaType, encoding, body string) error {
-	var header message.Header
-	header.Set("Content-Transfer-Encoding", encoding)
-	header.Set("Content-Type", mediaType+"; charset=utf-8")
-	part, err := w.CreatePart(header)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(part, strings.ReplaceAll(body, "\n", "\r\n"))
-	return errors.Join(err, part.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/emersion/go-msgauth/dkim"
@@ -36,9 +37,17 @@ type Options struct {
 	Currency scout.Currency
 }
 
+// JobVersion tells the versions of jobs apart.
+type JobVersion struct {
+	Num      scout.JobNum
+	Revision int64
+}
+
 // Offer is one job in a mail.
 type Offer struct {
 	Job scout.Job
+	// Version, if given, lets all mails with this version of the job share the work of rendering it.
+	Version JobVersion
 	// ScoutID is the stable id of this pair of job and candidate.
 	ScoutID string
 	// Redirect, if set, returns the link to show in place of the job's own, to which it leads.
@@ -70,7 +79,9 @@ type Content struct {
 
 // Renderer makes mails. It is safe for concurrent use.
 type Renderer struct {
-	sender            Sender
+	sender Sender
+	// from is the From header.
+	from              string
 	japanese, english *language
 	links             linker
 	currency          scout.Currency
@@ -90,6 +101,7 @@ func New(opts Options) (r *Renderer, err error) {
 	if err := r.sender.check(); err != nil {
 		return nil, err
 	}
+	r.from = mailbox(r.sender.Name, r.sender.Email)
 	if r.fixedFields, err = opts.Headers.fixedFields(); err != nil {
 		return nil, err
 	}
@@ -128,29 +140,41 @@ func (r *Renderer) Sender() Sender { return r.sender }
 
 // Preview returns a mail's subject and bodies. It needs neither Time nor MessageID.
 func (r *Renderer) Preview(m Mail) (Content, error) {
-	if len(m.Offers) == 0 {
-		return Content{}, errors.New("the mail has no jobs")
-	}
-	if m.OptOutURL = webURL(m.OptOutURL); m.OptOutURL == "" || len(m.OptOutURL) > maxHeaderWord {
-		return Content{}, fmt.Errorf("the opt-out link must be an http or https URL of at most %d bytes", maxHeaderWord)
-	}
-	v, err := r.view(&m)
-	if err != nil {
+	var b bodies
+	if err := r.write(&m, &b); err != nil {
 		return Content{}, err
 	}
-	if v.Locale == scout.English {
-		return r.english.render(v)
-	}
-	return r.japanese.render(v)
+	return b.content(), nil
 }
+
+func (r *Renderer) write(m *Mail, into *bodies) error {
+	if len(m.Offers) == 0 {
+		return errors.New("the mail has no jobs")
+	}
+	if m.OptOutURL = webURL(m.OptOutURL); m.OptOutURL == "" || len(m.OptOutURL) > maxHeaderWord {
+		return fmt.Errorf("the opt-out link must be an http or https URL of at most %d bytes", maxHeaderWord)
+	}
+	l := r.japanese
+	if m.Candidate.Locale == scout.English {
+		l = r.english
+	}
+	v, err := r.view(l, m)
+	if err != nil {
+		return err
+	}
+	return l.render(v, into)
+}
+
+var spareBodies = sync.Pool{New: func() any { return new(bodies) }}
 
 // Render returns the complete message, signed if there is a DKIM key.
 func (r *Renderer) Render(m Mail) ([]byte, error) {
-	content, err := r.Preview(m)
-	if err != nil {
+	b, _ := spareBodies.Get().(*bodies)
+	defer spareBodies.Put(b)
+	if err := r.write(&m, b); err != nil {
 		return nil, err
 	}
-	message, err := r.compose(&m, content)
+	message, err := r.compose(&m, b)
 	if err != nil || r.signing == nil {
 		return message, err
 	}

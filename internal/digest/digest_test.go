@@ -180,7 +180,8 @@ func TestJobLinks(t *testing.T) {
 		{"{{.URL}}?s={{.ScoutID}}", "https://example.net/1", "https://example.net/1?s=s%201"},
 		{"{{.URL}}?s={{.ScoutID}}", "https://example.net/?a=1#top", "https://example.net/?a=1&s=s%201#top"},
 	} {
-		got := must(must(newLinker(c.pattern)).link(&Offer{Job: scout.Job{ID: "j/1 &", URL: c.url}, ScoutID: "s 1"}))
+		offer := &Offer{Job: scout.Job{ID: "j/1 &"}, ScoutID: "s 1"}
+		got := must(must(newLinker(c.pattern)).link(offer, webURL(c.url)))
 		if got != c.want {
 			t.Errorf("%q with %q = %q, want %q", c.pattern, c.url, got, c.want)
 		}
@@ -237,7 +238,7 @@ func TestReasonsAreTrue(t *testing.T) {
 			reason{Kind: enoughYears, Years: 3},
 		},
 	} {
-		got := reasons(scout.BuiltIn, &c.candidate, &c.job, scout.English)
+		got := reasonsFor(scout.BuiltIn, &c.candidate, &c.job, scout.English)
 		if !reflect.DeepEqual(got, []reason{c.want}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}

@@ -27,7 +27,7 @@ var fitCodes = map[reasonKind]typed.Code{
 // Fits returns the facts that a mail gives for a pair, for staff to read.
 func Fits(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []typed.Reason {
 	var fits []typed.Reason
-	for _, r := range reasons(catalogue, c, job, locale) {
+	for _, r := range reasonsFor(catalogue, c, job, locale) {
 		text := strings.Join(r.Labels, ", ")
 		switch r.Kind {
 		case payAbove, payReaches:

@@ -29,24 +29,23 @@ func newLinker(pattern string) (l linker, err error) {
 	if l.pattern, err = template.New("link").Parse(pattern); err != nil {
 		return l, err
 	}
-	link, err := l.link(&Offer{Job: scout.Job{ID: "1", URL: "https://example.com/1"}, ScoutID: "1"})
+	link, err := l.link(&Offer{Job: scout.Job{ID: "1"}, ScoutID: "1"}, "https://example.com/1")
 	if err == nil && link == "" {
 		err = errors.New("it must start with http://, https:// or {{.URL}}? and give a well-formed URL")
 	}
 	return l, err
 }
 
-// link returns "" where there is nothing safe to link to.
-func (l linker) link(offer *Offer) (string, error) {
-	destination, err := l.destination(offer)
+// link returns "" where there is nothing safe to link to. own is the job's URL, as webURL returns it.
+func (l linker) link(offer *Offer, own string) (string, error) {
+	destination, err := l.destination(offer, own)
 	if destination == "" || offer.Redirect == nil {
 		return destination, err
 	}
 	return offer.Redirect(destination), nil
 }
 
-func (l linker) destination(offer *Offer) (string, error) {
-	own := webURL(offer.Job.URL)
+func (l linker) destination(offer *Offer, own string) (string, error) {
 	if l.pattern == nil || l.needsURL && own == "" {
 		return own, nil
 	}

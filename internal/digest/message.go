@@ -3,7 +3,6 @@ package digest
 import (
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 // nameMark stands for the name while a message is edited. oneLine has removed it from the recruiter's own text.
@@ -45,13 +44,13 @@ var withoutName = []struct {
 	{regexp.MustCompile(`\x00`), "you"},
 }
 
-var manyBlankLines = regexp.MustCompile(`\n{3,}`)
+// recruiterMessage is a recruiter's message, with nameMark in place of each placeholder for the name.
+type recruiterMessage string
 
-// messageLines returns the lines of a recruiter's message, with the candidate's name in place of each placeholder.
-// The message is never run as a template, and anything that is not a placeholder for the name stays as it was typed.
-func messageLines(message, name string) []string {
+// readMessage never runs the message as a template. Anything that is not a placeholder stays as it was typed.
+func readMessage(message string) recruiterMessage {
 	if message == "" {
-		return nil
+		return ""
 	}
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n").Replace(message), "\n")
 	for i, line := range lines {
@@ -59,13 +58,22 @@ func messageLines(message, name string) []string {
 	}
 	text := placeholder.ReplaceAllString(strings.Join(lines, "\n"), nameMark)
 	text = blankName.ReplaceAllString(text, nameMark+"$1")
+	return recruiterMessage(text)
+}
+
+// lines returns the message for someone, whose name may be missing.
+func (m recruiterMessage) lines(name string) []string {
+	text := string(m)
 	if name == "" && strings.Contains(text, nameMark) {
 		for _, rule := range withoutName {
 			text = rule.phrase.ReplaceAllString(text, rule.replacement)
 		}
 	}
 	text = strings.ReplaceAll(text, nameMark, clip(name, maxNameRunes))
-	if text = strings.TrimFunc(manyBlankLines.ReplaceAllString(text, "\n\n"), unicode.IsSpace); text == "" {
+	for strings.Contains(text, "\n\n\n") {
+		text = strings.ReplaceAll(text, "\n\n\n", "\n\n")
+	}
+	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
 	return strings.Split(text, "\n")

@@ -16,7 +16,9 @@ const (
 	unitOku = unitMan * unitMan
 )
 
-func commas(n int64) string { return message.NewPrinter(textlanguage.English).Sprint(n) }
+var englishNumbers = message.NewPrinter(textlanguage.English)
+
+func commas(n int64) string { return englishNumbers.Sprint(n) }
 
 // man writes an amount as Japanese job ads do, in 万 and 億, unless that would round it.
 func man(n int64) string {
@@ -41,22 +43,13 @@ func (r *Renderer) money(amount float64, locale scout.Locale) string {
 	case r.currency.IsYen() || amount == math.Trunc(amount):
 		return r.currency.Symbol() + commas(int64(math.Round(amount)))
 	}
-	return r.currency.Symbol() + message.NewPrinter(textlanguage.English).Sprintf("%.2f", amount)
+	return r.currency.Symbol() + englishNumbers.Sprintf("%.2f", amount)
 }
 
 // payView is a job's pay as its employer gave it. An end that is not given is empty.
 type payView struct {
 	From, To string
 	Period   scout.PayPeriod
-}
-
-func (r *Renderer) pay(job *scout.Job, locale scout.Locale) payView {
-	period := cmp.Or(job.SalaryPeriod, scout.PerYear)
-	return payView{
-		From:   r.money(period.Of(job.SalaryMin.Or(0)), locale),
-		To:     r.money(period.Of(job.SalaryMax.Or(0)), locale),
-		Period: period,
-	}
 }
 
 // withWishes writes out the pay that a candidate asks for. Beside monthly or hourly pay, a yearly amount would puzzle.

@@ -16,10 +16,10 @@ func TestThePlaceholdersThatRecruitersTypeBecomeTheName(t *testing.T) {
 		"{name}", "{{name}}", "{{ .Name }}", "{{candidate.name}}", "${first_name}", "%NAME%", "[Name]", "<name>",
 		"*|FNAME|*", "{氏名}", "｛お名前｝", "＜候補者名＞", "##氏名##", "【氏名】", "○○", "〇〇", "●●",
 	} {
-		assert.Equal(t, []string{"$1 {name}様へ"}, messageLines(typed+"様へ", "$1 {name}"), typed)
+		assert.Equal(t, []string{"$1 {name}様へ"}, readMessage(typed+"様へ").lines("$1 {name}"), typed)
 	}
 	for _, kept := range []string{"{{.OptOutURL}}", "{company_name}", "【氏名】採用 花子", "○○業界", "100% name"} {
-		assert.Equal(t, []string{kept}, messageLines(kept, "Ann"))
+		assert.Equal(t, []string{kept}, readMessage(kept).lines("Ann"))
 	}
 }
 
@@ -37,7 +37,7 @@ func TestAMessageReadsWellWithoutAName(t *testing.T) {
 		"A role for {name}.":        "A role for you.",
 		"{name}":                    "",
 	} {
-		assert.Equal(t, want, strings.Join(messageLines(typed, ""), "\n"), typed)
+		assert.Equal(t, want, strings.Join(readMessage(typed).lines(""), "\n"), typed)
 	}
 }
 

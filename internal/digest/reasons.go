@@ -43,9 +43,19 @@ const (
 	eligible reasonKind = "eligible"
 )
 
+// titles are those of a pair. Reading one is slow, so each is read once for all its pairs.
+type titles struct{ job, candidate match.Title }
+
+// reasonsFor is reasons for a pair on its own.
+func reasonsFor(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []reason {
+	return reasons(catalogue, c, job, titles{match.ReadTitle(job.Title), match.ReadTitle(c.Title)}, locale)
+}
+
 // reasons lists why a job fits, using only what both records state. Each reason is something that earns points, and
 // the kind of work comes first, as it does in the score.
-func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []reason {
+func reasons(
+	catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, titles titles, locale scout.Locale,
+) []reason {
 	var found []reason
 	share := func(kind reasonKind, names []string) {
 		if names = distinct(names); len(names) > 0 {
@@ -55,16 +65,16 @@ func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, loc
 	occupations := namer{catalogue.Labels("occupations"), locale}
 	industries := namer{catalogue.Labels("industries"), locale}
 	skills := namer{catalogue.Labels("skills"), locale}
-	share(wantedWork, occupations.ofJob(job, c.Wanted.Occupations))
+	share(wantedWork, occupations.ofJob(job, titles.job, c.Wanted.Occupations))
 	own := occupations.covering(slices.Concat(job.Scout.Occupations, job.Preferred.Occupations), c.Occupations)
 	if len(own) == 0 {
-		own = occupations.ofJob(job, c.Occupations)
+		own = occupations.ofJob(job, titles.job, c.Occupations)
 	}
 	share(sharedOccupation, slices.DeleteFunc(own, func(name string) bool { return says(found, name) }))
 	if len(found) == 0 {
 		share(relatedWork, occupations.beside(job, slices.Concat(c.Wanted.Occupations, c.Occupations)))
 	}
-	if match.NamesWork(job.Title, c.Title) && !says(found, c.Title) {
+	if titles.job.NamesWork(titles.candidate) && !says(found, c.Title) {
 		share(similarTitle, []string{c.Title})
 	}
 	share(sharedSkills, skills.covering(slices.Concat(job.Scout.Skills, job.Skills), c.Skills))
@@ -85,7 +95,7 @@ func reasons(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, loc
 	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) {
 		found = append(found, reason{Kind: enoughYears, Years: math.Round(10*years) / 10})
 	}
-	if len(found) == 0 && match.RelatedTitles(job.Title, c.Title) {
+	if len(found) == 0 && titles.job.IsRelated(titles.candidate) {
 		share(relatedWork, []string{c.Title})
 	}
 	if len(found) == 0 {
@@ -176,12 +186,12 @@ func (n namer) covered(values, rules []string) (names []string) {
 }
 
 // ofJob names the job's occupations that lie within a person's. If it has none, its title may name one of theirs.
-func (n namer) ofJob(job *scout.Job, occupations []string) (names []string) {
+func (n namer) ofJob(job *scout.Job, title match.Title, occupations []string) (names []string) {
 	if work := match.OccupationsOf(job); len(work) > 0 {
 		return n.covered(work, occupations)
 	}
 	for _, occupation := range occupations {
-		if name := n.labels.Name(occupation, n.locale); match.NamesWork(job.Title, name) {
+		if name := n.labels.Name(occupation, n.locale); title.NamesWork(match.ReadTitle(name)) {
 			names = append(names, name)
 		}
 	}

@@ -30,10 +30,10 @@ func TestReasonsGiveRelatedWorkAndThePreferencesThatAreMet(t *testing.T) {
 		{Kind: relatedWork, Labels: []string{"baker"}},
 		{Kind: metWishes, Labels: []string{"shift: day"}},
 		{Kind: preferred, Labels: []string{"french: fluent"}},
-	}, reasons(catalogue, c, job, scout.English))
+	}, reasonsFor(catalogue, c, job, scout.English))
 
 	job = &scout.Job{Occupations: []string{"diver"}, Own: scout.OwnValues{}.With("shift", "night")}
-	require.Equal(t, []reason{{Kind: eligible}}, reasons(catalogue, c, job, scout.English))
+	require.Equal(t, []reason{{Kind: eligible}}, reasonsFor(catalogue, c, job, scout.English))
 }
 
 func TestReasonsNameTheNarrowerPlaceAndAnOccupationOnce(t *testing.T) {
@@ -44,6 +44,6 @@ func TestReasonsNameTheNarrowerPlaceAndAnOccupationOnce(t *testing.T) {
 	} {
 		job := &scout.Job{Occupations: c.Occupations, Locations: []string{offered}}
 		require.Equal(t, []reason{{Kind: wantedWork, Labels: c.Occupations}, {Kind: sharedPlace, Labels: want}},
-			reasons(scout.BuiltIn, c, job, scout.Japanese), offered)
+			reasonsFor(scout.BuiltIn, c, job, scout.Japanese), offered)
 	}
 }

@@ -14,6 +14,6 @@ func TestARelatedTitleIsTheReasonWhenNothingElseIs(t *testing.T) {
 		"Backend Developer": {Kind: relatedWork, Labels: []string{c.Title}},
 		"Sales Engineer":    {Kind: eligible},
 	} {
-		require.Equal(t, []reason{want}, reasons(scout.BuiltIn, c, &scout.Job{Title: title}, scout.English), title)
+		require.Equal(t, []reason{want}, reasonsFor(scout.BuiltIn, c, &scout.Job{Title: title}, scout.English), title)
 	}
 }

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"text/template"
 	"time"
 	"unicode/utf8"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"scoutmail/internal/scout"
 )
@@ -31,8 +34,11 @@ var functions = template.FuncMap{"join": strings.Join, "commas": commas, "man": 
 
 // language is both layouts, compiled with one language's phrases.
 type language struct {
-	text *template.Template
-	html *htmltemplate.Template
+	locale  scout.Locale
+	text    *template.Template
+	html    *htmltemplate.Template
+	cards   *lru.Cache[cardKey, *card]
+	reasons *lru.Cache[reasonKey, *rendered]
 }
 
 func (r *Renderer) loadTemplates(overrides fs.FS) error {
@@ -53,7 +59,7 @@ func (r *Renderer) loadTemplates(overrides fs.FS) error {
 	if r.english, err = compile(scout.English, layers); err != nil {
 		return err
 	}
-	return errors.Join(r.japanese.try(scout.Japanese), r.english.try(scout.English))
+	return errors.Join(r.japanese.try(), r.english.try())
 }
 
 // checkFileNames catches a misnamed override, which would otherwise have no effect.
@@ -79,7 +85,11 @@ func checkFileNames(overrides fs.FS) error {
 
 // compile reads the layers in order, so that an override may redefine a single phrase.
 func compile(locale scout.Locale, layers []fs.FS) (*language, error) {
-	l := &language{text: template.New("").Funcs(functions), html: htmltemplate.New("").Funcs(functions)}
+	l := &language{
+		locale: locale, text: template.New("").Funcs(functions), html: htmltemplate.New("").Funcs(functions),
+		cards: newCache[cardKey, *card](), reasons: newCache[reasonKey, *rendered](),
+	}
+	l.addSharing()
 	// An own field that a record lacks is then empty, and not "<no value>".
 	l.text.Option("missingkey=zero")
 	l.html.Option("missingkey=zero")
@@ -113,46 +123,65 @@ func (l *language) parse(layer fs.FS, name string) error {
 	return err
 }
 
-func (l *language) render(v *view) (Content, error) {
-	var subject, text, page strings.Builder
+// bodies is a mail's Content, in buffers that can serve one mail after another.
+type bodies struct {
+	subject    string
+	text, html bytes.Buffer
+}
+
+func (b *bodies) content() Content {
+	return Content{Subject: b.subject, Text: b.text.String(), HTML: b.html.String()}
+}
+
+func (l *language) render(v *view, into *bodies) error {
+	var subject strings.Builder
 	if err := l.text.ExecuteTemplate(&subject, "subject", v); err != nil {
-		return Content{}, err
+		return err
 	}
 	v.Subject = headerText(subject.String(), maxSubjectRunes)
-	text.Grow(2 << 10)
-	page.Grow(8 << 10)
-	err := errors.Join(l.text.ExecuteTemplate(&text, textLayout, v), l.html.ExecuteTemplate(&page, htmlLayout, v))
-	return Content{Subject: v.Subject, Text: text.String(), HTML: page.String()}, err
+	into.subject = v.Subject
+	into.text.Reset()
+	into.html.Reset()
+	return errors.Join(
+		l.text.ExecuteTemplate(&into.text, textLayout, v), l.html.ExecuteTemplate(&into.html, htmlLayout, v),
+	)
 }
 
 // try renders a full and a bare sample, and insists on what the law requires of every mail.
-func (l *language) try(locale scout.Locale) error {
+func (l *language) try() error {
+	locale := l.locale
 	sender := Sender{
 		Name:          "Sample sender",
 		Email:         "a@example.com",
 		PostalAddress: "Sample address",
 		Contact:       "Sample contact",
 	}
-	full := jobView{
-		Employer: "A", Title: "B", Summary: "C", Link: "https://example.com/job",
-		Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
-		Pay: payView{From: "1", To: "2", Period: scout.PerMonth}, Message: []string{"H", "", "I"},
-		Details: []detail{{Title: "J", Value: "K"}},
+	sample := func(c card) *jobView {
+		c.rendered = new(rendered)
+		return &jobView{card: c}
 	}
+	full := sample(card{
+		Employer: "A", Title: "B", Summary: "C", Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
+		Pay: payView{From: "1", To: "2", Period: scout.PerMonth},
+	})
+	full.Link, full.Message = "https://example.com/job", []string{"H", "", "I"}
+	full.Details = []detail{{Title: "J", Value: "K"}}
 	for _, kind := range []reasonKind{
 		sharedSkills, similarTitle, payAbove, payReaches, sharedPlace, enoughYears, sharedOccupation, sharedIndustry,
 		wantedWork,
 	} {
 		full.Reasons = append(full.Reasons, reason{Kind: kind, Labels: []string{"F"}, Pay: 1, Years: 1})
 	}
-	bare := jobView{Title: "B", Reasons: []reason{{Kind: eligible}}}
-	named := &view{Name: "G", Jobs: []jobView{full, bare, {PayMin: 1}, {PayMax: 1}}}
-	for _, v := range []*view{named, {Jobs: []jobView{bare}}} {
+	bare := sample(card{Title: "B"})
+	bare.Reasons = []reason{{Kind: eligible}}
+	named := &view{Name: "G", Jobs: []*jobView{full, bare, sample(card{PayMin: 1}), sample(card{PayMax: 1})}}
+	for _, v := range []*view{named, {Jobs: []*jobView{bare}}} {
 		v.Locale, v.Date, v.Sender, v.OptOutURL = locale, time.Unix(0, 0), sender, "https://example.com/opt-out"
-		content, err := l.render(v)
-		if err != nil {
+		var rendering bodies
+		if err := l.render(v, &rendering); err != nil {
 			return err
 		}
+		content := rendering.content()
 		if content.Subject == "" {
 			return fmt.Errorf("the %s subject is empty", locale)
 		}

@@ -8,10 +8,9 @@ import (
 	"time"
 	"unicode"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 )
-
-const maxSummaryRunes = 120
 
 // view is what templates see. All imported text in it is one clean line. docs/message.md lists its fields.
 type view struct {
@@ -19,7 +18,7 @@ type view struct {
 	Subject   string
 	Name      string
 	Date      time.Time
-	Jobs      []jobView
+	Jobs      []*jobView
 	Sender    Sender
 	OptOutURL string
 	// Fields has the candidate's own fields and labels, by name.
@@ -29,51 +28,40 @@ type view struct {
 // Others is the number of jobs after the first.
 func (v *view) Others() int { return len(v.Jobs) - 1 }
 
+// jobView is a job's card, and what differs by reader.
 type jobView struct {
-	Employer, Title, Summary, Link string
-	Places                         []string
-	// Message has the lines of the recruiter's message.
-	Message []string
-	Pay     payView
-	// PayMin and PayMax are for a year, and 0 if they are not given.
-	PayMin, PayMax int64
-	Reasons        []reason
-	// Fields has the job's own fields and labels by name, and Details those that the candidate cares about.
-	Fields  map[string]string
-	Details []detail
+	card
+	Link string
 	// Enquiry is set if there is no Link.
 	Enquiry enquiry
+	// Message has the lines of the recruiter's message.
+	Message []string
+	Reasons []reason
+	// Details are the job's own fields that the candidate cares about.
+	Details []detail
 }
 
-func (r *Renderer) view(m *Mail) (*view, error) {
+func (r *Renderer) view(l *language, m *Mail) (*view, error) {
+	c, catalogue := &m.Candidate, cmp.Or(m.Catalogue, scout.BuiltIn)
 	v := &view{
-		Locale: scout.Japanese, Name: oneLine(m.Candidate.Name), Date: m.Date.Start(time.UTC),
-		Sender: r.sender, OptOutURL: m.OptOutURL,
+		Locale: l.locale, Name: oneLine(c.Name), Date: m.Date.Start(time.UTC),
+		Sender: r.sender, OptOutURL: m.OptOutURL, Fields: fieldTexts(catalogue.Candidates, c, l.locale),
 	}
-	if m.Candidate.Locale == scout.English {
-		v.Locale = scout.English
-	}
-	catalogue := cmp.Or(m.Catalogue, scout.BuiltIn)
-	v.Fields = fieldTexts(catalogue.Candidates, &m.Candidate, v.Locale)
+	work := match.ReadTitle(c.Title)
 	for i := range m.Offers {
-		job := &m.Offers[i].Job
-		link, err := r.links.link(&m.Offers[i])
+		offer := &m.Offers[i]
+		job, card := &offer.Job, r.card(l, catalogue, offer)
+		link, err := r.links.link(offer, card.url)
 		if err != nil {
 			return nil, fmt.Errorf("job link: %w", err)
 		}
-		v.Jobs = append(v.Jobs, jobView{
-			Employer: oneLine(job.CompanyName),
-			Title:    oneLine(job.Title),
-			Summary:  clip(oneLine(clip(job.Description, 4*maxSummaryRunes)), maxSummaryRunes),
-			Link:     link,
-			Places:   lines(catalogue.Labels("locations").PlaceNames(job.Locations, v.Locale)),
-			Message:  messageLines(job.Message, v.Name),
-			Pay:      r.pay(job, v.Locale),
-			PayMin:   job.SalaryMin.Or(0),
-			PayMax:   job.SalaryMax.Or(0),
-			Reasons:  r.withWishes(reasons(catalogue, &m.Candidate, job, v.Locale), job, v.Locale),
-			Fields:   fieldTexts(catalogue.Jobs, job, v.Locale),
-			Details:  details(catalogue, &m.Candidate, job, v.Locale),
+		found := reasons(catalogue, c, job, titles{job: card.work, candidate: work}, l.locale)
+		v.Jobs = append(v.Jobs, &jobView{
+			card:    *card,
+			Link:    link,
+			Message: card.message.lines(v.Name),
+			Reasons: r.withWishes(found, job, l.locale),
+			Details: details(catalogue, c, job, l.locale),
 		})
 		if link == "" {
 			v.Jobs[i].Enquiry = r.sender.enquiry(job)

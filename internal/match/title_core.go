@@ -167,9 +167,14 @@ func overlap(a, b []item) fraction {
 	return min(fraction(max(ofA, ofB)*float32(whole+1)), whole)
 }
 
+// Title is what a title says about the kind of work, by the built-in lists alone.
+type Title struct{ core []item }
+
+// ReadTitle reads a job's or a person's title.
+func ReadTitle(title string) Title { return Title{newPlainReader().coreOf(scout.Fold(title))} }
+
 // NamesWork reports whether a job's title names the work of a person's title, perhaps more narrowly.
-func NamesWork(jobTitle, title string) bool {
-	reader := newPlainReader()
-	_, shared := sharedWeights(reader.coreOf(scout.Fold(jobTitle)), reader.coreOf(scout.Fold(title)))
+func (t Title) NamesWork(persons Title) bool {
+	_, shared := sharedWeights(t.core, persons.core)
 	return shared > 0.99
 }

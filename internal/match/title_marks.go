@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"scoutmail/internal/scout"
 )
 
 // The weight that two cores share does not say whether the shared words name the work: "Line Cook" and "Assembly Line
@@ -114,11 +112,7 @@ func hasFamily(core []item) bool {
 // hasSeveralWords relies on a core's words coming before its marks.
 func hasSeveralWords(core []item) bool { return len(core) > 1 && core[1].Weight > 0 }
 
-// RelatedTitles reports whether two titles share a head or a family.
-func RelatedTitles(a, b string) bool {
-	reader := newPlainReader()
-	other := reader.coreOf(scout.Fold(b))
-	return slices.ContainsFunc(reader.coreOf(scout.Fold(a)), func(x item) bool {
-		return x.Weight == 0 && slices.Contains(other, x)
-	})
+// IsRelated reports whether two titles share a head or a family.
+func (t Title) IsRelated(other Title) bool {
+	return slices.ContainsFunc(t.core, func(x item) bool { return x.Weight == 0 && slices.Contains(other.core, x) })
 }

@@ -74,7 +74,7 @@ func TestTitlesAloneShowWhatSuitsAmongAFewRecords(t *testing.T) {
 				if suits := n == 0; fit >= scout.FairFit != suits {
 					t.Errorf("%s has a fit of %d for %s", jobTitle, fit, title)
 				}
-				if n == 1 && match.NamesWork(jobTitle, title) {
+				if n == 1 && match.ReadTitle(jobTitle).NamesWork(match.ReadTitle(title)) {
 					t.Errorf("%s names the work of %s", jobTitle, title)
 				}
 			}

@@ -1,0 +1,61 @@
+package digest
+
+import (
+	"bytes"
+	"encoding/base64"
+)
+
+// maxLine is the most characters that MIME allows in a line of encoded text.
+const maxLine = 76
+
+// The standard library's writers go byte by byte, which took a fifth of a mail's time. These append whole runs.
+
+// appendBase64 encodes text whose lines end in LF. Each line that it appends ends in CRLF.
+func appendBase64(out, text []byte) []byte {
+	text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	for len(text) > 0 {
+		n := min(len(text), maxLine/4*3)
+		out, text = append(base64.StdEncoding.AppendEncode(out, text[:n]), "\r\n"...), text[n:]
+	}
+	return out
+}
+
+// appendQuotedPrintable encodes text whose lines end in LF. Each line that it appends ends in CRLF.
+func appendQuotedPrintable(out, text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		line, ended := bytes.CutSuffix(line, []byte("\n"))
+		out = appendQuotedLine(out, line)
+		if !ended {
+			out = append(out, '=')
+		}
+		out = append(out, "\r\n"...)
+	}
+	return out
+}
+
+func appendQuotedLine(out, line []byte) []byte {
+	const hex = "0123456789ABCDEF"
+	// One column is left for the "=" of a soft line break.
+	room := maxLine - 1
+	for len(line) > 0 {
+		plain := 0
+		for limit := min(room, len(line)); plain < limit && isPlain(line[plain]); {
+			plain++
+		}
+		// Relays may drop a space that ends a line.
+		if plain == len(line) && line[plain-1] == ' ' {
+			plain--
+		}
+		out, line, room = append(out, line[:plain]...), line[plain:], room-plain
+		switch {
+		case len(line) == 0:
+		case room < 3:
+			out, room = append(out, "=\r\n"...), maxLine-1
+		default:
+			out, line, room = append(out, '=', hex[line[0]>>4], hex[line[0]&15]), line[1:], room-3
+		}
+	}
+	return out
+}
+
+func isPlain(b byte) bool { return b >= ' ' && b <= '~' && b != '=' }
