@@ -34,15 +34,9 @@ func (l *loader) usePacingHistory(h pacingHistory) {
 
 // loadActivity fills in the mail and the responses of recipients who have their mailboxes.
 func (l *loader) loadActivity(ctx context.Context, recipients []*policy.Recipient) error {
-	var (
-		members []scout.CandidateNum
-		limited []*policy.Recipient
-	)
+	var members []scout.CandidateNum
 	for _, r := range recipients {
 		members = append(members, r.Members...)
-		if r.Frequency() != "" {
-			limited = append(limited, r)
-		}
 	}
 	endOfToday := (l.Today + 1).Start(l.Zone).Add(-time.Second)
 	responses, err := l.db.Results.Responsiveness(ctx, members, endOfToday)
@@ -53,6 +47,17 @@ func (l *loader) loadActivity(ctx context.Context, recipients []*policy.Recipien
 		r.Activity = &policy.Activity{Mailings: l.mailings.To(r.Members)}
 		for _, member := range r.Members {
 			r.Activity.AddResponses(responses[member])
+		}
+	}
+	return nil
+}
+
+// markMailed fills in MailedToday for the recipients who limit their mail.
+func (l *loader) markMailed(ctx context.Context, recipients []*policy.Recipient) error {
+	var limited []*policy.Recipient
+	for _, r := range recipients {
+		if r.Frequency() != "" {
+			limited = append(limited, r)
 		}
 	}
 	return l.db.Ledger.MarkMailed(ctx, l.date, l.slot, limited)

@@ -39,11 +39,11 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 	if err := x.loadShared(ctx); err != nil {
 		return nil, err
 	}
-	recipients := make([]*policy.Recipient, len(due))
-	for i, mail := range due {
-		recipients[i] = &policy.Recipient{Num: mail.Candidate, Address: mail.Address, Doubted: mail.Doubted}
+	recipients, err := x.recipientsOf(ctx, due)
+	if err != nil {
+		return nil, err
 	}
-	if err := x.loadRecipients(ctx, recipients); err != nil {
+	if err := x.markMailed(ctx, recipients); err != nil {
 		return nil, err
 	}
 	if err := x.addPast(ctx, recipients); err != nil {
@@ -60,6 +60,23 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 		jobs = x.neededJobs(jobs, slices.Concat(mail.Jobs, mail.Doubted), recipients[i].Past)
 	}
 	return recipients, x.addJobs(ctx, jobs)
+}
+
+// recipientsOf uses the facts that were read ahead if they still hold, and reads the others.
+func (x *exchange) recipientsOf(ctx context.Context, due []*ledger.Mail) ([]*policy.Recipient, error) {
+	ahead := &x.claimer.ahead
+	ahead.check(x.counters.Stamp)
+	var recipients, unread []*policy.Recipient
+	for _, mail := range due {
+		r := ahead.take(mail)
+		if r == nil {
+			r = &policy.Recipient{Num: mail.Candidate, Address: mail.Address}
+			unread = append(unread, r)
+		}
+		r.Doubted = mail.Doubted
+		recipients = append(recipients, r)
+	}
+	return recipients, x.loadRecipients(ctx, unread)
 }
 
 // loadShared fills in the facts that hold for everyone, from the claimer's copies while those are current.
@@ -85,7 +102,7 @@ func (x *exchange) loadShared(ctx context.Context) error {
 	}
 	x.Rollout, x.Companies, x.Zone = c.rollout, c.companies, c.history.zone
 	x.loader.run, x.Recheck, x.imported = c.history.run, c.recheck, c.history.imported
-	x.Experiment = c.history.experiment
+	x.Experiment, x.revision = c.history.experiment, x.counters.Revision
 	x.usePacingHistory(c.history.pacing)
 	return nil
 }

@@ -28,9 +28,14 @@ type Claimer struct {
 	// changes is the slot's count as last seen. Only a restore makes it fall.
 	changes int64
 
+	// upcoming lists the mails that will probably be wanted next, up to some number for each connection.
+	upcoming func(depth int) []scout.CandidateNum
+
 	// The rest is kept from one exchange to the next, for as long as it is current.
 	history     *claimHistory
 	withSharers bool
+	ahead       readAhead
+	jobs        *jobCache
 	rollout     *scout.Rollout
 	// companies and recheck are as of revision.
 	companies scout.CompanyTree
@@ -42,6 +47,7 @@ type Claimer struct {
 func NewClaimer(db *store.Store, key scout.SlotKey, name string, mailsPerSecond float64) *Claimer {
 	return &Claimer{
 		store: db, key: key, name: name, sendRate: mailsPerSecond, rollout: &scout.Rollout{Share: scout.Everyone},
+		jobs: newJobCache(), upcoming: func(int) []scout.CandidateNum { return nil },
 	}
 }
 
@@ -106,6 +112,9 @@ func (c *Claimer) Exchange(
 			return result, err
 		}
 	}
+	if err := c.readAhead(ctx, today, wanted); err != nil {
+		return result, err
+	}
 	run := func(wanted []scout.CandidateNum) error {
 		return c.store.InSlot(ctx, c.key, func(tx *store.Store, slot *scout.Slot) error {
 			x := newExchange(c, tx, slot, today)
@@ -115,7 +124,8 @@ func (c *Claimer) Exchange(
 		})
 	}
 	if err = run(wanted); errors.Is(err, errNeedsHistory) {
-		c.history, err = nil, run(nil)
+		c.history, c.ahead = nil, readAhead{}
+		err = run(nil)
 	}
 	return result, err
 }
@@ -123,7 +133,9 @@ func (c *Claimer) Exchange(
 // claimHistory is what claims need of the run and of the mail history, as of a revision.
 type claimHistory struct {
 	revision int64
-	run      *scout.Run
+	// slot is good for what its plan has fixed, and not for its state.
+	slot *scout.Slot
+	run  *scout.Run
 	// past has the history that was imported after the plan, and all that of the sharers.
 	past    pastMails
 	sharers *roaring.Bitmap
@@ -145,6 +157,7 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 	if err != nil {
 		return nil, err
 	}
+	h.slot = slot
 	if h.run, err = db.Runs.Run(ctx, slot.Run); errors.Is(err, sqldb.ErrNotFound) {
 		// The run was pruned, so every record counts as changed since.
 		h.run, err = &scout.Run{Date: slot.Date}, nil

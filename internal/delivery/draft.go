@@ -22,8 +22,7 @@ const pageSize = 1000
 // draft is a plan being made. This file loads its facts and has policy decide; draft_allocate.go does the rest.
 type draft struct {
 	loader
-	revision int64
-	past     pastMails
+	past pastMails
 	// entries are in order of candidate.
 	entries []*entry
 	// reasons keeps one copy of each reason, since millions of decisions share a few.
@@ -71,7 +70,7 @@ func (p *Planner) newDraft(ctx context.Context, run *scout.Run, date scout.Date)
 	}
 	db, now := p.Store, time.Now()
 	d := &draft{reasons: map[reasonKey]*reason.Reason{}}
-	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date}
+	d.loader = loader{db: db, ledger: db.Ledger.Of(run.Shadow), run: run, date: date, cache: newJobCache()}
 	d.Facts = &policy.Facts{Now: now, Zone: zone, JobsPerMail: p.JobsPerMail, MinScore: p.MinScore, MinFit: p.MinFit}
 	d.Cooldown.Cooldowns = run.Settings.Cooldowns
 	d.Cooldown.Date = d.ledger.CooldownDate(date, scout.DateOf(now, zone))
@@ -230,6 +229,9 @@ func (d *draft) addEntries(ctx context.Context, page []runs.Addressee) ([]*entry
 		}
 	}
 	if err := d.loadRecipients(ctx, recipients); err != nil {
+		return nil, err
+	}
+	if err := d.markMailed(ctx, recipients); err != nil {
 		return nil, err
 	}
 	for _, r := range recipients {

@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"maps"
 	"math"
 	"slices"
 
@@ -32,7 +31,8 @@ type exchange struct {
 
 func newExchange(c *Claimer, tx *store.Store, slot *scout.Slot, today scout.Date) *exchange {
 	x := &exchange{claimer: c, current: slot, today: today, change: policy.Usage{Jobs: map[scout.JobNum]int{}}}
-	x.loader = loader{db: tx, ledger: tx.Ledger, date: slot.Date, slot: slot.ID}
+	x.loader = loader{db: tx, ledger: tx.Ledger, date: slot.Date, slot: slot.ID, cache: c.jobs}
+	x.beforeQuotas = x.catchUpForQuotas
 	x.Facts = &policy.Facts{JobsPerMail: slot.JobsPerMail, Cooldown: slotCooldown(tx, slot, today)}
 	x.Today, x.Pacing = today, slot.Pacing
 	x.begin()
@@ -160,10 +160,5 @@ func (x *exchange) save(ctx context.Context) error {
 	if err := x.spendRates(ctx); err != nil {
 		return err
 	}
-	maps.DeleteFunc(x.change.Jobs, func(_ scout.JobNum, mails int) bool { return mails == 0 })
-	// A claim counts as a change even if it moves no count: a redriven unknown starts its cooldowns again.
-	if len(x.change.Jobs)+len(x.result.Claims) == 0 {
-		return nil
-	}
-	return x.db.Ledger.AddUsage(ctx, x.current, x.change)
+	return x.saveUsage(ctx)
 }

@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,6 +19,11 @@ type loader struct {
 	db     *store.Store
 	ledger ledger.Ledger
 	run    *scout.Run
+	// revision is one that the database had reached before any fact was read.
+	revision int64
+	cache    *jobCache
+	// beforeQuotas, if not nil, is called before the quotas of some newly loaded jobs are looked up.
+	beforeQuotas func(context.Context, map[scout.JobNum]*scout.JobVersion) error
 	// date is the slot's, by which quotas go. slot is its id in the real ledger, if it has been planned.
 	date scout.Date
 	slot int64
@@ -62,7 +66,8 @@ func recheckAt(ctx context.Context, db *store.Store, run *scout.Run, revision in
 	return recheck.WithCatalogue(then, now), nil
 }
 
-// loadRecipients fills in the facts about recipients who have only a number and an address. It leaves out past mail.
+// loadRecipients fills in the facts about recipients who have only a number and an address. It leaves out what
+// the ledger knows: Past and MailedToday.
 func (l *loader) loadRecipients(ctx context.Context, recipients []*policy.Recipient) error {
 	addresses := make([]string, len(recipients))
 	for i, r := range recipients {
@@ -102,7 +107,7 @@ func (l *loader) addJobs(ctx context.Context, nums []scout.JobNum) error {
 		return nil
 	}
 	slices.Sort(missing)
-	jobs, err := l.db.Records.LatestJobs(ctx, slices.Compact(missing), true)
+	jobs, err := l.cache.latest(ctx, l.db, l.revision, slices.Compact(missing))
 	if err != nil {
 		return err
 	}
@@ -117,7 +122,11 @@ func (l *loader) keepJobs(ctx context.Context, jobs map[scout.JobNum]*scout.JobV
 		if l.Recheck.Edited(job) && job.Scout.Keywords != "" {
 			edited = append(edited, num)
 		}
-		job.CompanyName = cmp.Or(job.CompanyName, l.Rollout.Employers[job.CompanyID].Name)
+		if name := l.Rollout.Employers[job.CompanyID].Name; job.CompanyName == "" && name != "" {
+			// The cache's copy stays as it was stored.
+			l.Jobs[num] = new(*job)
+			l.Jobs[num].CompanyName = name
+		}
 	}
 	for page := range slices.Chunk(edited, pageSize) {
 		then, err := l.db.Records.JobsAt(ctx, l.run.Revision, page)
@@ -138,7 +147,7 @@ func (l *loader) addQuotaUse(ctx context.Context, jobs map[scout.JobNum]*scout.J
 		employers []string
 	)
 	for num, job := range jobs {
-		if job.DailyQuota.Valid || job.MonthlyQuota.Valid {
+		if job.HasQuota() {
 			limited = append(limited, num)
 		}
 		if company := job.CompanyID; l.Rollout.Employers[company].HasQuota() {
@@ -146,6 +155,11 @@ func (l *loader) addQuotaUse(ctx context.Context, jobs map[scout.JobNum]*scout.J
 				employers = append(employers, company)
 			}
 			l.Usage.EmployerJobs[company] = append(l.Usage.EmployerJobs[company], num)
+		}
+	}
+	if l.beforeQuotas != nil && len(limited)+len(employers) > 0 {
+		if err := l.beforeQuotas(ctx, jobs); err != nil {
+			return err
 		}
 	}
 	byJob, err := l.db.Ledger.JobUses(ctx, l.date, limited)

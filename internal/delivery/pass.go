@@ -81,7 +81,7 @@ func newPass(s *Sender, slot *scout.Slot, order Order, tally scout.Tally) *pass 
 		returned: make(chan *lane, s.opts.Connections),
 		queue:    newQueue(s.opts.Connections, s.opts.DomainConnections),
 	}
-	p.claimer.domainRates = s.opts.DomainRates
+	p.claimer.domainRates, p.claimer.upcoming = s.opts.DomainRates, p.upcoming
 	for range s.opts.Connections {
 		p.lanes = append(p.lanes, new(lane))
 	}
@@ -255,6 +255,19 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		p.order.Progress(p.report.Sent, p.pending)
 	}
 	return nil
+}
+
+// upcoming lists the mails that each lane's domain would give it next.
+func (p *pass) upcoming(depth int) (candidates []scout.CandidateNum) {
+	listed := map[*domain]bool{}
+	for _, l := range p.lanes {
+		if d := l.domain; d != nil && !listed[d] {
+			listed[d] = true
+			waiting := d.waiting[l.kind]
+			candidates = append(candidates, waiting[:min(depth*d.held, len(waiting))]...)
+		}
+	}
+	return candidates
 }
 
 func (p *pass) recordFaults(ctx context.Context) error {

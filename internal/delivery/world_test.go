@@ -88,7 +88,7 @@ func (d database) world(t testing.TB, jobs, candidates int, act script) *world {
 	w.db = w.open(w.dsn)
 	must(t, w.db.Migrate(w.ctx))
 	for table := range strings.FieldsSeq(`candidates candidate_versions jobs job_versions optouts exclusions
-		history_blocks slots deliveries job_mails job_months company_mails`) {
+		history_blocks slots deliveries job_mails job_months company_mails deferred_counts`) {
 		w.exec(`DELETE FROM ` + table)
 	}
 	renderer, err := digest.New(digest.Options{Sender: digest.Sender{

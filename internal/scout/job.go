@@ -57,3 +57,6 @@ type Conditions struct {
 func (j *Job) OpenAt(t time.Time) bool {
 	return !j.Closed && (j.ClosesAt.IsZero() || !t.After(j.ClosesAt))
 }
+
+// HasQuota reports whether the job has a daily or a monthly quota of its own.
+func (j *Job) HasQuota() bool { return j.DailyQuota.Valid || j.MonthlyQuota.Valid }

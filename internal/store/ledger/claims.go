@@ -2,15 +2,29 @@ package ledger
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"scoutmail/internal/policy"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
 
+// Stamp changes whenever a record, a refusal, a choice, an outcome or the rollout does.
+type Stamp struct {
+	// Turns counts the transactions that have held the revision lock.
+	Turns int64 `db:"turns"`
+	// Queued counts the unsubscribes that wait for that lock.
+	Queued         int64 `db:"queued"`
+	RolloutVersion int64 `db:"rollout_version"`
+}
+
 // Counters are what a claim must know before it reads any mail. One query gives them all.
 type Counters struct {
+	Stamp
+	Deferred Deferred `db:"deferred"`
 	// Now is MySQL's time, on which all workers agree.
 	Now time.Time `db:"now"`
 	// RateSpentTo is the time up to which all workers together have spent the send rate.
@@ -21,22 +35,23 @@ type Counters struct {
 	// Restored reports a database that awaits reconciling.
 	Restored bool `db:"restored"`
 	// Changes counts the slot's transactions that changed what it has mailed.
-	Changes        int64 `db:"changes"`
-	LastChangeID   int64 `db:"last_change_id"`
-	RolloutVersion int64 `db:"rollout_version"`
+	Changes      int64 `db:"changes"`
+	LastChangeID int64 `db:"last_change_id"`
 	// MailsOfDate is counted only if there is a daily cap.
 	MailsOfDate int `db:"mails_of_date"`
 }
 
-// Counters reads a slot's counters. The caller holds the ledger's lock, and knows the imported history up to
-// historyRevision.
+// Counters reads a slot's counters. The caller knows the imported history up to historyRevision.
 func (s *Store) Counters(ctx context.Context, slot *scout.Slot, historyRevision int64) (c Counters, err error) {
 	err = s.db.GetContext(ctx, &c, `SELECT NOW(6) AS now, l.rate_spent_to, r.current AS revision,
 		EXISTS (SELECT 1 FROM history_blocks FORCE INDEX (by_revision) WHERE revision > ? AND slot_id IS NULL)
 			AS history_imported,
 		i.lost_marker IS NOT NULL AS restored, s.changes, `+lastChange+` AS last_change_id,
-		o.version AS rollout_version, IF(o.daily_cap IS NULL, 0, `+mailsOfDate+`) AS mails_of_date
+		o.version AS rollout_version, IF(o.daily_cap IS NULL, 0, `+mailsOfDate+`) AS mails_of_date,
+		r.turns, (SELECT COUNT(*) FROM queued_unsubscribes) AS queued, d.at AS "deferred.at",
+		COALESCE(d.revision, 0) AS "deferred.revision", COALESCE(d.rollout_version, 0) AS "deferred.rollout_version"
 		FROM ledger l, revisions r, installation i, rollout o, slots s
+		LEFT JOIN deferred_counts d ON d.seq = (SELECT MIN(seq) FROM deferred_counts)
 		WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND o.id = 1 AND s.id = ?`,
 		historyRevision, slot.Date.String(), slot.ID)
 	return c, err
@@ -49,10 +64,16 @@ func (s *Store) SpendRate(ctx context.Context, to time.Time) error {
 
 // AddUsage adds a transaction's changes to the counts of the slot, and to those of its jobs and their companies.
 func (s *Store) AddUsage(ctx context.Context, slot *scout.Slot, change policy.Usage) error {
-	if err := s.countJobMails(ctx, slot.Date, change.Jobs); err != nil {
+	// Each mail counts for the company that its job has now.
+	employers, err := records.EmployersOf(ctx, s.db, slices.Collect(maps.Keys(change.Jobs)))
+	if err != nil {
 		return err
 	}
-	if err := s.countCompanyMails(ctx, slot.Date, change.Jobs); err != nil {
+	var counts []JobCount
+	for job, mails := range change.Jobs {
+		counts = append(counts, JobCount{Job: job, Company: employers[job], Mails: mails})
+	}
+	if err := s.addCounts(ctx, slot.Date, counts); err != nil {
 		return err
 	}
 	return UpdateSlot(ctx, s.db, slot, `changes = changes + 1, reached = reached + ?`, change.Mails)

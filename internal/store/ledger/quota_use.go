@@ -7,12 +7,25 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/history"
-	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
 )
 
 // Each job and each company has a running count for the day and one for the month. So a claim reads two rows for a
 // quota, however late in the month it is and however many jobs a company has.
+
+func (s *Store) addCounts(ctx context.Context, date scout.Date, counts []JobCount) error {
+	byJob, byCompany := map[scout.JobNum]int{}, map[string]int{}
+	for _, count := range counts {
+		byJob[count.Job] += count.Mails
+		if count.Company != "" {
+			byCompany[count.Company] += count.Mails
+		}
+	}
+	if err := s.countJobMails(ctx, date, byJob); err != nil {
+		return err
+	}
+	return s.countCompanyMails(ctx, date, byCompany)
+}
 
 func (s *Store) countJobMails(ctx context.Context, date scout.Date, mails map[scout.JobNum]int) error {
 	count := sqldb.NewBulk(ctx, s.db, `INSERT INTO job_mails (day, job, mails)`,
@@ -27,16 +40,7 @@ func (s *Store) countJobMails(ctx context.Context, date scout.Date, mails map[sc
 	return history.AddToMonth(ctx, s.db, history.FromLedger, date, mails)
 }
 
-// countCompanyMails counts each mail for the company that its job has now.
-func (s *Store) countCompanyMails(ctx context.Context, date scout.Date, mails map[scout.JobNum]int) error {
-	employers, err := records.EmployersOf(ctx, s.db, slices.Collect(maps.Keys(mails)))
-	if err != nil {
-		return err
-	}
-	byCompany := map[string]int{}
-	for job, company := range employers {
-		byCompany[company] += mails[job]
-	}
+func (s *Store) countCompanyMails(ctx context.Context, date scout.Date, byCompany map[string]int) error {
 	count := sqldb.NewBulk(ctx, s.db, `INSERT INTO company_mails (period, first_day, company_id, mails)`,
 		`AS new ON DUPLICATE KEY UPDATE mails = company_mails.mails + new.mails`)
 	day, month := date.String(), date.Month().First().String()

@@ -108,6 +108,15 @@ func (s *Store) LockMails(
 	return mails, err
 }
 
+// PeekMails reads only the address and the jobs of a slot's mails to some candidates. It locks nothing.
+func (s *Store) PeekMails(ctx context.Context, slot *scout.Slot, candidates []scout.CandidateNum) ([]Mail, error) {
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	return sqldb.Select[Mail](ctx, s.db, `SELECT candidate, address, jobs FROM deliveries FORCE INDEX (PRIMARY)
+		WHERE slot_id = ? AND candidate IN (?)`, slot.ID, candidates)
+}
+
 // SaveMails writes the changed ones of the mails that LockMails returned.
 func (s *Store) SaveMails(ctx context.Context, slot *scout.Slot, mails map[scout.CandidateNum]*Mail) error {
 	save := sqldb.NewBulk(ctx, s.db, `INSERT INTO deliveries (slot_id, `+mailFields+`, reason, change_id, mailed_on)`,

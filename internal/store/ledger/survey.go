@@ -32,6 +32,9 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 	if err != nil {
 		return survey, err
 	}
+	if err := s.AddDeferredCounts(ctx); err != nil {
+		return survey, err
+	}
 	if survey.Slot, err = s.settleSlot(ctx, key); err != nil {
 		return survey, err
 	}

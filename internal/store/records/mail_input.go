@@ -46,6 +46,21 @@ func EmployersOf(ctx context.Context, db *sqldb.DB, jobs []scout.JobNum) (map[sc
 	return employers, nil
 }
 
+// JobRevisions returns the revision of the current version of each of some jobs. It leaves out those that are retired.
+func (s *Store) JobRevisions(ctx context.Context, jobs []scout.JobNum) (map[scout.JobNum]int64, error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	type row struct {
+		Job      scout.JobNum `db:"num"`
+		Revision int64        `db:"revision"`
+	}
+	revisions := make(map[scout.JobNum]int64, len(jobs))
+	err := sqldb.Each(ctx, s.db, func(r row) { revisions[r.Job] = r.Revision },
+		`SELECT num, revision FROM jobs WHERE num IN (?) AND revision IS NOT NULL`, jobs)
+	return revisions, err
+}
+
 // NewestJob returns the highest job number of a revision, or 0. Numbers only grow, so lower ones are at least as old.
 func (s *Store) NewestJob(ctx context.Context, revision int64) (num scout.JobNum, err error) {
 	err = s.db.GetContext(ctx, &num,

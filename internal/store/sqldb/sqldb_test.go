@@ -25,8 +25,8 @@ func open(t *testing.T) *sqldb.DB {
 	t.Cleanup(func() { _ = db.Pool().Close() })
 	require.NoError(t, sqldb.ExecAll(t.Context(), db,
 		sqldb.Stmt(`CREATE TABLE notes (seq BIGINT PRIMARY KEY, note TEXT NOT NULL, data BLOB)`),
-		sqldb.Stmt(`CREATE TABLE revisions (id INT PRIMARY KEY, current BIGINT NOT NULL)`),
-		sqldb.Stmt(`INSERT INTO revisions VALUES (1, 0)`),
+		sqldb.Stmt(`CREATE TABLE revisions (id INT PRIMARY KEY, current BIGINT NOT NULL, turns BIGINT NOT NULL)`),
+		sqldb.Stmt(`INSERT INTO revisions VALUES (1, 0, 0)`),
 	))
 	return db
 }

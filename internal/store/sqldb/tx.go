@@ -66,7 +66,8 @@ func (db *DB) tryTx(ctx context.Context, work func(*DB) error) error {
 }
 
 // Revise runs a change to matching's input under the revision lock, which orders all such changes.
-// change stamps its rows with next and reports whether it wrote any; if not, the revision stays.
+// change stamps its rows with next and reports whether it wrote any; if not, the revision stays. Either way it counts
+// as a turn, by which senders know that what they read ahead is out of date. So write every refusal under this lock.
 func (db *DB) Revise(ctx context.Context, change func(tx *DB, next int64) (bool, error)) error {
 	return db.revise(ctx, `FOR UPDATE`, change)
 }
@@ -83,11 +84,10 @@ func (db *DB) revise(ctx context.Context, lock string, change func(tx *DB, next 
 			return err
 		}
 		changed, err := change(tx, current+1)
-		if err != nil || !changed {
+		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE revisions SET current = ? WHERE id = 1`, current+1)
-		return err
+		return ExecIn(ctx, tx, `UPDATE revisions SET current = current + ?, turns = turns + 1 WHERE id = 1`, changed)
 	})
 }
 
