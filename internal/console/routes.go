@@ -1,6 +1,7 @@
 package console
 
 import (
+	"io/fs"
 	"net/http"
 
 	"scoutmail/internal/scout"
@@ -60,7 +61,11 @@ func (c *Console) Handler() http.Handler {
 	mux.Handle("GET /login", c.serve(c.login))
 	mux.Handle("POST /login", c.serve(c.login))
 	mux.Handle("POST /logout", c.serve(c.logout))
-	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	// Each file has a route of its own, so that a wrong name gets the page above. Glob fails only on a bad pattern.
+	static, _ := fs.Glob(files, "static/*")
+	for _, name := range static {
+		mux.Handle("GET /"+name, http.FileServerFS(files))
+	}
 	return c.guard(http.NewCrossOriginProtection().Handler(mux))
 }
 

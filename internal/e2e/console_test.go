@@ -170,7 +170,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	}
 	o.orders("release" + slot)
 	o.sees(slotPage, "Finished", "4 of 5 mails sent", "Mailbox full")
-	o.sees("/problems", "morning Failed 1")
+	o.sees("/problems", "morning Failed 1", "Mailbox full (1)")
 	o.sees("/runs/2", "Timeline of chunks", "Eligible pairs 30", "Shortlisted 30", "Mails sent 4")
 	o.sees("/job?id=senior", "0 of 5 candidates", "Years of experience Relaxing this adds most from 10 years 5 5 0")
 	o.sees("/pair?candidate=c1&job=senior", "Not mailed: not eligible", "meets these keywords", "Not found")
@@ -188,6 +188,7 @@ func TestADayAtTheConsole(t *testing.T) {
 	}
 	for _, path := range []string{
 		"/job?id=none", "/candidate", "/runs/9", "/runs/x", "/slots/2020-01-01/morning", "/do/nothing", "/nothing",
+		"/static/nothing",
 	} {
 		o.ask(http.StatusNotFound, http.MethodGet, path, nil)
 	}
@@ -221,6 +222,9 @@ func TestADayAtTheConsole(t *testing.T) {
 	s.ok("slot", "cancel", "--slot", "evening", "--date", key.Date.String(), "--by", "cli")
 	o.sees("/history", "evening Cancelled")
 	o.orders("stop-employer?company=co0")
+	require.Contains(t, o.ask(http.StatusOK, http.MethodPost, "/do/stop-employer?company=co0", nil), "was so already")
+	require.Contains(t, s.ok("employer", "stop", "co0"), "Nothing was changed")
+	require.Contains(t, s.ok("slot", "cancel", "--slot", "evening", "--date", key.Date.String()), "Nothing was changed")
 	o.sees("/job?id=j0", "Stopped", "Resume employer")
 	o.sees("/", "Employers that are stopped: 1")
 	_, err = s.store.Runs.Freeze(t.Context(), "ownerless", key.Date, s.currentRun().Settings, "")
