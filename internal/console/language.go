@@ -57,6 +57,7 @@ func (l *language) templateFuncs() template.FuncMap {
 		"sentence":   l.sentence,
 		"mailReason": l.mailReason,
 		"original":   l.original,
+		"rejection":  l.rejection,
 		"failure":    l.failure,
 		"rule":       l.rule,
 		"runTitle":   l.runTitle,
