@@ -3,6 +3,7 @@ package sessions
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -18,7 +19,6 @@ const Life = 12 * time.Hour
 const (
 	selectSessions = `SELECT account, role, method, began_at, expires_at FROM console_sessions `
 	isLive         = `NOT ended AND expires_at > NOW(6)`
-	hashOfSecret   = `UNHEX(SHA2(?, 256))`
 )
 
 // ErrNoSessions reports an account that is not signed in anywhere.
@@ -48,14 +48,20 @@ type Session struct {
 	ExpiresAt time.Time `db:"expires_at" json:"expires_at"`
 }
 
+// hash is not left to MySQL, whose logs would then hold the secret.
+func hash(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
 // Begin stores a session, and enters it in the audit log. linkID is "" unless the method is ByLink. It does nothing
 // if the secret or the link has had a session before, so only Find says whether the secret now has one.
 func (s *Store) Begin(ctx context.Context, secret string, who scout.Account, method Method, linkID string) error {
 	err := s.db.InTx(ctx, func(tx *sqldb.DB) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO console_sessions
-			SET hash = `+hashOfSecret+`, account = ?, role = ?, method = ?, link_id = NULLIF(?, ''),
+			SET hash = ?, account = ?, role = ?, method = ?, link_id = NULLIF(?, ''),
 				began_at = NOW(6), expires_at = NOW(6) + INTERVAL ? SECOND`,
-			secret, who.Name, who.Role, method, linkID, int(Life.Seconds()))
+			hash(secret), who.Name, who.Role, method, linkID, int(Life.Seconds()))
 		if err != nil {
 			return err
 		}
@@ -70,7 +76,7 @@ func (s *Store) Begin(ctx context.Context, secret string, who scout.Account, met
 
 // Find returns the session that has a secret, or sqldb.ErrNotFound if there is none or it is over.
 func (s *Store) Find(ctx context.Context, secret string) (session Session, err error) {
-	err = s.db.GetContext(ctx, &session, selectSessions+`WHERE hash = `+hashOfSecret+` AND `+isLive, secret)
+	err = s.db.GetContext(ctx, &session, selectSessions+`WHERE hash = ? AND `+isLive, hash(secret))
 	return session, sqldb.NotFound(err, "session")
 }
 
@@ -87,7 +93,7 @@ func (s *Store) List(ctx context.Context) ([]Session, error) {
 
 // End ends the session that has a secret, on every server.
 func (s *Store) End(ctx context.Context, secret string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE console_sessions SET ended = TRUE WHERE hash = `+hashOfSecret, secret)
+	_, err := s.db.ExecContext(ctx, `UPDATE console_sessions SET ended = TRUE WHERE hash = ?`, hash(secret))
 	return err
 }
 
