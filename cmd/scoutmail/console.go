@@ -40,7 +40,7 @@ func (a *app) mountConsole(
 		Composer:     sync.OnceValues(a.composer),
 		SenderDomain: scout.Domain(mail.SenderEmail),
 		URL:          a.settings.ConsoleURL(), Keys: keys, Log: a.log,
-		PasswordRole: a.settings.Console.PasswordRole,
+		OIDC: a.oidcClient(), PasswordRole: a.settings.Console.PasswordRole,
 	})
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/internal/console"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/sso"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/sessions"
 )
@@ -54,6 +55,18 @@ func (a *app) signInLink(who scout.Account) (string, error) {
 		return "", err
 	}
 	return keys.Link(a.settings.ConsoleURL(), who, time.Now()), nil
+}
+
+// oidcClient returns nil if there is no provider.
+func (a *app) oidcClient() *sso.Client {
+	s := &a.settings.OIDC
+	if s.Issuer == "" {
+		return nil
+	}
+	return &sso.Client{
+		Issuer: s.Issuer, ID: s.ClientID, Secret: s.ClientSecret, Scopes: s.Scopes,
+		Roles: sso.Roles{Accounts: s.Accounts, Claim: s.RoleClaim, Values: s.RoleValues},
+	}
 }
 
 func (a *app) sessionCommand() *cobra.Command {

@@ -34,6 +34,7 @@ type Settings struct {
 	Retention  Retention
 	Observe    Observe
 	Console    Console
+	OIDC       OIDC
 	Allocation Allocation
 
 	flags *pflag.FlagSet
@@ -71,6 +72,7 @@ func (s *Settings) sections() []titledSection {
 		{&s.Pull, "Sources"},
 		{&s.Retention, "Retention"},
 		{&s.Console, "The console"},
+		{&s.OIDC, "Signing in by OpenID Connect"},
 		{&s.Observe, "Scaling and metrics"},
 	}
 }

@@ -62,6 +62,7 @@ func TestWhoIsTurnedAway(t *testing.T) {
 		"no name":                     {b.ask("POST", login, "password=a+sample+password"), 400},
 		"a huge form":                 {b.ask("POST", login, passwordForm+strings.Repeat("&", maxRequestBytes)), 400},
 		"an expired link":             {b.get(expired), 401},
+		"a provider, if none is set":  {b.get(home + oidcPath), 404},
 	} {
 		header := want.answer.header
 		assert.Equal(t, want.status, want.answer.status, what)

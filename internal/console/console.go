@@ -19,6 +19,7 @@ import (
 	"scoutmail/internal/health"
 	"scoutmail/internal/reputation"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/sso"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/ledger"
@@ -75,6 +76,8 @@ type Options struct {
 	// URL has the one name, besides localhost and IP addresses, under which the pages answer.
 	URL  *url.URL
 	Keys *Keys
+	// OIDC is nil if there is no provider.
+	OIDC *sso.Client
 	// PasswordRole is the role of those who sign in with the password.
 	PasswordRole scout.Access
 	Log          *slog.Logger

@@ -28,7 +28,7 @@ var tokenEncoding = base64.RawURLEncoding.Strict()
 type Keys struct {
 	link    signer[link]
 	session signer[sessionCookie]
-	attempt signer[string]
+	attempt signer[oidcAttempt]
 	// password is the hash of the password, or nil if there is none.
 	password []byte
 }

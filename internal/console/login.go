@@ -35,6 +35,10 @@ type loginView struct {
 
 func (c *Console) loginPage(v *visit, status int, problem string) *page {
 	view := loginView{Problem: problem, Next: c.next(v), HasPassword: c.Keys.password != nil}
+	if c.OIDC != nil {
+		// The provider returns to the console's own URL, so the cookie of the attempt must be set under that name.
+		view.OIDC = c.URL.String() + oidcPath + "?next=" + url.QueryEscape(view.Next)
+	}
 	return &page{template: "login", Title: v.t("login.title"), status: status, Body: view}
 }
 

@@ -15,6 +15,8 @@ import (
 	"scoutmail/internal/health"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/sso"
+	"scoutmail/internal/sso/ssotest"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/retention"
 	"scoutmail/internal/store/storetest"
@@ -50,9 +52,13 @@ func (b *client) withCopiedCookies(c *Console) *client {
 
 func TestSessions(t *testing.T) {
 	db, sql := storetest.OpenWithSQL(t)
+	provider := ssotest.Start(t)
 	newServer := func() *Console {
 		c := newConsole(t, password)
-		c.Store = db
+		c.Store, c.OIDC = db, &sso.Client{
+			Issuer: provider.URL, ID: ssotest.ClientID, Secret: ssotest.ClientSecret,
+			Roles: sso.Roles{Accounts: map[string]scout.Access{"desk@example.com": scout.Support}},
+		}
 		return c
 	}
 	first, second := newServer(), newServer()
@@ -126,6 +132,29 @@ func TestSessions(t *testing.T) {
 		assert.True(t, cookie.HttpOnly && cookie.Secure && cookie.SameSite == http.SameSiteLaxMode, cookie)
 		wantSignedIn(t, b.get(home+given.header.Get("Location")), home, "ops (shared password)")
 		assert.Equal(t, http.StatusForbidden, b.get(home+"/sessions").status)
+	})
+
+	t.Run("the provider signs in only those who have a role", func(t *testing.T) {
+		b := newClient(t, first)
+		button := regexp.MustCompile(`href="(https:.*?)"`).FindStringSubmatch(b.get(home + asked).html)[1]
+		provider.Answers(ssotest.Verified("stranger@example.com"))
+		assert.Contains(t, b.get(button).html, "stranger@example.com has no role")
+		provider.Answers(ssotest.Answer{Error: "access_denied"})
+		assert.Equal(t, http.StatusUnauthorized, b.get(button).status)
+		provider.Answers(ssotest.Answer{WrongKey: true})
+		assert.Equal(t, http.StatusBadGateway, b.get(button).status)
+		assert.Equal(t, http.StatusUnauthorized, b.get(home+"/audit").status)
+
+		provider.Answers(ssotest.Verified("desk@example.com"))
+		b.CheckRedirect = func(r *http.Request, _ []*http.Request) error {
+			if r.URL.Path == oidcCallbackPath {
+				another := newClient(t, first)
+				assert.Equal(t, http.StatusBadRequest, another.get(r.URL.String()).status)
+				b.console = second
+			}
+			return nil
+		}
+		wantSignedIn(t, b.get(button), home, "desk@example.com")
 	})
 
 	t.Run("a server that has never seen a session explains an outage to it", func(t *testing.T) {

@@ -60,6 +60,8 @@ func (c *Console) Handler() http.Handler {
 	mux.Handle("/", c.serve(c.require(scout.Viewer, notFound)))
 	mux.Handle("GET /login", c.serve(c.login))
 	mux.Handle("POST /login", c.serve(c.login))
+	mux.Handle("GET "+oidcPath, c.serve(c.beginOIDC))
+	mux.Handle("GET "+oidcCallbackPath, c.serve(c.finishOIDC))
 	mux.Handle("POST /logout", c.serve(c.logout))
 	// Each file has a route of its own, so that a wrong name gets the page above. Glob fails only on a bad pattern.
 	static, _ := fs.Glob(files, "static/*")
