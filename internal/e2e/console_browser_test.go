@@ -42,7 +42,7 @@ func openBrowser(t *testing.T) *browser {
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 760)))
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(deskWidth, 760)))
 
 	var watching sync.WaitGroup
 	messages := chromedp.Console(ctx)
@@ -98,21 +98,28 @@ func (b *browser) clicks(selector, thenSays string) {
 	b.says(thenSays)
 }
 
+const phoneWidth, deskWidth = 375, 1200
+
 // looks checks that the page fits a phone and a desk.
 func (b *browser) looks(name string) {
 	b.t.Helper()
-	for _, width := range []int64{375, 1200} {
-		b.do(chromedp.EmulateViewport(width, 760))
-		spill, err := chromedp.Run(b.ctx, chromedp.Evaluate[int]("document.documentElement.scrollWidth - innerWidth"))
-		if must(b.t, err); spill > 0 {
-			b.t.Errorf("%s is %d pixels wider than a window of %d", name, spill, width)
-		}
-		if *screenshots != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-			must(b.t, err)
-			file := filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width))
-			must(b.t, os.WriteFile(file, picture, 0o644))
-		}
+	b.fits(name, phoneWidth)
+	b.fits(name, deskWidth)
+}
+
+// fits checks that the page fits a window, and leaves the window at that width.
+func (b *browser) fits(name string, width int64) {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(width, 760))
+	spill, err := chromedp.Run(b.ctx, chromedp.Evaluate[int]("document.documentElement.scrollWidth - innerWidth"))
+	if must(b.t, err); spill > 0 {
+		b.t.Errorf("%s is %d pixels wider than a window of %d", name, spill, width)
+	}
+	if *screenshots != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		must(b.t, err)
+		file := filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width))
+		must(b.t, os.WriteFile(file, picture, 0o644))
 	}
 }
 
@@ -176,7 +183,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.looks("run")
 
 	b.do(chromedp.SendKeys("[name=q]", market.Job(0).ID+"\r"))
-	b.says("By the start of an id")
+	b.says("Finds any part")
 	b.looks("search")
 	b.clicks("a[href^='/job']", "What each condition removes")
 	b.looks("job")
@@ -189,7 +196,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b.looks("pair")
 	b.clicks("nav a[href='/history']", "Matches")
 	b.looks("history")
-	b.clicks("nav a[href='/audit']", "Redrive")
+	b.clicks("nav a[href='/audit']", "Redrove")
 	b.looks("audit")
 
 	b.clicks("a[lang=ja]", "操作記録")
