@@ -217,7 +217,7 @@ func (c *Console) block(v *visit) (*order, error) {
 	if err := scout.CheckCompanyID(company); err != nil {
 		return nil, badRequest(reason.BadCompanyID)
 	}
-	o, err := c.supportOrder(v, true, func(ctx context.Context, by audit.Staff, who scout.Subject) error {
+	o, err := c.supportOrder(v, false, func(ctx context.Context, by audit.Staff, who scout.Subject) error {
 		return c.Store.Consent.SupportBlock(ctx, by, who, company)
 	})
 	if err != nil {

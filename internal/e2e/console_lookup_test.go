@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/relay/relaytest"
 )
 
 var nextPageLink = regexp.MustCompile(`href="([^"]*)">Next page`)
@@ -23,7 +25,7 @@ func (o *operator) nextPage(path string) string {
 
 func TestSupportLooksUpPeopleRefusalsAndImports(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newSite(t, senderEnv(relaytest.Start(t, relaytest.Options{}).URL())...)
 	people, optOuts := "id,email,name,consented_at,blocked_companies\n", "candidate_id,at\n"
 	for i := range 55 {
 		people += fmt.Sprintf("p%d,p%[1]d@mail.example,Member %[1]d,2020-01-01,\n", i)
