@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"runtime/debug"
+	"sync"
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
@@ -18,6 +20,9 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 			return err
 		}
 		t.charge(&t.MySQL)
+		if most := run.Settings.ShardCandidates; most > 0 && int(in.CandidateEnd) > most+1 {
+			defer collectEagerly()()
+		}
 		// Reading the records overlaps with working on them, and counts as computing.
 		pool, chunks, err := match.Build(in)
 		if err != nil {
@@ -39,6 +44,20 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 		_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
 		return err
 	})
+}
+
+var collectingEagerly sync.Mutex
+
+// collectEagerly keeps the heap near the size of what is in use, until end is called. By default Go lets it grow to
+// twice that, and a large pool is the most that a worker ever holds.
+func collectEagerly() (end func()) {
+	collectingEagerly.Lock()
+	usual := debug.SetGCPercent(25)
+	return func() {
+		defer collectingEagerly.Unlock()
+		debug.SetGCPercent(usual)
+		debug.FreeOSMemory()
+	}
 }
 
 func (p *Pipeline) input(ctx context.Context, run *scout.Run) (*match.Input, error) {
