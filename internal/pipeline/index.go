@@ -67,15 +67,11 @@ func (p *Pipeline) sync(ctx context.Context, revision int64, t *timer, progress 
 	if err != nil {
 		return runs.Indexed{}, err
 	}
-	var (
-		want    solr.Fingerprint
-		indexed runs.Indexed
-	)
+	want := fingerprintOf(texts)
+	indexed := runs.Indexed{Candidates: want.Count, TextSum: want.Sum}
 	for _, text := range texts {
-		want.Add(text.Digest)
 		indexed.TextRevision = max(indexed.TextRevision, text.Revision)
 	}
-	indexed.Candidates, indexed.TextSum = want.Count, want.Sum
 	t.charge(&t.MySQL)
 	defer t.charge(&t.Solr)
 
@@ -105,7 +101,7 @@ func (p *Pipeline) sendDifference(
 	if err := p.solr.Commit(ctx); err != nil {
 		return 0, err
 	}
-	held, err := p.solr.Digests(ctx)
+	held, err := p.heldDigests(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -135,6 +131,38 @@ func (p *Pipeline) sendDifference(
 		return 0, err
 	}
 	return len(missing) + len(held), p.solr.Commit(ctx)
+}
+
+func fingerprintOf(texts []records.Text) (f solr.Fingerprint) {
+	for _, text := range texts {
+		f.Add(text.Digest)
+	}
+	return f
+}
+
+// heldDigests returns the digest of every document in Solr. Usually those are the last run's, which MySQL lists far
+// more cheaply.
+func (p *Pipeline) heldDigests(ctx context.Context) (map[scout.CandidateNum]uint64, error) {
+	revision, err := p.store.Runs.LastIndexedRevision(ctx)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := p.store.Records.Texts(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	have, err := p.solr.Fingerprint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if have != fingerprintOf(texts) {
+		return p.solr.Digests(ctx)
+	}
+	held := make(map[scout.CandidateNum]uint64, len(texts))
+	for _, text := range texts {
+		held[text.Candidate] = text.Digest
+	}
+	return held, nil
 }
 
 func (p *Pipeline) send(ctx context.Context, revision int64, nums []scout.CandidateNum) error {

@@ -19,12 +19,12 @@ type Text struct {
 // Texts returns what Solr should hold as of a revision, in order of candidate.
 func (s *Store) Texts(ctx context.Context, revision int64) ([]Text, error) {
 	return sqldb.Select[Text](ctx, s.db, `SELECT num, text_revision, text_digest FROM candidate_versions v
-		WHERE `+atRevision+` ORDER BY num`, revision, revision)
+		FORCE INDEX (listing) WHERE `+atRevision+` ORDER BY num`, revision, revision)
 }
 
 // UnchangedTexts returns the candidates, as of a revision, whose searchable text is no newer than an earlier one.
 func (s *Store) UnchangedTexts(ctx context.Context, revision, earlier int64) (*roaring.Bitmap, error) {
 	nums, err := sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT num FROM candidate_versions v
-		WHERE `+atRevision+` AND text_revision <= ?`, revision, revision, earlier)
+		FORCE INDEX (listing) WHERE `+atRevision+` AND text_revision <= ?`, revision, revision, earlier)
 	return roaring.BitmapOf(nums...), err
 }

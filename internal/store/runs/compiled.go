@@ -16,22 +16,24 @@ import (
 type Compiled struct {
 	db                   *sqldb.DB
 	table, ids, versions string
-	revision, recipe     int64
+	// key is the narrowest index that lists the versions.
+	key              string
+	revision, recipe int64
 }
 
 // CompiledCandidates returns the candidates as of a revision.
 func (s *Store) CompiledCandidates(revision, recipe int64) Compiled {
-	return Compiled{s.db, "compiled_candidates", "candidates", "candidate_versions", revision, recipe}
+	return Compiled{s.db, "compiled_candidates", "candidates", "candidate_versions", "listing", revision, recipe}
 }
 
 // CompiledJobs returns the jobs as of a revision.
 func (s *Store) CompiledJobs(revision, recipe int64) Compiled {
-	return Compiled{s.db, "compiled_jobs", "jobs", "job_versions", revision, recipe}
+	return Compiled{s.db, "compiled_jobs", "jobs", "job_versions", "PRIMARY", revision, recipe}
 }
 
 // between selects the versions v with numbers from first up to but not including end, and their results c.
 func (c Compiled) between(first, end uint32) (from string, args []any) {
-	return ` FROM ` + c.versions + ` v
+	return ` FROM ` + c.versions + ` v FORCE INDEX (` + c.key + `)
 		LEFT JOIN ` + c.table + ` c ON c.num = v.num AND c.revision = v.revision AND c.recipe = ?
 		WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ?`,
 		[]any{c.recipe, first, end, c.revision, c.revision}

@@ -109,6 +109,12 @@ type Indexed struct {
 	TextSum      int64
 }
 
+// LastIndexedRevision returns the revision of the latest run that has put any candidate in Solr, or 0.
+func (s *Store) LastIndexedRevision(ctx context.Context) (revision int64, err error) {
+	err = s.db.GetContext(ctx, &revision, `SELECT COALESCE(MAX(revision), 0) FROM runs WHERE text_revision > 0`)
+	return revision, err
+}
+
 // FinishIndex records that Solr holds a run's candidates.
 func (s *Store) FinishIndex(ctx context.Context, run scout.RunID, step scout.Step, indexed Indexed) error {
 	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
