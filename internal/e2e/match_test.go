@@ -101,7 +101,8 @@ func TestRunsEqualTheOracleAsRecordsChange(t *testing.T) {
 	s.load(m)
 	s.worker()
 	for round, chunkJobs := range []int{1000, 7, 30, 1000, 45} {
-		s.ok("match", "--chunk-jobs", strconv.Itoa(chunkJobs), "--shortlist-size", strconv.Itoa(20-4*round))
+		s.ok("match", "--chunk-jobs", strconv.Itoa(chunkJobs), "--shortlist-size", strconv.Itoa(20-4*round),
+			"--shard-candidates", []string{"1000", "100"}[round%2])
 		s.agreesWithOracle(m)
 		for range 25 {
 			c, job := &m.Candidates[g.IntN(len(m.Candidates))], &m.Jobs[g.IntN(len(m.Jobs))]
