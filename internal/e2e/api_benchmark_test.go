@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
-	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/synthetic"
 )
@@ -17,13 +17,11 @@ import (
 // draftsTimed is how many drafts of each sort are timed.
 const draftsTimed = 50
 
-// BenchmarkAudience times drafts whose keywords the run knows, drafts with new ones, and new ones again once Solr has
+// timeAudiences times drafts whose keywords the run knows, drafts with new ones, and new ones again once Solr has
 // taken in a day's changes.
-func BenchmarkAudience(b *testing.B) {
-	s := newSite(b, senderEnv(relaytest.Start(b, relaytest.Options{}).URL())...)
-	market := s.loadSynthetic(*benchJobs)
-	s.worker()
-	s.ok("match")
+func (s *site) timeAudiences(b *testing.B, market *agingMarket) {
+	s.needRuns(market, 1)
+	worker := s.worker()
 	token := s.ok("token", "create", "site")
 	server, _, console := s.serve()
 	defer server.kill()
@@ -45,12 +43,15 @@ func BenchmarkAudience(b *testing.B) {
 		b.ReportMetric(float64(times[draftsTimed].Milliseconds()), name+"-slowest-ms")
 	}
 	timeDrafts("known", func(_ int, job *scout.Job) string { return job.Scout.Keywords })
-	timeDrafts("new", func(i int, _ *scout.Job) string { return unseenKeywords(market, i) })
-	s.change(market, 0)
+	timeDrafts("new", func(i int, _ *scout.Job) string { return unseenKeywords(market.Market, i) })
+	s.nextDay(market)
 	s.ok("index")
-	timeDrafts("moved-on", func(i int, _ *scout.Job) string { return unseenKeywords(market, 1+draftsTimed+i) })
+	timeDrafts("moved-on", func(i int, _ *scout.Job) string {
+		return unseenKeywords(market.Market, 1+draftsTimed+i)
+	})
 	b.ReportMetric(server.peakMiB(), "serve-MiB")
-	b.ReportMetric(0, "ns/op")
+	worker.signal(syscall.SIGTERM)
+	worker.exits(0)
 }
 
 // unseenKeywords asks for any of the first phrases of a resume. No job has such keywords, and many people have each.

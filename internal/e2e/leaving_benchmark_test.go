@@ -16,12 +16,10 @@ import (
 
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/optout"
-	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/synthetic"
 )
 
-var decidedSlots = flag.Int("decided-slots", 2, "slots whose decisions BenchmarkLeaving stores; a month has 60")
+var keptSlots = flag.Int("kept-slots", 60, "slots that BenchmarkFullSize stores before it forgets people")
 
 const (
 	unsubscribeInterval = time.Second / 100
@@ -29,62 +27,75 @@ const (
 	mostUnsubscribes = 60_000
 )
 
-// BenchmarkLeaving times forgetting, and unsubscribes under load. Either part can run alone.
-func BenchmarkLeaving(b *testing.B) {
-	sink := relaytest.Start(b, relaytest.Options{CountOnly: true})
-	s := newSite(b, senderEnv(sink.URL())...)
-	market := s.loadSynthetic(*benchJobs)
-	s.timeMatch("first run")
-	s.part(b, "forget", func(s *site, b *testing.B) { s.timeForgetting(b, market) })
-	s.part(b, "unsubscribe", func(s *site, b *testing.B) { s.timeUnsubscribes(b, market) })
-}
-
-// timeForgetting forgets 5 people and then 500, from three kept runs and 90 days of history.
-func (s *site) timeForgetting(b *testing.B, market *synthetic.Market) {
-	s.change(market, 0)
-	s.timeMatch("next day")
-	s.loadHistory(market)
-	s.change(market, 1)
-	match := s.timeMatch("next day with history").took
-	s.storeDecisions()
+// timeForgetting forgets 5 people and then 500, from three kept runs, 90 days of history and a month's slots.
+func (s *site) timeForgetting(b *testing.B, market *agingMarket) {
+	s.needRuns(market, 2)
+	match := s.matchWithHistory(market).took
+	// The two groups are spread over all the numbers, and have nobody in common.
+	var groups [][]int
+	for first, people := range []int{5, 500} {
+		step := 2 * max(market.Candidates/people/2, 1)
+		groups = append(groups, records(first, market.Candidates, step, func(i int) int { return i })[:people])
+	}
+	s.storeSlots(slices.Concat(groups...))
 
 	took := map[int]time.Duration{}
-	for round, people := range []int{5, 500} {
-		// The two groups are spread over all the numbers, and have nobody in common.
-		step := 2 * max(market.Candidates/people/2, 1)
-		ids := records(round, market.Candidates, step, func(i int) string { return market.Candidate(i).ID })
-		file := s.write("leaving.csv", "candidate_id\n"+strings.Join(ids[:people], "\n"))
+	for _, group := range groups {
+		people := len(group)
+		ids := records(0, people, 1, func(n int) string { return market.Candidate(group[n]).ID })
+		file := s.write("leaving.csv", "candidate_id\n"+strings.Join(ids, "\n"))
 		s.settle()
 		worker := s.worker()
 		worker.awaitStderr(b, "the worker is ready", "Started Worker")
-		began, logged := time.Now(), s.binaryLogBytes()
+		began, logged, before := time.Now(), s.binaryLogBytes(), s.serviceCPU()
 		s.ok("forget", "--file", file)
 		took[people] = time.Since(began)
 		b.ReportMetric(took[people].Seconds(), fmt.Sprint(people, "-people-s"))
 		b.ReportMetric((s.binaryLogBytes()-logged)/1e6, fmt.Sprint(people, "-people-binlog-MB"))
 		b.ReportMetric(worker.peakMiB(), fmt.Sprint(people, "-people-worker-MiB"))
 		worker.signal(syscall.SIGTERM)
-		worker.exits(0)
+		state, used := worker.exits(0).cmd.ProcessState, s.serviceCPU()
+		b.Logf("%d people: CPU: worker %.1f s, Solr %.1f, MySQL %.1f", people,
+			(state.UserTime() + state.SystemTime()).Seconds(), used.solr-before.solr, used.mysql-before.mysql)
 	}
 	b.ReportMetric(took[500].Seconds()/match.Seconds(), "500-x-match")
 	b.ReportMetric(took[500].Seconds()/took[5].Seconds(), "500-x-5")
 }
 
-// storeDecisions plans a slot and cancels it, and copies its decisions to earlier dates.
-func (s *site) storeDecisions() {
+// storeSlots plans a slot and cancels it, and copies it to earlier dates, two to a day. A copy has all the decisions.
+// It has the mails of the leavers, who are given by index, but of only a tenth of the others. An erasure finds mails by
+// their key, and 11 million would take longer to copy than all the rest of the benchmark.
+func (s *site) storeSlots(leavers []int) {
 	ctx, run := s.t.Context(), s.currentRun()
 	key := scout.SlotKey{Date: run.Date, Name: "planned"}
-	_, err := s.store.Ledger.OpenSlot(ctx, key, time.Now().Add(time.Hour))
+	planned, err := s.store.Ledger.OpenSlot(ctx, key, time.Now().Add(time.Hour))
 	must(s.t, err)
 	slots := delivery.Slots{Planner: delivery.Planner{Store: s.store, JobsPerMail: 3}}
 	must(s.t, slots.Write(ctx, key, run.ID))
 	must(s.t, s.store.Ledger.CancelSlot(ctx, key))
+
 	db := s.sql()
-	for ago := 1; ago < *decidedSlots; ago++ {
+	db.SetMaxOpenConns(1)
+	db.MustExec(`SET sql_log_bin = OFF`)
+	list := strings.Join(records(0, len(leavers), 1, func(n int) string { return fmt.Sprint(leavers[n] + 1) }), ",")
+	for n := *keptSlots - 1; n > 0; n-- {
+		date, name := (run.Date - scout.Date(n+1)/2).String(), fmt.Sprint("copy", 1-n%2)
+		id, err := db.MustExec(`INSERT INTO slots (date, name, tag, state, opened_at, expires_at, ended_at)
+			VALUES (?, ?, '', 'finished', ?, ?, ?)`, date, name, date, date, date).LastInsertId()
+		must(s.t, err)
+		db.MustExec(`INSERT INTO deliveries (slot_id, candidate, address, state, jobs, spares)
+			SELECT ?, candidate, address, 'sent', jobs, spares FROM deliveries
+			WHERE slot_id = ? AND (candidate % 10 = 0 OR candidate IN (`+list+`))`, id, planned.ID)
 		db.MustExec(`INSERT INTO decisions (trial, date, slot, page, packed)
-			SELECT trial, date - INTERVAL ? DAY, slot, page, packed FROM decisions WHERE date = ?`,
-			ago, run.Date.String())
+			SELECT trial, ?, ?, page, packed FROM decisions WHERE trial = 0 AND date = ? AND slot = ?`,
+			date, name, key.Date.String(), key.Name)
 	}
+	// Otherwise the first erasure would pay for counting an earlier part's mail.
+	must(s.t, s.store.Results.Update(ctx))
+	var size int
+	must(s.t, db.Get(&size, `SELECT SUM(LENGTH(packed)) FROM decisions WHERE trial = 0 AND date = ? AND slot = ?`,
+		key.Date.String(), key.Name))
+	s.t.Logf("a slot's decisions: %.1f MB", float64(size)/1e6)
 }
 
 // binaryLogBytes counts what all of the server's clients have written.
@@ -98,7 +109,10 @@ func (s *site) binaryLogBytes() (total float64) {
 }
 
 // timeUnsubscribes sends 100 a second for as long as a slot and an import of every candidate take.
-func (s *site) timeUnsubscribes(b *testing.B, market *synthetic.Market) {
+func (s *site) timeUnsubscribes(b *testing.B, market *agingMarket) {
+	s.needRuns(market, 1)
+	// The slot starts at once, so that the import overlaps it and not a match before it.
+	s.env = append(slices.Clone(s.env), "SCOUTMAIL_REMATCH_WAIT=0")
 	_, public, _ := s.serve()
 	links, err := optout.NewLinks(public, s.secret())
 	must(b, err)
@@ -108,7 +122,7 @@ func (s *site) timeUnsubscribes(b *testing.B, market *synthetic.Market) {
 		fmt.Fprintf(&feed, "%s,%s\n", market.Candidate(i).ID, market.Today.Add(-time.Hour).Format(time.RFC3339))
 	}
 	s.worker().awaitStderr(b, "the worker is ready", "Started Worker")
-	mail := s.start("mail", "--slot", "morning")
+	mail := s.start("mail", "--slot", "evening")
 	load := s.start("import", "candidates", s.write("all.csv", feed.String()))
 
 	var (

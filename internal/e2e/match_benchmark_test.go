@@ -17,7 +17,7 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/history"
-	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/synthetic"
 	"scoutmail/internal/testbed"
 )
@@ -39,16 +39,55 @@ const (
 	mailedPerDay = 5.6
 )
 
-// BenchmarkFullSize loads and indexes one market for all its parts, which run in order.
+// BenchmarkFullSize loads and indexes one market for all its parts. They run in order, and any may be left out.
 func BenchmarkFullSize(b *testing.B) {
 	sink := relaytest.Start(b, relaytest.Options{CountOnly: true})
 	s := newSite(b, senderEnv(sink.URL())...)
-	market := s.loadSynthetic(*benchJobs)
+	market := &agingMarket{Market: s.loadSynthetic(*benchJobs)}
 	s.part(b, "match", func(s *site, b *testing.B) { s.timeMatches(b, market) })
+	s.part(b, "audience", func(s *site, b *testing.B) { s.timeAudiences(b, market) })
 	s.part(b, "slot", func(s *site, b *testing.B) {
 		s.timeSlot(b, sink)
 		s.timeReading(b)
 	})
+	s.part(b, "forget", func(s *site, b *testing.B) { s.timeForgetting(b, market) })
+	s.part(b, "unsubscribe", func(s *site, b *testing.B) { s.timeUnsubscribes(b, market) })
+}
+
+// agingMarket remembers what earlier parts of a benchmark have done to a market.
+type agingMarket struct {
+	*synthetic.Market
+	days int
+	// withHistory is the match that followed the loading of the history. It is zero until then.
+	withHistory timing
+}
+
+// nextDay stores a day's changes.
+func (s *site) nextDay(market *agingMarket) {
+	s.change(market.Market, market.days)
+	market.days++
+}
+
+// needRuns matches day after day until the site has so many runs.
+func (s *site) needRuns(market *agingMarket, count int) {
+	runs, err := s.store.Runs.KeptRuns(s.t.Context())
+	must(s.t, err)
+	for n := len(runs); n < count; n++ {
+		if n > 0 {
+			s.nextDay(market)
+		}
+		s.timeMatch(fmt.Sprint("run ", n+1))
+	}
+}
+
+// matchWithHistory loads the history and times a next day, unless an earlier part has.
+func (s *site) matchWithHistory(market *agingMarket) timing {
+	if market.withHistory == (timing{}) {
+		s.loadHistory(market.Market)
+		s.nextDay(market)
+		market.withHistory = s.timeMatch("next day with history")
+	}
+	return market.withHistory
 }
 
 // part runs a sub-benchmark on the site.
@@ -63,27 +102,25 @@ func (s *site) part(b *testing.B, name string, measure func(*site, *testing.B)) 
 
 // timeMatches times a first run, some next days, and a next day with 90 days of history. A shared host's speed
 // drifts, so the baseline is timed before each of the next days, and the median of each counts.
-func (s *site) timeMatches(b *testing.B, market *synthetic.Market) {
+func (s *site) timeMatches(b *testing.B, market *agingMarket) {
 	space := s.spaceUsed()
 	cold := s.timeMatch("first run")
 	space = s.spaceUsed() - space
-	s.sampleAgreesWithOracle(market)
+	s.sampleAgreesWithOracle(market.Market)
 	sizes, err := s.store.Runs.AudienceSizes(b.Context(), s.currentRun())
 	must(b, err)
 
 	s.compareWorkers(b)
 
-	usual, peakMiB := s.newBaseline(market, sizes), cold.peakMiB
+	usual, peakMiB := s.newBaseline(market.Market, sizes), cold.peakMiB
 	var baselines, days [nextDays]time.Duration
 	for day := range nextDays {
 		baselines[day] = usual.time(b, day)
-		s.change(market, day)
+		s.nextDay(market)
 		next := s.timeMatch("next day")
 		days[day], peakMiB = next.took, max(peakMiB, next.peakMiB)
 	}
-	s.loadHistory(market)
-	s.change(market, nextDays)
-	withHistory := s.timeMatch("next day with history")
+	withHistory := s.matchWithHistory(market)
 
 	slices.Sort(baselines[:])
 	slices.Sort(days[:])
@@ -148,25 +185,24 @@ func (s *site) change(market *synthetic.Market, day int) {
 }
 
 // loadHistory stores pairs picked at random. Real ones would be eligible, and so spare the run their scoring.
+// They go straight into blocks, as an import would leave them, which saves minutes of looking up ids.
 func (s *site) loadHistory(market *synthetic.Market) {
 	ctx, random := s.t.Context(), rand.New(rand.NewPCG(1, 1))
-	jobs := records(0, market.Jobs, 1, func(i int) string { return market.Job(i).ID })
-	candidates := records(0, market.Candidates, 1, func(i int) string { return market.Candidate(i).ID })
-	loader := s.store.History.LoadHistory(imports.Write, history.Buffer)
-	today := scout.DateOf(market.Today, market.Today.Location())
-	day := make([]scout.PastMail, int(mailedPerDay*float64(len(candidates))))
-	for ago := range scout.Date(historyDays) {
-		for i := range day {
-			day[i] = scout.PastMail{
-				CandidateID: candidates[i%len(candidates)], JobID: jobs[random.IntN(len(jobs))], Day: today - ago,
-			}
-		}
-		_, _, err := loader.Add(ctx, day)
-		must(s.t, err)
-	}
-	_, _, err := loader.Flush(ctx)
+	db, err := sqldb.Connect(s.dsn, nil)
 	must(s.t, err)
-	s.t.Logf("history: %d pairs", historyDays*len(day))
+	defer db.Pool().Close()
+	today := scout.DateOf(market.Today, market.Today.Location())
+	pairs := make([]scout.Pair, int(mailedPerDay*float64(market.Candidates)))
+	for ago := range scout.Date(historyDays) {
+		for i := range pairs {
+			job, candidate := i*market.Jobs/len(pairs), random.IntN(market.Candidates)
+			pairs[i] = scout.Pair{Job: scout.JobNum(job + 1), Candidate: scout.CandidateNum(candidate + 1)}
+		}
+		must(s.t, db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
+			return true, history.Insert(ctx, tx, next, today-ago, scout.Opt[int64]{}, pairs)
+		}))
+	}
+	s.t.Logf("history: %d pairs", historyDays*len(pairs))
 }
 
 type timing struct {
