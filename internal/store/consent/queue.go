@@ -15,7 +15,7 @@ const (
 	movedByRequest = 10
 	requestMayWait = time.Second
 	// movedAtOnce bounds how long the queue holds the revision's lock.
-	movedAtOnce = 500
+	movedAtOnce = 100
 )
 
 const selectQueued = `SELECT seq, candidate_id, address, 'unsubscribe' AS reason, at, source
@@ -37,6 +37,9 @@ func (s *Store) Unsubscribe(ctx context.Context, who scout.Subject, source Sourc
 	const insert = `INSERT INTO queued_unsubscribes (candidate_id, address, at, source) VALUES (?, ?, ?, ?)`
 	if _, err := s.db.ExecContext(ctx, insert, who.CandidateID, who.Address, at, source); err != nil {
 		return err
+	}
+	if s.db.Busy() {
+		return nil // The connections are better spent on taking other unsubscribes in.
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestMayWait)
 	defer cancel()

@@ -48,6 +48,15 @@ type conn interface {
 // Pool returns the pool itself, or nil in a transaction.
 func (db *DB) Pool() *sqlx.DB { return db.pool }
 
+// Busy reports whether every connection of the pool is in use.
+func (db *DB) Busy() bool {
+	if db.pool == nil {
+		return false
+	}
+	stats := db.pool.Stats()
+	return stats.InUse >= stats.MaxOpenConnections
+}
+
 // DryRun returns a DB that reads as this one does, and whose writes go nowhere.
 func (db *DB) DryRun() *DB { return &DB{conn: readOnly{db.conn}, Secrets: db.Secrets} }
 
