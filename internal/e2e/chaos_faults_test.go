@@ -101,6 +101,14 @@ func killInTransaction(ctx context.Context, r *round, at moment) time.Time {
 	})
 }
 
+// killAtEveryAttempt stands for a step that uses up the memory of each worker that tries it.
+func killAtEveryAttempt(ctx context.Context, r *round, at moment) (landed time.Time) {
+	for range chaosWorkers + 1 {
+		landed = killInTransaction(ctx, r, at)
+	}
+	return landed
+}
+
 // atAnyMoment harms up to so many of the workers that are polling, oldest first.
 func atAnyMoment(most int, do func(*round, *member)) injector {
 	return func(ctx context.Context, r *round, _ moment) time.Time {

@@ -3,18 +3,17 @@ package e2e
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"scoutmail/internal/localstack"
 )
 
-// solrFreezeLength is past the time after which a worker reports that Solr does not answer.
-const solrFreezeLength = 8 * time.Second
+// hangLength is past the time after which a worker reports that a service does not answer.
+const hangLength = 8 * time.Second
 
 // makeReadOnly refuses all writes for a while, as in a failover.
 func makeReadOnly(ctx context.Context, r *round, _ moment) time.Time {
@@ -39,18 +38,20 @@ func makeReadOnly(ctx context.Context, r *round, _ moment) time.Time {
 	return landed
 }
 
-func freezeSolr(_ context.Context, r *round, _ moment) time.Time {
-	r.restarting.Lock()
-	defer r.restarting.Unlock()
-	pid := r.lab.stack.PID(localstack.Solr)
-	if pid <= 0 {
-		return time.Time{}
+func hang(service localstack.Service) injector {
+	return func(_ context.Context, r *round, _ moment) time.Time {
+		r.restarting.Lock()
+		defer r.restarting.Unlock()
+		pid := r.lab.stack.PID(service)
+		if pid <= 0 {
+			return time.Time{}
+		}
+		r.note(syscall.Kill(pid, syscall.SIGSTOP))
+		landed := time.Now()
+		time.Sleep(hangLength)
+		r.note(syscall.Kill(pid, syscall.SIGCONT))
+		return landed
 	}
-	r.note(syscall.Kill(pid, syscall.SIGSTOP))
-	landed := time.Now()
-	time.Sleep(solrFreezeLength)
-	r.note(syscall.Kill(pid, syscall.SIGCONT))
-	return landed
 }
 
 // loseTemporalData starts Temporal again with an empty database.
@@ -66,32 +67,67 @@ func loseTemporalData(_ context.Context, r *round, _ moment) time.Time {
 	})
 }
 
-// addStranger starts a worker with another secret, which must refuse to work.
-func addStranger(ctx context.Context, r *round, _ moment) time.Time {
-	r.restarting.Lock()
-	defer r.restarting.Unlock()
-	// With no other process running, a new secret would become the installation's.
-	server, _, _ := r.serve()
-	defer server.kill()
-	var claimed atomic.Bool
-	flags := r.flags(func(statement string) (pass, cut bool) {
-		if strings.Contains(statement, "deliveries") {
-			claimed.Store(true)
-		}
-		return true, false
-	})
-	stranger := r.worker(append(flags, "--secret", "another-secret-that-is-only-for-tests")...)
-	defer stranger.kill()
-	for !strings.Contains(stranger.stderr.String(), "cannot agree") {
-		if ctx.Err() != nil || stranger.ended() {
+// stopRelay makes the relay hang up on every connection and every new mail for a while.
+func stopRelay(ctx context.Context, r *round, _ moment) time.Time {
+	r.relayStops.Add(1)
+	defer r.relayStops.Add(-1)
+	for before := r.relayDrops.Load(); r.relayDrops.Load() == before; time.Sleep(100 * time.Millisecond) {
+		if ctx.Err() != nil {
 			return time.Time{}
 		}
-		time.Sleep(100 * time.Millisecond)
 	}
 	landed := time.Now()
 	time.Sleep(troubleLength)
-	if claimed.Load() {
-		r.t.Error("a worker with another secret touched the ledger")
-	}
 	return landed
+}
+
+// refuseWritesOnDemand adds the triggers that fillMySQL and failOver need. Named locks switch them on, since those
+// wait for no transaction and do not outlast the server. IS_USED_LOCK gives the id of the holder's connection.
+func (s *site) refuseWritesOnDemand() {
+	db := s.sql()
+	for n, write := range []string{"INSERT ON run_steps", "INSERT ON audiences", "UPDATE ON slots"} {
+		db.MustExec(fmt.Sprintf(`CREATE TRIGGER refuse%d BEFORE %s FOR EACH ROW
+			IF IS_USED_LOCK('full') IS NOT NULL THEN
+				SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114, MESSAGE_TEXT = 'The table is full';
+			ELSEIF CONNECTION_ID() < IS_USED_LOCK('failover') THEN
+				SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is read-only';
+			END IF`, n, write))
+	}
+}
+
+// whileRefusing holds a lock of refuseWritesOnDemand until a worker has tried the moment's statement, and then for as
+// long as wait takes.
+func (r *round) whileRefusing(ctx context.Context, lock string, at moment, wait func()) time.Time {
+	r.restarting.Lock()
+	defer r.restarting.Unlock()
+	db, err := sql.Open("mysql", r.dsn)
+	if r.note(err); err != nil {
+		return time.Time{}
+	}
+	defer db.Close()
+	if _, err := db.Exec(`DO GET_LOCK(?, 10)`, lock); err != nil {
+		r.note(err)
+		return time.Time{}
+	}
+	landed := r.statements.add(at.statement, nil, func(*member, string) (pass, cut bool) { return true, false })(ctx)
+	wait()
+	return landed
+}
+
+func fillMySQL(ctx context.Context, r *round, at moment) time.Time {
+	return r.whileRefusing(ctx, "full", at, func() { time.Sleep(troubleLength) })
+}
+
+// failOver leaves every open connection read-only, while new ones can write. It lasts until the work has gone on by
+// more than was in flight, so the round fails if the workers never leave the old connections.
+func failOver(ctx context.Context, r *round, at moment) time.Time {
+	return r.whileRefusing(ctx, "failover", at, func() {
+		enough := r.progress(at.phase) + 2
+		if at.phase == sending {
+			enough += 2 * chaosWorkers * chaosConnections
+		}
+		for r.progress(at.phase) < enough && ctx.Err() == nil {
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"time"
 
 	"scoutmail/internal/localstack"
@@ -63,7 +64,12 @@ var (
 	workerStopped    = fault{"worker stopped", inTransaction((*round).stop)}
 	workersReplaced  = fault{"every worker replaced", atAnyMoment(everyone, (*round).stop)}
 	lastWorkerKilled = fault{"workers killed until none is left", atAnyMoment(everyone, (*round).kill)}
-	strangerAdded    = fault{"worker with another secret", addStranger}
+	everyTryKilled   = fault{"worker killed at every attempt", killAtEveryAttempt}
+
+	strangerAdded     = fault{"worker with another secret", addStranger}
+	otherZoneAdded    = fault{"worker with another time zone", addWorkerWithout("SCOUTMAIL_TIME_ZONE=")}
+	noSenderAdded     = fault{"worker without the sender's settings", addWorkerWithout("SCOUTMAIL_SENDER_")}
+	otherInstallation = fault{"worker of another installation", addOtherInstallation}
 
 	mysqlKilled    = fault{"MySQL killed", restart(localstack.MySQL)}
 	solrKilled     = fault{"Solr killed", restart(localstack.Solr)}
@@ -71,7 +77,11 @@ var (
 	allKilled      = fault{"all three services killed", restart(localstack.MySQL, localstack.Solr, localstack.Temporal)}
 
 	mysqlReadOnly = fault{"MySQL read-only", makeReadOnly}
-	solrFrozen    = fault{"Solr frozen", freezeSolr}
+	solrFrozen    = fault{"Solr frozen", hang(localstack.Solr)}
+	mysqlFrozen   = fault{"MySQL frozen", hang(localstack.MySQL)}
+	mysqlFull     = fault{"MySQL full", fillMySQL}
+	mysqlFailover = fault{"MySQL's failover", failOver}
+	relayStopped  = fault{"relay stopped", stopRelay}
 	temporalLost  = fault{"Temporal's data lost", loseTemporalData}
 
 	mysqlCut     = fault{"MySQL's connections cut", cut(localstack.MySQL)}
@@ -113,7 +123,7 @@ func shortList() []faultGroup {
 
 // randomGroups returns count faults in random groups. They are drawn from a list that is shuffled again when it runs
 // out, so every kind comes up, and the slow restarts come up seldom.
-func randomGroups(random *rand.Rand, count int) (groups []faultGroup) {
+func randomGroups(random *rand.Rand, count int, kinds *regexp.Regexp) (groups []faultGroup) {
 	type choice struct {
 		phase
 		fault
@@ -122,18 +132,23 @@ func randomGroups(random *rand.Rand, count int) (groups []faultGroup) {
 	add := func(copies int, p phase, faults ...fault) {
 		for range copies {
 			for _, f := range faults {
-				list = append(list, choice{p, f})
+				if kinds.MatchString(f.name) {
+					list = append(list, choice{p, f})
+				}
 			}
 		}
 	}
 	add(1, matching, solrKilled, allKilled, mysqlKilled, temporalKilled, solrCut, solrSlow, solrFrozen)
 	add(1, sending, allKilled, mysqlKilled, temporalKilled, temporalLost, strangerAdded)
+	add(1, matching, otherInstallation)
+	add(2, sending, relayStopped)
 	add(1, closing, workerKilled, workerFrozen, commitLost)
 	add(4, matching, solrErring, solrPartial, solrTruncated, solrEmptied, streamCut)
 	add(3, matching, workerKilled, commitLost, deadlocked)
 	for _, p := range []phase{matching, sending} {
 		add(2, p, workerKilled, workerKilledIdly, workerFrozen, workerFrozenIdly, workerStopped, workersReplaced,
 			mysqlCut, temporalCut, mysqlSlow, temporalSlow, deadlocked, commitLost, mysqlReadOnly, lastWorkerKilled)
+		add(1, p, everyTryKilled, otherZoneAdded, noSenderAdded, mysqlFrozen, mysqlFull, mysqlFailover)
 	}
 	open := map[phase]int{}
 	for i := range count {

@@ -29,6 +29,8 @@ type round struct {
 
 	// While faults are still to come in a phase, it is slowed so as to outlast them on any machine.
 	slowMail atomic.Bool
+	// relayStops counts the faults that have stopped the relay, and relayDrops the times that it has hung up.
+	relayStops, relayDrops atomic.Int64
 	// healing counts the faults that have landed and not yet passed.
 	healing sync.WaitGroup
 	// restarting and deadlocking each let one such fault happen at a time.
@@ -64,6 +66,10 @@ type orphan struct {
 func (l *lab) newRound(t *testing.T, total *record) *round {
 	r := &round{lab: l, total: total, scoredAt: map[int]time.Time{}, orphans: map[int]orphan{}}
 	script := func(step relaytest.Step, _ string) relaytest.Action {
+		if step <= relaytest.Mail && r.relayStops.Load() > 0 {
+			r.relayDrops.Add(1)
+			return relaytest.Action{Drop: true}
+		}
 		if step == relaytest.EndOfData && r.slowMail.Load() {
 			return relaytest.Action{Delay: 500 * time.Millisecond}
 		}
@@ -71,6 +77,7 @@ func (l *lab) newRound(t *testing.T, total *record) *round {
 	}
 	r.relay = relaytest.Start(t, relaytest.Options{CountOnly: true, Script: script})
 	r.site = l.site(t, senderEnv(r.relay.URL())...)
+	r.refuseWritesOnDemand()
 	r.wiring = newWiring(r.site)
 	return r
 }
@@ -236,6 +243,10 @@ func (r *round) check() (began, ended time.Time) {
 		r.t.Errorf("%d mails are unknown or expired, where the faults explain %d", lost, most)
 	}
 	r.total.mails, r.total.lost = r.total.mails+r.relay.Total(), r.total.lost+lost
+
+	if settings, err := r.store.Installation.Settings(ctx); err != nil || settings.Version != 1 {
+		r.t.Errorf("the installation's settings are at version %d: %v", settings.Version, err)
+	}
 
 	runs, err := r.store.Runs.RecentRuns(ctx, 2)
 	must(r.t, err)

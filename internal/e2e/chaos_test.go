@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ import (
 var (
 	faultCount = flag.Int("faults", 0, "how many random faults TestResilience lands (default: a short fixed list)")
 	faultSeed  = flag.Uint64("seed", 1, "seed of TestResilience's market and faults")
+	faultKinds = flag.String("fault-kinds", "", "a regular expression that the names of the random faults must match")
 )
 
 const (
@@ -49,6 +51,8 @@ type lab struct {
 	zone   *time.Location
 	market *matchtest.Market
 	sites  int
+	// otherDSN is the database of another installation.
+	otherDSN string
 
 	shortlists, audiences string
 	deliveries            [][]string
@@ -187,7 +191,8 @@ type record struct {
 func (l *lab) landFaults(t *testing.T) {
 	waiting, total := shortList(), &record{landed: map[string]int{}}
 	if *faultCount > 0 {
-		waiting = randomGroups(rand.New(rand.NewPCG(*faultSeed, 1)), *faultCount)
+		waiting = randomGroups(rand.New(rand.NewPCG(*faultSeed, 1)), *faultCount, regexp.MustCompile(*faultKinds))
+		l.otherDSN = l.site(t).dsn
 	}
 	rounds, landed := 0, 0
 	for idle := 0; len(waiting) > 0; {
