@@ -23,6 +23,7 @@ import (
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -35,11 +36,7 @@ const (
 var released = flag.String("released", "",
 	"whole path of a released binary, which the recording tests and TestNoMailContradictsARefusal then run")
 
-func TestMain(m *testing.M) {
-	// These tests mostly wait, so more run at once than a small machine has cores. -parallel overrides it.
-	_ = flag.Set("test.parallel", "4")
-	testbed.Main(m)
-}
+func TestMain(m *testing.M) { testbed.Main(m) }
 
 // binary builds scoutmail once.
 var binary = sync.OnceValues(func() (string, error) {
@@ -80,12 +77,14 @@ type site struct {
 
 // newSite returns a migrated installation with no worker. Each of env is NAME=value.
 func newSite(t testing.TB, env ...string) *site {
-	return emptySite(t).open(env...)
+	return siteOn(t, storetest.DSN(t)).open(env...)
 }
 
 // emptySite returns a site with services, but with no settings and no schema.
-func emptySite(t testing.TB) *site {
-	s := &site{t: t, dsn: testbed.MySQL(t)}
+func emptySite(t testing.TB) *site { return siteOn(t, testbed.MySQL(t)) }
+
+func siteOn(t testing.TB, dsn string) *site {
+	s := &site{t: t, dsn: dsn}
 	s.solrURL, s.collection = testbed.Solr(t)
 	s.temporalAddress, s.namespace = testbed.Temporal(t)
 	return s

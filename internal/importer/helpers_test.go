@@ -12,6 +12,7 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -29,13 +30,12 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
-	w := &world{t: t, dsn: testbed.MySQL(t)}
+	w := &world{t: t, dsn: storetest.DSN(t)}
 	var err error
 	w.db, err = store.Open(w.dsn)
 	require.NoError(t, err)
 	w.sql = sqlx.MustOpen("mysql", w.dsn)
 	t.Cleanup(func() { _, _ = w.db.Close(), w.sql.Close() })
-	require.NoError(t, w.db.Migrate(t.Context()))
 	return w
 }
 

@@ -13,6 +13,19 @@ GRANT ALL ON *.* TO scoutmail@'127.0.0.1';
 ALTER USER root@localhost ACCOUNT LOCK;
 `
 
+// volatileMySQL makes a new schema cheap. By default, commits are durable and the binary log is on.
+var volatileMySQL = []string{
+	"--skip-log-bin",
+	"--innodb-flush-method=nosync",
+	"--innodb-flush-log-at-trx-commit=0",
+	"--innodb-doublewrite=OFF",
+	"--innodb-file-per-table=OFF",
+	// These threads spin while they wait, which takes the processors from the tests.
+	"--innodb-log-writer-threads=OFF",
+	// Each would be an RSA key to generate.
+	"--sha256-password-auto-generate-rsa-keys=OFF",
+}
+
 func prepareMySQL(ctx context.Context, at site) (command, error) {
 	data := filepath.Join(at.dir, "db")
 	if !exists(data) {
@@ -20,8 +33,11 @@ func prepareMySQL(ctx context.Context, at site) (command, error) {
 			return command{}, err
 		}
 	}
-	// Commits stay durable and the binary log stays on, as on a production server.
-	return mysqld(at, data,
+	memory := []string{"--innodb-buffer-pool-size=1536M", "--innodb-redo-log-capacity=1G"}
+	if at.Brief {
+		memory = []string{"--innodb-buffer-pool-size=256M"}
+	}
+	return mysqld(at, data, append(memory,
 		"--bind-address="+loopback,
 		"--port="+at.port(mysqlPort),
 		"--socket=", // none: a long home would overflow a socket's path
@@ -30,11 +46,9 @@ func prepareMySQL(ctx context.Context, at site) (command, error) {
 		"--pid-file=mysqld.pid",
 		"--secure-file-priv=NULL",
 		"--max-connections=500",
-		"--innodb-buffer-pool-size=1536M",
-		"--innodb-redo-log-capacity=1G",
 		"--binlog-expire-logs-seconds=86400",
 		"--performance-schema=OFF",
-	), nil
+	)...), nil
 }
 
 // initialiseMySQL builds the data folder under another name, so that an interrupted attempt is never taken for data.
@@ -62,6 +76,9 @@ func mysqld(at site, data string, args ...string) command {
 		"--datadir=" + data,
 		"--character-set-server=utf8mb4",
 		"--collation-server=utf8mb4_0900_ai_ci",
+	}
+	if at.Volatile {
+		common = append(common, volatileMySQL...)
 	}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")

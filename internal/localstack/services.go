@@ -65,6 +65,7 @@ func selectServices(asked []Service) ([]Service, error) {
 // site is where one service runs.
 type site struct {
 	state
+	Tuning
 	programs string
 	dir      string // the service's own folder
 }

@@ -34,7 +34,15 @@ func (n solrNode) prepare(_ context.Context, at site) (command, error) {
 			return command{}, err
 		}
 	}
-	cmd := at.command("java",
+	var tuning []string
+	if at.Brief {
+		// Java's optimising compiler takes longer than it saves in a short life.
+		tuning = append(tuning, "-XX:TieredStopAtLevel=1")
+	}
+	if at.Volatile {
+		tuning = append(tuning, "-Dzookeeper.forceSync=no")
+	}
+	cmd := at.command("java", append(tuning,
 		"-Xms512m", "-Xmx1536m", "-XX:+UseParallelGC", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
 		"-XX:ErrorFile="+filepath.Join(at.dir, "crash.log"),
 		// Solr's own start script does the same, against a crash of the JIT compiler.
@@ -56,7 +64,7 @@ func (n solrNode) prepare(_ context.Context, at site) (command, error) {
 		"-DwaitForZk=120",
 		"-DzkClientTimeout=15000", // a killed node cannot rejoin until its old session has timed out
 		"-jar", "start.jar", "--module=http",
-	)
+	)...)
 	cmd.dir = server
 	return cmd, nil
 }

@@ -28,8 +28,19 @@ const (
 
 // Stack is the local stack in one home folder. It is safe for concurrent use, across processes too.
 type Stack struct {
+	// Tuning applies to the services that are started from now on. Set it before Up.
+	Tuning Tuning
+
 	home     string
 	attached atomic.Bool
+}
+
+// Tuning makes a stack cheaper for tests. The zero value is a stack like a production server's.
+type Tuning struct {
+	// Brief services start with less work and memory, and are slower with much data.
+	Brief bool
+	// Volatile services never wait for the disk, and MySQL has no binary log. Their data may not survive a kill.
+	Volatile bool
 }
 
 // Options say what Up starts, and how.
@@ -92,7 +103,7 @@ func (s *Stack) Up(ctx context.Context, opts Options) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, name := range wanted {
 		group.Go(func() error {
-			at := site{state: st, programs: programs, dir: s.dataDir(name)}
+			at := site{state: st, Tuning: s.Tuning, programs: programs, dir: s.dataDir(name)}
 			if !slices.Contains(down, name) {
 				return s.awaitReady(groupCtx, name, at)
 			}

@@ -25,6 +25,9 @@ func prepareTemporal(_ context.Context, at site) (command, error) {
 		"--http-port=" + at.port(temporalHTTPPort),
 		"--metrics-port=" + at.port(temporalMetricsPort),
 	}
+	if at.Volatile {
+		args = append(args, "--sqlite-pragma=synchronous=OFF")
+	}
 	for _, setting := range temporalSettings {
 		args = append(args, "--dynamic-config-value="+setting)
 	}

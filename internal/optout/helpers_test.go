@@ -16,6 +16,7 @@ import (
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -44,11 +45,10 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	dsn := testbed.MySQL(t)
+	dsn := storetest.DSN(t)
 	db, err := store.Open(dsn)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	must(t, db.Migrate(t.Context()))
 	links, err := NewLinks(publicURL, testSecret)
 	must(t, err)
 	consented := time.Unix(1e9, 0)

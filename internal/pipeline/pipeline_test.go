@@ -25,6 +25,7 @@ import (
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -53,11 +54,10 @@ type world struct {
 func newWorld(t *testing.T, seed uint64, jobs, candidates int) *world {
 	settings := config.New()
 	g := matchtest.NewGenerator(seed, time.Now().In(settings.Zone))
-	w := &world{t: t, dsn: testbed.MySQL(t), g: g, settings: settings.MatchSettings()}
+	w := &world{t: t, dsn: storetest.DSN(t), g: g, settings: settings.MatchSettings()}
 	db, err := store.Open(w.dsn)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	must(t, db.Migrate(t.Context()))
 
 	solrURL, collection := testbed.Solr(t)
 	target, err := url.Parse(strings.TrimSuffix(solrURL, "/solr"))

@@ -28,13 +28,20 @@ const patience = 2 * time.Minute
 func MySQL(t testing.TB) (dsn string) {
 	t.Helper()
 	admin := need(t, localstack.MySQL).MySQLDSN
+	name, dsn := createDatabase(t, admin)
+	t.Cleanup(func() { must(t, dropDatabase(admin, name)) })
+	return dsn
+}
+
+func createDatabase(t testing.TB, admin string) (name, dsn string) {
 	config, err := mysql.ParseDSN(admin)
 	must(t, err)
 	config.DBName = uniqueName()
 	must(t, execSQL(admin, "CREATE DATABASE "+config.DBName))
-	t.Cleanup(func() { must(t, execSQL(admin, "DROP DATABASE IF EXISTS "+config.DBName)) })
-	return config.FormatDSN()
+	return config.DBName, config.FormatDSN()
 }
+
+func dropDatabase(admin, name string) error { return execSQL(admin, "DROP DATABASE IF EXISTS "+name) }
 
 func execSQL(dsn, statement string) error {
 	db, err := sql.Open("mysql", dsn)

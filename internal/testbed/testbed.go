@@ -12,6 +12,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,12 +54,19 @@ func run(m *testing.M) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	// Tests with services mostly wait, so more run at once than a small machine has cores. -parallel overrides it.
+	_ = flag.Set("test.parallel", "6")
+	flag.Parse()
+	// Benchmarks measure services that are set up as in production.
+	if flag.Lookup("test.bench").Value.String() == "" {
+		stack.Tuning = localstack.Tuning{Brief: true, Volatile: true}
+	}
 	shared.stack, shared.started = stack, map[localstack.Service]error{}
 	shared.dir = tempHome()
 	defer os.RemoveAll(shared.dir)
 	code := m.Run()
 	if shared.borrowed {
-		return code, nil
+		return code, dropSpares()
 	}
 	return code, discard(stack)
 }
@@ -66,12 +74,13 @@ func run(m *testing.M) (int, error) {
 // Dir returns a folder that all tests of this binary share, and that is removed after them.
 func Dir() (string, error) { return shared.dir, os.MkdirAll(shared.dir, 0o700) }
 
-// Private starts a stack for one test, which may kill its services. None named means the default four.
-// Restart a service with Up and Options.Attached.
+// Private starts a stack for one test, which may kill its services, so their commits are durable. None named means
+// the default four. Restart a service with Up and Options.Attached.
 func Private(t testing.TB, services ...localstack.Service) *localstack.Stack {
 	t.Helper()
 	stack, err := localstack.Open(tempHome())
 	must(t, err)
+	stack.Tuning.Brief = true
 	t.Cleanup(func() { must(t, discard(stack)) })
 	must(t, stack.Up(t.Context(), localstack.Options{Services: services, Attached: true}))
 	return stack

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/jmoiron/sqlx"
 	"go.temporal.io/sdk/client"
 )
 
@@ -70,5 +71,32 @@ func TestNamespaceTakesAWorkflowAtOnce(t *testing.T) {
 		must(t, err)
 		must(t, c.TerminateWorkflow(t.Context(), run.GetID(), "", "done"))
 		c.Close()
+	}
+}
+
+func TestAReusedDatabaseIsAsNew(t *testing.T) {
+	migrations := 0
+	for range 2 {
+		t.Run("use", func(t *testing.T) {
+			db := sqlx.MustOpen("mysql", Migrated(t, func(dsn string) {
+				migrations++
+				must(t, execSQL(dsn, `CREATE TABLE seeded (n INT PRIMARY KEY, note TEXT) COLLATE utf8mb4_0900_bin
+					SELECT 7 AS n`))
+				must(t, execSQL(dsn, `CREATE TABLE numbered (id INT AUTO_INCREMENT PRIMARY KEY)`))
+			}))
+			defer db.Close()
+			id, err := db.MustExec(`INSERT INTO numbered VALUES ()`).LastInsertId()
+			must(t, err)
+			var n int
+			if must(t, db.Get(&n, `SELECT SUM(n) FROM seeded`)); n != 7 || id != 1 {
+				t.Errorf("the seed is %d and the first id %d", n, id)
+			}
+			db.MustExec(`DELETE FROM numbered`)
+			db.MustExec(`INSERT INTO seeded (n) VALUES (1)`)
+			db.MustExec(`ALTER TABLE seeded RENAME COLUMN n TO m`)
+		})
+	}
+	if migrations != 1 {
+		t.Errorf("%d migrations, want 1", migrations)
 	}
 }

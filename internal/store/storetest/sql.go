@@ -7,17 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/store"
-	"scoutmail/internal/testbed"
 )
 
 // OpenWithSQL is Open, with a plain connection for a test that reads or edits rows behind the store.
 func OpenWithSQL(t testing.TB) (*store.Store, *sqlx.DB) {
 	t.Helper()
-	dsn := testbed.MySQL(t)
+	dsn := DSN(t)
 	db, err := store.Open(dsn)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	require.NoError(t, db.Migrate(t.Context()))
 	plain, err := sqlx.Open("mysql", dsn)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = plain.Close() })

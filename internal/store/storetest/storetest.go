@@ -10,12 +10,20 @@ import (
 	"scoutmail/internal/testbed"
 )
 
-// Open returns a store on a new, migrated database.
+// DSN returns that of a migrated database with no data, which is the test's own until it ends.
+func DSN(t testing.TB) string {
+	t.Helper()
+	return testbed.Migrated(t, func(dsn string) {
+		db, err := store.Open(dsn)
+		require.NoError(t, err)
+		defer db.Close()
+		require.NoError(t, db.Migrate(t.Context()))
+	})
+}
+
+// Open returns a store on such a database.
 func Open(t testing.TB) *store.Store {
 	t.Helper()
-	db, err := store.Open(testbed.MySQL(t))
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() })
-	require.NoError(t, db.Migrate(t.Context()))
+	db, _ := OpenWithSQL(t)
 	return db
 }
