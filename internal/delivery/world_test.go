@@ -20,6 +20,7 @@ import (
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/ledger"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -78,15 +79,14 @@ func newWorld(t testing.TB, jobs, candidates int, act script) *world {
 	return newDatabase(t).world(t, jobs, candidates, act)
 }
 
-// database is a DSN. Migrating costs more than most cases do, so a test's cases take turns in one.
+// database is a DSN. A test's cases take turns in one.
 type database string
 
-func newDatabase(t testing.TB) database { return database(testbed.MySQL(t)) }
+func newDatabase(t testing.TB) database { return database(storetest.DSN(t)) }
 
 func (d database) world(t testing.TB, jobs, candidates int, act script) *world {
 	w := &world{t: t, ctx: t.Context(), dsn: string(d), today: scout.DateOf(time.Now(), time.UTC)}
 	w.db = w.open(w.dsn)
-	must(t, w.db.Migrate(w.ctx))
 	for table := range strings.FieldsSeq(`candidates candidate_versions jobs job_versions optouts exclusions
 		history_blocks slots deliveries job_mails job_months company_mails deferred_counts`) {
 		w.exec(`DELETE FROM ` + table)

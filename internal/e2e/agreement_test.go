@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/relay/relaytest"
-	"scoutmail/internal/testbed"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
 	require.Contains(t, s.ok("export", "audit"), "1 → 2")
 	require.NotContains(t, wrong.stderr.String(), `"ready"`)
 
-	other := s.movedTo(testbed.MySQL(t), s.namespace)
+	other := s.movedTo(storetest.DSN(t), s.namespace)
 	for _, command := range [][]string{{"worker"}, {"match"}, {"schedule", "apply"}} {
 		other.fails(1, "another installation", command...)
 	}

@@ -8,6 +8,7 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
 
@@ -22,7 +23,7 @@ func (s *site) movedTo(dsn, namespace string) *site {
 
 // restored returns the site on a new database that holds a backup.
 func (s *site) restored(backup dump) *site {
-	moved := s.movedTo(testbed.MySQL(s.t), s.namespace)
+	moved := s.movedTo(storetest.DSN(s.t), s.namespace)
 	backup.restore(s.t, moved.dsn)
 	return moved
 }
@@ -94,7 +95,7 @@ func TestARestoredDatabaseMailsNobodyTwice(t *testing.T) {
 	})
 
 	// Neither a new installation nor a new Temporal is a loss.
-	s.movedTo(testbed.MySQL(t), s.namespace).wantIntact()
+	s.movedTo(storetest.DSN(t), s.namespace).wantIntact()
 	_, namespace := testbed.Temporal(t)
 	s.movedTo(s.dsn, namespace).wantIntact()
 }
