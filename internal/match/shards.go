@@ -229,14 +229,21 @@ func (p *Pool) OwnPairs(pairs scout.PackedPairs) scout.PackedPairs {
 		return pairs
 	}
 	var own []scout.Pair
-	move := p.inRun()
+	move, outsiders := p.inRun(), slices.Collect(maps.Keys(p.shard.Outsiders))
+	// Most pairs are of other shards, and a bit rules them out sooner than the map.
+	end := slices.Max(append(outsiders, move.end)) + 1
+	mayShare := newBitset(int(end))
+	mayShare.addAll(outsiders)
 	for job, candidates := range pairs.Jobs() {
 		start := len(own)
 		for num := range candidates.All() {
+			if num >= end {
+				break
+			}
 			if move.covers(num) {
 				own = append(own, scout.Pair{Job: job, Candidate: num - p.shard.Offset})
-			} else if sharer, shares := p.shard.Outsiders[num]; shares {
-				own = append(own, scout.Pair{Job: job, Candidate: sharer})
+			} else if mayShare.has(num) {
+				own = append(own, scout.Pair{Job: job, Candidate: p.shard.Outsiders[num]})
 			}
 		}
 		slices.SortFunc(own[start:], scout.Pair.Compare)

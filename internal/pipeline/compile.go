@@ -4,13 +4,19 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/runs"
 )
 
-// recordsPerCompile is how many records are read, compiled and stored together.
-const recordsPerCompile = 1000
+const (
+	// recordsPerCompile is how many records are read, compiled and stored together.
+	recordsPerCompile = 1000
+	// partsAhead is how many parts one worker compiles at once outside a run.
+	partsAhead = 4
+)
 
 // Compile compiles one of so many parts of a run's records, as far as they are new. It leaves no record of a step,
 // because it only spreads work over the workers: Prepare compiles whatever it finds missing.
@@ -31,8 +37,14 @@ func (p *Pipeline) CompileAhead(ctx context.Context, settings *scout.MatchSettin
 	if err != nil {
 		return err
 	}
-	_, err = p.compilePart(ctx, revision, settings, 0, 1)
-	return err
+	group, ctx := errgroup.WithContext(ctx)
+	for part := range partsAhead {
+		group.Go(func() error {
+			_, err := p.compilePart(ctx, revision, settings, part, partsAhead)
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 func (p *Pipeline) compilePart(
