@@ -31,9 +31,15 @@ func settleOperators(tokens []keywordToken) {
 
 // isComma reports whether a comma parts two keywords there. The one in 1,000 does not.
 func (s keywordScanner) isComma(at int) bool {
-	isDigit := func(offset int) bool { return unicode.IsDigit(s.at(at + offset)) }
-	inNumber := isDigit(-1) && isDigit(1) && isDigit(2) && isDigit(3) && !isDigit(4)
-	return strings.ContainsRune("、､", s.at(at)) || strings.ContainsRune(",，", s.at(at)) && !inNumber
+	switch s.at(at) {
+	case '、', '､':
+		return true
+	case ',', '，':
+		isDigit := func(offset int) bool { return unicode.IsDigit(s.at(at + offset)) }
+		inNumber := isDigit(-1) && isDigit(1) && isDigit(2) && isDigit(3) && !isDigit(4)
+		return !inNumber
+	}
+	return false
 }
 
 // isDashForMinus reports whether a word begins with what a Japanese keyboard or a word processor makes of a minus.
@@ -46,13 +52,15 @@ func (s keywordScanner) isDashForMinus(at int) bool {
 
 // joinedOperator returns the length of an "or" that needs no spaces around it, as in 経理or財務, or 0 if there is none.
 func (s keywordScanner) joinedOperator(at int) int {
-	for _, operator := range []string{"||", "|", "または", "又は", "もしくは"} {
-		if length := s.lengthOf(operator, at); length > 0 {
-			return length
+	switch unicode.ToLower(narrow(s.at(at))) {
+	case '|':
+		return max(s.lengthOf("||", at), s.lengthOf("|", at))
+	case 'o':
+		if isJapanese(s.at(at-1)) && isJapanese(s.at(at+len("or"))) {
+			return s.lengthOf("or", at)
 		}
-	}
-	if isJapanese(s.at(at-1)) && isJapanese(s.at(at+len("or"))) {
-		return s.lengthOf("or", at)
+	case 'ま', '又', 'も':
+		return max(s.lengthOf("または", at), s.lengthOf("又は", at), s.lengthOf("もしくは", at))
 	}
 	return 0
 }

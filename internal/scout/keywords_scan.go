@@ -38,7 +38,12 @@ func (t keywordToken) fault(cause string) error {
 	return fmt.Errorf("%q at character %d %s", t.text, t.at+1, cause)
 }
 
-func narrow(r rune) rune { return cmp.Or(width.LookupRune(r).Narrow(), r) }
+func narrow(r rune) rune {
+	if r < utf8.RuneSelf {
+		return r
+	}
+	return cmp.Or(width.LookupRune(r).Narrow(), r)
+}
 
 func isOpen(r rune) bool   { return r == '(' || r == '（' }
 func isClose(r rune) bool  { return r == ')' || r == '）' }
@@ -54,7 +59,8 @@ type keywordScanner struct {
 }
 
 func (s keywordScanner) scan() ([]keywordToken, error) {
-	var tokens []keywordToken
+	const usualTokens = 16
+	tokens := make([]keywordToken, 0, usualTokens)
 	for at := 0; at < len(s.text); {
 		if unicode.IsSpace(s.text[at]) || s.informal && s.isComma(at) {
 			at++
