@@ -122,6 +122,7 @@ linters:
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
           allow:
             - scoutmail/internal/display
+            - scoutmail/internal/memory
             - scoutmail/internal/spelling
             - scoutmail/internal/scout
             - scoutmail/internal/reason
@@ -158,7 +159,7 @@ linters:
           allow:
             - scoutmail/internal/words
         leaves:
-          files: ["**/internal/{words,localstack}/**", "!$test"]
+          files: ["**/internal/{memory,words,localstack}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: scoutmail/, desc: imports point down the table in docs/architecture.md }]
         no-io:

@@ -1,26 +1,26 @@
 package match
 
 import (
-	"slices"
-
+	"scoutmail/internal/memory"
 	"scoutmail/internal/scout"
 )
 
 // A pair matters only if it enters the candidate's shortlist or the job's best, and each has a floor that it must
-// reach. So a pair is scored in steps, the cheapest first: the profile, the skills, the resume and the fit. After
-// each step its bound is the score that it would get if all the later steps gave their most. A score never falls
-// when a part or the fit rises, so a pair whose bound is below both floors can be dropped.
+// reach. So a pair is scored in steps, the cheapest first: the occupations, the profile, the resume and the fit.
+// After each step its bound is the score that it would get if all the later steps gave their most. A score never
+// falls when a part or the fit rises, so a pair whose bound is below both floors can be dropped.
 //
-// A pool is far larger than a processor's cache, and a read from memory costs more than a step. The processor
-// overlaps reads that do not depend on each other, so each step takes a batch of pairs, after a simple loop has
-// prefetched what it will read. Nor can the processor guess which pairs stay. So each loop writes every pair to
-// its result, and the next pair overwrites one that is dropped.
+// A pool is far larger than a processor's cache, and a read from memory costs more than a step. So each step takes a
+// batch of pairs, and prefetches what will be read soon. The processor also cannot guess which pairs stay. So a loop
+// writes every pair to its result without a branch, and the next pair overwrites one that is dropped.
 
 const (
 	// blockSize is how many of an audience are bounded before any is scored in full. Their rows fit the cache.
-	blockSize = 4096
+	blockSize = 2048
 	// batchSize keeps all that a batch reads in the nearest cache.
 	batchSize = 64
+	// resumesAhead is how many pairs early a resume is prefetched.
+	resumesAhead = 8
 )
 
 // pair is a member of a job's audience who is being scored.
@@ -44,14 +44,7 @@ func (p *pair) matters(jobFloor scout.Score) int { return bit(p.bound >= min(p.f
 
 // scoreBlock offers some of a job's audience to the job's best, and the job to their shortlists.
 func (s *Shortlister) scoreBlock(block []scout.CandidateNum, jobOrder uint32) {
-	t, pairs := s.pairScorer, s.pairs[:0]
-	for nums := range slices.Chunk(block, batchSize) {
-		prefetchRows(s.rows, nums)
-		t.work.compareKinds(s.rows, nums)
-		added := t.addProfiles(s.pairs[len(pairs):], s.rows, nums, s.top.floor().score())
-		t.addSkills(added, s.rows)
-		pairs = s.pairs[:len(pairs)+len(added)]
-	}
+	pairs := s.startPairs(block)
 	// Scoring the likeliest pairs first raises the job's floor, so that more of the others are dropped.
 	var likely scout.Score
 	if s.top.floor() == 0 {
@@ -60,6 +53,23 @@ func (s *Shortlister) scoreBlock(block []scout.CandidateNum, jobOrder uint32) {
 	first, rest := s.divide(pairs, likely)
 	s.finishPairs(first, jobOrder)
 	s.finishPairs(rest, jobOrder)
+}
+
+// startPairs takes a block through the steps that read only its rows.
+func (s *Shortlister) startPairs(block []scout.CandidateNum) []pair {
+	count := 0
+	for len(block) > 0 {
+		nums := block[:min(batchSize, len(block))]
+		block = block[len(nums):]
+		s.pairScorer.work.compareKinds(s.rows, nums)
+		// Until the job's best are full, every pair matters.
+		if s.top.floor() > 0 {
+			nums = s.keepByBand(nums)
+		}
+		s.addProfiles(s.pairs[count:], nums, block[:min(batchSize, len(block))])
+		count += len(nums)
+	}
+	return s.pairs[:count]
 }
 
 // compareKinds gives byKind the kinds of a batch of candidates.
@@ -75,39 +85,46 @@ func (t *workScorer) compareKinds(rows []candidateRow, nums []scout.CandidateNum
 	}
 }
 
-// addProfiles starts pairs with every weighted part but the skills and the resume. It returns those that matter.
-func (t *pairScorer) addProfiles(
-	pairs []pair, rows []candidateRow, nums []scout.CandidateNum, jobFloor scout.Score,
-) []pair {
-	c, kept := &t.circumstances, 0
+// keepByBand drops, in place, those whose occupations keep them below both floors, whatever all the parts earn.
+func (s *Shortlister) keepByBand(nums []scout.CandidateNum) []scout.CandidateNum {
+	t, kept, jobFloor := s.pairScorer, 0, s.top.floor().score()
+	mostSum := t.grading.unit(scout.MaxScore)
 	for _, num := range nums {
-		row := &rows[num]
+		row := &s.rows[num]
+		bound := t.grading.score(mostSum, t.work.signs(row.kind).most())
+		nums[kept] = num
+		kept += bit(bound >= min(row.floor, jobFloor))
+	}
+	return nums[:kept]
+}
+
+// addProfiles starts a pair for each candidate, with every weighted part but the resume. Meanwhile it prefetches
+// the rows of the next batch.
+func (s *Shortlister) addProfiles(pairs []pair, nums, next []scout.CandidateNum) {
+	t, c := s.pairScorer, &s.pairScorer.circumstances
+	for i, num := range nums {
+		if i < len(next) {
+			s.prefetchRow(next[i])
+		}
+		row := &s.rows[num]
+		skills := t.skills.shortFit(num, &row.skills)
 		title := t.title.fit(row.Title)
 		w, signs := &t.weighings[row.Arm], t.work.signs(row.kind)
-		units, p := &w.units, &pairs[kept]
-		p.num, p.floor, p.signs = num, row.floor, signs
+		units, p := &w.units, &pairs[i]
 		p.sum = signs.wordingPart(title).of(units.Title) +
+			skills.of(units.Skills) +
 			c.experience[row.HalfYears].of(units.Experience) +
 			t.pay.fit(&row.profile, c.salaryFit(&row.profile)).of(units.Salary) +
 			c.locationFit(&row.profile).of(units.Location) +
 			fraction(row.Activity).of(units.Activity) +
 			t.preferences.fit(num).of(units.Preferences) +
 			w.jobPoints + w.learnt.seniority[row.HalfYears].of(units.Seniority)
-		p.bound = t.grading.score(p.sum+units.Skills+units.Resume, signs.most())
-		kept += p.matters(jobFloor)
+		p.bound = t.grading.score(p.sum+units.Resume, signs.most())
+		p.num, p.signs, p.skills = num, signs, uint16(skills)
+		p.arm, p.floor, p.title, p.slot, p.resumeScale = row.Arm, row.floor, row.Title, row.slot, row.resumeScale
 	}
-	return pairs[:kept]
-}
-
-func (t *pairScorer) addSkills(pairs []pair, rows []candidateRow) {
-	for i := range pairs {
-		p := &pairs[i]
-		row := &rows[p.num]
-		skills := t.skills.shortFit(p.num, &row.skills)
-		p.skills, p.arm, p.title, p.slot, p.resumeScale = uint16(skills), row.Arm, row.Title, row.slot, row.resumeScale
-		units := &t.weighings[row.Arm].units
-		p.sum += skills.of(units.Skills)
-		p.bound = t.grading.score(p.sum+units.Resume, p.signs.most())
+	for i := len(nums); i < len(next); i++ {
+		s.prefetchRow(next[i])
 	}
 }
 
@@ -147,7 +164,7 @@ func (s *Shortlister) finishPairs(pairs []*pair, jobOrder uint32) {
 			count += pairs[next].matters(jobFloor)
 		}
 		batch := s.pairScorer.addResumes(room[:count], jobFloor)
-		s.pairScorer.addFits(batch)
+		s.addFits(batch)
 		s.offerToJob(batch)
 		s.offerToCandidates(batch, jobOrder)
 	}
@@ -155,9 +172,14 @@ func (s *Shortlister) finishPairs(pairs []*pair, jobOrder uint32) {
 
 // addResumes returns the pairs that still matter.
 func (t *pairScorer) addResumes(batch []*pair, jobFloor scout.Score) []*pair {
-	prefetchResumes(t.pool.resumeModel.Words, batch)
+	for _, p := range batch[:min(resumesAhead, len(batch))] {
+		t.resume.prefetch(p.num)
+	}
 	kept := 0
-	for _, p := range batch {
+	for i, p := range batch {
+		if i+resumesAhead < len(batch) {
+			t.resume.prefetch(batch[i+resumesAhead].num)
+		}
 		resume := t.resume.fit(p.num, p.resumeScale)
 		p.resume = uint16(resume)
 		p.sum += p.signs.wordingPart(resume).of(t.weighings[p.arm].units.Resume)
@@ -168,8 +190,11 @@ func (t *pairScorer) addResumes(batch []*pair, jobFloor scout.Score) []*pair {
 	return batch[:kept]
 }
 
-func (t *pairScorer) addFits(batch []*pair) {
+// addFits also prefetches the lists that the pairs are likely to enter.
+func (s *Shortlister) addFits(batch []*pair) {
+	t := s.pairScorer
 	for _, p := range batch {
+		memory.Prefetch(s.list(p.slot))
 		p.fit = t.work.fit(p.signs, p.title, t.title.fit(p.title), fraction(p.skills), fraction(p.resume))
 		p.bound = t.grading.score(p.sum, p.fit)
 	}
@@ -199,36 +224,7 @@ func (s *Shortlister) offerToCandidates(batch []*pair, jobOrder uint32) {
 		batch[kept] = p
 		kept += bit(p.bound >= p.floor)
 	}
-	s.prefetchLists(batch[:kept])
 	for _, p := range batch[:kept] {
-		s.shortlist(&s.rows[p.num], keyOf(p.bound, jobOrder).withFit(p.fit))
+		s.shortlist(p.num, keyOf(p.bound, jobOrder).withFit(p.fit))
 	}
-}
-
-// Each prefetch function returns a sum and is not inlined, because the compiler would otherwise drop its reads.
-
-//go:noinline
-func prefetchRows(rows []candidateRow, nums []scout.CandidateNum) (sum uint32) {
-	for _, num := range nums {
-		sum += rows[num].kind
-	}
-	return sum
-}
-
-//go:noinline
-func prefetchResumes(words []byte, batch []*pair) (sum byte) {
-	for _, p := range batch {
-		first := int(p.num) * resumeBytes
-		sum += words[first] + words[first+resumeBytes-1]
-	}
-	return sum
-}
-
-//go:noinline
-func (s *Shortlister) prefetchLists(batch []*pair) (sum key) {
-	for _, p := range batch {
-		list := s.list(p.slot)
-		sum += list[0] + list[len(list)/2] + list[len(list)-1] + key(s.rows[p.num].slot)
-	}
-	return sum
 }

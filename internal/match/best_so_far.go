@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"scoutmail/internal/memory"
 	"scoutmail/internal/scout"
 )
 
@@ -21,11 +22,14 @@ type BestSoFar struct {
 // NewBestSoFar returns one that has seen no chunk.
 func NewBestSoFar(pool *Pool) *BestSoFar {
 	size := pool.Settings.ShortlistSize
-	return &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]scout.Score, pool.size())}
+	b := &BestSoFar{size: size, lists: make([]key, pool.size()*size), floors: make([]scout.Score, pool.size())}
+	memory.UseHugePages(b.lists)
+	return b
 }
 
-// copyFloors gives each candidate an empty list, and the floor that earlier chunks have shown.
-func (b *BestSoFar) copyFloors(w *workspace) {
+// reset gives each candidate an empty list, and the floor that earlier chunks have shown.
+func (b *BestSoFar) reset(w *workspace) {
+	w.lists = w.lists[:w.listSize]
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for num, floor := range b.floors {
@@ -35,15 +39,15 @@ func (b *BestSoFar) copyFloors(w *workspace) {
 
 // merge takes in a finished chunk's lists. It calls visit with each, and with the lowest key that can still be on
 // that candidate's shortlist. A job that is scored twice counts once.
-func (b *BestSoFar) merge(s *Shortlister, visit func(num int, list topKeys, floor key)) {
+func (b *BestSoFar) merge(w *workspace, visit func(num int, list topKeys, floor key)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for num := range s.rows {
-		slot := s.rows[num].slot
+	for num := range w.rows {
+		slot := w.rows[num].slot
 		if slot == 0 {
 			continue
 		}
-		list, top := s.list(slot), topKeys(b.lists[num*b.size:][:b.size])
+		list, top := w.list(slot), topKeys(b.lists[num*b.size:][:b.size])
 		for _, k := range list {
 			if k > top.floor() && !slices.Contains(top, k) {
 				top.replaceFloor(k)
@@ -54,12 +58,13 @@ func (b *BestSoFar) merge(s *Shortlister, visit func(num int, list topKeys, floo
 	}
 }
 
-func (b *BestSoFar) borrow(pool *Pool) *workspace {
+// borrow returns a spare workspace, or nil.
+func (b *BestSoFar) borrow() *workspace {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	last := len(b.spare) - 1
 	if last < 0 {
-		return newWorkspace(pool)
+		return nil
 	}
 	w := b.spare[last]
 	b.spare = b.spare[:last]

@@ -129,7 +129,6 @@ func (b *builder) addJob(num scout.JobNum, compiled []byte) error {
 	b.census.addJob(terms)
 	l := listing{ChunkJob: ChunkJob{Num: num}, id: in.text(), company: in.text(), kind: in.text(), terms: in.texts()}
 	l.cost = b.pool.expectedAudience(in) + float64(keywordCost*len(l.terms))
-	b.listings = append(b.listings, l)
 
 	job := &jobRecord{id: l.id}
 	if described := in.flag(); described {
@@ -139,6 +138,8 @@ func (b *builder) addJob(num scout.JobNum, compiled []byte) error {
 		}
 	}
 	job.pay = float32(in.number())
+	l.pay = job.pay
+	b.listings = append(b.listings, l)
 	b.learner.unpack(record{job: job}, in)
 	return in.end()
 }

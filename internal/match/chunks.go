@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"scoutmail/internal/scout"
 )
@@ -58,7 +59,9 @@ type listing struct {
 	id, company string
 	// kind sorts alike jobs together: they share keywords and candidates, so a chunk asks Solr less and
 	// leaves fewer partial shortlists.
-	kind   string
+	kind string
+	// Within a kind, the best paid come first. They tend to score higher, so more pairs of the others are dropped.
+	pay    float32
 	terms  []string
 	cost   float64
 	excess bool
@@ -73,11 +76,12 @@ func (p *Pool) Terms(job *scout.Job) []string {
 
 // kindOf returns a job's listing.kind.
 func (p *Pool) kindOf(job *scout.Job) string {
+	work := job.Title + "\x00" + strings.Join(p.occupationKeys(OccupationsOf(job)), "\x00")
 	if occupations := job.Scout.Occupations; len(occupations) > 0 {
-		return "0" + p.taxonomies[occupationsField].appendKeys(nil, occupations)[0] + "\x00" + job.Title
+		return "0" + p.taxonomies[occupationsField].appendKeys(nil, occupations)[0] + "\x00" + work
 	}
 	// Jobs open to every occupation come late, when the scores that they must beat are highest.
-	return "1" + job.Title
+	return "1" + work
 }
 
 // demands is a group that only packs what is asked of it, so that a run can guess the size of a job's audience.
@@ -137,7 +141,10 @@ func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
 	budget := max(min(float64(candidates*chunkPairsPerCandidate), total/minChunks), minChunkPairs)
 	markExcess(listings, max(total*employerShare, budget))
 	slices.SortFunc(listings, func(x, y listing) int {
-		return cmp.Or(bit(x.excess)-bit(y.excess), cmp.Compare(x.kind, y.kind), cmp.Compare(x.IDOrder, y.IDOrder))
+		return cmp.Or(
+			bit(x.excess)-bit(y.excess), strings.Compare(x.kind, y.kind), cmp.Compare(y.pay, x.pay),
+			cmp.Compare(x.IDOrder, y.IDOrder),
+		)
 	})
 	var (
 		chunks []*Chunk

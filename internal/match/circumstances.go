@@ -87,12 +87,18 @@ func (c *circumstances) tabulateExperience() {
 // salaryFit holds the middle of the job's range against the least that the candidate would take: a
 // half where they are equal, all at half as much again, and nothing at half of it.
 func (c *circumstances) salaryFit(p *profile) fraction {
+	if c.pay == 0 {
+		return unknownFit
+	}
 	fit := fraction(min(max(int64(c.pay*p.PerYen)-int64(whole/2), 0), int64(whole)))
-	return either(c.pay == 0, unknownFit, either(p.PerYen == 0, unknownFit, fit))
+	return either(p.PerYen == 0, unknownFit, fit)
 }
 
 // locationFit favours the place that the candidate listed first. An eligible pair's places meet somewhere.
 func (c *circumstances) locationFit(p *profile) fraction {
+	if len(c.places) == 0 {
+		return unknownFit
+	}
 	fit := whole*3/4 + whole/4*fraction(bit(c.offered[p.FirstPlace]))
-	return either(len(c.places) == 0, unknownFit, either(p.FirstPlace == 0, unknownFit, fit))
+	return either(p.FirstPlace == 0, unknownFit, fit)
 }

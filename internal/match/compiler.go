@@ -14,7 +14,7 @@ import (
 )
 
 // compilerVersion must be raised with any change to what a Compiler returns, for builds that have no version.
-const compilerVersion = 1
+const compilerVersion = 2
 
 // Compiler does the work on a record that is the same in every run: it splits the prose, and gives each label the
 // form in which it compares. Build reads the result. A Compiler serves one goroutine.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"scoutmail/internal/memory"
 	"scoutmail/internal/scout"
 )
 
@@ -208,6 +209,10 @@ func (t *resumeScorer) setJob(words jobWords) {
 	t.jobWords = words
 }
 
+func (t *resumeScorer) prefetch(num scout.CandidateNum) {
+	memory.Prefetch(t.model.Words[int(num)*resumeBytes:][:resumeBytes])
+}
+
 // fit takes the candidate's entry in Scales.
 func (t *resumeScorer) fit(num scout.CandidateNum, scale float32) fraction {
 	if t.jobWords == nil || scale < 0 {
@@ -216,11 +221,9 @@ func (t *resumeScorer) fit(num scout.CandidateNum, scale float32) fraction {
 	words, weights := (*[resumeBytes]byte)(t.model.Words[int(num)*resumeBytes:]), t.weights
 	var sum uint32
 	for i := 0; i <= resumeBytes-16; i += 16 {
-		a, b := binary.LittleEndian.Uint64(words[i:]), binary.LittleEndian.Uint64(words[i+8:])
-		sum += uint32(weights[uint16(a)]) + uint32(weights[uint16(a>>16)]) +
-			uint32(weights[uint16(a>>32)]) + uint32(weights[a>>48]) +
-			uint32(weights[uint16(b)]) + uint32(weights[uint16(b>>16)]) +
-			uint32(weights[uint16(b>>32)]) + uint32(weights[b>>48])
+		eight := (*[16]byte)(words[i:])
+		weight := func(n int) uint32 { return uint32(weights[binary.LittleEndian.Uint16(eight[2*n:])]) }
+		sum += weight(0) + weight(1) + weight(2) + weight(3) + weight(4) + weight(5) + weight(6) + weight(7)
 	}
 	return min(fraction(float32(sum)*scale), whole)
 }

@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -77,13 +76,18 @@ type skillScorer struct {
 	model *skillModel
 	jobSkills
 	credits []credit
+	// shortCredits is the same memory, indexed as shortSkills are.
+	shortCredits *[shortSkillEnd]credit
 	// keys remembers the keys of labels, which repeat a great deal.
 	keys foldCache
 }
 
 func newSkillScorer(pool *Pool) skillScorer {
 	m := &pool.skillModel
-	return skillScorer{pool: pool, model: m, credits: make([]credit, max(len(m.Rarity), noSkill+1)), keys: foldCache{}}
+	credits := make([]credit, max(1+len(m.Rarity), shortSkillEnd))
+	return skillScorer{
+		pool: pool, model: m, credits: credits[1:], shortCredits: (*[shortSkillEnd]credit)(credits), keys: foldCache{},
+	}
 }
 
 // read returns a job's skills. It uses the credits as scratch space, so call setJob before the next fit.
@@ -173,34 +177,32 @@ func (t *skillScorer) earned(sum, all credit) fraction {
 	return min(fraction(uint16(sum))+fraction(compounds)+fraction(related), whole)
 }
 
-// shortSkills is a candidate's skills in a fixed size, padded with noSkill. A loop of a fixed length is far quicker
-// than one whose end the processor must guess.
+// shortSkills is a candidate's skills in a fixed size. Each is its number plus 1, and 0 pads the rest. A loop of a
+// fixed length is far quicker than one whose end the processor must guess.
 type shortSkills [16]uint16
 
-const noSkill = math.MaxUint16
+const shortSkillEnd = 1 << 16
 
 // shorten returns only padding for someone who has no skills, or whose skills do not fit.
-func (m *skillModel) shorten(own span) shortSkills {
-	var short shortSkills
-	for i := range short {
-		short[i] = noSkill
-	}
-	skills := m.Skills[own.First:own.End]
-	if len(skills) > len(short) || slices.ContainsFunc(skills, func(skill uint32) bool { return skill >= noSkill }) {
-		return short
-	}
-	for i, skill := range skills {
-		short[i] = uint16(skill)
+func (m *skillModel) shorten(own span) (short shortSkills) {
+	for i, skill := range m.Skills[own.First:own.End] {
+		if i == len(short) || skill+1 >= shortSkillEnd {
+			return shortSkills{}
+		}
+		short[i] = uint16(skill + 1)
 	}
 	return short
 }
 
 // shortFit gives the same as fit.
 func (t *skillScorer) shortFit(num scout.CandidateNum, own *shortSkills) fraction {
-	if own[0] == noSkill || t.quarters == nil {
+	if t.quarters == nil {
+		return unknownLikeness
+	}
+	if own[0] == 0 {
 		return t.fit(t.model.Spans[num])
 	}
-	credits := (*[noSkill + 1]credit)(t.credits)
+	credits := t.shortCredits
 	var sum, all credit
 	for i := 0; i <= len(own)-4; i += 4 {
 		a, b, c, d := credits[own[i]], credits[own[i+1]], credits[own[i+2]], credits[own[i+3]]

@@ -69,11 +69,8 @@ func (t *payScorer) setJob(job *scout.Job, usual float32) {
 // fit takes how the pay compares with the candidate's minimum. That counts for only a quarter, because every eligible
 // job reaches the minimum, and the well-paid ones all earn the most from it.
 func (t *payScorer) fit(p *profile, againstMinimum fraction) fraction {
-	switch {
-	case !t.known:
+	if !t.known {
 		return againstMinimum
-	case p.PerYen == 0:
-		return t.againstUsual
 	}
-	return (3*t.againstUsual + againstMinimum) / 4
+	return either(p.PerYen == 0, t.againstUsual, (3*t.againstUsual+againstMinimum)/4)
 }

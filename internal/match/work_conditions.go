@@ -31,10 +31,12 @@ func (t *workScorer) singlesOutByOccupation(job *scout.Job) bool {
 }
 
 func (t *workScorer) singlesOutByAbility(job *scout.Job) bool {
+	if slices.ContainsFunc(job.Scout.Skills, t.isSpecificSkill) {
+		return true
+	}
 	// Keywords that cannot be parsed leave the job out of the run.
 	keywords, _ := scout.ParseKeywords(job.Scout.Keywords)
-	return slices.ContainsFunc(job.Scout.Skills, t.isSpecificSkill) || t.needsSpecificWord(keywords) ||
-		t.needsRareLabel(job)
+	return t.needsSpecificWord(keywords) || t.needsRareLabel(job)
 }
 
 func (t *workScorer) isSpecificSkill(skill string) bool {

@@ -14,12 +14,11 @@ import (
 // jobScorer does no I/O, which is why nothing that goes wrong in it can be an outage.
 type jobScorer interface {
 	Add(job *scout.JobVersion, idOrder uint32) error
-	Flush()
 	Finish() (audiences []scout.Audience, partials [][]byte)
 }
 
-// scoreJobs leaves out the jobs that fail. A scorer works on many jobs at once, and a panic spoils it. So after
-// a panic, the chunk is gone through a job at a time to find the culprits, and then once more without them.
+// scoreJobs leaves out the jobs that fail. A panic spoils the scorer. So after a panic, the chunk is gone through
+// with a new scorer for each culprit to find them all, and then once more without them.
 func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobNum]*scout.JobVersion,
 	newScorer func() jobScorer, progress Progress,
 ) (scored runs.Scored, err error) {
@@ -48,11 +47,8 @@ func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobN
 		if err := ctx.Err(); err != nil {
 			return runs.Scored{}, err
 		}
-		alone := func() {
-			if scorer.Add(jobs[job.Num], job.IDOrder) == nil {
-				scorer.Flush()
-			}
-		}
+		// A fault is recorded when the jobs are scored together.
+		alone := func() { _ = scorer.Add(jobs[job.Num], job.IDOrder) }
 		if cause := panicOf(alone); cause != "" {
 			panics[job.Num], scorer = cause, newScorer()
 		}

@@ -11,27 +11,18 @@ import (
 	"scoutmail/internal/store/runs"
 )
 
-// panicky panics over some jobs, but only once their scoring has to be finished.
+// panicky panics over some jobs, once they have left their mark on the scorer.
 type panicky struct {
 	jobScorer
-	on      []scout.JobNum
-	tainted bool
+	on []scout.JobNum
 }
 
 func (b *panicky) Add(job *scout.JobVersion, idOrder uint32) error {
-	b.tainted = b.tainted || slices.Contains(b.on, job.Num)
-	return b.jobScorer.Add(job, idOrder)
-}
-
-func (b *panicky) Flush() {
-	if b.jobScorer.Flush(); b.tainted {
+	err := b.jobScorer.Add(job, idOrder)
+	if slices.Contains(b.on, job.Num) {
 		panic("a sample fault")
 	}
-}
-
-func (b *panicky) Finish() ([]scout.Audience, [][]byte) {
-	b.Flush()
-	return b.jobScorer.Finish()
+	return err
 }
 
 func TestAPanicCostsOnlyItsJob(t *testing.T) {
@@ -62,7 +53,7 @@ func TestAPanicCostsOnlyItsJob(t *testing.T) {
 	if !reflect.DeepEqual(got.Partials, want.Partials) || !reflect.DeepEqual(got.Audiences, want.Audiences) {
 		t.Error("the results differ from those of a chunk without the two jobs")
 	}
-	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "panicky).Flush") {
+	if len(got.Dead) != 2 || got.Dead[0].Job != bad[0] || !strings.Contains(got.Dead[0].Cause, "panicky).Add") {
 		t.Errorf("dead are %v, want %v", got.Dead, bad)
 	}
 }
