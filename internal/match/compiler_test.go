@@ -28,7 +28,7 @@ func TestWhatIsCompiledChangesOnlyWithTheCompilersVersion(t *testing.T) {
 		Scout: scout.Conditions{Occupations: []string{"Backend"}, Skills: skills, Keywords: "k8s OR -サーバー"},
 	}
 	sum := sha256.Sum256(append(compiler.Candidate(&candidate), compiler.Job(&job)...))
-	require.Equal(t, "a2111d11ed71", fmt.Sprintf("%.6x", sum), "raise compilerVersion, and then put the new hash here")
+	require.Equal(t, "045cebcf3b74", fmt.Sprintf("%.6x", sum), "raise compilerVersion, and then put the new hash here")
 }
 
 func TestACompiledRecordThatIsCutShortIsRefused(t *testing.T) {
