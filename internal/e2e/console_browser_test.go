@@ -213,8 +213,11 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	must(t, err)
 	b.clicks("nav a", "マッチングを中止")
 	b.looks("running-ja")
+	// Today goes on renewing itself while a link has the focus and text is selected.
+	b.holds("!document.querySelector('main h2 a').focus() && !getSelection().selectAllChildren(document.body)")
 	must(t, s.store.Runs.Abandon(t.Context(), "doomed", scout.RunFailed, "Solr did not answer"))
 	b.says("直近のマッチングが失敗しました")
+	b.holds("document.activeElement.matches('main h2 a') && !getSelection().isCollapsed")
 	server.kill()
 	b.says("コンソールが応答しない")
 	b.looks("failed-ja")
