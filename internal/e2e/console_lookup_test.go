@@ -33,8 +33,9 @@ func TestSupportLooksUpPeopleRefusalsAndImports(t *testing.T) {
 	}
 	s.ok("import", "candidates", s.write("people.csv", people+"c1,c1@mail.example,山田 太郎,2022-01-01,globex\n"))
 	s.ok("import", "jobs", s.write("jobs.csv", "id,company_id,company_name,title\nj1,acme,株式会社アクメ,法人営業\n"))
-	s.ok("import", "optouts", s.write("optouts.csv", optOuts+"c1,2021-01-01\n"))
-	s.ok("import", "optouts", s.write("dead.csv", "email,reason\nc1@mail.example,bounce\nx@mail.example,complaint\n"))
+	s.ok("import", "optouts", s.write("optouts.csv", optOuts))
+	s.ok("import", "optouts", s.write("later.csv", "email,reason,at\nc1@mail.example,unsubscribe,2021-01-01\n"+
+		"c1@mail.example,bounce,2021-01-01\nx@mail.example,complaint,2021-01-01\n"))
 	s.ok("import", "exclusions", s.write("blocks.csv", "candidate_id,company_id\nc1,acme\n"))
 	s.fails(3, "years", "import", "candidates", s.write("bad.csv", "id,years\nc1,plenty\n"))
 	s.fails(1, "column", "import", "jobs", s.write("wrong.csv", "colour,size\nred,2\n"))
