@@ -65,7 +65,7 @@ func TestChoicesMadeAfterTheMorningBindTheEvening(t *testing.T) {
 	} {
 		wantStatus(t, http.StatusOK, http.MethodGet, url)
 	}
-	wantStatus(t, http.StatusMethodNotAllowed, http.MethodPost, console+link("c5"))
+	wantStatus(t, http.StatusUnauthorized, http.MethodPost, console+link("c5"))
 	wantStatus(t, http.StatusOK, http.MethodPost, public+link("c0"))
 	wantStatus(t, http.StatusOK, http.MethodPost, rotated+link("c1")+"?do=one-a-day")
 	complaint := "Content-Type: multipart/report; boundary=b\n\n" +
