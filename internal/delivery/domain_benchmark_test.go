@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	domainMails  = flag.Int("mails", 20_000, "mails in BenchmarkTroubledDomain")
+	domainMails  = flag.Int("mails", 20_000, "mails in the slot of a benchmark")
 	relayLatency = flag.Duration("latency", 20*time.Millisecond, "how long its relay takes over each mail")
 )
 

@@ -82,13 +82,18 @@ func (d *draft) spread(ctx context.Context) error {
 	for place, e := range d.open {
 		places[e.candidate] = place
 	}
-	recipients := make(map[scout.CandidateNum]*policy.Recipient, len(d.entries))
+	// Millions of leads are looked up, and a slice is several times quicker than a map.
+	var recipients []*policy.Recipient
 	for _, e := range d.entries {
-		recipients[e.candidate] = e.recipient
+		recipients = append(recipients, make([]*policy.Recipient, int(e.candidate)-len(recipients))...)
+		recipients = append(recipients, e.recipient)
 	}
 	audiences := map[scout.JobNum]scout.Audience{}
 	err = d.db.Runs.EachAudience(ctx, d.run.ID, d.shares.Neglected(unseen), func(audience scout.Audience) {
 		audience.Best = slices.DeleteFunc(audience.Best, func(lead scout.ScoredCandidate) bool {
+			if int(lead.Candidate) >= len(recipients) {
+				return true
+			}
 			r := recipients[lead.Candidate]
 			offer := scout.ScoredJob{Job: audience.Job, Score: lead.Score, Fit: lead.Fit}
 			return r == nil || d.DecideJob(r, offer).Given()

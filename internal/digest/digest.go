@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/emersion/go-msgauth/dkim"
+	lru "github.com/hashicorp/golang-lru/v2"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 )
 
@@ -88,6 +90,7 @@ type Renderer struct {
 	signing           *dkim.SignOptions
 	fixedFields       []headerField
 	feedbackID        string
+	titles            *lru.Cache[string, match.Title]
 }
 
 // New checks the options, and tries the templates on sample mails so that a broken one fails before any slot.
@@ -98,6 +101,7 @@ func New(opts Options) (r *Renderer, err error) {
 		PostalAddress: oneLine(opts.Sender.PostalAddress),
 		Contact:       oneLine(opts.Sender.Contact),
 	}}
+	r.titles = newCache[string, match.Title]()
 	if err := r.sender.check(); err != nil {
 		return nil, err
 	}

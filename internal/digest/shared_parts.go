@@ -13,7 +13,7 @@ import (
 // Running templates is most of a mail's cost, and most of what they write is the same in many mails. So a layout
 // calls sharedJob and sharedReason, which run the templates "shared-job" and "reason" once, and then repeat the result.
 
-// sharedParts bounds the cards, and the reasons, that each language keeps.
+// sharedParts bounds each kind of thing that is kept from one mail to the next.
 const sharedParts = 10_000
 
 // layout is one of a mail's two bodies.

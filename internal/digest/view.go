@@ -47,7 +47,7 @@ func (r *Renderer) view(l *language, m *Mail) (*view, error) {
 		Locale: l.locale, Name: oneLine(c.Name), Date: m.Date.Start(time.UTC),
 		Sender: r.sender, OptOutURL: m.OptOutURL, Fields: fieldTexts(catalogue.Candidates, c, l.locale),
 	}
-	work := match.ReadTitle(c.Title)
+	work := r.readTitle(c.Title)
 	for i := range m.Offers {
 		offer := &m.Offers[i]
 		job, card := &offer.Job, r.card(l, catalogue, offer)
@@ -68,6 +68,16 @@ func (r *Renderer) view(l *language, m *Mail) (*view, error) {
 		}
 	}
 	return v, nil
+}
+
+// readTitle remembers candidates' titles, since many have the same.
+func (r *Renderer) readTitle(text string) match.Title {
+	title, found := r.titles.Get(text)
+	if !found {
+		title = match.ReadTitle(text)
+		r.titles.Add(text, title)
+	}
+	return title
 }
 
 // oneLine turns line breaks and control characters into spaces, and drops the marks that reverse text.

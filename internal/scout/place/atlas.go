@@ -126,6 +126,8 @@ type reading struct {
 	keys  []string
 	names Names
 	known bool
+	// above has the keys of the places that contain one of its own.
+	above []string
 }
 
 func (a *Atlas) reading(item string) *reading {
@@ -136,7 +138,10 @@ func (a *Atlas) reading(item string) *reading {
 	if len(mentions) == 0 {
 		mentions = unknown(item)
 	}
-	r := &reading{keysOf(mentions), namesOf(mentions), slices.ContainsFunc(mentions, isKnown)}
+	r := &reading{keys: keysOf(mentions), names: namesOf(mentions), known: slices.ContainsFunc(mentions, isKnown)}
+	for _, key := range r.keys {
+		r.above = append(r.above, a.Above(key)...)
+	}
 	_, isOwn := a.own[fold(item)]
 	if namesakes := japan().find(fold(item), nil); len(namesakes) > 1 && !isOwn {
 		r.names.English, _, _ = strings.Cut(namesakes[0].English, " (")
@@ -175,9 +180,11 @@ func (a *Atlas) Names(item string) Names { return a.reading(item).names }
 
 // Meet reports whether a place in either list contains one in the other.
 func (a *Atlas) Meet(items, others []string) bool {
-	for _, key := range a.Keys(items) {
-		for _, other := range a.Keys(others) {
-			if key == other || slices.Contains(a.Above(key), other) || slices.Contains(a.Above(other), key) {
+	others = Join(others)
+	for _, item := range Join(items) {
+		x := a.reading(item)
+		for _, other := range others {
+			if y := a.reading(other); share(x.keys, y.keys) || share(x.above, y.keys) || share(x.keys, y.above) {
 				return true
 			}
 		}
@@ -187,10 +194,11 @@ func (a *Atlas) Meet(items, others []string) bool {
 
 // IsInside reports whether an item names a place that is a smaller part of one that the other names.
 func (a *Atlas) IsInside(item, other string) bool {
-	isOther := func(key string) bool { return slices.Contains(a.reading(other).keys, key) }
-	return slices.ContainsFunc(a.reading(item).keys, func(key string) bool {
-		return slices.ContainsFunc(a.Above(key), isOther)
-	})
+	return share(a.reading(item).above, a.reading(other).keys)
+}
+
+func share(keys, others []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(others, key) })
 }
 
 // Above returns the keys of all the places that contain one, without its own.

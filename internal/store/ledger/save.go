@@ -41,17 +41,22 @@ func (w *planWriter) write(ctx context.Context, plan *Plan) error {
 	if err := w.begin(ctx); err != nil {
 		return err
 	}
+	var pages []planPage
 	for mails := range slices.Chunk(plan.Mails, sqldb.PageRows) {
-		insert := func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, mails) }
-		if err := w.step(ctx, insert); err != nil {
-			return err
-		}
+		pages = append(pages, func(tx *sqldb.DB, slot *scout.Slot) error { return insertMails(ctx, tx, slot, mails) })
 	}
-	for pages := range slices.Chunk(plan.Decisions, pagesPerStep) {
-		insert := func(tx *sqldb.DB, _ *scout.Slot) error { return insertDecisions(ctx, tx, realLedger, w.key, pages) }
-		if err := w.step(ctx, insert); err != nil {
+	for some := range slices.Chunk(plan.Decisions, pagesPerStep) {
+		pages = append(pages, func(tx *sqldb.DB, _ *scout.Slot) error {
+			return insertDecisions(ctx, tx, realLedger, w.key, some)
+		})
+	}
+	if err := sqldb.InTxEach(ctx, w.store.db, pages, func(tx *sqldb.DB, page planPage) error {
+		if err := tx.ShareLedger(ctx); err != nil {
 			return err
 		}
+		return w.ifLatest(ctx, tx, page)
+	}); err != nil {
+		return err
 	}
 	if part := plan.Experiment; part != nil {
 		for some := range slices.Chunk(part.Participants, sqldb.PageRows) {
@@ -63,6 +68,9 @@ func (w *planWriter) write(ctx context.Context, plan *Plan) error {
 	}
 	return w.step(ctx, func(tx *sqldb.DB, slot *scout.Slot) error { return startSending(ctx, tx, slot, plan) })
 }
+
+// planPage writes a part of a plan.
+type planPage func(tx *sqldb.DB, slot *scout.Slot) error
 
 // begin makes this attempt the latest, and deletes what earlier ones wrote.
 func (w *planWriter) begin(ctx context.Context) error {
@@ -79,17 +87,24 @@ func (w *planWriter) begin(ctx context.Context) error {
 	})
 }
 
-// step runs work in a transaction of its own, if this attempt is still the latest.
-func (w *planWriter) step(ctx context.Context, work func(tx *sqldb.DB, slot *scout.Slot) error) error {
-	return w.store.inSlot(ctx, w.key, func(tx *sqldb.DB, slot *scout.Slot) error {
-		switch latest, err := latestAttempt(ctx, tx, slot); {
-		case err != nil:
-			return err
-		case latest != w.attempt:
-			return errSuperseded
-		}
-		return work(tx, slot)
-	})
+// step writes a page under the ledger's lock.
+func (w *planWriter) step(ctx context.Context, page planPage) error {
+	return w.store.db.InLedger(ctx, func(tx *sqldb.DB) error { return w.ifLatest(ctx, tx, page) })
+}
+
+// ifLatest writes a page if this attempt is still the latest.
+func (w *planWriter) ifLatest(ctx context.Context, tx *sqldb.DB, page planPage) error {
+	slot, err := slotByKey(ctx, tx, w.key)
+	if err != nil {
+		return err
+	}
+	switch latest, err := latestAttempt(ctx, tx, slot); {
+	case err != nil:
+		return err
+	case latest != w.attempt:
+		return errSuperseded
+	}
+	return page(tx, slot)
 }
 
 // latestAttempt returns errPlanned unless the slot is waiting.

@@ -107,3 +107,9 @@ func (db *DB) InLedger(ctx context.Context, work func(*DB) error) error {
 		return work(tx)
 	})
 }
+
+// ShareLedger takes that lock for a transaction that only adds rows of its own. Several of those may run at once.
+func (db *DB) ShareLedger(ctx context.Context) error {
+	var id int
+	return db.GetContext(ctx, &id, `SELECT id FROM ledger WHERE id = 1 FOR SHARE`)
+}

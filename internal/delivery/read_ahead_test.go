@@ -1,0 +1,102 @@
+package delivery
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/imports"
+)
+
+// claimFirst claims c1's mail with a claimer that has read ahead about c2, and then keeps those facts for ever.
+func (w *world) claimFirst(key scout.SlotKey) *Claimer {
+	claimer := NewClaimer(w.db, key, "ahead", 0)
+	claimer.upcoming = func(int) []scout.CandidateNum { return []scout.CandidateNum{2} }
+	_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1})
+	must(w.t, err)
+	read := claimer.ahead.facts[2].recipient
+	require.NotNil(w.t, read)
+	claimer.ahead.facts[2] = factsAhead{recipient: read, until: time.Now().Add(time.Hour)}
+	return claimer
+}
+
+func TestAChangeAfterReadingAheadBindsTheNextClaim(t *testing.T) {
+	t.Parallel()
+	db, who := newDatabase(t), scout.Subject{CandidateID: "c2", Address: address(2)}
+	for name, c := range map[string]struct {
+		change func(w *world) error
+		want   string
+	}{
+		"nothing": {func(*world) error { return nil }, "c2 pending j1 j2"},
+		"an unsubscribe": {func(w *world) error {
+			return w.db.Consent.Unsubscribe(w.ctx, who, consent.FromPage)
+		}, "c2 suppressed j1 j2"},
+		"an unsubscribe that waits for the revision lock": {func(w *world) error {
+			w.exec(`INSERT INTO queued_unsubscribes (candidate_id, address, at, source) VALUES ('c2', '', NOW(), '')`)
+			return nil
+		}, "c2 suppressed j1 j2"},
+		"a block": {func(w *world) error {
+			return w.db.Consent.Block(w.ctx, who, "co1", consent.FromPage)
+		}, "c2 pending j2 j3"},
+		"a hold, which takes no revision": {func(w *world) error {
+			hold := scout.Hold{Subject: who, Kind: scout.HoldOptOut, At: time.Now()}
+			_, err := w.db.Consent.PlaceHolds(w.ctx, imports.Write, []scout.Hold{hold})
+			return err
+		}, "c2 suppressed j1 j2"},
+		"a pause": {func(w *world) error {
+			return w.db.Consent.SetPause(w.ctx, who, w.today+7)
+		}, "c2 suppressed j1 j2"},
+		"a withdrawal": {func(w *world) error {
+			w.candidates[1].Status = scout.StatusWithdrawn
+			return w.db.Records.PutCandidates(w.ctx, w.candidates)
+		}, "c2 suppressed j1 j2"},
+		"a cached job that closes": {func(w *world) error {
+			w.jobs[0].Closed = true
+			return w.db.Records.PutJobs(w.ctx, w.jobs)
+		}, "c2 pending j2 j3"},
+		"a job's new quota, which deferred counts have used": {func(w *world) error {
+			w.jobs[0].DailyQuota = scout.Some(1)
+			return w.db.Records.PutJobs(w.ctx, w.jobs)
+		}, "c2 pending j2 j3"},
+		"an employer's new quota, which deferred counts have used": {func(w *world) error {
+			return w.db.Rollout.SetEmployerQuota(w.ctx, operator, "co2", scout.Some(1))
+		}, "c2 pending j1 j3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := db.world(t, 3, 2, nil)
+			for _, table := range []string{"queued_unsubscribes", "holds", "mail_choices", "employer_limits"} {
+				w.exec(`DELETE FROM ` + table)
+			}
+			key := w.morning()
+			claimer := w.claimFirst(key)
+			must(t, c.change(w))
+			_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{2})
+			must(t, err)
+			w.wantLedger(key, "c1 pending j1 j2", c.want)
+		})
+	}
+}
+
+func TestDeferredCountsAreAddedOnceAfterTheirSenderDies(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 3, 3, nil)
+	w.jobs[0].DailyQuota = scout.Some(10)
+	key := w.morning()
+	w.claim(key, "killed", 1, 2)
+	counts := func() map[scout.JobNum]int {
+		mails, err := w.db.Ledger.JobMails(w.ctx, w.today, w.today, nil)
+		must(t, err)
+		return mails
+	}
+	require.Equal(t, map[scout.JobNum]int{1: 2}, counts(), "a job that has a quota is counted at once")
+	for range 2 {
+		w.survey(key)
+		require.Equal(t, map[scout.JobNum]int{1: 2, 2: 2}, counts())
+	}
+	uses, err := w.db.Ledger.CompanyUses(w.ctx, w.today, []string{"co1", "co2"})
+	must(t, err)
+	require.Equal(t, map[string]scout.QuotaUse{"co1": {Day: 2, Month: 2}, "co2": {Day: 2, Month: 2}}, uses)
+}
