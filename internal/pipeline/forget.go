@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
@@ -14,6 +15,9 @@ import (
 
 // erasurePage is how many jobs' keyword sets an erasure holds at a time.
 const erasurePage = 20_000
+
+// runsErasedAtOnce bounds the memory: each run takes a shard of its pool and all of its jobs.
+const runsErasedAtOnce = 2
 
 // Erase removes from every store all who have been forgotten and are not yet erased, and counts them. It goes through
 // the data once for all of them, and is safe to repeat.
@@ -40,24 +44,43 @@ func (p *Pipeline) Erase(ctx context.Context, hasTurn func(context.Context) erro
 		return 0, err
 	}
 	// The runs go first, since it takes the keyword sets to tell which audiences the candidates are in.
-	var steps []func() error
-	for _, run := range runs {
-		steps = append(steps, func() error { return p.eraseFromRun(ctx, run, nums) })
+	const stages = 2
+	progress(0, stages)
+	if err := p.eraseFromRuns(ctx, runs, nums); err != nil {
+		return 0, err
 	}
-	steps = append(steps,
-		// A run that was pruned meanwhile was passed over, and may not be gone yet.
-		func() error { return p.store.Retention.DropUnpublishedRuns(ctx, latest) },
-		func() error { return p.store.Runs.EraseFromKeywordSets(ctx, roaring.BitmapOf(nums...)) },
-		func() error { return p.store.Retention.EraseRecords(ctx, nums...) },
-		func() error { return p.store.Runs.EraseCompiled(ctx, nums) },
-		func() error { return p.solr.Purge(ctx, nums...) })
-	for i, step := range steps {
-		progress(i, len(steps))
-		if err := step(); err != nil {
-			return 0, err
-		}
+	// A run that was pruned meanwhile was passed over, and may not be gone yet.
+	if err := p.store.Retention.DropUnpublishedRuns(ctx, latest); err != nil {
+		return 0, err
+	}
+	progress(1, stages)
+	if err := p.eraseFromInput(ctx, nums); err != nil {
+		return 0, err
 	}
 	return len(nums), p.store.Retention.FinishErasure(ctx, nums)
+}
+
+// eraseFromInput works on its stores side by side, since each keeps a different process busy.
+func (p *Pipeline) eraseFromInput(ctx context.Context, nums []scout.CandidateNum) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.store.Runs.EraseFromKeywordSets(ctx, roaring.BitmapOf(nums...)) })
+	group.Go(func() error { return p.solr.Purge(ctx, nums...) })
+	group.Go(func() error {
+		if err := p.store.Retention.EraseRecords(ctx, nums...); err != nil {
+			return err
+		}
+		return p.store.Runs.EraseCompiled(ctx, nums)
+	})
+	return group.Wait()
+}
+
+func (p *Pipeline) eraseFromRuns(ctx context.Context, runs []*scout.Run, nums []scout.CandidateNum) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runsErasedAtOnce)
+	for _, run := range runs {
+		group.Go(func() error { return p.eraseFromRun(ctx, run, nums) })
+	}
+	return group.Wait()
 }
 
 // eraseFromRun rewrites every shard, one at a time, if any has one of the candidates.

@@ -109,10 +109,24 @@ func eraseFromAudiences(ctx context.Context, tx *sqldb.DB, e RunErasure) (pairs 
 		if err != nil {
 			return 0, err
 		}
+		// Most audiences only get smaller, and writing their best again would cost several times as much.
+		smallerBy := map[int][]scout.JobNum{}
 		for _, a := range audiences {
-			best, fits := sqldb.PackBest(slices.DeleteFunc(sqldb.UnpackBest(a.Best, a.Fits), isGone))
-			save.Add(e.Run.ID, a.Chunk, a.Job, a.Matched-e.Eligible[a.Job], best, fits)
-			pairs += e.Eligible[a.Job]
+			leaving, best := e.Eligible[a.Job], sqldb.UnpackBest(a.Best, a.Fits)
+			pairs += leaving
+			if !slices.ContainsFunc(best, isGone) {
+				smallerBy[leaving] = append(smallerBy[leaving], a.Job)
+				continue
+			}
+			packed, fits := sqldb.PackBest(slices.DeleteFunc(best, isGone))
+			save.Add(e.Run.ID, a.Chunk, a.Job, a.Matched-leaving, packed, fits)
+		}
+		for leaving, jobs := range smallerBy {
+			const shrink = `UPDATE audiences FORCE INDEX (by_job) SET matched = matched - ?
+				WHERE run_id = ? AND job IN (?)`
+			if err := sqldb.ExecIn(ctx, tx, shrink, leaving, e.Run.ID, jobs); err != nil {
+				return 0, err
+			}
 		}
 	}
 	return pairs, save.Flush()
