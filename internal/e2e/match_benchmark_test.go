@@ -32,9 +32,11 @@ var (
 const (
 	// changedEvery is the share of records that change from one day to the next: one in twenty.
 	changedEvery = 20
-	nextDays     = 3
-	historyDays  = 90
-	loadPage     = 10_000
+	// changedBeforeSlot is the share that change between a day's run and a slot: one in two hundred.
+	changedBeforeSlot = 200
+	nextDays          = 3
+	historyDays       = 90
+	loadPage          = 10_000
 	// mailedPerDay is the jobs that a candidate gets in a day, a little under two full mails.
 	mailedPerDay = 5.6
 )
@@ -64,7 +66,7 @@ type agingMarket struct {
 
 // nextDay stores a day's changes.
 func (s *site) nextDay(market *agingMarket) {
-	s.change(market.Market, market.days)
+	s.change(market.Market, market.days, changedEvery)
 	market.days++
 }
 
@@ -100,8 +102,9 @@ func (s *site) part(b *testing.B, name string, measure func(*site, *testing.B)) 
 	})
 }
 
-// timeMatches times a first run, some next days, and a next day with 90 days of history. A shared host's speed
-// drifts, so the baseline is timed before each of the next days, and the median of each counts.
+// timeMatches times a first run, some next days that are each matched again before a slot, and a next day with 90
+// days of history. A shared host's speed drifts, so the baseline is timed before each of the next days, and the median
+// of each counts.
 func (s *site) timeMatches(b *testing.B, market *agingMarket) {
 	space := s.spaceUsed()
 	cold := s.timeMatch("first run")
@@ -113,21 +116,26 @@ func (s *site) timeMatches(b *testing.B, market *agingMarket) {
 	s.compareWorkers(b)
 
 	usual, peakMiB := s.newBaseline(market.Market, sizes), cold.peakMiB
-	var baselines, days [nextDays]time.Duration
+	var baselines, days, beforeSlots [nextDays]time.Duration
 	for day := range nextDays {
 		baselines[day] = usual.time(b, day)
 		s.nextDay(market)
 		next := s.timeMatch("next day")
 		days[day], peakMiB = next.took, max(peakMiB, next.peakMiB)
+		// These are among the records that the next days come to last.
+		s.change(market.Market, (day+1)*changedEvery-1, changedBeforeSlot)
+		beforeSlots[day] = s.timeMatch("before a slot").took
 	}
 	withHistory := s.matchWithHistory(market)
 
 	slices.Sort(baselines[:])
 	slices.Sort(days[:])
+	slices.Sort(beforeSlots[:])
 	baseline, nextDay := baselines[nextDays/2], days[nextDays/2]
 	b.ReportMetric(baseline.Seconds(), "baseline-s")
 	b.ReportMetric(baseline.Seconds()/cold.took.Seconds(), "first-x-baseline")
 	b.ReportMetric(baseline.Seconds()/nextDay.Seconds(), "next-day-x-baseline")
+	b.ReportMetric(baseline.Seconds()/beforeSlots[nextDays/2].Seconds(), "before-slot-x-baseline")
 	b.ReportMetric(withHistory.took.Seconds()/nextDay.Seconds(), "history-x-next-day")
 	b.ReportMetric(max(peakMiB, withHistory.peakMiB), "worker-MiB")
 	b.ReportMetric(space/1e6, "run-MB")
@@ -179,9 +187,10 @@ func (s *site) loadMarket(market *synthetic.Market) {
 	worker.exits(0)
 }
 
-func (s *site) change(market *synthetic.Market, day int) {
-	jobs := records(day, market.Jobs, changedEvery, market.ChangedJob)
-	s.put(jobs, records(day, market.Candidates, changedEvery, market.ChangedCandidate))
+// change rewrites one record in every so many, from the first.
+func (s *site) change(market *synthetic.Market, first, every int) {
+	jobs := records(first, market.Jobs, every, market.ChangedJob)
+	s.put(jobs, records(first, market.Candidates, every, market.ChangedCandidate))
 }
 
 // loadHistory stores pairs picked at random. Real ones would be eligible, and so spare the run their scoring.

@@ -26,8 +26,8 @@ func BenchmarkOwnFields(b *testing.B) {
 	own.sampleAgreesWithOracle(ownMarket)
 	var ratios [nextDays]float64
 	for day := range ratios {
-		plain.change(plainMarket, day)
-		own.change(ownMarket, day)
+		plain.change(plainMarket, day, changedEvery)
+		own.change(ownMarket, day, changedEvery)
 		ratios[day] = ratio("next day")
 	}
 	slices.Sort(ratios[:])

@@ -54,7 +54,8 @@ func (s *site) timeOnCores(count int) (chunks, whole time.Duration) {
 		if step.Stage == scout.StageSearch && step.Items > 0 {
 			s.t.Fatalf("chunk %d asked Solr about %d keywords", step.N, step.Items)
 		}
-		if step.Stage == scout.StageSearch || step.Stage == scout.StageScore {
+		// A search may be done ahead, during Prepare.
+		if step.Stage == scout.StageScore {
 			times = append(times, step.StartedAt, step.EndedAt)
 		}
 	}
