@@ -25,6 +25,9 @@ type Input struct {
 	CandidateEnd, JobEnd uint32
 	OptOuts              func(visit func(scout.OptOut)) error
 	Exclusions           func(visit func(scout.Exclusion)) error
+
+	// Listed, if it is set, is given the chunks as soon as they are known. Half of the work is then still to do.
+	Listed func([]*Chunk)
 }
 
 // builder holds what Build needs until the end, and the pool must not keep.
@@ -56,18 +59,26 @@ func Build(in *Input) (*Pool, []*Chunk, error) {
 	if err := in.Jobs(0, in.JobEnd, b.addJob); err != nil {
 		return nil, nil, err
 	}
+	chunks := b.listJobs()
+	if in.Listed != nil {
+		in.Listed(chunks)
+	}
 	p.resumeModel = b.census.model(p.size())
 	if err := p.resumeModel.readResumes(in.Candidates); err != nil {
 		return nil, nil, err
 	}
 	b.learner.learn(p)
+	return p, chunks, nil
+}
 
+func (b *builder) listJobs() []*Chunk {
+	p := b.pool
 	slices.SortFunc(b.listings, func(x, y listing) int { return strings.Compare(x.id, y.id) })
 	for order := range b.listings {
 		b.listings[order].IDOrder = uint32(order)
 		p.JobsByID = append(p.JobsByID, b.listings[order].Num)
 	}
-	return p, planChunks(b.listings, p.Settings.ChunkJobs, p.present.len()), nil
+	return planChunks(b.listings, p.Settings.ChunkJobs, p.present.len())
 }
 
 func newBuilder(in *Input) (*builder, error) {

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/config"
+	"scoutmail/internal/match"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
@@ -94,14 +95,15 @@ func (w *world) put() {
 	must(w.t, w.store.Records.PutCandidates(w.t.Context(), w.market.Candidates))
 }
 
-// begin freezes, indexes and prepares a run.
+// begin freezes, prepares and indexes a run.
 func (w *world) begin() *scout.Run {
 	ctx := w.t.Context()
 	run, err := w.Freeze(ctx, rand.Text(), scout.DateOf(w.g.Now, w.g.Now.Location()), w.settings)
 	must(w.t, err)
-	_, err = w.IndexRun(ctx, run.ID, unwatched)
-	must(w.t, err)
+	// In this order, Prepare searches for nothing ahead.
 	_, err = w.Prepare(ctx, run.ID)
+	must(w.t, err)
+	_, err = w.IndexRun(ctx, run.ID, unwatched)
 	must(w.t, err)
 	run, err = w.store.Runs.Run(ctx, run.ID)
 	must(w.t, err)
@@ -256,6 +258,27 @@ func TestOnlyWhatHasChangedIsCompiledAgain(t *testing.T) {
 	must(t, w.store.Catalogues.Put(ctx, catalogue))
 	w.market.Catalogue = catalogue
 	compiles(60, "a new label")
+}
+
+func TestSearchingAheadWaitsForTheIndexAndDoesTheChunksOwnSteps(t *testing.T) {
+	w, ctx := newWorld(t, 9, 30, 60), t.Context()
+	run, err := w.Freeze(ctx, rand.Text(), scout.DateOf(w.g.Now, w.g.Now.Location()), w.settings)
+	must(t, err)
+	_, err = w.Prepare(ctx, run.ID)
+	must(t, err)
+	run, err = w.store.Runs.Run(ctx, run.ID)
+	must(t, err)
+	first, err := w.chunk(ctx, run, 0)
+	must(t, err)
+
+	w.searchAhead(ctx, run.ID, []*match.Chunk{first})
+	require.Zero(t, w.items(run, scout.StageSearch))
+	_, err = w.IndexRun(ctx, run.ID, unwatched)
+	must(t, err)
+	w.searchAhead(ctx, run.ID, []*match.Chunk{first})
+	require.EqualValues(t, len(first.Terms), w.items(run, scout.StageSearch))
+	must(t, w.finish(w.Pipeline, run))
+	w.agreesWithOracle()
 }
 
 func TestASolrFaultIsNeverTakenForNoMatches(t *testing.T) {

@@ -23,27 +23,38 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 		if most := run.Settings.ShardCandidates; most > 0 && int(in.CandidateEnd) > most+1 {
 			defer collectEagerly()()
 		}
+		var searching sync.WaitGroup
+		ahead, stop := context.WithCancel(ctx)
+		defer searching.Wait()
+		defer stop()
+		in.Listed = func(chunks []*match.Chunk) { searching.Go(func() { p.searchAhead(ahead, id, chunks) }) }
 		// Reading the records overlaps with working on them, and counts as computing.
 		pool, chunks, err := match.Build(in)
 		if err != nil {
 			return err
 		}
-		prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks))}
-		prepared.Shards, prepared.Ranges = pool.Shards()
-		prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
-		for n, chunk := range chunks {
-			if prepared.Chunks[n], err = chunk.Encode(); err != nil {
-				return err
-			}
-		}
 		t.Items = int64(len(pool.CandidatesByID))
 		t.charge(&t.Compute)
-		if err := p.store.Runs.FinishPrepare(ctx, id, t.Step, prepared); err != nil || prepared.Shards > 1 {
+		return p.finishPrepare(ctx, id, t.Step, pool, chunks)
+	})
+}
+
+func (p *Pipeline) finishPrepare(
+	ctx context.Context, id scout.RunID, step scout.Step, pool *match.Pool, chunks []*match.Chunk,
+) (err error) {
+	prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks))}
+	prepared.Shards, prepared.Ranges = pool.Shards()
+	prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
+	for n, chunk := range chunks {
+		if prepared.Chunks[n], err = chunk.Encode(); err != nil {
 			return err
 		}
-		_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
+	}
+	if err := p.store.Runs.FinishPrepare(ctx, id, step, prepared); err != nil || prepared.Shards > 1 {
 		return err
-	})
+	}
+	_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
+	return err
 }
 
 var collectingEagerly sync.Mutex

@@ -8,6 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store/runs"
@@ -21,11 +22,30 @@ var ErrAnalysisChanged = errors.New(scout.RunAnalysisChanged)
 // Search makes sure that every keyword of a chunk has an answer in MySQL. It asks Solr only about
 // keywords that have none yet and, where an earlier run has one, only about candidates changed since.
 func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Step, error) {
+	return p.search(ctx, id, n, func(run *scout.Run) (*match.Chunk, error) { return p.chunk(ctx, run, n) })
+}
+
+// searchAhead does the first chunks' searches until ctx ends. Most of Prepare keeps only one processor busy, and this
+// gives Solr the others. It gives up at any trouble, which the chunk's own step will meet and report.
+func (p *Pipeline) searchAhead(ctx context.Context, id scout.RunID, chunks []*match.Chunk) {
+	if _, err := p.store.Runs.Step(ctx, id, scout.StageIndex, 0); err != nil {
+		return
+	}
+	for n, chunk := range chunks {
+		if _, err := p.search(ctx, id, n, func(*scout.Run) (*match.Chunk, error) { return chunk, nil }); err != nil {
+			return
+		}
+	}
+}
+
+func (p *Pipeline) search(
+	ctx context.Context, id scout.RunID, n int, load func(*scout.Run) (*match.Chunk, error),
+) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageSearch, n, func(run *scout.Run, t *timer) error {
 		if run.Analysis != solr.AnalysisVersion() {
 			return ErrAnalysisChanged
 		}
-		chunk, err := p.chunk(ctx, run, n)
+		chunk, err := load(run)
 		if err != nil {
 			return err
 		}
