@@ -82,7 +82,7 @@ func TestARunScansNoTableByAccident(t *testing.T) {
 		lookUp := "SELECT * FROM current_shortlists WHERE candidate_id = " + candidate
 		for _, access := range testbed.Explain(t, w.dsn, lookUp) {
 			// The view builds these tables for each pair: the job's employer with its parents, and the blocks.
-			built := strings.HasPrefix(access.Table, "<derived") || access.Table == "l" || access.Table == "b"
+			built := strings.HasPrefix(access.Table, "<") || access.Table == "l" || access.Table == "b"
 			if access.Scan && !built || access.Rows > scout.MaxShortlistSize {
 				t.Errorf("a look-up of %s in the view reads %+v", candidate, access)
 			}

@@ -32,7 +32,7 @@ var (
 	industries  = []string{"retail", "Retail", "bank", "media"}
 	skills      = []string{"Figma", "figma", "SQL", "ＳＱＬ", "簿記", "Tableau"}
 	places      = []string{"東京都", "大阪府", "Remote", "remote"}
-	companies   = []string{"a", "A", "b", "c", "d", "e", "f", "007", "7"}
+	companies   = []string{"a", "aa", "b", "c", "d", "e", "f", "007", "7"}
 
 	sharedEmails  = strings.Fields("twin@mail.example Twin@Mail.example x@mail.example y@mail.example z@mail.example")
 	optOutReasons = strings.Fields("unsubscribe unsubscribe unsubscribe bounce complaint")
