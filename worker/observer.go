@@ -105,6 +105,8 @@ func (o *observed) stepLog(name string, args []any) *slog.Logger {
 		return o.by.log.With("run", in.Run)
 	case activities.PlanSlotInput:
 		return o.by.log.With("run", in.Run, "slot", in.Slot.String())
+	case activities.CompileInput:
+		return o.by.log.With("run", in.Run, "part", in.Part+1)
 	case activities.StepRef:
 		if name == "Rank" {
 			return o.by.log.With("run", in.Run, "range", in.N+1)
