@@ -63,17 +63,32 @@ func (b bitset) count() (members int) {
 
 // members returns the members in order, in the memory of buffer if that has room.
 func (b bitset) members(buffer []scout.CandidateNum) []scout.CandidateNum {
-	room := b.count() + 2
-	nums, found := slices.Grow(buffer[:0], room)[:room], 0
-	for i, word := range b {
-		// Most words have two members or fewer, but how many is a branch that cannot be predicted. So two are
-		// written whatever there is, and the next word overwrites the surplus.
-		first, rest := uint32(i<<6), word&(word-1)
-		nums[found], nums[found+1] = first+uint32(bits.TrailingZeros64(word)), first+uint32(bits.TrailingZeros64(rest))
-		found += bit(word != 0) + bit(rest != 0)
-		for rest &= rest - 1; rest != 0; rest &= rest - 1 {
-			nums[found] = first + uint32(bits.TrailingZeros64(rest))
-			found++
+	nums := buffer[:cap(buffer)]
+	// A buffer that has room for everyone spares the counting.
+	if len(nums) <= 64*len(b) {
+		room := b.count() + 1
+		nums = slices.Grow(buffer[:0], room)[:room]
+	}
+	var filled [64]uint32
+	found := 0
+	for start := 0; start < len(b); start += len(filled) {
+		// Which words are empty, and how many members the others have, are branches that cannot be predicted. So
+		// these loops write whatever there is, and the next step overwrites the surplus.
+		count := 0
+		for i, word := range b[start:min(start+len(filled), len(b))] {
+			filled[count] = uint32(start + i)
+			count += bit(word != 0)
+		}
+		for _, i := range filled[:count] {
+			word := b[i]
+			first, rest := i<<6, word&(word-1)
+			nums[found] = first + uint32(bits.TrailingZeros64(word))
+			nums[found+1] = first + uint32(bits.TrailingZeros64(rest))
+			found += 1 + bit(rest != 0)
+			for rest &= rest - 1; rest != 0; rest &= rest - 1 {
+				nums[found] = first + uint32(bits.TrailingZeros64(rest))
+				found++
+			}
 		}
 	}
 	return nums[:found]

@@ -72,7 +72,7 @@ func TestShortSkillsEarnTheSameAsAllSkills(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 0))
 	pool := &Pool{skillModel: skillModel{Spans: make([]span, 1), Rarity: make([]float32, firstSkill+known)}}
 	model, skills := &pool.skillModel, newSkillScorer(pool)
-	skills.quarters = make([]uint16, 1<<standIns)
+	skills.listed = true
 	for set := range skills.quarters {
 		skills.quarters[set] = uint16(set)
 	}

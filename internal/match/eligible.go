@@ -28,6 +28,7 @@ type filter struct {
 
 func newFilter(pool *Pool, keywords KeywordSets) *filter {
 	f := &filter{pool: pool, rules: allRules(pool.Catalogue), in: newBitset(pool.size())}
+	f.nums = make([]scout.CandidateNum, 64*len(f.in)+1)
 	f.keywordSets = make(labelSets, len(keywords))
 	for term, members := range keywords {
 		if members == nil {

@@ -152,18 +152,15 @@ func (m *resumeModel) setResume(num int, ranked []uint32) {
 	}
 }
 
-// jobWords is a job's description: the weights of its words. It is nil if the job has no description.
-type jobWords []weightedWord
-
-type weightedWord struct{ word, weight uint16 }
-
 // resumeScorer holds one job's description as a weight for each word of the vocabulary.
 type resumeScorer struct {
-	model    *resumeModel
-	reader   *termReader
-	terms    []term
-	jobWords jobWords
-	weights  *[vocabularySize]uint16
+	model     *resumeModel
+	reader    *termReader
+	terms     []term
+	described bool
+	// words are those of the job.
+	words   []uint16
+	weights *[vocabularySize]uint16
 }
 
 func newResumeScorer(pool *Pool) resumeScorer {
@@ -174,39 +171,32 @@ func newResumeScorer(pool *Pool) resumeScorer {
 	}
 }
 
-// read returns a job's words. It uses the weights as scratch space, so call setJob before the next fit.
-func (t *resumeScorer) read(job *scout.Job) jobWords {
-	t.setJob(nil)
-	if job.Description == "" {
-		return nil
+func (t *resumeScorer) setJob(job *scout.Job) {
+	for _, word := range t.words {
+		t.weights[word] = 0
+	}
+	t.words, t.described = t.words[:0], job.Description != ""
+	if !t.described {
+		return
 	}
 	t.terms = t.terms[:0]
 	for _, text := range jobText(job) {
 		t.terms = t.reader.read(t.terms, text)
 	}
-	words, rarities := make(jobWords, 0, len(t.terms)), t.model.Rarity
-	var squares float64
 	for _, term := range t.terms {
 		if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
-			t.weights[word], words = 1, append(words, weightedWord{word: word})
-			squares += float64(rarities[word] * rarities[word])
+			t.weights[word], t.words = 1, append(t.words, word)
 		}
 	}
-	for i, w := range words {
-		t.weights[w.word] = 0
-		words[i].weight = uint16(rarities[w.word] * rarities[w.word] / math.Sqrt(squares) * termScale)
+	rarities := t.model.Rarity
+	var squares float64
+	for _, word := range t.words {
+		squares += float64(rarities[word] * rarities[word])
 	}
-	return words
-}
-
-func (t *resumeScorer) setJob(words jobWords) {
-	for _, w := range t.jobWords {
-		t.weights[w.word] = 0
+	length := math.Sqrt(squares)
+	for _, word := range t.words {
+		t.weights[word] = uint16(rarities[word] * rarities[word] / length * termScale)
 	}
-	for _, w := range words {
-		t.weights[w.word] = w.weight
-	}
-	t.jobWords = words
 }
 
 func (t *resumeScorer) prefetch(num scout.CandidateNum) {
@@ -215,7 +205,7 @@ func (t *resumeScorer) prefetch(num scout.CandidateNum) {
 
 // fit takes the candidate's entry in Scales.
 func (t *resumeScorer) fit(num scout.CandidateNum, scale float32) fraction {
-	if t.jobWords == nil || scale < 0 {
+	if !t.described || scale < 0 {
 		return unknownLikeness
 	}
 	words, weights := (*[resumeBytes]byte)(t.model.Words[int(num)*resumeBytes:]), t.weights

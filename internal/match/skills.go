@@ -57,27 +57,19 @@ const (
 	relatedShift  = compoundShift + standIns
 )
 
-// jobSkills lists the skills that earn any credit for a job.
-type jobSkills struct {
-	earning []skillCredit
-	// quarters has a quarter of the total share of each subset of the rarest wanted skills, indexed by its bits.
-	// It is nil if the job lists no skill.
-	quarters []uint16
-}
-
-type skillCredit struct {
-	skill  uint32
-	credit credit
-}
-
 // skillScorer holds one job's skills as the credit of each skill that there is.
 type skillScorer struct {
 	pool  *Pool
 	model *skillModel
-	jobSkills
+	// earning lists the skills that have been given credit.
+	earning []uint32
 	credits []credit
 	// shortCredits is the same memory, indexed as shortSkills are.
 	shortCredits *[shortSkillEnd]credit
+	// quarters has a quarter of the total share of each subset of the rarest wanted skills, indexed by its bits.
+	quarters [1 << standIns]uint16
+	// listed reports that the job lists any skill.
+	listed bool
 	// keys remembers the keys of labels, which repeat a great deal.
 	keys foldCache
 }
@@ -90,19 +82,16 @@ func newSkillScorer(pool *Pool) skillScorer {
 	}
 }
 
-// read returns a job's skills. It uses the credits as scratch space, so call setJob before the next fit.
-func (t *skillScorer) read(job *scout.Job) (w jobSkills) {
-	t.setJob(w)
-	wanted, total := t.wanted(job)
-	if len(job.Skills)+len(job.Scout.Skills) == 0 {
-		return w
+func (t *skillScorer) setJob(job *scout.Job) {
+	for _, skill := range t.earning {
+		t.credits[skill] = 0
 	}
+	t.earning, t.listed = t.earning[:0], len(job.Skills)+len(job.Scout.Skills) > 0
 	give := func(skill uint32, c credit) {
-		if t.credits[skill] == 0 && c != 0 {
-			w.earning = append(w.earning, skillCredit{skill: skill})
-		}
+		t.earning = append(t.earning, skill)
 		t.credits[skill] |= c
 	}
+	wanted, total := t.wanted(job)
 	slices.SortFunc(wanted, heavierFirst)
 	var shares [standIns]fraction
 	for n, skill := range wanted {
@@ -120,14 +109,9 @@ func (t *skillScorer) read(job *scout.Job) (w jobSkills) {
 			give(other.ID, 1<<(relatedShift+n))
 		}
 	}
-	for i, g := range w.earning {
-		w.earning[i].credit, t.credits[g.skill] = t.credits[g.skill], 0
+	for set := 1; set < 1<<min(len(wanted), standIns); set++ {
+		t.quarters[set] = t.quarters[set&(set-1)] + uint16(shares[bits.TrailingZeros(uint(set))]/4)
 	}
-	w.quarters = make([]uint16, 1<<min(len(wanted), standIns))
-	for set := 1; set < len(w.quarters); set++ {
-		w.quarters[set] = w.quarters[set&(set-1)] + uint16(shares[bits.TrailingZeros(uint(set))]/4)
-	}
-	return w
 }
 
 // wanted returns those of a job's skills that the model knows, and the weight of all of them.
@@ -146,19 +130,9 @@ func (t *skillScorer) wanted(job *scout.Job) (known []item, total float32) {
 	return known, total
 }
 
-func (t *skillScorer) setJob(w jobSkills) {
-	for _, g := range t.earning {
-		t.credits[g.skill] = 0
-	}
-	for _, g := range w.earning {
-		t.credits[g.skill] = g.credit
-	}
-	t.jobSkills = w
-}
-
 // fit takes the candidate's entry in Spans.
 func (t *skillScorer) fit(own span) fraction {
-	if t.quarters == nil || own.First == own.End {
+	if !t.listed || own.First == own.End {
 		return unknownLikeness
 	}
 	var sum, all credit
@@ -196,7 +170,7 @@ func (m *skillModel) shorten(own span) (short shortSkills) {
 
 // shortFit gives the same as fit.
 func (t *skillScorer) shortFit(num scout.CandidateNum, own *shortSkills) fraction {
-	if t.quarters == nil {
+	if !t.listed {
 		return unknownLikeness
 	}
 	if own[0] == 0 {
