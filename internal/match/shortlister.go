@@ -32,8 +32,7 @@ func NewShortlister(pool *Pool, keywords KeywordSets, history *History, bestSoFa
 		history: history, inCooldown: newBitset(pool.size()),
 		bestSoFar: bestSoFar, workspace: bestSoFar.borrow(), top: make(topKeys, scout.BestPerJob),
 	}
-	// A pool that has since forgotten someone may number its titles and skills anew.
-	if s.workspace == nil || s.source != pool {
+	if s.workspace == nil {
 		s.workspace = newWorkspace(pool)
 	}
 	bestSoFar.reset(s.workspace)

@@ -8,9 +8,7 @@ import (
 // workspace is what scoring a chunk reads and writes of each candidate. A chunk hands it on to the next, since it is
 // slow to make.
 type workspace struct {
-	// source is the pool that the rows were made from.
-	source *Pool
-	rows   []candidateRow
+	rows []candidateRow
 	// lists holds each candidate's best jobs of this chunk, at the candidate's slot. Slot 0 is always empty.
 	lists    []key
 	listSize int
@@ -28,7 +26,7 @@ type candidateRow struct {
 }
 
 func newWorkspace(pool *Pool) *workspace {
-	w := &workspace{source: pool, rows: make([]candidateRow, pool.size()), listSize: pool.Settings.ShortlistSize}
+	w := &workspace{rows: make([]candidateRow, pool.size()), listSize: pool.Settings.ShortlistSize}
 	// This makes room for everyone at once, so that the lists are never moved.
 	w.lists = make([]key, w.listSize, (pool.size()+1)*w.listSize)
 	memory.UseHugePages(w.rows)
