@@ -95,8 +95,8 @@ func (s *site) refuseWritesOnDemand() {
 	}
 }
 
-// whileRefusing holds a lock of refuseWritesOnDemand until a worker has tried the moment's statement, and then for as
-// long as wait takes.
+// whileRefusing takes a lock of refuseWritesOnDemand just before a worker's statement, which is therefore refused.
+// It holds the lock for as long as wait takes.
 func (r *round) whileRefusing(ctx context.Context, lock string, at moment, wait func()) time.Time {
 	r.restarting.Lock()
 	defer r.restarting.Unlock()
@@ -105,12 +105,14 @@ func (r *round) whileRefusing(ctx context.Context, lock string, at moment, wait 
 		return time.Time{}
 	}
 	defer db.Close()
-	if _, err := db.Exec(`DO GET_LOCK(?, 10)`, lock); err != nil {
+	landed := r.statements.add(at.statement, nil, func(*member, string) (pass, cut bool) {
+		_, err := db.Exec(`DO GET_LOCK(?, 10)`, lock)
 		r.note(err)
-		return time.Time{}
+		return true, false
+	})(ctx)
+	if !landed.IsZero() {
+		wait()
 	}
-	landed := r.statements.add(at.statement, nil, func(*member, string) (pass, cut bool) { return true, false })(ctx)
-	wait()
 	return landed
 }
 
