@@ -113,6 +113,7 @@ func (s *site) timeUnsubscribes(b *testing.B, market *agingMarket) {
 	s.needRuns(market, 1)
 	// The slot starts at once, so that the import overlaps it and not a match before it.
 	s.env = append(slices.Clone(s.env), "SCOUTMAIL_REMATCH_WAIT=0")
+	s.worker().awaitStderr(b, "the worker is ready", "Started Worker")
 	_, public, _ := s.serve()
 	links, err := optout.NewLinks(public, s.secret())
 	must(b, err)
@@ -121,7 +122,6 @@ func (s *site) timeUnsubscribes(b *testing.B, market *agingMarket) {
 	for i := range market.Candidates {
 		fmt.Fprintf(&feed, "%s,%s\n", market.Candidate(i).ID, market.Today.Add(-time.Hour).Format(time.RFC3339))
 	}
-	s.worker().awaitStderr(b, "the worker is ready", "Started Worker")
 	mail := s.start("mail", "--slot", "evening")
 	load := s.start("import", "candidates", s.write("all.csv", feed.String()))
 
