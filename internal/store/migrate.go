@@ -52,7 +52,11 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if err := s.createDailyLimits(ctx, provider); err != nil {
 		return fmt.Errorf("migrating MySQL: %w", err)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	// goose keeps one connection for a whole call. MySQL would close it while a long Go migration works on others.
+	for err == nil {
+		_, err = provider.UpByOne(ctx)
+	}
+	if !errors.Is(err, goose.ErrNoNextVersion) {
 		return fmt.Errorf("migrating MySQL: %w", err)
 	}
 	return s.CheckSchema(ctx)

@@ -2,7 +2,10 @@ package store_test
 
 import (
 	"testing"
+	"time"
 
+	"github.com/go-sql-driver/mysql"
+	"github.com/jmoiron/sqlx"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -33,4 +36,23 @@ func TestMigrationsGiveEveryTableAPrimaryKeyAndOnlyTheirSchemaIsAccepted(t *test
 	_, err = direct.ExecContext(ctx, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	require.NoError(t, err)
 	require.ErrorContains(t, db.CheckSchema(ctx), "use a newer release")
+}
+
+func TestAMigrationMayOutlastAnIdleConnection(t *testing.T) {
+	dsn := testbed.MySQL(t)
+	config, err := mysql.ParseDSN(dsn)
+	require.NoError(t, err)
+	config.Params = map[string]string{"wait_timeout": "2"}
+	db, err := store.Open(config.FormatDSN())
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.Migrate(t.Context()))
+
+	other := sqlx.MustOpen("mysql", dsn)
+	other.SetMaxOpenConns(1)
+	// Migration 35 is written in Go and reads the jobs, so it now waits.
+	other.MustExec(`DELETE FROM goose_db_version WHERE version_id >= 35`)
+	other.MustExec(`LOCK TABLES jobs WRITE`)
+	time.AfterFunc(3*time.Second, func() { _ = other.Close() })
+	require.NoError(t, db.Migrate(t.Context()))
 }
