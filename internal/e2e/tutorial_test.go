@@ -49,5 +49,5 @@ func TestTheTutorialSendsAFirstRealSlot(t *testing.T) {
 	require.Equal(t, []string{"300", "1", "299"}, s.export("quotas", "--company", "mihon")[0][4:])
 
 	_, _, console := s.serve()
-	s.signIn(console).sees("/pair?candidate=1&job=103", "fails English sought, at least")
+	s.signIn(console).sees("/pair?candidate=1&job=103", "Fails English sought, at least")
 }
