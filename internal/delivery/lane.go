@@ -8,13 +8,16 @@ import (
 	"scoutmail/internal/scout"
 )
 
-// lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn and result.
+// lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn,
+// message and result.
 type lane struct {
 	queuedMail
 	conn *relay.Conn
 	// claim is nil until the mail is claimed, which happens only once the connection is open.
 	claim  *Claim
 	result relay.Result
+	// message is the latest that was rendered.
+	message []byte
 	// unrendered reports that the result is a failure to render the mail.
 	unrendered bool
 
@@ -53,12 +56,12 @@ func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 		composer = p.treatment
 	}
 	mail := composer.Compose(p.slot, l.claim.Catalogue, l.claim.Candidate, l.claim.Jobs)
-	message, err := composer.Renderer.Render(mail)
-	if err != nil {
+	var err error
+	if l.message, err = composer.Renderer.RenderOver(l.message, mail); err != nil {
 		l.result = relay.Result{Outcome: relay.Rejected, Reason: err.Error()}
 		l.unrendered = true
 		return
 	}
 	from := composer.ReturnAddress(p.slot, l.candidate)
-	l.result = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message)
+	l.result = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, l.message)
 }

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -26,7 +27,7 @@ const (
 
 var messageID = regexp.MustCompile(`^[\w!#$%&'*+/=?^{|}~.-]+@[\w.-]+$`)
 
-func (r *Renderer) compose(m *Mail, b *bodies) ([]byte, error) {
+func (r *Renderer) compose(out []byte, m *Mail, b *bodies) ([]byte, error) {
 	header, err := r.header(m, b.subject)
 	if err != nil {
 		return nil, err
@@ -36,7 +37,7 @@ func (r *Renderer) compose(m *Mail, b *bodies) ([]byte, error) {
 	if m.Candidate.Locale == scout.English {
 		encoding, encode = "quoted-printable", appendQuotedPrintable
 	}
-	out := make([]byte, 0, 2048+(b.text.Len()+b.html.Len())*3/2)
+	out = slices.Grow(out, 2048+(b.text.Len()+b.html.Len())*3/2)
 	for _, field := range header {
 		out = append(out, field.line()...)
 	}

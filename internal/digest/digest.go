@@ -172,13 +172,16 @@ func (r *Renderer) write(m *Mail, into *bodies) error {
 var spareBodies = sync.Pool{New: func() any { return new(bodies) }}
 
 // Render returns the complete message, signed if there is a DKIM key.
-func (r *Renderer) Render(m Mail) ([]byte, error) {
+func (r *Renderer) Render(m Mail) ([]byte, error) { return r.RenderOver(nil, m) }
+
+// RenderOver is Render, but may use the memory of an earlier message.
+func (r *Renderer) RenderOver(earlier []byte, m Mail) ([]byte, error) {
 	b, _ := spareBodies.Get().(*bodies)
 	defer spareBodies.Put(b)
 	if err := r.write(&m, b); err != nil {
 		return nil, err
 	}
-	message, err := r.compose(&m, b)
+	message, err := r.compose(earlier[:0], &m, b)
 	if err != nil || r.signing == nil {
 		return message, err
 	}

@@ -12,10 +12,28 @@ const maxLine = 76
 
 // appendBase64 encodes text whose lines end in LF. Each line that it appends ends in CRLF.
 func appendBase64(out, text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
-	for len(text) > 0 {
-		n := min(len(text), maxLine/4*3)
-		out, text = append(base64.StdEncoding.AppendEncode(out, text[:n]), "\r\n"...), text[n:]
+	var room [maxLine / 4 * 3]byte
+	// held has the bytes of the next encoded line.
+	held := room[:0]
+	flush := func() {
+		out, held = append(base64.StdEncoding.AppendEncode(out, held), "\r\n"...), held[:0]
+	}
+	add := func(run []byte) {
+		for len(run) > 0 {
+			n := min(len(run), len(room)-len(held))
+			if held, run = append(held, run[:n]...), run[n:]; len(held) == len(room) {
+				flush()
+			}
+		}
+	}
+	for line := range bytes.Lines(text) {
+		line, ended := bytes.CutSuffix(line, []byte("\n"))
+		if add(line); ended {
+			add([]byte("\r\n"))
+		}
+	}
+	if len(held) > 0 {
+		flush()
 	}
 	return out
 }
