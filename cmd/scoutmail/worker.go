@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"net"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,8 +39,12 @@ func (a *app) workerCommand() *cobra.Command {
 	}
 }
 
+// addSpareProcessor gives Go the one that a sender keeps free for replies, so that rendering still has every core.
+var addSpareProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+
 // newWorker connects to the services, and returns what polls until its context is done.
 func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error) {
+	addSpareProcessor()
 	s, err := a.openStarter(ctx)
 	if err != nil {
 		return nil, err

@@ -166,13 +166,8 @@ func (x *exchange) claim(ctx context.Context, mail *ledger.Mail, r *policy.Recip
 		mail.State, mail.Reason, mail.Spares = scout.Suppressed, decided.Suppressed, nil
 		return nil
 	}
-	claim := &Claim{
-		Catalogue: x.Recheck.Catalogue(), Arm: r.Arm,
-		Candidate: r.Member(mail.Candidate), Attempt: mail.Attempts + 1, LastReason: mail.Reason, Bounce: mail.Bounce,
-	}
-	for _, offer := range decided.Jobs {
-		claim.Jobs = append(claim.Jobs, x.Jobs[offer.Job])
-	}
+	claim := x.claimOf(r, decided.Jobs)
+	claim.Attempt, claim.LastReason, claim.Bounce = mail.Attempts+1, mail.Reason, mail.Bounce
 	x.result.Claims[mail.Candidate] = claim
 	mail.State, mail.Claim, mail.Attempts = ledger.Claimed, x.claimer.name, claim.Attempt
 	mail.CandidateRevision, mail.MailedOn = claim.Candidate.Revision, scout.Some(x.today)
@@ -181,4 +176,13 @@ func (x *exchange) claim(ctx context.Context, mail *ledger.Mail, r *policy.Recip
 		return scout.HasJob(decided.Jobs, spare.Job)
 	})
 	return nil
+}
+
+// claimOf returns what a mail is rendered from.
+func (x *exchange) claimOf(r *policy.Recipient, offers []scout.ScoredJob) *Claim {
+	claim := &Claim{Catalogue: x.Recheck.Catalogue(), Arm: r.Arm, Candidate: r.Member(r.Num)}
+	for _, offer := range offers {
+		claim.Jobs = append(claim.Jobs, x.Jobs[offer.Job])
+	}
+	return claim
 }

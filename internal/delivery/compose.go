@@ -53,7 +53,9 @@ func (c *Composer) Compose(
 	}
 	for _, job := range jobs {
 		offer := digest.Offer{Job: job.Job, ScoutID: slot.ScoutID(candidate.Num, job.Num)}
-		offer.Version = digest.JobVersion{Num: job.Num, Revision: job.Revision}
+		if slot.ID != 0 {
+			offer.Version = digest.JobVersion{Slot: slot.Tag, Num: job.Num, Revision: job.Revision}
+		}
 		if c.JobLinks != nil {
 			offer.Redirect = func(to string) string { return c.JobLinks.JobURL(slot, candidate, job, len(jobs), to) }
 		}

@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"scoutmail/internal/match"
@@ -114,18 +113,25 @@ func (l *loader) addJobs(ctx context.Context, nums []scout.JobNum) error {
 	return l.keepJobs(ctx, jobs)
 }
 
+// nameJobs adds jobs to the facts. One that does not name its employer gets the company's name.
+func (l *loader) nameJobs(jobs map[scout.JobNum]*scout.JobVersion) {
+	for num, job := range jobs {
+		if name := l.Rollout.Employers[job.CompanyID].Name; job.CompanyName == "" && name != "" {
+			// The cache's copy stays as it was stored.
+			job = new(*job)
+			job.CompanyName = name
+		}
+		l.Jobs[num] = job
+	}
+}
+
 // keepJobs adds jobs to the facts, with their keywords in the run and what they have used of their quotas.
 func (l *loader) keepJobs(ctx context.Context, jobs map[scout.JobNum]*scout.JobVersion) error {
-	maps.Copy(l.Jobs, jobs)
+	l.nameJobs(jobs)
 	var edited []scout.JobNum
 	for num, job := range jobs {
 		if l.Recheck.Edited(job) && job.Scout.Keywords != "" {
 			edited = append(edited, num)
-		}
-		if name := l.Rollout.Employers[job.CompanyID].Name; job.CompanyName == "" && name != "" {
-			// The cache's copy stays as it was stored.
-			l.Jobs[num] = new(*job)
-			l.Jobs[num].CompanyName = name
 		}
 	}
 	for page := range slices.Chunk(edited, pageSize) {

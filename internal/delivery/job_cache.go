@@ -2,8 +2,9 @@ package delivery
 
 import (
 	"context"
+	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2/simplelru"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
@@ -12,9 +13,9 @@ import (
 // cachedJobs bounds a sender's copies of jobs. The best jobs are in many mails, so a few serve most of a slot.
 const cachedJobs = 16_000
 
-// jobCache keeps jobs with their text. Its callers must not change them. It is not safe for concurrent use.
+// jobCache keeps jobs with their text. Its callers must not change them. It is safe for concurrent use.
 type jobCache struct {
-	jobs *lru.LRU[scout.JobNum, *cachedJob]
+	jobs *lru.Cache[scout.JobNum, cachedJob]
 }
 
 type cachedJob struct {
@@ -24,7 +25,7 @@ type cachedJob struct {
 }
 
 func newJobCache() *jobCache {
-	jobs, _ := lru.NewLRU[scout.JobNum, *cachedJob](cachedJobs, nil) // Only a size below 1 is an error.
+	jobs, _ := lru.New[scout.JobNum, cachedJob](cachedJobs) // Only a size below 1 is an error.
 	return &jobCache{jobs: jobs}
 }
 
@@ -32,46 +33,34 @@ func newJobCache() *jobCache {
 func (c *jobCache) latest(
 	ctx context.Context, db *store.Store, revision int64, nums []scout.JobNum,
 ) (map[scout.JobNum]*scout.JobVersion, error) {
-	if err := c.dropChanged(ctx, db, revision, nums); err != nil {
-		return nil, err
-	}
-	jobs, missing := make(map[scout.JobNum]*scout.JobVersion, len(nums)), []scout.JobNum{}
-	for _, num := range nums {
-		if job, cached := c.jobs.Get(num); cached {
-			jobs[num] = job.JobVersion
-		} else {
-			missing = append(missing, num)
-		}
-	}
-	read, err := db.Records.LatestJobs(ctx, missing, true)
-	if err != nil {
-		return nil, err
-	}
-	for num, job := range read {
-		jobs[num] = job
-		c.jobs.Add(num, &cachedJob{JobVersion: job, latestAt: revision})
-	}
-	return jobs, nil
-}
-
-// dropChanged asks MySQL about the copies that are older than a revision. Most revisions change no job.
-func (c *jobCache) dropChanged(ctx context.Context, db *store.Store, revision int64, nums []scout.JobNum) error {
+	jobs := make(map[scout.JobNum]*scout.JobVersion, len(nums))
 	var doubtful []scout.JobNum
 	for _, num := range nums {
-		if job, cached := c.jobs.Peek(num); cached && job.latestAt != revision {
-			doubtful = append(doubtful, num)
+		if job, cached := c.jobs.Get(num); cached {
+			if jobs[num] = job.JobVersion; job.latestAt < revision {
+				doubtful = append(doubtful, num)
+			}
 		}
 	}
+	// Most revisions change no job, and asking is cheaper than reading again.
 	current, err := db.Records.JobRevisions(ctx, doubtful)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, num := range doubtful {
-		if job, _ := c.jobs.Peek(num); job != nil && job.Revision == current[num] {
-			job.latestAt = revision
+		if jobs[num].Revision == current[num] {
+			c.jobs.Add(num, cachedJob{JobVersion: jobs[num], latestAt: revision})
 		} else {
-			c.jobs.Remove(num)
+			delete(jobs, num)
 		}
 	}
-	return nil
+	missing := slices.DeleteFunc(append([]scout.JobNum{}, nums...), func(num scout.JobNum) bool {
+		return jobs[num] != nil
+	})
+	read, err := db.Records.LatestJobs(ctx, missing, true)
+	for num, job := range read {
+		jobs[num] = job
+		c.jobs.Add(num, cachedJob{JobVersion: job, latestAt: revision})
+	}
+	return jobs, err
 }

@@ -5,19 +5,19 @@ import (
 	"time"
 
 	"scoutmail/internal/relay"
-	"scoutmail/internal/scout"
 )
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn,
-// message and result.
+// result and spare.
 type lane struct {
 	queuedMail
 	conn *relay.Conn
 	// claim is nil until the mail is claimed, which happens only once the connection is open.
-	claim  *Claim
-	result relay.Result
-	// message is the latest that was rendered.
-	message []byte
+	claim     *Claim
+	result    relay.Result
+	rendering *rendering
+	// spare is a message that has gone, whose memory the next can use.
+	spare []byte
 	// unrendered reports that the result is a failure to render the mail.
 	unrendered bool
 
@@ -30,6 +30,7 @@ func (l *lane) connected() bool { return l.conn != nil && l.conn.Usable() }
 // release gives up the lane's mail. A mail that is still pending comes back with the next load of the queue.
 func (l *lane) release() {
 	l.domain.held--
+	l.rendering = nil
 	l.queuedMail, l.claim, l.unrendered, l.usedAt = queuedMail{}, nil, false, time.Now()
 }
 
@@ -51,17 +52,12 @@ func (p *pass) dial(ctx context.Context, l *lane) {
 }
 
 func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
-	composer := p.opts.Composer
-	if l.claim.Arm == scout.Treatment {
-		composer = p.treatment
-	}
-	mail := composer.Compose(p.slot, l.claim.Catalogue, l.claim.Candidate, l.claim.Jobs)
-	var err error
-	if l.message, err = composer.Renderer.RenderOver(l.message, mail); err != nil {
+	<-l.rendering.done
+	if err := l.rendering.err; err != nil {
 		l.result = relay.Result{Outcome: relay.Rejected, Reason: err.Error()}
 		l.unrendered = true
 		return
 	}
-	from := composer.ReturnAddress(p.slot, l.candidate)
-	l.result = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, l.message)
+	from, message := p.composerOf(l.claim.Arm).ReturnAddress(p.slot, l.candidate), l.rendering.message
+	l.result, l.spare = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message), message
 }

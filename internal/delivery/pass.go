@@ -17,6 +17,8 @@ const (
 	claimLife = time.Minute
 	// commitDelay is how long results wait for other results, so that they share one commit.
 	commitDelay = 10 * time.Millisecond
+	// laneGap is the longest pause between two results that still come together.
+	laneGap = 2 * time.Millisecond
 	// tick is how often a pass with nothing to do looks again.
 	tick = 50 * time.Millisecond
 	// idleLimit is how long a connection stays open unused.
@@ -39,9 +41,10 @@ type pass struct {
 	// treatment composes the mail of an experiment's treatment arm.
 	treatment *Composer
 
-	lanes    []*lane
-	returned chan *lane
-	busy     int
+	lanes      []*lane
+	returned   chan *lane
+	renderings chan *rendering
+	busy       int
 	// first is the lane that chooses first. It rotates, so that a send rate starves no domain.
 	first int
 
@@ -94,6 +97,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	recording, stopRecording := withGrace(ctx, p.order.Stop, DrainLimit)
 	defer stopRecording()
 	preparing, stopPreparing := context.WithCancel(ctx)
+	defer p.startRenderers()()
 	defer p.closeLanes(stopPreparing, stopSending)
 
 	for started, recorded := time.Now(), time.Now(); ; {
@@ -218,6 +222,9 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		if mayClaim && !l.busy && l.domain != nil && l.connected() {
 			ready = append(ready, l)
 			wanted = append(wanted, l.candidate)
+			if likely := p.claimer.likelyClaim(l.candidate); likely != nil && l.rendering == nil {
+				p.render(l, likely)
+			}
 		}
 	}
 	if len(wanted)+len(p.settled) == 0 {
@@ -247,9 +254,12 @@ func (p *pass) exchange(ctx, sending context.Context) error {
 		if l.claim = result.Claims[l.candidate]; l.claim == nil {
 			l.release()
 			p.skipped = true
-		} else {
-			p.start(l, func() { p.send(sending, l, notAfter) })
+			continue
 		}
+		if !l.rendering.serves(l.claim) {
+			p.render(l, l.claim)
+		}
+		p.start(l, func() { p.send(sending, l, notAfter) })
 	}
 	if p.order.Progress != nil {
 		p.order.Progress(p.report.Sent, p.pending)
@@ -286,7 +296,8 @@ func (p *pass) recordFaults(ctx context.Context) error {
 	return nil
 }
 
-// gather waits for one lane to come back, and then briefly for half of them, because one commit can serve them all.
+// gather waits for one lane to come back, then briefly for half of them, and then for as long as more keep coming.
+// One commit can serve them all.
 func (p *pass) gather() {
 	wait := tick
 	if pause := time.Until(p.ratePause); pause > 0 {
@@ -297,11 +308,13 @@ func (p *pass) gather() {
 	}
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
-	for back := 0; back == 0 || back < p.busy || len(p.returned) > 0; back++ {
+	for back := 0; back == 0 || p.busy > 0; back++ {
 		select {
 		case l := <-p.returned:
 			p.takeBack(l)
-			if back == 0 {
+			if back >= p.busy {
+				timer.Reset(laneGap)
+			} else if back == 0 {
 				timer.Reset(commitDelay)
 			}
 		case <-timer.C:

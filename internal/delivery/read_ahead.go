@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,11 +16,11 @@ const (
 	// do not change the ledger's Stamp.
 	aheadLife = time.Second
 	// maxAhead is the most mails that are read ahead for each connection.
-	maxAhead = 16
+	maxAhead = 24
 )
 
 // readAhead holds the facts about people whose mail is about to be claimed. Reading them is most of a claim's work.
-// Done ahead, it needs no lock, so other senders claim meanwhile, and one query serves many claims.
+// Done ahead, it needs no lock, so claims go on meanwhile, and one query serves many of them.
 //
 // A claim uses them only if, under the lock, the Stamp is still the one from before they were read.
 type readAhead struct {
@@ -28,88 +29,144 @@ type readAhead struct {
 	// depth is how many mails are read for each connection, beyond its next. It grows while they go soon enough.
 	depth  int
 	readAt time.Time
+	// reading is nil unless a read is under way.
+	reading chan pageAhead
 }
 
 type factsAhead struct {
 	recipient *policy.Recipient
-	until     time.Time
+	// likely is the claim that the mail gets if it goes as it was planned, or nil.
+	likely *Claim
+	until  time.Time
 }
 
-func (a *readAhead) has(candidate scout.CandidateNum) bool {
-	return time.Now().Before(a.facts[candidate].until)
+// pageAhead is the result of one read.
+type pageAhead struct {
+	stamp ledger.Stamp
+	facts []factsAhead
+	err   error
 }
 
 // check forgets the facts if the stamp has changed, and then reads less ahead, since that work was wasted.
 func (a *readAhead) check(stamp ledger.Stamp) {
 	if stamp != a.stamp {
-		*a = readAhead{stamp: stamp}
+		a.stamp, a.facts, a.depth = stamp, nil, 0
 	}
+}
+
+// unknown returns the candidates about whom there are no fresh facts.
+func (a *readAhead) unknown(candidates []scout.CandidateNum) []scout.CandidateNum {
+	now := time.Now()
+	return slices.DeleteFunc(slices.Clone(candidates), func(candidate scout.CandidateNum) bool {
+		return now.Before(a.facts[candidate].until)
+	})
 }
 
 // take returns the facts about a mail's recipient once, or nil.
 func (a *readAhead) take(mail *ledger.Mail) *policy.Recipient {
-	defer delete(a.facts, mail.Candidate)
-	if r := a.facts[mail.Candidate].recipient; a.has(mail.Candidate) && r.Address == mail.Address {
-		return r
+	facts := a.facts[mail.Candidate]
+	delete(a.facts, mail.Candidate)
+	if time.Now().Before(facts.until) && facts.recipient.Address == mail.Address {
+		return facts.recipient
 	}
 	return nil
 }
 
-// readAhead loads the facts that the wanted mails lack, and with them those of the mails that will follow.
-func (c *Claimer) readAhead(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) error {
-	a, now := &c.ahead, time.Now()
-	if !slices.ContainsFunc(wanted, func(candidate scout.CandidateNum) bool { return !a.has(candidate) }) {
+// collect takes in the read that is under way. Unless wait is set, it does so only if that has ended.
+func (a *readAhead) collect(wait bool) error {
+	if a.reading == nil || !wait && len(a.reading) == 0 {
 		return nil
 	}
-	counters, err := c.store.Ledger.Counters(ctx, c.history.slot, c.history.revision)
-	if err != nil {
+	page, now := <-a.reading, time.Now()
+	if a.reading = nil; page.err != nil || page.stamp != a.stamp {
+		return page.err
+	}
+	if a.facts == nil {
+		a.facts = map[scout.CandidateNum]factsAhead{}
+	}
+	maps.DeleteFunc(a.facts, func(_ scout.CandidateNum, facts factsAhead) bool { return now.After(facts.until) })
+	for _, facts := range page.facts {
+		a.facts[facts.recipient.Num] = facts
+	}
+	return nil
+}
+
+// likelyClaim returns the claim that a mail will probably get, or nil if that is not known. It binds nothing.
+func (c *Claimer) likelyClaim(candidate scout.CandidateNum) *Claim {
+	return c.ahead.facts[candidate].likely
+}
+
+// readAhead waits for the facts about the wanted mails. It reads those about the upcoming ones in the background.
+func (c *Claimer) readAhead(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) error {
+	a := &c.ahead
+	if len(wanted) == 0 {
+		return nil
+	}
+	if err := a.collect(len(a.unknown(wanted)) > 0); err != nil || a.reading != nil {
 		return err
 	}
-	a.check(counters.Stamp)
+	lacking, upcoming := len(a.unknown(wanted)) > 0, c.upcoming(a.depth)
+	if !lacking && len(a.unknown(upcoming)) <= len(upcoming)/2 {
+		return nil
+	}
+	if err := c.startReading(ctx, today, wanted); err != nil {
+		return err
+	}
+	return a.collect(lacking)
+}
+
+func (c *Claimer) startReading(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) (err error) {
+	a, x, now := &c.ahead, newExchange(c, c.store, c.history.slot, today), time.Now()
+	if x.counters, err = c.store.Ledger.Counters(ctx, x.current, c.history.revision); err != nil {
+		return err
+	}
+	if err := x.loadShared(ctx); err != nil {
+		return err
+	}
+	a.check(x.counters.Stamp)
 	if now.Sub(a.readAt) < aheadLife/4 {
 		a.depth = min(2*a.depth+1, maxAhead)
 	} else {
 		a.depth /= 2
 	}
-	facts, unread := map[scout.CandidateNum]factsAhead{}, []scout.CandidateNum{}
-	for _, candidate := range slices.Concat(wanted, c.upcoming(a.depth)) {
-		if a.has(candidate) {
-			facts[candidate] = a.facts[candidate]
-		} else {
-			unread = append(unread, candidate)
-		}
-	}
-	x := newExchange(c, c.store, c.history.slot, today)
-	x.counters = counters
-	recipients, err := x.readFacts(ctx, unread)
-	if err != nil {
-		return err
-	}
-	for _, r := range recipients {
-		facts[r.Num] = factsAhead{recipient: r, until: now.Add(aheadLife)}
-	}
-	a.facts, a.readAt = facts, now
+	candidates, reading := a.unknown(slices.Concat(wanted, c.upcoming(a.depth))), make(chan pageAhead, 1)
+	a.readAt, a.reading = now, reading
+	go func() {
+		facts, err := x.readFacts(ctx, candidates, now.Add(aheadLife))
+		reading <- pageAhead{stamp: x.counters.Stamp, facts: facts, err: err}
+	}()
 	return nil
 }
 
-// readFacts returns the recipients of some mails, and brings the mails' jobs into the cache.
-func (x *exchange) readFacts(ctx context.Context, candidates []scout.CandidateNum) ([]*policy.Recipient, error) {
-	if err := x.loadShared(ctx); err != nil {
-		return nil, err
-	}
+// readFacts also brings the mails' jobs into the cache. It runs beside claims, so it leaves the claimer alone.
+func (x *exchange) readFacts(
+	ctx context.Context, candidates []scout.CandidateNum, until time.Time,
+) ([]factsAhead, error) {
 	mails, err := x.db.Ledger.PeekMails(ctx, x.current, candidates)
 	if err != nil {
 		return nil, err
 	}
-	var jobs []scout.JobNum
+	var nums []scout.JobNum
 	recipients := make([]*policy.Recipient, len(mails))
 	for i, mail := range mails {
 		recipients[i] = &policy.Recipient{Num: mail.Candidate, Address: mail.Address}
-		jobs = x.neededJobs(jobs, mail.Jobs, nil)
+		nums = x.neededJobs(nums, mail.Jobs, nil)
 	}
-	slices.Sort(jobs)
-	if _, err := x.cache.latest(ctx, x.db, x.revision, slices.Compact(jobs)); err != nil {
+	slices.Sort(nums)
+	jobs, err := x.cache.latest(ctx, x.db, x.revision, slices.Compact(nums))
+	if err != nil {
 		return nil, err
 	}
-	return recipients, x.loadRecipients(ctx, recipients)
+	x.nameJobs(jobs)
+	if err := x.loadRecipients(ctx, recipients); err != nil {
+		return nil, err
+	}
+	facts := make([]factsAhead, len(mails))
+	for i, r := range recipients {
+		facts[i] = factsAhead{recipient: r, until: until}
+		if likely := x.claimOf(r, mails[i].Jobs); likely.Candidate != nil && !slices.Contains(likely.Jobs, nil) {
+			facts[i].likely = likely
+		}
+	}
+	return facts, nil
 }

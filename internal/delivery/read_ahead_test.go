@@ -17,9 +17,10 @@ func (w *world) claimFirst(key scout.SlotKey) *Claimer {
 	claimer.upcoming = func(int) []scout.CandidateNum { return []scout.CandidateNum{2} }
 	_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1})
 	must(w.t, err)
-	read := claimer.ahead.facts[2].recipient
-	require.NotNil(w.t, read)
-	claimer.ahead.facts[2] = factsAhead{recipient: read, until: time.Now().Add(time.Hour)}
+	read := claimer.ahead.facts[2]
+	require.NotNil(w.t, read.likely)
+	read.until = time.Now().Add(time.Hour)
+	claimer.ahead.facts[2] = read
 	return claimer
 }
 
@@ -72,9 +73,13 @@ func TestAChangeAfterReadingAheadBindsTheNextClaim(t *testing.T) {
 			}
 			key := w.morning()
 			claimer := w.claimFirst(key)
+			early := &rendering{claim: claimer.likelyClaim(2), began: time.Now().Add(time.Hour)}
 			must(t, c.change(w))
-			_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{2})
+			result, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{2})
 			must(t, err)
+			if claim := result.Claims[2]; claim != nil {
+				require.Equal(t, name == "nothing", early.serves(claim), "the message that was rendered ahead")
+			}
 			w.wantLedger(key, "c1 pending j1 j2", c.want)
 		})
 	}

@@ -41,6 +41,8 @@ type Options struct {
 
 // JobVersion tells the versions of jobs apart.
 type JobVersion struct {
+	// Slot is the tag of the slot that mails it, since a restored database uses revisions again.
+	Slot     string
 	Num      scout.JobNum
 	Revision int64
 }

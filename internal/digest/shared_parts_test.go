@@ -20,7 +20,8 @@ func TestSharedPartsCarryNothingFromOneReaderToTheNext(t *testing.T) {
 			m.Candidate.Name, m.Candidate.MinSalary = fmt.Sprint("<reader ", reader), scout.Some(int64(reader)*2e6)
 			for i := range m.Offers {
 				offer, revision := &m.Offers[i], int64(reader/4)
-				offer.Version, offer.ScoutID = JobVersion{scout.JobNum(i + 1), revision}, fmt.Sprint("s", reader)
+				offer.Version = JobVersion{Num: scout.JobNum(i + 1), Revision: revision}
+				offer.ScoutID = fmt.Sprint("s", reader)
 				offer.Job.Message, offer.Job.Title = "Hello {name}", fmt.Sprint("<b>Title ", i, revision)
 			}
 			content := must(shared.Preview(m))

@@ -127,7 +127,7 @@ func (s *site) bareLoop(keyPEM []byte) func() float64 {
 				}
 				defer conn.Close()
 				for i := next.Add(1) - 1; i < int64(len(mails)); i = next.Add(1) - 1 {
-					mail := composer.Compose(&scout.Slot{}, scout.BuiltIn, mails[i].candidate, mails[i].jobs)
+					mail := composer.Compose(&scout.Slot{ID: 1}, scout.BuiltIn, mails[i].candidate, mails[i].jobs)
 					message, err := renderer.Render(mail)
 					if err != nil {
 						return err

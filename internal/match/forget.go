@@ -83,6 +83,26 @@ func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
 	p.forgetProfiles(nums)
 	p.forgetSkills(gone, jobs)
 	p.forgetTitleWords(jobs)
+	p.forgetLabelHolders(jobs)
+}
+
+// forgetLabelHolders drops the counts that no job looks up. The hash of a rare label would show that someone had it.
+func (p *Pool) forgetLabelHolders(jobs []*scout.JobVersion) {
+	if p.workModel == nil || len(p.workModel.LabelHolders) == 0 {
+		return
+	}
+	wanted := map[uint64]bool{}
+	for _, c := range p.Catalogue.Conditions {
+		if c.Kind != scout.AnyOf || c.Job.Declared == nil {
+			continue
+		}
+		for _, job := range jobs {
+			for _, key := range p.taxonomies[c.Candidate.Subject].appendKeys(nil, c.Job.List(&job.Job)) {
+				wanted[labelHash(c, key)] = true
+			}
+		}
+	}
+	maps.DeleteFunc(p.workModel.LabelHolders, func(hash uint64, _ uint32) bool { return !wanted[hash] })
 }
 
 func (p *Pool) forgetAddresses(gone marks) {

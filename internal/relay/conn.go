@@ -13,12 +13,7 @@ import (
 	"scoutmail/internal/scout"
 )
 
-const (
-	quitTimeout = time.Second
-	// lastWrite is the most bytes that are written together with the final dot. A socket's buffer takes so many at
-	// once, so a relay that stops reading does not leave the mail in doubt.
-	lastWrite = 32 << 10
-)
+const quitTimeout = time.Second
 
 var errTooLate = errors.New("the time allowed for this mail has passed")
 
@@ -166,18 +161,11 @@ func (c *Conn) transact(notAfter time.Time, from, to string, message []byte) (st
 	c.socket.notAfter = notAfter
 	defer func() { c.socket.notAfter = time.Time{} }()
 	c.data = appendData(c.data[:0], message)
-	last := max(len(c.data)-lastWrite, 0)
-	if last > 0 {
-		if _, err := c.conn.Write(c.data[:last]); err != nil {
-			return stepData, "", err
-		}
-	}
-	before := c.socket.written
-	_, err := c.conn.Write(c.data[last:])
-	if c.socket.written == before {
+	// A write that fails has not completed the final dot, so the relay has certainly not taken the mail.
+	if _, err := c.conn.Write(c.data); err != nil {
 		return stepData, "", err
 	}
-	if err := cmp.Or(err, c.allow(c.opts.ReplyTimeout)); err != nil {
+	if err := c.allow(c.opts.ReplyTimeout); err != nil {
 		return stepDot, "", err
 	}
 	reply, err := c.hear(250)
@@ -200,12 +188,10 @@ func (c *Conn) abort() {
 	_ = c.socket.Close()
 }
 
-// socket is the connection below TLS and all buffers. It is the last place where a late mail can be stopped,
-// and the only one that knows whether any byte of the final dot was sent.
+// socket is the connection below TLS and all buffers. It is the last place where a late mail can be stopped.
 type socket struct {
 	net.Conn
 	notAfter time.Time
-	written  int64
 }
 
 func (w *socket) Write(p []byte) (int, error) {
@@ -216,9 +202,7 @@ func (w *socket) Write(p []byte) (int, error) {
 		// A write that blocks must not complete late either.
 		defer time.AfterFunc(time.Until(w.notAfter), func() { _ = w.SetWriteDeadline(time.Now()) }).Stop()
 	}
-	n, err := w.Conn.Write(p)
-	w.written += int64(n)
-	return n, err
+	return w.Conn.Write(p)
 }
 
 // passed checks the wall clock too, because the monotonic clock stops while a machine is suspended.

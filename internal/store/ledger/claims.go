@@ -14,6 +14,7 @@ import (
 
 // Stamp changes whenever a record, a refusal, a choice, an outcome or the rollout does.
 type Stamp struct {
+	Revision int64 `db:"revision"`
 	// Turns counts the transactions that have held the revision lock.
 	Turns int64 `db:"turns"`
 	// Queued counts the unsubscribes that wait for that lock.
@@ -29,7 +30,6 @@ type Counters struct {
 	Now time.Time `db:"now"`
 	// RateSpentTo is the time up to which all workers together have spent the send rate.
 	RateSpentTo sqldb.TimeColumn `db:"rate_spent_to"`
-	Revision    int64            `db:"revision"`
 	// HistoryImported reports that mail history was imported after the revision that was asked about.
 	HistoryImported bool `db:"history_imported"`
 	// Restored reports a database that awaits reconciling.

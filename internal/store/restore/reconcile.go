@@ -71,6 +71,8 @@ func (s *Store) Reconcile(ctx context.Context, by audit.Staff, loss *Loss, today
 			ledger.CloseDatesBefore(lost.FirstDate),
 			sqldb.Stmt(`INSERT INTO marks (token, state, at) VALUES (?, 0, ?) ON DUPLICATE KEY UPDATE token = token`,
 				lost.Token, lost.At),
+			// The backup may hold sessions that were ended after it.
+			sqldb.Stmt(`UPDATE console_sessions SET ended = TRUE`),
 			sqldb.Stmt(`UPDATE installation SET lost_marker = NULL WHERE id = 1`))
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/restore"
+	"scoutmail/internal/store/sessions"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
@@ -48,9 +50,13 @@ func TestAnUnknownCheckpointHoldsMailUntilItIsReconciled(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []scout.SlotKey{key, missing}, loss.Slots)
 
+	staff := scout.Account{Name: "tester", Role: scout.Operator}
+	require.NoError(t, db.Sessions.Begin(ctx, "in the backup", staff, sessions.ByPassword, ""))
 	for range 2 {
 		require.NoError(t, db.Restore.Reconcile(ctx, audit.Staff{Actor: "tester"}, loss, key.Date))
 	}
+	_, err = db.Sessions.Find(ctx, "in the backup")
+	require.ErrorIs(t, err, sqldb.ErrNotFound, "it may have been ended since")
 	require.NotNil(t, mark(&later))
 	tally, err := db.Ledger.Tally(ctx, slot)
 	require.NoError(t, err)
