@@ -123,6 +123,7 @@ linters:
           allow:
             - scoutmail/internal/display
             - scoutmail/internal/memory
+            - scoutmail/internal/keyword
             - scoutmail/internal/spelling
             - scoutmail/internal/scout
             - scoutmail/internal/reason

@@ -90,15 +90,21 @@ func (d *reusable) remember(t testing.TB) {
 	defer db.Close()
 	d.tables, d.rows = tableStates(t, db), map[string][][]any{}
 	for table := range d.tables {
-		rows, err := db.Queryx("SELECT * FROM " + table)
-		must(t, err)
-		for rows.Next() {
-			row, err := rows.SliceScan()
-			must(t, err)
-			d.rows[table] = append(d.rows[table], row)
-		}
-		must(t, rows.Err())
+		d.rows[table] = allRows(t, db, table)
 	}
+}
+
+func allRows(t testing.TB, db *sqlx.DB, table string) (all [][]any) {
+	rows, err := db.Queryx("SELECT * FROM " + table)
+	must(t, err)
+	defer rows.Close()
+	for rows.Next() {
+		row, err := rows.SliceScan()
+		must(t, err)
+		all = append(all, row)
+	}
+	must(t, rows.Err())
+	return all
 }
 
 // reset creates again each table that has changed. It reports false if the database is not fit for another test.
