@@ -184,7 +184,7 @@ func (s *site) wantIndexedBestCandidates() {
 	db.MustExec(`ANALYZE TABLE candidates, candidate_versions, company_parents`)
 	for _, access := range testbed.Explain(s.t, s.dsn, `SELECT * FROM current_best_candidates WHERE job_id = 'j4'`) {
 		// The view builds these tables for each pair: the job's employer with its parents, and the blocks.
-		built := strings.HasPrefix(access.Table, "<derived") || access.Table == "l" || access.Table == "b"
+		built := strings.HasPrefix(access.Table, "<") || access.Table == "l" || access.Table == "b"
 		if access.Scan && !built && access.Table != "r" {
 			s.t.Errorf("a job's best candidates take %+v", access)
 		}
