@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/scout"
@@ -42,7 +41,7 @@ const (
 )
 
 func columnOf(name string) column {
-	switch strings.Map(letterOrNothing, scout.Fold(name)) {
+	switch scout.ColumnKey(name) {
 	case "candidateid", "candidate":
 		return candidateColumn
 	case "jobid", "job":
@@ -51,13 +50,6 @@ func columnOf(name string) column {
 		return gradeColumn
 	}
 	return unused
-}
-
-func letterOrNothing(r rune) rune {
-	if unicode.IsLetter(r) || unicode.IsDigit(r) {
-		return r
-	}
-	return -1
 }
 
 // ReadLabels reads a table of candidate_id, job_id and perhaps grade. Any bad row is an error, since a

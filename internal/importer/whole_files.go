@@ -19,7 +19,7 @@ type Outcome struct {
 	Day scout.Opt[scout.Date]
 }
 
-var outcomeSchema = schema[Outcome]{
+var oldBatchSchema = schema[Outcome]{
 	keys: [][]string{{"job_id"}, {"candidate_id", "matched"}},
 	fields: []field[Outcome]{{
 		"job_id", scout.JobIDAliases,
@@ -43,7 +43,7 @@ func parseOptionalDay(in input) (scout.Opt[scout.Date], error) {
 
 // EachOutcome visits the rows of another batch's audiences or sends.
 func EachOutcome(ctx context.Context, source Source, options Options, visit func(Outcome) error) error {
-	return readWhole(ctx, source, options, &outcomeSchema, visit)
+	return readWhole(ctx, source, options, &oldBatchSchema, visit)
 }
 
 var cohortSchema = schema[string]{

@@ -7,16 +7,10 @@ type Rule string
 
 // The rules that code refers to by name.
 const (
-	RuleConsent     Rule = "consent"
-	RuleBlocks      Rule = "blocks"
-	RuleLocations   Rule = "locations"
-	RuleSalary      Rule = "salary_max"
-	RuleOccupations Rule = "scout_occupations"
-	RuleIndustries  Rule = "scout_industries"
-	RuleSkills      Rule = "scout_skills"
-	RuleYears       Rule = "scout_years"
-	RuleActivity    Rule = "scout_active_days"
-	RuleKeywords    Rule = "scout_keywords"
+	RuleConsent  Rule = "consent"
+	RuleBlocks   Rule = "blocks"
+	RuleYears    Rule = "scout_years"
+	RuleKeywords Rule = "scout_keywords"
 )
 
 // rule narrows a filter's candidates to those who pass it for a job.
