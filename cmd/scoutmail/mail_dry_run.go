@@ -59,7 +59,7 @@ func pendingRows(ctx context.Context, db *store.Store, slot *scout.Slot, out *sh
 func (a *app) plannedRows(
 	ctx context.Context, s *starter.Starter, key scout.SlotKey, out *sheet,
 ) (mails int, err error) {
-	run, err := a.dryRunRun(ctx, s, key.Date)
+	run, err := a.runToPlanFrom(ctx, s, key.Date)
 	if err != nil {
 		return 0, err
 	}

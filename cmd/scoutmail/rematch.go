@@ -42,8 +42,9 @@ func (a *app) matchForSlot(
 	return earlier.ID, nil
 }
 
-// dryRunRun returns the run that a slot of a date would be planned from now.
-func (a *app) dryRunRun(ctx context.Context, s *starter.Starter, date scout.Date) (*scout.Run, error) {
+// runToPlanFrom returns the run that a slot of a date would be planned from now. If today's is missing or out of
+// date, it first runs a real match, which is published.
+func (a *app) runToPlanFrom(ctx context.Context, s *starter.Starter, date scout.Date) (*scout.Run, error) {
 	input, err := s.Store.Runs.InputRevision(ctx)
 	if err != nil {
 		return nil, err

@@ -39,8 +39,8 @@ func versionOf(slot *scout.Slot) slotVersion {
 	return slotVersion{slot.ID, slot.Run, slot.EndedAt.UnixMicro()}
 }
 
-// settledAge is how long a count of something that ended at a time is good for. An ended slot changes only when
-// a frozen worker wakes and reports, which gets less likely by the hour.
+// settledAge is how long a count of something that ended at a time is good for. An ended slot still changes when
+// a bounce comes or a frozen worker wakes, but both get less likely by the hour.
 func settledAge(ended time.Time) time.Duration { return max(time.Since(ended)/4, liveScanAge) }
 
 func (c *Console) tally(ctx context.Context, slot *scout.Slot) (*scout.Tally, error) {
