@@ -43,6 +43,8 @@ type companyImport struct {
 	tree     scout.CompanyTree
 	levels   companyLevels
 	accepted []*row[company]
+	// limits has the parts that limit mail of the rows that are not stored.
+	limits []company
 }
 
 func importCompanies(ctx context.Context, s *session) error {
@@ -53,12 +55,18 @@ func importCompanies(ctx context.Context, s *session) error {
 	seen := firstRows{}
 	readErr := load(ctx, s, &companySchema, func(rows []*row[company]) error {
 		markDuplicates(seen, rows)
+		k.markSums(rows)
 		valid := validRows(rows)
 		outcomes := make([]scout.Outcome, len(valid))
 		for i, r := range valid {
 			outcomes[i] = k.take(r)
 		}
 		tally(s, valid, outcomes)
+		for _, r := range rows {
+			if r.fault != nil && !r.doubtful && !errors.Is(r.fault, errSumRow) {
+				k.keepLimits(r.values)
+			}
+		}
 		return nil
 	})
 	if ctx.Err() != nil {
@@ -93,6 +101,36 @@ func newCompanyImport(ctx context.Context, s *session) (*companyImport, error) {
 	return k, nil
 }
 
+var (
+	sumLabel  = regexp.MustCompile(`^((grand|sub)?totals?|sum|総?合計|総計|小計|計)$`)
+	errSumRow = errors.New("company_id: this looks like a row of sums; if it is a company, give its name")
+)
+
+// markSums rejects a spreadsheet's rows of sums. Only the id is required, so they would pass for companies.
+func (k *companyImport) markSums(rows []*row[company]) {
+	for _, r := range rows {
+		c := &r.values
+		_, known := k.stored[c.CompanyID]
+		if !known && c.Name == "" && c.ParentID == "" && sumLabel.MatchString(nameKey(c.CompanyID)) {
+			r.fault, r.repeated = errSumRow, false
+		}
+	}
+}
+
+// keepLimits notes the quotas and the first parent of a row that is not stored. They can only mean less mail.
+func (k *companyImport) keepLimits(asked company) {
+	if asked.CompanyID == "" {
+		return
+	}
+	if asked.ParentID != "" && k.tree[asked.CompanyID] == "" {
+		k.levels.apply(k.tree, asked.Affiliation)
+	}
+	if k.stored[asked.CompanyID].ParentID != "" || k.tree[asked.CompanyID] != asked.ParentID {
+		asked.ParentID = ""
+	}
+	k.limits = append(k.limits, asked)
+}
+
 // versions returns a row's company as it is stored, and as the row would make it.
 func (k *companyImport) versions(r *row[company]) (stored, wanted company) {
 	stored = k.stored[r.values.CompanyID]
@@ -121,11 +159,13 @@ func (k *companyImport) take(r *row[company]) scout.Outcome {
 // store stores the accepted rows. If they are a mass change, it stores only those that lose no parent and no quota.
 func (k *companyImport) store(ctx context.Context, s *session) error {
 	changes := masschange.NewTally(masschange.Companies())
-	var harmless []*row[company]
+	var harmless, watched []*row[company]
 	for _, r := range k.accepted {
 		stored, wanted := k.versions(r)
 		changes.Add(&stored, &wanted)
-		if !changes.Watches(&stored, &wanted) {
+		if changes.Watches(&stored, &wanted) {
+			watched = append(watched, r)
+		} else {
 			harmless = append(harmless, r)
 		}
 	}
@@ -144,17 +184,25 @@ func (k *companyImport) store(ctx context.Context, s *session) error {
 	}
 	rows := k.accepted
 	if refusal != nil {
-		s.summary.withhold(0, len(rows)-len(harmless))
+		s.summary.withhold(0, len(watched))
 		rows = harmless
+		for _, r := range watched {
+			k.keepLimits(r.values)
+		}
 	}
-	return errors.Join(refusal, writeCompanies(ctx, s, rows))
+	return errors.Join(refusal, writeCompanies(ctx, s, rows, k.limits))
 }
 
-func writeCompanies(ctx context.Context, s *session, rows []*row[company]) error {
+func writeCompanies(ctx context.Context, s *session, rows []*row[company], limits []company) error {
 	var affiliations []scout.Affiliation
 	for _, r := range rows {
 		if companySchema.has(r.given, "parent_id") {
 			affiliations = append(affiliations, r.values.Affiliation)
+		}
+	}
+	for _, c := range limits {
+		if c.ParentID != "" {
+			affiliations = append(affiliations, c.Affiliation)
 		}
 	}
 	if _, err := s.db.Companies.PutAffiliations(ctx, s.mode, affiliations); err != nil {
@@ -165,6 +213,11 @@ func writeCompanies(ctx context.Context, s *session, rows []*row[company]) error
 			wanted := company{CompanyTerms: terms[r.values.CompanyID]}
 			companySchema.copyGiven(r, &wanted)
 			terms[r.values.CompanyID] = wanted.CompanyTerms
+		}
+		for _, c := range limits {
+			if lowered := terms[c.CompanyID]; lowered.KeepRefusals(c.CompanyTerms) {
+				terms[c.CompanyID] = lowered
+			}
 		}
 	})
 }

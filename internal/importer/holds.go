@@ -89,7 +89,12 @@ func limitingFields(catalogue *scout.Catalogue, columns *columns[candidate], r *
 		if i < 0 {
 			continue
 		}
-		switch f := catalogue.Candidates.Named(columns.schema.fields[i].name); {
+		f := catalogue.Candidates.Find(columns.schema.fields[i].name)
+		if f == nil {
+			// Only the spare columns of pay are not in the catalogue.
+			f = catalogue.Candidates.Named("min_salary")
+		}
+		switch {
 		case f.Type == scout.TypeStatus:
 			// Each kind of status column says something else, so each goes by the first of its names.
 			kind, _, _ := strings.Cut(columns.statusColumnOf(name).names, " ")

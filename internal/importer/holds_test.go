@@ -129,3 +129,18 @@ func TestARefusedHeaderStillHoldsThoseWhoHaveWithdrawn(t *testing.T) {
 	require.Empty(t, w.held())
 	require.Equal(t, scout.StatusWithdrawn, w.candidate("c1").Status)
 }
+
+func TestARejectedRowWithASpareColumnOfPayHoldsItsCandidate(t *testing.T) {
+	w := newWorld(t)
+	const header = "id,email,希望時給,years\n"
+	w.load(importer.Candidates, header+"a,a@example.com,1500,1\n")
+	holds := func() int {
+		_, total, err := w.db.Consent.Holds(t.Context(), 1)
+		require.NoError(t, err)
+		return total
+	}
+	require.NoError(t, w.try(importer.Candidates, header+"a,a@example.com,1500,many\n", importer.Options{}).err)
+	require.Equal(t, 1, holds())
+	w.load(importer.Candidates, header+"a,a@example.com,1500,2\n")
+	require.Zero(t, holds())
+}
