@@ -131,9 +131,10 @@ func (s *Starter) awaitMatch(ctx context.Context, e *execution, watch Watcher) (
 	return run, ending
 }
 
-// CancelMatch cancels the match in progress, or else the erasure or index, and reports whether there was one.
+// CancelMatch cancels the match in progress, or else the index, and reports whether there was one. It never cancels an
+// erasure, which someone has a right to.
 func (s *Starter) CancelMatch(ctx context.Context, by audit.Staff) (bool, error) {
-	e, err := s.firstRunning(ctx, workflows.ByPriority...)
+	e, err := s.firstRunning(ctx, workflows.MatchID, workflows.IndexID)
 	if e == nil {
 		return false, err
 	}

@@ -66,7 +66,7 @@ func (a *app) follow(ctx context.Context, db *store.Store) error {
 		return nil
 	}
 	a.following = true
-	notes, err := agreement.Follow(ctx, db.Installation, a.settings, a.preferOwn)
+	notes, err := agreement.Follow(ctx, db.Installation, a.settings, a.overrides)
 	for _, note := range notes {
 		fmt.Fprintln(a.stderr, note)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"scoutmail/internal/agreement"
 	"scoutmail/internal/config"
 	"scoutmail/internal/explain"
 	"scoutmail/internal/localstack"
@@ -28,8 +29,8 @@ type app struct {
 
 	// following reports that the installation's settings have been taken up.
 	following bool
-	// preferOwn picks the shared settings in which a command keeps what it was given. It is nil for most commands.
-	preferOwn func(key string) bool
+	// overrides is zero for most commands.
+	overrides agreement.Overrides
 	// These are set only in long-running commands.
 	disagreement error
 	ports        *ports

@@ -109,7 +109,7 @@ func (a *app) printFindings(findings []finding) error {
 
 func (d *doctor) checkSettings(context.Context) (string, error) {
 	// It is often run on new settings before they are deployed.
-	d.preferOwn = everySetting
+	d.overrides.PreferOwn = everySetting
 	err := d.loadSettings()
 	detail := cmp.Or(d.settings.File, "no settings file") + "; dates in " + d.settings.Zone.String()
 	if d.settings.Local {

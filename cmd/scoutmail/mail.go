@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,9 +34,11 @@ Ctrl-C leaves the slot sending.`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
 			if dryRun {
-				return nil // It plans here, by these settings.
+				// It plans here, by its own flags. But a match that it runs is real, and slots would send from it.
+				a.overrides.Refuses = config.IsOfMatching
+				return nil
 			}
-			return refuseSlotSettings(cmd, args)
+			return a.refuseSlotSettings(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, key, err := a.openSlot(cmd.Context(), flags)
@@ -73,9 +76,9 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Run a fresh match, then send a slot's mail",
 		Example: "  scoutmail run --slot morning",
 		Args:    cobra.NoArgs,
-		PreRunE: refuseSlotSettings,
+		PreRunE: a.refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.preferOwn = config.IsOfMatching
+			a.overrides.PreferOwn = config.IsOfMatching
 			s, key, err := a.openSlot(cmd.Context(), flags)
 			if err != nil {
 				return err
@@ -98,9 +101,13 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // refuseSlotSettings refuses flags for the settings that shape a slot, since only workers read them.
-var refuseSlotSettings = refuseWorkersFlags(
-	"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
-)
+func (a *app) refuseSlotSettings(cmd *cobra.Command, args []string) error {
+	readHere := []string{"time_zone", "slots", "quiet_hours", "blackout_dates", "rematch_wait"}
+	a.overrides.Refuses = func(key string) bool { return !slices.Contains(readHere, key) && !config.IsOfMatching(key) }
+	return refuseWorkersFlags(
+		"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
+	)(cmd, args)
+}
 
 // maySend checks the quiet hours and blackout dates before a slot is started.
 func (a *app) maySend(cmd *cobra.Command, s *starter.Starter, key scout.SlotKey) error {

@@ -24,7 +24,7 @@ settings, and otherwise followed. Ctrl-C leaves the match running.`,
 		Example: "  scoutmail match\n  scoutmail match --cancel",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.preferOwn = config.IsOfMatching
+			a.overrides.PreferOwn = config.IsOfMatching
 			s, err := a.openStarter(cmd.Context())
 			if err != nil {
 				return err

@@ -43,7 +43,7 @@ func (a *app) pull(ctx context.Context, asked importer.Options) error {
 	if len(a.settings.Pull.Sources()) == 0 {
 		return usageError("no source is configured: set source_dsn and a query, such as source_jobs")
 	}
-	a.preferOwn = everySetting
+	a.overrides.PreferOwn = everySetting
 	// It pulls only the sources that it was given, since the installation's need logins that are not shared.
 	sourceSettings := a.settings.Pull
 	db, err := a.openStore(ctx)

@@ -59,7 +59,7 @@ func (a *app) scheduleAction(
 		Example: fmt.Sprintf("  scoutmail schedule %s\n  scoutmail schedule %[1]s %s", name, example),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// A deploy applies its schedules while the earlier workers may still be running.
-			a.preferOwn = everySetting
+			a.overrides.PreferOwn = everySetting
 			s, err := a.openScheduler(cmd.Context(), name)
 			if err != nil {
 				return err

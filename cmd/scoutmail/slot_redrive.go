@@ -30,7 +30,7 @@ redriven only with --candidate or --state cancelled.`,
 		Example: `  scoutmail slot redrive --slot morning
   scoutmail slot redrive --slot morning --date 2026-04-01 --state unknown --candidate c7`,
 		Args:    cobra.NoArgs,
-		PreRunE: refuseSlotSettings,
+		PreRunE: a.refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			states, err := parseStates(names, scout.Failed, scout.Expired, scout.Unknown, scout.Cancelled)

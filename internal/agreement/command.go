@@ -10,12 +10,20 @@ import (
 	"scoutmail/internal/store/installation"
 )
 
+// Overrides say which of its own settings a command keeps. Either may be nil.
+type Overrides struct {
+	// PreferOwn picks the settings in which a variable or the file wins too.
+	PreferOwn func(key string) bool
+	// Refuses picks the settings for which a flag that differs is an error, since it would mislead.
+	Refuses func(key string) bool
+}
+
 // Follow gives a command the installation's settings, and returns what its user should be told.
 //
-// A flag wins, as a what-if. A variable or the file wins where preferOwn, which may be nil, says so. It also wins
-// if no worker is at work, since it is then most likely a change that the next worker will bring.
+// A flag wins, as a what-if. A variable or the file wins where PreferOwn says so. It also wins if no worker is at
+// work, since it is then most likely a change that the next worker will bring.
 func Follow(
-	ctx context.Context, db *installation.Store, settings *config.Settings, preferOwn func(key string) bool,
+	ctx context.Context, db *installation.Store, settings *config.Settings, overrides Overrides,
 ) (notes []string, err error) {
 	current, err := db.Settings(ctx)
 	if err != nil {
@@ -30,7 +38,11 @@ func Follow(
 	own := settings.Shared(digest.ReadTemplates)
 	for _, key := range own.Unlike(binding(current)).Keys() {
 		ours, theirs := own[key], current.Shared[key]
-		preferred := noWorker || preferOwn != nil && preferOwn(key)
+		if !noWorker && settings.GivenAsFlag(key) && overrides.Refuses != nil && overrides.Refuses(key) {
+			return nil, fmt.Errorf("this command cannot change %s to %s: the installation has %s. "+
+				"Leave the flag out, or restart every worker and server with it", key, ours, theirs)
+		}
+		preferred := noWorker || overrides.PreferOwn != nil && overrides.PreferOwn(key)
 		if settings.GivenAsFlag(key) || settings.Given(key) && preferred {
 			notes = append(notes, fmt.Sprintf("For this command only, %s is %s. The installation has %s.",
 				key, ours, theirs))

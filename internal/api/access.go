@@ -30,7 +30,11 @@ type caller struct {
 
 type callerKey struct{}
 
-func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
+// callerOf returns a caller with no role until the token has been read.
+func callerOf(ctx context.Context) caller {
+	who, _ := ctx.Value(callerKey{}).(caller)
+	return who
+}
 
 // staff names the caller in the audit log.
 func (c caller) staff() audit.Staff { return audit.Staff{Actor: "token " + c.Name} }
@@ -43,7 +47,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	token, err := a.tokenOf(ctx, r)
 	if err != nil {
-		writeProblem(w, a.problemOf("token", err))
+		writeProblem(w, a.problemOf(ctx, "token", err))
 		return
 	}
 	if !a.rates.allow(token.Name, a.Rate) {

@@ -116,7 +116,7 @@ func add[I, B any](
 	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*reply[B], error) {
 		body, err := handle(ctx, in)
 		if err != nil {
-			return nil, a.problemOf(op.OperationID, err)
+			return nil, a.problemOf(ctx, op.OperationID, err)
 		}
 		if owner, decides := any(body).(statusOwner); decides {
 			return &reply[B]{owner.status(), body}, nil

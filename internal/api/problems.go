@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"scoutmail/internal/explain"
+	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
 )
@@ -36,7 +37,7 @@ func retryAfter(seconds int, err error) error {
 }
 
 // problemOf gives any error a status. It logs no unknown error's text, which may quote an id or an address.
-func (a *API) problemOf(operation string, err error) error {
+func (a *API) problemOf(ctx context.Context, operation string, err error) error {
 	if _, known := errors.AsType[huma.StatusError](err); known {
 		return err
 	}
@@ -51,7 +52,15 @@ func (a *API) problemOf(operation string, err error) error {
 		return retryAfter(outageSeconds, huma.Error503ServiceUnavailable("MySQL is down or busy; try again"))
 	}
 	a.Log.Warn("a request to the API failed", "operation", operation)
-	return huma.Error500InternalServerError(err.Error())
+	return huma.Error500InternalServerError(errorFor(ctx, err.Error()))
+}
+
+// errorFor hides an error's text from a caller who may not see people, since it may quote an id or an address.
+func errorFor(ctx context.Context, text string) string {
+	if text == "" || callerOf(ctx).Role.Allows(scout.Support) {
+		return text
+	}
+	return "it failed; a token with the role support is told why"
 }
 
 // writeProblem answers a request that reaches no operation, in the form of the operations' own errors.

@@ -27,10 +27,10 @@ func Specification() *huma.OpenAPI { return New(Options{}).huma.OpenAPI() }
 // addSpecification serves the specification as JSON, and as one page that needs nothing else.
 func (a *API) addSpecification() {
 	specification := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
-	a.mux.HandleFunc("GET "+base+"/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+	a.mux.HandleFunc("GET "+base+"/openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		text, err := specification()
 		if err != nil {
-			writeProblem(w, a.problemOf("specification", err))
+			writeProblem(w, a.problemOf(r.Context(), "specification", err))
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")

@@ -61,6 +61,7 @@ func (a *API) runs(ctx context.Context, in *Paging) (*Runs, error) {
 	runs, err := a.Store.Runs.RecentRuns(ctx, in.needed())
 	runs, list.More = pageOf(*in, runs)
 	for _, r := range runs {
+		r.Failure = errorFor(ctx, r.Failure)
 		list.Runs = append(list.Runs, RunStatus{
 			ID: r.ID, Date: r.Date, State: r.State, Failure: r.Failure, Trial: r.Shadow != 0,
 			FrozenAt: r.FrozenAt, EndedAt: r.EndedAt,

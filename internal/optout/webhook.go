@@ -117,9 +117,12 @@ func (s *Site) takeReport(ctx context.Context, r *http.Request, body []byte) ([]
 	reports := Reports{Store: s.Store, Links: s.Links, Source: consent.FromWebhook}
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "message/rfc822":
-		report, err := bounce.ParseMessage(body)
-		if err != nil {
-			return nil, refusedError{http.StatusBadRequest, err}
+		report, unreadable := bounce.ParseMessage(body)
+		if unreadable != nil {
+			if err := reports.Keep(ctx, unreadable.Error(), body); err != nil {
+				return nil, err
+			}
+			return nil, refusedError{http.StatusBadRequest, unreadable}
 		}
 		verdict, err := reports.TakeMessage(ctx, report, body)
 		return []Verdict{verdict}, err

@@ -11,7 +11,6 @@ import (
 	"scoutmail/internal/match"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
-	"scoutmail/internal/words"
 )
 
 const today scout.Date = 20_000
@@ -170,12 +169,11 @@ func TestAJobThatMayHaveArrivedKeepsItsPlaceInTheEmployersQuota(t *testing.T) {
 	require.Equal(t, offers[1:], w.DecideMail(w.r, offers).Jobs)
 }
 
-func TestARuleThatAPairNoLongerPassesHasItsTitleInJapanese(t *testing.T) {
+func TestARuleThatAPairNoLongerPassesIsNamed(t *testing.T) {
 	w := newWorld(t, 1)
 	w.Jobs[1].Revision, w.Jobs[1].Scout.Skills = 2, []string{"Go"}
-	why := w.DecideJob(w.r, w.offers()[0])
-	require.Contains(t, why.In(words.Japanese), "「必須スキル」")
-	require.Contains(t, why.In(words.English), "scout_skills")
+	want := reason.Reason{Code: reason.NoLongerEligible, Name: "scout_skills"}
+	require.Equal(t, want, w.DecideJob(w.r, w.offers()[0]))
 }
 
 func TestASuppressedMailSaysWhy(t *testing.T) {

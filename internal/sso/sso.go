@@ -108,7 +108,7 @@ func addUserInfo(ctx context.Context, provider *oidc.Provider, tokens *oauth2.To
 	if info.Subject != said.text("sub") {
 		return errors.New("the user's details are about someone else than the ID token")
 	}
-	if info.Email != "" {
+	if info.Email != "" && info.Email != said.text("email") {
 		// What the token says about its own address must not vouch for this one.
 		delete(said, "email_verified")
 	}

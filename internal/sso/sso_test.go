@@ -82,6 +82,11 @@ func TestWhoGetsWhichRole(t *testing.T) {
 			"groups", answer{UserInfo: claims{"email": "a@b.example", "email_verified": true, "groups": "desk"}},
 			"a@b.example", scout.Support,
 		},
+		"the same address in the details": {
+			"groups",
+			answer{Token: ssotest.Verified("a@example.com").Token, UserInfo: claims{"email": "a@example.com"}},
+			"a@example.com", scout.Viewer,
+		},
 		"another address in the details": {
 			"groups",
 			answer{Token: ssotest.Verified("a@b.example").Token, UserInfo: claims{"email": "ops@example.com"}},
