@@ -15,6 +15,7 @@ import (
 )
 
 // exchange is one transaction of a Claimer, under the ledger's lock. claim.go has the half that claims.
+// read_ahead.go makes one outside any transaction, and only loads facts with it.
 type exchange struct {
 	loader
 	claimer  *Claimer

@@ -8,7 +8,7 @@ import (
 )
 
 // lane is one connection and the one mail that it may hold. While it is busy, its goroutine owns conn,
-// result and spare.
+// result, buffer and unrendered.
 type lane struct {
 	queuedMail
 	conn *relay.Conn
@@ -16,8 +16,8 @@ type lane struct {
 	claim     *Claim
 	result    relay.Result
 	rendering *rendering
-	// spare is a message that has gone, whose memory the next can use.
-	spare []byte
+	// buffer is a message that has gone, whose memory the next can use.
+	buffer []byte
 	// unrendered reports that the result is a failure to render the mail.
 	unrendered bool
 
@@ -59,5 +59,5 @@ func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
 		return
 	}
 	from, message := p.composerOf(l.claim.Arm).ReturnAddress(p.slot, l.candidate), l.rendering.message
-	l.result, l.spare = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message), message
+	l.result, l.buffer = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message), message
 }

@@ -96,18 +96,18 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	defer stopSending()
 	recording, stopRecording := withGrace(ctx, p.order.Stop, DrainLimit)
 	defer stopRecording()
-	preparing, stopPreparing := context.WithCancel(ctx)
+	dialing, stopDialing := context.WithCancel(ctx)
 	defer p.startRenderers()()
-	defer p.closeLanes(stopPreparing, stopSending)
+	defer p.closeLanes(stopDialing, stopSending)
 
 	for started, recorded := time.Now(), time.Now(); ; {
 		p.over = p.over || p.mustEnd(ctx, started)
 		if p.over {
-			stopPreparing()
+			stopDialing()
 		}
 		err := p.checkReputation(recording)
 		if err == nil {
-			err = p.assign(preparing, recording)
+			err = p.assign(dialing, recording)
 		}
 		if err == nil {
 			err = p.exchange(recording, sending)

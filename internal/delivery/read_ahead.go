@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// aheadLife is how long facts that were read ahead may be used. It bounds the age of soft bounces, which alone
-	// do not change the ledger's Stamp.
+	// aheadLife is how long facts that were read ahead may be used. Soft bounces and some lifted holds do not change
+	// the ledger's Stamp, so this bounds how late they are seen.
 	aheadLife = time.Second
 	// maxAhead is the most mails that are read ahead for each connection.
 	maxAhead = 24

@@ -38,8 +38,8 @@ func (p *pass) startRenderers() (stop func()) {
 
 // render starts on a lane's message, in the memory of its last.
 func (p *pass) render(l *lane, claim *Claim) {
-	l.rendering = &rendering{claim: claim, began: time.Now(), done: make(chan struct{}), message: l.spare}
-	l.spare = nil
+	l.rendering = &rendering{claim: claim, began: time.Now(), done: make(chan struct{}), message: l.buffer}
+	l.buffer = nil
 	p.renderings <- l.rendering
 }
 

@@ -52,7 +52,8 @@ type Sender struct {
 	// turn is held by the pass that is running, and queued counts those that wait for it.
 	turn   chan struct{}
 	queued atomic.Int32
-	slots  sync.Map
+	// slots has the key of each slot for which Send is running.
+	slots sync.Map
 }
 
 // NewSender returns a sender that has opened no connection yet.

@@ -141,7 +141,7 @@ func (s Sender) check() error {
 	return nil
 }
 
-// Sender returns the sender. Its Email is the envelope's too.
+// Sender returns the sender. Its Email is the envelope's too, unless there is a bounce address.
 func (r *Renderer) Sender() Sender { return r.sender }
 
 // Preview returns a mail's subject and bodies. It needs neither Time nor MessageID.

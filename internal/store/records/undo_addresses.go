@@ -33,8 +33,7 @@ func (u *undoer) candidates(ctx context.Context) error {
 }
 
 // returnChoices moves opt-outs and exclusions back with the candidates who return to their old address.
-// owned has the addresses that
-// someone had before the import.
+// owned has the addresses that someone had before the import.
 func (u *undoer) returnChoices(
 	ctx context.Context, tx *sqldb.DB, entries []*entry[scout.Candidate], owned map[string]bool,
 ) error {

@@ -57,10 +57,12 @@ func (s *Store) FinishPrepare(ctx context.Context, run scout.RunID, step scout.S
 	})
 }
 
+// NewPartsInsert returns the insert that AddPart adds to.
 func NewPartsInsert(ctx context.Context, tx *sqldb.DB) *sqldb.Bulk {
 	return sqldb.NewBulk(ctx, tx, `INSERT INTO run_parts (run_id, kind, n, piece, data)`, ``)
 }
 
+// AddPart adds one part of a run, in pieces that each fit in a statement.
 func AddPart(insert *sqldb.Bulk, run scout.RunID, kind string, n int, data []byte) {
 	for i, piece := range slices.Collect(slices.Chunk(data, sqldb.StatementBytes)) {
 		insert.Add(run, kind, n, i, piece)
