@@ -168,7 +168,7 @@ func (l *language) try() error {
 	full.Details = []detail{{Title: "J", Value: "K"}}
 	for _, kind := range []reasonKind{
 		sharedSkills, similarTitle, payAbove, payReaches, sharedPlace, enoughYears, sharedOccupation, sharedIndustry,
-		wantedWork,
+		wantedWork, relatedWork, metWishes, preferred,
 	} {
 		full.Reasons = append(full.Reasons, reason{Kind: kind, Labels: []string{"F"}, Pay: 1, Years: 1})
 	}

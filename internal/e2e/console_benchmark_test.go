@@ -43,7 +43,7 @@ func (s *site) timeReading(b *testing.B) {
 	fmt.Printf("the console was warm after %.1f s\n", time.Since(began).Seconds())
 	o.timePages(b,
 		"/", "/history", runPage, "/slots/"+key.Date.String()+"/"+key.Name, "/problems", "/audit",
-		"/search?q="+candidate[:1], "/job?id="+job,
+		"/search?q="+candidate[:1], "/search?q=nobody@nowhere.example", "/refusals", "/imports", "/job?id="+job,
 		"/candidate?id="+candidate, "/preview?id="+candidate,
 		"/pair?candidate="+candidate+"&job="+job,
 		"/do/block?company=none&candidate="+candidate,

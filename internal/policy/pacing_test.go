@@ -104,6 +104,10 @@ func TestNextDue(t *testing.T) {
 		"daily by record": {func(p *paced) {
 			p.seen(2).mailed(1).newBestJob().candidate.Frequency = scout.Daily
 		}, 1, reason.OneADay},
+		"daily, in yesterday's slot, with pacing off": {func(p *paced) {
+			p.mailed(1).Pacing = scout.PacingOff
+			p.Date, p.candidate.Frequency = today-1, scout.Daily
+		}, 1, reason.OneADay},
 		"weekly by choice, with pacing off": {func(p *paced) {
 			p.mailed(1).Pacing = scout.PacingOff
 			p.candidate.Frequency, p.r.Choice.Frequency = scout.Daily, scout.Weekly

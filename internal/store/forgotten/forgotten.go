@@ -36,14 +36,20 @@ func (h Hashes) Without(who scout.Subject) scout.Subject {
 // Remaining applies Without to the subject of someone's choice, and reports whether that leaves anyone. A process
 // that lacks the key gets the subject back, because it is worse to lose a refusal than to store a name again.
 func Remaining(ctx context.Context, db *sqldb.DB, who scout.Subject) (_ scout.Subject, anyone bool, err error) {
-	left, err := Without(ctx, db, []scout.Subject{who})
-	switch {
-	case errors.Is(err, ErrNoKey):
-		return who, true, nil
-	case err != nil:
+	left, err := WithoutIfKeyed(ctx, db, []scout.Subject{who})
+	if err != nil {
 		return who, false, err
 	}
 	return left[0], left[0] == who || left[0] != scout.Subject{}, nil
+}
+
+// WithoutIfKeyed is Without for work that must go on in a process that lacks the key. That gets the subjects back.
+func WithoutIfKeyed(ctx context.Context, db *sqldb.DB, subjects []scout.Subject) ([]scout.Subject, error) {
+	left, err := Without(ctx, db, subjects)
+	if errors.Is(err, ErrNoKey) {
+		return subjects, nil
+	}
+	return left, err
 }
 
 // Filter applies Without to the subject of each item, and leaves out those that then name nobody.

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/sqldb"
@@ -16,7 +17,8 @@ import (
 func TestMain(m *testing.M) { testbed.Main(m) }
 
 func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
-	ctx, db := t.Context(), storetest.Open(t)
+	ctx := t.Context()
+	db, plain := storetest.OpenWithSQL(t)
 	gone := scout.Subject{CandidateID: "gone", Address: "gone@example.com"}
 	kept := scout.Subject{CandidateID: "kept", Address: "kept@example.com"}
 	require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{{ID: gone.CandidateID, Email: gone.Address}}))
@@ -39,4 +41,11 @@ func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
 	err = db.Consent.EachOptOut(ctx, sqldb.StillCurrent-1, func(o scout.OptOut) { stored = append(stored, o.Subject) })
 	require.NoError(t, err)
 	require.Equal(t, []scout.Subject{kept}, stored)
+
+	require.NoError(t, db.Rollout.SetCohortList(ctx, audit.Staff{Actor: "tester"}, []string{"gone", "kept"}))
+	require.NoError(t, db.Kept.Keep(ctx, "unreadable", []byte(gone.Address), []string{gone.Address}))
+	var traces []string
+	require.NoError(t, plain.Select(&traces,
+		`SELECT candidate_id FROM cohort_members UNION ALL SELECT why FROM kept_messages`))
+	require.Equal(t, []string{"kept"}, traces)
 }

@@ -6,9 +6,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"scoutmail/internal/scout"
+	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -35,8 +38,16 @@ type Message struct {
 	Why string    `json:"why" db:"why"`
 }
 
-// Keep stores the start of a message, unless it is kept already. Forgetting any of the addresses deletes it.
+// Keep stores the start of a message, unless it is kept already or one of the addresses has been forgotten.
+// Forgetting one of them later deletes it.
 func (s *Store) Keep(ctx context.Context, why string, content []byte, addresses []string) error {
+	subjects := make([]scout.Subject, len(addresses))
+	for i, address := range addresses {
+		subjects[i].Address = address
+	}
+	if left, err := forgotten.WithoutIfKeyed(ctx, s.db, subjects); err != nil || !slices.Equal(left, subjects) {
+		return err
+	}
 	digest := sha256.Sum256(content)
 	content = append([]byte{}, content[:min(len(content), MaxBytes)]...) // A nil slice would be NULL.
 	_, err := s.db.ExecContext(ctx, `INSERT INTO kept_messages (digest, why, content, addresses) VALUES (?, ?, ?, ?)

@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/companies"
+	"scoutmail/internal/store/forgotten"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -132,6 +133,9 @@ func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Shar
 	if err != nil {
 		return false, err
 	}
+	if ids, err = notForgotten(ctx, tx, ids); err != nil {
+		return false, err
+	}
 	before, err := sqldb.Select[string](ctx, tx, `SELECT candidate_id FROM cohort_members`)
 	slices.Sort(before)
 	if err != nil || slices.Equal(before, slices.Compact(slices.Sorted(slices.Values(ids)))) {
@@ -146,6 +150,20 @@ func setCohort(ctx context.Context, tx *sqldb.DB, ids []string, share scout.Shar
 		insert.Add(id)
 	}
 	return true, insert.Flush()
+}
+
+func notForgotten(ctx context.Context, tx *sqldb.DB, ids []string) (left []string, err error) {
+	subjects := make([]scout.Subject, len(ids))
+	for i, id := range ids {
+		subjects[i].CandidateID = id
+	}
+	subjects, err = forgotten.WithoutIfKeyed(ctx, tx, subjects)
+	for _, who := range subjects {
+		if who.CandidateID != "" {
+			left = append(left, who.CandidateID)
+		}
+	}
+	return left, err
 }
 
 // SetEmployerStopped stops a company and those below it from reaching anyone, or lifts the company's own stop.
