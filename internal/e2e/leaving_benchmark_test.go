@@ -31,6 +31,11 @@ const (
 func (s *site) timeForgetting(b *testing.B, market *agingMarket) {
 	s.needRuns(market, 2)
 	match := s.matchWithHistory(market).took
+	// Earlier parts have matched far more often than a day does, and only the daily prune drops runs.
+	pruner := s.worker()
+	s.ok("prune")
+	pruner.signal(syscall.SIGTERM)
+	pruner.exits(0)
 	// The two groups are spread over all the numbers, and have nobody in common.
 	var groups [][]int
 	for first, people := range []int{5, 500} {

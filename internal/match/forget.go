@@ -21,15 +21,6 @@ func (p *Pool) ownNums(nums []scout.CandidateNum) []scout.CandidateNum {
 	return p.inRun().appendTo(nil, &set{Members: p.Among(nums)})
 }
 
-// MarkByID marks some of a run's candidates by their places in CandidatesByID, for Scorer.Members.
-func (p *Pool) MarkByID(nums []scout.CandidateNum) []bool {
-	among := make([]bool, len(p.CandidatesByID))
-	for _, num := range p.ownNums(nums) {
-		among[p.IDOrders[num]] = true
-	}
-	return among
-}
-
 // marks has true at the numbers of some of a pool's candidates.
 type marks []bool
 

@@ -107,13 +107,17 @@ func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout
 	if err != nil {
 		return nil, err
 	}
-	return p.scorerOver(ctx, run, pool, jobs)
+	sets, err := p.setsOfJobs(ctx, run, pool, jobs)
+	if err != nil {
+		return nil, err
+	}
+	return match.NewScorer(pool, sets), nil
 }
 
-// scorerOver is ScorerFor over the whole pool or one shard.
-func (p *Pipeline) scorerOver(
+// setsOfJobs returns the sets of the open jobs' keywords.
+func (p *Pipeline) setsOfJobs(
 	ctx context.Context, run *scout.Run, pool *match.Pool, jobs []*scout.JobVersion,
-) (*match.Scorer, error) {
+) (match.KeywordSets, error) {
 	var terms []string
 	for _, job := range jobs {
 		if job.OpenAt(pool.At) {
@@ -121,9 +125,5 @@ func (p *Pipeline) scorerOver(
 		}
 	}
 	slices.Sort(terms)
-	sets, err := p.keywordSets(ctx, run, slices.Compact(terms))
-	if err != nil {
-		return nil, err
-	}
-	return match.NewScorer(pool, pool.OwnSets(sets)), nil
+	return p.keywordSets(ctx, run, slices.Compact(terms))
 }

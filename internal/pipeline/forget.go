@@ -140,20 +140,15 @@ func (p *Pipeline) countEligible(
 	if len(nums) == 0 {
 		return nil, nil
 	}
-	among, listed := pool.MarkByID(nums), roaring.BitmapOf(pool.JobsByID...)
+	few, listed := pool.Few(nums), roaring.BitmapOf(pool.JobsByID...)
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *scout.JobVersion) bool { return !listed.Contains(job.Num) })
 	counts := map[scout.JobNum]int{}
-	var members []match.Member
 	for page := range slices.Chunk(jobs, erasurePage) {
-		scorer, err := p.scorerOver(ctx, run, pool, page)
+		sets, err := p.setsOfJobs(ctx, run, pool, page)
 		if err != nil {
 			return nil, err
 		}
-		for _, job := range page {
-			if members = scorer.Members(members[:0], &job.Job, among); len(members) > 0 {
-				counts[job.Num] = len(members)
-			}
-		}
+		few.CountEligible(counts, page, sets)
 	}
 	return counts, nil
 }
