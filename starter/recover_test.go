@@ -47,7 +47,7 @@ func TestLostTemporalDataIsPutBack(t *testing.T) {
 		found, err := s.Schedules(ctx)
 		require.NoError(t, err)
 		for i := range found {
-			found[i].Next = time.Time{}
+			found[i].Next, found[i].Since = time.Time{}, time.Time{}
 		}
 		return found
 	}
