@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/delivery"
 	"scoutmail/internal/optout"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/testbed"
 )
 
 var keptSlots = flag.Int("kept-slots", 60, "slots that BenchmarkFullSize stores before it forgets people")
@@ -105,7 +106,7 @@ func (s *site) storeSlots(leavers []int) {
 
 // binaryLogBytes counts what all of the server's clients have written.
 func (s *site) binaryLogBytes() (total float64) {
-	for _, row := range rowsOf(s.t, s.sql(), `SHOW BINARY LOGS`) {
+	for _, row := range testbed.Rows(s.t, s.sql(), `SHOW BINARY LOGS`) {
 		size, err := strconv.ParseFloat(fmt.Sprint(row[1]), 64)
 		must(s.t, err)
 		total += size

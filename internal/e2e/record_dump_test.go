@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"scoutmail/internal/testbed"
+
 	"github.com/go-sql-driver/mysql"
 	"github.com/jmoiron/sqlx"
 )
@@ -36,7 +38,7 @@ func (s *site) sqlDump() string {
 		ORDER BY table_type = 'VIEW', table_name`))
 	var text strings.Builder
 	for _, name := range names {
-		create := fmt.Sprintf("%s", rowsOf(s.t, db, "SHOW CREATE TABLE `"+name+"`")[0][1])
+		create := fmt.Sprintf("%s", testbed.Rows(s.t, db, "SHOW CREATE TABLE `"+name+"`")[0][1])
 		fmt.Fprintf(&text, "%s;\n", definer.ReplaceAllString(create, ""))
 		if strings.HasPrefix(create, "CREATE TABLE") {
 			text.WriteString(s.inserts(db, name))
@@ -48,7 +50,7 @@ func (s *site) sqlDump() string {
 
 func (s *site) inserts(db *sqlx.DB, name string) string {
 	var tuples []string
-	for _, row := range rowsOf(s.t, db, "SELECT * FROM `"+name+"`") {
+	for _, row := range testbed.Rows(s.t, db, "SELECT * FROM `"+name+"`") {
 		var literals []string
 		for _, value := range row {
 			literals = append(literals, sqlLiteral(value))

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"scoutmail/internal/testbed"
+
 	"github.com/jmoiron/sqlx"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflowservice/v1"
@@ -38,23 +40,9 @@ func dumpOf(t testing.TB, dsn string) dump {
 		WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'`))
 	d := dump{}
 	for _, table := range tables {
-		d[table] = rowsOf(t, tx, "SELECT * FROM `"+table+"`")
+		d[table] = testbed.Rows(t, tx, "SELECT * FROM `"+table+"`")
 	}
 	return d
-}
-
-func rowsOf(t testing.TB, db sqlx.Queryer, query string) (all [][]any) {
-	t.Helper()
-	rows, err := db.Queryx(query)
-	must(t, err)
-	defer rows.Close()
-	for rows.Next() {
-		row, err := rows.SliceScan()
-		must(t, err)
-		all = append(all, row)
-	}
-	must(t, rows.Err())
-	return all
 }
 
 // restore makes a migrated database hold exactly the dump's rows.

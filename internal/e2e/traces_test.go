@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/testbed"
 )
 
 // unpacker reports whether a packed value has a candidate's number.
@@ -95,7 +96,7 @@ func (s *site) tracesOf(num scout.CandidateNum) []string {
 			}
 		case unpackers[name] != nil:
 			query := fmt.Sprintf("SELECT `%s` FROM `%s` WHERE `%[1]s` IS NOT NULL", c.Name, c.Table)
-			for _, row := range rowsOf(s.t, db, query) {
+			for _, row := range testbed.Rows(s.t, db, query) {
 				has, err := unpackers[name](row[0].([]byte), num)
 				if must(s.t, err); has {
 					found[name] = true

@@ -90,21 +90,8 @@ func (d *reusable) remember(t testing.TB) {
 	defer db.Close()
 	d.tables, d.rows = tableStates(t, db), map[string][][]any{}
 	for table := range d.tables {
-		d.rows[table] = allRows(t, db, table)
+		d.rows[table] = Rows(t, db, "SELECT * FROM "+table)
 	}
-}
-
-func allRows(t testing.TB, db *sqlx.DB, table string) (all [][]any) {
-	rows, err := db.Queryx("SELECT * FROM " + table)
-	must(t, err)
-	defer rows.Close()
-	for rows.Next() {
-		row, err := rows.SliceScan()
-		must(t, err)
-		all = append(all, row)
-	}
-	must(t, rows.Err())
-	return all
 }
 
 // reset creates again each table that has changed. It reports false if the database is not fit for another test.
