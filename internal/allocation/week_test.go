@@ -106,6 +106,8 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 	for n := range rankers {
 		rankers[n] = match.NewRanker(pool, n)
 	}
+	jobs, err := w.CompiledJobs(&pool.Settings)
+	must(t, err)
 	for _, chunk := range chunks {
 		for _, term := range chunk.Terms {
 			if w.words[term] == nil {
@@ -114,7 +116,7 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 		}
 		shortlister := match.NewShortlister(pool, w.words, history, bestSoFar)
 		for _, job := range chunk.Jobs {
-			must(t, shortlister.Add(&scout.JobVersion{Job: w.Jobs[job.Num-1], Num: job.Num}, job.IDOrder))
+			must(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
 		}
 		audiences, partials := shortlister.Finish()
 		for _, audience := range audiences {

@@ -9,6 +9,10 @@ type weighing struct {
 	// learnt holds the job in hand, and jobPoints is what its employer and its traits add in a narrow band.
 	learnt    modelScorer
 	jobPoints scout.Score
+	// byYears is what experience and seniority add there, by a candidate's half years. yearTables keeps it for each
+	// number of years that jobs have asked for.
+	byYears    *[noYears + 1]scout.Score
+	yearTables map[scout.Opt[float64]]*[noYears + 1]scout.Score
 }
 
 // armsByIndex gives the meaning of profile.Arm. Everyone is at 0 in a run that has one scoring.
@@ -19,6 +23,7 @@ func newWeighings(pool *Pool, g grading) (weighings [len(armsByIndex)]weighing) 
 		w, scoring := &weighings[i], pool.Settings.Scoring(arm)
 		model := pool.model(scoring.Model)
 		w.most, w.learnt = maxParts(scoring.Weights, model), newModelScorer(model)
+		w.yearTables = map[scout.Opt[float64]]*[noYears + 1]scout.Score{}
 		w.units = (&Fits{grading: g}).Most(&w.most)
 	}
 	return weighings
@@ -27,6 +32,16 @@ func newWeighings(pool *Pool, g grading) (weighings [len(armsByIndex)]weighing) 
 func (w *weighing) setJob(catalogue *scout.Catalogue, job *scout.Job) {
 	w.learnt.setJob(catalogue, job)
 	w.jobPoints = w.learnt.employer.of(w.units.Employer) + w.learnt.traits.of(w.units.Traits)
+	least := job.Scout.MinYears
+	if w.byYears = w.yearTables[least]; w.byYears != nil {
+		return
+	}
+	w.byYears = new([noYears + 1]scout.Score)
+	for half := range w.byYears {
+		w.byYears[half] = experienceFit(uint8(half), least).of(w.units.Experience) +
+			w.learnt.seniority(uint8(half), least).of(w.units.Seniority)
+	}
+	w.yearTables[least] = w.byYears
 }
 
 // armIndex returns profile.Arm for an address.

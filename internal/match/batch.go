@@ -113,12 +113,12 @@ func (s *Shortlister) addProfiles(pairs []pair, nums, next []scout.CandidateNum)
 		units, p := &w.units, &pairs[i]
 		p.sum = signs.wordingPart(title).of(units.Title) +
 			skills.of(units.Skills) +
-			c.experience[row.HalfYears].of(units.Experience) +
+			w.byYears[row.HalfYears] +
 			t.pay.fit(&row.profile, c.salaryFit(&row.profile)).of(units.Salary) +
 			c.locationFit(&row.profile).of(units.Location) +
 			fraction(row.Activity).of(units.Activity) +
 			t.preferences.fit(num).of(units.Preferences) +
-			w.jobPoints + w.learnt.seniority[row.HalfYears].of(units.Seniority)
+			w.jobPoints
 		p.bound = t.grading.score(p.sum+units.Resume, signs.most())
 		p.num, p.signs, p.skills = num, signs, uint16(skills)
 		p.arm, p.floor, p.title, p.slot, p.resumeScale = row.Arm, row.floor, row.Title, row.slot, row.resumeScale

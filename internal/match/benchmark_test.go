@@ -44,7 +44,8 @@ func benchmarkInMemory(b *testing.B, ownFields int) {
 			everyTerm[word].Add(uint32(i + 1))
 		}
 	}
-	jobs, _ := m.Versions()
+	jobs, err := m.CompiledJobs(&run.Settings)
+	must(b, err)
 	for b.Loop() {
 		last := time.Now()
 		lap := func(unit string) {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/kelindar/bitmap"
+
 	"scoutmail/internal/scout"
 )
 
@@ -11,8 +13,7 @@ import (
 // where a compressed bitmap would allocate for each step of each job.
 type bitset []uint64
 
-// newBitset rounds the length up to a multiple of four words, since the loops below take four at a time.
-func newBitset(size int) bitset { return make(bitset, (size+255)/256*4) }
+func newBitset(size int) bitset { return make(bitset, (size+63)/64) }
 
 func (b bitset) add(num scout.CandidateNum)      { b[num>>6] |= 1 << (num & 63) }
 func (b bitset) has(num scout.CandidateNum) bool { return b[num>>6]>>(num&63)&1 != 0 }
@@ -29,28 +30,15 @@ func (b bitset) removeAll(nums []scout.CandidateNum) {
 	}
 }
 
-func (b bitset) and(other bitset) {
-	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
-		b[0], b[1], b[2], b[3] = b[0]&other[0], b[1]&other[1], b[2]&other[2], b[3]&other[3]
-	}
-}
+// These three take two bitsets of one length. Package bitmap has them in the processor's vector instructions.
+func (b bitset) and(other bitset)    { (*bitmap.Bitmap)(&b).And(bitmap.Bitmap(other)) }
+func (b bitset) or(other bitset)     { (*bitmap.Bitmap)(&b).Or(bitmap.Bitmap(other)) }
+func (b bitset) andNot(other bitset) { (*bitmap.Bitmap)(&b).AndNot(bitmap.Bitmap(other)) }
 
 // andNotExcept removes the members of other, except those that are in kept.
 func (b bitset) andNotExcept(other, kept bitset) {
 	for i := range b {
 		b[i] &^= other[i] &^ kept[i]
-	}
-}
-
-func (b bitset) or(other bitset) {
-	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
-		b[0], b[1], b[2], b[3] = b[0]|other[0], b[1]|other[1], b[2]|other[2], b[3]|other[3]
-	}
-}
-
-func (b bitset) andNot(other bitset) {
-	for ; len(b) >= 4 && len(other) >= 4; b, other = b[4:], other[4:] {
-		b[0], b[1], b[2], b[3] = b[0]&^other[0], b[1]&^other[1], b[2]&^other[2], b[3]&^other[3]
 	}
 }
 

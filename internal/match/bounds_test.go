@@ -2,6 +2,7 @@ package match
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"scoutmail/internal/scout"
@@ -74,10 +75,11 @@ func TestShortSkillsEarnTheSameAsAllSkills(t *testing.T) {
 	model, skills := &pool.skillModel, newSkillScorer(pool)
 	skills.listed = true
 	for set := range skills.quarters {
-		skills.quarters[set] = uint16(set)
+		skills.shares[set], skills.quarters[set] = uint16(100*set), uint16(set)
 	}
 	for skill := range known {
-		skills.credits[firstSkill+skill] = credit(r.IntN(1000) | 1<<(heldShift+r.IntN(3*standIns)))
+		skills.credits[firstSkill+skill] = 1 << r.IntN(3*standIns)
+		skills.lesser[firstSkill+skill] = uint16(r.IntN(2) * r.IntN(1000))
 	}
 	for range boundTrials {
 		model.Skills = model.Skills[:0]
@@ -85,6 +87,7 @@ func TestShortSkillsEarnTheSameAsAllSkills(t *testing.T) {
 			model.Skills = append(model.Skills, uint32(firstSkill+r.IntN(known)))
 		}
 		model.Spans[0].End = uint32(len(model.Skills))
+		skills.hasLesser = slices.ContainsFunc(model.Skills, func(id uint32) bool { return skills.lesser[id] > 0 })
 		short := model.shorten(model.Spans[0])
 		if got, want := skills.shortFit(0, &short), skills.fit(model.Spans[0]); got != want {
 			t.Fatalf("skills %v earn %d when short, want %d", model.Skills, got, want)

@@ -134,6 +134,7 @@ func (b *builder) addCandidate(num scout.CandidateNum, compiled []byte) error {
 func (b *builder) addJob(num scout.JobNum, compiled []byte) error {
 	in := &unpacker{rest: compiled}
 	terms := in.terms()
+	in.bytes() // This is for DecodeJob.
 	if job := (scout.Job{Closed: in.flag(), ClosesAt: in.time()}); !job.OpenAt(b.pool.At) {
 		return in.end()
 	}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"math"
+	"slices"
 
 	"scoutmail/internal/scout"
 )
@@ -23,7 +24,11 @@ func halfYears(years scout.Opt[float64]) uint8 {
 
 // experienceFit is best from 3 to 10 years past what the job asks for, and lower for those who only
 // just qualify or have long outgrown it.
-func experienceFit(beyond float64) fraction {
+func experienceFit(half uint8, least scout.Opt[float64]) fraction {
+	if !least.Valid || half == noYears {
+		return unknownFit
+	}
+	beyond := float64(half)/2 - least.V
 	return fractionOf(min(0.6+beyond*0.4/3, 1, max(1-float64((beyond-10)*0.04), 0.4)))
 }
 
@@ -33,32 +38,29 @@ func activityFit(active, today scout.Date) fraction {
 
 // circumstances is what one job asks for in years, and offers in pay and place.
 type circumstances struct {
-	minYears   scout.Opt[float64]
-	experience [noYears + 1]fraction
-	pay        float32
-	places     []uint32
-	offered    []bool
+	minYears scout.Opt[float64]
+	pay      float32
+	// places are the first places that the job's meet. byPlace is what each first place earns if there are any.
+	places  []uint32
+	byPlace []fraction
 }
 
+// The location part favours the place that the candidate listed first. An eligible pair's places meet somewhere.
+const inFirstPlace, inOtherPlace = whole, whole * 3 / 4
+
 func newCircumstances(pool *Pool) circumstances {
-	c := circumstances{offered: make([]bool, len(pool.placeIDs)+1)}
-	c.tabulateExperience()
-	return c
+	return circumstances{byPlace: slices.Repeat([]fraction{inOtherPlace}, len(pool.placeIDs)+1)}
 }
 
 func (c *circumstances) setJob(pool *Pool, job *scout.Job) {
-	if c.minYears != job.Scout.MinYears {
-		c.minYears = job.Scout.MinYears
-		c.tabulateExperience()
-	}
-	c.pay = middlePay(job)
+	c.minYears, c.pay = job.Scout.MinYears, middlePay(job)
 	c.setPlaces(pool, job)
+	c.byPlace[0] = unknownFit
 }
 
-// setPlaces marks the first places that a job's places meet.
 func (c *circumstances) setPlaces(pool *Pool, job *scout.Job) {
 	for _, place := range c.places {
-		c.offered[place] = false
+		c.byPlace[place] = inOtherPlace
 	}
 	c.places = c.places[:0]
 	field := pool.lists[placesField]
@@ -69,17 +71,8 @@ func (c *circumstances) setPlaces(pool *Pool, job *scout.Job) {
 		for _, met := range [][]string{{key}, field.keysAbove(key), field.keysBeneath(key)} {
 			for _, place := range met {
 				id := pool.placeIDs[place]
-				c.places, c.offered[id] = append(c.places, id), true
+				c.places, c.byPlace[id] = append(c.places, id), inFirstPlace
 			}
-		}
-	}
-}
-
-func (c *circumstances) tabulateExperience() {
-	for half := range c.experience {
-		c.experience[half] = unknownFit
-		if c.minYears.Valid && half != noYears {
-			c.experience[half] = experienceFit(float64(half)/2 - c.minYears.V)
 		}
 	}
 }
@@ -94,11 +87,9 @@ func (c *circumstances) salaryFit(p *profile) fraction {
 	return either(p.PerYen == 0, unknownFit, fit)
 }
 
-// locationFit favours the place that the candidate listed first. An eligible pair's places meet somewhere.
 func (c *circumstances) locationFit(p *profile) fraction {
 	if len(c.places) == 0 {
 		return unknownFit
 	}
-	fit := whole*3/4 + whole/4*fraction(bit(c.offered[p.FirstPlace]))
-	return either(p.FirstPlace == 0, unknownFit, fit)
+	return c.byPlace[p.FirstPlace]
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // compilerVersion must be raised with any change to what a Compiler returns, for builds that have no version.
-const compilerVersion = 2
+const compilerVersion = 3
 
 // Compiler does the work on a record that is the same in every run: it splits the prose, and gives each label the
 // form in which it compares. Build reads the result. A Compiler serves one goroutine.
@@ -128,9 +128,10 @@ func (c *Compiler) packValues(candidate *scout.Candidate) {
 	}
 }
 
-// Job compiles what Build needs of a job, for builder.addJob. Scoring reads the job itself.
+// Job compiles a job, for DecodeJob and builder.addJob.
 func (c *Compiler) Job(job *scout.Job) []byte {
 	out := c.start(!job.Closed, jobText(job))
+	out.text(string(packJob(job)))
 	out.flag(job.Closed)
 	out.time(job.ClosesAt)
 	if job.Closed {

@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/match"
 	"scoutmail/internal/match/matchtest"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/synthetic"
 )
 
 func TestWhatIsCompiledChangesOnlyWithTheCompilersVersion(t *testing.T) {
@@ -28,7 +29,26 @@ func TestWhatIsCompiledChangesOnlyWithTheCompilersVersion(t *testing.T) {
 		Scout: scout.Conditions{Occupations: []string{"Backend"}, Skills: skills, Keywords: "k8s OR -サーバー"},
 	}
 	sum := sha256.Sum256(append(compiler.Candidate(&candidate), compiler.Job(&job)...))
-	require.Equal(t, "045cebcf3b74", fmt.Sprintf("%.6x", sum), "raise compilerVersion, and then put the new hash here")
+	require.Equal(t, "004751f555e1", fmt.Sprintf("%.6x", sum), "raise compilerVersion, and then put the new hash here")
+}
+
+func TestACompiledJobKeepsAllButItsProse(t *testing.T) {
+	run, now := newRun()
+	market := synthetic.New(synthetic.Options{Seed: 1, Jobs: 200, Today: now, OwnFields: 8})
+	m := &matchtest.Market{Catalogue: market.Catalogue, Jobs: matchtest.NewGenerator(1, now).Market(200, 1).Jobs}
+	for i := range market.Jobs {
+		job := market.Job(i)
+		job.Boost, job.DailyQuota, job.SalaryPeriod = scout.Some(2.5), scout.Some(i), scout.PerMonth
+		m.Jobs = append(m.Jobs, job)
+	}
+	compiled, err := m.CompiledJobs(&run.Settings)
+	must(t, err)
+	for i, job := range m.Jobs {
+		job.Description, job.URL = "", ""
+		for _, field := range market.Catalogue.Jobs {
+			require.True(t, field.At.Equal(&job, &compiled[i].Job), "%s of %s", field.Name, job.ID)
+		}
+	}
 }
 
 func TestACompiledRecordThatIsCutShortIsRefused(t *testing.T) {

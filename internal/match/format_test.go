@@ -65,7 +65,9 @@ func TestAStoredRunOfAnyFormatGivesTheSameResults(t *testing.T) {
 		pool := decoded(t, data)
 		shortlister := match.NewShortlister(pool, nil, nil, match.NewBestSoFar(pool))
 		for _, job := range chunk.Jobs {
-			require.NoError(t, shortlister.Add(jobs[job.Num-1], job.IDOrder))
+			compiled, err := pool.Compile(jobs[job.Num-1])
+			require.NoError(t, err)
+			require.NoError(t, shortlister.Add(compiled, job.IDOrder))
 		}
 		audiences, partials := shortlister.Finish()
 		require.Equal(t, string(testdata(t, "audiences.txt")), asLines(audiences), name)

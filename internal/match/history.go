@@ -76,7 +76,7 @@ func (h *History) regroup(blocks []scout.PackedPairs) {
 }
 
 // markInCooldown adds to b everyone whom the job may not reach yet, and reports whether there is anyone.
-func (h *History) markInCooldown(b bitset, job *scout.JobVersion) bool {
+func (h *History) markInCooldown(b bitset, job *CompiledJob) bool {
 	if h == nil {
 		return false
 	}

@@ -28,16 +28,12 @@ type modelScorer struct {
 	employerRange, seniorityRange scout.Range
 
 	employer, traits fraction
-	// seniority is by a candidate's half years, for a job that asks for minYears.
-	seniority [noYears + 1]fraction
-	minYears  scout.Opt[float64]
 }
 
 func newModelScorer(model *scout.Model) modelScorer {
 	t := modelScorer{model: model}
 	if model != nil {
 		t.employerRange, t.seniorityRange = model.EmployerRange(), model.Seniority.Range()
-		t.tabulateSeniority()
 	}
 	return t
 }
@@ -48,18 +44,17 @@ func (t *modelScorer) setJob(catalogue *scout.Catalogue, job *scout.Job) {
 	}
 	t.employer = placeIn(t.employerRange, t.model.Employers[job.CompanyID])
 	t.traits = placeIn(t.model.TraitRange, t.model.TraitEffect(catalogue, job))
-	if t.minYears != job.Scout.MinYears {
-		t.minYears = job.Scout.MinYears
-		t.tabulateSeniority()
-	}
 }
 
-func (t *modelScorer) tabulateSeniority() {
-	for half := range t.seniority {
-		beyond := scout.YearsBeyond(yearsOf(uint8(half)), t.minYears)
-		t.seniority[half] = placeIn(t.seniorityRange, t.model.Seniority.At(beyond))
+// seniority takes a candidate's half years, and the least years that the job asks for.
+func (t *modelScorer) seniority(half uint8, least scout.Opt[float64]) fraction {
+	switch {
+	case t.model == nil:
+		return 0
+	case half == noYears:
+		return unknownFit
 	}
-	t.seniority[noYears] = unknownFit
+	return placeIn(t.seniorityRange, t.model.Seniority.At(scout.YearsBeyond(yearsOf(half), least)))
 }
 
 // yearsOf is the inverse of halfYears.

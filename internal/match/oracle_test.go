@@ -114,7 +114,8 @@ func scoreShard(
 ) (audiences []scout.Audience, partials [][][]byte) {
 	pools := []*match.Pool{built, decoded(t, encoded(t, built))}
 	bestSoFar := []*match.BestSoFar{match.NewBestSoFar(pools[0]), match.NewBestSoFar(pools[1])}
-	jobs, _ := m.Versions()
+	jobs, err := m.CompiledJobs(&built.Settings)
+	must(t, err)
 	cooling := history(m, pools[1])
 
 	found, partials := make([][]scout.Audience, len(chunks)), make([][][]byte, len(chunks))

@@ -29,11 +29,21 @@ func newPairScorer(pool *Pool) *pairScorer {
 }
 
 func (t *pairScorer) setJob(job *scout.Job) {
+	t.resume.setJob(job)
+	t.setFields(job)
+}
+
+func (t *pairScorer) setCompiled(job *CompiledJob) {
+	t.resume.setCompiled(job)
+	t.setFields(&job.Job)
+}
+
+// setFields takes in all of a job but its prose.
+func (t *pairScorer) setFields(job *scout.Job) {
 	t.grading.boost = job.BoostPoints(scout.MaxFit)
 	t.work.setJob(job)
 	t.title.setJob(job)
 	t.skills.setJob(job)
-	t.resume.setJob(job)
 	t.preferences.setJob(job)
 	t.circumstances.setJob(t.pool, job)
 	t.pay.setJob(job, t.work.usualPay())
@@ -54,14 +64,14 @@ func (t *pairScorer) fits(num scout.CandidateNum, w *weighing) Fits {
 		title:       signs.wordingPart(title),
 		skills:      t.skills.fit(t.pool.skillModel.Spans[num]),
 		resume:      signs.wordingPart(resume),
-		experience:  c.experience[p.HalfYears],
+		experience:  experienceFit(p.HalfYears, c.minYears),
 		salary:      t.pay.fit(p, c.salaryFit(p)),
 		location:    c.locationFit(p),
 		activity:    fraction(p.Activity),
 		preferences: t.preferences.fit(num),
 		employer:    w.learnt.employer,
 		traits:      w.learnt.traits,
-		seniority:   w.learnt.seniority[p.HalfYears],
+		seniority:   w.learnt.seniority(p.HalfYears, c.minYears),
 	}
 	f.Fit = t.work.fit(signs, p.Title, title, f.skills, resume)
 	return f

@@ -172,11 +172,7 @@ func newResumeScorer(pool *Pool) resumeScorer {
 }
 
 func (t *resumeScorer) setJob(job *scout.Job) {
-	for _, word := range t.words {
-		t.weights[word] = 0
-	}
-	t.words, t.described = t.words[:0], job.Description != ""
-	if !t.described {
+	if t.begin(job.Description != ""); !t.described {
 		return
 	}
 	t.terms = t.terms[:0]
@@ -184,10 +180,37 @@ func (t *resumeScorer) setJob(job *scout.Job) {
 		t.terms = t.reader.read(t.terms, text)
 	}
 	for _, term := range t.terms {
-		if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
-			t.weights[word], t.words = 1, append(t.words, word)
-		}
+		t.addTerm(term)
 	}
+	t.weigh()
+}
+
+// setCompiled gives the same weights as setJob.
+func (t *resumeScorer) setCompiled(job *CompiledJob) {
+	if t.begin(job.described); !t.described {
+		return
+	}
+	for i := range job.terms.len() {
+		term, _ := job.terms.at(i)
+		t.addTerm(term)
+	}
+	t.weigh()
+}
+
+func (t *resumeScorer) begin(described bool) {
+	for _, word := range t.words {
+		t.weights[word] = 0
+	}
+	t.words, t.described = t.words[:0], described
+}
+
+func (t *resumeScorer) addTerm(term term) {
+	if word := t.model.words[term]; word != 0 && t.weights[word] == 0 {
+		t.weights[word], t.words = 1, append(t.words, word)
+	}
+}
+
+func (t *resumeScorer) weigh() {
 	rarities := t.model.Rarity
 	var squares float64
 	for _, word := range t.words {

@@ -41,7 +41,7 @@ func NewShortlister(pool *Pool, keywords KeywordSets, history *History, bestSoFa
 
 // Add matches a job. idOrder is from the job's ChunkJob.
 // An error is the job's own fault, and leaves the job out.
-func (s *Shortlister) Add(job *scout.JobVersion, idOrder uint32) error {
+func (s *Shortlister) Add(job *CompiledJob, idOrder uint32) error {
 	audience, err := s.filter.audience(&job.Job)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (s *Shortlister) Add(job *scout.JobVersion, idOrder uint32) error {
 	if len(audience) == 0 {
 		return nil
 	}
-	s.pairScorer.setJob(&job.Job)
+	s.pairScorer.setCompiled(job)
 	clear(s.top)
 	for block := range slices.Chunk(audience, blockSize) {
 		s.scoreBlock(block, idOrder)

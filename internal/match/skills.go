@@ -46,28 +46,28 @@ func (a *aliases) skillKey(skill string) string {
 // standIns is how many of a job's skills, the rarest, another skill can stand in for.
 const standIns = 8
 
-// credit is what having a skill does for one job. Its low 16 bits are the share that it earns. Above them are
-// three bytes with a bit for each of the rarest wanted skills: that it is that one, a compound of it, or either
-// a compound or a companion. Taken together by OR, many stand-ins for a skill earn no more than the best.
-type credit uint64
+// credit is what having a skill does for one job. It has three bytes, with a bit in each for each of the rarest wanted
+// skills: that it is that one, a compound of it, or either a compound or a companion. Taken together by OR, many
+// stand-ins for a skill earn no more than the best.
+type credit uint32
 
-const (
-	heldShift     = 16
-	compoundShift = heldShift + standIns
-	relatedShift  = compoundShift + standIns
-)
+const compoundShift, relatedShift = standIns, 2 * standIns
 
 // skillScorer holds one job's skills as the credit of each skill that there is.
 type skillScorer struct {
 	pool  *Pool
 	model *skillModel
-	// earning lists the skills that have been given credit.
+	// earning lists the skills that have been given credit, or a share in lesser.
 	earning []uint32
 	credits []credit
 	// shortCredits is the same memory, indexed as shortSkills are.
 	shortCredits *[shortSkillEnd]credit
-	// quarters has a quarter of the total share of each subset of the rarest wanted skills, indexed by its bits.
-	quarters [1 << standIns]uint16
+	// shares has the total share of each subset of the rarest wanted skills, indexed by its bits, and quarters what
+	// each stand-in for them earns.
+	shares, quarters [1 << standIns]uint16
+	// lesser has the share of each other wanted skill. Few jobs have any, which hasLesser reports.
+	lesser    []uint16
+	hasLesser bool
 	// listed reports that the job lists any skill.
 	listed bool
 	// keys remembers the keys of labels, which repeat a great deal.
@@ -78,13 +78,14 @@ func newSkillScorer(pool *Pool) skillScorer {
 	m := &pool.skillModel
 	credits := make([]credit, max(1+len(m.Rarity), shortSkillEnd))
 	return skillScorer{
-		pool: pool, model: m, credits: credits[1:], shortCredits: (*[shortSkillEnd]credit)(credits), keys: foldCache{},
+		pool: pool, model: m, credits: credits[1:], shortCredits: (*[shortSkillEnd]credit)(credits),
+		lesser: make([]uint16, len(m.Rarity)), keys: foldCache{},
 	}
 }
 
 func (t *skillScorer) setJob(job *scout.Job) {
 	for _, skill := range t.earning {
-		t.credits[skill] = 0
+		t.credits[skill], t.lesser[skill] = 0, 0
 	}
 	t.earning, t.listed = t.earning[:0], len(job.Skills)+len(job.Scout.Skills) > 0
 	give := func(skill uint32, c credit) {
@@ -93,15 +94,16 @@ func (t *skillScorer) setJob(job *scout.Job) {
 	}
 	wanted, total := t.wanted(job)
 	slices.SortFunc(wanted, heavierFirst)
-	var shares [standIns]fraction
+	t.hasLesser = len(wanted) > standIns
+	var shares [standIns]uint16
 	for n, skill := range wanted {
-		share := fraction(skill.Weight / total * float32(whole))
-		give(skill.ID, credit(share))
+		share := uint16(skill.Weight / total * float32(whole))
 		if n >= standIns {
+			t.earning, t.lesser[skill.ID] = append(t.earning, skill.ID), share
 			continue
 		}
 		shares[n] = share
-		give(skill.ID, 1<<(heldShift+n))
+		give(skill.ID, 1<<n)
 		for _, other := range t.model.Compounds.at(skill.ID) {
 			give(other.ID, 1<<(compoundShift+n)|1<<(relatedShift+n))
 		}
@@ -110,7 +112,8 @@ func (t *skillScorer) setJob(job *scout.Job) {
 		}
 	}
 	for set := 1; set < 1<<min(len(wanted), standIns); set++ {
-		t.quarters[set] = t.quarters[set&(set-1)] + uint16(shares[bits.TrailingZeros(uint(set))]/4)
+		rest, share := set&(set-1), shares[bits.TrailingZeros(uint(set))]
+		t.shares[set], t.quarters[set] = t.shares[rest]+share, t.quarters[rest]+share/4
 	}
 }
 
@@ -135,20 +138,21 @@ func (t *skillScorer) fit(own span) fraction {
 	if !t.listed || own.First == own.End {
 		return unknownLikeness
 	}
-	var sum, all credit
+	var (
+		all    credit
+		lesser fraction
+	)
 	for _, skill := range t.model.Skills[own.First:own.End] {
-		c := t.credits[skill]
-		sum, all = sum+c, all|c
+		all, lesser = all|t.credits[skill], lesser+fraction(t.lesser[skill])
 	}
-	return t.earned(sum, all)
+	return min(t.earned(all)+lesser, whole)
 }
 
-// earned takes the sum and the union of the credits of a candidate's skills.
-func (t *skillScorer) earned(sum, all credit) fraction {
-	lacking := ^uint8(all >> heldShift)
-	compounds := t.quarters[uint8(all>>compoundShift)&lacking]
-	related := t.quarters[uint8(all>>relatedShift)&lacking]
-	return min(fraction(uint16(sum))+fraction(compounds)+fraction(related), whole)
+// earned takes the union of the credits of a candidate's skills. It may be more than whole.
+func (t *skillScorer) earned(all credit) fraction {
+	held := uint8(all)
+	compounds, related := uint8(all>>compoundShift)&^held, uint8(all>>relatedShift)&^held
+	return fraction(t.shares[held]) + fraction(t.quarters[compounds]) + fraction(t.quarters[related])
 }
 
 // shortSkills is a candidate's skills in a fixed size. Each is its number plus 1, and 0 pads the rest. A loop of a
@@ -170,17 +174,11 @@ func (m *skillModel) shorten(own span) (short shortSkills) {
 
 // shortFit gives the same as fit.
 func (t *skillScorer) shortFit(num scout.CandidateNum, own *shortSkills) fraction {
-	if !t.listed {
-		return unknownLikeness
-	}
-	if own[0] == 0 {
+	if own[0] == 0 || t.hasLesser || !t.listed {
 		return t.fit(t.model.Spans[num])
 	}
-	credits := t.shortCredits
-	var sum, all credit
-	for i := 0; i <= len(own)-4; i += 4 {
-		a, b, c, d := credits[own[i]], credits[own[i+1]], credits[own[i+2]], credits[own[i+3]]
-		sum, all = sum+a+b+c+d, all|a|b|c|d
-	}
-	return t.earned(sum, all)
+	c := t.shortCredits
+	all := c[own[0]] | c[own[1]] | c[own[2]] | c[own[3]] | c[own[4]] | c[own[5]] | c[own[6]] | c[own[7]] |
+		c[own[8]] | c[own[9]] | c[own[10]] | c[own[11]] | c[own[12]] | c[own[13]] | c[own[14]] | c[own[15]]
+	return min(t.earned(all), whole)
 }

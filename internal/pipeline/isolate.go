@@ -13,13 +13,13 @@ import (
 
 // jobScorer does no I/O, which is why nothing that goes wrong in it can be an outage.
 type jobScorer interface {
-	Add(job *scout.JobVersion, idOrder uint32) error
+	Add(job *match.CompiledJob, idOrder uint32) error
 	Finish() (audiences []scout.Audience, partials [][]byte)
 }
 
 // scoreJobs leaves out the jobs that fail. A panic spoils the scorer. So after a panic, the chunk is gone through
 // with a new scorer for each culprit to find them all, and then once more without them.
-func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobNum]*scout.JobVersion,
+func scoreJobs(ctx context.Context, listed []match.ChunkJob, jobs map[scout.JobNum]*match.CompiledJob,
 	newScorer func() jobScorer, progress Progress,
 ) (scored runs.Scored, err error) {
 	panics := map[scout.JobNum]string{}

@@ -17,7 +17,7 @@ type panicky struct {
 	on []scout.JobNum
 }
 
-func (b *panicky) Add(job *scout.JobVersion, idOrder uint32) error {
+func (b *panicky) Add(job *match.CompiledJob, idOrder uint32) error {
 	err := b.jobScorer.Add(job, idOrder)
 	if slices.Contains(b.on, job.Num) {
 		panic("a sample fault")

@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
@@ -23,11 +21,14 @@ import (
 type Pipeline struct {
 	store *store.Store
 	solr  *solr.Client
+	// fewChanges is how many changed texts are searched without Solr.
+	fewChanges uint64
 
 	pools     cache[*match.Pool]
+	jobs      cache[*source]
 	histories cache[*match.History]
 	bestSoFar cache[*match.BestSoFar]
-	unchanged cache[*roaring.Bitmap]
+	changes   cache[*textChanges]
 	unseen    cache[*unseenTerms]
 	rewrites  atomic.Int64
 	// syncing keeps chunks that find the index stale from all repairing it at once.
@@ -35,7 +36,9 @@ type Pipeline struct {
 }
 
 // New returns a pipeline. Reading a published run needs no index, which may then be nil.
-func New(db *store.Store, index *solr.Client) *Pipeline { return &Pipeline{store: db, solr: index} }
+func New(db *store.Store, index *solr.Client) *Pipeline {
+	return &Pipeline{store: db, solr: index, fewChanges: fewChanges}
+}
 
 // Freeze starts the run of a workflow, or returns the one that it already has.
 func (p *Pipeline) Freeze(

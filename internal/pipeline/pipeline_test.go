@@ -200,6 +200,8 @@ func TestAnIncrementalRunEqualsAColdOne(t *testing.T) {
 	changedTexts := int64(120)
 	for round := range 12 {
 		w.settings.ShardCandidates = []int{1000, 25, 60}[round%3]
+		// Solr searches the changed texts in some rounds, and the worker in the others.
+		w.fewChanges = fewChanges * uint64(round%2)
 		run := w.begin()
 		if indexed := w.items(run, scout.StageIndex); indexed != changedTexts {
 			t.Errorf("round %d indexed %d documents for %d changed texts", round, indexed, changedTexts)

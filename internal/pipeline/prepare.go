@@ -5,17 +5,17 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/runs"
 )
 
-const recordsPerPage = 2048
-
 // Prepare builds a run's pool from its compiled records, and lists its open jobs into chunks.
 func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, error) {
 	return p.step(ctx, id, scout.StagePrepare, 0, func(run *scout.Run, t *timer) error {
-		in, err := p.input(ctx, run)
+		in, recipe, err := p.input(ctx, run)
 		if err != nil {
 			return err
 		}
@@ -35,14 +35,14 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 		}
 		t.Items = int64(len(pool.CandidatesByID))
 		t.charge(&t.Compute)
-		return p.finishPrepare(ctx, id, t.Step, pool, chunks)
+		return p.finishPrepare(ctx, id, t.Step, recipe, pool, chunks)
 	})
 }
 
 func (p *Pipeline) finishPrepare(
-	ctx context.Context, id scout.RunID, step scout.Step, pool *match.Pool, chunks []*match.Chunk,
+	ctx context.Context, id scout.RunID, step scout.Step, recipe int64, pool *match.Pool, chunks []*match.Chunk,
 ) (err error) {
-	prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks))}
+	prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks)), Recipe: recipe}
 	prepared.Shards, prepared.Ranges = pool.Shards()
 	prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
 	for n, chunk := range chunks {
@@ -71,29 +71,38 @@ func collectEagerly() (end func()) {
 	}
 }
 
-func (p *Pipeline) input(ctx context.Context, run *scout.Run) (*match.Input, error) {
+func (p *Pipeline) input(ctx context.Context, run *scout.Run) (in *match.Input, recipe int64, err error) {
 	candidates, jobs, err := p.sources(ctx, run.Revision, &run.Settings)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	records := func(s *source) match.Records {
 		return func(first, end uint32, visit func(uint32, []byte) error) error { return s.each(ctx, first, end, visit) }
 	}
 	consent := p.store.Consent
-	in := &match.Input{
+	in = &match.Input{
 		Run: run, Candidates: records(candidates), CandidateEnd: candidates.end, Jobs: records(jobs), JobEnd: jobs.end,
 		OptOuts:    func(visit func(scout.OptOut)) error { return consent.EachOptOut(ctx, run.Revision, visit) },
 		Exclusions: func(visit func(scout.Exclusion)) error { return consent.EachExclusion(ctx, run.Revision, visit) },
 	}
-	if in.Catalogue, err = p.store.Catalogues.At(ctx, run.Revision); err != nil {
-		return nil, err
+	reads, now := errgroup.WithContext(ctx)
+	reads.Go(func() error { return candidates.list(now) })
+	reads.Go(func() error { return jobs.list(now) })
+	reads.Go(func() error { return p.addShared(now, in) })
+	return in, jobs.recipe, reads.Wait()
+}
+
+// addShared adds all to a run's input that is not about one record.
+func (p *Pipeline) addShared(ctx context.Context, in *match.Input) (err error) {
+	if in.Catalogue, err = p.store.Catalogues.At(ctx, in.Run.Revision); err != nil {
+		return err
 	}
-	if in.Companies, err = p.store.Companies.Parents(ctx, run.Revision); err != nil {
-		return nil, err
+	if in.Companies, err = p.store.Companies.Parents(ctx, in.Run.Revision); err != nil {
+		return err
 	}
 	if in.Meanings, err = p.store.Companies.BlockMeanings(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	in.Models, err = p.modelsOf(ctx, run)
-	return in, err
+	in.Models, err = p.modelsOf(ctx, in.Run)
+	return err
 }

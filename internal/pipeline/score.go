@@ -7,12 +7,17 @@ import (
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/solr"
 	"scoutmail/internal/store/sqldb"
 )
 
 // Score matches a chunk that has been searched, and stores its audiences and partial shortlists.
 func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Progress) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageScore, n, func(run *scout.Run, t *timer) error {
+		// The jobs would be compiled by other rules than the pool was.
+		if run.Analysis != solr.AnalysisVersion() {
+			return ErrAnalysisChanged
+		}
 		chunk, err := p.chunk(ctx, run, n)
 		if err != nil {
 			return err
@@ -53,23 +58,30 @@ func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Pr
 
 func (p *Pipeline) jobsOf(
 	ctx context.Context, run *scout.Run, chunk *match.Chunk,
-) (map[scout.JobNum]*scout.JobVersion, error) {
+) (map[scout.JobNum]*match.CompiledJob, error) {
+	all, err := p.jobs.get(cacheKey{run: run.ID}, func() (*source, error) {
+		_, jobs, err := p.sources(ctx, run.Revision, &run.Settings)
+		if err != nil {
+			return nil, err
+		}
+		return jobs, jobs.list(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
 	nums := make([]scout.JobNum, len(chunk.Jobs))
 	for i, job := range chunk.Jobs {
 		nums[i] = job.Num
 	}
-	found, err := p.store.Records.JobsAt(ctx, run.Revision, nums)
-	if err != nil {
-		return nil, err
+	jobs := make(map[scout.JobNum]*match.CompiledJob, len(nums))
+	err = all.some(ctx, nums, func(num scout.JobNum, compiled []byte) (err error) {
+		jobs[num], err = match.DecodeJob(num, compiled)
+		return err
+	})
+	if err == nil && len(jobs) != len(nums) {
+		err = fmt.Errorf("%d of a chunk's jobs: %w", len(nums)-len(jobs), sqldb.ErrNotFound)
 	}
-	if len(found) != len(nums) {
-		return nil, fmt.Errorf("%d of a chunk's jobs: %w", len(nums)-len(found), sqldb.ErrNotFound)
-	}
-	jobs := make(map[scout.JobNum]*scout.JobVersion, len(found))
-	for _, job := range found {
-		jobs[job.Num] = job
-	}
-	return jobs, nil
+	return jobs, err
 }
 
 // chunkScorers loads all that scoring a chunk needs, and returns what makes a scorer from it.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
@@ -19,8 +17,8 @@ const termsPerRequest = 500
 // ErrAnalysisChanged reports a run that was frozen by a release that analyses text differently.
 var ErrAnalysisChanged = errors.New(scout.RunAnalysisChanged)
 
-// Search makes sure that every keyword of a chunk has an answer in MySQL. It asks Solr only about
-// keywords that have none yet and, where an earlier run has one, only about candidates changed since.
+// Search makes sure that every keyword of a chunk has an answer in MySQL. Where an earlier run has one, it looks only
+// at the candidates whose text has changed since.
 func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Step, error) {
 	return p.search(ctx, id, n, func(run *scout.Run) (*match.Chunk, error) { return p.chunk(ctx, run, n) })
 }
@@ -64,36 +62,6 @@ func (p *Pipeline) search(
 		}
 		return p.store.Runs.FinishSearch(ctx, run, t.Step, sets)
 	})
-}
-
-// update answers those of the terms that an earlier run answered.
-func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms []string) (runs.KeywordSets, error) {
-	sets := runs.KeywordSets{}
-	earlier, err := p.store.Runs.EarlierTextRevision(ctx, run.TextRevision)
-	if err != nil || earlier == 0 || len(terms) == 0 {
-		return sets, err
-	}
-	before, err := p.store.Runs.KeywordSets(ctx, run.Analysis, earlier, terms)
-	if err != nil {
-		return nil, err
-	}
-	unchanged, err := p.unchanged.get(cacheKey{run: run.ID}, func() (*roaring.Bitmap, error) {
-		return p.store.Records.UnchangedTexts(ctx, run.Revision, earlier)
-	})
-	if err != nil {
-		return nil, err
-	}
-	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return before[term] == nil })
-	if err := p.ask(ctx, run, t, terms, earlier, sets); err != nil {
-		return nil, err
-	}
-	for term, set := range sets {
-		if set != nil {
-			set.Or(roaring.And(before[term], unchanged))
-		}
-	}
-	t.charge(&t.Compute)
-	return sets, nil
 }
 
 // ask adds to sets Solr's answers among the candidates whose text changed after a revision.

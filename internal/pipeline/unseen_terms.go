@@ -35,10 +35,10 @@ type drift struct {
 	index solr.Fingerprint
 	// changed has the run's candidates whose text Solr no longer holds, and texts finds terms in that text.
 	changed *roaring.Bitmap
-	texts   keyword.Index
+	texts   *keyword.Index
 }
 
-// tooLarge reports that texts was left empty.
+// tooLarge reports that texts is nil.
 func (d *drift) tooLarge() bool { return d.changed.GetCardinality() > maxDrift }
 
 // unseenTerms is what is kept for the drafts against one run.
@@ -123,7 +123,7 @@ func (p *Pipeline) driftOf(ctx context.Context, run *scout.Run) (*drift, error) 
 		return nil, err
 	}
 	if now == (solr.Fingerprint{Count: int64(run.Candidates), Sum: run.TextSum}) {
-		return &drift{index: now, changed: roaring.New()}, nil
+		return &drift{index: now, changed: roaring.New(), texts: new(keyword.Index)}, nil
 	}
 	u := p.unseenOf(run)
 	u.measuring.Lock()
@@ -155,14 +155,6 @@ func (p *Pipeline) measureDrift(ctx context.Context, run *scout.Run) (*drift, er
 	if d.tooLarge() {
 		return d, nil
 	}
-	for nums := range slices.Chunk(d.changed.ToArray(), documentsPerRequest) {
-		candidates, err := p.store.Records.CandidatesAt(ctx, run.Revision, nums)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range candidates {
-			d.texts.Add(c.Num, c.SearchText())
-		}
-	}
-	return d, nil
+	d.texts, err = p.indexInMemory(ctx, run.Revision, d.changed)
+	return d, err
 }

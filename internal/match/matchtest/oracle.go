@@ -74,6 +74,16 @@ func (m *Market) Input(run *scout.Run) (*match.Input, error) {
 	}, nil
 }
 
+// CompiledJobs returns a market's jobs as a run scores them, in their order.
+func (m *Market) CompiledJobs(settings *scout.MatchSettings) ([]*match.CompiledJob, error) {
+	compiler, err := match.NewCompiler(settings, cmp.Or(m.Catalogue, scout.BuiltIn))
+	jobs := make([]*match.CompiledJob, len(m.Jobs))
+	for i := 0; err == nil && i < len(jobs); i++ {
+		jobs[i], err = match.DecodeJob(uint32(i+1), compiler.Job(&m.Jobs[i]))
+	}
+	return jobs, err
+}
+
 func compiled[R any](records []R, compile func(*R) []byte) match.Records {
 	byNum := make([][]byte, len(records)+1)
 	for i := range records {

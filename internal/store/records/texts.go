@@ -3,7 +3,7 @@ package records
 import (
 	"context"
 
-	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/jmoiron/sqlx"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -11,20 +11,23 @@ import (
 
 // Text identifies the searchable text that a candidate has at some revision.
 type Text struct {
-	Candidate scout.CandidateNum `db:"num"`
-	Revision  int64              `db:"text_revision"`
-	Digest    uint64             `db:"text_digest"`
+	Candidate scout.CandidateNum
+	Revision  int64
+	Digest    uint64
 }
 
 // Texts returns what Solr should hold as of a revision, in order of candidate.
-func (s *Store) Texts(ctx context.Context, revision int64) ([]Text, error) {
-	return sqldb.Select[Text](ctx, s.db, `SELECT num, text_revision, text_digest FROM candidate_versions v
+func (s *Store) Texts(ctx context.Context, revision int64) (texts []Text, err error) {
+	var (
+		num  int64
+		text Text
+	)
+	err = sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
+		err := rows.Scan(&num, &text.Revision, &text.Digest)
+		text.Candidate = uint32(num)
+		texts = append(texts, text)
+		return err
+	}, `SELECT num, text_revision, text_digest FROM candidate_versions v
 		FORCE INDEX (listing) WHERE `+atRevision+` ORDER BY num`, revision, revision)
-}
-
-// UnchangedTexts returns the candidates, as of a revision, whose searchable text is no newer than an earlier one.
-func (s *Store) UnchangedTexts(ctx context.Context, revision, earlier int64) (*roaring.Bitmap, error) {
-	nums, err := sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT num FROM candidate_versions v
-		FORCE INDEX (listing) WHERE `+atRevision+` AND text_revision <= ?`, revision, revision, earlier)
-	return roaring.BitmapOf(nums...), err
+	return texts, err
 }

@@ -31,41 +31,59 @@ func (s *Store) CompiledJobs(revision, recipe int64) Compiled {
 	return Compiled{s.db, "compiled_jobs", "jobs", "job_versions", "PRIMARY", revision, recipe}
 }
 
-// between selects the versions v with numbers from first up to but not including end, and their results c.
-func (c Compiled) between(first, end uint32) (from string, args []any) {
-	return ` FROM ` + c.versions + ` v FORCE INDEX (` + c.key + `)
-		LEFT JOIN ` + c.table + ` c ON c.num = v.num AND c.revision = v.revision AND c.recipe = ?
-		WHERE v.num >= ? AND v.num < ? AND v.revision <= ? AND v.until_revision > ?`,
-		[]any{c.recipe, first, end, c.revision, c.revision}
+// Revisions returns the revision of each record's version, by number. It is 0 where there is none.
+func (c Compiled) Revisions(ctx context.Context, end uint32) ([]int64, error) {
+	var num, revision int64
+	revisions := make([]int64, end)
+	return revisions, sqldb.EachRow(ctx, c.db, func(rows *sqlx.Rows) error {
+		err := rows.Scan(&num, &revision)
+		revisions[num] = revision
+		return err
+	}, `SELECT num, revision FROM `+c.versions+` FORCE INDEX (`+c.key+`)
+		WHERE num < ? AND revision <= ? AND until_revision > ?`, end, c.revision, c.revision)
 }
 
-// Missing returns the records from first up to but not including end that have yet to be compiled.
+// Missing returns the records from first up to but not including end that have yet to be compiled. It looks only at
+// those that are newer than the last run with this recipe, which has compiled all the others.
 func (c Compiled) Missing(ctx context.Context, first, end uint32) ([]uint32, error) {
-	from, args := c.between(first, end)
-	return sqldb.Select[uint32](ctx, c.db, `SELECT v.num`+from+` AND c.num IS NULL`, args...)
+	var compiledTo int64
+	err := c.db.GetContext(ctx, &compiledTo, `SELECT COALESCE((SELECT IF(recipe = ?, revision, 0) FROM runs
+		WHERE recipe IS NOT NULL ORDER BY id DESC LIMIT 1), 0)`, c.recipe)
+	if err != nil {
+		return nil, err
+	}
+	return sqldb.Select[uint32](ctx, c.db, `SELECT v.num FROM `+c.versions+` v FORCE INDEX (`+c.key+`)
+		LEFT JOIN `+c.table+` c ON c.num = v.num AND c.revision = v.revision AND c.recipe = ?
+		WHERE v.num >= ? AND v.num < ? AND v.revision > ? AND v.revision <= ? AND v.until_revision > ?
+		AND c.num IS NULL`, c.recipe, first, end, compiledTo, c.revision, c.revision)
 }
 
-// Each visits the compiled records from first up to but not including end, and returns those that are missing.
-// The bytes last only for the call.
-func (c Compiled) Each(
-	ctx context.Context, first, end uint32, visit func(num uint32, data []byte) error,
-) (missing []uint32, err error) {
+// VisitCompiled is given what is stored of a record, which may be of any of its versions. The bytes last only for
+// the call.
+type VisitCompiled func(num uint32, revision int64, data []byte) error
+
+// EachBetween visits the records from first up to but not including end, in order.
+func (c Compiled) EachBetween(ctx context.Context, first, end uint32, visit VisitCompiled) error {
+	return c.each(ctx, visit, `num >= ? AND num < ?`, first, end)
+}
+
+// EachOf visits some records.
+func (c Compiled) EachOf(ctx context.Context, nums []uint32, visit VisitCompiled) error {
+	return c.each(ctx, visit, `num IN (?)`, nums)
+}
+
+func (c Compiled) each(ctx context.Context, visit VisitCompiled, where string, args ...any) error {
 	var (
-		num  int64
-		data sql.RawBytes
+		num, revision int64
+		data          sql.RawBytes
 	)
-	from, args := c.between(first, end)
-	err = sqldb.EachRow(ctx, c.db, func(rows *sqlx.Rows) error {
-		if err := rows.Scan(&num, &data); err != nil {
+	return sqldb.EachRowIn(ctx, c.db, func(rows *sqlx.Rows) error {
+		if err := rows.Scan(&num, &revision, &data); err != nil {
 			return err
 		}
-		if data == nil {
-			missing = append(missing, uint32(num))
-			return nil
-		}
-		return visit(uint32(num), data)
-	}, `SELECT v.num, c.data`+from, args...)
-	return missing, err
+		return visit(uint32(num), revision, data)
+	}, `SELECT num, revision, data FROM `+c.table+` WHERE `+where+` AND recipe = ? ORDER BY num`,
+		append(args, c.recipe)...)
 }
 
 // Put stores compiled records, by number, in place of those of any other version or recipe.

@@ -32,6 +32,8 @@ type Prepared struct {
 	// Chunks list the jobs. The run has each of them once for every shard.
 	Chunks               [][]byte
 	Jobs, Shards, Ranges int
+	// Recipe is the one by which all its records have been compiled.
+	Recipe int64
 }
 
 // FinishPrepare stores a run's input.
@@ -51,8 +53,8 @@ func (s *Store) FinishPrepare(ctx context.Context, run scout.RunID, step scout.S
 		if err := insert.Flush(); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET jobs = ?, chunks = ?, ranges = ? WHERE id = ?`,
-			prepared.Jobs, len(prepared.Chunks)*prepared.Shards, prepared.Ranges, run)
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET jobs = ?, chunks = ?, ranges = ?, recipe = ? WHERE id = ?`,
+			prepared.Jobs, len(prepared.Chunks)*prepared.Shards, prepared.Ranges, prepared.Recipe, run)
 		return err
 	})
 }

@@ -3,15 +3,16 @@ package sqldb
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
+	"strconv"
 
 	"scoutmail/internal/scout"
 )
 
-// A statement is sent once it reaches either limit, well inside MySQL's for a packet and for placeholders.
+// A statement is sent once it reaches either limit. MySQL takes longer over each value of a statement that has more,
+// because its parse tree outgrows the processor's cache.
 const (
 	StatementBytes  = 1 << 20
-	statementValues = 30_000
+	statementValues = 2000
 )
 
 // Bulk gathers rows into multi-row statements. After an error it does nothing, and Flush reports it.
@@ -23,6 +24,7 @@ type Bulk struct {
 	rows      []byte
 	values    []any
 	textBytes int
+	count     int
 	err       error
 }
 
@@ -37,8 +39,14 @@ func (b *Bulk) Add(row ...any) {
 	b.rows = append(b.rows, ",("...)
 	for _, value := range row {
 		switch v := value.(type) {
-		case int, int64, uint32, scout.RunID:
-			b.rows = fmt.Appendf(b.rows, "%d,", v)
+		case int:
+			b.addNumber(int64(v))
+		case int64:
+			b.addNumber(v)
+		case uint32:
+			b.addNumber(int64(v))
+		case scout.RunID:
+			b.addNumber(int64(v))
 		case []byte:
 			b.rows = append(appendBytes(b.rows, v), ',')
 		case string:
@@ -49,10 +57,13 @@ func (b *Bulk) Add(row ...any) {
 		}
 	}
 	b.rows[len(b.rows)-1] = ')'
-	if len(b.rows)+b.textBytes >= StatementBytes || len(b.values) >= statementValues {
+	b.count += len(row)
+	if len(b.rows)+b.textBytes >= StatementBytes || b.count >= statementValues {
 		b.err = b.Flush()
 	}
 }
+
+func (b *Bulk) addNumber(n int64) { b.rows = append(strconv.AppendInt(b.rows, n, 10), ',') }
 
 func (b *Bulk) addPlaceholder(value any) {
 	b.rows = append(b.rows, "?,"...)
@@ -71,6 +82,6 @@ func (b *Bulk) Flush() error {
 	if b.err == nil && len(b.rows) > 0 {
 		_, b.err = b.db.ExecContext(b.ctx, b.head+" VALUES "+string(b.rows[1:])+" "+b.tail, b.values...)
 	}
-	b.rows, b.values, b.textBytes = b.rows[:0], b.values[:0], 0
+	b.rows, b.values, b.textBytes, b.count = b.rows[:0], b.values[:0], 0, 0
 	return b.err
 }
