@@ -16,14 +16,13 @@ type card struct {
 	Pay                      payView
 	// PayMin and PayMax are for a year, and 0 if they are not given.
 	PayMin, PayMax int64
-	// Fields has the job's own fields and labels by name.
-	Fields map[string]string
+	ownFields
 
 	work    match.Title
 	message recruiterMessage
 	// url is the job's own, or "" if that is not safe to link to.
 	url      string
-	rendered *rendered
+	rendered rendered
 }
 
 // cardKey has all that a card depends on. The employer's name may come from the company, and not from the job.
@@ -49,13 +48,12 @@ func (r *Renderer) card(l *language, catalogue *scout.Catalogue, offer *Offer) *
 			To:     r.money(period.Of(job.SalaryMax.Or(0)), l.locale),
 			Period: period,
 		},
-		PayMin:   job.SalaryMin.Or(0),
-		PayMax:   job.SalaryMax.Or(0),
-		Fields:   fieldTexts(catalogue.Jobs, job, l.locale),
-		work:     match.ReadTitle(job.Title),
-		message:  readMessage(job.Message),
-		url:      webURL(job.URL),
-		rendered: new(rendered),
+		PayMin:    job.SalaryMin.Or(0),
+		PayMax:    job.SalaryMax.Or(0),
+		ownFields: fieldsOf(catalogue.Jobs, new(*job), l.locale),
+		work:      r.readTitle(job.Title),
+		message:   readMessage(job.Message),
+		url:       webURL(job.URL),
 	}
 	if offer.Version != (JobVersion{}) {
 		l.cards.Add(key, c)

@@ -103,7 +103,7 @@ func New(opts Options) (r *Renderer, err error) {
 		PostalAddress: oneLine(opts.Sender.PostalAddress),
 		Contact:       oneLine(opts.Sender.Contact),
 	}}
-	r.titles = newCache[string, match.Title]()
+	r.titles = newCache[string, match.Title](sharedParts)
 	if err := r.sender.check(); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package digest
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"scoutmail/internal/scout"
 )
@@ -10,15 +11,22 @@ import (
 // detail is one of a job's own fields, as the built-in layouts show it.
 type detail struct{ Title, Value string }
 
-// fieldTexts returns a record's own fields, and its built-in labels, by name. Labels are in the reader's language.
-func fieldTexts[R any](fields scout.Fields[R], record *R, locale scout.Locale) map[string]string {
-	texts := map[string]string{}
-	for _, f := range fields {
-		if f.Subject != "" && f.Role == scout.Value && f.IsSet(record) {
-			texts[f.Name] = fieldText(f, record, locale)
+// ownFields gives templates a record's fields. They are worked out only if a template asks.
+type ownFields struct{ fields func() map[string]string }
+
+// Fields returns the record's own fields, and its built-in labels, by name. Labels are in the reader's language.
+func (o ownFields) Fields() map[string]string { return o.fields() }
+
+func fieldsOf[R any](fields scout.Fields[R], record *R, locale scout.Locale) ownFields {
+	return ownFields{sync.OnceValue(func() map[string]string {
+		texts := map[string]string{}
+		for _, f := range fields {
+			if f.Subject != "" && f.Role == scout.Value && f.IsSet(record) {
+				texts[f.Name] = fieldText(f, record, locale)
+			}
 		}
-	}
-	return texts
+		return texts
+	})}
 }
 
 func fieldText[R any](f *scout.Field[R], record *R, locale scout.Locale) string {

@@ -43,20 +43,29 @@ const (
 	eligible reasonKind = "eligible"
 )
 
-// titles are those of a pair. Reading one is slow, so each is read once for all its pairs.
-type titles struct{ job, candidate match.Title }
+// reader is a candidate, with what takes long to work out about them, so that it is done once for all their jobs.
+type reader struct {
+	*scout.Candidate
+	title match.Title
+	// skills has the keys of their skills, and of the labels above those.
+	skills map[string]bool
+}
+
+func newReader(catalogue *scout.Catalogue, c *scout.Candidate, title match.Title) reader {
+	return reader{Candidate: c, title: title, skills: namer{labels: catalogue.Labels("skills")}.held(c.Skills)}
+}
 
 // reasonsFor is reasons for a pair on its own.
 func reasonsFor(catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, locale scout.Locale) []reason {
-	return reasons(catalogue, c, job, titles{match.ReadTitle(job.Title), match.ReadTitle(c.Title)}, locale)
+	who := newReader(catalogue, c, match.ReadTitle(c.Title))
+	return reasons(catalogue, who, job, match.ReadTitle(job.Title), locale)
 }
 
 // reasons lists why a job fits, using only what both records state. Each reason is something that earns points, and
 // the kind of work comes first, as it does in the score.
-func reasons(
-	catalogue *scout.Catalogue, c *scout.Candidate, job *scout.Job, titles titles, locale scout.Locale,
-) []reason {
-	var found []reason
+func reasons(catalogue *scout.Catalogue, who reader, job *scout.Job, title match.Title, locale scout.Locale) []reason {
+	c := who.Candidate
+	found := make([]reason, 0, maxReasons+1)
 	share := func(kind reasonKind, names []string) {
 		if names = distinct(names); len(names) > 0 {
 			found = append(found, reason{Kind: kind, Labels: names})
@@ -65,19 +74,19 @@ func reasons(
 	occupations := namer{catalogue.Labels("occupations"), locale}
 	industries := namer{catalogue.Labels("industries"), locale}
 	skills := namer{catalogue.Labels("skills"), locale}
-	share(wantedWork, occupations.ofJob(job, titles.job, c.Wanted.Occupations))
+	share(wantedWork, occupations.ofJob(job, title, c.Wanted.Occupations))
 	own := occupations.covering(slices.Concat(job.Scout.Occupations, job.Preferred.Occupations), c.Occupations)
 	if len(own) == 0 {
-		own = occupations.ofJob(job, titles.job, c.Occupations)
+		own = occupations.ofJob(job, title, c.Occupations)
 	}
 	share(sharedOccupation, slices.DeleteFunc(own, func(name string) bool { return says(found, name) }))
 	if len(found) == 0 {
 		share(relatedWork, occupations.beside(job, slices.Concat(c.Wanted.Occupations, c.Occupations)))
 	}
-	if titles.job.NamesWork(titles.candidate) && !says(found, c.Title) {
+	if title.NamesWork(who.title) && !says(found, c.Title) {
 		share(similarTitle, []string{c.Title})
 	}
-	share(sharedSkills, skills.covering(slices.Concat(job.Scout.Skills, job.Skills), c.Skills))
+	share(sharedSkills, skills.among(slices.Concat(job.Scout.Skills, job.Skills), who.skills))
 	switch wish := c.MinSalary.Or(0); {
 	case wish <= 0:
 	case job.SalaryMin.Or(0) >= wish:
@@ -95,7 +104,7 @@ func reasons(
 	if least > 0 && years >= least && years <= job.Scout.MaxYears.Or(years) {
 		found = append(found, reason{Kind: enoughYears, Years: math.Round(10*years) / 10})
 	}
-	if len(found) == 0 && titles.job.IsRelated(titles.candidate) {
+	if len(found) == 0 && title.IsRelated(who.title) {
 		share(relatedWork, []string{c.Title})
 	}
 	if len(found) == 0 {
@@ -153,16 +162,26 @@ type namer struct {
 }
 
 // covering names the rules that cover one of the values.
-func (n namer) covering(rules, values []string) (names []string) {
+func (n namer) covering(rules, values []string) []string {
 	if len(rules) == 0 {
 		return nil
 	}
+	return n.among(rules, n.held(values))
+}
+
+// held returns the keys of some values, and of the labels above them.
+func (n namer) held(values []string) map[string]bool {
 	held := make(map[string]bool, len(values))
 	for _, value := range values {
 		for _, key := range n.labels.Lineage(value) {
 			held[key] = true
 		}
 	}
+	return held
+}
+
+// among names the rules whose keys are held.
+func (n namer) among(rules []string, held map[string]bool) (names []string) {
 	for _, rule := range rules {
 		if held[n.labels.Key(rule)] {
 			names = append(names, n.labels.Name(rule, n.locale))
@@ -173,6 +192,9 @@ func (n namer) covering(rules, values []string) (names []string) {
 
 // covered names the values that one of the rules covers.
 func (n namer) covered(values, rules []string) (names []string) {
+	if len(rules) == 0 {
+		return nil
+	}
 	asked := make(map[string]bool, len(rules))
 	for _, rule := range rules {
 		asked[n.labels.Key(rule)] = true
@@ -211,10 +233,10 @@ func (n namer) beside(job *scout.Job, occupations []string) (names []string) {
 
 // distinct returns the first few names, once each.
 func distinct(names []string) (first []string) {
+	keys := make([]string, 0, maxLabels)
 	for _, name := range lines(names) {
-		isSame := func(other string) bool { return scout.Fold(other) == scout.Fold(name) }
-		if len(first) < maxLabels && !slices.ContainsFunc(first, isSame) {
-			first = append(first, name)
+		if key := scout.Fold(name); len(first) < maxLabels && !slices.Contains(keys, key) {
+			first, keys = append(first, name), append(keys, key)
 		}
 	}
 	return first

@@ -2,6 +2,7 @@ package digest
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -34,11 +35,9 @@ var functions = template.FuncMap{"join": strings.Join, "commas": commas, "man": 
 
 // language is both layouts, compiled with one language's phrases.
 type language struct {
-	locale  scout.Locale
-	text    *template.Template
-	html    *htmltemplate.Template
-	cards   *lru.Cache[cardKey, *card]
-	reasons *lru.Cache[reasonKey, *rendered]
+	locale     scout.Locale
+	text, html *layout
+	cards      *lru.Cache[cardKey, *card]
 }
 
 func (r *Renderer) loadTemplates(overrides fs.FS) error {
@@ -83,44 +82,57 @@ func checkFileNames(overrides fs.FS) error {
 	return nil
 }
 
+// source is a file of templates.
+type source struct{ name, text string }
+
 // compile reads the layers in order, so that an override may redefine a single phrase.
 func compile(locale scout.Locale, layers []fs.FS) (*language, error) {
-	l := &language{
-		locale: locale, text: template.New("").Funcs(functions), html: htmltemplate.New("").Funcs(functions),
-		cards: newCache[cardKey, *card](), reasons: newCache[reasonKey, *rendered](),
-	}
-	l.addSharing()
-	// An own field that a record lacks is then empty, and not "<no value>".
-	l.text.Option("missingkey=zero")
-	l.html.Option("missingkey=zero")
+	var sources []source
 	for _, layer := range layers {
 		for _, name := range []string{string(locale) + ".tmpl", textLayout, htmlLayout} {
-			if err := l.parse(layer, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			switch raw, err := fs.ReadFile(layer, name); {
+			case errors.Is(err, fs.ErrNotExist):
+			case err != nil:
 				return nil, err
+			case !utf8.Valid(raw):
+				return nil, fmt.Errorf("%s is not UTF-8", name)
+			default:
+				text := strings.ReplaceAll(strings.TrimPrefix(string(raw), "\ufeff"), "\r\n", "\n")
+				sources = append(sources, source{name, text})
 			}
 		}
 	}
-	return l, nil
+	text, html := newLayout(plainText, textLayout), newLayout(webPage, htmlLayout)
+	var errs [4]error
+	text.forViews, errs[0] = parseText(sources, functionsOf[string](text))
+	text.forStandIns, errs[1] = parseText(sources, standInFunctions)
+	html.forViews, errs[2] = parseHTML(sources, functionsOf[htmltemplate.HTML](html))
+	html.forStandIns, errs[3] = parseHTML(sources, standInFunctions)
+	l := &language{locale: locale, text: text, html: html, cards: newCache[cardKey, *card](sharedParts)}
+	return l, cmp.Or(errs[:]...)
 }
 
-func (l *language) parse(layer fs.FS, name string) error {
-	raw, err := fs.ReadFile(layer, name)
-	if err != nil {
-		return err
-	}
-	if !utf8.Valid(raw) {
-		return fmt.Errorf("%s is not UTF-8", name)
-	}
-	source := strings.ReplaceAll(strings.TrimPrefix(string(raw), "\ufeff"), "\r\n", "\n")
-	if name != htmlLayout {
-		if _, err := l.text.New(name).Parse(source); err != nil {
-			return err
+// missingIsEmpty makes an own field that a record lacks empty, and not "<no value>".
+const missingIsEmpty = "missingkey=zero"
+
+func parseText(sources []source, own template.FuncMap) (set *template.Template, err error) {
+	set = template.New("").Funcs(functions).Funcs(own).Option(missingIsEmpty)
+	for _, s := range sources {
+		if err == nil && s.name != htmlLayout {
+			_, err = set.New(s.name).Parse(s.text)
 		}
 	}
-	if name != textLayout {
-		_, err = l.html.New(name).Parse(source)
+	return set, err
+}
+
+func parseHTML(sources []source, own template.FuncMap) (set *htmltemplate.Template, err error) {
+	set = htmltemplate.New("").Funcs(functions).Funcs(own).Option(missingIsEmpty)
+	for _, s := range sources {
+		if err == nil && s.name != textLayout {
+			_, err = set.New(s.name).Parse(s.text)
+		}
 	}
-	return err
+	return set, err
 }
 
 // bodies is a mail's Content, in buffers that can serve one mail after another.
@@ -135,20 +147,21 @@ func (b *bodies) content() Content {
 
 func (l *language) render(v *view, into *bodies) error {
 	var subject strings.Builder
-	if err := l.text.ExecuteTemplate(&subject, "subject", v); err != nil {
+	if err := l.text.forViews.ExecuteTemplate(&subject, "subject", v); err != nil {
 		return err
 	}
 	v.Subject = headerText(subject.String(), maxSubjectRunes)
 	into.subject = v.Subject
 	into.text.Reset()
 	into.html.Reset()
-	return errors.Join(
-		l.text.ExecuteTemplate(&into.text, textLayout, v), l.html.ExecuteTemplate(&into.html, htmlLayout, v),
-	)
+	return errors.Join(l.text.render(&into.text, v), l.html.render(&into.html, v))
 }
 
 // try renders a full and a bare sample, and insists on what the law requires of every mail.
 func (l *language) try() error {
+	// The samples' frames have the sample sender.
+	defer clear(l.text.whole.frames)
+	defer clear(l.html.whole.frames)
 	locale := l.locale
 	sender := Sender{
 		Name:          "Sample sender",
@@ -156,11 +169,12 @@ func (l *language) try() error {
 		PostalAddress: "Sample address",
 		Contact:       "Sample contact",
 	}
-	sample := func(c card) *jobView {
-		c.rendered = new(rendered)
+	noFields := func() map[string]string { return nil }
+	sample := func(c *card) *jobView {
+		c.fields = noFields
 		return &jobView{card: c}
 	}
-	full := sample(card{
+	full := sample(&card{
 		Employer: "A", Title: "B", Summary: "C", Places: []string{"D", "E"}, PayMin: 1, PayMax: 2,
 		Pay: payView{From: "1", To: "2", Period: scout.PerMonth},
 	})
@@ -172,10 +186,11 @@ func (l *language) try() error {
 	} {
 		full.Reasons = append(full.Reasons, reason{Kind: kind, Labels: []string{"F"}, Pay: 1, Years: 1})
 	}
-	bare := sample(card{Title: "B"})
+	bare := sample(&card{Title: "B"})
 	bare.Reasons = []reason{{Kind: eligible}}
-	named := &view{Name: "G", Jobs: []*jobView{full, bare, sample(card{PayMin: 1}), sample(card{PayMax: 1})}}
+	named := &view{Name: "G", Jobs: []*jobView{full, bare, sample(&card{PayMin: 1}), sample(&card{PayMax: 1})}}
 	for _, v := range []*view{named, {Jobs: []*jobView{bare}}} {
+		v.fields = noFields
 		v.Locale, v.Date, v.Sender, v.OptOutURL = locale, time.Unix(0, 0), sender, "https://example.com/opt-out"
 		var rendering bodies
 		if err := l.render(v, &rendering); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"scoutmail/internal/match"
 	"scoutmail/internal/scout"
@@ -21,8 +22,7 @@ type view struct {
 	Jobs      []*jobView
 	Sender    Sender
 	OptOutURL string
-	// Fields has the candidate's own fields and labels, by name.
-	Fields map[string]string
+	ownFields
 }
 
 // Others is the number of jobs after the first.
@@ -30,7 +30,7 @@ func (v *view) Others() int { return len(v.Jobs) - 1 }
 
 // jobView is a job's card, and what differs by reader.
 type jobView struct {
-	card
+	*card
 	Link string
 	// Enquiry is set if there is no Link.
 	Enquiry enquiry
@@ -45,9 +45,9 @@ func (r *Renderer) view(l *language, m *Mail) (*view, error) {
 	c, catalogue := &m.Candidate, cmp.Or(m.Catalogue, scout.BuiltIn)
 	v := &view{
 		Locale: l.locale, Name: oneLine(c.Name), Date: m.Date.Start(time.UTC),
-		Sender: r.sender, OptOutURL: m.OptOutURL, Fields: fieldTexts(catalogue.Candidates, c, l.locale),
+		Sender: r.sender, OptOutURL: m.OptOutURL, ownFields: fieldsOf(catalogue.Candidates, c, l.locale),
 	}
-	work := r.readTitle(c.Title)
+	who := newReader(catalogue, c, r.readTitle(c.Title))
 	for i := range m.Offers {
 		offer := &m.Offers[i]
 		job, card := &offer.Job, r.card(l, catalogue, offer)
@@ -55,9 +55,9 @@ func (r *Renderer) view(l *language, m *Mail) (*view, error) {
 		if err != nil {
 			return nil, fmt.Errorf("job link: %w", err)
 		}
-		found := reasons(catalogue, c, job, titles{job: card.work, candidate: work}, l.locale)
+		found := reasons(catalogue, who, job, card.work, l.locale)
 		v.Jobs = append(v.Jobs, &jobView{
-			card:    *card,
+			card:    card,
 			Link:    link,
 			Message: card.message.lines(v.Name),
 			Reasons: r.withWishes(found, job, l.locale),
@@ -70,7 +70,7 @@ func (r *Renderer) view(l *language, m *Mail) (*view, error) {
 	return v, nil
 }
 
-// readTitle remembers candidates' titles, since many have the same.
+// readTitle remembers titles, since many records have the same.
 func (r *Renderer) readTitle(text string) match.Title {
 	title, found := r.titles.Get(text)
 	if !found {
@@ -82,6 +82,9 @@ func (r *Renderer) readTitle(text string) match.Title {
 
 // oneLine turns line breaks and control characters into spaces, and drops the marks that reverse text.
 func oneLine(text string) string {
+	if isOneLine(text) {
+		return text
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsControl(r), r == '\u2028', r == '\u2029':
@@ -92,6 +95,19 @@ func oneLine(text string) string {
 		return r
 	}, text)
 	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' }), " "))
+}
+
+// isOneLine quickly tells most of the texts that oneLine would leave as they are.
+func isOneLine(text string) bool {
+	last := ' '
+	for _, r := range text {
+		isPlain := r > ' ' && r <= '~' || r > '\u3000' && r < utf8.RuneError
+		if !isPlain && (r != ' ' || last == ' ') {
+			return false
+		}
+		last = r
+	}
+	return last != ' '
 }
 
 func lines(labels []string) []string {

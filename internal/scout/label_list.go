@@ -135,7 +135,12 @@ func (l *Labels) IsAmbiguous(text string) bool {
 }
 
 // Key returns the form in which a label compares: its folded code, or the folded text if it is not in the list.
-func (l *Labels) Key(text string) string { return l.Lineage(text)[0] }
+func (l *Labels) Key(text string) string {
+	if label := l.Find(text); label != nil {
+		return l.lineages[label][0]
+	}
+	return Fold(text)
+}
 
 // Lineage returns the Key of a label, and then those of the labels above it, nearest first. A rule covers a value if
 // the rule's Key is in the value's Lineage. The result must not be changed.
