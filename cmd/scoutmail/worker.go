@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"net"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,6 +11,7 @@ import (
 
 	"scoutmail/activities"
 	"scoutmail/internal/health"
+	"scoutmail/internal/memory"
 	"scoutmail/internal/pipeline"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/solr"
@@ -39,12 +38,9 @@ func (a *app) workerCommand() *cobra.Command {
 	}
 }
 
-// addSpareProcessor gives Go the one that a sender keeps free for replies, so that rendering still has every core.
-var addSpareProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
-
 // newWorker connects to the services, and returns what polls until its context is done.
 func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error) {
-	addSpareProcessor()
+	memory.LimitGarbage()
 	s, err := a.openStarter(ctx)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-// Package memory gives the processor and the system hints that make a large array quicker to read out of order.
+// Package memory gives hints to the processor, the system and the collector, about large data.
 // No hint changes a result, and each does nothing where it is not supported.
 package memory
 
@@ -8,6 +8,9 @@ import "unsafe"
 func Prefetch[T any](items []T) {
 	prefetch(unsafe.Pointer(unsafe.SliceData(items)), uintptr(len(items))*unsafe.Sizeof(items[0]))
 }
+
+// PrefetchOne is Prefetch for a single item.
+func PrefetchOne[T any](item *T) { prefetch(unsafe.Pointer(item), unsafe.Sizeof(*item)) }
 
 const hugePage = 2 << 20
 

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -20,9 +19,6 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 			return err
 		}
 		t.charge(&t.MySQL)
-		if most := run.Settings.ShardCandidates; most > 0 && int(in.CandidateEnd) > most+1 {
-			defer collectEagerly()()
-		}
 		var searching sync.WaitGroup
 		ahead, stop := context.WithCancel(ctx)
 		defer searching.Wait()
@@ -55,20 +51,6 @@ func (p *Pipeline) finishPrepare(
 	}
 	_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
 	return err
-}
-
-var collectingEagerly sync.Mutex
-
-// collectEagerly keeps the heap near the size of what is in use, until end is called. By default Go lets it grow to
-// twice that, and a large pool is the most that a worker ever holds.
-func collectEagerly() (end func()) {
-	collectingEagerly.Lock()
-	usual := debug.SetGCPercent(25)
-	return func() {
-		defer collectingEagerly.Unlock()
-		debug.SetGCPercent(usual)
-		debug.FreeOSMemory()
-	}
 }
 
 func (p *Pipeline) input(ctx context.Context, run *scout.Run) (in *match.Input, recipe int64, err error) {
