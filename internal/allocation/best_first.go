@@ -1,12 +1,22 @@
 package allocation
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+
+	"scoutmail/internal/scout"
+)
 
 // fill grants whatever still fits, from the best score down across all recipients.
 func (p *Plan) fill() {
 	waiting := make(cursorHeap, 0, len(p.offers))
 	for recipient, offers := range p.offers {
-		if len(offers) > 0 && len(p.mails[recipient]) < p.sizes[recipient] {
+		// The order matters only to those who compete for a quota.
+		if !slices.ContainsFunc(offers, p.hasQuota) {
+			for i := 0; i < len(offers) && !p.isFull(recipient); i++ {
+				p.grantIfFits(recipient, offers[i])
+			}
+		} else if !p.isFull(recipient) {
 			waiting = append(waiting, cursor{score: int32(offers[0].Score), recipient: int32(recipient)})
 		}
 	}
@@ -14,15 +24,25 @@ func (p *Plan) fill() {
 	for len(waiting) > 0 {
 		best := &waiting[0]
 		recipient, offers := int(best.recipient), p.offers[best.recipient]
-		if offer := offers[best.next]; !p.spent(offer.Job) && p.sameEmployer(p.mails[recipient], offer.Job) < 0 {
-			p.grant(recipient, offer)
-		}
-		if best.next++; int(best.next) == len(offers) || len(p.mails[recipient]) == p.sizes[recipient] {
+		p.grantIfFits(recipient, offers[best.next])
+		if best.next++; int(best.next) == len(offers) || p.isFull(recipient) {
 			heap.Pop(&waiting)
 		} else {
 			best.score = int32(offers[best.next].Score)
 			heap.Fix(&waiting, 0)
 		}
+	}
+}
+
+func (m *market) hasQuota(offer scout.ScoredJob) bool {
+	return m.jobQuota[offer.Job] < unlimited || m.employerQuota[m.employer[offer.Job]] < unlimited
+}
+
+func (p *Plan) isFull(recipient int) bool { return len(p.mails[recipient]) >= p.sizes[recipient] }
+
+func (p *Plan) grantIfFits(recipient int, offer scout.ScoredJob) {
+	if !p.spent(offer.Job) && p.sameEmployer(p.mails[recipient], offer.Job) < 0 {
+		p.grant(recipient, offer)
 	}
 }
 

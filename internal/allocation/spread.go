@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"scoutmail/internal/memory"
 	"scoutmail/internal/scout"
 )
 
@@ -45,41 +46,65 @@ func (p *Plan) Neglected(unseen []Unseen) (jobs []scout.JobNum) {
 	return jobs
 }
 
-// Spread puts each neglected job into the one mail that loses least by it, if any can take it. The audiences
-// hold only candidates who may be sent the job, and recipients gives the index of those who are in the plan.
-// Of jobs that are equally hard to place, the earlier in unseen goes first.
-func (p *Plan) Spread(
-	unseen []Unseen, audiences map[scout.JobNum]scout.Audience, recipients map[scout.CandidateNum]int,
-) {
-	s := &spreader{Plan: p, unseen: make([]bool, len(p.employer)), floors: make([]int64, len(p.mails))}
+// Leads are a job's best candidates, as far as they are in the plan.
+type Leads struct {
+	// Matched is the size of its whole audience.
+	Matched int
+	Best    []Lead
+}
+
+// Lead is a job as it would be offered to the recipient of an index.
+type Lead struct {
+	Recipient int32
+	Offer     scout.ScoredJob
+}
+
+// LeadsOf takes the index of each candidate's recipient, by number. It is -1 or missing for one who is not in the plan.
+func LeadsOf(audience scout.Audience, recipients []int32) Leads {
+	leads := Leads{Matched: audience.Matched, Best: make([]Lead, 0, len(audience.Best))}
+	for _, c := range audience.Best {
+		if int(c.Candidate) < len(recipients) && recipients[c.Candidate] >= 0 {
+			offer := scout.ScoredJob{Job: audience.Job, Score: c.Score, Fit: c.Fit}
+			leads.Best = append(leads.Best, Lead{recipients[c.Candidate], offer})
+		}
+	}
+	return leads
+}
+
+// Spread puts each neglected job into the one mail that loses least by it, if any can take it. mayGo is asked only
+// about a lead who would be the best so far, since there are millions. Of jobs that are equally hard to place, the
+// earlier in unseen goes first.
+func (p *Plan) Spread(unseen []Unseen, leads map[scout.JobNum]Leads, mayGo func(Lead) bool) {
+	s := &spreader{Plan: p, unseen: make([]bool, len(p.employer)), floors: make([]int64, len(p.mails)), mayGo: mayGo}
 	for recipient, mail := range p.mails {
 		s.floors[recipient] = sum(mail) * keptPercent / int64(max(len(mail), 1))
 	}
-	var due []scout.Audience
+	var due [][]Lead
 	for _, u := range unseen {
 		s.unseen[u.Job] = true
-		audience, read := audiences[u.Job]
-		if read && p.jobUsed[u.Job] == 0 && (u.Overdue || audience.Matched >= wideAudience) {
-			due = append(due, audience)
+		if own := leads[u.Job]; p.jobUsed[u.Job] == 0 && (u.Overdue || own.Matched >= wideAudience) {
+			due = append(due, own.Best)
 		}
 	}
-	slices.SortStableFunc(due, func(a, b scout.Audience) int { return cmp.Compare(len(a.Best), len(b.Best)) })
-	for _, audience := range due {
-		if best, found := s.cheapestMove(audience, recipients); found {
+	slices.SortStableFunc(due, func(a, b []Lead) int { return cmp.Compare(len(a), len(b)) })
+	for _, some := range due {
+		if best, found := s.cheapestMove(some); found {
 			s.apply(best)
 		}
 	}
 }
 
-func (s *spreader) cheapestMove(audience scout.Audience, recipients map[scout.CandidateNum]int) (move, bool) {
+func (s *spreader) cheapestMove(leads []Lead) (move, bool) {
+	for _, lead := range leads {
+		memory.Prefetch(s.mails[lead.Recipient])
+	}
 	best, found := move{}, false
-	for _, member := range audience.Best {
-		recipient, planned := recipients[member.Candidate]
-		if !planned || member.Score < s.minScore {
+	for _, lead := range leads {
+		if lead.Offer.Score < s.minScore {
 			continue
 		}
-		m, possible := s.consider(recipient, scout.ScoredJob{Job: audience.Job, Score: member.Score})
-		if possible && (!found || m.cost < best.cost) {
+		m, possible := s.consider(int(lead.Recipient), scout.ScoredJob{Job: lead.Offer.Job, Score: lead.Offer.Score})
+		if possible && (!found || m.cost < best.cost) && s.mayGo(lead) {
 			best, found = m, true
 		}
 	}
@@ -92,6 +117,7 @@ type spreader struct {
 	unseen []bool
 	// floors holds a hundred times the mean score that each mail must keep.
 	floors []int64
+	mayGo  func(Lead) bool
 }
 
 // move puts an offer at a place in a mail, which is past its end if it replaces nothing.

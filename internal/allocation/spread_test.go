@@ -12,23 +12,23 @@ import (
 
 // spreadPlan cuts whole rankings down to shortlists, plans them, and spreads the jobs that are unseen.
 func spreadPlan(in Input, shortlist, matched int, unseen []Unseen) (before, after *Plan) {
-	all, recipients := make([]scout.Audience, len(in.Jobs)), map[scout.CandidateNum]int{}
+	all, recipients := make([]scout.Audience, len(in.Jobs)), make([]int32, len(in.Offers))
 	in.Offers = slices.Clone(in.Offers)
 	for i, offers := range in.Offers {
 		for _, offer := range offers {
 			member := scout.ScoredCandidate{Candidate: scout.CandidateNum(i), Score: offer.Score}
 			all[offer.Job].Best = append(all[offer.Job].Best, member)
 		}
-		in.Offers[i], recipients[scout.CandidateNum(i)] = offers[:min(len(offers), shortlist)], i
+		in.Offers[i], recipients[i] = offers[:min(len(offers), shortlist)], int32(i)
 	}
-	after, audiences := New(in), map[scout.JobNum]scout.Audience{}
+	after, leads := New(in), map[scout.JobNum]Leads{}
 	for _, job := range after.Neglected(unseen) {
 		slices.SortStableFunc(all[job].Best, func(a, b scout.ScoredCandidate) int {
 			return cmp.Compare(b.Score, a.Score)
 		})
-		audiences[job] = scout.Audience{Job: job, Matched: matched, Best: all[job].Best}
+		leads[job] = LeadsOf(scout.Audience{Job: job, Matched: matched, Best: all[job].Best}, recipients)
 	}
-	after.Spread(unseen, audiences, recipients)
+	after.Spread(unseen, leads, func(Lead) bool { return true })
 	return New(in), after
 }
 

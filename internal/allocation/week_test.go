@@ -149,7 +149,8 @@ func (w *week) mailDay(p *policy, run *matched, day scout.Date) {
 			in.Jobs[i+1].Quota = scout.Some(*quota)
 		}
 	}
-	recipients, today := map[scout.CandidateNum]int{}, make([][]scout.ScoredJob, len(w.Candidates)+1)
+	recipients := slices.Repeat([]int32{-1}, len(w.Candidates)+1)
+	today := make([][]scout.ScoredJob, len(w.Candidates)+1)
 	cooled := func(candidate scout.CandidateNum, job scout.JobNum) bool {
 		return slices.ContainsFunc(today[candidate], func(past scout.ScoredJob) bool {
 			return in.Jobs[past.Job].Employer == in.Jobs[job].Employer
@@ -159,20 +160,19 @@ func (w *week) mailDay(p *policy, run *matched, day scout.Date) {
 		start := time.Now()
 		in.Offers = nil
 		for i, list := range run.shortlists {
-			recipients[list.Candidate] = i
+			recipients[list.Candidate] = int32(i)
 			inCooldown := func(offer scout.ScoredJob) bool { return cooled(list.Candidate, offer.Job) }
 			in.Offers = append(in.Offers, slices.DeleteFunc(slices.Clone(list.Jobs), inCooldown))
 		}
 		plan := allocation.New(in)
 		if p.spreads {
-			unseen, audiences := w.unseen(p, day), map[scout.JobNum]scout.Audience{}
+			unseen, leads := w.unseen(p, day), map[scout.JobNum]allocation.Leads{}
 			for _, job := range plan.Neglected(unseen) {
-				audience := run.audiences[job]
-				inCooldown := func(c scout.ScoredCandidate) bool { return cooled(c.Candidate, job) }
-				audience.Best = slices.DeleteFunc(slices.Clone(audience.Best), inCooldown)
-				audiences[job] = audience
+				leads[job] = allocation.LeadsOf(run.audiences[job], recipients)
 			}
-			plan.Spread(unseen, audiences, recipients)
+			plan.Spread(unseen, leads, func(lead allocation.Lead) bool {
+				return !cooled(run.shortlists[lead.Recipient].Candidate, lead.Offer.Job)
+			})
 		} else {
 			p.planned += plan.Total()
 			p.withoutAuction += plan.BestFirstTotal()

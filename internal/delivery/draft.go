@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoutmail/internal/allocation"
+	"scoutmail/internal/memory"
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
@@ -249,6 +250,7 @@ func (d *draft) decide(entries []*entry) {
 		e.leftOut = d.LeftOut(r).Given()
 		e.arm = r.Arm
 		d.enrol(r)
+		d.prefetchJobs(e.offers)
 		e.offers = slices.DeleteFunc(e.offers, func(offer scout.ScoredJob) bool {
 			why := d.DecideJob(r, offer)
 			if why.Given() {
@@ -261,6 +263,16 @@ func (d *draft) decide(entries []*entry) {
 	for _, e := range entries {
 		if e.recipient != nil {
 			d.shrink(e.recipient)
+		}
+	}
+}
+
+// prefetchJobs has the processor fetch some jobs side by side. All jobs are far more than its cache holds, so waiting
+// for each in turn would be most of the time that deciding takes.
+func (d *draft) prefetchJobs(offers []scout.ScoredJob) {
+	for _, offer := range offers {
+		if job := d.Jobs[offer.Job]; job != nil {
+			memory.PrefetchOne(job)
 		}
 	}
 }

@@ -78,30 +78,19 @@ func (d *draft) spread(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	places := make(map[scout.CandidateNum]int, len(d.open))
-	for place, e := range d.open {
-		places[e.candidate] = place
-	}
-	// Millions of leads are looked up, and a slice is several times quicker than a map.
-	var recipients []*policy.Recipient
+	var places []int32
 	for _, e := range d.entries {
-		recipients = append(recipients, make([]*policy.Recipient, int(e.candidate)-len(recipients))...)
-		recipients = append(recipients, e.recipient)
+		places = append(places, slices.Repeat([]int32{-1}, int(e.candidate)-len(places))...)
+		places = append(places, int32(e.place))
 	}
-	audiences := map[scout.JobNum]scout.Audience{}
+	leads := map[scout.JobNum]allocation.Leads{}
 	err = d.db.Runs.EachAudience(ctx, d.run.ID, d.shares.Neglected(unseen), func(audience scout.Audience) {
-		audience.Best = slices.DeleteFunc(audience.Best, func(lead scout.ScoredCandidate) bool {
-			if int(lead.Candidate) >= len(recipients) {
-				return true
-			}
-			r := recipients[lead.Candidate]
-			offer := scout.ScoredJob{Job: audience.Job, Score: lead.Score, Fit: lead.Fit}
-			return r == nil || d.DecideJob(r, offer).Given()
-		})
-		audiences[audience.Job] = audience
+		leads[audience.Job] = allocation.LeadsOf(audience, places)
 	})
 	if err == nil {
-		d.shares.Spread(unseen, audiences, places)
+		d.shares.Spread(unseen, leads, func(lead allocation.Lead) bool {
+			return !d.DecideJob(d.open[lead.Recipient].recipient, lead.Offer).Given()
+		})
 	}
 	return err
 }

@@ -38,9 +38,12 @@ const recordFormat = 1
 // varints, and index 0 is no reason.
 type Record struct {
 	indexes map[reason.Reason]uint64
-	count   uint64
-	reasons []byte
-	entries []byte
+	// last is the latest reason. Most jobs have the same as the one before, and a reason is slow to hash.
+	last      reason.Reason
+	lastIndex uint64
+	count     uint64
+	reasons   []byte
+	entries   []byte
 }
 
 // Add appends one candidate's decisions.
@@ -55,6 +58,9 @@ func (r *Record) index(why reason.Reason) uint64 {
 	if !why.Given() {
 		return 0
 	}
+	if why == r.last {
+		return r.lastIndex
+	}
 	index, known := r.indexes[why]
 	if !known {
 		if r.indexes == nil {
@@ -63,6 +69,7 @@ func (r *Record) index(why reason.Reason) uint64 {
 		index = r.addReason([]byte(why.Stored()))
 		r.indexes[why] = index
 	}
+	r.last, r.lastIndex = why, index
 	return index
 }
 
