@@ -24,7 +24,7 @@ type slotWatch struct {
 
 	tally              scout.Tally
 	trouble            string
-	tallied, inspected time.Time
+	tallyAt, inspected time.Time
 
 	outcome *scout.Slot
 	failure error
@@ -81,9 +81,10 @@ func (w *slotWatch) progress(ctx context.Context, slot *scout.Slot) Progress {
 		progress.Trouble = w.trouble
 		return progress
 	}
-	if time.Since(w.tallied) >= tallyEvery {
+	if start := time.Now(); start.After(w.tallyAt) {
 		if tally, err := w.Store.Ledger.Tally(ctx, slot); err == nil {
-			w.tally, w.tallied = tally, time.Now()
+			// Counting a large slot must not take MySQL's time from the sending.
+			w.tally, w.tallyAt = tally, time.Now().Add(max(tallyEvery, 100*time.Since(start)))
 		}
 	}
 	return Progress{

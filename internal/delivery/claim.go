@@ -65,7 +65,6 @@ func (x *exchange) load(ctx context.Context, due []*ledger.Mail) ([]*policy.Reci
 // recipientsOf uses the facts that were read ahead if they still hold, and reads the others.
 func (x *exchange) recipientsOf(ctx context.Context, due []*ledger.Mail) ([]*policy.Recipient, error) {
 	ahead := &x.claimer.ahead
-	ahead.check(x.counters.Stamp)
 	var recipients, unread []*policy.Recipient
 	for _, mail := range due {
 		r := ahead.take(mail)
@@ -127,18 +126,13 @@ func (x *exchange) addPast(ctx context.Context, recipients []*policy.Recipient) 
 			}
 		}
 	}
-	slots, err := x.db.Ledger.UnfoldedSlots(ctx, x.current.Revision)
-	if err != nil {
-		return err
-	}
-	slots = slices.DeleteFunc(slots, func(slot int64) bool { return slot == x.slot })
-	inOtherSlots, err := x.db.Ledger.PastMails(ctx, slots, members)
+	inOtherSlots, err := x.mailInOtherSlots(ctx, members)
 	if err != nil {
 		return err
 	}
 	inThisSlot, err := x.db.Ledger.PastMails(ctx, []int64{x.slot}, sharers)
 	for _, r := range recipients {
-		r.Past = slices.Concat(history.past.of(r.Mailbox), pastMails(inOtherSlots).of(r.Mailbox))
+		r.Past = slices.Concat(history.past.of(r.Mailbox), inOtherSlots.of(r.Mailbox))
 		for _, member := range r.Members {
 			if member != r.Num {
 				r.Past = append(r.Past, inThisSlot[member]...)
@@ -146,6 +140,18 @@ func (x *exchange) addPast(ctx context.Context, recipients []*policy.Recipient) 
 		}
 	}
 	return err
+}
+
+// mailInOtherSlots returns what the history that the plan applied may lack.
+func (x *exchange) mailInOtherSlots(ctx context.Context, members []scout.CandidateNum) (pastMails, error) {
+	if !x.counters.OthersUnfolded {
+		return nil, nil
+	}
+	slots, err := x.db.Ledger.UnfoldedSlots(ctx, x.current.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return x.db.Ledger.PastMails(ctx, slices.DeleteFunc(slots, func(slot int64) bool { return slot == x.slot }), members)
 }
 
 // claim has policy decide on one mail, and writes the decision into it.

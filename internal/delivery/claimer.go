@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -13,6 +14,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/history"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -31,6 +33,9 @@ type Claimer struct {
 	// upcoming lists the mails that will probably be wanted next, up to some number for each connection.
 	upcoming func(depth int) []scout.CandidateNum
 
+	// held has the mails that this sender has claimed, as it wrote them.
+	held map[scout.CandidateNum]*ledger.Mail
+
 	// The rest is kept from one exchange to the next, for as long as it is current.
 	history     *claimHistory
 	withSharers bool
@@ -47,6 +52,7 @@ type Claimer struct {
 func NewClaimer(db *store.Store, key scout.SlotKey, name string, mailsPerSecond float64) *Claimer {
 	return &Claimer{
 		store: db, key: key, name: name, sendRate: mailsPerSecond, rollout: &scout.Rollout{Share: scout.Everyone},
+		held: map[scout.CandidateNum]*ledger.Mail{},
 		jobs: newJobCache(), upcoming: func(int) []scout.CandidateNum { return nil },
 	}
 }
@@ -115,27 +121,50 @@ func (c *Claimer) Exchange(
 	if err := c.readAhead(ctx, today, wanted); err != nil {
 		return result, err
 	}
-	run := func(wanted []scout.CandidateNum) error {
-		return c.store.InSlot(ctx, c.key, func(tx *store.Store, slot *scout.Slot) error {
-			x := newExchange(c, tx, slot, today)
-			err := x.run(ctx, settled, wanted)
-			result = x.result
-			return err
-		})
+	result, err = c.transact(ctx, today, settled, wanted)
+	if errors.Is(err, ledger.ErrMailChanged) {
+		result, err = c.transact(ctx, today, settled, wanted)
 	}
-	if err = run(wanted); errors.Is(err, errNeedsHistory) {
+	if errors.Is(err, errNeedsHistory) {
 		c.history, c.ahead = nil, readAhead{}
-		err = run(nil)
+		result, err = c.transact(ctx, today, settled, nil)
 	}
 	return result, err
+}
+
+// transact runs one exchange. It uses each copy of a mail only once, so a second try reads them under the lock.
+func (c *Claimer) transact(
+	ctx context.Context, today scout.Date, settled []Settlement, wanted []scout.CandidateNum,
+) (Exchanged, error) {
+	x := new(exchange)
+	err := c.store.InLedger(ctx, func(tx *store.Store) error {
+		counters, err := c.readCounters(ctx, tx)
+		if err != nil {
+			return err
+		}
+		x = newExchange(c, tx, counters, today)
+		return x.run(ctx, settled, wanted)
+	})
+	if err != nil {
+		return Exchanged{}, err
+	}
+	for candidate := range x.result.Claims {
+		c.held[candidate] = x.mails[candidate]
+	}
+	return x.result, nil
+}
+
+func (c *Claimer) readCounters(ctx context.Context, db *store.Store) (ledger.Counters, error) {
+	if c.history == nil {
+		return db.Ledger.Counters(ctx, c.key, math.MaxInt64)
+	}
+	return db.Ledger.Counters(ctx, c.key, c.history.revision)
 }
 
 // claimHistory is what claims need of the run and of the mail history, as of a revision.
 type claimHistory struct {
 	revision int64
-	// slot is good for what its plan has fixed, and not for its state.
-	slot *scout.Slot
-	run  *scout.Run
+	run      *scout.Run
 	// past has the history that was imported after the plan, and all that of the sharers.
 	past    pastMails
 	sharers *roaring.Bitmap
@@ -157,7 +186,6 @@ func (c *Claimer) readHistory(ctx context.Context, today scout.Date) (*claimHist
 	if err != nil {
 		return nil, err
 	}
-	h.slot = slot
 	if h.run, err = db.Runs.Run(ctx, slot.Run); errors.Is(err, sqldb.ErrNotFound) {
 		// The run was pruned, so every record counts as changed since.
 		h.run, err = &scout.Run{Date: slot.Date}, nil

@@ -1,9 +1,8 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
-	"math"
-	"slices"
 
 	"scoutmail/internal/policy"
 	"scoutmail/internal/reason"
@@ -30,8 +29,10 @@ type exchange struct {
 	result Exchanged
 }
 
-func newExchange(c *Claimer, tx *store.Store, slot *scout.Slot, today scout.Date) *exchange {
-	x := &exchange{claimer: c, current: slot, today: today, change: policy.Usage{Jobs: map[scout.JobNum]int{}}}
+func newExchange(c *Claimer, tx *store.Store, counters ledger.Counters, today scout.Date) *exchange {
+	slot := counters.Slot
+	x := &exchange{claimer: c, current: slot, today: today, counters: counters}
+	x.change.Jobs = map[scout.JobNum]int{}
 	x.loader = loader{db: tx, ledger: tx.Ledger, date: slot.Date, slot: slot.ID, cache: c.jobs}
 	x.beforeQuotas = x.catchUpForQuotas
 	x.Facts = &policy.Facts{JobsPerMail: slot.JobsPerMail, Cooldown: slotCooldown(tx, slot, today)}
@@ -41,14 +42,10 @@ func newExchange(c *Claimer, tx *store.Store, slot *scout.Slot, today scout.Date
 }
 
 func (x *exchange) run(ctx context.Context, settled []Settlement, wanted []scout.CandidateNum) (err error) {
-	if wanted, err = x.admit(ctx, wanted); err != nil {
+	if wanted, err = x.admit(wanted); err != nil {
 		return err
 	}
-	candidates := slices.Clone(wanted)
-	for _, settlement := range settled {
-		candidates = append(candidates, settlement.Candidate)
-	}
-	if x.mails, err = x.db.Ledger.LockMails(ctx, x.current, candidates); err != nil {
+	if err := x.readMails(ctx, settled, wanted); err != nil {
 		return err
 	}
 	for _, settlement := range settled {
@@ -65,15 +62,41 @@ func (x *exchange) run(ctx context.Context, settled []Settlement, wanted []scout
 	return x.save(ctx)
 }
 
+// readMails locks the mails of which the claimer has no copy that can serve. Usually there are none.
+func (x *exchange) readMails(ctx context.Context, settled []Settlement, wanted []scout.CandidateNum) (err error) {
+	var (
+		c       = x.claimer
+		copies  []*ledger.Mail
+		unknown []scout.CandidateNum
+	)
+	add := func(candidate scout.CandidateNum, known *ledger.Mail, serves bool) {
+		if known != nil && serves {
+			copies = append(copies, known.Unlocked())
+		} else {
+			unknown = append(unknown, candidate)
+		}
+	}
+	for _, s := range settled {
+		add(s.Candidate, c.held[s.Candidate], s.State == scout.Sent)
+		delete(c.held, s.Candidate)
+	}
+	c.ahead.check(x.counters.Stamp)
+	for _, candidate := range wanted {
+		mail := c.ahead.takeMail(candidate)
+		add(candidate, mail, mail != nil && mail.Untried())
+	}
+	if x.mails, err = x.db.Ledger.LockMails(ctx, x.current, unknown); err != nil {
+		return err
+	}
+	for _, mail := range copies {
+		x.mails[mail.Candidate] = cmp.Or(x.mails[mail.Candidate], mail)
+	}
+	return nil
+}
+
 // admit returns as many of the wanted mails as the slot's state and the send rate allow.
-func (x *exchange) admit(ctx context.Context, wanted []scout.CandidateNum) (_ []scout.CandidateNum, err error) {
-	c, slot, known := x.claimer, x.current, int64(math.MaxInt64)
-	if c.history != nil {
-		known = c.history.revision
-	}
-	if x.counters, err = x.db.Ledger.Counters(ctx, slot, known); err != nil {
-		return nil, err
-	}
+func (x *exchange) admit(wanted []scout.CandidateNum) ([]scout.CandidateNum, error) {
+	c, slot := x.claimer, x.current
 	x.Now, x.Usage.Mails = x.counters.Now, x.counters.MailsOfDate
 	c.changes = max(c.changes, x.counters.Changes)
 	restored := x.counters.Restored || x.counters.Changes < c.changes

@@ -11,7 +11,7 @@ import (
 )
 
 // cachedJobs bounds a sender's copies of jobs. The best jobs are in many mails, so a few serve most of a slot.
-const cachedJobs = 16_000
+const cachedJobs = 32_000
 
 // jobCache keeps jobs with their text. Its callers must not change them. It is safe for concurrent use.
 type jobCache struct {

@@ -52,12 +52,12 @@ func (p *pass) dial(ctx context.Context, l *lane) {
 }
 
 func (p *pass) send(ctx context.Context, l *lane, notAfter time.Time) {
-	<-l.rendering.done
-	if err := l.rendering.err; err != nil {
+	message, err := l.rendering.message()
+	if err != nil {
 		l.result = relay.Result{Outcome: relay.Rejected, Reason: err.Error()}
 		l.unrendered = true
 		return
 	}
-	from, message := p.composerOf(l.claim.Arm).ReturnAddress(p.slot, l.candidate), l.rendering.message
+	from := p.composerOf(l.claim.Arm).ReturnAddress(p.slot, l.candidate)
 	l.result, l.buffer = l.conn.Send(ctx, notAfter, from, l.claim.Candidate.Email, message), message
 }

@@ -318,7 +318,11 @@ func (p *pass) gather() {
 				timer.Reset(commitDelay)
 			}
 		case <-timer.C:
-			return
+			// While the processors are busy with messages, an early commit would only add to their work.
+			if !slices.ContainsFunc(p.lanes, (*lane).isRendering) {
+				return
+			}
+			timer.Reset(laneGap)
 		}
 	}
 }

@@ -35,6 +35,8 @@ type readAhead struct {
 
 type factsAhead struct {
 	recipient *policy.Recipient
+	// mail is nil once it has been taken.
+	mail *ledger.Mail
 	// likely is the claim that the mail gets if it goes as it was planned, or nil.
 	likely *Claim
 	until  time.Time
@@ -60,6 +62,18 @@ func (a *readAhead) unknown(candidates []scout.CandidateNum) []scout.CandidateNu
 	return slices.DeleteFunc(slices.Clone(candidates), func(candidate scout.CandidateNum) bool {
 		return now.Before(a.facts[candidate].until)
 	})
+}
+
+// takeMail returns a mail's row as it was read, once, or nil.
+func (a *readAhead) takeMail(candidate scout.CandidateNum) *ledger.Mail {
+	facts, found := a.facts[candidate]
+	if !found || time.Now().After(facts.until) {
+		return nil
+	}
+	mail := facts.mail
+	facts.mail = nil
+	a.facts[candidate] = facts
+	return mail
 }
 
 // take returns the facts about a mail's recipient once, or nil.
@@ -115,11 +129,13 @@ func (c *Claimer) readAhead(ctx context.Context, today scout.Date, wanted []scou
 	return a.collect(lacking)
 }
 
-func (c *Claimer) startReading(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) (err error) {
-	a, x, now := &c.ahead, newExchange(c, c.store, c.history.slot, today), time.Now()
-	if x.counters, err = c.store.Ledger.Counters(ctx, x.current, c.history.revision); err != nil {
+func (c *Claimer) startReading(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) error {
+	a, now := &c.ahead, time.Now()
+	counters, err := c.readCounters(ctx, c.store)
+	if err != nil {
 		return err
 	}
+	x := newExchange(c, c.store, counters, today)
 	if err := x.loadShared(ctx); err != nil {
 		return err
 	}
@@ -163,7 +179,7 @@ func (x *exchange) readFacts(
 	}
 	facts := make([]factsAhead, len(mails))
 	for i, r := range recipients {
-		facts[i] = factsAhead{recipient: r, until: until}
+		facts[i] = factsAhead{recipient: r, mail: &mails[i], until: until}
 		if likely := x.claimOf(r, mails[i].Jobs); likely.Candidate != nil && !slices.Contains(likely.Jobs, nil) {
 			facts[i].likely = likely
 		}

@@ -105,3 +105,41 @@ func TestDeferredCountsAreAddedOnceAfterTheirSenderDies(t *testing.T) {
 	must(t, err)
 	require.Equal(t, map[string]scout.QuotaUse{"co1": {Day: 2, Month: 2}, "co2": {Day: 2, Month: 2}}, uses)
 }
+
+func TestACopyOfAMailNeverOverwritesWhatHasHappenedToItSince(t *testing.T) {
+	t.Parallel()
+	db, second := newDatabase(t), []scout.CandidateNum{2}
+	t.Run("another sender claims it", func(t *testing.T) {
+		w := db.world(t, 3, 2, nil)
+		key := w.morning()
+		claimer := w.claimFirst(key)
+		w.claim(key, "other", 2)
+		result, err := claimer.Exchange(w.ctx, w.today, nil, second)
+		must(t, err)
+		require.Empty(t, result.Claims)
+		require.Equal(t, 1, result.Taken)
+	})
+	t.Run("another sender claims it and puts it off", func(t *testing.T) {
+		w := db.world(t, 3, 2, nil)
+		key := w.morning()
+		claimer, other := w.claimFirst(key), NewClaimer(w.db, key, "other", 0)
+		_, err := other.Exchange(w.ctx, w.today, nil, second)
+		must(t, err)
+		_, err = other.Exchange(w.ctx, w.today, []Settlement{{Candidate: 2, State: scout.Pending, RetryIn: time.Hour}}, nil)
+		must(t, err)
+		result, err := claimer.Exchange(w.ctx, w.today, nil, second)
+		must(t, err)
+		require.Empty(t, result.Claims)
+	})
+	t.Run("a survey takes its sender for dead", func(t *testing.T) {
+		w := db.world(t, 3, 2, nil)
+		key := w.morning()
+		claimer := w.claimFirst(key)
+		w.survey(key)
+		w.wantLedger(key, "c1 unknown j1 j2", "c2 pending j1 j2")
+		result, err := claimer.Exchange(w.ctx, w.today, []Settlement{{Candidate: 1, State: scout.Sent}}, second)
+		must(t, err)
+		require.Len(t, result.Claims, 1)
+		w.wantLedger(key, "c1 sent j1 j2", "c2 pending j1 j2")
+	})
+}

@@ -3,6 +3,8 @@ package delivery
 import (
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -13,23 +15,19 @@ import (
 type rendering struct {
 	claim *Claim
 	began time.Time
-	// message and err are set when done is closed.
-	done    chan struct{}
-	message []byte
-	err     error
+	// message waits until it is made, and makes it if nobody has begun to.
+	message func() ([]byte, error)
+	made    atomic.Bool
 }
 
-// startRenderers leaves one processor free. Go looks for the replies of MySQL and the relay only when a processor has
-// nothing to do, so claims would otherwise wait for all rendering to end.
+// startRenderers leaves one processor to the claims, which all lanes wait for. If rendering falls behind, as it does
+// with signatures, the lanes do the rest themselves.
 func (p *pass) startRenderers() (stop func()) {
 	p.renderings = make(chan *rendering, 2*len(p.lanes))
 	for range max(runtime.GOMAXPROCS(0)-1, 1) {
 		go func() {
 			for r := range p.renderings {
-				composer := p.composerOf(r.claim.Arm)
-				mail := composer.Compose(p.slot, r.claim.Catalogue, r.claim.Candidate, r.claim.Jobs)
-				r.message, r.err = composer.Renderer.RenderOver(r.message, mail)
-				close(r.done)
+				_, _ = r.message() // The lane gets the result.
 			}
 		}()
 	}
@@ -38,10 +36,23 @@ func (p *pass) startRenderers() (stop func()) {
 
 // render starts on a lane's message, in the memory of its last.
 func (p *pass) render(l *lane, claim *Claim) {
-	l.rendering = &rendering{claim: claim, began: time.Now(), done: make(chan struct{}), message: l.buffer}
+	composer, buffer := p.composerOf(claim.Arm), l.buffer
 	l.buffer = nil
-	p.renderings <- l.rendering
+	r := &rendering{claim: claim, began: time.Now()}
+	r.message = sync.OnceValues(func() ([]byte, error) {
+		defer r.made.Store(true)
+		mail := composer.Compose(p.slot, claim.Catalogue, claim.Candidate, claim.Jobs)
+		return composer.Renderer.RenderOver(buffer, mail)
+	})
+	l.rendering = r
+	select {
+	case p.renderings <- r:
+	default:
+	}
 }
+
+// isRendering reports a lane that has a claim, and waits for a processor and not for the relay.
+func (l *lane) isRendering() bool { return l.claim != nil && !l.rendering.made.Load() }
 
 func (p *pass) composerOf(arm scout.Arm) *Composer {
 	if arm == scout.Treatment {

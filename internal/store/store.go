@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/x509"
 
-	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/catalogues"
 	"scoutmail/internal/store/companies"
@@ -110,14 +109,7 @@ func bind(db *sqldb.DB) *Store {
 	}
 }
 
-// InSlot runs work in one transaction, under the ledger's lock, with the slot as it stands.
-func (s *Store) InSlot(ctx context.Context, key scout.SlotKey, work func(tx *Store, slot *scout.Slot) error) error {
-	return s.db.InLedger(ctx, func(db *sqldb.DB) error {
-		tx := bind(db)
-		slot, err := tx.Ledger.Slot(ctx, key)
-		if err != nil {
-			return err
-		}
-		return work(tx, slot)
-	})
+// InLedger runs work in one transaction, under the ledger's lock.
+func (s *Store) InLedger(ctx context.Context, work func(tx *Store) error) error {
+	return s.db.InLedger(ctx, func(db *sqldb.DB) error { return work(bind(db)) })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
@@ -85,18 +84,18 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 
 // BlockMeanings returns the companies that each block refers to, apart from the one whose id it is.
 func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) {
-	return blockMeanings(ctx, s.db, sqldb.Stmt(`TRUE`))
+	return blockMeanings(ctx, s.db, sqldb.Stmt(`SELECT name AS item FROM blocked_names UNION SELECT name FROM twin_blocks`))
 }
 
-func blockMeanings(ctx context.Context, db *sqldb.DB, where sqldb.Statement) (scout.BlockMeanings, error) {
-	queries := []string{
-		`SELECT company_id, b.name AS company_name FROM block_meanings b WHERE ` + where.Text,
-		`SELECT company_id, b.name FROM twin_blocks b WHERE ` + where.Text,
-		`SELECT t.company_id, b.name FROM block_meanings b JOIN twin_blocks t ON t.name = b.company_id
-			WHERE ` + where.Text,
-	}
-	query := strings.Join(queries, ` UNION `)
-	rows, err := sqldb.Select[Company](ctx, db, query, slices.Repeat(where.Args, len(queries))...)
+// blockMeanings returns the meanings of the blocks that a query gives, as its column item.
+func blockMeanings(ctx context.Context, db *sqldb.DB, blocks sqldb.Statement) (scout.BlockMeanings, error) {
+	query := `WITH blocks AS (` + blocks.Text + `)
+		SELECT company_id, b.name AS company_name FROM blocks STRAIGHT_JOIN block_meanings b ON b.name = item
+		UNION SELECT company_id, b.name FROM blocks STRAIGHT_JOIN twin_blocks b ON b.name = item
+			WHERE ` + sqldb.HasRows("twin_blocks") + `
+		UNION SELECT t.company_id, b.name FROM blocks STRAIGHT_JOIN block_meanings b ON b.name = item
+			STRAIGHT_JOIN twin_blocks t ON t.name = b.company_id WHERE ` + sqldb.HasRows("twin_blocks")
+	rows, err := sqldb.Select[Company](ctx, db, query, blocks.Args...)
 	meanings := scout.BlockMeanings{}
 	for _, row := range rows {
 		meanings[row.Name] = append(meanings[row.Name], row.ID)
@@ -113,7 +112,8 @@ func AddMeanings(ctx context.Context, db *sqldb.DB, boxes map[string]*scout.Mail
 	if len(names) == 0 {
 		return nil
 	}
-	meanings, err := blockMeanings(ctx, db, sqldb.Stmt(`b.name IN (?)`, names))
+	blocks := sqldb.Stmt(`SELECT DISTINCT item FROM `+sqldb.TextList+` names`, sqldb.TextListValue(names))
+	meanings, err := blockMeanings(ctx, db, blocks)
 	for _, box := range boxes {
 		for _, name := range box.BlockedCompanies {
 			box.BlockedCompanies = append(box.BlockedCompanies, meanings[name]...)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -39,7 +41,6 @@ func (s *Store) Mailboxes(ctx context.Context, addresses []string) (map[string]*
 func (s *Store) mailboxes(ctx context.Context, addresses []string, maxMembers int) (map[string]*scout.Mailbox, error) {
 	r := &mailboxReader{
 		db:        s.db,
-		addresses: addresses,
 		byAddress: make(map[string]*scout.Mailbox, len(addresses)),
 		byID:      make(map[string]*scout.Mailbox, len(addresses)),
 	}
@@ -47,7 +48,9 @@ func (s *Store) mailboxes(ctx context.Context, addresses []string, maxMembers in
 		return r.byAddress, nil
 	}
 	for _, address := range addresses {
-		r.byAddress[address] = new(scout.Mailbox)
+		if r.byAddress[address] == nil {
+			r.byAddress[address], r.addresses = new(scout.Mailbox), append(r.addresses, address)
+		}
 	}
 	current, err := r.readMembers(ctx, maxMembers)
 	if err != nil || len(r.addresses) == 0 {
@@ -81,10 +84,11 @@ type member struct {
 func (r *mailboxReader) findMembers(ctx context.Context, maxMembers int) ([]member, error) {
 	const query = `SELECT num, id AS candidate_id, address, revision IS NULL AS retired,
 		address_forgotten AS forgotten
-		FROM candidates FORCE INDEX (by_address) WHERE address IN (?) LIMIT ?`
+		FROM ` + sqldb.TextList + ` a STRAIGHT_JOIN candidates FORCE INDEX (by_address) ON address = a.item LIMIT ?`
 	for len(r.addresses) > 0 {
 		// If this limit cuts the result short, some address has too many members, and the query runs again without it.
-		members, err := sqldb.Select[member](ctx, r.db, query, r.addresses, len(r.byAddress)*maxMembers+1)
+		limit := len(r.byAddress)*maxMembers + 1
+		members, err := sqldb.Select[member](ctx, r.db, query, sqldb.TextListValue(r.addresses), limit)
 		counts := make(map[string]int, len(r.addresses))
 		for _, m := range members {
 			if counts[m.Address]++; counts[m.Address] > scout.MaxSharers {
@@ -140,30 +144,44 @@ type refusalRow struct {
 	Frequency   scout.Frequency    `db:"frequency"`
 	PausedUntil sql.NullTime       `db:"paused_until"`
 	Held        bool               `db:"held"`
+	// FoundByID reports that the row was found by its candidate, and not by its address.
+	FoundByID bool `db:"found_by_id"`
 }
 
-// readRefusals reads the five tables in one statement, so it sees them all at the same moment.
+// refusalsQuery reads the five tables in one statement, so it sees them all at the same moment. Its arguments are
+// the ids and the addresses.
+var refusalsQuery = func() string {
+	var selects []string
+	add := func(table, idIndex, condition, columns string) {
+		for _, by := range []struct{ id, list, index, column string }{
+			{"TRUE", "ids", idIndex, "candidate_id"}, {"FALSE", "addresses", "by_address", "address"},
+		} {
+			selects = append(selects, fmt.Sprintf(`SELECT %s AS found_by_id, candidate_id, address, %s
+				FROM %s STRAIGHT_JOIN %s o FORCE INDEX (%s) ON o.%s = item WHERE %s AND %s`,
+				by.id, columns, by.list, table, by.index, by.column, sqldb.HasRows(table), condition))
+		}
+	}
+	add("optouts", "by_candidate", sqldb.InForce("o"),
+		`reason, at, '' AS job_id, '' AS company_id, '' AS frequency, NULL AS paused_until, 0 AS held`)
+	add("queued_unsubscribes", "by_candidate", "TRUE", `'unsubscribe', at, '', '', '', NULL, 0`)
+	add("exclusions", "by_candidate", sqldb.InForce("o"), `'', NULL, job_id, company_id, '', NULL, 0`)
+	add("mail_choices", "PRIMARY", "TRUE", `'', NULL, '', '', COALESCE(frequency, ''), paused_until, 0`)
+	add("holds", "by_candidate", "TRUE", `'', NULL, '', '', '', NULL, 1`)
+	list := `(SELECT DISTINCT item FROM ` + sqldb.TextList + ` list)`
+	return `WITH ids AS ` + list + `, addresses AS ` + list + ` ` + strings.Join(selects, ` UNION ALL `)
+}()
+
+// readRefusals also asks about an address that no candidate has, since it may still have opted out.
 func (r *mailboxReader) readRefusals(ctx context.Context) error {
-	const covered = ` o FORCE INDEX (by_candidate, by_address) WHERE ` + covering
-	inForce := covered + ` AND ` + sqldb.InForce("o")
-	query := `SELECT candidate_id, address, reason, at, '' AS job_id, '' AS company_id,
-			'' AS frequency, NULL AS paused_until, 0 AS held FROM optouts` + inForce + `
-		UNION ALL SELECT candidate_id, address, 'unsubscribe', at, '', '', '', NULL, 0
-			FROM queued_unsubscribes` + covered + `
-		UNION ALL SELECT candidate_id, address, '', NULL, job_id, company_id, '', NULL, 0 FROM exclusions` + inForce + `
-		UNION ALL SELECT candidate_id, address, '', NULL, '', '', COALESCE(frequency, ''), paused_until, 0
-			FROM mail_choices o FORCE INDEX (PRIMARY, by_address) WHERE ` + covering + `
-		UNION ALL SELECT candidate_id, address, '', NULL, '', '', '', NULL, 1 FROM holds` + covered
-	// An address that no candidate has may still have opted out.
-	ids := slices.AppendSeq([]string{sqldb.NoMatch}, maps.Keys(r.byID))
+	ids := slices.Collect(maps.Keys(r.byID))
 	return sqldb.Each(ctx, r.db, func(row refusalRow) {
 		// A row covers two mailboxes if its candidate has moved to another address.
-		for _, box := range slices.Compact([]*scout.Mailbox{r.byID[row.CandidateID], r.byAddress[row.Address]}) {
-			if box != nil {
-				row.addTo(box)
-			}
+		if box := r.byAddress[row.Address]; !row.FoundByID {
+			row.addTo(box)
+		} else if own := r.byID[row.CandidateID]; own != box {
+			row.addTo(own)
 		}
-	}, query, slices.Repeat([]any{ids, r.addresses}, 5)...)
+	}, refusalsQuery, sqldb.TextListValue(ids), sqldb.TextListValue(r.addresses))
 }
 
 func (row refusalRow) addTo(box *scout.Mailbox) {

@@ -14,7 +14,7 @@ import (
 
 // Stamp changes whenever a record, a refusal, a choice, an outcome or the rollout does.
 type Stamp struct {
-	Revision int64 `db:"revision"`
+	Revision int64 `db:"current"`
 	// Turns counts the transactions that have held the revision lock.
 	Turns int64 `db:"turns"`
 	// Queued counts the unsubscribes that wait for that lock.
@@ -25,7 +25,10 @@ type Stamp struct {
 // Counters are what a claim must know before it reads any mail. One query gives them all.
 type Counters struct {
 	Stamp
-	Deferred Deferred `db:"deferred"`
+	Slot     *scout.Slot `db:"-"`
+	Deferred Deferred    `db:"deferred"`
+	// OthersUnfolded reports that UnfoldedSlots would name another slot, as of this one's plan.
+	OthersUnfolded bool `db:"others_unfolded"`
 	// Now is MySQL's time, on which all workers agree.
 	Now time.Time `db:"now"`
 	// RateSpentTo is the time up to which all workers together have spent the send rate.
@@ -41,20 +44,30 @@ type Counters struct {
 	MailsOfDate int `db:"mails_of_date"`
 }
 
-// Counters reads a slot's counters. The caller knows the imported history up to historyRevision.
-func (s *Store) Counters(ctx context.Context, slot *scout.Slot, historyRevision int64) (c Counters, err error) {
-	err = s.db.GetContext(ctx, &c, `SELECT NOW(6) AS now, l.rate_spent_to, r.current AS revision,
+// Counters reads a slot and its counters. The caller knows the imported history up to historyRevision.
+func (s *Store) Counters(ctx context.Context, key scout.SlotKey, historyRevision int64) (Counters, error) {
+	var row struct {
+		Counters
+		slotRow
+	}
+	err := s.db.GetContext(ctx, &row, `SELECT `+slotFields+`, changes, NOW(6) AS now, l.rate_spent_to, r.current,
 		EXISTS (SELECT 1 FROM history_blocks FORCE INDEX (by_revision) WHERE revision > ? AND slot_id IS NULL)
 			AS history_imported,
-		i.lost_marker IS NOT NULL AS restored, s.changes, `+lastChange+` AS last_change_id,
+		EXISTS (SELECT 1 FROM slots other WHERE id <> slots.id AND (`+unfoldedAt("slots.revision")+`))
+			AS others_unfolded,
+		i.lost_marker IS NOT NULL AS restored, `+lastChange+` AS last_change_id,
 		o.version AS rollout_version, IF(o.daily_cap IS NULL, 0, `+mailsOfDate+`) AS mails_of_date,
 		r.turns, (SELECT COUNT(*) FROM queued_unsubscribes) AS queued, d.at AS "deferred.at",
 		COALESCE(d.revision, 0) AS "deferred.revision", COALESCE(d.rollout_version, 0) AS "deferred.rollout_version"
-		FROM ledger l, revisions r, installation i, rollout o, slots s
+		FROM ledger l, revisions r, installation i, rollout o, slots
 		LEFT JOIN deferred_counts d ON d.seq = (SELECT MIN(seq) FROM deferred_counts)
-		WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND o.id = 1 AND s.id = ?`,
-		historyRevision, slot.Date.String(), slot.ID)
-	return c, err
+		WHERE l.id = 1 AND r.id = 1 AND i.id = 1 AND o.id = 1 AND date = ? AND name = ?`,
+		historyRevision, key.Date.String(), key.Date.String(), key.Name)
+	if err != nil {
+		return Counters{}, sqldb.NotFound(err, "slot "+key.String())
+	}
+	row.Slot = row.slot()
+	return row.Counters, row.checkFormat()
 }
 
 // SpendRate records the time up to which the send rate is spent.
@@ -82,8 +95,11 @@ func (s *Store) AddUsage(ctx context.Context, slot *scout.Slot, change policy.Us
 // UnfoldedSlots returns the ids of the slots whose mail the history of a revision may lack. Usually there is none but
 // the one that is sending, and so the ledger's length does not matter to a claim.
 func (s *Store) UnfoldedSlots(ctx context.Context, revision int64) ([]int64, error) {
-	return sqldb.Select[int64](ctx, s.db,
-		`SELECT id FROM slots WHERE changes <> folded_changes OR folded_revision > ?`, revision)
+	return sqldb.Select[int64](ctx, s.db, `SELECT id FROM slots WHERE `+unfoldedAt("?"), revision)
+}
+
+func unfoldedAt(revision string) string {
+	return `changes <> folded_changes OR folded_revision > ` + revision
 }
 
 // PastMails returns, by candidate, what some slots have mailed to some candidates, or may have.

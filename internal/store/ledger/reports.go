@@ -127,7 +127,7 @@ func (s *Store) AddSoftBounces(ctx context.Context, date scout.Date, recipients 
 		Address string           `db:"address"`
 		Day     sqldb.DateColumn `db:"day"`
 	}
-	since := (date - policy.SoftBounceDays).String()
+	since, among := (date - policy.SoftBounceDays).String(), sqldb.Among("r.candidate", members)
 	err := sqldb.Each(ctx, s.db, func(m mail) {
 		// The candidate may have had another address then.
 		if past := byAddress[m.Address]; past != nil {
@@ -135,7 +135,8 @@ func (s *Store) AddSoftBounces(ctx context.Context, date scout.Date, recipients 
 		}
 	}, `SELECT DISTINCT d.address, r.day FROM mail_reports r FORCE INDEX (by_kind)
 		STRAIGHT_JOIN deliveries d ON d.slot_id = r.slot_id AND d.candidate = r.candidate
-		WHERE r.kind = 'soft bounce' AND r.candidate IN (?) AND r.day >= ? ORDER BY r.day`, members, since)
+		WHERE r.kind = 'soft bounce' AND `+among.Text+` AND r.day >= ? ORDER BY r.day`,
+		append(among.Args, since)...)
 	var doubtful []string
 	for address, past := range byAddress {
 		if past.MayRest() {

@@ -2,9 +2,7 @@ package ledger
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"time"
 
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
@@ -30,7 +28,7 @@ const (
 	reached = `(d.state IN ` + wentOut + ` OR d.doubted <> '')`
 )
 
-// Mail is a row of deliveries, locked for a change.
+// Mail is a row of deliveries.
 type Mail struct {
 	Candidate scout.CandidateNum  `db:"candidate"`
 	Address   string              `db:"address"`
@@ -55,6 +53,10 @@ type Mail struct {
 	// ChangeID is missing for a mail that is pending, and MailedOn unless it has just been claimed.
 	ChangeID scout.Opt[int64]      `db:"-"`
 	MailedOn scout.Opt[scout.Date] `db:"-"`
+
+	// stored is the row as it was read. unlocked reports that this was in an earlier transaction, or in none.
+	stored   *Mail
+	unlocked bool
 }
 
 // Counted returns the jobs that count toward quotas: those that have reached the address, or may have.
@@ -87,56 +89,6 @@ func clipped(why reason.Reason) reason.Reason {
 		why.Also = new(clipped(*why.Also))
 	}
 	return why
-}
-
-const mailFields = `candidate, address, state, cause, claim, jobs, spares, doubted, dropped, attempts,
-	next_attempt_at, candidate_revision, revision, bounce`
-
-// LockMails reads a slot's mails to some candidates, in a transaction.
-func (s *Store) LockMails(
-	ctx context.Context, slot *scout.Slot, candidates []scout.CandidateNum,
-) (map[scout.CandidateNum]*Mail, error) {
-	mails := make(map[scout.CandidateNum]*Mail, len(candidates))
-	if len(candidates) == 0 {
-		return mails, nil
-	}
-	rows, err := sqldb.Select[Mail](ctx, s.db, `SELECT `+mailFields+` FROM deliveries FORCE INDEX (PRIMARY)
-		WHERE slot_id = ? AND candidate IN (?) FOR UPDATE`, slot.ID, candidates)
-	for i := range rows {
-		mails[rows[i].Candidate] = &rows[i]
-	}
-	return mails, err
-}
-
-// PeekMails reads only the address and the jobs of a slot's mails to some candidates. It locks nothing.
-func (s *Store) PeekMails(ctx context.Context, slot *scout.Slot, candidates []scout.CandidateNum) ([]Mail, error) {
-	if len(candidates) == 0 {
-		return nil, nil
-	}
-	return sqldb.Select[Mail](ctx, s.db, `SELECT candidate, address, jobs FROM deliveries FORCE INDEX (PRIMARY)
-		WHERE slot_id = ? AND candidate IN (?)`, slot.ID, candidates)
-}
-
-// SaveMails writes the changed ones of the mails that LockMails returned.
-func (s *Store) SaveMails(ctx context.Context, slot *scout.Slot, mails map[scout.CandidateNum]*Mail) error {
-	save := sqldb.NewBulk(ctx, s.db, `INSERT INTO deliveries (slot_id, `+mailFields+`, reason, change_id, mailed_on)`,
-		`AS new ON DUPLICATE KEY UPDATE state = new.state, reason = new.reason, cause = new.cause, claim = new.claim,
-		jobs = new.jobs, spares = new.spares, doubted = new.doubted, dropped = new.dropped, attempts = new.attempts,
-		next_attempt_at = new.next_attempt_at, candidate_revision = new.candidate_revision, revision = new.revision,
-		change_id = new.change_id, bounce = new.bounce, mailed_on = COALESCE(new.mailed_on, deliveries.mailed_on)`)
-	for _, candidate := range slices.Sorted(maps.Keys(mails)) {
-		m := mails[candidate]
-		if !m.Changed {
-			continue
-		}
-		sentence, cause := reasonColumns(m.Reason)
-		day := scout.Opt[string]{V: m.MailedOn.V.String(), Valid: m.MailedOn.Valid}
-		save.Add(slot.ID, m.Candidate, m.Address, string(m.State), cause, m.Claim,
-			sqldb.PackShortlist(m.Jobs), sqldb.PackShortlist(m.Spares), sqldb.PackShortlist(m.Doubted), m.Dropped,
-			m.Attempts, sqldb.TimeValue(time.Time(m.NextAttempt)), m.CandidateRevision, m.Revision, string(m.Bounce),
-			sentence, sqldb.OptValue(m.ChangeID), sqldb.OptValue(day))
-	}
-	return save.Flush()
 }
 
 // DueMail is a pending mail that may be tried now.

@@ -44,6 +44,14 @@ type slotRow struct {
 	Format        int              `db:"format"`
 }
 
+const slotFields = `slots.id, date, name, slots.tag, state, brake, reason, hold, cancelled, redriven, opened_at,
+	expires_at, ended_at, COALESCE(run_id, 0) AS run, slots.revision, jobs_per_mail, pair_days, employer_days, pacing,
+	not_due, rates_accepted, format`
+
+func (r *slotRow) checkFormat() error {
+	return scout.CheckFormat("a slot's mail", r.Format, mailFormat)
+}
+
 func (r *slotRow) slot() *scout.Slot {
 	return &scout.Slot{
 		ID: r.ID, SlotKey: scout.SlotKey{Date: scout.Date(r.Date), Name: r.Name}, Tag: r.Tag,
@@ -58,14 +66,11 @@ func (r *slotRow) slot() *scout.Slot {
 // QuerySlots returns the slots that a clause selects. It refuses a slot whose mails this release cannot read.
 func QuerySlots(ctx context.Context, db *sqldb.DB, where string, args ...any) (slots []*scout.Slot, err error) {
 	var rows []slotRow
-	err = db.SelectContext(ctx, &rows, `SELECT id, date, name, tag, state, brake, reason, hold, cancelled, redriven,
-		opened_at, expires_at, ended_at, COALESCE(run_id, 0) AS run, revision, jobs_per_mail, pair_days, employer_days,
-		pacing, not_due, rates_accepted, format FROM slots `+where, args...)
-	if err != nil {
+	if err := db.SelectContext(ctx, &rows, `SELECT `+slotFields+` FROM slots `+where, args...); err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
-		if err := scout.CheckFormat("a slot's mail", row.Format, mailFormat); err != nil {
+		if err := row.checkFormat(); err != nil {
 			return nil, err
 		}
 		slots = append(slots, row.slot())

@@ -32,8 +32,11 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 	if err != nil {
 		return survey, err
 	}
-	if err := s.AddDeferredCounts(ctx); err != nil {
-		return survey, err
+	// Senders add up the counts themselves, in fewer and larger steps.
+	if len(live) == 0 {
+		if err := s.AddDeferredCounts(ctx); err != nil {
+			return survey, err
+		}
 	}
 	if survey.Slot, err = s.settleSlot(ctx, key); err != nil {
 		return survey, err

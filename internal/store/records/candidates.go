@@ -54,8 +54,9 @@ func (s *Store) CurrentCandidates(ctx context.Context, nums []scout.CandidateNum
 	}
 	found := make([]*scout.CandidateVersion, 0, len(nums))
 	add := func(c *scout.CandidateVersion) { found = append(found, c) }
-	const join = currentCandidateVersions + `WHERE c.num IN (?) ORDER BY c.num`
-	err := eachCandidate(ctx, s.db, shortCandidateColumns, add, join, nums)
+	among := sqldb.Among("c.num", nums)
+	join := currentCandidateVersions + `WHERE ` + among.Text + ` ORDER BY c.num`
+	err := eachCandidate(ctx, s.db, shortCandidateColumns, add, join, among.Args...)
 	return found, err
 }
 

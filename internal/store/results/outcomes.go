@@ -157,7 +157,8 @@ func (s *Store) Responsiveness(
 		}
 		people[o.Candidate] = person
 	}
+	among := sqldb.Among("candidate", candidates)
 	err := sqldb.Each(ctx, s.db, add,
-		`SELECT candidate, job, kind, at FROM outcomes WHERE candidate IN (?) AND job <> 0`, candidates)
+		`SELECT candidate, job, kind, at FROM outcomes WHERE job <> 0 AND `+among.Text, among.Args...)
 	return people, err
 }

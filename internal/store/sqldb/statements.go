@@ -56,16 +56,19 @@ func Stmt(text string, args ...any) Statement { return Statement{text, args} }
 
 // Changes runs a statement in which slices stand for lists, and reports whether it changed any row.
 func Changes(ctx context.Context, db *DB, statement string, args ...any) (bool, error) {
-	statement, args, err := sqlx.In(statement, args...)
-	if err != nil {
-		return false, err
+	rows, err := countChanges(ctx, db, statement, args...)
+	return rows > 0, err
+}
+
+func countChanges(ctx context.Context, db *DB, statement string, args ...any) (rows int64, err error) {
+	if statement, args, err = sqlx.In(statement, args...); err != nil {
+		return 0, err
 	}
 	result, err := db.ExecContext(ctx, statement, args...)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
+	return result.RowsAffected()
 }
 
 // ExecIn runs a statement in which a slice argument stands for the list of an IN (?).
