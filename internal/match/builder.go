@@ -78,7 +78,8 @@ func (b *builder) listJobs() []*Chunk {
 		b.listings[order].IDOrder = uint32(order)
 		p.JobsByID = append(p.JobsByID, b.listings[order].Num)
 	}
-	return planChunks(b.listings, p.Settings.ChunkJobs, p.present.len())
+	shards, _ := p.Shards()
+	return planChunks(b.listings, p.Settings.ChunkJobs, p.present.len(), shards)
 }
 
 func newBuilder(in *Input) (*builder, error) {

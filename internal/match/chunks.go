@@ -133,12 +133,14 @@ func (p *Pool) expectedAudience(in *unpacker) float64 {
 }
 
 // planChunks groups listings, which are in order of id.
-func planChunks(listings []listing, maxJobs, candidates int) []*Chunk {
+func planChunks(listings []listing, maxJobs, candidates, shards int) []*Chunk {
 	var total float64
 	for _, l := range listings {
 		total += l.cost
 	}
-	budget := max(min(float64(candidates*chunkPairsPerCandidate), total/minChunks), minChunkPairs)
+	// Each list of jobs becomes a chunk in every shard.
+	leastLists := max(minChunks/shards, 1)
+	budget := max(min(float64(candidates*chunkPairsPerCandidate), total/float64(leastLists)), minChunkPairs)
 	markExcess(listings, max(total*employerShare, budget))
 	slices.SortFunc(listings, func(x, y listing) int {
 		return cmp.Or(

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"scoutmail/internal/match"
@@ -12,7 +13,7 @@ import (
 	"scoutmail/internal/store/runs"
 )
 
-const termsPerRequest = 500
+const termsPerPage = 256
 
 // ErrAnalysisChanged reports a run that was frozen by a release that analyses text differently.
 var ErrAnalysisChanged = errors.New(scout.RunAnalysisChanged)
@@ -55,13 +56,39 @@ func (p *Pipeline) search(
 		if err != nil {
 			return err
 		}
-		t.Items = int64(len(terms))
-		terms = slices.DeleteFunc(terms, func(term string) bool { _, ok := sets[term]; return ok })
-		if err := p.ask(ctx, run, t, terms, 0, sets); err != nil {
+		if err := p.store.Runs.PutKeywordSets(ctx, run, sets); err != nil {
 			return err
 		}
-		return p.store.Runs.FinishSearch(ctx, run, t.Step, sets)
+		t.Items = int64(len(sets))
+		terms = slices.DeleteFunc(terms, func(term string) bool { _, ok := sets[term]; return ok })
+		if err := p.answerNew(ctx, run, t, terms); err != nil {
+			return err
+		}
+		return p.store.Runs.FinishSearch(ctx, id, t.Step)
 	})
+}
+
+// answerNew asks Solr about everyone, a page of terms at a time. Chunks that run side by side share their commonest
+// keywords, which are the dearest. So each stores its answers at once, and skips those that another has stored. Each
+// also takes its own order, or they would all come to the same keywords at the same time.
+func (p *Pipeline) answerNew(ctx context.Context, run *scout.Run, t *timer, terms []string) error {
+	rand.Shuffle(len(terms), func(i, j int) { terms[i], terms[j] = terms[j], terms[i] })
+	for page := range slices.Chunk(terms, termsPerPage) {
+		page, err := p.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, page)
+		if err != nil {
+			return err
+		}
+		sets := runs.KeywordSets{}
+		if err := p.ask(ctx, run, t, page, 0, sets); err != nil {
+			return err
+		}
+		if err := p.store.Runs.PutKeywordSets(ctx, run, sets); err != nil {
+			return err
+		}
+		t.Items += int64(len(page))
+	}
+	t.charge(&t.MySQL)
+	return nil
 }
 
 // ask adds to sets Solr's answers among the candidates whose text changed after a revision.
@@ -71,7 +98,7 @@ func (p *Pipeline) ask(
 	t.charge(&t.MySQL)
 	defer t.charge(&t.Solr)
 	expect := solr.Fingerprint{Count: int64(run.Candidates), Sum: run.TextSum}
-	for batch := range slices.Chunk(terms, termsPerRequest) {
+	for batch := range slices.Chunk(terms, termsPerPage) {
 		for repaired := false; len(batch) > 0; {
 			answers, err := p.solr.Search(ctx, batch, changedAfter, expect)
 			refused, isRefusal := errors.AsType[*solr.TermError](err)

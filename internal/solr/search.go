@@ -22,12 +22,11 @@ func (e *TermError) Unwrap() error { return e.Err }
 
 // Solr holds a whole reply in memory, at over 100 bytes a hit. So the terms of a request share a budget of hits, and a
 // term that fills its share is asked again from where it stopped. Each repeat costs Solr all the hits that are left,
-// so the share grows fast: a fixed one would make a common term's cost quadratic.
+// so the share at least doubles: a fixed one would make a common term's cost quadratic.
 const (
 	termsPerRequest = 64
 	hitsPerRequest  = 500_000
 	firstShare      = hitsPerRequest / termsPerRequest
-	shareGrowth     = 8
 )
 
 // question is one term that has words in it, and its answer so far.
@@ -68,7 +67,7 @@ func (c *Client) Search(
 		for i, q := range batch {
 			q.hits.AddMany(reply.hits[i])
 			if len(reply.hits[i]) >= q.share {
-				q.share = nextShare(q.share)
+				q.share = q.nextShare(expect.Count)
 				open = append(open, q)
 			}
 		}
@@ -78,7 +77,12 @@ func (c *Client) Search(
 	}
 }
 
-func nextShare(share int) int { return min(share*shareGrowth, hitsPerRequest) }
+// nextShare expects the rest of the documents to have the term as often as those so far, and leaves room for more.
+func (q question) nextShare(documents int64) int {
+	reached := float64(q.hits.Maximum())
+	expected := float64(q.hits.GetCardinality()) * (float64(documents) - reached) / reached
+	return min(max(int(1.25*expected), 2*q.share), hitsPerRequest)
+}
 
 // nextBatch returns as many of the first questions as fit one request.
 func nextBatch(open []question) []question {

@@ -3,18 +3,27 @@ package solr
 import (
 	"slices"
 	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2"
 )
 
 func TestCommonTermsTakeFewRequestsWithinTheBudget(t *testing.T) {
-	found, asked := 0, 0
-	for share := firstShare; found < 500_000; share = nextShare(share) {
-		batch := nextBatch(slices.Repeat([]question{{share: share}}, 100))
-		if len(batch) == 0 || len(batch) > termsPerRequest || len(batch)*share > hitsPerRequest {
-			t.Fatalf("a request has %d terms of %d hits each", len(batch), share)
+	const documents = 2_000_000
+	// Each term is in every so many documents, from some document on.
+	for _, c := range []struct{ first, every, requests int }{{1, 200, 2}, {1, 5, 2}, {1, 1, 5}, {1_500_000, 1, 7}} {
+		q, asked := question{hits: roaring.New(), share: firstShare}, 0
+		for num := c.first; num <= documents; q.share, asked = q.nextShare(documents), asked+1 {
+			batch := nextBatch(slices.Repeat([]question{q}, 100))
+			if len(batch) == 0 || len(batch) > termsPerRequest || len(batch)*q.share > hitsPerRequest {
+				t.Fatalf("a request has %d terms of %d hits each", len(batch), q.share)
+			}
+			for range q.share {
+				q.hits.AddInt(num)
+				num += c.every
+			}
 		}
-		found, asked = found+share, asked+1
-	}
-	if asked > 3 {
-		t.Errorf("a term with 500,000 hits is asked %d times", asked)
+		if asked > c.requests {
+			t.Errorf("%+v is asked %d times", c, asked)
+		}
 	}
 }

@@ -95,8 +95,16 @@ func (s *Store) EarlierTextRevision(ctx context.Context, textRevision int64) (ea
 	return earlier, err
 }
 
-// FinishSearch keeps the answers that a chunk had to ask for, for other chunks and later runs.
-func (s *Store) FinishSearch(ctx context.Context, run *scout.Run, step scout.Step, sets KeywordSets) error {
+// FinishSearch records that all of a chunk's keywords have answers.
+func (s *Store) FinishSearch(ctx context.Context, run scout.RunID, step scout.Step) error {
+	return s.finishStep(ctx, run, step, func(*sqldb.DB) error { return nil })
+}
+
+// PutKeywordSets keeps answers for a run that is still running, and for later runs.
+func (s *Store) PutKeywordSets(ctx context.Context, run *scout.Run, sets KeywordSets) error {
+	if len(sets) == 0 {
+		return nil
+	}
 	rows := make([]keywordSetRow, 0, len(sets))
 	for term, set := range sets {
 		row := keywordSetRow{Term: termKey(run.Analysis, term), Format: keywordSetFormat}
@@ -110,12 +118,15 @@ func (s *Store) FinishSearch(ctx context.Context, run *scout.Run, step scout.Ste
 	}
 	// Chunks that share keywords lock them in one order, and so do not deadlock.
 	slices.SortFunc(rows, func(x, y keywordSetRow) int { return bytes.Compare(x.Term, y.Term) })
-	return s.finishStep(ctx, run.ID, step, func(tx *sqldb.DB) error {
+	return s.db.InTx(ctx, func(tx *sqldb.DB) error {
 		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO keyword_sets (text_revision, term, format, members)`,
 			`ON DUPLICATE KEY UPDATE term = term`)
 		for _, row := range rows {
 			insert.Add(run.TextRevision, row.Term, row.Format, row.Members)
 		}
-		return insert.Flush()
+		if err := insert.Flush(); err != nil {
+			return err
+		}
+		return checkRunning(ctx, tx, run.ID)
 	})
 }

@@ -157,7 +157,7 @@ func (f fixture) deadJobsStopARun(t *testing.T) {
 func (f fixture) keywordSets(t *testing.T) {
 	ctx, run := t.Context(), f.freeze(t)
 	answers := runs.KeywordSets{"go": roaring.BitmapOf(1, 70_000), "rare": roaring.New(), "refused": nil}
-	require.NoError(t, f.FinishSearch(ctx, run, step(scout.StageSearch, 3), answers))
+	require.NoError(t, f.PutKeywordSets(ctx, run, answers))
 	read := func(analysis string) runs.KeywordSets {
 		sets, err := f.KeywordSets(ctx, analysis, run.TextRevision, []string{"go", "rare", "refused", "never asked"})
 		require.NoError(t, err)
@@ -183,7 +183,7 @@ func (f fixture) keywordSets(t *testing.T) {
 
 func (f fixture) newerFormatIsRefused(t *testing.T) {
 	ctx, run := t.Context(), f.freeze(t)
-	require.NoError(t, f.FinishSearch(ctx, run, step(scout.StageSearch, 1), runs.KeywordSets{"new": roaring.New()}))
+	require.NoError(t, f.PutKeywordSets(ctx, run, runs.KeywordSets{"new": roaring.New()}))
 	f.sql.MustExec(`UPDATE runs SET format = 200 WHERE id = ?`, run.ID)
 	f.sql.MustExec(`UPDATE keyword_sets SET format = 200`)
 	_, err := f.Run(ctx, run.ID)

@@ -54,13 +54,8 @@ func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step
 		if err := write(tx); err != nil {
 			return err
 		}
-		// Checked last, so that ending the run never waits for a long write.
-		var state scout.RunState
-		if err := tx.GetContext(ctx, &state, `SELECT state FROM runs WHERE id = ? FOR SHARE`, run); err != nil {
-			return sqldb.NotFound(err, fmt.Sprintf("run %d", run))
-		}
-		if state != scout.RunRunning {
-			return fmt.Errorf("run %d is %s: %w", run, state, ErrRunEnded)
+		if err := checkRunning(ctx, tx, run); err != nil {
+			return err
 		}
 		row.EndedAt = time.Now()
 		row.MySQLMS = (step.MySQL + time.Since(began)).Milliseconds()
@@ -72,6 +67,18 @@ func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step
 		return nil
 	}
 	return err
+}
+
+// checkRunning comes last in a transaction, so that ending the run never waits for a long write.
+func checkRunning(ctx context.Context, tx *sqldb.DB, run scout.RunID) error {
+	var state scout.RunState
+	if err := tx.GetContext(ctx, &state, `SELECT state FROM runs WHERE id = ? FOR SHARE`, run); err != nil {
+		return sqldb.NotFound(err, fmt.Sprintf("run %d", run))
+	}
+	if state != scout.RunRunning {
+		return fmt.Errorf("run %d is %s: %w", run, state, ErrRunEnded)
+	}
+	return nil
 }
 
 // Steps returns a run's finished steps.
