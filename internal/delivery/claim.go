@@ -151,7 +151,8 @@ func (x *exchange) mailInOtherSlots(ctx context.Context, members []scout.Candida
 	if err != nil {
 		return nil, err
 	}
-	return x.db.Ledger.PastMails(ctx, slices.DeleteFunc(slots, func(slot int64) bool { return slot == x.slot }), members)
+	slots = slices.DeleteFunc(slots, func(slot int64) bool { return slot == x.slot })
+	return x.db.Ledger.PastMails(ctx, slots, members)
 }
 
 // claim has policy decide on one mail, and writes the decision into it.

@@ -125,7 +125,8 @@ func TestACopyOfAMailNeverOverwritesWhatHasHappenedToItSince(t *testing.T) {
 		claimer, other := w.claimFirst(key), NewClaimer(w.db, key, "other", 0)
 		_, err := other.Exchange(w.ctx, w.today, nil, second)
 		must(t, err)
-		_, err = other.Exchange(w.ctx, w.today, []Settlement{{Candidate: 2, State: scout.Pending, RetryIn: time.Hour}}, nil)
+		deferred := Settlement{Candidate: 2, State: scout.Pending, RetryIn: time.Hour}
+		_, err = other.Exchange(w.ctx, w.today, []Settlement{deferred}, nil)
 		must(t, err)
 		result, err := claimer.Exchange(w.ctx, w.today, nil, second)
 		must(t, err)

@@ -11,7 +11,8 @@ import (
 	"scoutmail/internal/scout"
 )
 
-var awkwardPieces = strings.Split(`a|日本|<b>|&amp;|"|'|+|%|%2F|(|)|=|?|#| |\|javascript:|BLANK0<" é/KNALB|{name}|`+"\n", "|")
+var awkwardPieces = strings.Split(
+	`a|日本|<b>|&amp;|"|'|+|%|%2F|(|)|=|?|#| |\|javascript:|BLANK0<" é/KNALB|{name}|`+"\n", "|")
 
 func awkwardText(r *rand.Rand) (text string) {
 	for range r.IntN(5) {

@@ -1,10 +1,14 @@
 package keyword
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
-// Index finds terms in a few thousand texts, as Solr would. The zero Index is empty. It is safe for concurrent
-// searches once everything has been added.
+// Index finds terms in a few thousand texts, as Solr would. The zero Index is empty. It is safe to add to it from
+// several goroutines, and then to search it from several.
 type Index struct {
+	adding sync.Mutex
 	// places lists, for each form, where it stands. The words of all texts are numbered in one sequence.
 	places map[string][]uint32
 	// nums has each text's number, and ends the place after its last word.
@@ -12,12 +16,14 @@ type Index struct {
 	next       uint32
 }
 
-// Add takes in the texts of a document, such as a candidate's SearchText.
-func (x *Index) Add(num uint32, texts []string) {
+// Add takes in the Lines of a document.
+func (x *Index) Add(num uint32, lines [][]Word) {
+	x.adding.Lock()
+	defer x.adding.Unlock()
 	if x.places == nil {
 		x.places = map[string][]uint32{}
 	}
-	for _, line := range Lines(texts) {
+	for _, line := range lines {
 		for _, word := range line {
 			x.places[word.Form] = append(x.places[word.Form], x.next)
 			for _, form := range word.OtherForms {

@@ -17,7 +17,7 @@ func TestAnIndexOfAllTheCasesAgreesWithThem(t *testing.T) {
 		for _, text := range slices.Concat(c.finds, c.misses) {
 			if _, added := nums[text]; !added {
 				nums[text] = uint32(len(nums))
-				index.Add(nums[text], strings.Split(text, "|"))
+				index.Add(nums[text], keyword.Lines(strings.Split(text, "|")))
 			}
 		}
 	}

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/sync/errgroup"
 
+	"scoutmail/internal/keyword"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store/records"
@@ -115,12 +117,17 @@ func (p *Pipeline) sendDifference(
 	if err := p.solr.Delete(ctx, slices.Sorted(maps.Keys(held))); err != nil {
 		return 0, err
 	}
+	// A run's searches will look at just these texts, unless an index outside a run has sent some of them.
+	var inMemory *keyword.Index
+	if uint64(len(missing)) <= p.fewChanges {
+		inMemory = new(keyword.Index)
+	}
 	var sent atomic.Int64
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(indexRequests)
 	for nums := range slices.Chunk(missing, documentsPerRequest) {
 		group.Go(func() error {
-			if err := p.send(groupCtx, revision, nums); err != nil {
+			if err := p.send(groupCtx, revision, nums, inMemory); err != nil {
 				return err
 			}
 			progress(int(sent.Add(int64(len(nums)))), len(missing))
@@ -130,6 +137,7 @@ func (p *Pipeline) sendDifference(
 	if err := group.Wait(); err != nil {
 		return 0, err
 	}
+	p.lastSent.put(cacheKey{revision: revision}, sentTexts{roaring.BitmapOf(missing...), inMemory})
 	return len(missing) + len(held), p.solr.Commit(ctx)
 }
 
@@ -165,7 +173,9 @@ func (p *Pipeline) heldDigests(ctx context.Context) (map[scout.CandidateNum]uint
 	return held, nil
 }
 
-func (p *Pipeline) send(ctx context.Context, revision int64, nums []scout.CandidateNum) error {
+func (p *Pipeline) send(
+	ctx context.Context, revision int64, nums []scout.CandidateNum, inMemory *keyword.Index,
+) error {
 	candidates, err := p.store.Records.CandidatesAt(ctx, revision, nums)
 	if err != nil {
 		return err
@@ -174,5 +184,5 @@ func (p *Pipeline) send(ctx context.Context, revision int64, nums []scout.Candid
 	for i, c := range candidates {
 		documents[i] = solr.Document{Num: c.Num, Revision: c.TextRevision, Digest: c.TextDigest, Text: c.SearchText()}
 	}
-	return p.solr.Add(ctx, documents)
+	return p.solr.AddBeside(ctx, documents, inMemory)
 }

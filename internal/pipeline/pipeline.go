@@ -28,6 +28,7 @@ type Pipeline struct {
 	jobs      cache[*source]
 	histories cache[*match.History]
 	bestSoFar cache[*match.BestSoFar]
+	lastSent  cache[sentTexts]
 	changes   cache[*textChanges]
 	unseen    cache[*unseenTerms]
 	rewrites  atomic.Int64
@@ -101,14 +102,14 @@ func (p *Pipeline) pool(ctx context.Context, run *scout.Run) (*match.Pool, error
 	if p.rewrites.Swap(rewrites) != rewrites {
 		p.pools.drop()
 	}
-	return p.pools.get(cacheKey{run.ID, allShards}, func() (*match.Pool, error) {
+	return p.pools.get(cacheKey{run: run.ID, shard: allShards}, func() (*match.Pool, error) {
 		return match.Join(match.Shards(run), func(n int) (*match.Pool, error) { return p.loadShard(ctx, run.ID, n) })
 	})
 }
 
 // shard returns some of a running run's candidates.
 func (p *Pipeline) shard(ctx context.Context, run scout.RunID, n int) (*match.Pool, error) {
-	return p.pools.get(cacheKey{run, n}, func() (*match.Pool, error) { return p.loadShard(ctx, run, n) })
+	return p.pools.get(cacheKey{run: run, shard: n}, func() (*match.Pool, error) { return p.loadShard(ctx, run, n) })
 }
 
 func (p *Pipeline) loadShard(ctx context.Context, run scout.RunID, n int) (*match.Pool, error) {

@@ -49,8 +49,8 @@ func (p *Pipeline) finishPrepare(
 	if err := p.store.Runs.FinishPrepare(ctx, id, step, prepared); err != nil || prepared.Shards > 1 {
 		return err
 	}
-	_, err = p.pools.get(cacheKey{run: id}, func() (*match.Pool, error) { return pool, nil })
-	return err
+	p.pools.put(cacheKey{run: id}, pool)
+	return nil
 }
 
 func (p *Pipeline) input(ctx context.Context, run *scout.Run) (in *match.Input, recipe int64, err error) {

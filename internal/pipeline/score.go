@@ -93,7 +93,7 @@ func (p *Pipeline) chunkScorers(
 		return nil, err
 	}
 	sets = pool.OwnSets(sets)
-	key := cacheKey{run.ID, shard}
+	key := cacheKey{run: run.ID, shard: shard}
 	history, err := p.histories.get(key, func() (*match.History, error) { return p.history(ctx, run, pool) })
 	if err != nil {
 		return nil, err

@@ -59,7 +59,8 @@ func (p *Pipeline) sources(
 		return compiled, err
 	}
 	for _, s := range []*source{candidates, jobs} {
-		s.recipe, s.newCompiler = recipe, func() (*match.Compiler, error) { return match.NewCompiler(settings, catalogue) }
+		s.recipe = recipe
+		s.newCompiler = func() (*match.Compiler, error) { return match.NewCompiler(settings, catalogue) }
 	}
 	if candidates.end, err = p.store.Records.CandidateEnd(ctx); err != nil {
 		return nil, nil, err

@@ -13,13 +13,19 @@ import (
 
 // fewChanges is how many changed texts a worker searches itself. It reads that many in about the time that Solr takes
 // to answer a large run's keywords, however few texts Solr is asked about.
-const fewChanges = 20_000
+const fewChanges = 15_000
 
 // textChanges is how a run's texts differ from those of an earlier text revision.
 type textChanges struct {
 	unchanged *roaring.Bitmap
 	// changed has the others, or is nil if they are more than a few.
 	changed *keyword.Index
+}
+
+// sentTexts are those that this worker last sent to Solr. index is nil if they were more than a few.
+type sentTexts struct {
+	candidates *roaring.Bitmap
+	index      *keyword.Index
 }
 
 // update answers those of the terms that an earlier run answered.
@@ -70,7 +76,9 @@ func (p *Pipeline) changesSince(ctx context.Context, run *scout.Run, textRevisio
 			changes.unchanged.Add(text.Candidate)
 		}
 	}
-	if changed.GetCardinality() <= p.fewChanges {
+	if sent := p.lastSent.take(cacheKey{revision: run.Revision}); sent.index != nil && sent.candidates.Equals(changed) {
+		changes.changed = sent.index
+	} else if changed.GetCardinality() <= p.fewChanges {
 		changes.changed, err = p.indexInMemory(ctx, run.Revision, changed)
 	}
 	return changes, err
@@ -85,7 +93,7 @@ func (p *Pipeline) indexInMemory(ctx context.Context, revision int64, nums *roar
 			return nil, err
 		}
 		for _, c := range candidates {
-			index.Add(c.Num, c.SearchText())
+			index.Add(c.Num, keyword.Lines(c.SearchText()))
 		}
 	}
 	return &index, nil

@@ -12,9 +12,9 @@ import (
 const formSeparator = '|'
 
 // analyzeText prepares a document's text: a value per line, since no phrase spans two values.
-func analyzeText(items []string) []string {
+func analyzeText(lines [][]keyword.Word) []string {
 	var values []string
-	for _, line := range keyword.Lines(items) {
+	for _, line := range lines {
 		var value strings.Builder
 		for _, word := range line {
 			value.WriteString(word.Form)

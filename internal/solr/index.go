@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+
+	"scoutmail/internal/keyword"
 )
 
 // Document is one candidate's searchable text.
@@ -23,16 +25,25 @@ const documentsPerRequest = 1000
 
 // Add adds or replaces documents. Searches see them after Commit.
 func (c *Client) Add(ctx context.Context, documents []Document) error {
+	return c.AddBeside(ctx, documents, nil)
+}
+
+// AddBeside is Add, and also adds the documents to an index in memory, if there is one. Their text is cut only once.
+func (c *Client) AddBeside(ctx context.Context, documents []Document, inMemory *keyword.Index) error {
 	for batch := range slices.Chunk(documents, documentsPerRequest) {
 		fields := make([]map[string]any, len(batch)) // a map, because the text field's name varies
 		for i, d := range batch {
+			lines := keyword.Lines(d.Text)
+			if inMemory != nil {
+				inMemory.Add(d.Num, lines)
+			}
 			fields[i] = map[string]any{
 				"id":       documentID(d.Num),
 				"num":      d.Num,
 				"revision": d.Revision,
 				"digest":   int64(d.Digest),
 				"bit":      setBits(d.Digest),
-				textField:  analyzeText(d.Text),
+				textField:  analyzeText(lines),
 			}
 		}
 		if err := c.update(ctx, fields); err != nil {

@@ -84,7 +84,8 @@ func withoutKnownIDs(ctx context.Context, db *sqldb.DB, names []string) ([]strin
 
 // BlockMeanings returns the companies that each block refers to, apart from the one whose id it is.
 func (s *Store) BlockMeanings(ctx context.Context) (scout.BlockMeanings, error) {
-	return blockMeanings(ctx, s.db, sqldb.Stmt(`SELECT name AS item FROM blocked_names UNION SELECT name FROM twin_blocks`))
+	const all = `SELECT name AS item FROM blocked_names UNION SELECT name FROM twin_blocks`
+	return blockMeanings(ctx, s.db, sqldb.Stmt(all))
 }
 
 // blockMeanings returns the meanings of the blocks that a query gives, as its column item.
