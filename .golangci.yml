@@ -92,6 +92,7 @@ linters:
             - scoutmail/internal/allocation
             - scoutmail/internal/digest
             - scoutmail/internal/display
+            - scoutmail/internal/memory
             - scoutmail/internal/tracing
             - scoutmail/internal/store
             - scoutmail/internal/solr
