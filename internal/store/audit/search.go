@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"scoutmail/internal/scout"
@@ -24,8 +23,6 @@ type Filter struct {
 	// Before is the Seq of the last entry of the page before.
 	Before int64
 }
-
-var likeEscaper = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
 
 // Search returns up to limit entries, newest first.
 func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error) {
@@ -49,8 +46,8 @@ func (s *Store) Search(ctx context.Context, f Filter, limit int) ([]Entry, error
 	and(!f.Until.IsZero(), `at < ?`, f.Until)
 	and(f.Before != 0, `seq < ?`, f.Before)
 	and(f.Text != "",
-		`CONCAT_WS('\n', actor, candidate_id, address, object, note) COLLATE utf8mb4_0900_as_ci LIKE ? ESCAPE '!'`,
-		"%"+likeEscaper.Replace(f.Text)+"%")
+		`CONCAT_WS('\n', actor, candidate_id, address, object, note) COLLATE utf8mb4_0900_as_ci LIKE ?`,
+		sqldb.Containing(f.Text))
 	return sqldb.Select[Entry](ctx, s.db, query.Text+` ORDER BY seq DESC LIMIT ?`, append(query.Args, limit)...)
 }
 

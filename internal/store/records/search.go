@@ -59,8 +59,6 @@ func spellings(text string) []string {
 	return []string{text, narrow, strings.ToLower(narrow), strings.ToUpper(narrow)}
 }
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
 // containing returns the condition that each word of a text is in one of the columns.
 func containing(text string, columns []string) sqldb.Statement {
 	// The keys are folded already, and comparing bytes takes half the time.
@@ -68,7 +66,7 @@ func containing(text string, columns []string) sqldb.Statement {
 	where, words := sqldb.Stmt(`TRUE`), strings.Fields(text)
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		where.Text += ` AND (` + strings.Join(columns, like+` OR `) + like + `)`
-		pattern := "%" + likeEscaper.Replace(scout.SearchKey(word)) + "%"
+		pattern := sqldb.Containing(scout.SearchKey(word))
 		where.Args = append(where.Args, slices.Repeat([]any{pattern}, len(columns))...)
 	}
 	return where
