@@ -11,6 +11,7 @@ import (
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestASlotSendsOnceAndTheEveningRepeatsNothing(t *testing.T) {
@@ -335,7 +336,7 @@ func TestFoldingTakesARevisionOnlyForNewPairs(t *testing.T) {
 }
 
 func (w *world) history(revision int64) (pairs []scout.Pair) {
-	blocks, err := w.db.History.History(w.ctx, revision, 0)
+	blocks, err := storetest.History(w.ctx, w.db, revision, 0)
 	must(w.t, err)
 	for _, block := range blocks {
 		for job, candidates := range block.Pairs.Jobs() {

@@ -12,6 +12,7 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestOptOutsAreRepeatable(t *testing.T) {
@@ -92,7 +93,7 @@ func TestCompanies(t *testing.T) {
 func (w *world) history(revision int64) (sent []scout.PastMail) {
 	w.t.Helper()
 	candidates, jobs := w.column(`SELECT id FROM candidates ORDER BY num`), w.column(`SELECT id FROM jobs ORDER BY num`)
-	blocks, err := w.db.History.History(w.t.Context(), revision, 0)
+	blocks, err := storetest.History(w.t.Context(), w.db, revision, 0)
 	require.NoError(w.t, err)
 	for _, block := range blocks {
 		for job, packed := range block.Pairs.Jobs() {
@@ -147,7 +148,7 @@ func TestHistoryInAnyOrderIsStoredOnce(t *testing.T) {
 	}
 	require.Len(t, distinct, total)
 	require.ElementsMatch(t, slices.Collect(maps.Keys(distinct)), w.history(w.revision()))
-	blocks, err := w.db.History.History(t.Context(), w.revision(), 0)
+	blocks, err := storetest.History(t.Context(), w.db, w.revision(), 0)
 	require.NoError(t, err)
 	require.Len(t, blocks, days)
 	for revision, sent := range pinned {

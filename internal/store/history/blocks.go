@@ -110,17 +110,6 @@ func readBlock(ctx context.Context, db *sqldb.DB, block Block) (scout.PackedPair
 	return found[0].Pairs()
 }
 
-// History returns the pairs of all that Blocks lists.
-func (s *Store) History(ctx context.Context, revision int64, from scout.Date) ([]scout.HistoryBlock, error) {
-	blocks, err := s.Blocks(ctx, revision, from)
-	all := make([]scout.HistoryBlock, len(blocks))
-	for i := 0; err == nil && i < len(blocks); i++ {
-		all[i].Day = blocks[i].Day
-		all[i].Pairs, err = s.Read(ctx, blocks[i])
-	}
-	return all, err
-}
-
 // ImportedMails counts each job's mails from one day to another, of those that the real ledger does not count.
 func (s *Store) ImportedMails(ctx context.Context, revision int64, from, to scout.Date) (map[scout.JobNum]int, error) {
 	blocks, err := s.blocks(ctx,

@@ -37,7 +37,7 @@ func TestHistory(t *testing.T) {
 	}
 	// onlyBlock also checks that small imports are merged.
 	onlyBlock := func(t *testing.T, revision int64) []scout.Pair {
-		blocks, err := db.History.History(ctx, revision, day)
+		blocks, err := storetest.History(ctx, db, revision, day)
 		require.NoError(t, err)
 		require.Len(t, blocks, 1)
 		return slices.Collect(history.UnpackPairs(blocks[0].Pairs))
@@ -78,7 +78,7 @@ func TestHistory(t *testing.T) {
 
 	t.Run("a newer format is refused", func(t *testing.T) {
 		sql.MustExec(`UPDATE history_blocks SET format = ?`, history.Format+1)
-		_, err := db.History.History(ctx, revision(t), day)
+		_, err := storetest.History(ctx, db, revision(t), day)
 		require.ErrorIs(t, err, scout.ErrNewerFormat)
 		_, _, err = load(mail("j1", "c1"))
 		require.ErrorIs(t, err, scout.ErrNewerFormat)
