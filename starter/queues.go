@@ -44,6 +44,14 @@ func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
 	return queues, nil
 }
 
+// Housekeeping reports whether an erasure, a prune or an index is under way.
+func (s *Starter) Housekeeping(ctx context.Context) (bool, error) {
+	running, err := s.Temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
+		Query: `WorkflowType IN ("Forget", "Prune", "Index") AND ExecutionStatus = "Running"`,
+	})
+	return running.GetCount() > 0, err
+}
+
 // queueStats returns nil from a server before 1.25, which keeps no statistics.
 func (s *Starter) queueStats(
 	ctx context.Context, name string, kind enums.TaskQueueType,

@@ -18,22 +18,45 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-func TestTheOlderWayOfAskingCountsTheBacklog(t *testing.T) {
+func connected(t *testing.T) *Starter {
 	address, namespace := testbed.Temporal(t)
 	temporal, err := client.DialContext(t.Context(), client.Options{HostPort: address, Namespace: namespace})
 	require.NoError(t, err)
-	defer temporal.Close()
+	t.Cleanup(temporal.Close)
 	s := &Starter{Temporal: temporal, Settings: config.New()}
-	_, err = temporal.ExecuteWorkflow(t.Context(), exclusive("waiting", ""), "Waiting")
+	s.Settings.Services.TemporalNamespace = namespace
+	return s
+}
+
+func TestTheOlderWayOfAskingCountsTheBacklog(t *testing.T) {
+	s := connected(t)
+	_, err := s.Temporal.ExecuteWorkflow(t.Context(), exclusive("waiting", ""), "Waiting")
 	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	for backlog := int64(0); backlog != 1; time.Sleep(pollInterval) {
 		stats, err := s.enhancedQueueStats(ctx, &workflowservice.DescribeTaskQueueRequest{
-			Namespace: namespace, TaskQueue: &taskqueue.TaskQueue{Name: workflows.ControlQueue},
-			TaskQueueType: enums.TASK_QUEUE_TYPE_WORKFLOW, ReportStats: true,
+			Namespace: s.Settings.Services.TemporalNamespace, ReportStats: true,
+			TaskQueue:     &taskqueue.TaskQueue{Name: workflows.ControlQueue},
+			TaskQueueType: enums.TASK_QUEUE_TYPE_WORKFLOW,
 		})
 		require.NoError(t, err)
 		backlog = stats.GetApproximateBacklogCount()
 	}
+}
+
+func TestAnErasureIsHousekeepingUntilItEnds(t *testing.T) {
+	s := connected(t)
+	underWay := func(want bool) func() bool {
+		return func() bool {
+			running, err := s.Housekeeping(t.Context())
+			return err == nil && running == want
+		}
+	}
+	require.True(t, underWay(false)())
+	_, err := s.Temporal.ExecuteWorkflow(t.Context(), exclusive("erasure", ""), workflows.Forget)
+	require.NoError(t, err)
+	require.Eventually(t, underWay(true), time.Minute, pollInterval)
+	require.NoError(t, s.Temporal.TerminateWorkflow(t.Context(), "erasure", "", ""))
+	require.Eventually(t, underWay(false), time.Minute, pollInterval)
 }

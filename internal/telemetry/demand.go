@@ -19,12 +19,12 @@ type Demand struct {
 	Zone  *time.Location
 }
 
-// workers takes whether a match or a slot is under way, and whether any task waits in Temporal.
-func (d Demand) workers(now time.Time, working, queued bool) int {
+// workers takes whether a match or a slot is under way, and whether other work waits or runs in Temporal.
+func (d Demand) workers(now time.Time, working, other bool) int {
 	switch {
 	case working || slices.ContainsFunc(d.Times, func(at scout.TimeOfDay) bool { return d.near(now, at) }):
 		return d.Busy
-	case queued:
+	case other:
 		return max(d.Idle, 1)
 	}
 	return d.Idle

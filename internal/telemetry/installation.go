@@ -58,6 +58,8 @@ type Queue struct {
 type Temporal interface {
 	Queues(context.Context) ([]Queue, error)
 	Workers(context.Context) (int, error)
+	// Housekeeping reports whether an erasure, a prune or an index is under way.
+	Housekeeping(context.Context) (bool, error)
 }
 
 // Installation is a Prometheus collector. What a service that is down would have told is left out.
@@ -79,8 +81,8 @@ func (in *Installation) Collect(metrics chan<- prometheus.Metric) {
 	defer cancel()
 	out, now := sink(metrics), time.Now()
 	var (
-		reading                   sync.WaitGroup
-		matching, sending, queued bool
+		reading                  sync.WaitGroup
+		matching, sending, other bool
 	)
 	read := func(service string, work func() error) {
 		reading.Go(func() {
@@ -101,11 +103,13 @@ func (in *Installation) Collect(metrics chan<- prometheus.Metric) {
 		return err
 	})
 	read("Temporal", func() (err error) {
-		queued, err = in.collectQueues(ctx, out)
+		if other, err = in.collectQueues(ctx, out); err == nil && !other {
+			other, err = in.Temporal.Housekeeping(ctx)
+		}
 		return err
 	})
 	reading.Wait()
-	out.set(desiredWorkers, float64(in.Demand.workers(now, matching || sending, queued)))
+	out.set(desiredWorkers, float64(in.Demand.workers(now, matching || sending, other)))
 }
 
 type sink chan<- prometheus.Metric
