@@ -17,6 +17,8 @@ const (
 	aheadLife = time.Second
 	// maxAhead is the most mails that are read ahead for each connection.
 	maxAhead = 24
+	// maxWasted reads in a row that no claim could use, as in a flood of unsubscribes, stop the reading for a while.
+	maxWasted = 3
 )
 
 // readAhead holds the facts about people whose mail is about to be claimed. Reading them is most of a claim's work.
@@ -29,6 +31,8 @@ type readAhead struct {
 	// depth is how many mails are read for each connection, beyond its next. It grows while they go soon enough.
 	depth  int
 	readAt time.Time
+	// wasted counts the reads since a claim last used one.
+	wasted int
 	// reading is nil unless a read is under way.
 	reading chan pageAhead
 }
@@ -81,6 +85,7 @@ func (a *readAhead) take(mail *ledger.Mail) *policy.Recipient {
 	facts := a.facts[mail.Candidate]
 	delete(a.facts, mail.Candidate)
 	if time.Now().Before(facts.until) && facts.recipient.Address == mail.Address {
+		a.wasted = 0
 		return facts.recipient
 	}
 	return nil
@@ -113,7 +118,7 @@ func (c *Claimer) likelyClaim(candidate scout.CandidateNum) *Claim {
 // readAhead waits for the facts about the wanted mails. It reads those about the upcoming ones in the background.
 func (c *Claimer) readAhead(ctx context.Context, today scout.Date, wanted []scout.CandidateNum) error {
 	a := &c.ahead
-	if len(wanted) == 0 {
+	if len(wanted) == 0 || a.wasted >= maxWasted && time.Since(a.readAt) < aheadLife/4 {
 		return nil
 	}
 	if err := a.collect(len(a.unknown(wanted)) > 0); err != nil || a.reading != nil {
@@ -146,7 +151,7 @@ func (c *Claimer) startReading(ctx context.Context, today scout.Date, wanted []s
 		a.depth /= 2
 	}
 	candidates, reading := a.unknown(slices.Concat(wanted, c.upcoming(a.depth))), make(chan pageAhead, 1)
-	a.readAt, a.reading = now, reading
+	a.readAt, a.reading, a.wasted = now, reading, a.wasted+1
 	go func() {
 		facts, err := x.readFacts(ctx, candidates, now.Add(aheadLife))
 		reading <- pageAhead{stamp: x.counters.Stamp, facts: facts, err: err}
