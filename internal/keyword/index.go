@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// Index finds terms in a few thousand texts, as Solr would. The zero Index is empty. It is safe to add to it from
-// several goroutines, and then to search it from several.
+// Index finds terms in some tens of thousands of texts, as Solr would. The zero Index is empty. It is safe to add to it
+// from several goroutines, and then to search it from several.
 type Index struct {
 	adding sync.Mutex
 	// places lists, for each form, where it stands. The words of all texts are numbered in one sequence.

@@ -118,9 +118,14 @@ func (p *Pipeline) ScorerFor(ctx context.Context, run *scout.Run, jobs ...*scout
 func (p *Pipeline) setsOfJobs(
 	ctx context.Context, run *scout.Run, pool *match.Pool, jobs []*scout.JobVersion,
 ) (match.KeywordSets, error) {
+	// A redrive deletes the refusals of a dead job's keywords.
+	dead, err := p.store.Runs.DeadJobs(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
 	var terms []string
 	for _, job := range jobs {
-		if job.OpenAt(pool.At) {
+		if job.OpenAt(pool.At) && !dead.Contains(job.Num) {
 			terms = append(terms, pool.Terms(&job.Job)...)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/runs"
 )
 
 func TestErasingManyAtOnce(t *testing.T) {
@@ -75,4 +76,31 @@ func TestErasingManyAtOnce(t *testing.T) {
 		_, err := w.Erase(ctx, inTurn, unwatched)
 		require.ErrorContains(t, err, "a keyword set")
 	})
+}
+
+func TestRedrivingADeadJobHoldsUpNoErasure(t *testing.T) {
+	ctx, w := t.Context(), newWorld(t, 4, 150, 50)
+	w.market.Jobs = append(w.market.Jobs, scout.Job{
+		ID: "refused", CompanyID: "x", Title: "t", Scout: scout.Conditions{Keywords: "unheardof"},
+	})
+	w.put()
+	run := w.begin()
+	must(t, w.store.Runs.PutKeywordSets(ctx, run, runs.KeywordSets{"unheardof": nil}))
+	must(t, w.finish(w.Pipeline, run))
+	done, err := w.store.Runs.ForgetRefusals(ctx)
+	require.NoError(t, err)
+	require.True(t, done)
+	unanswered, err := w.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, []string{"unheardof"})
+	require.NoError(t, err)
+	require.Len(t, unanswered, 1)
+
+	var ids []string
+	for _, c := range w.market.Candidates[:10] {
+		ids = append(ids, c.ID)
+	}
+	_, err = w.store.Retention.BeginForgettingAll(ctx, "tester", ids)
+	must(t, err)
+	people, err := w.Erase(ctx, func(context.Context) error { return nil }, unwatched)
+	require.NoError(t, err)
+	require.Equal(t, len(ids), people)
 }

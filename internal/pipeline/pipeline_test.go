@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jmoiron/sqlx"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,7 @@ import (
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
 	"scoutmail/internal/store/runs"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/storetest"
 	"scoutmail/internal/testbed"
 )
@@ -262,7 +264,7 @@ func TestOnlyWhatHasChangedIsCompiledAgain(t *testing.T) {
 	compiles(60, "a new label")
 }
 
-func TestSearchingAheadWaitsForTheIndexAndDoesTheChunksOwnSteps(t *testing.T) {
+func TestSearchingAheadWaitsForTheIndexAndMarksNoStepAsDone(t *testing.T) {
 	w, ctx := newWorld(t, 9, 30, 60), t.Context()
 	run, err := w.Freeze(ctx, rand.Text(), scout.DateOf(w.g.Now, w.g.Now.Location()), w.settings)
 	must(t, err)
@@ -273,14 +275,30 @@ func TestSearchingAheadWaitsForTheIndexAndDoesTheChunksOwnSteps(t *testing.T) {
 	first, err := w.chunk(ctx, run, 0)
 	must(t, err)
 
-	w.searchAhead(ctx, run.ID, []*match.Chunk{first})
-	require.Zero(t, w.items(run, scout.StageSearch))
+	unansweredAfterSearching := func() []string {
+		w.searchAhead(ctx, run.ID, []*match.Chunk{first})
+		indexed, err := w.store.Runs.Run(ctx, run.ID)
+		must(t, err)
+		terms, err := w.store.Runs.Unanswered(ctx, indexed.Analysis, indexed.TextRevision, first.Terms)
+		must(t, err)
+		return terms
+	}
+	require.NotEmpty(t, unansweredAfterSearching())
 	_, err = w.IndexRun(ctx, run.ID, unwatched)
 	must(t, err)
-	w.searchAhead(ctx, run.ID, []*match.Chunk{first})
-	require.EqualValues(t, len(first.Terms), w.items(run, scout.StageSearch))
+	require.Empty(t, unansweredAfterSearching())
+	_, err = w.store.Runs.Step(ctx, run.ID, scout.StageSearch, 0)
+	require.ErrorIs(t, err, sqldb.ErrNotFound)
 	must(t, w.finish(w.Pipeline, run))
 	w.agreesWithOracle()
+}
+
+func TestAPoolOfAnotherReleaseIsNotScored(t *testing.T) {
+	w := newWorld(t, 2, 10, 20)
+	run, db := w.begin(), sqlx.MustOpen("mysql", w.dsn)
+	defer db.Close()
+	db.MustExec(`UPDATE runs SET recipe = 1`)
+	require.ErrorIs(t, w.finish(w.Pipeline, run), ErrAnalysisChanged)
 }
 
 func TestASolrFaultIsNeverTakenForNoMatches(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 // Score matches a chunk that has been searched, and stores its audiences and partial shortlists.
 func (p *Pipeline) Score(ctx context.Context, id scout.RunID, n int, progress Progress) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageScore, n, func(run *scout.Run, t *timer) error {
-		// The jobs would be compiled by other rules than the pool was.
 		if run.Analysis != solr.AnalysisVersion() {
 			return ErrAnalysisChanged
 		}
@@ -68,6 +67,10 @@ func (p *Pipeline) jobsOf(
 	})
 	if err != nil {
 		return nil, err
+	}
+	// The jobs would be compiled by other rules than the pool was.
+	if run.Recipe.Valid && run.Recipe.V != all.recipe {
+		return nil, ErrAnalysisChanged
 	}
 	nums := make([]scout.JobNum, len(chunk.Jobs))
 	for i, job := range chunk.Jobs {

@@ -21,51 +21,49 @@ var ErrAnalysisChanged = errors.New(scout.RunAnalysisChanged)
 // Search makes sure that every keyword of a chunk has an answer in MySQL. Where an earlier run has one, it looks only
 // at the candidates whose text has changed since.
 func (p *Pipeline) Search(ctx context.Context, id scout.RunID, n int) (scout.Step, error) {
-	return p.search(ctx, id, n, func(run *scout.Run) (*match.Chunk, error) { return p.chunk(ctx, run, n) })
-}
-
-// searchAhead does the first chunks' searches until ctx ends. Most of Prepare keeps only one processor busy, and this
-// gives Solr the others. It gives up at any trouble, which the chunk's own step will meet and report.
-func (p *Pipeline) searchAhead(ctx context.Context, id scout.RunID, chunks []*match.Chunk) {
-	if _, err := p.store.Runs.Step(ctx, id, scout.StageIndex, 0); err != nil {
-		return
-	}
-	for n, chunk := range chunks {
-		if _, err := p.search(ctx, id, n, func(*scout.Run) (*match.Chunk, error) { return chunk, nil }); err != nil {
-			return
-		}
-	}
-}
-
-func (p *Pipeline) search(
-	ctx context.Context, id scout.RunID, n int, load func(*scout.Run) (*match.Chunk, error),
-) (scout.Step, error) {
 	return p.step(ctx, id, scout.StageSearch, n, func(run *scout.Run, t *timer) error {
-		if run.Analysis != solr.AnalysisVersion() {
-			return ErrAnalysisChanged
-		}
-		chunk, err := load(run)
+		chunk, err := p.chunk(ctx, run, n)
 		if err != nil {
 			return err
 		}
-		terms, err := p.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, chunk.Terms)
-		if err != nil {
-			return err
-		}
-		sets, err := p.update(ctx, run, t, terms)
-		if err != nil {
-			return err
-		}
-		if err := p.store.Runs.PutKeywordSets(ctx, run, sets); err != nil {
-			return err
-		}
-		t.Items = int64(len(sets))
-		terms = slices.DeleteFunc(terms, func(term string) bool { _, ok := sets[term]; return ok })
-		if err := p.answerNew(ctx, run, t, terms); err != nil {
+		if err := p.answer(ctx, run, t, chunk.Terms); err != nil {
 			return err
 		}
 		return p.store.Runs.FinishSearch(ctx, id, t.Step)
 	})
+}
+
+// searchAhead answers the first chunks' keywords until ctx ends. Most of Prepare keeps only one processor busy, and
+// this gives Solr the others. It gives up at any trouble, which the chunk's own step will meet and report. It marks no
+// step as done, because a retry of Prepare may list the jobs into other chunks.
+func (p *Pipeline) searchAhead(ctx context.Context, id scout.RunID, chunks []*match.Chunk) {
+	if _, err := p.store.Runs.Step(ctx, id, scout.StageIndex, 0); err != nil {
+		return
+	}
+	run, err := p.store.Runs.Run(ctx, id)
+	for n := 0; err == nil && n < len(chunks); n++ {
+		err = p.answer(ctx, run, new(timer), chunks[n].Terms)
+	}
+}
+
+// answer stores an answer for each of the terms that has none.
+func (p *Pipeline) answer(ctx context.Context, run *scout.Run, t *timer, terms []string) error {
+	if run.Analysis != solr.AnalysisVersion() {
+		return ErrAnalysisChanged
+	}
+	terms, err := p.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, terms)
+	if err != nil {
+		return err
+	}
+	sets, err := p.update(ctx, run, t, terms)
+	if err != nil {
+		return err
+	}
+	if err := p.store.Runs.PutKeywordSets(ctx, run, sets); err != nil {
+		return err
+	}
+	t.Items = int64(len(sets))
+	return p.answerNew(ctx, run, t, slices.DeleteFunc(terms, func(term string) bool { _, ok := sets[term]; return ok }))
 }
 
 // answerNew asks Solr about everyone, a page of terms at a time. Chunks that run side by side share their commonest

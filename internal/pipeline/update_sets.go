@@ -39,7 +39,7 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 	if err != nil {
 		return nil, err
 	}
-	changes, err := p.changes.get(cacheKey{run: run.ID}, func() (*textChanges, error) {
+	changes, err := p.changes.get(cacheKey{run: run.ID, revision: earlier}, func() (*textChanges, error) {
 		return p.changesSince(ctx, run, earlier)
 	})
 	if err != nil {

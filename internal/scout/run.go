@@ -46,6 +46,8 @@ type Run struct {
 	TextRevision int64  `json:"-"`
 	TextSum      int64  `json:"-"`
 	Analysis     string `json:"-"`
+	// Recipe is the one by which the run's pool was compiled.
+	Recipe Opt[int64] `json:"-"`
 }
 
 // MatchSettings are the settings that are frozen with a run.
@@ -117,6 +119,6 @@ type DeadJob struct {
 // RunTerminated is the Failure of a run whose workflow was terminated from outside. It is stored, so it never changes.
 const RunTerminated = "its workflow was terminated"
 
-// RunAnalysisChanged is the Failure of a run that workers with different keyword rules shared, during an upgrade.
+// RunAnalysisChanged is the Failure of a run that workers with different rules for text shared, during an upgrade.
 // Whoever waited for it starts another. Older releases write these words too, so they never change.
 const RunAnalysisChanged = "keyword analysis changed during the run; run `scoutmail match` again"

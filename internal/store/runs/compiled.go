@@ -44,7 +44,8 @@ func (c Compiled) Revisions(ctx context.Context, end uint32) ([]int64, error) {
 }
 
 // Missing returns the records from first up to but not including end that have yet to be compiled. It looks only at
-// those that are newer than the last run with this recipe, which has compiled all the others.
+// those that are newer than the last run with this recipe, which has compiled all the others. Any of those that
+// another recipe has overwritten since are compiled again when they are read.
 func (c Compiled) Missing(ctx context.Context, first, end uint32) ([]uint32, error) {
 	var compiledTo int64
 	err := c.db.GetContext(ctx, &compiledTo, `SELECT COALESCE((SELECT IF(recipe = ?, revision, 0) FROM runs
@@ -67,7 +68,7 @@ func (c Compiled) EachBetween(ctx context.Context, first, end uint32, visit Visi
 	return c.each(ctx, visit, `num >= ? AND num < ?`, first, end)
 }
 
-// EachOf visits some records.
+// EachOf visits some records, in order.
 func (c Compiled) EachOf(ctx context.Context, nums []uint32, visit VisitCompiled) error {
 	return c.each(ctx, visit, `num IN (?)`, nums)
 }

@@ -41,13 +41,8 @@ func (s *Store) DeadJobs(ctx context.Context, run scout.RunID) (*roaring.Bitmap,
 func (s *Store) ForgetRefusals(ctx context.Context) (done bool, err error) {
 	errRunRunning := errors.New("a run is running")
 	err = s.db.InTx(ctx, func(tx *sqldb.DB) error {
-		// No run asks about an older text revision again, and refusals are not carried over to a newer one.
-		var latest int64
-		err := tx.GetContext(ctx, &latest, `SELECT COALESCE(MAX(text_revision), 0) FROM keyword_sets`)
-		if err != nil {
-			return err
-		}
-		_, err = tx.ExecContext(ctx, `DELETE FROM keyword_sets WHERE text_revision = ? AND members IS NULL`, latest)
+		// An older text revision comes back if those with the newest texts leave.
+		_, err := tx.ExecContext(ctx, `DELETE FROM keyword_sets WHERE members IS NULL`)
 		if err != nil {
 			return err
 		}

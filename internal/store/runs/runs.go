@@ -40,11 +40,13 @@ type runRow struct {
 	TextRevision  int64            `db:"text_revision"`
 	TextSum       int64            `db:"text_sum"`
 	Analysis      string           `db:"analysis"`
+	Recipe        sql.Null[int64]  `db:"recipe"`
 	Format        int              `db:"format"`
 }
 
 const selectRuns = `SELECT id, workflow_run_id, date, frozen_at, revision, settings, state, failure, ended_at, shadow,
-	candidates, jobs, chunks, ranges, pairs, dead_jobs, text_revision, text_sum, analysis, format FROM runs `
+	candidates, jobs, chunks, ranges, pairs, dead_jobs, text_revision, text_sum, analysis, recipe, format
+	FROM runs `
 
 // run refuses a run in a newer format. Every reader of a run's results gets the run first, so this covers them all.
 func (r *runRow) run() (*scout.Run, error) {
@@ -56,7 +58,7 @@ func (r *runRow) run() (*scout.Run, error) {
 		State: r.State, Failure: r.Failure.String, EndedAt: r.EndedAt.Time, Shadow: r.Shadow,
 		Candidates: r.Candidates, Jobs: r.Jobs, Chunks: r.Chunks.V, Ranges: r.Ranges.V,
 		Pairs: r.Pairs, DeadJobs: r.DeadJobs,
-		TextRevision: r.TextRevision, TextSum: r.TextSum, Analysis: r.Analysis,
+		TextRevision: r.TextRevision, TextSum: r.TextSum, Analysis: r.Analysis, Recipe: scout.Opt[int64](r.Recipe),
 	}
 	return run, json.Unmarshal(r.Settings, &run.Settings)
 }
