@@ -38,6 +38,7 @@ func TestConsent(t *testing.T) {
 		"suppressions":   suppressionsAreLiftedWithAnAuditEntry,
 		"holds":          aHoldFollowsItsCandidate,
 		"shared-address": refusalsCoverASharedAddress,
+		"moved-choices":  choicesByAddressFollowTheCandidate,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := fixture{db, t, scout.Subject{CandidateID: name, Address: "a@" + name + ".example"}}
@@ -155,4 +156,13 @@ func refusalsCoverASharedAddress(t *testing.T, f fixture) {
 	require.NoError(t, f.Consent.SetFrequency(ctx, f.who, scout.EverySlot))
 	require.NoError(t, f.Consent.SetPause(ctx, f.who, 0))
 	require.Zero(t, f.mailbox().Choice)
+}
+
+func choicesByAddressFollowTheCandidate(t *testing.T, f fixture) {
+	address, until := scout.Subject{Address: f.who.Address}, scout.DateOf(consented, time.UTC)+30
+	require.NoError(t, f.Consent.SupportPause(t.Context(), staff, address, until))
+	require.NoError(t, f.Consent.SupportFrequency(t.Context(), staff, address, scout.Weekly))
+	f.who.Address = "new-" + f.who.Address
+	f.putCandidate(f.who.CandidateID, f.who.Address)
+	require.Equal(t, scout.MailChoice{Frequency: scout.Weekly, PausedUntil: until}, f.mailbox().Choice)
 }

@@ -63,9 +63,18 @@ func setChoice(
 	if err != nil || !value.Valid {
 		return replaced, err
 	}
-	// A row of their own follows them to a new address.
-	added, err := sqldb.Changes(ctx, tx, `INSERT INTO mail_choices (candidate_id, address, `+column+`)
-		VALUES (?, ?, ?) AS new ON DUPLICATE KEY UPDATE `+column+` = new.`+column,
-		who.CandidateID, who.Address, value.V)
-	return replaced || added, err
+	// Everyone at the address gets a row of their own, which follows them to a new one.
+	for _, id := range append(covered.IDs, who.CandidateID) {
+		if id == sqldb.NoMatch {
+			continue
+		}
+		added, err := sqldb.Changes(ctx, tx, `INSERT INTO mail_choices (candidate_id, address, `+column+`)
+			VALUES (?, ?, ?) AS new ON DUPLICATE KEY UPDATE `+column+` = new.`+column,
+			id, who.Address, value.V)
+		if err != nil {
+			return false, err
+		}
+		replaced = replaced || added
+	}
+	return replaced, nil
 }
