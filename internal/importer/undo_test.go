@@ -173,3 +173,12 @@ func TestAPrunedImportCannotBeUndone(t *testing.T) {
 	prune(40)
 	require.Equal(t, []string{"3"}, w.column(`SELECT id FROM imports`))
 }
+
+func TestUndoTakesAnUndatedOptOutOffABorrowedAddress(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Candidates, members(12, nil))
+	w.force(importer.Candidates, shifted(12))
+	w.load(importer.OptOuts, "candidate_id\nm5\n")
+	w.undo(2)
+	require.Equal(t, []string{"m5"}, w.optedOut())
+}

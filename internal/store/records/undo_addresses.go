@@ -71,7 +71,7 @@ func (u *undoer) returnChoices(
 			sqldb.Stmt(`UPDATE IGNORE `+moved+`
 				JOIN `+t.name+` o ON o.candidate_id = moved.id AND o.address = moved.wrong
 				SET o.address = moved.own
-				WHERE moved.borrowed AND o.source IN ('import', 'support') AND o.revision > ?`,
+				WHERE moved.borrowed AND o.source IN ('import', 'list', 'support') AND o.revision > ?`,
 				append(values, u.entry.FirstRevision)...),
 		)
 	}
