@@ -24,7 +24,7 @@ func ChangesUnit(stored, wanted scout.Opt[int64]) bool {
 // emptied returns a check for each field that limits mail for as long as a record has a value in it.
 func emptied[R any](records string, fields scout.Fields[R]) (checks []Check[R]) {
 	for _, f := range fields {
-		if !limitsMail(f) || slices.Contains(typesWithOwnChecks, f.Type) {
+		if !limitsMail(f) || slices.Contains(typesWithOwnChecks, f.Type) || f.Name == "frequency" {
 			continue
 		}
 		if f.Role == scout.HasNone {
@@ -124,6 +124,12 @@ func Candidates(catalogue *scout.Catalogue, unsubscribedAt func(*candidate) time
 		Change: "become active", Among: "paused or withdrawn candidates", Routine: true,
 		Could: func(c *candidate) bool { return c.Status != scout.StatusActive },
 		Shows: func(_, wanted *candidate) bool { return wanted.Status == scout.StatusActive },
+	}, {
+		Change: "get mail more often", Among: "candidates with a daily or weekly frequency",
+		Could: func(c *candidate) bool { return c.Frequency == scout.Daily || c.Frequency == scout.Weekly },
+		Shows: func(stored, wanted *candidate) bool {
+			return wanted.Frequency.Stricter(stored.Frequency) != wanted.Frequency
+		},
 	}, {
 		Change: "have it change its unit", Among: "candidates with min_salary",
 		Could: func(c *candidate) bool { return c.MinSalary.V > 0 },

@@ -2,6 +2,7 @@ package masschange
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -115,4 +116,16 @@ func TestEachWideningOfJobsIsNoticed(t *testing.T) {
 	require.Empty(t, judge(t, Jobs(scout.BuiltIn, now), stored, len(stored), func(_ int, j *job) {
 		j.SalaryMax.V, j.ClosesAt, j.Closed, j.Title = 7_000_000, now.Add(24*time.Hour), true, "New"
 	}))
+}
+
+func TestOnlyALooserFrequencyIsNoticed(t *testing.T) {
+	checks := Candidates(scout.BuiltIn, func(*candidate) time.Time { return time.Time{} })
+	limit := map[scout.Frequency]int{"": 0, scout.EverySlot: 0, scout.Daily: 1, scout.Weekly: 2}
+	for from := range limit {
+		for to := range limit {
+			stored := slices.Repeat([]candidate{{Frequency: from}}, 100)
+			findings := judge(t, checks, stored, len(stored), func(_ int, c *candidate) { c.Frequency = to })
+			require.Equal(t, limit[to] < limit[from], len(findings) > 0, "%q to %q", from, to)
+		}
+	}
 }
