@@ -107,9 +107,9 @@ func (in *input) tidy(shape shape) error {
 }
 
 // number returns the cell's text, or the exact value behind a spreadsheet's rounded or decorated one.
-// A format that adds a unit, as in 500万円, is part of the value.
+// A format that adds a unit, as in 500万円 or 50%, is part of the value.
 func (in *input) number() string {
-	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:") {
+	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:%％") {
 		return in.Number
 	}
 	return in.Text
