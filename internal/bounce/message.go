@@ -122,7 +122,7 @@ func (p *parts) report() Report {
 
 // ownSubject leaves out our mail's subject, which servers repeat after a colon.
 func ownSubject(subject string) string {
-	own, _, _ := strings.Cut(subject, ":")
+	own, _, _ := strings.Cut(strings.ReplaceAll(subject, "：", ":"), ":")
 	return own
 }
 
@@ -145,7 +145,9 @@ func (p *parts) fromServer(subject, words string) bool {
 
 // feedback finds a complaint. Outlook.com and some others send only the mail, with a field or a subject of their own.
 func (p *parts) feedback(fields, subject string) (kind scout.ReportKind, found bool) {
-	if complaintSubject().MatchString(subject) || strings.Contains(p.text("Content-Type"), "feedback-report") {
+	// A reply repeats our subject, in which a job's title may have the same words.
+	announced := complaintSubject().MatchString(ownSubject(subject)) && !autoReply().MatchString(subject)
+	if announced || strings.Contains(p.text("Content-Type"), "feedback-report") {
 		fields += "\n" + strings.Join(p.notices, "\n")
 	}
 	if field := feedbackField.FindStringSubmatch(fields); field != nil {
@@ -153,7 +155,7 @@ func (p *parts) feedback(fields, subject string) (kind scout.ReportKind, found b
 	}
 	marked := p.header.Has("X-HmXmrOriginalRecipient") ||
 		len(p.attached) > 0 && strings.Contains(strings.ToLower(p.attached[0]), "x-hmxmroriginalrecipient:")
-	return scout.Complained, marked || complaintSubject().MatchString(subject)
+	return scout.Complained, marked || announced
 }
 
 // mailedEvent reads an event of SES that SNS has sent by mail. A server may have broken its long line with a "!".

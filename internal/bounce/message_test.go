@@ -204,3 +204,11 @@ func TestSplicedMessages(t *testing.T) {
 		checkAnyInput(t, raw)
 	}
 }
+
+func TestAJobsTitleMakesNoComplaint(t *testing.T) {
+	for _, prefix := range []string{"Automatic reply: ", "Out of office - ", "Re: ", "Undeliverable: ", "返信："} {
+		report, err := ParseMessage([]byte(freeText(prefix+"Customer Feedback Reporting Analyst", "I am away.")))
+		require.NoError(t, err)
+		require.NotEqual(t, scout.Complained, report.Kind, prefix)
+	}
+}
