@@ -38,6 +38,8 @@ func TestSPF(t *testing.T) {
 		{[]string{"v=spf10"}, "jobs.example has no SPF record"},
 		{[]string{"v=spf1 a -all", "v=spf1 mx -all"}, "must have one"},
 		{[]string{"v=spf1 -all"}, "lets no server send"},
+		{[]string{"v=spf1 redirect=relay.example -all"}, "lets no server send"},
+		{[]string{"v=spf1 ~include:relay.example -all"}, "lets no server send"},
 		{[]string{"v=spf1 mx +all"}, "lets anyone send"},
 		{[]string{"v=spf1 ip4:192.0.2 -all"}, "not a term"},
 		{[]string{"v=spf1 inclde:relay.example -all"}, "not a term"},

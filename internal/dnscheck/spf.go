@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -47,13 +48,15 @@ func (w *spfWalk) visit(ctx context.Context, domain string) (string, error) {
 	if record == "" {
 		return "", fmt.Errorf("%s has no SPF record", domain)
 	}
-	for _, term := range strings.Fields(strings.ToLower(record))[1:] {
+	terms := strings.Fields(strings.ToLower(record))[1:]
+	isAll := func(term string) bool { return strings.TrimLeft(term, "+-~?") == "all" }
+	// Receivers read nothing after "all", and ignore a redirect before it.
+	if all := slices.IndexFunc(terms, isAll); all >= 0 {
+		terms = slices.DeleteFunc(terms[:all+1], func(term string) bool { return strings.HasPrefix(term, "redirect=") })
+	}
+	for _, term := range terms {
 		if err := w.check(ctx, term); err != nil {
 			return "", fmt.Errorf("%s, %q: %w", domain, term, err)
-		}
-		// Receivers read nothing after "all".
-		if strings.TrimLeft(term, "-~?") == "all" {
-			break
 		}
 	}
 	return record, nil
@@ -87,7 +90,9 @@ func (w *spfWalk) check(ctx context.Context, term string) error {
 		}
 		// A name with a macro differs from mail to mail, so it cannot be followed.
 		if (kind == "include:" || kind == "redirect=") && !strings.Contains(value, "%") {
+			before := w.allowsSome
 			_, err := w.visit(ctx, value)
+			w.allowsSome = before || passes && w.allowsSome
 			return err
 		}
 	default:
