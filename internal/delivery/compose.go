@@ -56,10 +56,15 @@ func (c *Composer) Compose(
 		if slot.ID != 0 {
 			offer.Version = digest.JobVersion{Slot: slot.Tag, Num: job.Num, Revision: job.Revision}
 		}
-		if c.JobLinks != nil {
-			offer.Redirect = func(to string) string { return c.JobLinks.JobURL(slot, candidate, job, len(jobs), to) }
-		}
 		mail.Offers = append(mail.Offers, offer)
+	}
+	if c.JobLinks != nil {
+		links := c.Renderer.CountLinks(mail.Offers)
+		for i, job := range jobs {
+			mail.Offers[i].Redirect = func(to string) string {
+				return c.JobLinks.JobURL(slot, candidate, job, links, to)
+			}
+		}
 	}
 	return mail
 }

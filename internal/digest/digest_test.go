@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"scoutmail/internal/scout"
@@ -317,4 +318,10 @@ func TestConcurrentRendersAgree(t *testing.T) {
 	if distinct := slices.CompactFunc(messages, bytes.Equal); len(distinct) != 1 {
 		t.Errorf("%d different messages", len(distinct))
 	}
+}
+
+func TestAJobWithoutAPageIsNoLink(t *testing.T) {
+	offers := []Offer{{Job: scout.Job{URL: "https://jobs.example/1"}}, {}}
+	require.Equal(t, 1, (&Renderer{links: must(newLinker(""))}).CountLinks(offers))
+	require.Equal(t, 2, (&Renderer{links: must(newLinker("https://jobs.example/{{.JobID}}"))}).CountLinks(offers))
 }

@@ -36,6 +36,17 @@ func newLinker(pattern string) (l linker, err error) {
 	return l, err
 }
 
+// CountLinks returns how many of the offers are shown with a link.
+func (r *Renderer) CountLinks(offers []Offer) (links int) {
+	for i := range offers {
+		// Render reports any error.
+		if destination, _ := r.links.destination(&offers[i], webURL(offers[i].Job.URL)); destination != "" {
+			links++
+		}
+	}
+	return links
+}
+
 // link returns "" where there is nothing safe to link to. own is the job's URL, as webURL returns it.
 func (l linker) link(offer *Offer, own string) (string, error) {
 	destination, err := l.destination(offer, own)
