@@ -54,6 +54,7 @@ func (l *language) templateFuncs() template.FuncMap {
 		"t":          l.t,
 		"name":       l.name,
 		"reason":     l.reason,
+		"value":      l.value,
 		"sentence":   l.sentence,
 		"mailReason": l.mailReason,
 		"original":   l.original,

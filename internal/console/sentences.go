@@ -15,6 +15,11 @@ func (l *language) reason(why reason.Reason) string {
 	if !l.seesPeople() {
 		why = l.withoutQuotes(why)
 	}
+	return l.value(why)
+}
+
+// value words what a job states, which every role may see.
+func (l *language) value(why reason.Reason) string {
 	return display.Reason(cmp.Or(l.catalogue.Load(), scout.BuiltIn), why, l.lang)
 }
 

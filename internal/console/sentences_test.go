@@ -51,4 +51,5 @@ func TestAViewerIsShownNoReplyOfTheRelay(t *testing.T) {
 		assert.NotContains(t, viewer.mailReason(why), "someone")
 	}
 	assert.NotContains(t, viewer.failure(reply), "someone")
+	assert.Equal(t, "Go OR Rust", viewer.value(reason.Quote("Go OR Rust")), "a job's keywords are no reply")
 }
