@@ -71,27 +71,43 @@ func LeadsOf(audience scout.Audience, recipients []int32) Leads {
 	return leads
 }
 
-// Spread puts each neglected job into the one mail that loses least by it, if any can take it. mayGo is asked only
-// about a lead who would be the best so far, since there are millions. Of jobs that are equally hard to place, the
-// earlier in unseen goes first.
+// Spread puts each neglected job into the one mail that loses least by it, if any can take it. There are millions of
+// leads, so mayGo is asked about few. Of jobs that are equally hard to place, the earlier in unseen goes first.
 func (p *Plan) Spread(unseen []Unseen, leads map[scout.JobNum]Leads, mayGo func(Lead) bool) {
 	s := &spreader{Plan: p, unseen: make([]bool, len(p.employer)), floors: make([]int64, len(p.mails)), mayGo: mayGo}
 	for recipient, mail := range p.mails {
 		s.floors[recipient] = sum(mail) * keptPercent / int64(max(len(mail), 1))
 	}
-	var due [][]Lead
+	type dueJob struct {
+		leads   []Lead
+		choices int
+	}
+	var due []dueJob
 	for _, u := range unseen {
 		s.unseen[u.Job] = true
 		if own := leads[u.Job]; p.jobUsed[u.Job] == 0 && (u.Overdue || own.Matched >= wideAudience) {
-			due = append(due, own.Best)
+			due = append(due, dueJob{own.Best, s.choices(own.Best)})
 		}
 	}
-	slices.SortStableFunc(due, func(a, b []Lead) int { return cmp.Compare(len(a), len(b)) })
-	for _, some := range due {
-		if best, found := s.cheapestMove(some); found {
+	slices.SortStableFunc(due, func(a, b dueJob) int { return cmp.Compare(a.choices, b.choices) })
+	for _, job := range due {
+		if best, found := s.cheapestMove(job.leads); found {
 			s.apply(best)
 		}
 	}
+}
+
+// choices says how easy a job is to place. It counts the leads who may get it exactly only while they are few.
+func (s *spreader) choices(leads []Lead) (count int) {
+	const few = 4
+	for _, lead := range leads {
+		if lead.Offer.Score >= s.minScore && s.mayGo(lead) {
+			if count++; count == few {
+				return len(leads)
+			}
+		}
+	}
+	return count
 }
 
 func (s *spreader) cheapestMove(leads []Lead) (move, bool) {
@@ -103,7 +119,7 @@ func (s *spreader) cheapestMove(leads []Lead) (move, bool) {
 		if lead.Offer.Score < s.minScore {
 			continue
 		}
-		m, possible := s.consider(int(lead.Recipient), scout.ScoredJob{Job: lead.Offer.Job, Score: lead.Offer.Score})
+		m, possible := s.consider(int(lead.Recipient), lead.Offer)
 		if possible && (!found || m.cost < best.cost) && s.mayGo(lead) {
 			best, found = m, true
 		}

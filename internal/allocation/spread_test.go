@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"scoutmail/internal/scout"
 )
 
@@ -16,7 +18,7 @@ func spreadPlan(in Input, shortlist, matched int, unseen []Unseen) (before, afte
 	in.Offers = slices.Clone(in.Offers)
 	for i, offers := range in.Offers {
 		for _, offer := range offers {
-			member := scout.ScoredCandidate{Candidate: scout.CandidateNum(i), Score: offer.Score}
+			member := scout.ScoredCandidate{Candidate: scout.CandidateNum(i), Score: offer.Score, Fit: offer.Fit}
 			all[offer.Job].Best = append(all[offer.Job].Best, member)
 		}
 		in.Offers[i], recipients[i] = offers[:min(len(offers), shortlist)], int32(i)
@@ -97,4 +99,29 @@ func TestSpreadingKeepsEveryLimit(t *testing.T) {
 	if placed < 100 {
 		t.Errorf("only %d jobs were placed", placed)
 	}
+}
+
+func TestASpreadJobIsTheOfferOfTheShortlist(t *testing.T) {
+	in := Input{Offers: offersOf([]float64{90, 89, 0, 88}), JobsPerMail: 2}
+	in.Jobs = []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}}
+	offers := in.Offers[0]
+	for i := range offers {
+		offers[i].Fit = 50
+	}
+	_, plan := spreadPlan(in, 3, 1, []Unseen{{3, true}})
+	require.Equal(t, []scout.ScoredJob{offers[0], offers[2]}, plan.mails[0])
+}
+
+func TestTheJobThatFewestMayGetIsSpreadFirst(t *testing.T) {
+	in := Input{Offers: offersOf([]float64{90, 89}, []float64{90, 89}, []float64{90, 89}), JobsPerMail: 2}
+	in.Jobs = []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}}
+	lead := func(recipient int32, job scout.JobNum) Lead {
+		return Lead{recipient, scout.ScoredJob{Job: job, Score: in.Offers[0][1].Score - 1}}
+	}
+	plan := New(in)
+	plan.Spread([]Unseen{{2, true}, {3, true}}, map[scout.JobNum]Leads{
+		2: {Best: []Lead{lead(0, 2), lead(1, 2)}},
+		3: {Best: []Lead{lead(0, 3), lead(1, 3), lead(2, 3)}},
+	}, func(l Lead) bool { return l.Offer.Job == 2 || l.Recipient == 0 })
+	wantJobs(t, plan, "[[0 3] [0 2] [0 1]]")
 }
