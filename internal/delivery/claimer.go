@@ -123,6 +123,10 @@ func (c *Claimer) Exchange(
 	}
 	result, err = c.transact(ctx, today, settled, wanted)
 	if errors.Is(err, ledger.ErrMailChanged) {
+		// The send rate may have kept the first try from using some copies, which may be as old.
+		for _, candidate := range wanted {
+			c.ahead.takeMail(candidate)
+		}
 		result, err = c.transact(ctx, today, settled, wanted)
 	}
 	if errors.Is(err, errNeedsHistory) {

@@ -308,7 +308,7 @@ func (p *pass) gather() {
 	}
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
-	for back := 0; back == 0 || p.busy > 0; back++ {
+	for back := 0; back == 0 || p.busy > 0; {
 		select {
 		case l := <-p.returned:
 			p.takeBack(l)
@@ -317,6 +317,7 @@ func (p *pass) gather() {
 			} else if back == 0 {
 				timer.Reset(commitDelay)
 			}
+			back++
 		case <-timer.C:
 			// While the processors are busy with messages, an early commit would only add to their work.
 			if !slices.ContainsFunc(p.lanes, (*lane).isRendering) {

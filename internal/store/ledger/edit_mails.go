@@ -48,7 +48,8 @@ func (m *Mail) Untried() bool { return m.State == scout.Pending && m.Revision ==
 
 // Unlocked returns a copy that can be changed and saved as if LockMails had read it, which spares that query. The mail
 // must be untried, or claimed by the caller: all that happens to such a row changes its state or its revision, and
-// SaveMails then returns ErrMailChanged.
+// SaveMails then returns ErrMailChanged. The exception is an erasure, which empties a claimed row. So the copy of a
+// claimed mail may only be settled as sent, which moves no count.
 func (m *Mail) Unlocked() *Mail { return m.edited(true) }
 
 func (m *Mail) edited(unlocked bool) *Mail {

@@ -32,8 +32,14 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 	if err != nil {
 		return survey, err
 	}
-	// Senders add up the counts themselves, in fewer and larger steps.
-	if len(live) == 0 {
+	// Senders add up the counts themselves, in fewer and larger steps, unless they are waiting for the relay.
+	var late bool
+	err = s.db.GetContext(ctx, &late, `SELECT EXISTS (SELECT 1 FROM deferred_counts WHERE at < ?)`,
+		time.Now().Add(-MaxDeferral))
+	if err != nil {
+		return survey, err
+	}
+	if late || len(live) == 0 {
 		if err := s.AddDeferredCounts(ctx); err != nil {
 			return survey, err
 		}
