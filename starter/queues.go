@@ -44,10 +44,10 @@ func (s *Starter) Queues(ctx context.Context) ([]telemetry.Queue, error) {
 	return queues, nil
 }
 
-// Housekeeping reports whether an erasure, a prune or an index is under way.
+// Housekeeping reports whether a daily pull, an erasure, a prune or an index is under way.
 func (s *Starter) Housekeeping(ctx context.Context) (bool, error) {
 	running, err := s.Temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{
-		Query: `WorkflowType IN ("Forget", "Prune", "Index") AND ExecutionStatus = "Running"`,
+		Query: `WorkflowType IN ("DailyMatch", "Forget", "Prune", "Index") AND ExecutionStatus = "Running"`,
 	})
 	return running.GetCount() > 0, err
 }

@@ -50,7 +50,7 @@ func NewReporter(db *store.Store, id string) *Reporter {
 func (r *Reporter) Began(step string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.step == "" {
+	if r.step != step {
 		select {
 		case r.began <- struct{}{}:
 		default:

@@ -58,7 +58,7 @@ type Queue struct {
 type Temporal interface {
 	Queues(context.Context) ([]Queue, error)
 	Workers(context.Context) (int, error)
-	// Housekeeping reports whether an erasure, a prune or an index is under way.
+	// Housekeeping reports whether a daily pull, an erasure, a prune or an index is under way.
 	Housekeeping(context.Context) (bool, error)
 }
 
@@ -97,10 +97,12 @@ func (in *Installation) Collect(metrics chan<- prometheus.Metric) {
 		if matching, err = in.collectRuns(ctx, out, now); err == nil {
 			sending, err = in.collectSlots(ctx, out, now)
 		}
-		if err == nil {
-			err = in.collectReputation(ctx, out, now)
+		if err != nil {
+			// One failed read must not scale the workers down in the middle of a slot.
+			sending = true
+			return err
 		}
-		return err
+		return in.collectReputation(ctx, out, now)
 	})
 	read("Temporal", func() (err error) {
 		if other, err = in.collectQueues(ctx, out); err == nil && !other {
