@@ -183,6 +183,18 @@ func (a *app) dialStarter(ctx context.Context) (*starter.Starter, error) {
 	return &starter.Starter{Temporal: temporal, Store: db, Settings: a.settings}, nil
 }
 
+// openLazyStarter is openStarter for a command whose work in MySQL must be done even while Temporal is down.
+func (a *app) openLazyStarter(ctx context.Context) (*starter.Starter, error) {
+	db, err := a.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s, err := a.lazyStarter(db); s != nil || err != nil {
+		return s, err
+	}
+	return a.openStarter(ctx) // It says which setting is missing.
+}
+
 // lazyStarter connects to Temporal when it is first used, since opt-out links must work while Temporal is down.
 // It returns nil where the settings name no Temporal.
 func (a *app) lazyStarter(db *store.Store) (*starter.Starter, error) {

@@ -35,13 +35,13 @@ Ctrl-C leaves the slot sending.`,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
 			if dryRun {
 				// It plans here, by its own flags. But a match that it runs is real, and slots would send from it.
-				a.overrides.Refuses = config.IsOfMatching
+				a.overrides.Refuses = func(key string) bool { return key == "time_zone" || config.IsOfMatching(key) }
 				return nil
 			}
 			return a.refuseSlotSettings(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, key, err := a.openSlot(cmd.Context(), flags)
+			s, key, err := a.openSlot(cmd.Context(), flags, a.openStarter)
 			if err == nil && !dryRun {
 				err = a.maySend(cmd, s, key)
 			}
@@ -79,7 +79,7 @@ func (a *app) runCommand() *cobra.Command {
 		PreRunE: a.refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.overrides.PreferOwn = config.IsOfMatching
-			s, key, err := a.openSlot(cmd.Context(), flags)
+			s, key, err := a.openSlot(cmd.Context(), flags, a.openStarter)
 			if err != nil {
 				return err
 			}
@@ -103,7 +103,10 @@ func (a *app) runCommand() *cobra.Command {
 // refuseSlotSettings refuses flags for the settings that shape a slot, since only workers read them.
 func (a *app) refuseSlotSettings(cmd *cobra.Command, args []string) error {
 	readHere := []string{"time_zone", "slots", "quiet_hours", "blackout_dates", "rematch_wait"}
-	a.overrides.Refuses = func(key string) bool { return !slices.Contains(readHere, key) && !config.IsOfMatching(key) }
+	a.overrides.Refuses = func(key string) bool {
+		// Only run starts a match with settings of its own.
+		return !slices.Contains(readHere, key) && (cmd.Name() != "run" || !config.IsOfMatching(key))
+	}
 	return refuseWorkersFlags(
 		"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
 	)(cmd, args)

@@ -40,7 +40,7 @@ func (a *app) slotOrder(order scout.SlotOrder, short, outcome string) *cobra.Com
 		Example: "  scoutmail slot " + name + " --slot morning",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, key, err := a.openSlot(cmd.Context(), flags)
+			s, key, err := a.openSlot(cmd.Context(), flags, a.openLazyStarter)
 			if err != nil {
 				return err
 			}

@@ -27,13 +27,15 @@ func (f *slotFlags) declare(command *cobra.Command) {
 }
 
 // openSlot connects, and works out which slot is meant. Its name must be in the settings, unless it exists.
-func (a *app) openSlot(ctx context.Context, f slotFlags) (s *starter.Starter, key scout.SlotKey, err error) {
+func (a *app) openSlot(
+	ctx context.Context, f slotFlags, open func(context.Context) (*starter.Starter, error),
+) (s *starter.Starter, key scout.SlotKey, err error) {
 	if key.Name = f.name; f.date != "" {
 		if key.Date, err = scout.ParseDate(f.date); err != nil {
 			return nil, key, usageError("--date: %v", err)
 		}
 	}
-	if s, err = a.openStarter(ctx); err == nil && f.date == "" {
+	if s, err = open(ctx); err == nil && f.date == "" {
 		key, err = s.SlotToJoin(ctx, f.name)
 	}
 	if err != nil {

@@ -29,7 +29,7 @@ func (a *app) slotMailsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s, key, err := a.openSlot(cmd.Context(), flags)
+			s, key, err := a.openSlot(cmd.Context(), flags, a.openLazyStarter)
 			if err != nil {
 				return err
 			}

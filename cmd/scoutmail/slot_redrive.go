@@ -37,7 +37,7 @@ redriven only with --candidate or --state cancelled.`,
 			if err != nil {
 				return err
 			}
-			s, key, err := a.openSlot(ctx, flags)
+			s, key, err := a.openSlot(ctx, flags, a.openStarter)
 			if err != nil {
 				return err
 			}

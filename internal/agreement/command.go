@@ -38,7 +38,7 @@ func Follow(
 	own := settings.Shared(digest.ReadTemplates)
 	for _, key := range own.Unlike(binding(current)).Keys() {
 		ours, theirs := own[key], current.Shared[key]
-		if !noWorker && settings.GivenAsFlag(key) && overrides.Refuses != nil && overrides.Refuses(key) {
+		if settings.GivenAsFlag(key) && overrides.Refuses != nil && overrides.Refuses(key) {
 			return nil, fmt.Errorf("this command cannot change %s to %s: the installation has %s. "+
 				"Leave the flag out, or restart every worker and server with it", key, ours, theirs)
 		}

@@ -22,6 +22,8 @@ func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
 	require.Equal(t, 1, plannedJobs())
 	require.Equal(t, 4, plannedJobs("--jobs-per-mail", "4"))
 	s.fails(1, "cannot change weight_salary", "mail", "--slot", "evening", "--dry-run", "--weight-salary", "0")
+	s.fails(1, "cannot change time_zone", "mail", "--slot", "evening", "--dry-run", "--time-zone", "Pacific/Fiji")
+	s.fails(1, "cannot change pair_cooldown_days", "mail", "--slot", "evening", "--pair-cooldown-days", "365")
 	s.fails(1, "cannot change min_fit", "mail", "--slot", "evening", "--min-fit", "90")
 	s.env = append(s.env, "SCOUTMAIL_SHORTLIST_SIZE=4")
 	require.Contains(t, s.start("match").exits(0).stderr.String(), "For this command only, shortlist_size is 4")
