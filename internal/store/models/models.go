@@ -52,8 +52,8 @@ func (s *Store) Model(ctx context.Context, id scout.ModelID) (model *scout.Model
 	if err := s.db.GetContext(ctx, &row, `SELECT format, body FROM models WHERE id = ?`, id); err != nil {
 		return nil, sqldb.NotFound(err, fmt.Sprint("model ", id))
 	}
-	if row.Format != modelFormat {
-		return nil, fmt.Errorf("model %d has format %d, which needs a later release", id, row.Format)
+	if err := scout.CheckFormat(fmt.Sprint("model ", id), row.Format, modelFormat); err != nil {
+		return nil, err
 	}
 	if err := json.Unmarshal(row.Body, &model); err != nil {
 		return nil, fmt.Errorf("model %d: %w", id, err)

@@ -154,15 +154,12 @@ func (s *Store) search(ctx context.Context, slots []*slot, outcomes []*outcome) 
 	return nil
 }
 
-// lastDay is 9999-12-31, the last that MySQL knows.
-const lastDay scout.Date = 2_932_896
-
 // MostUnmatched is where Unmatched stops counting.
 const MostUnmatched = 100_000
 
 // Unmatched counts the stored responses of a query's days that belong to no mail that was sent.
 func (s *Store) Unmatched(ctx context.Context, q Query) (count int, err error) {
-	from, to := q.within(0, lastDay)
+	from, to := q.within(0, scout.LastDate)
 	err = s.db.GetContext(ctx, &count, `SELECT COUNT(*) FROM (SELECT 1 FROM outcomes FORCE INDEX (by_state)
 		WHERE state = 'unmatched' AND day BETWEEN ? AND ? AND job <> 0 LIMIT ?) found`,
 		from.String(), to.String(), MostUnmatched)
