@@ -40,7 +40,11 @@ func (a *app) slotOrder(order scout.SlotOrder, short, outcome string) *cobra.Com
 		Example: "  scoutmail slot " + name + " --slot morning",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, key, err := a.openSlot(cmd.Context(), flags, a.openLazyStarter)
+			open := a.openStarter
+			if order == scout.Pause || order == scout.Cancel {
+				open = a.openLazyStarter // Mail must stop even while Temporal is down.
+			}
+			s, key, err := a.openSlot(cmd.Context(), flags, open)
 			if err != nil {
 				return err
 			}
