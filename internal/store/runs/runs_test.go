@@ -92,6 +92,7 @@ func (f fixture) publishedRunReadsBack(t *testing.T) {
 	require.False(t, run.EndedAt.Before(frozen.FrozenAt))
 	require.Equal(t, &scout.Run{
 		ID: id, WorkflowRunID: frozen.WorkflowRunID, Date: today, FrozenAt: frozen.FrozenAt, EndedAt: run.EndedAt,
+		Recipe:   scout.Some(prepared.Recipe),
 		Revision: 1, Settings: scout.MatchSettings{Zone: "UTC", ShortlistSize: 3}, State: scout.RunPublished,
 		Candidates: 30, Jobs: 200, Chunks: 1, Ranges: 1, Pairs: 9, DeadJobs: 1,
 		TextRevision: 4, TextSum: 55, Analysis: "a1",
