@@ -2,13 +2,16 @@ package importer
 
 import (
 	"errors"
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"scoutmail/internal/importer/table"
 	"scoutmail/internal/importer/value"
+	"scoutmail/internal/scout"
 )
 
 // shape is what a field's cell may hold.
@@ -109,8 +112,24 @@ func (in *input) tidy(shape shape) error {
 // number returns the cell's text, or the exact value behind a spreadsheet's rounded or decorated one.
 // A format that adds a unit, as in 500万円 or 50%, is part of the value.
 func (in *input) number() string {
-	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:%％") {
+	if percent, ok := in.percent(); ok {
+		return percent
+	}
+	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:") {
 		return in.Number
 	}
 	return in.Text
+}
+
+// percent reads a cell that holds 0.125 and is shown as 13%. A format that only appends the sign gives false.
+func (in *input) percent() (string, bool) {
+	text, isPercent := strings.CutSuffix(strings.ReplaceAll(in.Text, ",", ""), "%")
+	shown, shownErr := strconv.ParseFloat(trim(text), 64)
+	held, heldErr := strconv.ParseFloat(in.Number, 64)
+	if !isPercent || shownErr != nil || heldErr != nil {
+		return "", false
+	}
+	// Rounding drops the noise of the multiplication.
+	percent := math.Round(held*1e12) / 1e10
+	return scout.NumberText(percent), math.Abs(percent-shown) <= 0.5
 }

@@ -6,8 +6,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAPercentageInAWorkbookIsReadAsItIsShown(t *testing.T) {
-	var cell input
-	cell.Text, cell.Number = "50%", "0.5"
-	require.Equal(t, "50%", cell.number())
+func TestAPercentageInAWorkbookIsReadUnrounded(t *testing.T) {
+	for _, c := range []struct{ shown, held, want string }{
+		{"50%", "0.5", "50"},
+		{"13%", "0.125", "12.5"},
+		{"7%", "0.07", "7"},
+		{"0%", "0.004", "0.4"},
+		{"-2.5%", "-0.0251", "-2.51"},
+		{"1,250%", "12.5", "1250"},
+		{"13%", "12.5", "12.5"},
+		{"13％", "12.5", "12.5"},
+		{"50%", "", "50%"},
+	} {
+		var cell input
+		cell.Text, cell.Number = c.shown, c.held
+		require.Equal(t, c.want, cell.number(), c)
+	}
 }
