@@ -184,6 +184,9 @@ func (r *playthrough) raiseMinimumPay(c *jobSeeker) {
 func (r *playthrough) addOptOut(o refusal) {
 	if o.candidate != "" {
 		o.address = r.find(o.candidate).address
+		if o.ground == bounced {
+			o.candidate = ""
+		}
 	} else if o.ground != bounced {
 		// It follows whoever leaves the address.
 		for _, c := range r.at(o.address) {
@@ -210,7 +213,7 @@ func (r *playthrough) importOptOuts(why ground, optOuts ...refusal) {
 }
 
 func (r *playthrough) importOptOut(c *jobSeeker) {
-	r.importOptOuts(unsubscribed, refusal{candidate: c.id})
+	r.importOptOuts(pick(r.random, []ground{unsubscribed, unsubscribed, bounced}), refusal{candidate: c.id})
 }
 
 func (r *playthrough) importOptOutByAddress(c *jobSeeker) {

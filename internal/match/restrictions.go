@@ -90,7 +90,7 @@ func (ps *people) covered(subject scout.Subject) []scout.CandidateNum {
 }
 
 func (ps *people) addOptOut(optOut scout.OptOut) {
-	for _, num := range ps.covered(optOut.Subject) {
+	for _, num := range ps.covered(optOut.About()) {
 		if optOut.Bars(ps.byNum[num].consentedAt) {
 			ps.byNum[num].active = false
 		}

@@ -24,6 +24,15 @@ func (o OptOut) Bars(consentedAt time.Time) bool {
 	return o.Reason != Unsubscribe || !consentedAt.After(o.At)
 }
 
+// About returns whom the opt-out covers. A bounce is about its address alone, so that a candidate who gives a working
+// one is mailed again. An import keeps the id only to know the row when it comes again.
+func (o OptOut) About() Subject {
+	if o.Reason == Bounce && o.Address != "" {
+		return Subject{Address: o.Address}
+	}
+	return o.Subject
+}
+
 // Subject names whom an opt-out or exclusion is about: a candidate, an address, or both. It covers
 // everyone who shares an address with either.
 type Subject struct {

@@ -166,6 +166,9 @@ func (o *Oracle) covers(subject scout.Subject, c *scout.Candidate) bool {
 
 func (o *Oracle) reachable(c *scout.Candidate) bool {
 	return !c.ConsentedAt.IsZero() && !slices.ContainsFunc(o.market.OptOuts, func(optOut scout.OptOut) bool {
+		if optOut.Reason == scout.Bounce && optOut.Address != "" {
+			optOut.CandidateID = ""
+		}
 		return o.covers(optOut.Subject, c) && (optOut.Reason != scout.Unsubscribe || !optOut.At.Before(c.ConsentedAt))
 	})
 }

@@ -38,6 +38,7 @@ func TestConsent(t *testing.T) {
 		"suppressions":   suppressionsAreLiftedWithAnAuditEntry,
 		"holds":          aHoldFollowsItsCandidate,
 		"shared-address": refusalsCoverASharedAddress,
+		"moved-bounce":   anImportedBounceStaysAtItsAddress,
 		"moved-choices":  choicesByAddressFollowTheCandidate,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,6 +104,21 @@ func repeatedImportsAddNothing(t *testing.T, f fixture) {
 	require.True(t, slices.ContainsFunc(box.OptOuts, overridesConsent), "an opt-out with no time overrides consent")
 	require.ElementsMatch(t, []string{"j1", "j2"}, box.ExcludedJobs)
 	require.Equal(t, []string{"co1"}, box.BlockedCompanies)
+}
+
+func anImportedBounceStaysAtItsAddress(t *testing.T, f fixture) {
+	importBounce := func() {
+		bounce := scout.OptOut{Subject: scout.Subject{CandidateID: f.who.CandidateID}, Reason: scout.Bounce}
+		_, err := f.Consent.ImportOptOuts(t.Context(), imports.Write, []scout.OptOut{bounce})
+		require.NoError(t, err)
+	}
+	importBounce()
+	require.Len(t, f.mailbox().OptOuts, 1)
+	f.putCandidate(f.who.CandidateID, "new@"+scout.Domain(f.who.Address))
+	importBounce()
+	require.Empty(t, f.mailbox().OptOuts, "tomorrow's feed has the same row, about the old address")
+	f.putCandidate(f.who.CandidateID, f.who.Address)
+	require.Len(t, f.mailbox().OptOuts, 1)
 }
 
 func suppressionsAreLiftedWithAnAuditEntry(t *testing.T, f fixture) {

@@ -176,9 +176,10 @@ func (r *mailboxReader) readRefusals(ctx context.Context) error {
 	ids := slices.Collect(maps.Keys(r.byID))
 	return sqldb.Each(ctx, r.db, func(row refusalRow) {
 		// A row covers two mailboxes if its candidate has moved to another address.
+		about := scout.OptOut{Subject: row.Subject, Reason: row.Reason}.About()
 		if box := r.byAddress[row.Address]; !row.FoundByID {
 			row.addTo(box)
-		} else if own := r.byID[row.CandidateID]; own != box {
+		} else if own := r.byID[about.CandidateID]; own != nil && own != box {
 			row.addTo(own)
 		}
 	}, refusalsQuery, sqldb.TextListValue(ids), sqldb.TextListValue(r.addresses))

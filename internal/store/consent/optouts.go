@@ -81,12 +81,9 @@ func unsubscribe(
 		who.CandidateID, who.Address, at, source, next)
 }
 
-// Suppress stops all mail after a bounce or a complaint, until staff lift it. A bounce is about the
-// address alone, so that a candidate who gives a working one is mailed again.
+// Suppress stops all mail after a bounce or a complaint, until staff lift it.
 func (s *Store) Suppress(ctx context.Context, who scout.Subject, reason scout.OptOutReason, source Source) error {
-	if reason == scout.Bounce {
-		who.CandidateID = ""
-	}
+	who = scout.OptOut{Subject: who, Reason: reason}.About()
 	return forgotten.ReviseAbout(ctx, s.db, &who, func(tx *sqldb.DB, next int64) (bool, error) {
 		return sqldb.Changes(ctx, tx, `INSERT INTO optouts (candidate_id, address, reason, at, source, revision)
 			SELECT ?, ?, ?, NOW(6), ?, ? FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM optouts
