@@ -25,8 +25,9 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep 
 	if err != nil {
 		return err
 	}
-	// oldest is the earliest revision that is still read, and since the earliest day of history.
-	oldest, since := sqldb.StillCurrent, min(keep.Cooldowns.Since(first), keep.Pacing.Since(today))
+	// oldest is the earliest revision that is still read, and since the earliest day of history. Pacing's days
+	// stay even while it is off, since an experiment or a new setting may turn it on.
+	oldest, since := sqldb.StillCurrent, min(keep.Cooldowns.Since(first), today-scout.PacingDays+1)
 	for _, run := range kept {
 		oldest, since = min(oldest, run.Revision), min(since, run.Settings.Cooldowns.Since(run.Date))
 	}
