@@ -55,12 +55,14 @@ func (a *API) problemOf(ctx context.Context, operation string, err error) error 
 	return huma.Error500InternalServerError(errorFor(ctx, err.Error()))
 }
 
+const toldToSupport = "a token with the role support is told why"
+
 // errorFor hides an error's text from a caller who may not see people, since it may quote an id or an address.
 func errorFor(ctx context.Context, text string) string {
 	if text == "" || callerOf(ctx).Role.Allows(scout.Support) {
 		return text
 	}
-	return "it failed; a token with the role support is told why"
+	return "it failed; " + toldToSupport
 }
 
 // writeProblem answers a request that reaches no operation, in the form of the operations' own errors.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 )
 
@@ -84,8 +83,7 @@ func (a *API) slots(ctx context.Context, in *Paging) (*Slots, error) {
 			return nil, err
 		}
 		if !callerOf(ctx).Role.Allows(scout.Support) {
-			// It may quote a relay's reply, and so an address.
-			slot.Reason = reason.Reason{}
+			slot.Reason, slot.Hold = slot.Reason.WithoutQuotes(toldToSupport), slot.Hold.WithoutQuotes(toldToSupport)
 		}
 		list.Slots = append(list.Slots, SlotStatus{slot, slot.Status(), tally})
 	}

@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"scoutmail/internal/display"
@@ -13,7 +12,7 @@ import (
 
 func (l *language) reason(why reason.Reason) string {
 	if !l.seesPeople() {
-		why = l.withoutQuotes(why)
+		why = why.WithoutQuotes(l.t("slot.reply_hidden"))
 	}
 	return l.value(why)
 }
@@ -21,25 +20,6 @@ func (l *language) reason(why reason.Reason) string {
 // value words what a job states, which every role may see.
 func (l *language) value(why reason.Reason) string {
 	return display.Reason(cmp.Or(l.catalogue.Load(), scout.BuiltIn), why, l.lang)
-}
-
-// quoting lists the reasons whose text is a relay's reply or an error. Either may name a person.
-var quoting = []reason.Code{
-	reason.Quoted, reason.Refused, reason.RenderFailed, reason.SenderStopped, reason.RelayBusy, reason.RelaySilent,
-	reason.RelayRefusesMail, reason.RelayRefusesConnection, reason.RelayCallsAllDead, reason.RelayCallsDomainDead,
-}
-
-func (l *language) withoutQuotes(why reason.Reason) reason.Reason {
-	if slices.Contains(quoting, why.Code) {
-		why.Text = l.t("slot.reply_hidden")
-	}
-	if why.Cause != nil {
-		why.Cause = new(l.withoutQuotes(*why.Cause))
-	}
-	if why.Also != nil {
-		why.Also = new(l.withoutQuotes(*why.Also))
-	}
-	return why
 }
 
 // plainWord matches a first word that is not the name of a setting, a field or a host.

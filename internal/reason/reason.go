@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"scoutmail/internal/words"
 )
@@ -73,6 +74,26 @@ func Join(reasons ...Reason) (joined Reason) {
 		}
 	}
 	return joined
+}
+
+// quoting lists the reasons whose text is a relay's reply or an error. Either may name a person.
+var quoting = []Code{
+	Quoted, Refused, RenderFailed, SenderStopped, RelayBusy, RelaySilent,
+	RelayRefusesMail, RelayRefusesConnection, RelayCallsAllDead, RelayCallsDomainDead,
+}
+
+// WithoutQuotes returns the reason for a reader who may not see people. standIn takes the place of each quote.
+func (r Reason) WithoutQuotes(standIn string) Reason {
+	if slices.Contains(quoting, r.Code) {
+		r.Text = standIn
+	}
+	if r.Cause != nil {
+		r.Cause = new(r.Cause.WithoutQuotes(standIn))
+	}
+	if r.Also != nil {
+		r.Also = new(r.Also.WithoutQuotes(standIn))
+	}
+	return r
 }
 
 // In returns the sentence in a language, or "" if there is no reason.
