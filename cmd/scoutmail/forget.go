@@ -52,7 +52,7 @@ is safe to repeat.`,
 }
 
 func (a *app) forget(ctx context.Context, actor string, ids []string) error {
-	s, err := a.openStarter(ctx)
+	s, err := a.openLazyStarter(ctx)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,15 @@ func (c *Console) audit(v *visit) (*page, error) {
 		query.Set("before", strconv.FormatInt(entries[pageSize-1].Seq, 10))
 		view.Older = "/audit?" + query.Encode()
 	}
-	for _, entry := range entries {
+	people, err := listedPeople(ctx, c.Store, entries, func(e audit.Entry) scout.Subject { return e.Subject })
+	if err != nil {
+		return nil, err
+	}
+	for i, entry := range entries {
+		// The entry shows as its erasure will leave it.
+		if people[i].forgotten {
+			entry.Subject, entry.Object, entry.Note = scout.Subject{}, "", ""
+		}
 		view.Entries = append(view.Entries, auditRow{entry, v.auditSentence(entry)})
 	}
 	return &page{template: "audit", Tab: "audit", Title: v.t("nav.audit"), Body: view}, nil

@@ -143,11 +143,8 @@ func (c *Console) addImportProblems(v *visit, view *importView) error {
 	if err != nil {
 		return err
 	}
-	subjects := make([]scout.Subject, len(problems))
-	for i, p := range problems {
-		subjects[i] = p.Subject
-	}
-	people, err := c.listedPeople(v.Context(), subjects)
+	subjectOf := func(p imports.Problem) scout.Subject { return p.Subject }
+	people, err := listedPeople(v.Context(), c.Store, problems, subjectOf)
 	if err != nil {
 		return err
 	}
@@ -158,7 +155,7 @@ func (c *Console) addImportProblems(v *visit, view *importView) error {
 			view.Problems = append(view.Problems, problemRow{p, people[i]})
 		}
 	}
-	if slices.ContainsFunc(subjects, func(who scout.Subject) bool { return who != scout.Subject{} }) {
+	if slices.ContainsFunc(problems, func(p imports.Problem) bool { return p.Subject != scout.Subject{} }) {
 		return c.recordListLook(v, "rejected-rows")
 	}
 	return nil

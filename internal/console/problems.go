@@ -52,7 +52,7 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 		return nil, err
 	}
 	if view.Held > 0 && v.seesPeople() {
-		if err := c.recordListLook(v, "holds"); err != nil {
+		if view.Holds, err = c.shownHolds(v, view.Holds); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +77,21 @@ func (c *Console) problems(v *visit) (p *page, err error) {
 	}
 	view.Counting = v.counting
 	return &page{template: "problems", Tab: "problems", Title: v.t("nav.problems"), Body: view}, nil
+}
+
+// shownHolds leaves out the forgotten, and records the look at the others.
+func (c *Console) shownHolds(v *visit, holds []scout.Hold) ([]scout.Hold, error) {
+	people, err := listedPeople(v.Context(), c.Store, holds, func(h scout.Hold) scout.Subject { return h.Subject })
+	if err != nil {
+		return nil, err
+	}
+	var shown []scout.Hold
+	for i, hold := range holds {
+		if !people[i].forgotten {
+			shown = append(shown, hold)
+		}
+	}
+	return shown, c.recordListLook(v, "holds")
 }
 
 // unsentOf returns a slot's problems by state. reasons are those of all its mail, the commonest first.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/sqldb"
@@ -40,12 +41,18 @@ type listedPerson struct {
 }
 
 // listedPeople finds whom each of some rows is about.
-func (c *Console) listedPeople(ctx context.Context, subjects []scout.Subject) ([]listedPerson, error) {
-	found, err := c.Store.Records.People(ctx, subjects)
+func listedPeople[R any](
+	ctx context.Context, db *store.Store, rows []R, subjectOf func(R) scout.Subject,
+) ([]listedPerson, error) {
+	subjects := make([]scout.Subject, len(rows))
+	for i, row := range rows {
+		subjects[i] = subjectOf(row)
+	}
+	found, err := db.Records.People(ctx, subjects)
 	if err != nil {
 		return nil, err
 	}
-	unerased, err := c.Store.Retention.Unerased(ctx)
+	unerased, err := db.Retention.Unerased(ctx)
 	people := make([]listedPerson, len(subjects))
 	for i, who := range subjects {
 		if people[i].forgotten = slices.Contains(unerased, found[who].Num); !people[i].forgotten {
@@ -83,11 +90,11 @@ func (c *Console) refusals(v *visit) (*page, error) {
 }
 
 func (c *Console) refusalRows(ctx context.Context, entries []consent.Entry) (rows []refusalRow, err error) {
-	subjects, companyIDs := make([]scout.Subject, len(entries)), make([]string, len(entries))
+	companyIDs := make([]string, len(entries))
 	for i, e := range entries {
-		subjects[i], companyIDs[i] = e.Subject, cmp.Or(e.CompanyID, sqldb.NoMatch)
+		companyIDs[i] = cmp.Or(e.CompanyID, sqldb.NoMatch)
 	}
-	people, err := c.listedPeople(ctx, subjects)
+	people, err := listedPeople(ctx, c.Store, entries, func(e consent.Entry) scout.Subject { return e.Subject })
 	if err != nil {
 		return nil, err
 	}

@@ -119,12 +119,17 @@ func TestTheConsoleAfterTheFeedChanges(t *testing.T) {
 				o.sees(search(text), "Candidates Nothing found")
 			}
 			o.sees("/slots/"+day+"/morning", "Forgotten")
-			for _, path := range []string{"/job?id=j0", "/job?id=j2", "/slots/" + day + "/morning"} {
+			for _, path := range []string{
+				"/job?id=j0", "/job?id=j2", "/slots/" + day + "/morning", "/problems", "/audit",
+			} {
 				o.lacks(path, "c3")
 			}
 		}
-		_, err := s.store.Retention.BeginForgetting(t.Context(), "ops", "c3")
-		must(o.t, err)
+		s.ok("support", "pause", "--candidate", "c3", "--days", "7")
+		s.fails(someRejected, "", "import", "optouts", s.write("bad.csv", "candidate_id,at\nc3,not a time\n"))
+		o.sees("/problems", "c3")
+		o.sees("/audit", "c3")
+		s.withoutTemporal().fails(1, "mail and imports are stopped", "forget", "c3")
 		showsNothing()
 		s.ok("forget", "c3")
 		showsNothing()

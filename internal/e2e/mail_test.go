@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http/httptest"
 	netmail "net/mail"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -205,11 +203,7 @@ func TestASlotSurvivesItsOperatorsAndItsRelay(t *testing.T) {
 	progress()
 
 	// A pause stands even if Temporal cannot be told.
-	gone := httptest.NewServer(nil)
-	gone.Close()
-	cutOff := *s
-	cutOff.env = append(slices.Clone(s.env), "TEMPORAL_ADDRESS="+gone.Listener.Addr().String())
-	cutOff.fails(1, "the order stands", "slot", "pause", "--slot", "morning")
+	s.withoutTemporal().fails(1, "the order stands", "slot", "pause", "--slot", "morning")
 	s.ok("slot", "pause", "--slot", "morning")
 	if said := mail.exits(1).stderr.String(); !strings.Contains(said, "scoutmail slot resume") {
 		t.Fatal(said)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -329,4 +330,13 @@ func pressLink(t testing.TB, link, form string) {
 	if reply.StatusCode != http.StatusOK {
 		t.Fatalf("POST %s gave %s", link, reply.Status)
 	}
+}
+
+// withoutTemporal returns the site as a command sees it while Temporal is down.
+func (s *site) withoutTemporal() *site {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	cutOff := *s
+	cutOff.env = append(slices.Clone(s.env), "TEMPORAL_ADDRESS="+gone.Listener.Addr().String())
+	return &cutOff
 }
