@@ -24,10 +24,8 @@ type Input struct {
 	Jobs []Job
 	// EmployerQuotas says, of the employers that have a limit, how many more mails may carry a job of theirs today.
 	EmployerQuotas map[string]int
-	JobsPerMail    int
-	// MailSizes, unless it is nil, gives each recipient a JobsPerMail of their own.
-	MailSizes []int
-	MinScore  scout.Score
+	// MailSize returns the most jobs in a recipient's mail.
+	MailSize func(recipient int) int
 }
 
 // Mail is what the plan gives one recipient. With no Jobs, they get no mail. Each list is best first.
@@ -42,33 +40,24 @@ type Mail struct {
 // unlimited is the quota of a job or an employer that has none.
 const unlimited = math.MaxInt32
 
-// market is an Input with its employers numbered, and its offers cut at the minimum score.
+// market is an Input with its employers numbered.
 type market struct {
 	offers [][]scout.ScoredJob
 	// sizes has the most jobs in each recipient's mail, and largest is the greatest of those.
-	sizes    []int
-	largest  int
-	minScore scout.Score
+	sizes   []int
+	largest int
 	// employer and jobQuota are by job, and employerQuota by employer.
 	employer, jobQuota, employerQuota []int32
 }
 
 func newMarket(in Input) *market {
 	m := &market{
-		offers: slices.Clone(in.Offers), sizes: in.MailSizes, minScore: in.MinScore,
+		offers: in.Offers, sizes: make([]int, len(in.Offers)),
 		employer: make([]int32, len(in.Jobs)), jobQuota: make([]int32, len(in.Jobs)),
 	}
-	if m.sizes == nil {
-		m.sizes = slices.Repeat([]int{in.JobsPerMail}, len(in.Offers))
-	}
-	for _, size := range m.sizes {
-		m.largest = max(m.largest, size)
-	}
-	tooLow := func(offer scout.ScoredJob) bool { return offer.Score < in.MinScore }
-	for i, offers := range m.offers {
-		if end := slices.IndexFunc(offers, tooLow); end >= 0 {
-			m.offers[i] = offers[:end]
-		}
+	for recipient := range m.sizes {
+		m.sizes[recipient] = in.MailSize(recipient)
+		m.largest = max(m.largest, m.sizes[recipient])
 	}
 	bounded := func(quota scout.Opt[int]) int32 { return int32(min(max(quota.Or(unlimited), 0), unlimited)) }
 	numbers := map[string]int32{}

@@ -13,7 +13,7 @@ import (
 // randomInput has quotas from loose to very tight, and scores from nearly equal to far apart.
 func randomInput(r *rand.Rand) Input {
 	jobs, employers, limited, widest := 1+r.IntN(12), 1+r.IntN(10), r.IntN(5), 1+r.IntN(4)
-	in := Input{JobsPerMail: 1 + r.IntN(3), Offers: make([][]scout.ScoredJob, r.IntN(16)),
+	in := Input{MailSize: mailsOf(1 + r.IntN(3)), Offers: make([][]scout.ScoredJob, r.IntN(16)),
 		EmployerQuotas: map[string]int{}}
 	for range jobs {
 		employer := fmt.Sprint(r.IntN(employers))
@@ -31,29 +31,24 @@ func randomInput(r *rand.Rand) Input {
 		}
 		slices.SortFunc(in.Offers[i], func(a, b scout.ScoredJob) int { return cmp.Compare(b.Score, a.Score) })
 	}
-	if r.IntN(4) == 0 {
-		in.MinScore = score()
-	}
 	if r.IntN(3) == 0 {
-		for range in.Offers {
-			in.MailSizes = append(in.MailSizes, 1+r.IntN(4))
+		sizes := make([]int, len(in.Offers))
+		for i := range sizes {
+			sizes[i] = 1 + r.IntN(4)
 		}
+		in.MailSize = func(recipient int) int { return sizes[recipient] }
 	}
 	return in
 }
 
-func (in Input) mailSize(recipient int) int {
-	if in.MailSizes == nil {
-		return in.JobsPerMail
-	}
-	return in.MailSizes[recipient]
+func mailsOf(jobs int) func(int) int {
+	return func(int) int { return jobs }
 }
 
 // checkRules checks a plan against every limit. It returns the total score, and a test for a used-up quota.
 func checkRules(t *testing.T, seed uint64, in Input, plan *Plan) (total int64, spent func(scout.JobNum) bool) {
 	t.Helper()
 	byJob, byEmployer := map[scout.JobNum]int{}, map[string]int{}
-	tooLow := func(job scout.ScoredJob) bool { return job.Score < in.MinScore }
 	room := func(job scout.JobNum) int {
 		quota, limited := in.EmployerQuotas[in.Jobs[job].Employer]
 		employerRoom := scout.Opt[int]{V: quota, Valid: limited}.Or(1000) - byEmployer[in.Jobs[job].Employer]
@@ -69,9 +64,8 @@ func checkRules(t *testing.T, seed uint64, in Input, plan *Plan) (total int64, s
 			byJob[job.Job]++
 			byEmployer[in.Jobs[job.Job].Employer]++
 		}
-		if len(mail.Jobs) > in.mailSize(i) || len(employers) != len(mail.Jobs) ||
-			!slices.IsSortedFunc(mail.Jobs, func(a, b scout.ScoredJob) int { return cmp.Compare(b.Score, a.Score) }) ||
-			slices.ContainsFunc(slices.Concat(mail.Jobs, mail.Spares), tooLow) {
+		if len(mail.Jobs) > in.MailSize(i) || len(employers) != len(mail.Jobs) ||
+			!slices.IsSortedFunc(mail.Jobs, func(a, b scout.ScoredJob) int { return cmp.Compare(b.Score, a.Score) }) {
 			t.Fatalf("seed %d: a mail holds %v", seed, mail)
 		}
 	}
@@ -107,8 +101,8 @@ func TestOnlyAUsedUpQuotaKeepsABetterJobFromAMail(t *testing.T) {
 		for i, offers := range in.Offers {
 			mail := plan.Mail(i)
 			for _, offer := range offers {
-				free := !slices.Contains(mail.Jobs, offer) && !spent(offer.Job) && offer.Score >= in.MinScore
-				full := len(mail.Jobs) == in.mailSize(i) && mail.Jobs[len(mail.Jobs)-1].Score >= offer.Score
+				free := !slices.Contains(mail.Jobs, offer) && !spent(offer.Job)
+				full := len(mail.Jobs) == in.MailSize(i) && mail.Jobs[len(mail.Jobs)-1].Score >= offer.Score
 				rival := slices.ContainsFunc(mail.Jobs, func(other scout.ScoredJob) bool {
 					return in.Jobs[other.Job].Employer == in.Jobs[offer.Job].Employer && other.Score >= offer.Score
 				})
@@ -164,7 +158,7 @@ func TestWhoGetsAScarceQuota(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			jobs := []Job{{"a", scout.Some(1)}, {Employer: "b"}, {"c", scout.Some(1)}}
-			wantJobs(t, New(Input{Offers: offersOf(c.scores...), Jobs: jobs, JobsPerMail: 1}), c.want)
+			wantJobs(t, New(Input{Offers: offersOf(c.scores...), Jobs: jobs, MailSize: mailsOf(1)}), c.want)
 		})
 	}
 }
@@ -174,7 +168,7 @@ func BenchmarkContestedSlot(b *testing.B) {
 	for _, quota := range []int{1, 8, 30} {
 		b.Run(fmt.Sprint("quota=", quota), func(b *testing.B) {
 			r := rand.New(rand.NewPCG(1, 0))
-			in := Input{Jobs: make([]Job, 70_000), Offers: make([][]scout.ScoredJob, 200_000), JobsPerMail: 3}
+			in := Input{Jobs: make([]Job, 70_000), Offers: make([][]scout.ScoredJob, 200_000), MailSize: mailsOf(3)}
 			for i := range in.Jobs {
 				in.Jobs[i] = Job{fmt.Sprint(r.IntN(10_000)), scout.Some(quota)}
 			}
@@ -198,7 +192,7 @@ func BenchmarkContestedSlot(b *testing.B) {
 
 func TestALargeSlotTradesToo(t *testing.T) {
 	// Each pair of recipients shares a job of quota 1, and only the better of them has another.
-	in := Input{JobsPerMail: 1}
+	in := Input{MailSize: mailsOf(1)}
 	for job := scout.JobNum(0); job <= fewRecipients; job += 2 {
 		in.Jobs = append(in.Jobs, Job{"a", scout.Some(1)}, Job{Employer: "b"})
 		in.Offers = append(in.Offers,

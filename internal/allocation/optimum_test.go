@@ -66,16 +66,14 @@ func optimum(in Input) (total int64) {
 	}
 	for i, offers := range in.Offers {
 		recipient, places := n.node(), map[string]int{}
-		n.join(source, recipient, in.mailSize(i), 0)
+		n.join(source, recipient, in.MailSize(i), 0)
 		for _, offer := range offers {
 			employer := in.Jobs[offer.Job].Employer
 			if places[employer] == 0 {
 				places[employer] = n.node()
 				n.join(recipient, places[employer], 1, 0)
 			}
-			if offer.Score >= in.MinScore {
-				n.join(places[employer], jobs[offer.Job], 1, int64(offer.Score))
-			}
+			n.join(places[employer], jobs[offer.Job], 1, int64(offer.Score))
 		}
 	}
 	for gain := n.augment(); gain > 0; gain = n.augment() {

@@ -19,7 +19,7 @@ func outcomes(plan *Plan, recipient int, offers []scout.ScoredJob) (all []Outcom
 
 func TestOutcomeNamesTheCause(t *testing.T) {
 	in := Input{
-		JobsPerMail: 2,
+		MailSize: mailsOf(2),
 		Jobs: []Job{
 			{"a", scout.Some(1)}, {Employer: "b"}, {Employer: "c"}, {Employer: "c"}, {Employer: "d"},
 			{"e", scout.Some(0)},
@@ -36,18 +36,18 @@ func TestOutcomeNamesTheCause(t *testing.T) {
 
 func TestOutcomeOfATieGoesByTheOrderOfOffers(t *testing.T) {
 	in := Input{
-		JobsPerMail: 1,
-		Jobs:        []Job{{"a", scout.Some(0)}, {Employer: "b"}, {"c", scout.Some(0)}},
-		Offers:      offersOf([]float64{90, 90, 90}),
+		MailSize: mailsOf(1),
+		Jobs:     []Job{{"a", scout.Some(0)}, {Employer: "b"}, {"c", scout.Some(0)}},
+		Offers:   offersOf([]float64{90, 90, 90}),
 	}
 	require.Equal(t, []Outcome{JobQuota, Chosen, Outranked}, outcomes(New(in), 0, in.Offers[0]))
 }
 
 func TestOutcomeAfterSpreading(t *testing.T) {
 	in := Input{
-		JobsPerMail: 2,
-		Jobs:        []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}},
-		Offers:      offersOf([]float64{90, 89, 88, 87}),
+		MailSize: mailsOf(2),
+		Jobs:     []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}},
+		Offers:   offersOf([]float64{90, 89, 88, 87}),
 	}
 	_, plan := spreadPlan(in, 3, 10, []Unseen{{Job: 3}})
 	require.Equal(t, []Outcome{Chosen, Displaced, Outranked, Spread}, outcomes(plan, 0, in.Offers[0]))

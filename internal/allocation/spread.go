@@ -101,7 +101,7 @@ func (p *Plan) Spread(unseen []Unseen, leads map[scout.JobNum]Leads, mayGo func(
 func (s *spreader) choices(leads []Lead) (count int) {
 	const few = 4
 	for _, lead := range leads {
-		if lead.Offer.Score >= s.minScore && s.mayGo(lead) {
+		if s.mayGo(lead) {
 			if count++; count == few {
 				return len(leads)
 			}
@@ -116,9 +116,6 @@ func (s *spreader) cheapestMove(leads []Lead) (move, bool) {
 	}
 	best, found := move{}, false
 	for _, lead := range leads {
-		if lead.Offer.Score < s.minScore {
-			continue
-		}
 		m, possible := s.consider(int(lead.Recipient), lead.Offer)
 		if possible && (!found || m.cost < best.cost) && s.mayGo(lead) {
 			best, found = m, true

@@ -57,7 +57,7 @@ func TestWhatSpreadingDisplaces(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in := Input{Offers: offersOf(c.scores...), JobsPerMail: 2}
+			in := Input{Offers: offersOf(c.scores...), MailSize: mailsOf(2)}
 			for _, employer := range c.employers {
 				in.Jobs = append(in.Jobs, Job{Employer: fmt.Sprint(employer)})
 			}
@@ -102,7 +102,7 @@ func TestSpreadingKeepsEveryLimit(t *testing.T) {
 }
 
 func TestASpreadJobIsTheOfferOfTheShortlist(t *testing.T) {
-	in := Input{Offers: offersOf([]float64{90, 89, 0, 88}), JobsPerMail: 2}
+	in := Input{Offers: offersOf([]float64{90, 89, 0, 88}), MailSize: mailsOf(2)}
 	in.Jobs = []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}}
 	offers := in.Offers[0]
 	for i := range offers {
@@ -113,7 +113,7 @@ func TestASpreadJobIsTheOfferOfTheShortlist(t *testing.T) {
 }
 
 func TestTheJobThatFewestMayGetIsSpreadFirst(t *testing.T) {
-	in := Input{Offers: offersOf([]float64{90, 89}, []float64{90, 89}, []float64{90, 89}), JobsPerMail: 2}
+	in := Input{Offers: offersOf([]float64{90, 89}, []float64{90, 89}, []float64{90, 89}), MailSize: mailsOf(2)}
 	in.Jobs = []Job{{Employer: "a"}, {Employer: "b"}, {Employer: "c"}, {Employer: "d"}}
 	lead := func(recipient int32, job scout.JobNum) Lead {
 		return Lead{recipient, scout.ScoredJob{Job: job, Score: in.Offers[0][1].Score - 1}}

@@ -142,7 +142,8 @@ func (w *week) match(t testing.TB, pool *match.Pool, chunks []*match.Chunk, bloc
 
 // mailDay plans and sends two slots from one run.
 func (w *week) mailDay(p *policy, run *matched, day scout.Date) {
-	in := allocation.Input{Jobs: make([]allocation.Job, len(w.Jobs)+1), JobsPerMail: w.settings.Mail.JobsPerMail}
+	in := allocation.Input{Jobs: make([]allocation.Job, len(w.Jobs)+1)}
+	in.MailSize = func(int) int { return w.settings.Mail.JobsPerMail }
 	for i := range w.Jobs {
 		in.Jobs[i+1] = allocation.Job{Employer: w.Jobs[i].CompanyID, Quota: w.Jobs[i].DailyQuota}
 		if *quota > 0 {

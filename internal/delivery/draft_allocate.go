@@ -57,7 +57,7 @@ func (d *draft) share(entries []*entry) *allocation.Plan {
 	}
 	in := allocation.Input{
 		Jobs: make([]allocation.Job, last+1), EmployerQuotas: map[string]int{},
-		MinScore: d.MinScore,
+		MailSize: func(recipient int) int { return d.MailSize(entries[recipient].arm) },
 	}
 	for num, job := range d.Jobs {
 		in.Jobs[num] = allocation.Job{Employer: job.CompanyID, Quota: d.JobAllowance(job).Left}
@@ -67,7 +67,6 @@ func (d *draft) share(entries []*entry) *allocation.Plan {
 	}
 	for _, e := range entries {
 		in.Offers = append(in.Offers, e.offers)
-		in.MailSizes = append(in.MailSizes, d.MailSize(e.arm))
 	}
 	return allocation.New(in)
 }
