@@ -184,5 +184,5 @@ func (p *Pipeline) send(
 	for i, c := range candidates {
 		documents[i] = solr.Document{Num: c.Num, Revision: c.TextRevision, Digest: c.TextDigest, Text: c.SearchText()}
 	}
-	return p.solr.AddBeside(ctx, documents, inMemory)
+	return p.solr.Add(ctx, documents, inMemory)
 }

@@ -52,7 +52,7 @@ func (p *Pipeline) answer(ctx context.Context, run *scout.Run, t *timer, terms [
 		return ErrAnalysisChanged
 	}
 	terms, err := p.store.Runs.Unanswered(ctx, run.Analysis, run.TextRevision, terms)
-	if err != nil {
+	if err != nil || len(terms) == 0 {
 		return err
 	}
 	sets, err := p.update(ctx, run, t, terms)

@@ -32,7 +32,7 @@ type sentTexts struct {
 func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms []string) (runs.KeywordSets, error) {
 	sets := runs.KeywordSets{}
 	earlier, err := p.store.Runs.EarlierTextRevision(ctx, run.TextRevision)
-	if err != nil || earlier == 0 || len(terms) == 0 {
+	if err != nil || earlier == 0 {
 		return sets, err
 	}
 	before, err := p.store.Runs.KeywordSets(ctx, run.Analysis, earlier, terms)

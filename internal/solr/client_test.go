@@ -142,7 +142,7 @@ func TestFaults(t *testing.T) {
 
 	t.Run("errors quote no resume", func(t *testing.T) {
 		client := through(t, direct, answering(http.StatusBadRequest, `{"error":{"msg":"cannot index confidential"}}`))
-		if err := client.Add(t.Context(), []Document{document(9, 1, "confidential")}); err == nil ||
+		if err := client.Add(t.Context(), []Document{document(9, 1, "confidential")}, nil); err == nil ||
 			strings.Contains(err.Error(), "confidential") {
 			t.Errorf("got %v", err)
 		}

@@ -23,13 +23,9 @@ type Document struct {
 
 const documentsPerRequest = 1000
 
-// Add adds or replaces documents. Searches see them after Commit.
-func (c *Client) Add(ctx context.Context, documents []Document) error {
-	return c.AddBeside(ctx, documents, nil)
-}
-
-// AddBeside is Add, and also adds the documents to an index in memory, if there is one. Their text is cut only once.
-func (c *Client) AddBeside(ctx context.Context, documents []Document, inMemory *keyword.Index) error {
+// Add adds or replaces documents. Searches see them after Commit. It also adds them to an index in memory, if there is
+// one, so that their text is cut only once.
+func (c *Client) Add(ctx context.Context, documents []Document, inMemory *keyword.Index) error {
 	for batch := range slices.Chunk(documents, documentsPerRequest) {
 		fields := make([]map[string]any, len(batch)) // a map, because the text field's name varies
 		for i, d := range batch {

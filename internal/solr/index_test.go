@@ -64,7 +64,7 @@ func fingerprintOf(documents []Document) Fingerprint {
 
 func fill(t *testing.T, client *Client, documents []Document) Fingerprint {
 	t.Helper()
-	must(t, client.Add(t.Context(), documents))
+	must(t, client.Add(t.Context(), documents, nil))
 	must(t, client.Commit(t.Context()))
 	return fingerprintOf(documents)
 }
@@ -88,7 +88,7 @@ func TestIndexFollowsAModel(t *testing.T) {
 					d := document(math.MaxUint32-uint32(i), revision, words[0], words[random.IntN(len(words))])
 					added, model[d.Num] = append(added, d), d
 				}
-				must(t, client.Add(t.Context(), added))
+				must(t, client.Add(t.Context(), added, nil))
 				gone := []uint32{0, math.MaxUint32 - random.Uint32N(size)}
 				delete(model, gone[1])
 				must(t, client.Delete(t.Context(), gone))
@@ -131,7 +131,7 @@ func TestOnlyTheExpectedIndexIsBelieved(t *testing.T) {
 		_, err := client.Search(ctx, []string{"rust"}, 0, expect)
 		return err
 	}
-	must(t, client.Add(ctx, []Document{document(1, 1, "perl")}))
+	must(t, client.Add(ctx, []Document{document(1, 1, "perl")}, nil))
 	must(t, search())
 	must(t, client.Commit(ctx))
 	if err := search(); !errors.Is(err, ErrStale) {

@@ -2,6 +2,7 @@ package consent
 
 import (
 	"context"
+	"slices"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
@@ -64,7 +65,7 @@ func setChoice(
 		return replaced, err
 	}
 	// Everyone at the address gets a row of their own, which follows them to a new one.
-	for _, id := range append(covered.IDs, who.CandidateID) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(append(covered.IDs, who.CandidateID)))) {
 		if id == sqldb.NoMatch {
 			continue
 		}
