@@ -45,7 +45,7 @@ func TestTheOlderWayOfAskingCountsTheBacklog(t *testing.T) {
 	}
 }
 
-func TestAnErasureIsHousekeepingUntilItEnds(t *testing.T) {
+func TestAnErasureOrADailyPullIsHousekeepingUntilItEnds(t *testing.T) {
 	s := connected(t)
 	underWay := func(want bool) func() bool {
 		return func() bool {
@@ -54,9 +54,11 @@ func TestAnErasureIsHousekeepingUntilItEnds(t *testing.T) {
 		}
 	}
 	require.True(t, underWay(false)())
-	_, err := s.Temporal.ExecuteWorkflow(t.Context(), exclusive("erasure", ""), workflows.Forget)
-	require.NoError(t, err)
-	require.Eventually(t, underWay(true), time.Minute, pollInterval)
-	require.NoError(t, s.Temporal.TerminateWorkflow(t.Context(), "erasure", "", ""))
-	require.Eventually(t, underWay(false), time.Minute, pollInterval)
+	for _, kind := range []string{"Forget", "DailyMatch"} {
+		_, err := s.Temporal.ExecuteWorkflow(t.Context(), exclusive(kind, ""), kind)
+		require.NoError(t, err)
+		require.Eventually(t, underWay(true), time.Minute, pollInterval, kind)
+		require.NoError(t, s.Temporal.TerminateWorkflow(t.Context(), kind, "", ""))
+		require.Eventually(t, underWay(false), time.Minute, pollInterval, kind)
+	}
 }

@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"bytes"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -9,18 +11,20 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/store/imports"
+	"scoutmail/internal/testbed"
 )
 
-// claimFirst claims c1's mail with a claimer that has read ahead about c2, and then keeps those facts for ever.
+// claimFirst claims c1's mail with a claimer that has read ahead about the others, and keeps those facts for ever.
 func (w *world) claimFirst(key scout.SlotKey) *Claimer {
 	claimer := NewClaimer(w.db, key, "ahead", 0)
-	claimer.upcoming = func(int) []scout.CandidateNum { return []scout.CandidateNum{2} }
+	claimer.upcoming = func(int) []scout.CandidateNum { return []scout.CandidateNum{2, 3} }
 	_, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{1})
 	must(w.t, err)
-	read := claimer.ahead.facts[2]
-	require.NotNil(w.t, read.likely)
-	read.until = time.Now().Add(time.Hour)
-	claimer.ahead.facts[2] = read
+	require.NotNil(w.t, claimer.likelyClaim(2))
+	for num, read := range claimer.ahead.facts {
+		read.until = time.Now().Add(time.Hour)
+		claimer.ahead.facts[num] = read
+	}
 	return claimer
 }
 
@@ -106,6 +110,22 @@ func TestDeferredCountsAreAddedOnceAfterTheirSenderDies(t *testing.T) {
 	require.Equal(t, map[string]scout.QuotaUse{"co1": {Day: 2, Month: 2}, "co2": {Day: 2, Month: 2}}, uses)
 }
 
+func TestOverdueCountsAreAddedWhileTheirSenderWaitsForTheRelay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 2, 1, nil)
+	key := w.morning()
+	w.claim(key, "stalled", 1)
+	countsAfter := func(seconds int) map[scout.JobNum]int {
+		w.exec(`UPDATE deferred_counts SET at = NOW(6) - INTERVAL ? SECOND`, seconds)
+		w.survey(key, "stalled")
+		mails, err := w.db.Ledger.JobMails(w.ctx, w.today, w.today, nil)
+		must(t, err)
+		return mails
+	}
+	require.Empty(t, countsAfter(0))
+	require.Equal(t, map[scout.JobNum]int{1: 1, 2: 1}, countsAfter(31))
+}
+
 func TestACopyOfAMailNeverOverwritesWhatHasHappenedToItSince(t *testing.T) {
 	t.Parallel()
 	db, second := newDatabase(t), []scout.CandidateNum{2}
@@ -118,6 +138,24 @@ func TestACopyOfAMailNeverOverwritesWhatHasHappenedToItSince(t *testing.T) {
 		must(t, err)
 		require.Empty(t, result.Claims)
 		require.Equal(t, 1, result.Taken)
+	})
+	t.Run("the send rate allows more of them at the second try", func(t *testing.T) {
+		w := db.world(t, 3, 3, nil)
+		key := w.morning()
+		claimer := w.claimFirst(key)
+		w.claim(key, "other", 2, 3)
+		var tries atomic.Int32
+		claimer.sendRate = 1 / rateBurst.Seconds()
+		claimer.store = w.open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
+			if bytes.HasPrefix(statement, []byte("START TRANSACTION")) {
+				// The rate has room for one mail, and then for two.
+				w.exec(`UPDATE ledger SET rate_spent_to = NOW(6) - INTERVAL ? SECOND`, tries.Add(1)-1)
+			}
+			return true, false
+		}))
+		result, err := claimer.Exchange(w.ctx, w.today, nil, []scout.CandidateNum{2, 3})
+		must(t, err)
+		require.Equal(t, 2, result.Taken)
 	})
 	t.Run("another sender claims it and puts it off", func(t *testing.T) {
 		w := db.world(t, 3, 2, nil)

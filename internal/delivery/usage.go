@@ -54,5 +54,5 @@ func (x *exchange) catchUpForQuotas(ctx context.Context, jobs map[scout.JobNum]*
 
 func (x *exchange) catchUp(ctx context.Context) error {
 	x.counters.Deferred = ledger.Deferred{}
-	return x.db.Ledger.AddDeferredCounts(ctx)
+	return x.db.Ledger.AddDeferredCounts(ctx, 0)
 }

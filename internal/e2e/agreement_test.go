@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -48,6 +49,10 @@ func TestAnInstallationHasOneSetOfSettingsAndOneNamespace(t *testing.T) {
 	wantStatus(t, http.StatusOK, http.MethodGet, public+"/readyz")
 	require.Contains(t, s.ok("export", "audit"), "1 → 2")
 	require.NotContains(t, wrong.stderr.String(), `"ready"`)
+
+	next.signal(syscall.SIGTERM)
+	next.exits(0)
+	s.fails(1, "cannot change weight_salary", "mail", "--slot", "evening", "--dry-run", "--weight-salary", "0")
 
 	other := s.movedTo(storetest.DSN(t), s.namespace)
 	for _, command := range [][]string{{"worker"}, {"match"}, {"schedule", "apply"}} {

@@ -142,3 +142,17 @@ func TestMySQLAndTheWorkersAreDiagnosed(t *testing.T) {
 		require.False(t, await(reason.NoWorker)[0].Detail.Given(), "a worker that stopped did not die")
 	})
 }
+
+func TestEachNewStepAsksForAHeartbeat(t *testing.T) {
+	reporter := NewReporter(nil, "worker")
+	asks := func(step string) bool {
+		reporter.Began(step)
+		select {
+		case <-reporter.began:
+			return true
+		default:
+			return false
+		}
+	}
+	require.Equal(t, []bool{true, true, false}, []bool{asks("Prepare"), asks("Score"), asks("Score")})
+}

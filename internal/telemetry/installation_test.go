@@ -1,9 +1,16 @@
 package telemetry
 
 import (
+	"log/slog"
+	"net/http/httptest"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/forecast"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store"
 )
 
 func TestCancelledMailIsNotCountedAsExpired(t *testing.T) {
@@ -15,4 +22,23 @@ func TestCancelledMailIsNotCountedAsExpired(t *testing.T) {
 	if got[scout.Expired] != 0 || got[scout.Cancelled] != 5 || got[scout.Failed] != 2 {
 		t.Errorf("a cancelled slot counts %v", got)
 	}
+}
+
+func TestWorkersAreNotScaledDownWhileMySQLCannotBeRead(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	db, err := store.Open("nobody@tcp(" + gone.Listener.Addr().String() + ")/scoutmail")
+	require.NoError(t, err)
+	defer db.Close()
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(&Installation{
+		Forecasts: forecast.Reader{Store: db}, Demand: Demand{Idle: 1, Busy: 8}, Log: slog.New(slog.DiscardHandler),
+	})
+	families, err := registry.Gather()
+	require.NoError(t, err)
+	values := map[string]float64{}
+	for _, family := range families {
+		values[family.GetName()] = family.GetMetric()[0].GetGauge().GetValue()
+	}
+	require.Equal(t, map[string]float64{"scoutmail_desired_workers": 8, "scoutmail_service_up": 0}, values)
 }

@@ -46,10 +46,12 @@ func (s *Store) DeferCounts(ctx context.Context, date scout.Date, asOf Counters,
 	return err
 }
 
-// AddDeferredCounts brings the counts of all jobs and companies up to date.
-func (s *Store) AddDeferredCounts(ctx context.Context) error {
+// AddDeferredCounts brings the counts of all jobs and companies up to date, if any has waited for so long.
+func (s *Store) AddDeferredCounts(ctx context.Context, age time.Duration) error {
 	var some bool
-	if err := s.db.GetContext(ctx, &some, `SELECT EXISTS (SELECT 1 FROM deferred_counts)`); err != nil || !some {
+	err := s.db.GetContext(ctx, &some, `SELECT EXISTS (SELECT 1 FROM deferred_counts
+		WHERE ? OR at < NOW(6) - INTERVAL ? MICROSECOND)`, age == 0, age.Microseconds())
+	if err != nil || !some {
 		return err
 	}
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {

@@ -14,7 +14,7 @@ import (
 // FoldLedger copies the pairs that slots have mailed into the mail history, so that the next revision knows of every
 // mail claimed so far. A slot is "folded" while the history has all of its pairs.
 func (s *Store) FoldLedger(ctx context.Context) error {
-	if err := s.AddDeferredCounts(ctx); err != nil {
+	if err := s.AddDeferredCounts(ctx, 0); err != nil {
 		return err
 	}
 	slots, err := QuerySlots(ctx, s.db, `WHERE changes <> folded_changes ORDER BY id`)

@@ -33,16 +33,12 @@ func (s *Store) SurveySlot(ctx context.Context, key scout.SlotKey, live []string
 		return survey, err
 	}
 	// Senders add up the counts themselves, in fewer and larger steps, unless they are waiting for the relay.
-	var late bool
-	err = s.db.GetContext(ctx, &late, `SELECT EXISTS (SELECT 1 FROM deferred_counts WHERE at < ?)`,
-		time.Now().Add(-MaxDeferral))
-	if err != nil {
-		return survey, err
+	var age time.Duration
+	if len(live) > 0 {
+		age = MaxDeferral
 	}
-	if late || len(live) == 0 {
-		if err := s.AddDeferredCounts(ctx); err != nil {
-			return survey, err
-		}
+	if err := s.AddDeferredCounts(ctx, age); err != nil {
+		return survey, err
 	}
 	if survey.Slot, err = s.settleSlot(ctx, key); err != nil {
 		return survey, err
