@@ -293,6 +293,38 @@ func TestSearchingAheadWaitsForTheIndexAndMarksNoStepAsDone(t *testing.T) {
 	w.agreesWithOracle()
 }
 
+func TestALosingPrepareKeepsNoPool(t *testing.T) {
+	w, ctx := newWorld(t, 2, 10, 20), t.Context()
+	run, loser := w.begin(), New(w.store, w.solr)
+	pool, err := w.loadShard(ctx, run.ID, 0)
+	must(t, err)
+	err = loser.finishPrepare(ctx, run.ID, scout.Step{Stage: scout.StagePrepare}, run.Recipe.V, pool, nil)
+	require.ErrorIs(t, err, runs.ErrSuperseded)
+	require.Nil(t, loser.pools.take(cacheKey{run: run.ID}))
+}
+
+func TestARunUpdatesItsAnswersFromWhicheverEarlierOnesItFinds(t *testing.T) {
+	w, ctx := newWorld(t, 2, 40, 120), t.Context()
+	change := func(first int) *scout.Run {
+		for i := first; i < first+40; i++ {
+			w.market.Candidates[i] = w.g.Candidate(w.market.Candidates[i].ID)
+		}
+		w.put()
+		return w.begin()
+	}
+	must(t, w.finish(w.Pipeline, w.begin()))
+	second := change(0)
+	must(t, w.finish(w.Pipeline, second))
+	third := change(40)
+	_, err := w.Search(ctx, third.ID, 0)
+	must(t, err)
+	db := sqlx.MustOpen("mysql", w.dsn)
+	defer db.Close()
+	db.MustExec(`DELETE FROM keyword_sets WHERE text_revision = ?`, second.TextRevision)
+	must(t, w.finish(w.Pipeline, third))
+	w.agreesWithOracle()
+}
+
 func TestAPoolOfAnotherReleaseIsNotScored(t *testing.T) {
 	w := newWorld(t, 2, 10, 20)
 	run, db := w.begin(), sqlx.MustOpen("mysql", w.dsn)

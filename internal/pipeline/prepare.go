@@ -40,18 +40,13 @@ func (p *Pipeline) finishPrepare(
 ) (err error) {
 	prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks)), Recipe: recipe}
 	prepared.Shards, prepared.Ranges = pool.Shards()
-	// If another attempt has finished first, this one stores nothing, and its pool is not the run's.
-	stored := false
-	prepared.Shard = func(n int) ([]byte, error) {
-		stored = true
-		return pool.Shard(n).Encode()
-	}
+	prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
 	for n, chunk := range chunks {
 		if prepared.Chunks[n], err = chunk.Encode(); err != nil {
 			return err
 		}
 	}
-	if err := p.store.Runs.FinishPrepare(ctx, id, step, prepared); err != nil || !stored || prepared.Shards > 1 {
+	if err := p.store.Runs.FinishPrepare(ctx, id, step, prepared); err != nil || prepared.Shards > 1 {
 		return err
 	}
 	p.pools.put(cacheKey{run: id}, pool)

@@ -74,19 +74,11 @@ func (s *Store) EraseFromRun(ctx context.Context, e RunErasure) error {
 				return err
 			}
 		}
-		if err := sqldb.ExecAll(ctx, tx,
-			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ? AND kind = ? AND n = ?`, run, runs.PartPool, e.Shard),
-			sqldb.Stmt(`UPDATE runs SET candidates = candidates - ?, pairs = pairs - ? WHERE id = ?`,
-				len(e.Candidates), pairs, run),
-		); err != nil {
+		const shrink = `UPDATE runs SET candidates = candidates - ?, pairs = pairs - ? WHERE id = ?`
+		if err := sqldb.ExecIn(ctx, tx, shrink, len(e.Candidates), pairs, run); err != nil {
 			return err
 		}
-		parts := runs.NewPartsInsert(ctx, tx)
-		runs.AddPart(parts, run, runs.PartPool, e.Shard, e.Pool)
-		if err := parts.Flush(); err != nil {
-			return err
-		}
-		return sqldb.ExecIn(ctx, tx, `UPDATE installation SET rewrites = rewrites + 1 WHERE id = 1`)
+		return runs.New(tx).RewritePool(ctx, run, e.Shard, e.Pool)
 	})
 }
 

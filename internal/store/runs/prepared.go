@@ -1,29 +1,18 @@
 package runs
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
-	"fmt"
+	"errors"
 	"slices"
-
-	"github.com/jmoiron/sqlx"
+	"time"
 
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/sqldb"
 )
 
-// PoolRewrites counts the times that any stored pool has changed.
-func (s *Store) PoolRewrites(ctx context.Context) (rewrites int64, err error) {
-	err = s.db.GetContext(ctx, &rewrites, `SELECT rewrites FROM installation WHERE id = 1`)
-	return rewrites, err
-}
-
-// The kinds of run_parts.
-const (
-	PartPool      = "pool"
-	partChunk     = "chunk"
-	partAudiences = "audiences"
-)
+// piecesPerStep bounds one transaction, since a large run's pool is gigabytes.
+const piecesPerStep = 8
 
 // Prepared is a run's input, built and encoded.
 type Prepared struct {
@@ -36,68 +25,82 @@ type Prepared struct {
 	Recipe int64
 }
 
-// FinishPrepare stores a run's input.
+// FinishPrepare stores a run's input, in several transactions at a time, and then marks the step as done. An
+// interrupted attempt leaves rows, which the next one deletes.
 func (s *Store) FinishPrepare(ctx context.Context, run scout.RunID, step scout.Step, prepared Prepared) error {
-	return s.finishStep(ctx, run, step, func(tx *sqldb.DB) error {
-		insert := NewPartsInsert(ctx, tx)
-		for n, chunk := range prepared.Chunks {
-			AddPart(insert, run, partChunk, n, chunk)
-		}
-		for n := range prepared.Shards {
-			shard, err := prepared.Shard(n)
-			if err != nil {
-				return err
-			}
-			AddPart(insert, run, PartPool, n, shard)
-		}
-		if err := insert.Flush(); err != nil {
+	began, w := time.Now(), &inputWriter{db: s.db, run: run}
+	if err := w.begin(ctx); err != nil {
+		return err
+	}
+	var chunks []piece
+	for n, chunk := range prepared.Chunks {
+		chunks = append(chunks, piecesOf(partChunk, n, chunk)...)
+	}
+	if err := w.write(ctx, chunks); err != nil {
+		return err
+	}
+	for n := range prepared.Shards {
+		shard, err := prepared.Shard(n)
+		if err != nil {
 			return err
 		}
+		if err := w.write(ctx, piecesOf(partPool, n, shard)); err != nil {
+			return err
+		}
+	}
+	step.MySQL += time.Since(began)
+	return s.commitStep(ctx, run, step, func(tx *sqldb.DB) error {
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET jobs = ?, chunks = ?, ranges = ?, recipe = ? WHERE id = ?`,
 			prepared.Jobs, len(prepared.Chunks)*prepared.Shards, prepared.Ranges, prepared.Recipe, run)
-		return err
+		if err != nil {
+			return err
+		}
+		return w.checkLatest(ctx, tx)
 	})
 }
 
-// NewPartsInsert returns the insert that AddPart adds to.
-func NewPartsInsert(ctx context.Context, tx *sqldb.DB) *sqldb.Bulk {
-	return sqldb.NewBulk(ctx, tx, `INSERT INTO run_parts (run_id, kind, n, piece, data)`, ``)
+// inputWriter is one attempt at storing a run's input. Only the latest attempt may write.
+type inputWriter struct {
+	db      *sqldb.DB
+	run     scout.RunID
+	attempt int
 }
 
-// AddPart adds one part of a run, in pieces that each fit in a statement.
-func AddPart(insert *sqldb.Bulk, run scout.RunID, kind string, n int, data []byte) {
-	for i, piece := range slices.Collect(slices.Chunk(data, sqldb.StatementBytes)) {
-		insert.Add(run, kind, n, i, piece)
-	}
-}
-
-// Pool returns one encoded shard of a run's pool.
-func (s *Store) Pool(ctx context.Context, run scout.RunID, shard int) ([]byte, error) {
-	return s.part(ctx, run, PartPool, shard)
-}
-
-// Chunk returns one of a run's encoded chunks.
-func (s *Store) Chunk(ctx context.Context, run scout.RunID, n int) ([]byte, error) {
-	return s.part(ctx, run, partChunk, n)
-}
-
-func (s *Store) part(ctx context.Context, run scout.RunID, kind string, n int) ([]byte, error) {
-	var data []byte
-	err := sqldb.EachRow(ctx, s.db, func(rows *sqlx.Rows) error {
-		var (
-			last  int
-			piece sql.RawBytes
-		)
-		err := rows.Scan(&last, &piece)
-		if data == nil {
-			data = make([]byte, 0, (last+1)*len(piece))
+// begin makes this attempt the latest, and deletes what earlier ones wrote.
+func (w *inputWriter) begin(ctx context.Context) error {
+	return w.db.InTx(ctx, func(tx *sqldb.DB) error {
+		const next = `SELECT prepare_attempt + 1 FROM runs WHERE id = ? FOR UPDATE`
+		if err := tx.GetContext(ctx, &w.attempt, next, w.run); err != nil {
+			return err
 		}
-		data = append(data, piece...)
+		if _, err := New(tx).Step(ctx, w.run, scout.StagePrepare, 0); !errors.Is(err, sqldb.ErrNotFound) {
+			return cmp.Or(err, ErrSuperseded)
+		}
+		return sqldb.ExecAll(ctx, tx,
+			sqldb.Stmt(`UPDATE runs SET prepare_attempt = ? WHERE id = ?`, w.attempt, w.run),
+			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ?`, w.run))
+	})
+}
+
+func (w *inputWriter) write(ctx context.Context, pieces []piece) error {
+	steps := slices.Collect(slices.Chunk(pieces, piecesPerStep))
+	return sqldb.InTxEach(ctx, w.db, steps, func(tx *sqldb.DB, some []piece) error {
+		if err := w.checkLatest(ctx, tx); err != nil {
+			return err
+		}
+		return insertPieces(ctx, tx, w.run, some)
+	})
+}
+
+// checkLatest keeps the run from ending, and any other attempt from beginning, until the transaction ends.
+func (w *inputWriter) checkLatest(ctx context.Context, tx *sqldb.DB) error {
+	if err := checkRunning(ctx, tx, w.run); err != nil {
 		return err
-	}, `SELECT (SELECT MAX(piece) FROM run_parts WHERE run_id = ? AND kind = ? AND n = ?), data
-		FROM run_parts WHERE run_id = ? AND kind = ? AND n = ? ORDER BY piece`, run, kind, n, run, kind, n)
-	if err == nil && data == nil {
-		err = fmt.Errorf("%s %d of run %d: %w", kind, n, run, sqldb.ErrNotFound)
 	}
-	return data, err
+	var latest int
+	err := tx.GetContext(ctx, &latest, `SELECT prepare_attempt FROM runs WHERE id = ?`, w.run)
+	if err == nil && latest != w.attempt {
+		return ErrSuperseded
+	}
+	return err
 }

@@ -38,9 +38,7 @@ func (s *Store) FinishScore(ctx context.Context, run scout.RunID, step scout.Ste
 		if err := insertAudiences(ctx, tx, run, step.N, scored.Audiences); err != nil {
 			return err
 		}
-		parts := NewPartsInsert(ctx, tx)
-		AddPart(parts, run, partAudiences, step.N, scored.PartialAudiences)
-		if err := parts.Flush(); err != nil {
+		if err := insertPieces(ctx, tx, run, piecesOf(partAudiences, step.N, scored.PartialAudiences)); err != nil {
 			return err
 		}
 		partials := sqldb.NewBulk(ctx, tx, `INSERT INTO partial_shortlists (run_id, range_n, chunk_n, entries)`, ``)

@@ -2,6 +2,7 @@ package runs_test
 
 import (
 	"crypto/rand"
+	"io"
 	"testing"
 	"time"
 
@@ -37,6 +38,7 @@ func TestRuns(t *testing.T) {
 
 	t.Run("a published run reads back whole", f.publishedRunReadsBack)
 	t.Run("a step is stored once", f.stepIsStoredOnce)
+	t.Run("only the latest Prepare is stored", f.onlyTheLatestPrepareIsStored)
 	t.Run("too many dead jobs stop a run", f.deadJobsStopARun)
 	t.Run("keyword sets and refusals", f.keywordSets)
 	t.Run("a newer format is refused", f.newerFormatIsRefused)
@@ -117,6 +119,33 @@ func (f fixture) publishedRunReadsBack(t *testing.T) {
 	require.ErrorIs(t, err, sqldb.ErrNotFound)
 	_, err = f.Chunk(ctx, id, 1)
 	require.ErrorIs(t, err, sqldb.ErrNotFound)
+}
+
+func (f fixture) onlyTheLatestPrepareIsStored(t *testing.T) {
+	ctx, run := t.Context(), f.freeze(t)
+	// during is called between the two shards.
+	prepare := func(data string, during func() error) error {
+		prepared := runs.Prepared{Chunks: [][]byte{[]byte(data)}, Shards: 2}
+		prepared.Shard = func(n int) ([]byte, error) {
+			if n == 0 {
+				return []byte(data), nil
+			}
+			return []byte(data), during()
+		}
+		return f.FinishPrepare(ctx, run.ID, step(scout.StagePrepare, 0), prepared)
+	}
+	goesOn, dies := func() error { return nil }, func() error { return io.EOF }
+	overtaken := func() error {
+		require.ErrorIs(t, prepare("killed", dies), io.EOF)
+		return nil
+	}
+	require.ErrorIs(t, prepare("frozen", overtaken), runs.ErrSuperseded)
+	require.NoError(t, prepare("last", goesOn))
+	require.ErrorIs(t, prepare("late", goesOn), runs.ErrSuperseded)
+	var stored []string
+	require.NoError(t, f.sql.Select(&stored, `SELECT data FROM run_parts WHERE run_id = ?`, run.ID))
+	require.Equal(t, []string{"last", "last", "last"}, stored)
+	require.NoError(t, f.Abandon(ctx, run.WorkflowRunID, scout.RunCancelled, ""))
 }
 
 func (f fixture) stepIsStoredOnce(t *testing.T) {

@@ -10,6 +10,9 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
+// ErrSuperseded reports an attempt at a step whose place another has taken.
+var ErrSuperseded = errors.New("another attempt has taken over the step")
+
 type stepRow struct {
 	Run       scout.RunID `db:"run_id"`
 	Stage     scout.Stage `db:"stage"`
@@ -36,17 +39,25 @@ func (r *stepRow) step() scout.Step {
 // finishStep commits a step's results together with the row that marks it done. If an earlier or
 // concurrent attempt got there first, it writes nothing.
 func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step, write func(*sqldb.DB) error) error {
-	began, errDone := time.Now(), errors.New("already done")
+	if err := s.commitStep(ctx, run, step, write); !errors.Is(err, ErrSuperseded) {
+		return err
+	}
+	return nil
+}
+
+// commitStep is finishStep, but gives ErrSuperseded if another attempt got there first.
+func (s *Store) commitStep(ctx context.Context, run scout.RunID, step scout.Step, write func(*sqldb.DB) error) error {
+	began := time.Now()
 	row := stepRow{
 		Run: run, Stage: step.Stage, N: step.N, StartedAt: step.StartedAt, EndedAt: began, Items: step.Items,
 		SolrMS: step.Solr.Milliseconds(), ComputeMS: step.Compute.Milliseconds(),
 	}
-	err := s.db.InTx(ctx, func(tx *sqldb.DB) error {
+	return s.db.InTx(ctx, func(tx *sqldb.DB) error {
 		_, err := tx.NamedExecContext(ctx, `INSERT INTO run_steps
 			(run_id, stage, n, started_at, ended_at, items, solr_ms, compute_ms, mysql_ms) VALUES
 			(:run_id, :stage, :n, :started_at, :ended_at, :items, :solr_ms, :compute_ms, :mysql_ms)`, row)
 		if sqldb.IsMySQLError(err, sqldb.ErrDuplicateKey) {
-			return errDone
+			return ErrSuperseded
 		}
 		if err != nil {
 			return err
@@ -63,10 +74,6 @@ func (s *Store) finishStep(ctx context.Context, run scout.RunID, step scout.Step
 			WHERE run_id = :run_id AND stage = :stage AND n = :n`, row)
 		return err
 	})
-	if errors.Is(err, errDone) {
-		return nil
-	}
-	return err
 }
 
 // checkRunning comes last in a transaction, so that ending the run never waits for a long write.
