@@ -26,8 +26,12 @@ func (e *TermError) Unwrap() error { return e.Err }
 const (
 	termsPerRequest = 64
 	hitsPerRequest  = 500_000
-	firstShare      = hitsPerRequest / termsPerRequest
 )
+
+// firstShare is enough for a term that one document in 25 has. So the same few are asked again in an index of any size.
+func firstShare(documents int64) int {
+	return min(max(int(documents/25), hitsPerRequest/termsPerRequest), hitsPerRequest)
+}
 
 // question is one term that has words in it, and its answer so far.
 type question struct {
@@ -50,10 +54,11 @@ func (c *Client) Search(
 ) ([]*roaring.Bitmap, error) {
 	sets := make([]*roaring.Bitmap, len(terms))
 	var open []question
+	share := firstShare(expect.Count)
 	for i, term := range terms {
 		sets[i] = roaring.New()
 		if phrases := analyzeTerm(term); len(phrases) > 0 {
-			open = append(open, question{index: i, phrases: phrases, hits: sets[i], share: firstShare})
+			open = append(open, question{index: i, phrases: phrases, hits: sets[i], share: share})
 		}
 	}
 	within := scope{changedAfter: changedAfter, expect: &expect}
@@ -101,7 +106,7 @@ func (c *Client) findBadTerm(ctx context.Context, err error, batch []question, w
 	if !isBadRequest(err) {
 		return err
 	}
-	plain := question{phrases: []string{"word"}, hits: roaring.New(), share: firstShare}
+	plain := question{phrases: []string{"word"}, hits: roaring.New(), share: firstShare(0)}
 	if _, err := c.ask(ctx, []question{plain}, within); err != nil {
 		return err
 	}

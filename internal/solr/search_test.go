@@ -10,8 +10,8 @@ import (
 func TestCommonTermsTakeFewRequestsWithinTheBudget(t *testing.T) {
 	const documents = 2_000_000
 	// Each term is in every so many documents, from some document on.
-	for _, c := range []struct{ first, every, requests int }{{1, 200, 2}, {1, 5, 2}, {1, 1, 5}, {1_500_000, 1, 7}} {
-		q, asked := question{hits: roaring.New(), share: firstShare}, 0
+	for _, c := range []struct{ first, every, requests int }{{1, 30, 1}, {1, 5, 2}, {1, 1, 5}, {1_500_000, 1, 3}} {
+		q, asked := question{hits: roaring.New(), share: firstShare(documents)}, 0
 		for num := c.first; num <= documents; q.share, asked = q.nextShare(documents), asked+1 {
 			batch := nextBatch(slices.Repeat([]question{q}, 100))
 			if len(batch) == 0 || len(batch) > termsPerRequest || len(batch)*q.share > hitsPerRequest {
