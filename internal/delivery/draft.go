@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -17,8 +18,12 @@ import (
 	"scoutmail/internal/store/runs"
 )
 
-// pageSize is how many candidates, or jobs, are read at a time.
-const pageSize = 1000
+const (
+	// pageSize is how many candidates, or jobs, are read at a time.
+	pageSize = 1000
+	// pagesAhead is how many pages wait their turn to be decided on. Each may hold a connection.
+	pagesAhead = 2
+)
 
 // draft is a plan being made. This file loads its facts and has policy decide; draft_allocate.go does the rest.
 type draft struct {
@@ -124,44 +129,42 @@ func (d *draft) readPast(ctx context.Context, candidates []scout.CandidateNum) (
 }
 
 // addEveryone decides for all who have a shortlist. The ledger must have been folded into the history.
-// Its three steps each work on a different page, since two of them mostly wait for MySQL.
+// Loading a page takes several queries, so some pages are loaded at a time. They are decided on in order.
 func (d *draft) addEveryone(ctx context.Context) error {
 	if _, err := d.readPast(ctx, nil); err != nil {
 		return err
 	}
 	steps, ctx := errgroup.WithContext(ctx)
-	pages, loaded := make(chan []runs.Addressee), make(chan []*entry)
+	loading := make(chan func() ([]*entry, error), pagesAhead)
 	steps.Go(func() error {
-		defer close(pages)
+		defer close(loading)
 		for first := scout.CandidateNum(0); ; {
 			page, err := d.db.Runs.AddresseesFrom(ctx, d.run.ID, first, pageSize)
 			if err != nil || len(page) == 0 {
 				return err
 			}
 			first = page[len(page)-1].Num + 1
-			if err := handOver(ctx, pages, page); err != nil {
+			loaded := sync.OnceValues(func() ([]*entry, error) { return d.loadEntries(ctx, page) })
+			steps.Go(func() error {
+				_, err := loaded()
 				return err
+			})
+			select {
+			case loading <- loaded:
+			case <-ctx.Done():
+				return ctx.Err()
 			}
 		}
-	})
-	steps.Go(func() error {
-		defer close(loaded)
-		for page := range pages {
-			entries, err := d.addEntries(ctx, page)
-			if err != nil {
-				return err
-			}
-			if err := handOver(ctx, loaded, entries); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 	steps.Go(func() error {
 		if err := d.addAllJobs(ctx); err != nil {
 			return err
 		}
-		for entries := range loaded {
+		for loaded := range loading {
+			entries, err := loaded()
+			if err != nil {
+				return err
+			}
 			d.decide(entries)
 		}
 		return nil
@@ -169,15 +172,6 @@ func (d *draft) addEveryone(ctx context.Context) error {
 	err := steps.Wait()
 	d.mailings = nil
 	return err
-}
-
-func handOver[T any](ctx context.Context, to chan<- T, value T) error {
-	select {
-	case to <- value:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // addOnly decides for some candidates, and for all who share their addresses.
@@ -204,7 +198,7 @@ func (d *draft) addOnly(ctx context.Context, candidates []scout.CandidateNum) er
 		if err != nil {
 			return err
 		}
-		entries, err := d.addEntries(ctx, page)
+		entries, err := d.loadEntries(ctx, page)
 		if err != nil {
 			return err
 		}
@@ -220,8 +214,8 @@ func (d *draft) addOnly(ctx context.Context, candidates []scout.CandidateNum) er
 	return nil
 }
 
-// addEntries loads the facts about a page of candidates.
-func (d *draft) addEntries(ctx context.Context, page []runs.Addressee) ([]*entry, error) {
+// loadEntries loads the facts about a page of candidates. It changes nothing in the draft.
+func (d *draft) loadEntries(ctx context.Context, page []runs.Addressee) ([]*entry, error) {
 	entries, recipients := make([]*entry, len(page)), make([]*policy.Recipient, len(page))
 	for i, a := range page {
 		recipients[i] = &policy.Recipient{Num: a.Num, Address: a.Address}
@@ -238,12 +232,12 @@ func (d *draft) addEntries(ctx context.Context, page []runs.Addressee) ([]*entry
 	for _, r := range recipients {
 		r.Past = d.past.of(r.Mailbox)
 	}
-	d.entries = append(d.entries, entries...)
 	return entries, nil
 }
 
-// decide asks policy about each candidate and each of their offers.
+// decide asks policy about each candidate and each of their offers, and adds them to the draft.
 func (d *draft) decide(entries []*entry) {
+	d.entries = append(d.entries, entries...)
 	for _, e := range entries {
 		r := e.recipient
 		e.barred = d.intern(d.DecidePerson(r))

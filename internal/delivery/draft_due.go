@@ -33,7 +33,7 @@ func (p *Planner) Due(ctx context.Context, run *scout.Run, num scout.CandidateNu
 		return Due{}, err
 	}
 	if _, decided := d.dues[c.Num]; !decided {
-		entries, err := d.addEntries(ctx, []runs.Addressee{{Num: c.Num, ID: c.ID, Address: scout.Address(c.Email)}})
+		entries, err := d.loadEntries(ctx, []runs.Addressee{{Num: c.Num, ID: c.ID, Address: scout.Address(c.Email)}})
 		if err != nil {
 			return Due{}, err
 		}
