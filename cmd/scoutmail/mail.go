@@ -35,7 +35,7 @@ Ctrl-C leaves the slot sending.`,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
 			if dryRun {
 				// It plans here, by its own flags. But a match that it runs is real, and slots would send from it.
-				a.overrides.Refuses = func(key string) bool { return key == "time_zone" || config.IsOfMatching(key) }
+				a.overrides.Refuses = config.IsFrozenByRun
 				return nil
 			}
 			return a.refuseSlotSettings(cmd, args)
@@ -78,7 +78,9 @@ func (a *app) runCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: a.refuseSlotSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Unlike mail, it starts a match with settings of its own.
 			a.overrides.PreferOwn = config.IsOfMatching
+			a.overrides.Refuses = func(key string) bool { return onlyWorkersRead(key) && !config.IsOfMatching(key) }
 			s, key, err := a.openSlot(cmd.Context(), flags, a.openStarter)
 			if err != nil {
 				return err
@@ -100,13 +102,14 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
+// onlyWorkersRead reports a setting that a command which starts a slot does not use itself.
+func onlyWorkersRead(key string) bool {
+	return !slices.Contains([]string{"time_zone", "slots", "quiet_hours", "blackout_dates", "rematch_wait"}, key)
+}
+
 // refuseSlotSettings refuses flags for the settings that shape a slot, since only workers read them.
 func (a *app) refuseSlotSettings(cmd *cobra.Command, args []string) error {
-	readHere := []string{"time_zone", "slots", "quiet_hours", "blackout_dates", "rematch_wait"}
-	a.overrides.Refuses = func(key string) bool {
-		// Only run starts a match with settings of its own.
-		return !slices.Contains(readHere, key) && (cmd.Name() != "run" || !config.IsOfMatching(key))
-	}
+	a.overrides.Refuses = onlyWorkersRead
 	return refuseWorkersFlags(
 		"jobs-per-mail", "min-score", "spread-exposure", "hold-factor", "send-rate", "slot-validity", "pacing",
 	)(cmd, args)

@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"net"
+	"os"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -38,9 +41,20 @@ func (a *app) workerCommand() *cobra.Command {
 	}
 }
 
+// addSpareThread lets Go run one thread more than there are cores, unless GOMAXPROCS is set. Signatures keep every core
+// busy, and the claims that all connections wait for would otherwise queue behind them.
+var addSpareThread = sync.OnceFunc(func() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	}
+})
+
 // newWorker connects to the services, and returns what polls until its context is done.
 func (a *app) newWorker(ctx context.Context) (func(context.Context) error, error) {
 	memory.LimitGarbage()
+	if a.settings.Mail.DKIMKeyFile != "" {
+		addSpareThread()
+	}
 	s, err := a.openStarter(ctx)
 	if err != nil {
 		return nil, err

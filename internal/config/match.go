@@ -94,3 +94,6 @@ func IsOfMatching(key string) bool {
 	new(Match).declare(&flags)
 	return flags.Lookup(flagName(key)) != nil
 }
+
+// IsFrozenByRun reports whether a key is one of the settings that a new run is made by.
+func IsFrozenByRun(key string) bool { return key == "time_zone" || IsOfMatching(key) }

@@ -20,7 +20,7 @@ type rendering struct {
 	made    atomic.Bool
 }
 
-// startRenderers leaves one processor to the claims, which all lanes wait for. If rendering falls behind, as it does
+// startRenderers leaves one thread to the claims, which all lanes wait for. If rendering falls behind, as it does
 // with signatures, the lanes do the rest themselves.
 func (p *pass) startRenderers() (stop func()) {
 	p.renderings = make(chan *rendering, 2*len(p.lanes))

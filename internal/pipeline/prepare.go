@@ -63,7 +63,8 @@ func (p *Pipeline) input(ctx context.Context, run *scout.Run) (in *match.Input, 
 	}
 	consent := p.store.Consent
 	in = &match.Input{
-		Run: run, Candidates: records(candidates), CandidateEnd: candidates.end, Jobs: records(jobs), JobEnd: jobs.end,
+		Run: run, Catalogue: jobs.catalogue,
+		Candidates: records(candidates), CandidateEnd: candidates.end, Jobs: records(jobs), JobEnd: jobs.end,
 		OptOuts:    func(visit func(scout.OptOut)) error { return consent.EachOptOut(ctx, run.Revision, visit) },
 		Exclusions: func(visit func(scout.Exclusion)) error { return consent.EachExclusion(ctx, run.Revision, visit) },
 	}
@@ -76,9 +77,6 @@ func (p *Pipeline) input(ctx context.Context, run *scout.Run) (in *match.Input, 
 
 // addShared adds all to a run's input that is not about one record.
 func (p *Pipeline) addShared(ctx context.Context, in *match.Input) (err error) {
-	if in.Catalogue, err = p.store.Catalogues.At(ctx, in.Run.Revision); err != nil {
-		return err
-	}
 	if in.Companies, err = p.store.Companies.Parents(ctx, in.Run.Revision); err != nil {
 		return err
 	}

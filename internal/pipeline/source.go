@@ -19,9 +19,10 @@ const (
 // source is the candidates or the jobs as of a revision. It is safe for concurrent use.
 type source struct {
 	// end is above every record's number.
-	end    uint32
-	recipe int64
-	stored runs.Compiled
+	end       uint32
+	recipe    int64
+	catalogue *scout.Catalogue
+	stored    runs.Compiled
 	// revisions has that of each record's version, by number, once list has been called.
 	revisions []int64
 	// compile reads and compiles some records.
@@ -59,7 +60,7 @@ func (p *Pipeline) sources(
 		return compiled, err
 	}
 	for _, s := range []*source{candidates, jobs} {
-		s.recipe = recipe
+		s.recipe, s.catalogue = recipe, catalogue
 		s.newCompiler = func() (*match.Compiler, error) { return match.NewCompiler(settings, catalogue) }
 	}
 	if candidates.end, err = p.store.Records.CandidateEnd(ctx); err != nil {
