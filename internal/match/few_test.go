@@ -37,7 +37,7 @@ func TestAFewAreEligibleJustAsInTheWholePool(t *testing.T) {
 			shards, _ := pool.Shards()
 			for n := range shards {
 				counts := map[scout.JobNum]int{}
-				pool.Shard(n).Few(nums).CountEligible(counts, []*scout.JobVersion{job}, sets)
+				pool.Shard(n, nil).Few(nums).CountEligible(counts, []*scout.JobVersion{job}, sets)
 				if counts[job.Num] > 0 {
 					got[job.Num] += counts[job.Num]
 				}

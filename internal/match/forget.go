@@ -98,7 +98,7 @@ func (p *Pool) forgetLabelHolders(jobs []*scout.JobVersion) {
 
 func (p *Pool) forgetAddresses(gone marks) {
 	// Only a run that is still being scored needs these.
-	p.shard.Outsiders = nil
+	p.shard.OutsidersPairs = nil
 	shared := p.sharedAddresses()
 	clear(p.sameAddress)
 	for _, sharers := range shared {

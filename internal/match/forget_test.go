@@ -43,7 +43,7 @@ func TestForgettingChangesNobodyElsesScore(t *testing.T) {
 		count, _ := pool.Shards()
 		shards := make([][]byte, count)
 		for n := range shards {
-			shards[n] = encoded(t, pool.Shard(n))
+			shards[n] = encoded(t, pool.Shard(n, nil))
 		}
 		jobs, _ := m.Versions()
 		scores := func(but []scout.CandidateNum) (all []string) {

@@ -44,15 +44,14 @@ func keywordSets(m *matchtest.Market, terms []string) match.KeywordSets {
 	return sets
 }
 
-func history(m *matchtest.Market, pool *match.Pool) *match.History {
-	byDay, employers := map[scout.Date][]scout.Pair{}, []string{""}
+func pastPairs(m *matchtest.Market) (blocks []scout.HistoryBlock) {
+	byDay := map[scout.Date][]scout.Pair{}
 	jobNums, candidateNums := map[string]uint32{}, map[string]uint32{}
 	for i, c := range m.Candidates {
 		candidateNums[c.ID] = uint32(i + 1)
 	}
 	for i, job := range m.Jobs {
 		jobNums[job.ID] = uint32(i + 1)
-		employers = append(employers, job.CompanyID)
 	}
 	for _, mailed := range m.History {
 		byDay[mailed.Day] = append(byDay[mailed.Day], scout.Pair{
@@ -60,13 +59,22 @@ func history(m *matchtest.Market, pool *match.Pool) *match.History {
 			Candidate: candidateNums[mailed.CandidateID],
 		})
 	}
-	var blocks []scout.HistoryBlock
 	for day, pairs := range byDay {
 		slices.SortFunc(pairs, scout.Pair.Compare)
-		packed := pool.OwnPairs(scout.PackPairs(slices.Compact(pairs)))
-		blocks = append(blocks, scout.HistoryBlock{Day: day, Pairs: packed})
+		blocks = append(blocks, scout.HistoryBlock{Day: day, Pairs: scout.PackPairs(slices.Compact(pairs))})
 	}
-	return match.NewHistory(pool, blocks, employers)
+	return blocks
+}
+
+func history(m *matchtest.Market, pool *match.Pool) *match.History {
+	blocks, employers := pastPairs(m), []string{""}
+	for i := range blocks {
+		blocks[i].Pairs = pool.OwnPairs(blocks[i].Pairs)
+	}
+	for _, job := range m.Jobs {
+		employers = append(employers, job.CompanyID)
+	}
+	return match.NewHistory(pool, append(blocks, pool.OutsidersPairs()...), employers)
 }
 
 // matchAll does what a run does, a shard at a time.
@@ -82,7 +90,7 @@ func matchAll(
 	)
 	shards, ranges := whole.Shards()
 	for n := range shards {
-		shard := whole.Shard(n)
+		shard := whole.Shard(n, pastPairs(m))
 		var partials [][][]byte
 		if found, partials = scoreShard(t, g, m, shard, chunks); shard.IsShard() {
 			packed, err := shard.PackAudiences(found)

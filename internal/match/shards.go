@@ -20,8 +20,9 @@ type shard struct {
 	Offset scout.CandidateNum
 	// RunOrders has each candidate's place in the order of all the run's ids.
 	RunOrders []uint32
-	// Outsiders gives, for a run's number in another shard, a candidate of this one who has the same address.
-	Outsiders map[scout.CandidateNum]scout.CandidateNum
+	// OutsidersPairs has the past of those in other shards who share an address with a candidate of this one, by
+	// that candidate's number.
+	OutsidersPairs []scout.HistoryBlock
 }
 
 // rangesPerShard is for a run whose candidates are cut into shards.
@@ -54,7 +55,8 @@ func (p *Pool) Shards() (shards, ranges int) {
 }
 
 // Shard cuts one shard from a whole pool. A pool that fits one shard is returned itself.
-func (p *Pool) Shard(n int) *Pool {
+// past must have all the pairs of SharersAcrossShards.
+func (p *Pool) Shard(n int, past []scout.HistoryBlock) *Pool {
 	if shards, _ := p.Shards(); shards == 1 {
 		return p
 	}
@@ -64,7 +66,7 @@ func (p *Pool) Shard(n int) *Pool {
 	cut.appendCandidates(p, uint32(offset+1), uint32(end))
 	cut.shard = shard{Offset: uint32(offset), RunOrders: slices.Concat([]uint32{0}, p.IDOrders[offset+1:end])}
 	cut.index(cut.shard.RunOrders)
-	cut.takeSharers(p)
+	cut.takeSharers(p, past)
 	return cut
 }
 
@@ -184,23 +186,6 @@ func (p *Pool) inRun() numberMove {
 	return numberMove{first: p.shard.Offset + 1, end: p.shard.Offset + uint32(p.size()), to: 1}
 }
 
-// takeSharers notes with whom a shard's candidates share their addresses.
-func (p *Pool) takeSharers(whole *Pool) {
-	move := p.inRun()
-	p.shard.Outsiders = map[scout.CandidateNum]scout.CandidateNum{}
-	for _, sharers := range whole.sharedAddresses() {
-		inside := move.appendTo(nil, &set{Members: sharers})
-		if len(inside) > 1 {
-			p.sameAddress[inside[0]] = inside
-		}
-		for _, num := range sharers {
-			if len(inside) > 0 && !move.covers(num) {
-				p.shard.Outsiders[num] = inside[0]
-			}
-		}
-	}
-}
-
 // IsShard reports whether the pool has only some of its run's candidates.
 func (p *Pool) IsShard() bool { return p.shard.RunOrders != nil }
 
@@ -222,31 +207,8 @@ func (p *Pool) OwnSets(sets KeywordSets) KeywordSets {
 	return own
 }
 
-// OwnPairs returns mailed pairs by the pool's own numbers. Mail to someone in another shard counts for those here
-// who share their address.
-func (p *Pool) OwnPairs(pairs scout.PackedPairs) scout.PackedPairs {
-	if !p.IsShard() {
-		return pairs
-	}
-	var own []scout.Pair
-	move, outsiders := p.inRun(), slices.Collect(maps.Keys(p.shard.Outsiders))
-	// Most pairs are of other shards, and a bit rules them out sooner than the map.
-	end := slices.Max(append(outsiders, move.end)) + 1
-	mayShare := newBitset(int(end))
-	mayShare.addAll(outsiders)
-	for job, candidates := range pairs.Jobs() {
-		start := len(own)
-		for num := range candidates.All() {
-			if num >= end {
-				break
-			}
-			if move.covers(num) {
-				own = append(own, scout.Pair{Job: job, Candidate: num - p.shard.Offset})
-			} else if mayShare.has(num) {
-				own = append(own, scout.Pair{Job: job, Candidate: p.shard.Outsiders[num]})
-			}
-		}
-		slices.SortFunc(own[start:], scout.Pair.Compare)
-	}
-	return scout.PackPairs(slices.Compact(own))
+// Sections returns those in which the pool's candidates lie.
+func (p *Pool) Sections() scout.Sections {
+	move := p.inRun()
+	return scout.Sections{First: scout.SectionOf(move.first), Last: scout.SectionOf(move.end - 1)}
 }

@@ -35,7 +35,7 @@ func (p *Pipeline) DraftScorer(
 		return nil, DraftError{fmt.Errorf("scout_keywords: %w", err)}
 	}
 	terms := keywords.Terms()
-	sets, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, terms)
+	sets, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, terms, scout.AllSections)
 	if err != nil {
 		return nil, err
 	}

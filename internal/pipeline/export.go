@@ -130,5 +130,5 @@ func (p *Pipeline) setsOfJobs(
 		}
 	}
 	slices.Sort(terms)
-	return p.keywordSets(ctx, run, slices.Compact(terms))
+	return p.keywordSets(ctx, run, slices.Compact(terms), pool.Sections())
 }

@@ -26,6 +26,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/solr"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/runs"
 	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/storetest"
@@ -232,6 +233,35 @@ func TestAnIncrementalRunEqualsAColdOne(t *testing.T) {
 	}
 }
 
+func TestShardsFindTheirKeywordsAndHistoryInAnySection(t *testing.T) {
+	w, ctx := newWorld(t, 2, 30, 0), t.Context()
+	db := sqlx.MustOpen("mysql", w.dsn)
+	defer db.Close()
+	whole := w.g.Market(30, 90)
+	for i := range whole.History {
+		whole.History[i].JobID = w.market.Jobs[i%len(w.market.Jobs)].ID
+	}
+	// The candidates lie on both sides of the starts of two sections, and some share addresses across them.
+	for i, some := range slices.Collect(slices.Chunk(whole.Candidates, 30)) {
+		if i > 0 {
+			db.MustExec(`INSERT INTO candidates (num, id) VALUES (?, ?)`, i*scout.SectionSize-15, fmt.Sprint("gap", i))
+		}
+		w.market.Candidates = append(w.market.Candidates, some...)
+		w.put()
+	}
+	w.market.History = whole.History
+	_, _, err := w.store.History.LoadHistory(imports.Write, 1).Add(ctx, whole.History)
+	must(t, err)
+	var sections []int
+	must(t, db.Select(&sections, `SELECT DISTINCT section FROM history_blocks ORDER BY section`))
+	require.Equal(t, []int{0, 1, 2}, sections)
+	for _, size := range []int{200_000, scout.SectionSize} {
+		w.settings.ShardCandidates, w.settings.ChunkJobs = size, 30
+		must(t, w.finish(w.Pipeline, w.begin()))
+		w.agreesWithOracle()
+	}
+}
+
 func TestOnlyWhatHasChangedIsCompiledAgain(t *testing.T) {
 	w, ctx := newWorld(t, 7, 20, 40), t.Context()
 	compiles := func(want int, after string) {
@@ -298,7 +328,7 @@ func TestALosingPrepareKeepsNoPool(t *testing.T) {
 	run, loser := w.begin(), New(w.store, w.solr)
 	pool, err := w.loadShard(ctx, run.ID, 0)
 	must(t, err)
-	err = loser.finishPrepare(ctx, run.ID, scout.Step{Stage: scout.StagePrepare}, run.Recipe.V, pool, nil)
+	err = loser.finishPrepare(ctx, run, scout.Step{Stage: scout.StagePrepare}, run.Recipe.V, pool, nil)
 	require.ErrorIs(t, err, runs.ErrSuperseded)
 	require.Nil(t, loser.pools.take(cacheKey{run: run.ID}))
 }

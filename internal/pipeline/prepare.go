@@ -31,25 +31,29 @@ func (p *Pipeline) Prepare(ctx context.Context, id scout.RunID) (scout.Step, err
 		}
 		t.Items = int64(len(pool.CandidatesByID))
 		t.charge(&t.Compute)
-		return p.finishPrepare(ctx, id, t.Step, recipe, pool, chunks)
+		return p.finishPrepare(ctx, run, t.Step, recipe, pool, chunks)
 	})
 }
 
 func (p *Pipeline) finishPrepare(
-	ctx context.Context, id scout.RunID, step scout.Step, recipe int64, pool *match.Pool, chunks []*match.Chunk,
-) (err error) {
+	ctx context.Context, run *scout.Run, step scout.Step, recipe int64, pool *match.Pool, chunks []*match.Chunk,
+) error {
+	sharersPairs, err := p.sharersPairs(ctx, run, pool)
+	if err != nil {
+		return err
+	}
 	prepared := runs.Prepared{Jobs: len(pool.JobsByID), Chunks: make([][]byte, len(chunks)), Recipe: recipe}
 	prepared.Shards, prepared.Ranges = pool.Shards()
-	prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n).Encode() }
+	prepared.Shard = func(n int) ([]byte, error) { return pool.Shard(n, sharersPairs).Encode() }
 	for n, chunk := range chunks {
 		if prepared.Chunks[n], err = chunk.Encode(); err != nil {
 			return err
 		}
 	}
-	if err := p.store.Runs.FinishPrepare(ctx, id, step, prepared); err != nil || prepared.Shards > 1 {
+	if err := p.store.Runs.FinishPrepare(ctx, run.ID, step, prepared); err != nil || prepared.Shards > 1 {
 		return err
 	}
-	p.pools.put(cacheKey{run: id}, pool)
+	p.pools.put(cacheKey{run: run.ID}, pool)
 	return nil
 }
 

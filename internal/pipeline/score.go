@@ -91,7 +91,7 @@ func (p *Pipeline) jobsOf(
 func (p *Pipeline) chunkScorers(
 	ctx context.Context, run *scout.Run, shard int, pool *match.Pool, chunk *match.Chunk,
 ) (func() jobScorer, error) {
-	sets, err := p.keywordSets(ctx, run, chunk.Terms)
+	sets, err := p.keywordSets(ctx, run, chunk.Terms, pool.Sections())
 	if err != nil {
 		return nil, err
 	}
@@ -109,37 +109,12 @@ func (p *Pipeline) chunkScorers(
 }
 
 // keywordSets returns a run's answers for distinct terms. One that is missing is an error, never "nobody".
-func (p *Pipeline) keywordSets(ctx context.Context, run *scout.Run, terms []string) (match.KeywordSets, error) {
-	sets, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, terms)
+func (p *Pipeline) keywordSets(
+	ctx context.Context, run *scout.Run, terms []string, within scout.Sections,
+) (match.KeywordSets, error) {
+	sets, err := p.store.Runs.KeywordSets(ctx, run.Analysis, run.TextRevision, terms, within)
 	if err == nil && len(sets) != len(terms) {
 		err = fmt.Errorf("%d keyword sets of run %d: %w", len(terms)-len(sets), run.ID, sqldb.ErrNotFound)
 	}
 	return match.KeywordSets(sets), err
-}
-
-func (p *Pipeline) history(ctx context.Context, run *scout.Run, pool *match.Pool) (*match.History, error) {
-	mailed := p.store.Ledger.Of(run.Shadow).History()
-	stored, err := mailed.Blocks(ctx, run.Revision, run.Settings.Cooldowns.Since(run.Date))
-	if err != nil {
-		return nil, err
-	}
-	var blocks []scout.HistoryBlock
-	for _, block := range stored {
-		pairs, err := mailed.Read(ctx, block)
-		if err != nil {
-			return nil, err
-		}
-		blocks = append(blocks, scout.HistoryBlock{Day: block.Day, Pairs: pool.OwnPairs(pairs)})
-	}
-	// A settled pair can never be mailed, so it must not take the place of one that can.
-	settled, err := p.store.Results.SettledPairs(ctx, run.Revision)
-	if err != nil || len(blocks)+len(settled) == 0 {
-		return nil, err
-	}
-	blocks = append(blocks, scout.HistoryBlock{Pairs: pool.OwnPairs(settled), Settled: true})
-	employers, err := p.store.Records.Employers(ctx, run.Revision)
-	if err != nil {
-		return nil, err
-	}
-	return match.NewHistory(pool, blocks, employers), nil
 }

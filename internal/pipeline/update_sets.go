@@ -35,7 +35,7 @@ func (p *Pipeline) update(ctx context.Context, run *scout.Run, t *timer, terms [
 	if err != nil || earlier == 0 {
 		return sets, err
 	}
-	before, err := p.store.Runs.KeywordSets(ctx, run.Analysis, earlier, terms)
+	before, err := p.store.Runs.KeywordSets(ctx, run.Analysis, earlier, terms, scout.AllSections)
 	if err != nil {
 		return nil, err
 	}

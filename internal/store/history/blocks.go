@@ -2,7 +2,9 @@ package history
 
 import (
 	"context"
+	"database/sql"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 
@@ -40,7 +42,6 @@ func Insert(
 		return err
 	}
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair scout.Pair) bool { return gone[pair.Candidate] })
-	slices.SortFunc(pairs, scout.Pair.Compare)
 	// Nobody knows which jobs there were when imported mail went out.
 	var newestJob scout.JobNum
 	if slot.Valid {
@@ -49,14 +50,31 @@ func Insert(
 		}
 	}
 	insert := sqldb.NewBulk(ctx, tx,
-		`INSERT INTO history_blocks (day, slot_id, revision, format, pairs, recipients, newest_job)`, ``)
-	for block := range slices.Chunk(slices.Compact(pairs), blockPairs) {
+		`INSERT INTO history_blocks (day, slot_id, revision, format, section, pairs, recipients, newest_job)`, ``)
+	for _, block := range inBlocks(pairs) {
 		packed := scout.PackPairs(block)
-		insert.Add(day.String(), sqldb.OptValue(slot), revision, Format,
+		insert.Add(day.String(), sqldb.OptValue(slot), revision, Format, int(sectionOf(block)),
 			[]byte(packed), PackRecipients(packed), newestJob)
 	}
 	return insert.Flush()
 }
+
+// inBlocks cuts pairs into blocks that each lie in one section, and are sorted and distinct.
+func inBlocks(pairs []scout.Pair) (blocks [][]scout.Pair) {
+	sections := map[scout.Section][]scout.Pair{}
+	for _, pair := range pairs {
+		section := scout.SectionOf(pair.Candidate)
+		sections[section] = append(sections[section], pair)
+	}
+	for _, section := range slices.Sorted(maps.Keys(sections)) {
+		own := sections[section]
+		slices.SortFunc(own, scout.Pair.Compare)
+		blocks = slices.AppendSeq(blocks, slices.Chunk(slices.Compact(own), blockPairs))
+	}
+	return blocks
+}
+
+func sectionOf(block []scout.Pair) scout.Section { return scout.SectionOf(block[0].Candidate) }
 
 // Block describes a block of pairs, which Read fetches. A cooldown's worth runs to hundreds of megabytes, so
 // callers read only those that they need, one at a time.
@@ -66,8 +84,15 @@ type Block struct {
 	// Slot is the id of the real slot that mailed the pairs, or 0.
 	Slot int64
 
-	table string
-	id    int64
+	// section is missing if the block may have anyone.
+	section sql.Null[scout.Section]
+	table   string
+	id      int64
+}
+
+// Meets reports whether the block may have candidates of some sections.
+func (b Block) Meets(sections scout.Sections) bool {
+	return !b.section.Valid || sections.Has(b.section.V)
 }
 
 // Blocks lists what a revision knows to have been mailed from a day onward, the latest day first.
@@ -77,19 +102,20 @@ func (s *Store) Blocks(ctx context.Context, revision int64, from scout.Date) ([]
 
 func (s *Store) blocks(ctx context.Context, where string, args ...any) (blocks []Block, err error) {
 	type row struct {
-		ID       int64            `db:"id"`
-		Day      sqldb.DateColumn `db:"day"`
-		Revision int64            `db:"revision"`
-		Slot     int64            `db:"slot"`
+		ID       int64                   `db:"id"`
+		Day      sqldb.DateColumn        `db:"day"`
+		Revision int64                   `db:"revision"`
+		Slot     int64                   `db:"slot"`
+		Section  sql.Null[scout.Section] `db:"section"`
 	}
 	for _, table := range s.tables {
-		query := `SELECT id, day, revision, COALESCE(slot_id, 0) AS slot FROM ` + table + ` ` + where
+		query := `SELECT id, day, revision, COALESCE(slot_id, 0) AS slot, section FROM ` + table + ` ` + where
 		rows, err := sqldb.Select[row](ctx, s.db, query, args...)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range rows {
-			blocks = append(blocks, Block{scout.Date(r.Day), r.Revision, r.Slot, table, r.ID})
+			blocks = append(blocks, Block{scout.Date(r.Day), r.Revision, r.Slot, r.Section, table, r.ID})
 		}
 	}
 	slices.SortStableFunc(blocks, func(a, b Block) int { return int(b.Day - a.Day) })

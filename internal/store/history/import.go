@@ -67,7 +67,7 @@ func (l *Loader) Flush(ctx context.Context) (added, known int, err error) {
 			return added, known, err
 		}
 		if l.mode == imports.Write {
-			for block := range slices.Chunk(fresh, blockPairs) {
+			for _, block := range inBlocks(fresh) {
 				if err := l.store.appendImported(ctx, day, block); err != nil {
 					return added, known, err
 				}
@@ -113,8 +113,8 @@ func (s *Store) withoutImported(ctx context.Context, day scout.Date, pairs []sco
 	return fresh, err
 }
 
-// appendImported adds pairs to a day. It merges them with the day's small block, if there is one, so that blocks stay
-// few however often a little is added. Earlier runs still read that block, so it is replaced and not edited.
+// appendImported adds a block to a day. It merges that with its section's small block, if there is one, so that blocks
+// stay few however often a little is added. Earlier runs still read the small one, so it is replaced and not edited.
 func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scout.Pair) error {
 	type smallBlock struct {
 		ID int64 `db:"id"`
@@ -123,8 +123,8 @@ func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scou
 	return s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (bool, error) {
 		// A pair takes at least a byte, so a full block is never small.
 		small, err := sqldb.Select[smallBlock](ctx, tx,
-			`SELECT id, format, pairs`+importedOnDay+` AND LENGTH(pairs) < ? LIMIT 1`,
-			day.String(), sqldb.StillCurrent, blockPairs)
+			`SELECT id, format, pairs`+importedOnDay+` AND section = ? AND LENGTH(pairs) < ? LIMIT 1`,
+			day.String(), sqldb.StillCurrent, sectionOf(pairs), blockPairs)
 		if err != nil {
 			return false, err
 		}

@@ -104,17 +104,31 @@ func (s *Store) FillMonths(ctx context.Context) error {
 	if err := sqldb.ExecIn(ctx, s.db, `DELETE FROM job_months WHERE source <> ?`, string(FromLedger)); err != nil {
 		return err
 	}
-	all := WithTrial(s.db)
-	blocks, err := all.blocks(ctx, `WHERE slot_id IS NULL AND until_revision = ?`, sqldb.StillCurrent)
+	for table, source := range sourceOfTable {
+		if err := s.fillMonthsFrom(ctx, table, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fillMonthsFrom lists the blocks itself, since later migrations add columns that Blocks reads.
+func (s *Store) fillMonthsFrom(ctx context.Context, table string, source Source) error {
+	type block struct {
+		ID  int64            `db:"id"`
+		Day sqldb.DateColumn `db:"day"`
+	}
+	blocks, err := sqldb.Select[block](ctx, s.db,
+		`SELECT id, day FROM `+table+` WHERE slot_id IS NULL AND until_revision = ?`, sqldb.StillCurrent)
 	if err != nil {
 		return err
 	}
-	for _, block := range blocks {
-		pairs, err := all.Read(ctx, block)
+	for _, b := range blocks {
+		pairs, err := s.Read(ctx, Block{table: table, id: b.ID})
 		if err != nil {
 			return err
 		}
-		if err := AddToMonth(ctx, s.db, sourceOfTable[block.table], block.Day, CountByJob(pairs)); err != nil {
+		if err := AddToMonth(ctx, s.db, source, scout.Date(b.Day), CountByJob(pairs)); err != nil {
 			return err
 		}
 	}

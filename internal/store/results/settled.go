@@ -8,16 +8,17 @@ import (
 	"scoutmail/internal/store/sqldb"
 )
 
-// SettledPairs returns the pairs that were applied for or dismissed, as of a revision.
-func (s *Store) SettledPairs(ctx context.Context, revision int64) (scout.PackedPairs, error) {
+// SettledPairs returns the pairs of some sections that were applied for or dismissed, as of a revision.
+func (s *Store) SettledPairs(ctx context.Context, revision int64, within scout.Sections) (scout.PackedPairs, error) {
 	type row struct {
 		Candidate scout.CandidateNum `db:"candidate"`
 		Job       scout.JobNum       `db:"job"`
 	}
 	var pairs []scout.Pair
 	add := func(r row) { pairs = append(pairs, scout.Pair{Job: r.Job, Candidate: r.Candidate}) }
-	err := sqldb.Each(ctx, s.db, add,
-		`SELECT candidate, job FROM outcomes WHERE revision <= ? AND kind IN ('apply', 'dismiss')`, revision)
+	err := sqldb.Each(ctx, s.db, add, `SELECT candidate, job FROM outcomes
+		WHERE candidate >= ? AND candidate < ? AND revision <= ? AND kind IN ('apply', 'dismiss')`,
+		within.First.Start(), (within.Last + 1).Start(), revision)
 	slices.SortFunc(pairs, scout.Pair.Compare)
 	return scout.PackPairs(slices.Compact(pairs)), err
 }

@@ -35,9 +35,11 @@ func (p *pruner) deleteRunData(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A running match may still use any text revision's sets.
+	// A running match may still use any text revision's sets. A term's section 0 goes first, so that what an
+	// interruption leaves of it is no answer.
 	const unused = `DELETE FROM keyword_sets WHERE text_revision = ? AND NOT EXISTS (
-		SELECT 1 FROM runs r WHERE r.state = 'running' OR NOT r.pruned AND r.text_revision = ?)`
+		SELECT 1 FROM runs r WHERE r.state = 'running' OR NOT r.pruned AND r.text_revision = ?)
+		ORDER BY term, section`
 	for _, revision := range revisions {
 		if err := p.deleteAll(ctx, keywordPage, unused, revision, revision); err != nil {
 			return err

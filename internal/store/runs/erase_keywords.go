@@ -19,8 +19,8 @@ func (s *Store) EraseFromKeywordSets(ctx context.Context, gone *roaring.Bitmap) 
 	}
 	for _, revision := range revisions {
 		// This is shorter than any term, and sorts before them all.
-		for after := []byte{0}; after != nil; {
-			var last []byte
+		for after := (&keywordSetRow{Term: []byte{0}}); after != nil; {
+			var last *keywordSetRow
 			if err := s.db.InTx(ctx, func(tx *sqldb.DB) (err error) {
 				last, err = eraseFromSetsAfter(ctx, tx, revision, after, gone)
 				return err
@@ -33,17 +33,18 @@ func (s *Store) EraseFromKeywordSets(ctx context.Context, gone *roaring.Bitmap) 
 	return nil
 }
 
-// eraseFromSetsAfter edits a page of sets, and returns its last term, or nil at the end. It locks them, or it could
+// eraseFromSetsAfter edits a page of sets, and returns its last row, or nil at the end. It locks them, or it could
 // write back a person whom another erasure has just taken out.
 func eraseFromSetsAfter(
-	ctx context.Context, tx *sqldb.DB, revision int64, after []byte, gone *roaring.Bitmap,
-) (last []byte, err error) {
-	page, err := sqldb.Select[keywordSetRow](ctx, tx, `SELECT term, format, members FROM keyword_sets
-		WHERE text_revision = ? AND term > ? ORDER BY term LIMIT ? FOR UPDATE`, revision, after, setsPerErasure)
+	ctx context.Context, tx *sqldb.DB, revision int64, after *keywordSetRow, gone *roaring.Bitmap,
+) (last *keywordSetRow, err error) {
+	page, err := sqldb.Select[keywordSetRow](ctx, tx, `SELECT term, section, format, members FROM keyword_sets
+		WHERE text_revision = ? AND (term > ? OR term = ? AND section > ?) ORDER BY term, section LIMIT ? FOR UPDATE`,
+		revision, after.Term, after.Term, after.Section, setsPerErasure)
 	if err != nil || len(page) == 0 {
 		return nil, err
 	}
-	save := sqldb.NewBulk(ctx, tx, `INSERT INTO keyword_sets (text_revision, term, format, members)`,
+	save := sqldb.NewBulk(ctx, tx, insertKeywordRows,
 		`AS new ON DUPLICATE KEY UPDATE format = new.format, members = new.members`)
 	for _, row := range page {
 		set, err := row.set()
@@ -57,7 +58,7 @@ func eraseFromSetsAfter(
 		if err != nil {
 			return nil, err
 		}
-		save.Add(revision, row.Term, keywordSetFormat, members)
+		save.Add(revision, row.Term, int(row.Section), keywordSetFormat, members)
 	}
-	return page[len(page)-1].Term, save.Flush()
+	return &page[len(page)-1], save.Flush()
 }

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"slices"
@@ -20,11 +21,14 @@ const keywordSetFormat = 1
 
 const termsPerQuery = 2000
 
+const insertKeywordRows = `INSERT INTO keyword_sets (text_revision, term, section, format, members)`
+
 type keywordSetRow struct {
 	// Term is the result of termKey.
-	Term    []byte `db:"term"`
-	Format  int    `db:"format"`
-	Members []byte `db:"members"`
+	Term    []byte        `db:"term"`
+	Section scout.Section `db:"section"`
+	Format  int           `db:"format"`
+	Members []byte        `db:"members"`
 }
 
 func (r *keywordSetRow) set() (*roaring.Bitmap, error) {
@@ -41,14 +45,21 @@ func termKey(analysis, term string) []byte {
 	return sum[:16]
 }
 
-// KeywordSets returns those of the terms that have an answer as of a text revision.
+// KeywordSets returns those of the terms that have an answer as of a text revision. An answer is complete within some
+// sections, and may name other candidates too.
 func (s *Store) KeywordSets(
-	ctx context.Context, analysis string, textRevision int64, terms []string,
+	ctx context.Context, analysis string, textRevision int64, terms []string, within scout.Sections,
 ) (KeywordSets, error) {
 	sets := make(KeywordSets, len(terms))
-	err := s.eachKeywordSet(ctx, `term, format, members`, analysis, textRevision, terms,
-		func(term string, row *keywordSetRow) (err error) {
-			sets[term], err = row.set()
+	err := s.eachKeywordRow(ctx, `term, section, format, members`, analysis, textRevision, terms, within,
+		func(term string, row *keywordSetRow) error {
+			set, err := row.set()
+			// A term that lacks section 0 is being pruned, and has no answer.
+			if row.Section == 0 {
+				sets[term] = set
+			} else if err == nil && sets[term] != nil {
+				sets[term].Or(set)
+			}
 			return err
 		})
 	return sets, err
@@ -57,15 +68,17 @@ func (s *Store) KeywordSets(
 // Unanswered returns those of the terms that have no answer as of a text revision.
 func (s *Store) Unanswered(ctx context.Context, analysis string, textRevision int64, terms []string) ([]string, error) {
 	answered := map[string]bool{}
-	err := s.eachKeywordSet(ctx, `term`, analysis, textRevision, terms, func(term string, _ *keywordSetRow) error {
-		answered[term] = true
-		return nil
-	})
+	err := s.eachKeywordRow(ctx, `term`, analysis, textRevision, terms, scout.Sections{},
+		func(term string, _ *keywordSetRow) error {
+			answered[term] = true
+			return nil
+		})
 	return slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return answered[term] }), err
 }
 
-func (s *Store) eachKeywordSet(
-	ctx context.Context, columns, analysis string, textRevision int64, terms []string,
+// eachKeywordRow visits each term's row of section 0, and then its others within some sections.
+func (s *Store) eachKeywordRow(
+	ctx context.Context, columns, analysis string, textRevision int64, terms []string, within scout.Sections,
 	visit func(term string, row *keywordSetRow) error,
 ) error {
 	for batch := range slices.Chunk(terms, termsPerQuery) {
@@ -75,7 +88,8 @@ func (s *Store) eachKeywordSet(
 			termOf[string(keys[i])] = term
 		}
 		rows, err := sqldb.Select[keywordSetRow](ctx, s.db, `SELECT `+columns+` FROM keyword_sets
-			WHERE text_revision = ? AND term IN (?)`, textRevision, keys)
+			WHERE text_revision = ? AND term IN (?) AND (section = 0 OR section BETWEEN ? AND ?)
+			ORDER BY term, section`, textRevision, keys, within.First, within.Last)
 		if err != nil {
 			return err
 		}
@@ -105,28 +119,50 @@ func (s *Store) PutKeywordSets(ctx context.Context, run *scout.Run, sets Keyword
 	if len(sets) == 0 {
 		return nil
 	}
-	rows := make([]keywordSetRow, 0, len(sets))
+	var rows []keywordSetRow
 	for term, set := range sets {
-		row := keywordSetRow{Term: termKey(run.Analysis, term), Format: keywordSetFormat}
-		if set != nil {
-			var err error
-			if row.Members, err = set.ToBytes(); err != nil {
-				return err
-			}
+		own, err := rowsOfSet(termKey(run.Analysis, term), set)
+		if err != nil {
+			return err
 		}
-		rows = append(rows, row)
+		rows = append(rows, own...)
 	}
 	// Chunks that share keywords lock them in one order, and so do not deadlock.
-	slices.SortFunc(rows, func(x, y keywordSetRow) int { return bytes.Compare(x.Term, y.Term) })
+	slices.SortFunc(rows, func(x, y keywordSetRow) int {
+		return cmp.Or(bytes.Compare(x.Term, y.Term), cmp.Compare(x.Section, y.Section))
+	})
 	return s.db.InTx(ctx, func(tx *sqldb.DB) error {
-		insert := sqldb.NewBulk(ctx, tx, `INSERT INTO keyword_sets (text_revision, term, format, members)`,
-			`ON DUPLICATE KEY UPDATE term = term`)
+		insert := sqldb.NewBulk(ctx, tx, insertKeywordRows, `ON DUPLICATE KEY UPDATE term = term`)
 		for _, row := range rows {
-			insert.Add(run.TextRevision, row.Term, row.Format, row.Members)
+			insert.Add(run.TextRevision, row.Term, int(row.Section), keywordSetFormat, row.Members)
 		}
 		if err := insert.Flush(); err != nil {
 			return err
 		}
 		return checkRunning(ctx, tx, run.ID)
 	})
+}
+
+// rowsOfSet cuts a set into sections. Section 0 always has a row, which says that the term has an answer.
+func rowsOfSet(key []byte, set *roaring.Bitmap) (rows []keywordSetRow, err error) {
+	if set == nil {
+		return []keywordSetRow{{Term: key}}, nil
+	}
+	var last scout.Section
+	if !set.IsEmpty() {
+		last = scout.SectionOf(set.Maximum())
+	}
+	for section := range last + 1 {
+		members := roaring.New()
+		members.AddRange(section.Start(), (section + 1).Start())
+		if members.And(set); section > 0 && members.IsEmpty() {
+			continue
+		}
+		row := keywordSetRow{Term: key, Section: section}
+		if row.Members, err = members.ToBytes(); err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
 }

@@ -41,6 +41,7 @@ func TestRuns(t *testing.T) {
 	t.Run("only the latest Prepare is stored", f.onlyTheLatestPrepareIsStored)
 	t.Run("too many dead jobs stop a run", f.deadJobsStopARun)
 	t.Run("keyword sets and refusals", f.keywordSets)
+	t.Run("keyword sets are read by section", f.keywordSetsAreReadBySection)
 	t.Run("a newer format is refused", f.newerFormatIsRefused)
 }
 
@@ -189,7 +190,8 @@ func (f fixture) keywordSets(t *testing.T) {
 	answers := runs.KeywordSets{"go": roaring.BitmapOf(1, 70_000), "rare": roaring.New(), "refused": nil}
 	require.NoError(t, f.PutKeywordSets(ctx, run, answers))
 	read := func(analysis string) runs.KeywordSets {
-		sets, err := f.KeywordSets(ctx, analysis, run.TextRevision, []string{"go", "rare", "refused", "never asked"})
+		terms := []string{"go", "rare", "refused", "never asked"}
+		sets, err := f.KeywordSets(ctx, analysis, run.TextRevision, terms, scout.AllSections)
 		require.NoError(t, err)
 		return sets
 	}
@@ -211,6 +213,29 @@ func (f fixture) keywordSets(t *testing.T) {
 	require.NotContains(t, read(run.Analysis), "refused")
 }
 
+func (f fixture) keywordSetsAreReadBySection(t *testing.T) {
+	const size = scout.SectionSize
+	ctx, run, terms := t.Context(), f.freeze(t), []string{"wide"}
+	members := []uint32{size - 1, size, 3 * size, 4*size + 1}
+	require.NoError(t, f.PutKeywordSets(ctx, run, runs.KeywordSets{"wide": roaring.BitmapOf(members...)}))
+	read := func(within scout.Sections) *roaring.Bitmap {
+		sets, err := f.KeywordSets(ctx, run.Analysis, run.TextRevision, terms, within)
+		require.NoError(t, err)
+		return sets["wide"]
+	}
+	require.Equal(t, members, read(scout.AllSections).ToArray())
+	require.Equal(t, []uint32{size - 1, 3 * size}, read(scout.Sections{First: 2, Last: 3}).ToArray())
+
+	require.NoError(t, f.EraseFromKeywordSets(ctx, roaring.BitmapOf(size, 4*size+1)))
+	require.Equal(t, []uint32{size - 1, 3 * size}, read(scout.AllSections).ToArray())
+
+	f.sql.MustExec(`DELETE FROM keyword_sets WHERE section = 0`)
+	require.Nil(t, read(scout.AllSections), "what an interrupted prune leaves is no answer")
+	unanswered, err := f.Unanswered(ctx, run.Analysis, run.TextRevision, terms)
+	require.NoError(t, err)
+	require.Equal(t, terms, unanswered)
+}
+
 func (f fixture) newerFormatIsRefused(t *testing.T) {
 	ctx, run := t.Context(), f.freeze(t)
 	require.NoError(t, f.PutKeywordSets(ctx, run, runs.KeywordSets{"new": roaring.New()}))
@@ -218,6 +243,6 @@ func (f fixture) newerFormatIsRefused(t *testing.T) {
 	f.sql.MustExec(`UPDATE keyword_sets SET format = 200`)
 	_, err := f.Run(ctx, run.ID)
 	require.ErrorIs(t, err, scout.ErrNewerFormat)
-	_, err = f.KeywordSets(ctx, run.Analysis, run.TextRevision, []string{"new"})
+	_, err = f.KeywordSets(ctx, run.Analysis, run.TextRevision, []string{"new"}, scout.AllSections)
 	require.ErrorIs(t, err, scout.ErrNewerFormat)
 }
