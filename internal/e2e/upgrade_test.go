@@ -75,6 +75,12 @@ func TestUpgrade(t *testing.T) {
 			u.wantLinkToUnsubscribe(t)
 			u.wantNextSlotToRespectThePast()
 		})
+		t.Run(filepath.Base(format)+"/forget", func(t *testing.T) {
+			t.Parallel()
+			u := openFixture(t, filepath.Join(format, "live"))
+			u.worker()
+			u.wantToForgetFromItsRun()
+		})
 		t.Run(filepath.Base(format)+"/trial", func(t *testing.T) {
 			t.Parallel()
 			u := openFixture(t, filepath.Join(format, "trial"))
@@ -360,6 +366,17 @@ func (u *upgrade) wantNoPairTwice(sent table) {
 		}
 		seen[pair] = true
 	}
+}
+
+func (u *upgrade) wantToForgetFromItsRun() {
+	before := u.exportTable("matches")
+	id := before.columns(u.t, "candidate_id")[0][0]
+	u.ok("forget", id)
+	others := slices.DeleteFunc(before.columns(u.t, "candidate_id", "job_id", "score"), func(row []string) bool {
+		return row[0] == id
+	})
+	after := u.exportTable("matches").columns(u.t, "candidate_id", "job_id", "score")
+	sameRows(u.t, "the others' matches", after, others)
 }
 
 func (u *upgrade) wantTrialToGoOn() {

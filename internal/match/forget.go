@@ -74,7 +74,25 @@ func (p *Pool) Forget(nums []scout.CandidateNum, jobs []*scout.JobVersion) {
 	p.forgetProfiles(nums)
 	p.forgetSkills(gone, jobs)
 	p.forgetTitleWords(jobs)
+	p.forgetOccupations(jobs)
 	p.forgetLabelHolders(jobs)
+}
+
+// forgetOccupations keeps the hashes only of those that the platform lists or a job gives.
+func (p *Pool) forgetOccupations(jobs []*scout.JobVersion) {
+	if p.workModel == nil {
+		return
+	}
+	wanted, listed := map[uint64]bool{}, p.Catalogue.Labels(occupationsField)
+	for _, label := range listed.All() {
+		wanted[hashText(listed.Key(label.Code))] = true
+	}
+	for _, job := range jobs {
+		for _, key := range slices.Concat(p.occupationKeys(job.Occupations), p.occupationKeys(job.Scout.Occupations)) {
+			wanted[hashText(key)] = true
+		}
+	}
+	maps.DeleteFunc(p.workModel.IDs, func(hash uint64, _ uint32) bool { return !wanted[hash] })
 }
 
 // forgetLabelHolders drops the counts that no job looks up. The hash of a rare label would show that someone had it.

@@ -86,6 +86,13 @@ func TestForgettingErasesFromAPoolOfAnyFormat(t *testing.T) {
 		pool := decoded(t, testdata(t, name))
 		first := []scout.CandidateNum{1}
 		require.Equal(t, first, pool.Among(first))
+		eligible := map[scout.JobNum]int{}
+		pool.Few(pool.CandidatesByID).CountEligible(eligible, storedJobs(t), nil)
+		for _, job := range storedJobs(t) {
+			audience, err := match.NewScorer(pool, nil).Matches(&job.Job)
+			require.NoError(t, err)
+			require.Len(t, audience, eligible[job.Num], name)
+		}
 		pool.Forget(first, storedJobs(t))
 		data := encoded(t, pool)
 		require.NotContains(t, string(data), ownWord, name)

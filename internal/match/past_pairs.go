@@ -41,6 +41,7 @@ func (t *workScorer) assumeWorkOf(num scout.CandidateNum) {
 	if own := t.model.Kinds.at(t.model.KindOf[num]); len(own) > 0 && own[0].Weight != refusedWorth {
 		id := slices.MaxFunc(own, func(a, b item) int { return cmp.Compare(a.Weight, b.Weight) }).ID
 		t.occupations, t.inHierarchy = append(t.occupations[:0], id), t.model.Roots[id] != 0
+		t.forgetKinds()
 	}
 }
 

@@ -109,12 +109,17 @@ func (ps *people) addExclusion(exclusion scout.Exclusion) {
 
 // addMeanings lets the blocks that are no company's id cover the companies that they mean.
 func (ps *people) addMeanings(meanings scout.BlockMeanings) {
+	// They are gathered apart, since companies may mean each other, and would otherwise pass their avoiders around.
+	meant := labelSets{}
 	for name, companies := range meanings {
 		if avoiders := ps.pool.avoidCompany[name]; avoiders != nil {
 			for _, company := range companies {
-				ps.pool.avoidCompany.add(company, avoiders.Members...)
+				meant.add(company, avoiders.Members...)
 			}
 		}
+	}
+	for company, avoiders := range meant {
+		ps.pool.avoidCompany.add(company, avoiders.Members...)
 	}
 }
 

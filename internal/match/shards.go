@@ -98,10 +98,14 @@ func (p *Pool) withoutCandidates() *Pool {
 	empty := &Pool{
 		Date: p.Date, At: p.At, Settings: p.Settings, Models: p.Models, JobsByID: p.JobsByID,
 		Catalogue: p.Catalogue, aliases: p.aliases, taxonomies: p.taxonomies, companies: p.companies,
-		titleModel: p.titleModel, skillModel: p.skillModel, resumeModel: p.resumeModel, workModel: new(*p.workModel),
+		titleModel: p.titleModel, skillModel: p.skillModel, resumeModel: p.resumeModel,
 	}
 	empty.makeSets()
-	empty.profiles, empty.workModel.KindOf = make([]profile, 1), make([]uint32, 1)
+	empty.profiles = make([]profile, 1)
+	if p.workModel != nil {
+		empty.workModel = new(*p.workModel)
+		empty.workModel.KindOf = make([]uint32, 1)
+	}
 	empty.skillModel.Spans, empty.skillModel.Skills = make([]span, 1), nil
 	empty.resumeModel.Words, empty.resumeModel.Scales = make([]byte, resumeBytes), make([]float32, 1)
 	return empty
