@@ -23,7 +23,7 @@ func TestErasingManyAtOnce(t *testing.T) {
 		for _, c := range w.market.Candidates[:people] {
 			ids = append(ids, c.ID)
 		}
-		_, err := w.store.Retention.BeginForgettingAll(ctx, "tester", ids)
+		_, err := w.store.Retention.BeginForgetting(ctx, "tester", ids)
 		must(t, err)
 		w.market.Candidates = w.market.Candidates[people:]
 	}
@@ -98,7 +98,7 @@ func TestRedrivingADeadJobHoldsUpNoErasure(t *testing.T) {
 	for _, c := range w.market.Candidates[:10] {
 		ids = append(ids, c.ID)
 	}
-	_, err = w.store.Retention.BeginForgettingAll(ctx, "tester", ids)
+	_, err = w.store.Retention.BeginForgetting(ctx, "tester", ids)
 	must(t, err)
 	people, err := w.Erase(ctx, func(context.Context) error { return nil }, unwatched)
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -353,6 +354,33 @@ func TestARunUpdatesItsAnswersFromWhicheverEarlierOnesItFinds(t *testing.T) {
 	db.MustExec(`DELETE FROM keyword_sets WHERE text_revision = ?`, second.TextRevision)
 	must(t, w.finish(w.Pipeline, third))
 	w.agreesWithOracle()
+}
+
+func TestAnInterruptedDraftLeavesTheNextOneSound(t *testing.T) {
+	w, ctx := newWorld(t, 2, 5, 20), t.Context()
+	w.market.Candidates[0].Resume = "zulu"
+	w.put()
+	run := w.begin()
+	w.market.Candidates[0].Resume = "yankee"
+	w.put()
+	_, err := w.Index(ctx, unwatched)
+	must(t, err)
+
+	interrupted, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	tapped, err := store.Open(testbed.Tap(t, w.dsn, func(statement []byte) (pass, cut bool) {
+		if bytes.Contains(statement, []byte("resume")) && interrupted.Err() == nil {
+			interrupt()
+			return false, true
+		}
+		return true, false
+	}))
+	must(t, err)
+	defer tapped.Close()
+	p, sets := New(tapped, w.solr), runs.KeywordSets{}
+	require.ErrorIs(t, p.answerUnseen(interrupted, run, []string{"zulu"}, sets), ErrNoSearch)
+	must(t, p.answerUnseen(ctx, run, []string{"zulu"}, sets))
+	require.Equal(t, []uint32{1}, sets["zulu"].ToArray())
 }
 
 func TestAPoolOfAnotherReleaseIsNotScored(t *testing.T) {

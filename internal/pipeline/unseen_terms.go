@@ -155,6 +155,8 @@ func (p *Pipeline) measureDrift(ctx context.Context, run *scout.Run) (*drift, er
 	if d.tooLarge() {
 		return d, nil
 	}
-	d.texts, err = p.indexInMemory(ctx, run.Revision, d.changed)
-	return d, err
+	if d.texts, err = p.indexInMemory(ctx, run.Revision, d.changed); err != nil {
+		return nil, err
+	}
+	return d, nil
 }

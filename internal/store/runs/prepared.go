@@ -68,7 +68,7 @@ type inputWriter struct {
 
 // begin makes this attempt the latest, and deletes what earlier ones wrote.
 func (w *inputWriter) begin(ctx context.Context) error {
-	return w.db.InTx(ctx, func(tx *sqldb.DB) error {
+	err := w.db.InTx(ctx, func(tx *sqldb.DB) error {
 		const next = `SELECT prepare_attempt + 1 FROM runs WHERE id = ? FOR UPDATE`
 		if err := tx.GetContext(ctx, &w.attempt, next, w.run); err != nil {
 			return err
@@ -76,10 +76,18 @@ func (w *inputWriter) begin(ctx context.Context) error {
 		if _, err := New(tx).Step(ctx, w.run, scout.StagePrepare, 0); !errors.Is(err, sqldb.ErrNotFound) {
 			return cmp.Or(err, ErrSuperseded)
 		}
-		return sqldb.ExecAll(ctx, tx,
-			sqldb.Stmt(`UPDATE runs SET prepare_attempt = ? WHERE id = ?`, w.attempt, w.run),
-			sqldb.Stmt(`DELETE FROM run_parts WHERE run_id = ?`, w.run))
+		return sqldb.ExecIn(ctx, tx, `UPDATE runs SET prepare_attempt = ? WHERE id = ?`, w.attempt, w.run)
 	})
+	const some = `DELETE FROM run_parts WHERE run_id = ? LIMIT ?`
+	for more := w.attempt > 1; more && err == nil; {
+		err = w.db.InTx(ctx, func(tx *sqldb.DB) (err error) {
+			if err = w.checkLatest(ctx, tx); err == nil {
+				more, err = sqldb.Changes(ctx, tx, some, w.run, piecesPerStep)
+			}
+			return err
+		})
+	}
+	return err
 }
 
 func (w *inputWriter) write(ctx context.Context, pieces []piece) error {
