@@ -54,9 +54,10 @@ func (s *Starter) Redrive(
 	}
 	validUntil := time.Now().Add(s.Settings.Mail.SlotValidity)
 	mails, err := s.Store.Ledger.Redrive(ctx, by, key, states, candidateID, validUntil)
-	if err != nil || mails == 0 {
+	if err != nil {
 		return mails, err
 	}
+	// With no mail too, since this may repeat a redrive that was interrupted before Temporal was told.
 	return mails, s.wakeAfterOrder(ctx, key)
 }
 

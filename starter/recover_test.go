@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/testbed"
 	"scoutmail/workflows"
@@ -90,9 +91,14 @@ func TestLostTemporalDataIsPutBack(t *testing.T) {
 	require.Len(t, entries, 1)
 
 	// A backup that is loaded at the same time has the origin of the database that it was taken from.
+	waiting, paused := open("waiting", time.Hour), open("paused", time.Hour)
+	require.NoError(t, db.Ledger.PauseSlot(ctx, paused, reason.Of(reason.OperatorPaused)))
 	loseData()
 	require.NoError(t, sqldb.ExecIn(ctx, raw, `UPDATE temporal_copy SET mysql_origin = 'another server'`))
 	require.True(t, recovers())
-	require.Equal(t, scout.Held, slot(sending).Brake)
-	require.Equal(t, reason.LedgerUnverified, slot(sending).Reason.Code)
+	require.NoError(t, db.Ledger.SavePlan(ctx, open("waiting", time.Hour), &ledger.Plan{Run: &scout.Run{ID: 1}}))
+	for _, key := range []scout.SlotKey{sending, waiting, paused} {
+		require.Equal(t, scout.Held, slot(key).Brake, key)
+		require.Equal(t, reason.LedgerUnverified, slot(key).Reason.Code, key)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"scoutmail/internal/relay/relaytest"
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/consent"
 	"scoutmail/internal/testbed"
 )
@@ -20,6 +21,19 @@ func (s *site) cancelHeldSlot() scout.SlotKey {
 	s.fails(1, "eligible pairs", "run", "--slot", "morning", "--yes")
 	s.ok("slot", "cancel", "--slot", "morning")
 	return s.latestSlot().SlotKey
+}
+
+func TestRepeatingAnInterruptedRedriveSendsItsMail(t *testing.T) {
+	t.Parallel()
+	s, server := mailSite(t, 2, relaytest.Options{})
+	s.worker()
+	s.ok("mail", "--slot", "morning")
+	s.sql().MustExec(`UPDATE deliveries SET state = 'failed' WHERE candidate = 1`)
+	failed, staff := []scout.DeliveryState{scout.Failed}, audit.Staff{Actor: "ops"}
+	_, err := s.store.Ledger.Redrive(t.Context(), staff, s.latestSlot().SlotKey, failed, "", time.Now().Add(time.Hour))
+	must(t, err)
+	s.ok("slot", "redrive", "--slot", "morning")
+	eventually(t, "the mail goes", func() bool { return server.Total() == 3 })
 }
 
 func TestARedriveMeetsTheHoldAndKeepsTheCancellation(t *testing.T) {

@@ -19,7 +19,8 @@ import (
 func TestMain(m *testing.M) { testbed.Main(m) }
 
 func TestAnUnknownCheckpointHoldsMailUntilItIsReconciled(t *testing.T) {
-	ctx, db := t.Context(), storetest.Open(t)
+	ctx := t.Context()
+	db, sql := storetest.OpenWithSQL(t)
 	mark := func(outside *restore.Checkpoint) *restore.Checkpoint {
 		next, err := db.Restore.Mark(ctx, outside)
 		require.NoError(t, err)
@@ -49,6 +50,12 @@ func TestAnUnknownCheckpointHoldsMailUntilItIsReconciled(t *testing.T) {
 	loss, err := db.Restore.Loss(ctx)
 	require.NoError(t, err)
 	require.Equal(t, []scout.SlotKey{key, missing}, loss.Slots)
+
+	// The slot runs out before anyone reconciles it.
+	sql.MustExec(`UPDATE slots SET expires_at = NOW() - INTERVAL 1 MINUTE`)
+	survey, err := db.Ledger.SurveySlot(ctx, key, nil)
+	require.NoError(t, err)
+	require.Equal(t, 1, survey.Tally.Expired)
 
 	staff := scout.Account{Name: "tester", Role: scout.Operator}
 	require.NoError(t, db.Sessions.Begin(ctx, "in the backup", staff, sessions.ByPassword, ""))

@@ -79,10 +79,11 @@ func (s *Store) RecoveredWithin(ctx context.Context, period time.Duration) (reco
 	return recovered, err
 }
 
-// HoldUnverified holds the slots that are sending, when no checkpoint is left to show that the ledger is whole.
+// HoldUnverified holds the unfinished slots, when no checkpoint is left to show that the ledger is whole. One that
+// waits for its plan, or is paused, may have gone on to send since the backup too.
 func (s *Store) HoldUnverified(ctx context.Context) error {
+	const hold = `UPDATE slots SET brake = ?, reason = ? WHERE state IN ('waiting', 'sending') AND brake <> ?`
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-		return sqldb.ExecIn(ctx, tx, `UPDATE slots SET brake = ?, reason = ? WHERE state = 'sending' AND brake = ''`,
-			scout.Held, reason.Of(reason.LedgerUnverified))
+		return sqldb.ExecIn(ctx, tx, hold, scout.Held, reason.Of(reason.LedgerUnverified), scout.Held)
 	})
 }
