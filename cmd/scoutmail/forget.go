@@ -59,7 +59,7 @@ func (a *app) forget(ctx context.Context, actor string, ids []string) error {
 	for i, id := range ids {
 		ids[i] = strings.TrimSpace(id)
 	}
-	answers, err := s.Store.Retention.BeginForgettingAll(ctx, actor, ids)
+	answers, err := s.Store.Retention.BeginForgetting(ctx, actor, ids)
 	if err != nil {
 		return err
 	}

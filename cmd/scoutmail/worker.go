@@ -160,7 +160,7 @@ func (a *app) housekeeping(db *store.Store, index *solr.Client) *activities.Hous
 		Store: db, Pipeline: pipeline.New(db, index), Zone: a.settings.Zone, Match: a.settings.MatchSettings(),
 		Retention: retention.Limits{
 			Runs: k.Runs, MailDays: k.MailDays,
-			Cooldowns: a.settings.Match.Cooldowns,
+			Cooldowns: a.settings.Match.Cooldowns, Pacing: a.settings.Allocation.Pacing,
 		},
 	}
 }

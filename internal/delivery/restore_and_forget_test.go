@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestASenderStopsWhenItsLedgerGoesBack(t *testing.T) {
@@ -24,7 +25,7 @@ func TestForgettingInTheMiddleOfASlot(t *testing.T) {
 	key := w.morning()
 	claimer := w.claim(key, "sender", 1)
 	for _, id := range []string{"c1", "c2", "c3"} {
-		forgetting, err := w.db.Retention.BeginForgetting(w.ctx, "tester", id)
+		forgetting, err := storetest.BeginForgetting(w.ctx, w.db, "tester", id)
 		must(t, err)
 		if id != "c3" {
 			must(t, w.db.Retention.EraseRecords(w.ctx, forgetting.Candidate))

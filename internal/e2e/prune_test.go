@@ -17,6 +17,7 @@ import (
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/results"
 	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/storetest"
 )
 
 // calendar simulates days without workflows or a relay.
@@ -197,7 +198,7 @@ func TestStorageLevelsOffOver120Days(t *testing.T) {
 
 	s.worker("--keep-runs", "1", "--keep-mail-days", "1")
 	// A forget whose command was killed at once.
-	_, err = s.store.Retention.BeginForgetting(ctx, "tester", "c9")
+	_, err = storetest.BeginForgetting(ctx, s.store, "tester", "c9")
 	must(t, err)
 	if said := s.ok("prune"); !strings.Contains(said, "1 runs and 2 slots") {
 		t.Error(said)

@@ -15,6 +15,7 @@ import (
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/storetest"
 )
 
 // logged returns the latest import of any kind, and its problems.
@@ -55,7 +56,7 @@ func TestTheLogKeepsABoundedSampleOfRejectedRows(t *testing.T) {
 	data, err := w.db.Retention.PersonalData(ctx, "c1")
 	require.NoError(t, err)
 	require.Len(t, data.RejectedRows, 2)
-	forgetting, err := w.db.Retention.BeginForgetting(ctx, "test", "c1")
+	forgetting, err := storetest.BeginForgetting(ctx, w.db, "test", "c1")
 	require.NoError(t, err)
 	require.NoError(t, w.db.Retention.EraseRecords(ctx, forgetting.Candidate))
 	const all = `SELECT CONCAT(candidate_id, address, cause) FROM import_problems`

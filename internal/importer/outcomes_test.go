@@ -9,6 +9,7 @@ import (
 	"scoutmail/internal/importer"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestOutcomes(t *testing.T) {
@@ -66,7 +67,7 @@ func TestOutcomes(t *testing.T) {
 		data, err := w.db.Retention.PersonalData(t.Context(), "c3")
 		require.NoError(t, err)
 		require.Len(t, data.Outcomes, 2)
-		_, err = w.db.Retention.BeginForgetting(t.Context(), "test", "c3")
+		_, err = storetest.BeginForgetting(t.Context(), w.db, "test", "c3")
 		require.NoError(t, err)
 		require.NoError(t, w.db.Retention.EraseRecords(t.Context(), 3))
 		r := w.try(importer.Outcomes, "scout_id,candidate_id,job_id,kind,at\n"+

@@ -10,6 +10,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/consent"
+	"scoutmail/internal/store/storetest"
 )
 
 func TestConsentAfterTheForgettingMakesANewMember(t *testing.T) {
@@ -34,7 +35,7 @@ func TestConsentAfterTheForgettingMakesANewMember(t *testing.T) {
 		return policy.Consent(box, c.Num).Code
 	}
 	w.load(importer.Candidates, header+stale+"twin,a@example.com,2020-01-01\n")
-	answers, err := w.db.Retention.BeginForgettingAll(ctx, "test", []string{"old", "same", "nobody", "old"})
+	answers, err := w.db.Retention.BeginForgetting(ctx, "test", []string{"old", "same", "nobody", "old"})
 	require.NoError(t, err)
 	require.Equal(t, []string{"twin"}, answers[0].Sharers)
 	require.Error(t, answers[2].Err)
@@ -59,7 +60,7 @@ func TestConsentAfterTheForgettingMakesANewMember(t *testing.T) {
 	require.Equal(t, reason.Bounced, bar("new"))
 	require.Zero(t, skipped("same,b@example.com,\n"))
 	require.Equal(t, reason.NoConsent, bar("same"))
-	again, err := w.db.Retention.BeginForgetting(ctx, "test", "same")
+	again, err := storetest.BeginForgetting(ctx, w.db, "test", "same")
 	require.NoError(t, err)
 	require.NotContains(t, nums, again.Candidate)
 	require.Equal(t, 1, skipped("same,b@example.com,2022-01-01\n"))

@@ -13,6 +13,7 @@ import (
 	"scoutmail/internal/store/records"
 	"scoutmail/internal/store/retention"
 	"scoutmail/internal/store/sqldb"
+	"scoutmail/internal/store/storetest"
 )
 
 func (w *world) tryUndo(id int64, dropRefusals bool) (records.Undone, error) {
@@ -116,7 +117,7 @@ func TestUndoingShiftedAddressesLeavesEachTheirOwnOptOuts(t *testing.T) {
 	require.Equal(t, before, w.everyone())
 	require.Equal(t, []string{"m2", "m5", "m9"}, w.optedOut())
 
-	forgetting, err := w.db.Retention.BeginForgetting(t.Context(), "ops", "m0")
+	forgetting, err := storetest.BeginForgetting(t.Context(), w.db, "ops", "m0")
 	require.NoError(t, err)
 	require.Empty(t, forgetting.Sharers)
 }
@@ -134,7 +135,7 @@ func TestUndoBringsBackNobodyForgotten(t *testing.T) {
 	w := newWorld(t)
 	w.load(importer.Candidates, members(12, nil))
 	w.force(importer.Candidates, shifted(12))
-	_, err := w.db.Retention.BeginForgetting(t.Context(), "ops", "m3")
+	_, err := storetest.BeginForgetting(t.Context(), w.db, "ops", "m3")
 	require.NoError(t, err)
 	// The address of m4 was forgotten with m3, who had it then.
 	require.Equal(t, records.Undone{Restored: 10, Retired: 1}, w.undo(2))

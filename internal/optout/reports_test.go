@@ -12,6 +12,7 @@ import (
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/kept"
+	"scoutmail/internal/store/storetest"
 )
 
 // mail returns a candidate's mail in a slot, as operators see it.
@@ -150,7 +151,7 @@ func TestReportsAndKeptMessagesAreExportedAndForgotten(t *testing.T) {
 	require.Len(t, data.Reports, 1)
 	require.Len(t, data.Kept, 1)
 
-	forgetting, err := w.db.Retention.BeginForgetting(t.Context(), "test", "ann")
+	forgetting, err := storetest.BeginForgetting(t.Context(), w.db, "test", "ann")
 	must(t, err)
 	must(t, w.db.Retention.EraseRecords(t.Context(), forgetting.Candidate))
 	require.Len(t, w.kept(), 1)

@@ -27,6 +27,14 @@ func ParsePacing(text string) (Pacing, error) {
 // PacingDays is how many days of mail pacing looks back on, and so the longest gap that it can leave.
 const PacingDays = 90
 
+// Since returns the first day whose mail can bear on who is due today. With pacing off, only Weekly looks back.
+func (p Pacing) Since(today Date) Date {
+	if p == PacingAdaptive {
+		return today - PacingDays + 1
+	}
+	return today - 6
+}
+
 // MaxPauseDays is the longest that a pause can last.
 const MaxPauseDays = 365
 

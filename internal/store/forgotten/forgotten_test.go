@@ -22,7 +22,7 @@ func TestAForgottenPersonIsNotStoredAgain(t *testing.T) {
 	gone := scout.Subject{CandidateID: "gone", Address: "gone@example.com"}
 	kept := scout.Subject{CandidateID: "kept", Address: "kept@example.com"}
 	require.NoError(t, db.Records.PutCandidates(ctx, []scout.Candidate{{ID: gone.CandidateID, Email: gone.Address}}))
-	_, err := db.Retention.BeginForgetting(ctx, "support", gone.CandidateID)
+	_, err := storetest.BeginForgetting(ctx, db, "support", gone.CandidateID)
 	require.NoError(t, err)
 
 	subjects := []scout.Subject{gone, kept, {CandidateID: "gone", Address: kept.Address}, {Address: "kept"}}

@@ -19,7 +19,7 @@ func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
 	gone := scout.Candidate{ID: "gone", Email: "shared@example.com"}
 	people := []scout.Candidate{gone, {ID: "twin", Email: gone.Email}, {ID: "another", Email: "another@example.com"}}
 	require.NoError(t, db.Records.PutCandidates(ctx, people))
-	_, err := db.Retention.BeginForgetting(ctx, "support", gone.ID)
+	_, err := storetest.BeginForgetting(ctx, db, "support", gone.ID)
 	require.NoError(t, err)
 	guessable := func() (found bool) {
 		guess := sha256.Sum256([]byte("address:" + gone.Email))
@@ -42,7 +42,7 @@ func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
 	require.NoError(t, err)
 	profile := installation.Profile{Secret: database.Fingerprint("first")}
 	require.NoError(t, db.Installation.Replace(ctx, "worker", installation.Settings{}, profile, nil))
-	_, err = db.Retention.BeginForgetting(ctx, "support", "another")
+	_, err = storetest.BeginForgetting(ctx, db, "support", "another")
 	require.NoError(t, err)
 	wantKeptOut()
 	require.True(t, guessable(), "that secret is not the installation's")
@@ -53,7 +53,7 @@ func TestOnlyTheSecretTellsWhoWasForgotten(t *testing.T) {
 	db.UseSecrets("second")
 	require.ErrorIs(t, db.Forgotten.SealKey(ctx), forgotten.ErrNoKey)
 	require.ErrorIs(t, db.Records.PutCandidates(ctx, []scout.Candidate{gone}), forgotten.ErrNoKey)
-	_, err = db.Retention.BeginForgetting(ctx, "support", "twin")
+	_, err = storetest.BeginForgetting(ctx, db, "support", "twin")
 	require.ErrorIs(t, err, forgotten.ErrNoKey)
 	// Mail and refusals need no key.
 	other := scout.Subject{Address: "other@example.com"}

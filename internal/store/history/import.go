@@ -140,7 +140,7 @@ func (s *Store) appendImported(ctx context.Context, day scout.Date, pairs []scou
 				return false, err
 			}
 		}
-		if err := AddToMonth(ctx, tx, FromImport, day, CountByJob(scout.PackPairs(pairs))); err != nil {
+		if err := countImported(ctx, tx, day, pairs); err != nil {
 			return false, err
 		}
 		return true, Insert(ctx, tx, next, day, scout.Opt[int64]{}, merged)

@@ -34,6 +34,24 @@ func AddToMonth(ctx context.Context, tx *sqldb.DB, source Source, day scout.Date
 	return count.Flush()
 }
 
+// NotePruning must come before the blocks from before a day are deleted.
+func (s *Store) NotePruning(ctx context.Context, before scout.Date) error {
+	return sqldb.ExecIn(ctx, s.db, `UPDATE installation SET history_pruned_to = COALESCE((SELECT MAX(day)
+		FROM history_blocks WHERE day > history_pruned_to AND day < ? AND slot_id IS NULL), history_pruned_to)
+		WHERE id = 1`, before.String())
+}
+
+// countImported leaves out a day whose imported mail has been pruned. A feed may list that mail again, and nothing is
+// left to show that it has been counted.
+func countImported(ctx context.Context, tx *sqldb.DB, day scout.Date, pairs []scout.Pair) error {
+	var pruned bool
+	err := tx.GetContext(ctx, &pruned, `SELECT history_pruned_to >= ? FROM installation WHERE id = 1`, day.String())
+	if err != nil || pruned {
+		return err
+	}
+	return AddToMonth(ctx, tx, FromImport, day, CountByJob(scout.PackPairs(pairs)))
+}
+
 // CountByJob counts the pairs of each job.
 func CountByJob(pairs scout.PackedPairs) map[scout.JobNum]int {
 	mails := map[scout.JobNum]int{}

@@ -192,7 +192,7 @@ func TestRealResults(t *testing.T) {
 	}, mails[0].Scouts[2])
 	check()
 
-	_, err = f.Retention.BeginForgetting(ctx, "tester", "c1")
+	_, err = storetest.BeginForgetting(ctx, f.Store, "tester", "c1")
 	require.NoError(t, err)
 	require.NoError(t, f.Retention.EraseRecords(ctx, 1))
 	check()

@@ -135,7 +135,7 @@ func (f fixture) rowsAbout(t *testing.T, num scout.CandidateNum) (rows int) {
 func (f fixture) forgettingErasesDecisions(t *testing.T) {
 	ctx := t.Context()
 	require.Equal(t, 5, f.rowsAbout(t, gone))
-	_, err := f.Retention.BeginForgetting(ctx, "tester", "c1")
+	_, err := storetest.BeginForgetting(ctx, f.Store, "tester", "c1")
 	require.NoError(t, err)
 	for range 2 {
 		require.NoError(t, f.Retention.EraseRecords(ctx, gone))

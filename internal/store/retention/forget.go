@@ -30,18 +30,9 @@ type Forgetting struct {
 	Err error
 }
 
-// BeginForgetting is BeginForgettingAll for one candidate.
-func (s *Store) BeginForgetting(ctx context.Context, actor, id string) (Forgetting, error) {
-	all, err := s.BeginForgettingAll(ctx, actor, []string{id})
-	if err != nil {
-		return Forgetting{}, err
-	}
-	return all[0], all[0].Err
-}
-
-// BeginForgettingAll stops all mail to some candidates and all imports of them, and leaves their data for an erasure
+// BeginForgetting stops all mail to some candidates and all imports of them, and leaves their data for an erasure
 // to remove. It answers for each id, and changes nothing that a running match reads.
-func (s *Store) BeginForgettingAll(ctx context.Context, actor string, ids []string) (all []Forgetting, err error) {
+func (s *Store) BeginForgetting(ctx context.Context, actor string, ids []string) (all []Forgetting, err error) {
 	for page := range slices.Chunk(ids, peoplePage) {
 		var answers []Forgetting
 		if err := s.db.Revise(ctx, func(tx *sqldb.DB, next int64) (changed bool, err error) {

@@ -25,6 +25,8 @@ type Limits struct {
 	// MailDays counts the days before today whose ledger stays.
 	MailDays  int
 	Cooldowns scout.Cooldowns
+	// Pacing needs some mail history too, whatever the cooldowns.
+	Pacing scout.Pacing
 }
 
 // Pruned is what a prune did.

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/experiments"
+	"scoutmail/internal/store/history"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/records"
@@ -25,9 +27,12 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep 
 	if err != nil {
 		return err
 	}
-	// oldest is the earliest revision that is still read, and since the earliest day of history. Pacing's days
-	// stay even while it is off, since an experiment or a new setting may turn it on.
-	oldest, since := sqldb.StillCurrent, min(keep.Cooldowns.Since(first), today-scout.PacingDays+1)
+	paced, err := p.pacedSince(ctx, today, keep.Pacing)
+	if err != nil {
+		return err
+	}
+	// oldest is the earliest revision that is still read, and since the earliest day of history.
+	oldest, since := sqldb.StillCurrent, min(keep.Cooldowns.Since(first), paced)
 	for _, run := range kept {
 		oldest, since = min(oldest, run.Revision), min(since, run.Settings.Cooldowns.Since(run.Date))
 	}
@@ -35,6 +40,9 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep 
 		oldest, since = min(oldest, slot.Revision), min(since, slot.Cooldowns.Since(slot.Date))
 	}
 	if err := p.markImports(ctx, oldest); err != nil {
+		return err
+	}
+	if err := history.New(p.db).NotePruning(ctx, since); err != nil {
 		return err
 	}
 	const blocks = `DELETE FROM history_blocks WHERE (day < ? OR until_revision <= ?)`
@@ -54,6 +62,15 @@ func (p *pruner) deleteInput(ctx context.Context, today, first scout.Date, keep 
 		}
 	}
 	return p.deleteImports(ctx, first, oldest)
+}
+
+// pacedSince returns the first day that pacing reads, in either arm of a running experiment.
+func (p *pruner) pacedSince(ctx context.Context, today scout.Date, pacing scout.Pacing) (scout.Date, error) {
+	running, err := experiments.New(p.db).Running(ctx)
+	if running != nil {
+		return min(pacing.Since(today), running.Changes.Pacing.Since(today)), nil
+	}
+	return pacing.Since(today), err
 }
 
 // deleteCatalogues deletes the fields and labels that a later version had replaced by the oldest revision.

@@ -9,8 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoutmail/internal/scout"
+	"scoutmail/internal/store/audit"
 	"scoutmail/internal/store/imports"
 	"scoutmail/internal/store/retention"
+	"scoutmail/internal/store/sqldb"
 	"scoutmail/internal/store/storetest"
 )
 
@@ -66,4 +68,44 @@ func TestARetiredRecordKeepsOneVersionWithoutItsPrunedFields(t *testing.T) {
 	first, err := db.Catalogues.At(ctx, 1)
 	require.NoError(t, err)
 	require.Empty(t, first.Declarations, "a catalogue that no run reads is pruned")
+}
+
+func TestHistoryThatIsImportedAgainAfterAPruneCountsOnce(t *testing.T) {
+	const today, old = scout.Date(20_000), scout.Date(19_800)
+	ctx, db := t.Context(), storetest.Open(t)
+	_, err := db.Runs.Freeze(ctx, "workflow", today, scout.MatchSettings{Zone: "UTC"}, "analysis")
+	require.NoError(t, err)
+	for range 2 {
+		_, err = db.Retention.Prune(ctx, today, retention.Limits{}, func(int) {})
+		require.NoError(t, err)
+		mail := scout.PastMail{JobID: "j1", CandidateID: "c1", Day: old}
+		added, _, err := db.History.LoadHistory(imports.Write, 1).Add(ctx, []scout.PastMail{mail})
+		require.NoError(t, err)
+		require.Equal(t, 1, added)
+		uses, err := db.History.JobUses(ctx, sqldb.StillCurrent-1, old)
+		require.NoError(t, err)
+		require.Equal(t, map[scout.JobNum]scout.QuotaUse{1: {Day: 1, Month: 1}}, uses)
+	}
+}
+
+func TestHistoryStaysForAnExperimentsPacing(t *testing.T) {
+	const today = scout.Date(20_000)
+	ctx, db, staff := t.Context(), storetest.Open(t), audit.Staff{Actor: "tester"}
+	mail := scout.PastMail{JobID: "j1", CandidateID: "c1", Day: today - 60}
+	_, _, err := db.History.LoadHistory(imports.Write, 1).Add(ctx, []scout.PastMail{mail})
+	require.NoError(t, err)
+	_, err = db.Runs.Freeze(ctx, "workflow", today, scout.MatchSettings{Zone: "UTC"}, "analysis")
+	require.NoError(t, err)
+	blocksAfterPruning := func() int {
+		_, err := db.Retention.Prune(ctx, today, retention.Limits{Pacing: scout.PacingOff}, func(int) {})
+		require.NoError(t, err)
+		blocks, err := db.History.Blocks(ctx, sqldb.StillCurrent-1, mail.Day)
+		require.NoError(t, err)
+		return len(blocks)
+	}
+	split, paced := scout.Split{Name: "paced", Share: scout.Everyone / 2}, scout.Changes{Pacing: scout.PacingAdaptive}
+	require.NoError(t, db.Experiments.Start(ctx, staff, scout.Experiment{Split: split, Changes: paced}))
+	require.Equal(t, 1, blocksAfterPruning())
+	require.NoError(t, db.Experiments.Stop(ctx, staff, split.Name))
+	require.Zero(t, blocksAfterPruning())
 }
