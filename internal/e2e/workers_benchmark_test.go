@@ -13,10 +13,16 @@ import (
 
 // compareWorkers needs a run of the same input before it, so that every keyword set is cached.
 func (s *site) compareWorkers(b *testing.B) {
-	oneChunks, oneRun := s.timeOnCores(1)
-	twoChunks, twoRun := s.timeOnCores(2)
-	b.ReportMetric(oneChunks.Seconds()/twoChunks.Seconds(), "two-workers-chunks-x")
-	b.ReportMetric(oneRun.Seconds()/twoRun.Seconds(), "two-workers-run-x")
+	var chunks, runs [3]float64
+	for i := range runs {
+		oneChunks, oneRun := s.timeOnCores(1)
+		twoChunks, twoRun := s.timeOnCores(2)
+		chunks[i], runs[i] = oneChunks.Seconds()/twoChunks.Seconds(), oneRun.Seconds()/twoRun.Seconds()
+	}
+	slices.Sort(chunks[:])
+	slices.Sort(runs[:])
+	b.ReportMetric(chunks[1], "two-workers-chunks-x")
+	b.ReportMetric(runs[1], "two-workers-run-x")
 }
 
 // timeOnCores times a match on new workers that are each pinned to a core of their own, with Linux's taskset.
