@@ -20,7 +20,8 @@ type Part struct {
 	Participants []scout.Participant
 }
 
-// Enrol adds those of some of a slot's participants who are new to the experiment.
+// Enrol adds those of some of a slot's participants who are new to the experiment. A trial may rehearse its days in any
+// order, so a participant's first day may move back.
 func (s *Store) Enrol(ctx context.Context, part *Part, some []scout.Participant) error {
 	if len(some) == 0 {
 		return nil
@@ -31,13 +32,15 @@ func (s *Store) Enrol(ctx context.Context, part *Part, some []scout.Participant)
 		return err
 	}
 	nums, err := sqldb.Select[scout.CandidateNum](ctx, s.db, `SELECT candidate FROM participants
-		WHERE trial = ? AND experiment = ? AND candidate BETWEEN ? AND ?`, part.Trial, part.Experiment, first, last)
+		WHERE trial = ? AND experiment = ? AND candidate BETWEEN ? AND ? AND first_day <= ?`,
+		part.Trial, part.Experiment, first, last, part.Day.String())
 	if err != nil {
 		return err
 	}
 	known, day := roaring.BitmapOf(nums...), part.Day.String()
 	insert := sqldb.NewBulk(ctx, s.db,
-		`INSERT INTO participants (trial, experiment, candidate, person, arm, first_day)`, ``)
+		`INSERT INTO participants (trial, experiment, candidate, person, arm, first_day)`,
+		`AS new ON DUPLICATE KEY UPDATE first_day = new.first_day`)
 	for _, p := range some {
 		if !known.Contains(p.Candidate) && !gone[p.Candidate] {
 			insert.Add(part.Trial, part.Experiment, p.Candidate, p.Person, string(p.Arm), day)

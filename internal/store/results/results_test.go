@@ -218,6 +218,35 @@ func TestABouncedMailCountsOnce(t *testing.T) {
 	f.want(results.ByDay, all, "2024-10-11: 3 0 0 0 0 / 2 0 2 0")
 }
 
+func TestAnOptOutCountsAgainstNoMailThatCameAfterIt(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	_, err := f.Runs.Freeze(ctx, "workflow", day1, scout.MatchSettings{Zone: "Asia/Tokyo"}, "analysis")
+	require.NoError(t, err)
+	first := f.plan(day1, "morning", planned(1, "", 1), planned(2, "", 1), planned(3, "", 1))
+	f.end(first, scout.Sent, 1, 2, 3)
+	f.end(f.plan(day1+1, "morning", planned(1, "", 2), planned(2, "", 2)), scout.Sent, 1, 2)
+	// In Tokyo, the first is late on the first day, and the second is on the next.
+	at := func(id string, hour time.Duration) scout.OptOut {
+		when := day1.Start(time.UTC).Add(hour * time.Hour)
+		return scout.OptOut{Subject: scout.Subject{CandidateID: id}, Reason: scout.Unsubscribe, At: when}
+	}
+	_, err = f.Consent.ImportOptOuts(ctx, imports.Write, []scout.OptOut{at("c1", 14), at("c2", 23)})
+	require.NoError(t, err)
+	f.want(results.ByDay, all, "2024-10-11: 3 0 0 0 0 / 3 1 0 0", "2024-10-12: 2 0 0 0 0 / 2 1 0 0")
+}
+
+func TestALateBounceCountsOnlyForItsOwnMail(t *testing.T) {
+	t.Parallel()
+	f, today := newFixture(t), scout.DateOf(time.Now(), time.UTC)
+	morning := f.plan(today, "morning", planned(1, "", 1))
+	f.end(f.plan(today, "evening", planned(1, "", 2)), scout.Sent, 1)
+	f.end(morning, scout.Bounced, 1)
+	dead := scout.Subject{Address: "c1@mail.example"}
+	require.NoError(t, f.Consent.Suppress(t.Context(), dead, scout.Bounce, consent.FromReport))
+	f.want(results.ByJob, all, "j1: 1 0 0 0 0 / 1 0 1 0", "j2: 1 0 0 0 0 / 1 0 0 0")
+}
+
 func TestATrialsResultsAreApart(t *testing.T) {
 	t.Parallel()
 	f, ctx := newFixture(t), t.Context()

@@ -163,30 +163,3 @@ func (s *Store) countSent(ctx context.Context, events []event) error {
 		WHERE state = 'unmatched' AND job <> 0 AND (day >= ? OR named_slot IN (?))`,
 		scout.Date(earliest).String(), slices.Collect(maps.Keys(named)))
 }
-
-// copyOptOuts turns new opt-outs into outcomes, but for those that are older than all mail. They are written under
-// the revision's lock, so they commit in order. An opt-out has no zone, so its day is the latest that it can be.
-func (s *Store) copyOptOuts(ctx context.Context, at *cursors) (more bool, err error) {
-	var last int64
-	if err := s.db.GetContext(ctx, &last, `SELECT COALESCE(MAX(seq), 0) FROM optouts`); err != nil {
-		return false, err
-	}
-	if last <= at.OptOutSeq {
-		return false, nil
-	}
-	for _, who := range []string{`c.id = o.candidate_id`, `c.address = o.address AND o.candidate_id = ''`} {
-		if _, err := s.db.ExecContext(ctx, `INSERT INTO outcomes (candidate, job, kind, at, day)
-			SELECT c.num, 0, CAST(o.reason AS CHAR), o.at, DATE(o.at) + INTERVAL 1 DAY
-			FROM optouts o STRAIGHT_JOIN candidates c ON `+who+`
-			WHERE o.seq > ? AND o.seq <= ? AND o.reason IN ('unsubscribe', 'bounce', 'complaint')
-				AND c.num NOT IN (SELECT candidate FROM erasures) AND o.at < '9999-01-01'
-				AND o.at >= (SELECT MIN(day) - INTERVAL 1 DAY FROM (
-					SELECT LEAST(date, DATE(opened_at)) AS day FROM slots
-					UNION ALL SELECT day FROM shadow_slots) mailed)
-			ON DUPLICATE KEY UPDATE outcomes.job = 0`, at.OptOutSeq, last); err != nil {
-			return false, err
-		}
-	}
-	at.OptOutSeq = last
-	return false, nil
-}
