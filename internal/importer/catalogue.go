@@ -59,11 +59,11 @@ func accessOf[R any](f *scout.Field[R]) access[R] {
 		places.unrecognised = countUnknownPlaces(f)
 		return places
 	case scout.TypeTime:
-		return into(quantity, moment, parseTime)
+		return into(instant, moment, parseTime)
 	case scout.TypeConsent:
-		return into(quantity, moment, parseConsent)
+		return into(instant, moment, parseConsent)
 	case scout.TypeDeadline:
-		return into(quantity, moment, parseDeadline)
+		return into(instant, moment, parseDeadline)
 	case scout.TypeNumber:
 		return into(quantity, f.At.(scout.NumberAt[R]), numberOf(f))
 	case scout.TypeCount:

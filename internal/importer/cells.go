@@ -21,11 +21,14 @@ const (
 	words     shape = iota // text, taken as written
 	identity               // the id of the row's own record
 	reference              // the id of another record
-	quantity               // a number or a time
+	quantity
+	instant
 	money
 	list
 	flag // a word, a number, true or false that says whether mail must stop
 )
+
+func (s shape) isMeasure() bool { return s == quantity || s == instant || s == money }
 
 // field is one column of a kind of row.
 type field[R any] struct {
@@ -103,7 +106,7 @@ func (in *input) tidy(shape shape) error {
 	}
 	in.Text = unguard(trim(in.Text))
 	null := in.Text == `\N` || (in.Text == "null" || in.Text == "NULL") && shape != identity && shape != reference
-	if null && in.Form == table.Typed || (shape == quantity || shape == money) && value.None(in.Text) {
+	if null && in.Form == table.Typed || shape.isMeasure() && value.None(in.Text) {
 		in.Text = ""
 	}
 	return nil
@@ -119,6 +122,26 @@ func (in *input) number() string {
 		return in.Number
 	}
 	return in.Text
+}
+
+// amount is number with the currency in which a spreadsheet shows it.
+func (in *input) amount() string {
+	number := in.number()
+	if number == in.Text {
+		return number
+	}
+	return strings.TrimSpace(number + " " + string(value.CurrencyIn(in.Text)))
+}
+
+// exact spells the value behind a spreadsheet's cell, so that text alone gives the same.
+func (in *input) exact(shape shape) string {
+	if shape == money {
+		return in.amount()
+	}
+	if date, err := in.SheetDate(); shape == instant && err == nil {
+		return date
+	}
+	return in.number()
 }
 
 // percent reads a cell that holds 0.125 and is shown as 13%. A format that only appends the sign gives false.

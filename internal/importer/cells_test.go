@@ -4,7 +4,19 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"scoutmail/internal/importer/table"
 )
+
+func TestACommaInAListOfNumbersMustBeClear(t *testing.T) {
+	for text, want := range map[string][]string{
+		"1,000": nil, "5|１２，０００": nil, "10,20": {"10", "20"}, "100|200": {"100", "200"}, "[100,200]": {"100", "200"},
+	} {
+		got, err := parseOwnNumbers(input{Cell: table.Cell{Text: text}})
+		require.Equal(t, want, got, text)
+		require.Equal(t, want == nil, err != nil, text)
+	}
+}
 
 func TestAPercentageInAWorkbookIsReadUnrounded(t *testing.T) {
 	for _, c := range []struct{ shown, held, want string }{

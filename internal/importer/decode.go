@@ -126,6 +126,10 @@ func (d *decoder[R]) decode(source table.Row) *row[R] {
 		err := in.tidy(f.shape)
 		if err == nil && !in.empty() {
 			r.filled[column.field] = true
+			if in.Number != "" && f.shape.isMeasure() {
+				// If the row is rejected, it is written out as text to be imported again.
+				r.Cells[i].Text = in.exact(f.shape)
+			}
 		}
 		switch {
 		case err != nil:

@@ -23,7 +23,7 @@ var optOutSchema = schema[scout.OptOut]{
 		into(words, func(o *scout.OptOut) *string { return &o.Address }, parseAddress),
 	}, {
 		"at", "opted_out_at unsubscribed_at 日時 停止日 停止日時 配信停止日 配信停止日時",
-		into(quantity, func(o *scout.OptOut) *time.Time { return &o.At }, parseTime),
+		into(instant, func(o *scout.OptOut) *time.Time { return &o.At }, parseTime),
 	}, {
 		"reason", "suppression_reason 理由 停止理由 配信停止理由",
 		into(words, func(o *scout.OptOut) *scout.OptOutReason { return &o.Reason }, parseReason),
@@ -86,7 +86,7 @@ var historySchema = schema[scout.PastMail]{
 		into(reference, func(s *scout.PastMail) *string { return &s.JobID }, parseID),
 	}, {
 		"sent_at", "送信日 送信日時 配信日 配信日時",
-		into(quantity, func(s *scout.PastMail) *scout.Date { return &s.Day }, parseDay),
+		into(instant, func(s *scout.PastMail) *scout.Date { return &s.Day }, parseDay),
 	}},
 }
 

@@ -112,6 +112,23 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAWorkbooksRejectedRowKeepsItsValuesAndCurrency(t *testing.T) {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]string{"id", "last_active_at", "years", "min_salary"}))
+	require.NoError(t, book.SetSheetRow("Sheet1", "A2", &[]float64{7, 46113.5, 2.5, 6e6}))
+	for cell, format := range map[string]string{"A2": "000", "B2": "m/d/yy", "C2": "0", "D2": `"€"#,##0`} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellStyle("Sheet1", cell, cell, style))
+	}
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	var rejects strings.Builder
+	newWorld(t).try(importer.Candidates, file.String(), importer.Options{Rejects: &rejects})
+	require.Contains(t, rejects.String(), "this is in EUR")
+	require.Contains(t, rejects.String(), ",007,2026-04-01 12:00:00,2.5,6000000 EUR\n")
+}
+
 func TestFilesThatCannotBeTrusted(t *testing.T) {
 	w := newWorld(t)
 	zipped := gzipped(t, people(3))

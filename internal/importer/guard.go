@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"scoutmail/internal/importer/masschange"
-	"scoutmail/internal/scout"
 )
 
 // ErrMassChange reports an input that would widen who may be mailed by more than churn explains.
@@ -57,20 +56,6 @@ func guardJobs(_ context.Context, s *session, _ int) (*guard[job], error) {
 		trusted: s.db.Records.TrustedJobs,
 		narrow:  func(stored, wanted *job) { masschange.NarrowJob(s.catalogue, stored, wanted) },
 	}, nil
-}
-
-var errSharerRefuses = errors.New("the input was refused, and this new record at a known address refuses some mail")
-
-// holdSharers holds those who have the address of a withheld new candidate, whose refusals would have covered them.
-func (s *session) holdSharers(ctx context.Context, rows []*row[candidate]) error {
-	var asked []scout.Hold
-	for _, r := range rows {
-		if c := &r.values; len(c.Avoids()) > 0 || c.Status != scout.StatusActive {
-			r.fault = errSharerRefuses
-			asked = append(asked, newHolds(s, r, scout.HoldCandidate, "", nil, []string{scout.Address(c.Email)})...)
-		}
-	}
-	return s.placeHolds(ctx, asked)
 }
 
 // edit is what an accepted row asks of its record.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -72,11 +73,20 @@ func (s *session) endHolds(ctx context.Context, kind Kind) error {
 			return err
 		}
 	}
-	var seqs []int64
+	var (
+		seqs  []int64
+		again []scout.Hold
+	)
 	for _, h := range s.holds.corrected {
-		if !s.holds.placed[holdKey(h)] {
+		if s.holds.placed[holdKey(h)] {
+			again = append(again, h)
+		} else {
 			seqs = append(seqs, h.Seq)
 		}
+	}
+	// Placed anew, a hold is later than this input's good rows, which the next import would take for its answer.
+	if err := s.placeHolds(ctx, again); err != nil {
+		return err
 	}
 	return s.db.Consent.EndHolds(ctx, seqs)
 }
@@ -124,6 +134,27 @@ func holdCandidates(ctx context.Context, s *session, rows []*row[candidate]) err
 		}
 		awaits := strings.Join(limitingFields(s.catalogue, columns, r), " ")
 		asked = append(asked, newHolds(s, r, scout.HoldCandidate, awaits, r.ids, addresses)...)
+	}
+	if err := s.placeHolds(ctx, asked); err != nil {
+		return err
+	}
+	hasRecord := func(r *row[candidate]) bool {
+		return len(r.ids) != 1 || s.holds.people[scout.Subject{CandidateID: r.ids[0]}]
+	}
+	return s.holdSharers(ctx, slices.DeleteFunc(slices.Clone(rows), hasRecord))
+}
+
+var errSharerRefuses = errors.New("the input was refused, and this new record at a known address refuses some mail")
+
+// holdSharers holds those who have the address of a new candidate who was not stored, and whose refusals would have
+// covered them.
+func (s *session) holdSharers(ctx context.Context, rows []*row[candidate]) error {
+	var asked []scout.Hold
+	for _, r := range rows {
+		if c := &r.values; len(c.Avoids()) > 0 || c.Status != scout.StatusActive {
+			r.fault = cmp.Or(r.fault, errSharerRefuses)
+			asked = append(asked, newHolds(s, r, scout.HoldCandidate, "", nil, []string{scout.Address(c.Email)})...)
+		}
 	}
 	return s.placeHolds(ctx, asked)
 }

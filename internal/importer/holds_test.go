@@ -50,6 +50,16 @@ func TestAHoldEndsOnlyWhenItsCauseIsCorrected(t *testing.T) {
 			[]input{{importer.Candidates, "id,スカウト受信\nc1,受け取る\n"}},
 			input{importer.Candidates, "id,status\nc1,withdrawn\n"},
 		},
+		"an opt-out beside an older one": {
+			input{importer.OptOuts, "candidate_id,at\nc1,soon\nc1,2020-01-01\n"},
+			[]input{{importer.OptOuts, "candidate_id,at\nc2,2025-01-01\n"}},
+			input{importer.OptOuts, "candidate_id,at\nc1,2025-02-01\n"},
+		},
+		"broken JSON with a block": {
+			input{importer.Candidates, "\n" + `{"id": "c1", "blocked_companies": ["a"],}`},
+			[]input{{importer.Candidates, "id,years\nc1,3\n"}},
+			input{importer.Candidates, "id,blocked_companies\nc1,a\n"},
+		},
 		"a record with a block": {
 			input{importer.Candidates, "id,years,blocked_companies\nc1,many,a\n"},
 			[]input{{importer.Candidates, "id,years\nc1,3\n"}, {importer.OptOuts, "candidate_id,at\nc1,2018-01-01\n"}},
@@ -99,6 +109,14 @@ func TestARejectedOptOutHoldsSomeoneWhoIsImportedLater(t *testing.T) {
 	require.Equal(t, []bool{false, true}, []bool{held("c1"), held("c2")})
 	require.NoError(t, w.db.Consent.LiftHoldsOfKind(t.Context(), staff, scout.HoldOptOut))
 	require.Empty(t, w.held())
+}
+
+func TestARejectedNewcomerWhoRefusesHoldsTheAddress(t *testing.T) {
+	w := newWorld(t)
+	w.load(importer.Candidates, people(2))
+	const file = "id,email,blocked_companies,years\nn1,c1@example.com,a,many\nn2,c2@example.com,,many\n"
+	require.Equal(t, 2, w.try(importer.Candidates, file, importer.Options{}).Rejected)
+	require.Equal(t, []string{"c1"}, w.held())
 }
 
 func TestPeopleWithTheSameRefusalsMoveThroughASharedAddress(t *testing.T) {

@@ -34,6 +34,9 @@ func TestAListOfAddressesStandsAgainstStoredConsent(t *testing.T) {
 		"email\na@example.com\nb@例え.jp\n",
 		"配信停止リスト,,\n\"a@example.com\",,\nb@例え.jp.,,\n",
 		"email,at\na@example.com,\nb@例え.jp,\n",
+		"email;;\na@example.com;;\nb@例え.jp;;\n",
+		";email\n0;a@example.com\n1;b@例え.jp\n",
+		"Exported by staff@example.com\nemail\na@example.com\nb@例え.jp\n",
 		`[{"email": "a@example.com"}, {"email": "b@例え.jp"}]`,
 	} {
 		require.Equal(t, importer.Summary{Rows: 2, Unchanged: 2}, w.load(importer.OptOuts, file), file)
@@ -46,6 +49,16 @@ func TestAListOfAddressesStandsAgainstStoredConsent(t *testing.T) {
 	require.Equal(t, 1, w.load(importer.OptOuts, "a@example.com\na@example.com\n").Added)
 	require.Zero(t, w.load(importer.OptOuts, "a@example.com\n").Added)
 	require.True(t, w.barred("a"))
+}
+
+func TestDataAboveTheHeaderIsNoTitle(t *testing.T) {
+	w := newWorld(t)
+	for _, file := range []string{
+		"a@example.com\nemail\nz@example.com\n",
+		"candidate_id\nc1\ncandidate_id,at\nc2,2025-04-01\n",
+	} {
+		require.ErrorContains(t, w.try(importer.OptOuts, file, importer.Options{}).err, "above the header", file)
+	}
 }
 
 func TestUndatedOptOutsAreRepeatable(t *testing.T) {

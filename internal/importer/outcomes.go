@@ -34,7 +34,7 @@ var responseSchema = schema[responseRow]{
 		into(words, func(o *responseRow) *scout.ResponseKind { return &o.Kind }, parseResponseKind),
 	}, {
 		"at", "time timestamp date datetime occurred_at created_at 日時 日付 発生日 発生日時 反応日 反応日時",
-		into(quantity, func(o *responseRow) *time.Time { return &o.At }, parseTime),
+		into(instant, func(o *responseRow) *time.Time { return &o.At }, parseTime),
 	}},
 }
 

@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func ownAccess[R any](f *scout.Field[R], at scout.OwnAt[R]) access[R] {
 	case f.Type == scout.TypeNumber:
 		a.shape, parse = quantity, asList(parseOwnNumber)
 	case f.Declared.Type == scout.OwnNumber:
-		parse = func(in input) ([]string, error) { return parseList(in, parseOwnNumber) }
+		parse = parseOwnNumbers
 	default:
 		a.takesBooleans, a.unrecognised = true, countUnlisted(f)
 	}
@@ -44,6 +45,18 @@ func asList(parse func(input) (string, error)) func(input) ([]string, error) {
 
 // ownUnits may follow an own number. None of them changes the number's size, as 万 would.
 var ownUnits = strings.Fields("人 名 回 社 件 時間 日 年 点 円 % hours hour days day years year people times h")
+
+var thousands = regexp.MustCompile(`(^|[^\d,.])\d{1,3}(,\d{3})+($|[^\d,])`)
+
+func parseOwnNumbers(in input) ([]string, error) {
+	if in.Number != "" {
+		return asList(parseOwnNumber)(in)
+	}
+	if !strings.HasPrefix(in.Text, "[") && thousands.MatchString(scout.Fold(in.Text)) {
+		return nil, errors.New("a comma may mark thousands or part two numbers; write 1000, or 100|200")
+	}
+	return parseList(in, parseOwnNumber)
+}
 
 func parseOwnNumber(in input) (string, error) {
 	text, isNegative := strings.CutPrefix(scout.Fold(in.number()), "-")

@@ -57,7 +57,7 @@ func withSparePay[R any](fields []field[R], spares, titles map[string]string) []
 }
 
 func (r *row[R]) readPay(name string, in input, currency scout.Currency) error {
-	pay, err := value.ParsePay(in.number(), in.unit, currency)
+	pay, err := value.ParsePay(in.amount(), in.unit, currency)
 	switch {
 	case err != nil && !isSparePay(name):
 		return err

@@ -32,7 +32,7 @@ var oldBatchSchema = schema[Outcome]{
 		into(quantity, func(o *Outcome) *scout.Opt[int] { return &o.Matched }, countWith(math.MaxInt32)),
 	}, {
 		"sent_at", "date 送信日 送信日時 配信日 配信日時",
-		into(quantity, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day }, parseOptionalDay),
+		into(instant, func(o *Outcome) *scout.Opt[scout.Date] { return &o.Day }, parseOptionalDay),
 	}},
 }
 

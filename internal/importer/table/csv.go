@@ -37,18 +37,26 @@ func newParser(in io.Reader, separator rune, lazy bool) *csv.Reader {
 // openCSV takes as the header the first row with the most known names, under any separator.
 func openCSV(text *textBuffer, head []byte, options Options) (Reader, error) {
 	r := &csvReader{text: text}
-	best, end := 0, 0
+	var (
+		best, end, width int
+		above            [][]string
+	)
 	for _, separator := range separators {
 		parser := newParser(bytes.NewReader(head), separator, true)
+		var earlier [][]string
 		for range headerRows {
 			start := parser.InputOffset()
 			names, err := parser.Read()
 			if err != nil || bytes.HasPrefix(bytes.TrimSpace(head[start:]), []byte("{")) {
 				break
 			}
-			if known := options.countKnown(names); known > best {
-				best, end, r.separator, r.header = known, int(parser.InputOffset()), separator, trimBlanks(names, 0)
+			// Names compare without punctuation, so under the wrong separator id;; is a known name too.
+			known, offset := options.countKnown(names), int(parser.InputOffset())
+			if known > best || known == best && offset == end && len(names) > width {
+				best, end, width, above = known, offset, len(names), earlier
+				r.separator, r.header = separator, trimBlanks(names, 0)
 			}
+			earlier = append(earlier, names)
 		}
 	}
 	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
@@ -61,6 +69,9 @@ func openCSV(text *textBuffer, head []byte, options Options) (Reader, error) {
 		return nil, fmt.Errorf("in the header, %w", errEncoding)
 	case len(r.header) > MaxColumns || end == headBytes:
 		return nil, fmt.Errorf("the header has more than %d columns or %d KiB", MaxColumns, headBytes>>10)
+	}
+	if err := options.checkTitle(above); err != nil {
+		return nil, err
 	}
 	r.escaped = r.header[0] == CauseColumn || r.header[len(r.header)-1] == SourceColumn
 	if r.header[0] == CauseColumn {

@@ -133,12 +133,13 @@ func syntaxError(err error) error {
 	return err
 }
 
-var scalarMember = regexp.MustCompile(`["']([^"'\\]{1,64})["']\s*:\s*("(?:[^"\\]|\\.)*"|'[^']*'|[\w.-]+)`)
+// objectMember captures a name, and its value unless that is a list or an object.
+var objectMember = regexp.MustCompile(`["']([^"'\\]{1,64})["']\s*:\s*(?:("(?:[^"\\]|\\.)*"|'[^']*'|[\w.-]+)|[\[{])`)
 
-// salvage finds what members it can in a broken object, so that its id may still be known.
+// salvage finds what members it can in a broken object, so that its id and columns may still be known.
 func salvage(row *Row) {
 	row.Names, row.Cells = nil, nil
-	for _, member := range scalarMember.FindAllSubmatch(row.Raw[:min(len(row.Raw), headBytes)], MaxColumns) {
+	for _, member := range objectMember.FindAllSubmatch(row.Raw[:min(len(row.Raw), headBytes)], MaxColumns) {
 		text, err := jsontext.AppendUnquote(nil, member[2])
 		if err != nil {
 			text = bytes.Trim(member[2], `"'`)

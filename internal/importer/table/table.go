@@ -20,6 +20,8 @@ var (
 	errTooManyColumns = fmt.Errorf("the row has more than %d columns", MaxColumns)
 	errEncoding       = errors.New("the text is not valid in its encoding; " +
 		"name the right one, such as --encoding shift_jis")
+	errDataAbove = errors.New("rows of data stand above the header; " +
+		"put the header first, and import files with different headers one by one")
 
 	// ErrNoHeader reports a table in which no row names a known column.
 	ErrNoHeader = errors.New("found no header row with a known column")
@@ -97,6 +99,22 @@ func (o Options) countKnown(names []string) (known int) {
 		}
 	}
 	return known
+}
+
+// checkTitle refuses rows above the header that are data, as they are in a sorted list or in joined files.
+func (o Options) checkTitle(above [][]string) error {
+	underHeader := false
+	for _, texts := range above {
+		if texts = slices.DeleteFunc(slices.Clone(texts), blank); len(texts) == 0 {
+			continue
+		}
+		isListed := o.List != nil && o.List.Holds(texts[0]) && len(strings.Fields(texts[0])) == 1
+		if underHeader || isListed {
+			return errDataAbove
+		}
+		underHeader = o.countKnown(texts) == len(texts)
+	}
+	return nil
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }

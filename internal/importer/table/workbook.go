@@ -59,18 +59,19 @@ func (r *sheetReader) open(options Options) error {
 	}
 	var (
 		fitting []string
+		above   [][]string
 		best    int
 	)
 	for _, sheet := range sheets {
 		if visible, _ := r.book.GetSheetVisible(sheet); !visible && options.Sheet == "" {
 			continue
 		}
-		header, line, err := findHeader(r.book, sheet, options)
+		header, earlier, err := findHeader(r.book, sheet, options)
 		if err != nil {
 			return err
 		}
 		if known := options.countKnown(header); known > best {
-			best, fitting, r.header, r.headerLine = known, []string{sheet}, header, line
+			best, fitting, r.header, above = known, []string{sheet}, header, earlier
 		} else if known == best {
 			fitting = append(fitting, sheet)
 		}
@@ -83,6 +84,10 @@ func (r *sheetReader) open(options Options) error {
 	case len(r.header) > MaxColumns:
 		return errTooManyColumns
 	}
+	if err := options.checkTitle(above); err != nil {
+		return err
+	}
+	r.headerLine = len(above) + 1
 	properties, err := r.book.GetWorkbookProps()
 	if err != nil {
 		return err
@@ -94,18 +99,20 @@ func (r *sheetReader) open(options Options) error {
 	return err
 }
 
-func findHeader(book *excelize.File, sheet string, options Options) (header []string, headerLine int, err error) {
+func findHeader(book *excelize.File, sheet string, options Options) (header []string, above [][]string, err error) {
 	rows, err := book.Rows(sheet)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
-	for line := 1; err == nil && line <= headerRows && rows.Next(); line++ {
+	var earlier [][]string
+	for err == nil && len(earlier) < headerRows && rows.Next() {
 		var names []string
 		if names, err = rows.Columns(); options.countKnown(names) > options.countKnown(header) {
-			header, headerLine = trimBlanks(names, 0), line
+			header, above = trimBlanks(names, 0), earlier
 		}
+		earlier = append(earlier, names)
 	}
-	return header, headerLine, errors.Join(err, rows.Close())
+	return header, above, errors.Join(err, rows.Close())
 }
 
 func (r *sheetReader) Header() []string { return r.header }

@@ -38,7 +38,7 @@ func ParsePayUnit(header string) (unit PayUnit, err error) {
 	case strings.Contains(header, "month") || strings.Contains(header, "(月"):
 		unit.Period = scout.PerMonth
 	}
-	_, unit.Currency, _ = cutWords(header, currencyWords)
+	unit.Currency = CurrencyIn(header)
 	switch {
 	case strings.Contains(header, "百万"):
 		unit.Size = 1e6
@@ -50,6 +50,12 @@ func ParsePayUnit(header string) (unit PayUnit, err error) {
 		unit.Size = 1
 	}
 	return unit, nil
+}
+
+// CurrencyIn returns the currency that a text names, if it names just one.
+func CurrencyIn(text string) scout.Currency {
+	_, currency, _ := cutWords(scout.Fold(text), currencyWords)
+	return currency
 }
 
 // Pay is an amount as it was written, for which Low equals High, or a range. An end that is missing is 0, which is
