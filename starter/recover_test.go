@@ -96,9 +96,14 @@ func TestLostTemporalDataIsPutBack(t *testing.T) {
 	loseData()
 	require.NoError(t, sqldb.ExecIn(ctx, raw, `UPDATE temporal_copy SET mysql_origin = 'another server'`))
 	require.True(t, recovers())
-	require.NoError(t, db.Ledger.SavePlan(ctx, open("waiting", time.Hour), &ledger.Plan{Run: &scout.Run{ID: 1}}))
+	// The warning outlasts a slot's being given up, and a plan's own hold.
+	require.NoError(t, db.Ledger.AbandonSlot(ctx, waiting, reason.Of(reason.OperatorPaused)))
+	plan := &ledger.Plan{Run: &scout.Run{ID: 1}, Hold: reason.Of(reason.Restored)}
+	require.NoError(t, db.Ledger.SavePlan(ctx, open("waiting", time.Hour), plan))
+	require.Equal(t, reason.Restored, slot(waiting).Reason.Also.Code)
 	for _, key := range []scout.SlotKey{sending, waiting, paused} {
 		require.Equal(t, scout.Held, slot(key).Brake, key)
 		require.Equal(t, reason.LedgerUnverified, slot(key).Reason.Code, key)
+		require.Equal(t, slot(key).Reason, slot(key).Hold, key)
 	}
 }

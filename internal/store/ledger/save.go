@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/experiments"
 	"scoutmail/internal/store/forgotten"
@@ -141,8 +142,9 @@ func insertMails(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, mails []*s
 
 func startSending(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, plan *Plan) error {
 	// A hold replaces a pause, or resuming would send the slot unexamined.
-	if plan.Hold.Given() {
-		slot.Brake, slot.Reason = scout.Held, plan.Hold
+	hold := reason.Join(slot.Hold, plan.Hold)
+	if hold.Given() {
+		slot.Brake, slot.Reason = scout.Held, hold
 	}
 	if _, err := EndMails(ctx, tx, ` WHERE slot_id = ? AND state = 'suppressed'`, slot.ID); err != nil {
 		return err
@@ -153,7 +155,7 @@ func startSending(ctx context.Context, tx *sqldb.DB, slot *scout.Slot, plan *Pla
 	cooldowns := plan.Run.Settings.Cooldowns
 	return UpdateSlot(ctx, tx, slot, `state = 'sending', brake = ?, reason = ?, hold = ?, run_id = ?, revision = ?,
 		jobs_per_mail = ?, pair_days = ?, employer_days = ?, pacing = ?, not_due = ?`,
-		slot.Brake, slot.Reason, plan.Hold, plan.Run.ID, plan.Revision,
+		slot.Brake, slot.Reason, hold, plan.Run.ID, plan.Revision,
 		plan.JobsPerMail, cooldowns.PairDays, cooldowns.EmployerDays, string(plan.Pacing), plan.NotDue)
 }
 

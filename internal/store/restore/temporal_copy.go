@@ -82,8 +82,32 @@ func (s *Store) RecoveredWithin(ctx context.Context, period time.Duration) (reco
 // HoldUnverified holds the unfinished slots, when no checkpoint is left to show that the ledger is whole. One that
 // waits for its plan, or is paused, may have gone on to send since the backup too.
 func (s *Store) HoldUnverified(ctx context.Context) error {
-	const hold = `UPDATE slots SET brake = ?, reason = ? WHERE state IN ('waiting', 'sending') AND brake <> ?`
+	type slot struct {
+		ID     int64         `db:"id"`
+		Brake  scout.Brake   `db:"brake"`
+		Reason reason.Reason `db:"reason"`
+	}
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-		return sqldb.ExecIn(ctx, tx, hold, scout.Held, reason.Of(reason.LedgerUnverified), scout.Held)
+		slots, err := sqldb.Select[slot](ctx, tx,
+			`SELECT id, brake, reason FROM slots WHERE state IN ('waiting', 'sending')`)
+		if err != nil {
+			return err
+		}
+		for _, slot := range slots {
+			why := reason.Of(reason.LedgerUnverified)
+			switch {
+			case slot.Brake != scout.Held:
+			case slot.Reason.Code == why.Code:
+				why = slot.Reason
+			default:
+				why = reason.Join(why, slot.Reason)
+			}
+			// The brake goes when the slot ends, and a redrive brings back only what is in hold.
+			const hold = `UPDATE slots SET brake = ?, reason = ?, hold = ? WHERE id = ?`
+			if err := sqldb.ExecIn(ctx, tx, hold, scout.Held, why, why, slot.ID); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
