@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"scoutmail/internal/scout"
-	"scoutmail/internal/spelling"
 )
 
 // The skills part is the share of a job's skills that the candidate has, each weighted by rarity. In place of a
@@ -35,7 +34,7 @@ func (a *aliases) skillKey(skill string) string {
 		return r
 	}, a.respell(skill))
 	if strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return spelling.Loanword(key)
+		return a.loanword(key)
 	}
 	if len(key) <= 4 {
 		return cmp.Or(key, skill)

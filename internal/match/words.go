@@ -29,6 +29,19 @@ func (a *aliases) respell(text string) string {
 	return spelling.Unify(text)
 }
 
+var format1Kana = strings.NewReplacer("ヴァ", "バ", "ヴィ", "ビ", "ヴェ", "ベ", "ヴォ", "ボ", "ヴ", "ブ", "ェイ", "ェ", "ー", "")
+
+// loanword gives the spellings of a katakana word one form. A run of format 1 is read by the rule that stored it.
+func (a *aliases) loanword(word string) string {
+	if a.Spellings {
+		return spelling.Loanword(word)
+	}
+	if word = trimLongVowel(word); utf8.RuneCountInString(word) > 3 {
+		return format1Kana.Replace(word)
+	}
+	return word
+}
+
 func trimLongVowel(word string) string {
 	if short, ok := strings.CutSuffix(word, "ー"); ok && utf8.RuneCountInString(short) >= 3 {
 		return short
@@ -150,21 +163,22 @@ func (l lexicon) split(words []string, run string) []string {
 		}
 	})
 	if head == "" {
-		return append(words, spelling.Loanword(run))
+		return append(words, run)
 	}
 	return l.split(l.split(words, head), tail)
 }
 
 // wordReader turns runs into words. It serves one goroutine.
 type wordReader struct {
-	lexicon lexicon
-	runsOf  func(text string) []string
-	aliases rewrites[string]
-	known   map[string][]string
+	lexicon  lexicon
+	runsOf   func(text string) []string
+	loanword func(word string) string
+	aliases  rewrites[string]
+	known    map[string][]string
 }
 
 func newWordReader(l lexicon, a *aliases) *wordReader {
-	r := &wordReader{lexicon: l, runsOf: a.runsOf, known: map[string][]string{}}
+	r := &wordReader{lexicon: l, runsOf: a.runsOf, loanword: a.loanword, known: map[string][]string{}}
 	split := func(name string) []string { return r.split(a.runsOf(name)) }
 	r.aliases = newRewrites(a.Groups, split)
 	return r
@@ -175,7 +189,11 @@ func (r *wordReader) split(runs []string) []string {
 	for _, run := range runs {
 		parts, ok := r.known[run]
 		if !ok {
-			if parts = r.lexicon.split(nil, run); scriptOfRun(run) == letter {
+			parts = r.lexicon.split(nil, run)
+			for i := range parts {
+				parts[i] = r.loanword(parts[i])
+			}
+			if scriptOfRun(run) == letter {
 				parts[0] = stem(run)
 			}
 			r.known[run] = parts
