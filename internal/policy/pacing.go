@@ -69,8 +69,8 @@ func (f *Facts) chosenDue(r *Recipient) Due {
 	var due Due
 	if frequency := r.Frequency(); frequency != "" {
 		last, mailed := f.lastMail(r)
-		// A slot of an earlier date, such as a redriven one, reaches people today too.
-		if r.MailedToday || mailed && (last.Day == f.Date || last.Day == f.Today && f.Date < f.Today) {
+		// A slot of another date, such as a redriven one, reaches people today too.
+		if r.MailedToday || mailed && (last.Day == f.Date || last.Day == f.Today) {
 			due = Due{Date: f.Today + 1, Cause: reason.OneADay}
 		}
 		if mailed && frequency == scout.Weekly {

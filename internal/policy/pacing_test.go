@@ -108,6 +108,10 @@ func TestNextDue(t *testing.T) {
 			p.mailed(1).Pacing = scout.PacingOff
 			p.Date, p.candidate.Frequency = today-1, scout.Daily
 		}, 1, reason.OneADay},
+		"daily, in tomorrow's slot, with pacing off": {func(p *paced) {
+			p.mailed(1).Pacing = scout.PacingOff
+			p.Date, p.candidate.Frequency = today+1, scout.Daily
+		}, 1, reason.OneADay},
 		"weekly by choice, with pacing off": {func(p *paced) {
 			p.mailed(1).Pacing = scout.PacingOff
 			p.candidate.Frequency, p.r.Choice.Frequency = scout.Daily, scout.Weekly
