@@ -72,6 +72,7 @@ func TestEachProvidersEvents(t *testing.T) {
 		{Postmark, postmark("HardBounce", "smtp;550 5.7.1 Refused by policy"), soft},
 		{Postmark, postmark("SoftBounce", ""), soft},
 		{Postmark, postmark("SpamNotification", ""), soft},
+		{Postmark, postmark("SMTPApiError", ""), soft},
 		{Postmark, postmark("Transient", ""), scout.Delayed},
 		{Postmark, postmark("AutoResponder", "user unknown"), none},
 		{Postmark, `{"RecordType":"SpamComplaint"}`, scout.Complained},

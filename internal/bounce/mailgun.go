@@ -29,7 +29,7 @@ func readMailgun(data []byte) (Events, error) {
 		return Events{}, errWrongShape
 	}
 	e := &request.Event
-	report := newEvent(e.Recipient, e.Timestamp.Time, CluesIn(e.Message.Headers.MessageID))
+	report := newEvent(e.Recipient, e.Timestamp.Time, cluesInKeptID(e.Message.Headers.MessageID))
 	switch e.Event {
 	case "failed":
 		e.readFailure(&report)

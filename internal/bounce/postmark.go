@@ -51,6 +51,8 @@ func (e *postmarkEvent) readBounce(report *Report) {
 		report.failAs(Failure{Text: e.Details}, false)
 	case "Blocked", "DMARCPolicy", "SpamNotification", "VirusNotification":
 		report.fail(Policy)
+	case "SMTPApiError": // Postmark did not try the mail, as for a recipient whom it has suppressed.
+		report.fail(Undeliverable)
 	case "Transient":
 		report.Kind = scout.Delayed
 	case "SpamComplaint":

@@ -23,12 +23,21 @@ type Report struct {
 	Fingerprint uint64
 }
 
+// cluesInKeptID reads the Message-ID in an event of a provider that never replaces it.
+func cluesInKeptID(messageID string) Clues {
+	clues := CluesIn(messageID)
+	clues.Foreign = messageID != "" && len(clues.MailIDs) == 0
+	return clues
+}
+
 // Clues are what a report quotes of its mail. Only those who have seen the mail know any of them.
 type Clues struct {
 	// MailIDs have the form of scout.Slot.MailID, from a Message-ID or a return address.
 	MailIDs []string
 	// RelayIDs may be the id that the relay gave the mail in place of ours.
 	RelayIDs []string
+	// Foreign reports a Message-ID that is not ours, from a provider that keeps the sender's.
+	Foreign bool
 	// Tokens may be that of the mail's opt-out link.
 	Tokens []string
 }

@@ -19,7 +19,7 @@ func readSendGrid(data []byte) (Events, error) {
 	if err := json.Unmarshal(data, &e); err != nil || e.Event == "" {
 		return Events{}, errWrongShape
 	}
-	report := newEvent(e.Email, e.Timestamp.Time, CluesIn(e.MessageID))
+	report := newEvent(e.Email, e.Timestamp.Time, cluesInKeptID(e.MessageID))
 	switch e.Event {
 	case "bounce":
 		report.failAs(Failure{Status: string(e.Status), Text: e.Reason}, e.Type == "bounce" || e.Type == "")

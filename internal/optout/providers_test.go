@@ -164,12 +164,31 @@ func TestOneBadEventDoesNotSpoilItsBatch(t *testing.T) {
 }
 
 func TestAnEventAboutOtherMailMarksNoMailOfOurs(t *testing.T) {
-	w, ses := newWorld(t), mockProviders[0]
+	for _, p := range mockProviders {
+		if p.name == "postmark" {
+			continue // Its events need not name a mail.
+		}
+		t.Run(p.name, func(t *testing.T) {
+			w := newWorld(t)
+			slot := w.plan(scout.SlotKey{Date: 1, Name: "morning"}, 1, "ann")
+			w.claim(slot, "ann")("id-of-our-mail")
+			event := fmt.Sprintf(p.bounce, "ann@a.example", "receipt@shop.example", "id-of-a-receipt")
+			require.Equal(t, http.StatusOK, p.post(w, event))
+			w.wantState(slot, "ann", scout.Sent)
+			w.wantBar("ann", "opted out: bounce")
+		})
+	}
+}
+
+func TestDeliveryIsBelievedBeforeTheSenderRecordsIt(t *testing.T) {
+	w, p := newWorld(t), mockProviders[1]
 	slot := w.plan(scout.SlotKey{Date: 1, Name: "morning"}, 1, "ann")
-	w.claim(slot, "ann")("id-of-our-mail")
-	require.Equal(t, http.StatusOK, ses.post(w, fmt.Sprintf(ses.bounce, "ann@a.example", "", "id-of-a-receipt")))
+	w.claim(slot, "ann")
+	event := fmt.Sprintf(p.delivered, "ann@a.example", slot.MessageID(w.candidate("ann").Num, "jobs.example"), "")
+	require.Equal(t, http.StatusOK, p.post(w, event))
+	_, err := w.db.Ledger.SurveySlot(t.Context(), slot.SlotKey, nil)
+	must(t, err)
 	w.wantState(slot, "ann", scout.Sent)
-	w.wantBar("ann", "opted out: bounce")
 }
 
 func TestSNSConfirmationIsShownAndNeverFetched(t *testing.T) {

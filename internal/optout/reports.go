@@ -163,7 +163,7 @@ func (r Reports) findMail(ctx context.Context, report bounce.Report) (ledger.Sen
 		return mail, errTooEarly
 	case !r.Vouched:
 		return ledger.SentMail{}, notFound
-	case namesAnID && mail.HasRelayID:
+	case report.Foreign, namesAnID && mail.HasRelayID:
 		// The event is about other mail that the platform sends through the same provider.
 		return ledger.SentMail{Subject: mail.Subject}, nil
 	}

@@ -50,7 +50,7 @@ func (s *Store) AddReports(ctx context.Context, reports []Report) error {
 func (s *Store) RecordReports(ctx context.Context, reports []Report) error {
 	for _, r := range reports {
 		// Most reports change no mail, and need not wait for the ledger's lock.
-		if r.Kind.IsBounce() || r.Mail.State == scout.Unknown {
+		if r.Kind.IsBounce() || isInDoubt(r.Mail.State) {
 			if err := s.db.InLedger(ctx, func(tx *sqldb.DB) error { return New(tx).applyReport(ctx, r) }); err != nil {
 				return err
 			}
@@ -58,6 +58,9 @@ func (s *Store) RecordReports(ctx context.Context, reports []Report) error {
 	}
 	return s.db.InTx(ctx, func(tx *sqldb.DB) error { return New(tx).AddReports(ctx, reports) })
 }
+
+// isInDoubt includes a claimed mail, whose sender may have died after the relay took it.
+func isInDoubt(state scout.DeliveryState) bool { return state == scout.Unknown || state == Claimed }
 
 func (s *Store) applyReport(ctx context.Context, r Report) error {
 	slots, err := QuerySlots(ctx, s.db, `WHERE id = ?`, r.Mail.SlotID)
@@ -104,7 +107,7 @@ func (m *Mail) apply(r Report) bool {
 		m.State, m.Reason = scout.Bounced, why
 	case r.Kind == scout.HardBounce && m.State == scout.Bounced && m.Reason != why:
 		m.Reason = why
-	case r.Kind == scout.Delivered && m.State == scout.Unknown:
+	case r.Kind == scout.Delivered && isInDoubt(m.State):
 		m.State, m.Reason = scout.Sent, reason.Reason{}
 	default:
 		return false
