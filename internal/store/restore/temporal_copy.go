@@ -8,6 +8,7 @@ import (
 	"scoutmail/internal/reason"
 	"scoutmail/internal/scout"
 	"scoutmail/internal/store/audit"
+	"scoutmail/internal/store/ledger"
 	"scoutmail/internal/store/sqldb"
 )
 
@@ -82,14 +83,8 @@ func (s *Store) RecoveredWithin(ctx context.Context, period time.Duration) (reco
 // HoldUnverified holds the unfinished slots, when no checkpoint is left to show that the ledger is whole. One that
 // waits for its plan, or is paused, may have gone on to send since the backup too.
 func (s *Store) HoldUnverified(ctx context.Context) error {
-	type slot struct {
-		ID     int64         `db:"id"`
-		Brake  scout.Brake   `db:"brake"`
-		Reason reason.Reason `db:"reason"`
-	}
 	return s.db.InLedger(ctx, func(tx *sqldb.DB) error {
-		slots, err := sqldb.Select[slot](ctx, tx,
-			`SELECT id, brake, reason FROM slots WHERE state IN ('waiting', 'sending')`)
+		slots, err := ledger.QuerySlots(ctx, tx, `WHERE state IN ('waiting', 'sending')`)
 		if err != nil {
 			return err
 		}
@@ -103,8 +98,8 @@ func (s *Store) HoldUnverified(ctx context.Context) error {
 				why = reason.Join(why, slot.Reason)
 			}
 			// The brake goes when the slot ends, and a redrive brings back only what is in hold.
-			const hold = `UPDATE slots SET brake = ?, reason = ?, hold = ? WHERE id = ?`
-			if err := sqldb.ExecIn(ctx, tx, hold, scout.Held, why, why, slot.ID); err != nil {
+			const hold = `brake = ?, reason = ?, hold = ?`
+			if err := ledger.UpdateSlot(ctx, tx, slot, hold, scout.Held, why, why); err != nil {
 				return err
 			}
 		}
