@@ -115,13 +115,16 @@ func (in *input) tidy(shape shape) error {
 // number returns the cell's text, or the exact value behind a spreadsheet's rounded or decorated one.
 // A format that adds a unit, as in 500万円 or 50%, is part of the value.
 func (in *input) number() string {
+	if in.Number == "" {
+		return in.Text
+	}
 	if percent, ok := in.percent(); ok {
 		return percent
 	}
-	if in.Number != "" && !strings.ContainsAny(in.Text, "億万千月時日/-:") {
-		return in.Number
+	if strings.ContainsAny(in.Text, "億万千月時日/-:") {
+		return in.Text
 	}
-	return in.Text
+	return in.Number
 }
 
 // amount is number with the currency in which a spreadsheet shows it.
@@ -138,8 +141,10 @@ func (in *input) exact(shape shape) string {
 	if shape == money {
 		return in.amount()
 	}
-	if date, err := in.SheetDate(); shape == instant && err == nil {
-		return date
+	if shape == instant {
+		if date, err := in.SheetDate(); err == nil {
+			return date
+		}
 	}
 	return in.number()
 }
